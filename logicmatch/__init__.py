@@ -1,0 +1,1 @@
+"""grep for the graphs inside ML compilers."""

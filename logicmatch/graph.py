@@ -1,0 +1,260 @@
+"""The format-free graph that every reader fills.
+
+A reader makes `Value`s, `Op`s, `Region`s and `Function`s with the fields that their constructors
+take, then a `Graph`, which numbers them in the dump's order and fills in the links back.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from types import MappingProxyType
+from typing import Any, NamedTuple
+
+from logicmatch.dims import Dim, Size
+
+Scalar = bool | int | float
+Attribute = Scalar | str | tuple["Attribute", ...] | None
+"""Lists are tuples, a dictionary is a tuple of (key, value) pairs, and anything else is its text."""
+
+NO_ATTRIBUTES: Mapping[str, Attribute] = MappingProxyType({})
+
+
+class Type(NamedTuple):
+    """`dtype` is spelled as NumPy and ml_dtypes do. Either part is None where the dump does not state it."""
+
+    dtype: str | None = None
+    shape: tuple[Dim, ...] | None = None
+
+    def __str__(self) -> str:
+        dims = "..." if self.shape is None else ", ".join("?" if d is None else str(d) for d in self.shape)
+        return f"{self.dtype or '?'}[{dims}]"
+
+
+UNKNOWN_TYPE = Type()
+
+
+class Value:
+    """An op's result, an argument or a constant.
+
+    A result can be one of the others too: that of a `Constant` op is a constant, and that of a
+    `Placeholder` an argument. `scalar` is the number that a rank-0 constant holds.
+    """
+
+    __slots__ = ("id", "is_arg", "is_const", "name", "producer", "returned", "scalar", "type", "users")
+
+    def __init__(
+        self,
+        name: str,
+        type: Type = UNKNOWN_TYPE,
+        is_arg: bool = False,
+        is_const: bool = False,
+        scalar: Scalar | None = None,
+    ) -> None:
+        self.name = name
+        self.type = type
+        self.is_arg = is_arg
+        self.is_const = is_const
+        self.scalar = scalar
+        self.id = -1
+        self.producer: Op | None = None
+        self.users: list[Op] = []  # one entry for each operand slot
+        self.returned = False
+
+    def __repr__(self) -> str:
+        return f"<Value {self.name}: {self.type}>"
+
+
+class Op:
+    """One operation. `kind` is the producer's registered name for it; `id` is its position in the dump.
+
+    An omitted operand or result is None. `attributes` include the defaults that the dump leaves out.
+    `origin` is whatever the format's writer needs to find the op again.
+    """
+
+    __slots__ = (
+        "attributes",
+        "control_inputs",
+        "id",
+        "kind",
+        "line",
+        "operands",
+        "origin",
+        "own_name",
+        "region",
+        "regions",
+        "results",
+        "writes",
+    )
+    region: Region
+
+    def __init__(
+        self,
+        kind: str,
+        operands: Sequence[Value | None],
+        results: Sequence[Value | None],
+        attributes: Mapping[str, Attribute] = NO_ATTRIBUTES,
+        line: int | None = None,
+        origin: Any = None,
+    ) -> None:
+        self.kind = kind
+        self.operands = operands
+        self.results = results
+        self.attributes = attributes
+        self.line = line
+        self.origin = origin
+        self.id = -1
+        self.own_name: str | None = None
+        self.regions: Sequence[Region] = ()
+        self.control_inputs: Sequence[Op] = ()
+        self.writes: Sequence[Value] = ()  # operands that it changes in place
+
+    @property
+    def name(self) -> str:
+        """The name that the dump gives the op, or else its first result's."""
+        named = self.own_name or next((result.name for result in self.results if result), None)
+        return named or f"{self.kind}#{self.id}"
+
+    def __repr__(self) -> str:
+        return f"<Op {self.name} = {self.kind}>"
+
+
+@dataclass(slots=True, eq=False, repr=False)
+class Region:
+    """A function's body, a branch or a loop body. Its terminator is no op: it gives the `outputs`."""
+
+    arguments: list[Value] = field(default_factory=list)
+    ops: list[Op] = field(default_factory=list)
+    outputs: list[Value] = field(default_factory=list)
+    origin: Any = None
+    id: int = field(default=-1, init=False)
+    parent: Op | None = field(default=None, init=False)
+    function: Function = field(init=False)
+
+    def walk(self) -> Iterator[Op]:
+        """Its ops and those nested in them, each parent before its regions."""
+        pending = [iter(self.ops)]
+        while pending:
+            for op in pending[-1]:
+                yield op
+                if op.regions:
+                    pending += [iter(region.ops) for region in reversed(op.regions)]
+                    break
+            else:
+                pending.pop()
+
+
+class Tie(NamedTuple):
+    """Two sizes that are equal, and who says so: `tie_product_equal`, `match_cast of y`, `--tie`."""
+
+    left: Size
+    right: Size
+    origin: str
+    line: int | None = None
+
+
+class Known(NamedTuple):
+    """What is known of a symbol. A false flag means "not known", never the opposite."""
+
+    non_negative: bool = False
+    negative_one: bool = False
+    not_one: bool = False
+    not_zero: bool = False
+
+
+@dataclass(slots=True, eq=False)
+class ShapeScope:
+    """Where one symbol name means one size, with what the dump says of its symbols."""
+
+    ties: list[Tie] = field(default_factory=list)
+    known: dict[str, Known] = field(default_factory=dict)
+
+
+@dataclass(slots=True, eq=False, repr=False)
+class Function:
+    """`module` numbers the modules of a log from 0. Functions that share symbols share a `scope`."""
+
+    name: str
+    body: Region
+    module: int = 0
+    attributes: Mapping[str, Attribute] = field(default_factory=dict)
+    scope: ShapeScope = field(default_factory=ShapeScope)
+
+
+class Graph:
+    """A whole dump.
+
+    `modules` holds a title for each module, empty where the dump gives none. `reshapes` names the
+    op kinds whose first result has as many elements as their first operand.
+    """
+
+    def __init__(
+        self,
+        functions: Sequence[Function],
+        modules: Sequence[str] = ("",),
+        reshapes: frozenset[str] = frozenset(),
+        origin: Any = None,
+    ) -> None:
+        self.functions = functions
+        self.modules = modules
+        self.reshapes = reshapes
+        self.origin = origin
+        self.file = "<dump>"
+        self.format = ""
+        self.text = ""  # of a text dump, cleaned, for showing its lines
+        self.ops: list[Op] = []
+        self.values: list[Value] = []
+        self.regions: list[Region] = []
+        self.ops_by_kind: dict[str, list[Op]] = {}
+        self.controls: list[tuple[Op, Op]] = []  # each control edge, from its source
+        for function in functions:
+            self._link(function)
+
+    def __repr__(self) -> str:
+        return f"<Graph {self.file}: {len(self.ops)} ops>"
+
+    def _link(self, function: Function) -> None:
+        ops, values, by_kind = self.ops, self.values, self.ops_by_kind
+        first_region = len(self.regions)
+        self._enter(function.body, function, None)
+        # The numbering is written out, not called: this loop runs once for each op of every dump.
+        for op in function.body.walk():
+            op.id = len(ops)
+            ops.append(op)
+            if op.kind in by_kind:
+                by_kind[op.kind].append(op)
+            else:
+                by_kind[op.kind] = [op]
+            for value in op.operands:
+                if value is not None:
+                    value.users.append(op)
+                    if value.id < 0:
+                        value.id = len(values)
+                        values.append(value)
+            for value in op.results:
+                if value is not None:
+                    value.producer = op
+                    if value.id < 0:
+                        value.id = len(values)
+                        values.append(value)
+            if op.control_inputs:
+                self.controls += [(source, op) for source in op.control_inputs]
+            for region in op.regions:
+                self._enter(region, function, op)
+        for region in self.regions[first_region:]:
+            self._number(region.outputs)
+            for output in region.outputs:
+                output.returned = True
+
+    def _enter(self, region: Region, function: Function, parent: Op | None) -> None:
+        region.id, region.function, region.parent = len(self.regions), function, parent
+        self.regions.append(region)
+        self._number(region.arguments)
+        for op in region.ops:
+            op.region = region
+
+    def _number(self, values: Sequence[Value]) -> None:
+        for value in values:
+            if value.id < 0:
+                value.id = len(self.values)
+                self.values.append(value)

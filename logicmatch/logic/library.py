@@ -1,0 +1,16 @@
+"""The hand-written encodings that ship with the package."""
+
+from functools import cache
+from pathlib import Path
+
+# Not importlib.resources: importing it takes longer than a small query does.
+_FOLDER = Path(__file__).parent.parent / "encodings"
+
+
+def names() -> list[str]:
+    return sorted(path.name for path in _FOLDER.iterdir() if path.suffix in (".lp", ".dl"))
+
+
+@cache
+def encoding(name: str) -> str:
+    return (_FOLDER / name).read_text(encoding="utf-8")

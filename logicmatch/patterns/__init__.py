@@ -1,0 +1,1 @@
+"""The pattern as plain data, and the ways to write one."""

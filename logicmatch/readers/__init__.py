@@ -1,0 +1,50 @@
+"""Readers: one for each format, all filling the same graph."""
+
+from __future__ import annotations
+
+import mmap
+import os
+from importlib import import_module
+from pathlib import Path
+
+from logicmatch import collector, limits
+from logicmatch.errors import DumpError
+from logicmatch.graph import Graph
+from logicmatch.readers.formats import recognise
+from logicmatch.readers.source import Source
+
+_MAPPED_FROM_BYTES = 2**24
+SAVED_MODEL_FILES = ("saved_model.pb", "saved_model.pbtxt")
+
+
+def read(source: Source, format: str | None = None) -> Graph:
+    form = recognise(source, format)
+    with collector.paused():
+        graph: Graph = import_module(f"{__name__}.{form.reader}").read(source)
+    graph.file, graph.format = source.name, form.name
+    if not form.is_binary:
+        graph.text = source.text
+    return graph
+
+
+def open_source(path: str | os.PathLike[str], infer: bool = False) -> Source:
+    """The content of a file, or of the file that a SavedModel's folder stands for."""
+    name, file = os.fspath(path), Path(path)
+    try:
+        if file.is_dir():
+            file = next((file / entry for entry in SAVED_MODEL_FILES if (file / entry).is_file()), file)
+        with file.open("rb") as stream:
+            size = os.fstat(stream.fileno()).st_size
+            if size > limits.BINARY_BYTES:
+                raise DumpError(
+                    f"a dump may hold {limits.BINARY_BYTES >> 30} GiB at most",
+                    file=name,
+                    advice="Save the model with its weights in a separate file.",
+                )
+            if size < _MAPPED_FROM_BYTES:
+                return Source(name, stream.read(limits.BINARY_BYTES), infer)
+            return Source(name, mmap.mmap(stream.fileno(), 0, access=mmap.ACCESS_READ), infer)
+    except OSError as fault:
+        raise DumpError(
+            fault.strerror or str(fault), file=name, advice="Name a dump file that can be read."
+        ) from None

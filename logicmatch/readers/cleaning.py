@@ -1,0 +1,37 @@
+"""Takes off what terminals and loggers add to a dump. Line numbers stay as they were."""
+
+import re
+
+_COLOUR = re.compile(r"\x1b(?:\[[0-9;?]*[A-Za-z]|\(B)")
+
+_LEVEL = r"(?:TRACE|DEBUG|INFO|NOTICE|WARNING|WARN|ERROR|CRITICAL)"
+_CLOCK = r"\d\d:\d\d:\d\d(?:[.,]\d+)?(?:Z|[+-]\d\d:?\d\d)?"
+_TIME = rf"(?:\d{{4}}[-/]\d\d[-/]\d\d[T ])?{_CLOCK}"
+_SOURCE = r"[\w./\\-]+\.(?:cc|cpp|cu|h|py):\d+"
+# Each takes at most one space after it, so that the dump's own indentation survives.
+_PREFIXES = (
+    rf"[DIVWEF]\d{{4,8}} {_CLOCK} +\d+ {_SOURCE}\](?: \[[\d/_!-]+\])?(?: \[__\w+\])?",  # glog, TORCH_LOGS
+    rf"{_TIME}: [DIWEF] {_SOURCE}\]",  # TensorFlow
+    rf"\[{_TIME}\](?: {_SOURCE}:(?: (?:Info|Debug|Warning):)?)?",  # TVM, Jenkins
+    rf"{_TIME}(?: - [\w.]+)? - {_LEVEL} -",  # the logging cookbook
+    rf"{_TIME} \| {_LEVEL} *\|(?: \S+ -)?",  # loguru
+    rf"{_TIME}(?: +{_LEVEL}\b(?: +\[[\w.:-]+\]| [\w.]+:(?= |$)|:)?|:)?",
+    rf"{_LEVEL}:(?:[\w.]+:(?! ))?|{_LEVEL}:[\w.]+:(?=  )",  # logging.basicConfig
+    rf"\[{_LEVEL} *\]:?",
+    r"\[(?:rank|default)\d+\]:|\(\w+ pid=\d+\)",  # torchrun, Ray
+    r"[\w.-]+[-_]\d+ +\|",  # docker compose
+)
+_PREFIX = re.compile(rf"(?:(?:{'|'.join(_PREFIXES)}) ?)+")
+
+
+def clean(text: str) -> str:
+    """`text` with plain newlines, and no colour codes, log prefixes or trailing spaces."""
+    if "\x1b" in text:
+        text = _COLOUR.sub("", text)
+    if "\r" in text:
+        text = re.sub(r"\r+\n?", "\n", text)
+    lines = text.split("\n")
+    for index, line in enumerate(lines):
+        prefix = None if line.startswith(" ") else _PREFIX.match(line)
+        lines[index] = (line[prefix.end() :] if prefix else line).rstrip()
+    return "\n".join(lines)
