@@ -76,7 +76,7 @@ def multiply(left: Size, right: Size) -> Size:
 
 
 def product(sizes: Iterable[Size]) -> Size:
-    return reduce(multiply, sizes, 1)
+    return reduce(multiply, [1, *sizes])
 
 
 def floor_divide(left: Size, right: Size) -> Size:
@@ -104,8 +104,8 @@ def apply(function: str, *arguments: Size) -> Size:
     name = function.lower()
     if name == "mul":
         return product(arguments)
-    if name == "add":
-        return reduce(add, arguments, 0)
+    if name == "add" and arguments:
+        return reduce(add, arguments)
     if name in ("floordiv", "cleandiv") and len(arguments) == 2:
         return floor_divide(*arguments)
     if name in ("mod", "floormod", "pythonmod") and len(arguments) == 2:

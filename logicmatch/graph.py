@@ -202,6 +202,7 @@ class Graph:
         self.file = "<dump>"
         self.format = ""
         self.text = ""  # of a text dump, cleaned, for showing its lines
+        self.warnings: list[str] = []
         self.ops: list[Op] = []
         self.values: list[Value] = []
         self.regions: list[Region] = []
