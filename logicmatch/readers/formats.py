@@ -24,8 +24,13 @@ FORMATS = (
     Format("facts", "facts", False, r"logicmatch_facts\("),
     Format("onnx", "onnx.binary", True, r"\x08[\x01-\x3f](?:[\x12\x1a\x22\x28\x32\x3a\x42]|\Z)"),
     Format("onnx", "onnx.text", False, r"<\s*(?:ir_version|opset_import) *:"),
-    Format("relax", "relax.module", False, r"@(?:I\.ir_module|R\.function|tvm\.script\.ir_module)"),
-    Format("relay", "relay.module", False, r"#\[version *=|def @[\w.]+ *[(\[]|fn \(%|free_var %"),
+    Format(
+        "relax",
+        "relax.module",
+        False,
+        r"@(?:I\.ir_module|R\.function|tvm\.script\.ir_module)|metadata = tvm\.ir\.load_json",
+    ),
+    Format("relay", "relay.module", False, r"#\[version *=|def @[^\s(\[]+ *[(\[]|fn \([%)]|free_var %"),
     Format(
         "graphdef",
         "graphdef.binary",

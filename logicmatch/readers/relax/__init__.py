@@ -1,0 +1,1 @@
+"""TVM Relax, as TVMScript prints it."""

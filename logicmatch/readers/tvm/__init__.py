@@ -1,0 +1,1 @@
+"""What the readers of TVM's two languages, Relax and Relay, share."""
