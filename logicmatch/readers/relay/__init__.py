@@ -1,0 +1,1 @@
+"""TVM Relay, as its text printer writes it."""
