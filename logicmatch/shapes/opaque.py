@@ -1,0 +1,81 @@
+"""Looks inside the symbols that stand for divisions and functions, such as `(n // 2)` and `max(a, b)`."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Mapping
+from functools import lru_cache
+
+from logicmatch import dims, limits
+from logicmatch.dims import Size
+
+
+def mentioned(size: Size) -> list[str]:
+    """Its symbols, each followed by those inside it."""
+    found = []
+    for names, _ in dims.terms(size):
+        for name in names:
+            found.append(name)
+            if name[-1:] == ")" and (call := _call(name)):
+                found += [inner for argument in call[1] for inner in mentioned(argument)]
+    return found
+
+
+def is_opaque(name: str) -> bool:
+    return name[-1:] == ")" and _call(name) is not None
+
+
+def substitute(size: Size, values: Mapping[str, Size]) -> Size:
+    """`size` with each symbol replaced by its value, inside opaque symbols too."""
+    if values.keys().isdisjoint(mentioned(size)):
+        return size
+    total: Size = 0
+    for names, factor in dims.terms(size):
+        replaced = [values[name] if name in values else substitute_inside(name, values) for name in names]
+        total = dims.add(total, dims.product([factor, *replaced]))
+    return total
+
+
+def substitute_inside(name: str, values: Mapping[str, Size]) -> Size:
+    call = _call(name)
+    if call is None:
+        return dims.symbol(name)
+    function, arguments = call[0], tuple(substitute(argument, values) for argument in call[1])
+    if arguments == call[1]:
+        return dims.symbol(name)
+    if function == "broadcast":
+        # 1 gives way to any size, 0 included.
+        arguments = tuple(argument for argument in arguments if argument != 1) or (1,)
+    return dims.apply(function, *arguments)
+
+
+@lru_cache(maxsize=4096)
+def may_be_negative(name: str) -> bool:
+    """True of `min(a - b, c)`, and of any function that is not known."""
+    call = _call(name)
+    if call is None:
+        return "(" in name and "-" in name
+    function, arguments = call
+    natural = [
+        all(factor > 0 and not any(map(may_be_negative, names)) for names, factor in dims.terms(argument))
+        for argument in arguments
+    ]
+    if function == "max":
+        return not any(natural)
+    return function not in ("floordiv", "mod", "min", "broadcast") or not all(natural)
+
+
+@lru_cache(maxsize=4096)
+def _call(name: str) -> tuple[str, tuple[Size, ...]] | None:
+    if not name.endswith(")") or len(name) > limits.DIM_TEXT_LENGTH:
+        return None
+    try:
+        match ast.parse(name, mode="eval").body:
+            case ast.BinOp(op=ast.FloorDiv() | ast.Mod() as operator, left=left, right=right):
+                function = "mod" if isinstance(operator, ast.Mod) else "floordiv"
+                return function, (dims.evaluate(left), dims.evaluate(right))
+            case ast.Call(func=ast.Name(id=function), args=arguments, keywords=[]):
+                return function, tuple(map(dims.evaluate, arguments))
+    except (SyntaxError, ValueError, RecursionError):
+        pass
+    return None

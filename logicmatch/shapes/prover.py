@@ -1,0 +1,277 @@
+"""Answers questions about sizes from the ties of one scope. Nothing false is ever proved."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Sequence, Set
+from functools import cached_property
+from math import gcd
+from typing import TYPE_CHECKING, TypeVar
+
+from logicmatch import dims
+from logicmatch.dims import Size
+from logicmatch.errors import LogicmatchError
+from logicmatch.graph import ShapeScope, Tie
+from logicmatch.shapes import opaque
+from logicmatch.shapes.products import ONE, ZERO, Atom, Equation, Product, balance, group
+from logicmatch.shapes.theory import Fact, Theory, is_compound, origin
+
+if TYPE_CHECKING:
+    from logicmatch.shapes.proof import Proof
+
+Goal = tuple[Size, Size]
+_Item = TypeVar("_Item")
+
+
+class ContradictionError(LogicmatchError):
+    """Ties that cannot all hold. `ties` has none to spare; `flags` words what else the clash needs."""
+
+    def __init__(self, ties: Sequence[Tie] = (), flags: Sequence[str] = (), file: str | None = None) -> None:
+        lines = [*(f"{tie.left} == {tie.right}  ({origin(tie)})" for tie in ties), *flags]
+        super().__init__(
+            "\n    ".join(["contradiction: no whole sizes from 0 up satisfy", *lines]),
+            file=file,
+            advice="Drop or correct one of these.",
+        )
+        self.ties, self.flags = tuple(ties), tuple(flags)
+
+
+class Prover:
+    """It reads `scope` once: make a new one after changing that.
+
+    A question raises `ContradictionError` if the ties connected to it cannot all hold.
+    """
+
+    def __init__(self, scope: ShapeScope, file: str | None = None) -> None:
+        self._ties, self._known, self._file = list(scope.ties), dict(scope.known), file
+        self._nonzero: set[Atom] = {name for name, known in self._known.items() if known.not_zero}
+        self._not_one: set[Atom] = {name for name, known in self._known.items() if known.not_one}
+        self._negative: dict[str, Size] = {
+            name: -1 for name, known in self._known.items() if known.negative_one
+        }
+        self._theories: dict[frozenset[int], Theory] = {}
+
+    def equal(self, goals: Sequence[Goal]) -> list[bool]:
+        verdicts: dict[Goal, bool] = {}
+        pending: dict[Goal, Equation] = {}
+        for goal in dict.fromkeys(goals):
+            left, right = self._plain(goal)
+            verdicts[goal] = left == right
+            if left != right and self._groups_of(goal):
+                pending[goal] = balance(left, right)
+        if pending:
+            equations = list(dict.fromkeys(pending.values()))
+            theory = self._theory(self._groups_of(size for goal in pending for size in goal), equations)
+            proved = theory.proved(equations)
+            tried = set(equations)
+            retried = {
+                goal: self._rewritten(theory, goal)
+                for goal, equation in pending.items()
+                if equation not in proved and any(map(is_compound, equation.atoms))
+            }
+            proved |= theory.proved([new for new in dict.fromkeys(retried.values()) if new not in tried])
+            for goal, equation in pending.items():
+                verdicts[goal] = retried.get(goal, equation) in proved
+        return [verdicts[goal] for goal in goals]
+
+    def different(self, goals: Sequence[Goal]) -> list[bool]:
+        """Proved different, which is more than not proved equal."""
+        verdicts: dict[Goal, bool] = {}
+        pending: dict[Goal, Equation] = {}
+        for goal in dict.fromkeys(goals):
+            left, right = self._plain(goal)
+            verdicts[goal] = False
+            if left != right and self._groups_of(goal):
+                pending[goal] = balance(left, right)
+            else:
+                verdicts[goal] = self._never_zero(dims.subtract(left, right), self._nonzero)
+        if pending:
+            equations = list(dict.fromkeys(pending.values()))
+            theory = self._theory(self._groups_of(size for goal in pending for size in goal), equations)
+            apart = {equations[index] for index in theory.outright(equations).goals("different")}
+            nonzero = self._nonzero | theory.run.nonzero
+            for goal, equation in pending.items():
+                forms = [self._plain(goal), *(form[:2] for form in theory.rewritten(*self._plain(goal)))]
+                verdicts[goal] = (equation in apart and not self._signed(forms[0])) or any(
+                    self._never_zero(dims.subtract(*form), nonzero) for form in forms
+                )
+        return [verdicts[goal] for goal in goals]
+
+    def constants(self, sizes: Sequence[Size]) -> list[int | None]:
+        """The number that each size is proved to be."""
+        plain = dict(zip(sizes, self._plain(sizes), strict=True))
+        pending = [
+            size for size, form in plain.items() if not isinstance(form, int) and self._groups_of([size])
+        ]
+        if pending:
+            theory = self._theory(self._groups_of(pending))
+            for size in pending:
+                plain[size] = [(plain[size],), *theory.rewritten(plain[size], 0)][-1][0]
+            numbers = self._numbers(theory, [plain[size] for size in pending])
+            plain.update({size: numbers.get(plain[size], plain[size]) for size in pending})
+        return [form if isinstance(form := plain[size], int) else None for size in sizes]
+
+    def prove(self, left: Size, right: Size) -> Proof:
+        from logicmatch.shapes.wording import write_proof
+
+        trivial = len(set(self._plain((left, right)))) == 1
+        groups = frozenset() if trivial else self._groups_of((left, right))
+        return write_proof(self._theory(groups), left, right, self._negative)
+
+    def check(self) -> None:
+        """Raise `ContradictionError` if any ties clash, connected to a question or not."""
+        self._theory(frozenset(self._facts))
+
+    def classes(self, names: Iterable[str]) -> list[list[str]]:
+        """`names` in classes of those proved equal, each led by its root, in the order of the roots."""
+        names = sorted(set(names), key=name_order)
+        sizes = [dims.symbol(name) for name in names]
+        theory = self._theory(self._groups_of(sizes))
+        likely = theory.likeness([name for name in names if name in self._groups])
+        candidates: dict[object, list[str]] = {}
+        for name, number in zip(names, self.constants(sizes), strict=True):
+            candidates.setdefault(likely.get(name, name) if number is None else number, []).append(name)
+        classes, pending = [], list(candidates.values())
+        while pending:
+            pairs = [(members[0], name) for members in pending for name in members]
+            goals = [(dims.symbol(root), dims.symbol(name)) for root, name in pairs]
+            joined = {name for (_, name), same in zip(pairs, self.equal(goals), strict=True) if same}
+            classes += [[name for name in members if name in joined] for members in pending]
+            pending = [rest for members in pending if (rest := [n for n in members if n not in joined])]
+        return sorted(classes, key=lambda members: name_order(members[0]))
+
+    def _plain(self, sizes: Sequence[Size]) -> Sequence[Size]:
+        """With -1 put in for the symbols that are, so that those left are sizes."""
+        return [opaque.substitute(size, self._negative) for size in sizes] if self._negative else sizes
+
+    @cached_property
+    def _groups(self) -> dict[str, int]:
+        return group([*opaque.mentioned(tie.left), *opaque.mentioned(tie.right)] for tie in self._distinct)
+
+    @cached_property
+    def _distinct(self) -> list[Tie]:
+        first: dict[Goal, Tie] = {}
+        for tie in self._ties:
+            if tie.left != tie.right:
+                first.setdefault((tie.left, tie.right), tie)
+        return list(first.values())
+
+    @cached_property
+    def _facts(self) -> dict[int, list[Tie]]:
+        """The ties of each group. Those between plain numbers, which cannot hold, are group -1."""
+        ties: dict[int, list[Tie]] = {}
+        for tie in self._distinct:
+            names = opaque.mentioned(tie.left) or opaque.mentioned(tie.right)
+            ties.setdefault(self._groups[names[0]] if names else -1, []).append(tie)
+        return ties
+
+    def _groups_of(self, sizes: Iterable[Size]) -> frozenset[int]:
+        groups = self._groups
+        return frozenset(groups[name] for size in sizes for name in opaque.mentioned(size) if name in groups)
+
+    def _theory(self, groups: frozenset[int], goals: Sequence[Equation] = ()) -> Theory:
+        if groups not in self._theories:
+            ties = [tie for number in sorted(groups) for tie in self._facts[number]]
+            theory = Theory(self._stated(ties), self._nonzero, self._not_one, goals)
+            if theory.contradictory:
+                raise self._contradiction(ties)
+            self._theories[groups] = theory
+        return self._theories[groups]
+
+    def _stated(self, ties: Sequence[Tie]) -> list[Fact]:
+        """The ties as equations, less those with a term that may be negative."""
+        sides = [self._plain((tie.left, tie.right)) for tie in ties]
+        equations = [balance(*pair) for pair in sides]
+        signed = [self._signed(pair) for pair in sides]
+        # A tie such as f(n) == 2*m shows that its one doubtful symbol is a size.
+        vouched = {
+            side.atoms[0]
+            for equation, names in zip(equations, signed, strict=True)
+            for side in equation
+            if len(names) == 1 and side.atoms == (names[0],)
+        }
+        return [
+            Fact(equation, "given", tie=tie)
+            for tie, equation, names in zip(ties, equations, signed, strict=True)
+            if equation.left != equation.right and vouched.issuperset(names)
+        ]
+
+    def _contradiction(self, ties: Sequence[Tie]) -> ContradictionError:
+        def clash(some: Sequence[Tie], flags: Sequence[tuple[str, int]]) -> bool:
+            nonzero, not_one = ({name for name, number in flags if number == which} for which in (0, 1))
+            return Theory(self._stated(some), nonzero, not_one).contradictory
+
+        names = sorted(
+            {name for tie in ties for size in (tie.left, tie.right) for name in opaque.mentioned(size)}
+        )
+        flags = [(name, 0) for name in names if name in self._nonzero]
+        flags += [(name, 1) for name in names if name in self._not_one]
+        ties = _needed(list(ties), lambda some: clash(some, flags))
+        flags = _needed(flags, lambda some: clash(ties, some))
+        mentioned = {
+            name for tie in ties for size in (tie.left, tie.right) for name in opaque.mentioned(size)
+        }
+        worded = [f"{name} != {number}  (given)" for name, number in flags]
+        worded += [f"{name} == -1  (given)" for name in self._negative if name in mentioned]
+        return ContradictionError(ties, worded, self._file)
+
+    def _rewritten(self, theory: Theory, goal: Goal) -> Equation:
+        forms = [self._plain(goal), *(form[:2] for form in theory.rewritten(*self._plain(goal)))]
+        return balance(*forms[-1])
+
+    def _numbers(self, theory: Theory, sizes: Sequence[Size]) -> dict[Size, int]:
+        """Tries each size whole, then term by term."""
+        wholes = {size: balance(size, 0) for size in sizes if not isinstance(size, int)}
+        products = [Product(1, side.atoms) for equation in wholes.values() for side in equation]
+        products += [Product(1, names) for size in wholes for names, _ in dims.terms(size)]
+        products = [product for product in dict.fromkeys(products) if product.atoms]
+        if not products:
+            return {}
+        ratios = theory.outright([Equation(product, ONE) for product in products]).ratios()
+        known = {(): 1} | {products[index].atoms: number for index, number in ratios.items()}
+        if theory.run.undecided:
+            zero = theory.proved([Equation(p, ZERO) for p in products if p.atoms not in known])
+            known |= {equation.left.atoms: 0 for equation in zero}
+        numbers: dict[Size, int] = {}
+        for size, (plus, minus) in wholes.items():
+            terms = dims.terms(size)
+            if plus.atoms in known and minus.atoms in known:
+                difference = plus.factor * known[plus.atoms] - minus.factor * known[minus.atoms]
+                numbers[size] = gcd(*(factor for _, factor in terms)) * difference
+            elif all(names in known for names, _ in terms):
+                numbers[size] = sum(factor * known[names] for names, factor in terms)
+        return numbers
+
+    def _never_zero(self, size: Size, nonzero: Set[Atom]) -> bool:
+        """What can be seen from the form alone: `2*n - 7`, `n + 1`, or `n - 1` where n is not 1."""
+        if isinstance(size, int):
+            return size != 0
+        number = dict(size.terms).get((), 0)
+        if number % gcd(*(factor for names, factor in size.terms if names)):
+            return True
+        if self._signed([size]):
+            return False
+        if len({factor > 0 for _, factor in size.terms}) == 1:
+            return any(nonzero >= set(names) for names, _ in size.terms)
+        plus, minus = balance(size, 0)
+        return ONE in (plus, minus) and not self._not_one.isdisjoint(plus.atoms + minus.atoms)
+
+    @staticmethod
+    def _signed(sizes: Sequence[Size]) -> list[str]:
+        names = (name for size in sizes for monomial, _ in dims.terms(size) for name in monomial)
+        return [name for name in names if "(" in name and opaque.may_be_negative(name)]
+
+
+def name_order(name: str) -> tuple[bool, str, int, str]:
+    """S2 comes before S10, and a dimension that the dump leaves unnamed comes last."""
+    return name.startswith("?"), name.rstrip("0123456789"), len(name), name
+
+
+def _needed(items: list[_Item], suffices: Callable[[list[_Item]], bool]) -> list[_Item]:
+    """A sublist that suffices and has no item to spare. Long stretches are dropped first."""
+    stretch = len(items)
+    while stretch:
+        for start in reversed(range(0, len(items), stretch)):
+            if suffices(fewer := items[:start] + items[start + stretch :]):
+                items = fewer
+        stretch = (stretch + 1) // 2 if stretch > 1 else 0
+    return items
