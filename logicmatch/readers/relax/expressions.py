@@ -5,8 +5,8 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 
 from logicmatch.graph import UNKNOWN_TYPE, Op, Region, Scalar, ShapeScope, Tie, Type, Value
-from logicmatch.readers.relax import annotations
-from logicmatch.readers.relax.annotations import Arguments
+from logicmatch.readers.relax import notation
+from logicmatch.readers.relax.notation import Arguments
 from logicmatch.readers.relax.syntax import Node
 from logicmatch.readers.scopes import Scopes
 from logicmatch.readers.source import Source
@@ -89,7 +89,7 @@ class Builder:
 
     def _operand(self, node: Node, prefer_number: bool) -> list[Value] | list[None]:
         if node.kind == "word":
-            if prefer_number and annotations.number(node.text) is not None:
+            if prefer_number and notation.number(node.text) is not None:
                 return [self._literal(node, None)]
             if node.text == "None" and self.scopes.find("None") is None:
                 return [None]
@@ -102,7 +102,7 @@ class Builder:
         if node.kind == "word":
             if self.scopes.find(node.text) is not None and not prefer_number:
                 return False
-            return self._is_symbol(node.text) or annotations.number(node.text) is not None
+            return self._is_symbol(node.text) or notation.number(node.text) is not None
         if node.kind == "arithmetic" or (
             node.kind == "call" and node.text.startswith(("T.", "R.prim_value"))
         ):
@@ -112,7 +112,7 @@ class Builder:
 
     def _item(self, node: Node) -> Meaning:
         whole, index = node.parts
-        position = annotations.number(index.text) if index.kind == "word" else None
+        position = notation.number(index.text) if index.kind == "word" else None
         if not isinstance(position, int) or position < 0:
             raise Fault(f"`{str(index)[:40]}` is not an index into a tuple")
         if whole.kind == "index" and whole.parts[0].text == "metadata" and whole.parts[1].kind == "string":
@@ -123,7 +123,7 @@ class Builder:
         callee = node.text
         if callee == "R.match_cast":
             return self._match_cast(node, name)
-        arguments = annotations.split_arguments(node.parts)
+        arguments = notation.split_arguments(node.parts)
         if callee in ("R.output", "R.func_attr"):
             raise Fault(f"`{callee}` is out of place")
         if not callee.startswith("R."):
@@ -166,9 +166,9 @@ class Builder:
     def _match_cast(self, node: Node, name: str | None) -> Meaning:
         if len(node.parts) != 2:
             raise Fault("`R.match_cast` takes a value and a type")
-        before, stated = self.evaluate(node.parts[0]), annotations.type_of(node.parts[1])
+        before, stated = self.evaluate(node.parts[0]), notation.type_of(node.parts[1])
         operands: list[Value | None] = [*self.tuples.flatten(before)]
-        after = self.emit("R.match_cast", operands, annotations.split_arguments(()), name, stated)
+        after = self.emit("R.match_cast", operands, notation.split_arguments(()), name, stated)
         # A cast in a branch or a local function may never run, so it proves nothing of the whole function.
         if self.region is self.body and isinstance(before, Value) and isinstance(after, Value):
             old, new = before.type.shape, after.type.shape
@@ -191,7 +191,7 @@ class Builder:
     def _literal(self, node: Node, name: str | None) -> Value:
         kind, text, parts = node
         if kind == "word":
-            if (number := annotations.number(text)) is not None:
+            if (number := notation.number(text)) is not None:
                 return self._constant(name, Type(_SCALAR_DTYPES[type(number)], ()), number)
             if self._is_symbol(text):
                 return self._constant(name, Type("int64", ()))
@@ -199,17 +199,17 @@ class Builder:
                 raise Fault(f"`{text}` is used but never defined")
             return self._constant(name or text)
         if kind == "call" and text == "R.const" and parts:
-            named = annotations.attribute(parts[-1].parts[0] if parts[-1].kind == "keyword" else parts[-1])
+            named = notation.attribute(parts[-1].parts[0] if parts[-1].kind == "keyword" else parts[-1])
             dtype = dtype_named(named) if len(parts) > 1 and isinstance(named, str) else None
-            number = annotations.scalar(parts[0])
+            number = notation.scalar(parts[0])
             return self._constant(name, Type(dtype, None if number is None else ()), number)
         if kind == "call" and text == "R.prim_value" and len(parts) == 1:
             return self._literal(parts[0], name)
         if kind not in ("call", "string", "arithmetic"):
             raise Fault(f"`{str(node)[:40]}` is not a value")
         self._check_sizes(parts)
-        if dtype := annotations.tir_dtype(text):
-            return self._constant(name, Type(dtype, ()), annotations.scalar(node))
+        if dtype := notation.tir_dtype(text):
+            return self._constant(name, Type(dtype, ()), notation.scalar(node))
         return self._constant(name)
 
     def _constant(self, name: str | None, type: Type = UNKNOWN_TYPE, scalar: Scalar | None = None) -> Value:
@@ -222,7 +222,7 @@ class Builder:
         """Inside a literal, every name is a symbol or a scalar."""
         for kind, text, parts in nodes:
             if kind == "word":
-                if not self._is_symbol(text) and annotations.number(text) is None:
+                if not self._is_symbol(text) and notation.number(text) is None:
                     meaning = self.scopes.get(text, self.span[0])
                     if isinstance(meaning, list) or meaning.type.shape:
                         raise Fault(f"`{text}` is not a size")

@@ -13,7 +13,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from logicmatch.graph import UNKNOWN_TYPE, Attribute, Function, Op, Region, Value
-from logicmatch.readers.relax import annotations
+from logicmatch.readers.relax import notation
 from logicmatch.readers.relax.expressions import Builder, Module, is_plain_op
 from logicmatch.readers.relax.syntax import Node, Parser, open_brackets, tokenize
 from logicmatch.readers.tvm.lines import Fault, Lines
@@ -85,7 +85,7 @@ class FunctionReader:
             builder.scopes.innermost[own.name] = own
         self._parameters(Parser(whole_statement(text[header.end() :], lines)))
         outer = self._name, self._attributes
-        self._name, self._attributes = header[1], dict(annotations.split_arguments(marker.parts).attributes)
+        self._name, self._attributes = header[1], dict(notation.split_arguments(marker.parts).attributes)
         self._block(indent, "return")
         builder.region.origin = (first, builder.span[1])
         finished = self._name, self._attributes
@@ -99,13 +99,13 @@ class FunctionReader:
         parser.expect("(")
         while not parser.accept(")"):
             name = parser.word()
-            stated = annotations.type_of(parser.expression()) if parser.accept(":") else UNKNOWN_TYPE
+            stated = notation.type_of(parser.expression()) if parser.accept(":") else UNKNOWN_TYPE
             builder.scopes.innermost[name] = parameter = self._tuples.make(name, stated, is_arg=True)
             builder.region.arguments += self._tuples.flatten(parameter)
             if parser.peek() != ")":
                 parser.expect(",")
         if parser.accept("->"):
-            annotations.type_of(parser.expression())
+            notation.type_of(parser.expression())
         parser.expect(":")
         parser.expect("")
 
@@ -120,7 +120,7 @@ class FunctionReader:
                 raise Fault("this line is indented unlike the one before it")
             if (found := _ORDINARY.fullmatch(text)) and self._ordinary(found):
                 if ending == "binding":
-                    last = Binding(found[1], annotations.type_in(found[2]) if found[2] else UNKNOWN_TYPE)
+                    last = Binding(found[1], notation.type_in(found[2]) if found[2] else UNKNOWN_TYPE)
             elif text.startswith("@"):
                 last = self._local_function(text, indent)
             else:
@@ -130,9 +130,7 @@ class FunctionReader:
                 if tokens[0] == ending != "binding" and tokens[1:2] not in ([":"], ["="]):
                     if ending == "R.output":
                         return Parser(tokens).to_end()
-                    builder.region.outputs = self._tuples.flatten(
-                        builder.evaluate(Parser(tokens[1:]).to_end())
-                    )
+                    self._return(Parser(tokens[1:]).to_end())
                     return None
                 last = self._statement(tokens, indent)
             indent, text = next_statement(lines)
@@ -142,6 +140,19 @@ class FunctionReader:
             raise Fault(f"the block above ends without its last {ending}")
         lines.put_back()
         return last
+
+    def _return(self, node: Node) -> None:
+        builder, lines = self._builder, self._lines
+        # What is left of `return gv12` may be `return gv1`: only the missing newline gives that away.
+        if lines.number == len(lines.all) and node.kind == "word":
+            newest = next(reversed(builder.scopes.innermost), "")
+            if newest != node.text and newest.startswith(node.text):
+                raise lines.source.error(
+                    f"the dump seems cut short inside `return {newest}`",
+                    lines.number,
+                    advice="If it is whole, end it with a newline.",
+                )
+        builder.region.outputs = self._tuples.flatten(builder.evaluate(node))
 
     def _ordinary(self, found: re.Match[str]) -> bool:
         """Add the op of an ordinary line, or else return False and leave the line to the full parser."""
@@ -160,8 +171,8 @@ class FunctionReader:
             else:
                 return False
         try:
-            arguments = annotations.arguments_in(rest)
-            stated = annotations.type_in(annotation) if annotation else UNKNOWN_TYPE
+            arguments = notation.arguments_in(rest)
+            stated = notation.type_in(annotation) if annotation else UNKNOWN_TYPE
         except Fault:
             return False
         builder.span = (self._lines.number, self._lines.number)
@@ -183,9 +194,7 @@ class FunctionReader:
             raise Fault("this is not a Relax statement")
         if node.text == "R.func_attr" and len(node.parts) == 1 and node.parts[0].kind == "dict":
             for pair in node.parts[0].parts:
-                self._attributes[str(annotations.attribute(pair.parts[0]))] = annotations.attribute(
-                    pair.parts[-1]
-                )
+                self._attributes[str(notation.attribute(pair.parts[0]))] = notation.attribute(pair.parts[-1])
         else:
             builder.evaluate(node, "_", VOID)
         return None
@@ -194,7 +203,7 @@ class FunctionReader:
         builder, names = self._builder, [parser.word()]
         while parser.accept(","):
             names.append(parser.word())
-        stated = annotations.type_of(parser.expression()) if parser.accept(":") else UNKNOWN_TYPE
+        stated = notation.type_of(parser.expression()) if parser.accept(":") else UNKNOWN_TYPE
         parser.expect("=")
         node, name = parser.to_end(), names[0]
         if stated is UNKNOWN_TYPE and all(map(_declares_symbol, node.parts if len(names) > 1 else [node])):
@@ -275,4 +284,4 @@ def _declares_symbol(node: Node) -> bool:
         return False
     if node.text in ("T.SizeVar", "T.Var", "TypeVar"):
         return True
-    return bool(annotations.tir_dtype(node.text)) and all(part.kind == "keyword" for part in node.parts)
+    return bool(notation.tir_dtype(node.text)) and all(part.kind == "keyword" for part in node.parts)

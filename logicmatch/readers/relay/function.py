@@ -12,7 +12,7 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 
 from logicmatch.graph import NO_ATTRIBUTES, UNKNOWN_TYPE, Attribute, Op, Region, Type, Value
-from logicmatch.readers.relay import annotations
+from logicmatch.readers.relay import notation
 from logicmatch.readers.relay.defaults import DEFAULTS
 from logicmatch.readers.relay.names import Names
 from logicmatch.readers.relay.tokens import Tokens
@@ -43,7 +43,7 @@ class Module:
 @lru_cache(maxsize=4096)
 def _attributes_in(kind: str, text: str) -> Mapping[str, Attribute]:
     tokens = Tokens(text + ")")
-    written = dict(annotations.keyword(tokens) for _ in tokens.each_until(")"))
+    written = dict(notation.keyword(tokens) for _ in tokens.each_until(")"))
     return {**DEFAULTS.get(kind, {}), **written} or NO_ATTRIBUTES
 
 
@@ -77,12 +77,12 @@ class FunctionReader:
             tokens.group()
         tokens.expect("(")
         for _ in tokens.each_until(")"):
-            if annotations.at_keyword(tokens):
-                key, attributes[key] = annotations.keyword(tokens)
+            if notation.at_keyword(tokens):
+                key, attributes[key] = notation.keyword(tokens)
             else:
                 self._parameter(self._region)
         if tokens.accept("->"):
-            annotations.take_type(tokens)
+            notation.take_type(tokens)
         self._braced_body()
         return attributes
 
@@ -98,7 +98,7 @@ class FunctionReader:
         name = tokens.take()
         if tokens.peek() == "{":
             tokens.group()  # its device
-        stated = annotations.take_type(tokens) if tokens.accept(":") else UNKNOWN_TYPE
+        stated = notation.take_type(tokens) if tokens.accept(":") else UNKNOWN_TYPE
         return name, self._commented(stated)
 
     def _parameter(self, region: Region) -> None:
@@ -108,7 +108,7 @@ class FunctionReader:
         self._names.define(name, parameter)
 
     def _commented(self, otherwise: Stated) -> Stated:
-        stated = annotations.commented_type(self._tokens.comments())
+        stated = notation.commented_type(self._tokens.comments())
         return otherwise if stated is UNKNOWN_TYPE else stated
 
     def _sequence(self) -> Meaning:
@@ -138,9 +138,9 @@ class FunctionReader:
         operands: list[Value] = []
         for word in leading.removesuffix(", ").split(", ") if leading else ():
             operands += self._tuples.flatten(self._names.get(word))
-        stated = annotations.commented_type(comments)
+        stated = notation.commented_type(comments)
         if annotation and stated is UNKNOWN_TYPE:
-            stated = annotations.type_in(annotation)
+            stated = notation.type_in(annotation)
         op = Op(kind, operands, (), _attributes_in(kind, keywords), self._lines.number)
         self._names.define(name, self._finish(op, name, stated))
 
@@ -177,7 +177,7 @@ class FunctionReader:
         token = tokens.ahead()
         if token == "let":
             return self._sequence()
-        if token[0] not in "%@(" and not annotations.is_word(token) and not annotations.number(token):
+        if token[0] not in "%@(" and not notation.is_word(token) and not notation.number(token):
             raise tokens.unexpected("an expression")
         tokens.take()
         if token[0] == "%":
@@ -193,7 +193,7 @@ class FunctionReader:
                 self._entries[token] = Value(token, is_const=True)
                 self._module.entries.append(self._entries[token])
             return self._entries[token]
-        if parsed := annotations.number(token):
+        if parsed := notation.number(token):
             scalar_type = self._commented(Type(parsed[1], ()))
             scalar_type = scalar_type if isinstance(scalar_type, Type) else UNKNOWN_TYPE
             return Value(name or self._tuples.fresh_name("const"), scalar_type, False, True, parsed[0])
@@ -229,8 +229,8 @@ class FunctionReader:
         tokens.expect("(")
         for _ in tokens.each_until(")"):
             token = tokens.ahead()
-            if annotations.at_keyword(tokens):
-                key, attributes[key] = annotations.keyword(tokens)
+            if notation.at_keyword(tokens):
+                key, attributes[key] = notation.keyword(tokens)
             elif token.startswith("meta[") and ("attrs." in token or "Attrs]" in token):
                 attributes[HIDDEN_ATTRIBUTES] = tokens.take()
             elif kind == "call_lowered" and token.startswith("@"):
@@ -279,7 +279,7 @@ class FunctionReader:
             while has_pattern and not tokens.accept("=>"):
                 if tokens.peek().startswith("%"):
                     self._parameter(region)
-                elif annotations.is_word(tokens.peek()) or tokens.peek() in ("(", ")", ","):
+                elif notation.is_word(tokens.peek()) or tokens.peek() in ("(", ")", ","):
                     tokens.take()
                 else:
                     raise tokens.unexpected("`=>`")

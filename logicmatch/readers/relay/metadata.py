@@ -8,7 +8,7 @@ from contextlib import suppress
 from typing import Any
 
 from logicmatch.graph import UNKNOWN_TYPE, Attribute, Type
-from logicmatch.readers.relay.annotations import number
+from logicmatch.readers.relay.notation import number
 from logicmatch.readers.tvm.lines import Fault, Lines, check_depth
 from logicmatch.readers.tvm.saved import LAYOUT_FAULTS, saved_type
 
@@ -62,7 +62,7 @@ class Metadata:
         return fields
 
     def _children(self, index: int, texts: set[str]) -> set[str]:
-        """The fields that point to nodes look like numbers, but a node's children are listed right after it."""
+        """Fields that point to nodes look like numbers, but a node's children come right after it."""
         children = set()
         index += 1
         while str(index) in texts and index < len(self._nodes) and index not in self._listed:

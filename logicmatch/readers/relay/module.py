@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from logicmatch.graph import UNKNOWN_TYPE, Function, Graph
-from logicmatch.readers.relay import annotations
+from logicmatch.readers.relay import notation
 from logicmatch.readers.relay.defaults import DEFAULTS
 from logicmatch.readers.relay.function import HIDDEN_ATTRIBUTES, FunctionReader, Module
 from logicmatch.readers.relay.tokens import Tokens
@@ -103,7 +103,7 @@ class _Log:
 
     def _constructors(self, tokens: Tokens) -> None:
         for _ in tokens.each_until("}"):
-            if not annotations.is_word(tokens.ahead()):
+            if not notation.is_word(tokens.ahead()):
                 raise tokens.unexpected("a constructor")
             self._module.constructors.add(tokens.take())
             if tokens.peek() == "(":
