@@ -22,6 +22,8 @@ class Format(NamedTuple):
 # its indentation, and the earliest in the file wins: dumps quote other languages further down.
 FORMATS = (
     Format("facts", "facts", False, r"logicmatch_facts\("),
+    # A SavedModel, which would pass for ONNX's version 1 if that came first.
+    Format("graphdef", "graphdef.binary", True, r"\x08\x01\x12[\x80-\xff]{0,4}[\x01-\x7f][\x0a\x12]"),
     Format("onnx", "onnx.binary", True, r"\x08[\x01-\x3f](?:[\x12\x1a\x22\x28\x32\x3a\x42]|\Z)"),
     Format("onnx", "onnx.text", False, r"<\s*(?:ir_version|opset_import) *:"),
     Format(
@@ -38,9 +40,12 @@ FORMATS = (
         r"\x0a[\x80-\xff]{0,4}[\x01-\x7f]\x0a[\x80-\xff]?[\x01-\x7f][\w.]",
     ),
     Format(
-        "graphdef", "graphdef.text", False, r"(?:node|library|meta_graphs):? *\{|saved_model_schema_version:"
+        "graphdef",
+        "graphdef.text",
+        False,
+        r"(?:node|library|meta_graphs) *:? *\{|saved_model_schema_version:",
     ),
-    Format("pir", "pir.text", False, r'\((?:%\w+(?:, %\w+)*)?\) = "?\w+\.\w+|\^kw:'),
+    Format("pir", "pir.text", False, r'\((?:%\w+(?:, %\w+)*)?\) = "?\w+(?:\.\w+|\(phi_kernel)|\^kw:'),
     Format("pir", "pir.saved", False, r'\{\s*"base_code" *:'),
     Format("fx", "fx.archive", True, r"PK\x03\x04"),
     Format("fx", "fx.text", False, r"ExportedProgram:|graph\(.*\):$|def forward\(\s*self\b"),

@@ -1,0 +1,1 @@
+"""TensorFlow's GraphDef and SavedModel, as `binary` and as `text`."""

@@ -1,0 +1,59 @@
+"""What a node leaves to its op's definition: default attributes, and how many results it has."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Mapping
+from functools import cache
+from importlib.resources import files
+from typing import Any, NamedTuple
+
+from logicmatch.graph import Attribute
+from logicmatch.readers.graphdef.attributes import dtype_name, plain
+
+
+class Argument(NamedTuple):
+    """An input or output: one tensor, or a list whose length or dtypes an attribute holds."""
+
+    name: str
+    dtype: str = ""
+    dtype_attribute: str = ""
+    count_attribute: str = ""
+    dtypes_attribute: str = ""
+
+
+class Definition(NamedTuple):
+    outputs: tuple[Argument, ...]
+    defaults: Mapping[str, Attribute]
+
+
+def argument(arg_def: Any) -> Argument:
+    dtype = dtype_name(arg_def.type) if arg_def.type else ""
+    return Argument(arg_def.name, dtype, arg_def.type_attr, arg_def.number_attr, arg_def.type_list_attr)
+
+
+def definition(op_def: Any) -> Definition:
+    defaults = {
+        attr.name: plain(attr.default_value) for attr in op_def.attr if attr.HasField("default_value")
+    }
+    return Definition(tuple(map(argument, op_def.output_arg)), defaults)
+
+
+def registered(kind: str) -> Definition | None:
+    """From the table that scripts/tensorflow_op_table.py writes."""
+    if kind not in _table():
+        return None
+    outputs, defaults = _table()[kind]
+    return Definition(
+        tuple(Argument(*output.split(":")) for output in outputs),
+        {name: _with_tuples(value) for name, value in defaults.items()},
+    )
+
+
+@cache
+def _table() -> Any:
+    return json.loads(files(__package__).joinpath("ops.json").read_bytes())["ops"]
+
+
+def _with_tuples(value: Any) -> Attribute:
+    return tuple(map(_with_tuples, value)) if isinstance(value, list) else value

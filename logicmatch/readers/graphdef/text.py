@@ -1,0 +1,216 @@
+"""Reads a GraphDef or a SavedModel as pbtxt, or a log of several."""
+
+from __future__ import annotations
+
+import re
+
+from logicmatch.graph import Graph
+from logicmatch.readers.graphdef import entries, messages
+from logicmatch.readers.graphdef.entries import Entry
+from logicmatch.readers.graphdef.linking import link
+from logicmatch.readers.graphdef.pbtxt import Scanner
+from logicmatch.readers.graphdef.records import Body, Module, Node
+from logicmatch.readers.source import LineCounter, Source
+
+_GRAPH_FIELDS = ("node", "library", "versions", "version", "debug_info")
+_OUTER_FIELDS = (*_GRAPH_FIELDS, "meta_graphs", "saved_model_schema_version")
+_UNREAD_NODE_FIELDS = ("device", "experimental_debug_info", "experimental_type")
+_UNREAD_FUNCTION_FIELDS = ("control_ret", "resource_arg_unique_id")
+_UNREAD_META_GRAPH_FIELDS = (
+    "saver_def",
+    "collection_def",
+    "signature_def",
+    "asset_file_def",
+    "object_graph_def",
+)
+
+# A logger may put its message before the first node, on the same line.
+_OUTER_FIELD = re.compile(
+    r"^[ \t]*+(?:(?:node|library|versions|debug_info|meta_graphs) *:? *[{<[]|saved_model_schema_version *:)"
+    r"|(?<= )node \{$",
+    re.MULTILINE,
+)
+_PART_OF_A_NODE = re.compile(r'^[ \t]*+(?:(?:op|input): "|(?:attr|node_def) \{)', re.MULTILINE)
+_CACHED_LENGTH = 2048
+
+
+def read(source: Source) -> Graph:
+    return link(source, _Reader(source).log())
+
+
+class _Reader:
+    def __init__(self, source: Source) -> None:
+        self._source = source
+        self._messages = messages.load(source)
+        self._scanner = Scanner(source)
+        self._lines = LineCounter(source.text)
+        self._entries: dict[str, Entry] = {}
+
+    def log(self) -> list[Module]:
+        scanner = self._scanner
+        modules: list[Module] = []
+        module = None  # the bare GraphDef being read
+        awaits_meta_graph = False
+        while (title := self._pass_log_lines(module)) is not None:
+            field = scanner.parse_optional_field()
+            if field is None:
+                raise self._source.error_at(scanner.position, "this field is cut short or malformed")
+            name, opener = field
+            awaits_meta_graph = name == "saved_model_schema_version"
+            for token in scanner.items() if opener == "[" else (opener,):
+                if name == "meta_graphs":
+                    modules.append(self._meta_graph(token))
+                elif name in _GRAPH_FIELDS:
+                    if module is None or (name == "node" and _is_finished(module)):
+                        modules.append(module := Module(title))
+                    self._graph_field(module, name, token)
+        if awaits_meta_graph:
+            raise self._source.cut_short("a SavedModel")
+        return modules
+
+    def _pass_log_lines(self, module: Module | None) -> str | None:
+        """Moves to the next outermost field, and gives the last line passed; None at the end."""
+        scanner, text = self._scanner, self._scanner.text
+        start = scanner.blank_end()
+        if text.startswith(("node {", "node{", "versions {", "library {"), start):
+            scanner.position = start
+            return ""
+        if module and text.startswith("version:", start) and module.producer is None:
+            return ""
+        found = _OUTER_FIELD.search(text, scanner.position)
+        end = found.start() if found else len(text)
+        if stray := _PART_OF_A_NODE.search(text, start, end):
+            raise self._source.error_at(stray.start(), "this belongs to a node whose start is missing")
+        passed = text[start:end].strip()
+        if found is None:
+            word = passed.rpartition("\n")[2].rstrip(": ")
+            if word and any(name.startswith(word) for name in _OUTER_FIELDS):
+                raise self._source.cut_short("a field's name")
+            return None
+        if passed and module and not _is_finished(module):
+            raise self._source.error_at(start, "expected `node {`, `library {` or `versions {`")
+        scanner.position = end
+        return passed.rpartition("\n")[2].strip("=-: ")
+
+    def _meta_graph(self, opener: str) -> Module:
+        scanner, module = self._scanner, Module()
+        for name, token in scanner.fields(opener):
+            if name == "graph_def":
+                for inner_name, inner in scanner.fields(token):
+                    self._graph_field(module, inner_name, inner)
+            elif name == "meta_info_def":
+                self._meta_info(module, token)
+            else:
+                self._skip(name, token, _UNREAD_META_GRAPH_FIELDS, "MetaGraphDef")
+        return module
+
+    def _meta_info(self, module: Module, opener: str) -> None:
+        scanner, tags = self._scanner, []
+        for name, token in scanner.fields(opener):
+            if name == "tags":
+                tags.append(scanner.string(token))
+            elif name == "stripped_op_list":
+                entries.add_definitions(module, scanner.fill(self._messages.op_list(), token))
+            else:
+                scanner.skip(token)
+        module.title = ", ".join(tags)
+
+    def _graph_field(self, module: Module, name: str, opener: str) -> None:
+        scanner = self._scanner
+        if name == "node":
+            module.top.nodes.append(self._node(opener))
+        elif name == "versions":
+            module.producer = scanner.fill(self._messages.graph_def().versions, opener).producer
+        elif name == "library":
+            for inner_name, token in scanner.fields(opener):
+                if inner_name == "function":
+                    module.library.append(self._function(token))
+                else:
+                    self._skip(inner_name, token, ("gradient", "registered_gradients"), "library")
+        else:
+            self._skip(name, opener, _GRAPH_FIELDS, "GraphDef")
+
+    def _function(self, opener: str) -> Body:
+        scanner = self._scanner
+        function = Body(line=self._lines.at(scanner.field_start))
+        for name, token in scanner.fields(opener):
+            if name == "node_def":
+                function.nodes.append(self._node(token))
+            elif name == "signature":
+                entries.set_signature(function, scanner.fill(self._messages.op_def(), token))
+            elif name == "ret":
+                pair = {part: scanner.string(text) for part, text in scanner.fields(token)}
+                if pair.keys() != {"key", "value"}:
+                    raise scanner.error("a `ret` has a `key` and a `value`")
+                function.returns[pair["key"]] = pair["value"]
+            elif name == "attr":
+                entry = self._entry(token)
+                function.attributes[entry.key] = entry.value
+            elif name == "arg_attr":
+                self._argument_attributes(function, token)
+            else:
+                self._skip(name, token, _UNREAD_FUNCTION_FIELDS, "FunctionDef")
+        return function
+
+    def _argument_attributes(self, function: Body, opener: str) -> None:
+        scanner, index, found = self._scanner, 0, []
+        for name, token in scanner.fields(opener):
+            if name == "key":
+                index = scanner.integer(token)
+            else:
+                found += [self._entry(inner) for _, inner in scanner.fields(token)]
+        function.input_shapes.update((index, entry.value) for entry in found if entry.key == "_output_shapes")
+
+    def _node(self, opener: str) -> Node:
+        scanner = self._scanner
+        node = Node("", "", [], {}, None, (), self._lines.at(scanner.field_start))
+        for name, token in scanner.fields(opener):
+            if name == "attr":
+                entries.add_entry(node, self._entry(token))
+            elif name == "input":
+                node.inputs.append(scanner.string(token))
+            elif name == "name" and not node.name:
+                node.name = scanner.string(token)
+            elif name == "op" and not node.kind:
+                node.kind = scanner.string(token)
+            elif name in ("name", "op"):
+                raise scanner.error(f"this node has a second `{name}`")
+            else:
+                self._skip(name, token, _UNREAD_NODE_FIELDS, "NodeDef")
+        return node
+
+    def _entry(self, opener: str) -> Entry:
+        """An attribute. Most repeat an earlier one, and are known by their text."""
+        scanner, text = self._scanner, self._scanner.text
+        start, name_start = scanner.position, scanner.field_start
+        # Only a guess at the end, from the indentation; but only whole attributes are ever cached.
+        closing = text[text.rfind("\n", max(name_start - 64, 0), name_start) : name_start] + "}"
+        end = text.find(closing, start, start + _CACHED_LENGTH) + len(closing)
+        spelling = text[start - 1 : end]
+        if entry := self._entries.get(spelling):
+            scanner.position = end
+            return entry
+        key, value = "", self._messages.attr_value()
+        for name, token in scanner.fields(opener):
+            if name == "key":
+                key = scanner.string(token)
+            elif name == "value":
+                scanner.fill(value, token)
+            else:
+                raise scanner.unknown_field(name, "node's attribute")
+        if not key:
+            raise scanner.error("this attribute has no `key`")
+        entry = entries.entry(key, value)
+        if scanner.position == end:
+            self._entries[spelling] = entry
+        return entry
+
+    def _skip(self, name: str, token: str, unread: tuple[str, ...], message: str) -> None:
+        if name not in unread:
+            raise self._scanner.unknown_field(name, message)
+        self._scanner.skip(token)
+
+
+def _is_finished(module: Module) -> bool:
+    """The printer puts `versions` after the nodes and the library."""
+    return module.producer is not None and bool(module.top.nodes or module.library)

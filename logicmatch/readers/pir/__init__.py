@@ -1,0 +1,1 @@
+"""Paddle's PIR, printed (`text`) and saved as JSON (`saved`)."""

@@ -1,0 +1,36 @@
+"""Writes the GraphDef reader's table of ops from TensorFlow's own registry.
+
+usage, with TensorFlow installed: PYTHONPATH=. python scripts/tensorflow_op_table.py
+
+Each op has a line: its outputs, as the fields of `registry.Argument` joined by colons, then its defaults.
+"""
+
+import json
+from pathlib import Path
+
+import tensorflow as tf
+from tensorflow.core.framework import op_def_pb2
+from tensorflow.python.client import pywrap_tf_session
+
+from logicmatch.readers.graphdef import registry
+
+TABLE = Path(registry.__file__).with_name("ops.json")
+
+
+def row(op_def: op_def_pb2.OpDef) -> str:
+    definition = registry.definition(op_def)
+    outputs = [":".join(output).rstrip(":") for output in definition.outputs]
+    return f'"{op_def.name}":' + json.dumps([outputs, definition.defaults], separators=(",", ":"))
+
+
+def main() -> None:
+    # Unlike `tf.raw_ops`, this holds the ops that only Grappler makes, such as `_FusedConv2D`.
+    registered = op_def_pb2.OpList.FromString(
+        pywrap_tf_session.TF_GetBuffer(pywrap_tf_session.TF_GetAllOpList())
+    )
+    rows = ",\n".join(sorted(map(row, registered.op)))
+    TABLE.write_text(f'{{"tensorflow":"{tf.__version__}","ops":{{\n{rows}\n}}}}\n', encoding="utf-8")
+
+
+if __name__ == "__main__":
+    main()
