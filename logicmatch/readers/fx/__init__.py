@@ -1,0 +1,1 @@
+"""PyTorch: FX graphs and exported programs, printed or saved as .pt2."""

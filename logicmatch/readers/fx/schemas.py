@@ -1,0 +1,41 @@
+"""What PyTorch's registry says of each ATen op. scripts/make_torch_schemas.py writes the table."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Mapping
+from functools import cache, lru_cache
+from importlib.resources import files
+from typing import Any, NamedTuple
+
+from logicmatch.graph import Attribute
+
+RESHAPES = frozenset(
+    [f"aten.{name}.default" for name in ("view", "view_copy", "_unsafe_view", "view_as", "_reshape_alias")]
+    + [f"aten.{name}.default" for name in ("reshape", "reshape_as", "ravel", "squeeze", "unsqueeze")]
+    + ["aten.flatten.using_ints", "aten.unflatten.int", "aten.squeeze.dim", "aten.squeeze.dims"]
+    + [f"{owner}.{name}" for owner in ("torch", "Tensor") for name in ("reshape", "flatten", "unflatten")]
+)
+
+
+class Schema(NamedTuple):
+    """`result_count` is 0 for an op that gives a list."""
+
+    positional: list[str]
+    defaults: Mapping[str, Attribute]
+    written: list[str]
+    result_count: int
+
+
+@lru_cache(maxsize=4096)
+def find(kind: str) -> Schema | None:
+    if kind not in _table():
+        return None
+    positional, defaults, written, result_count = _table()[kind]
+    plain = {name: tuple(value) if isinstance(value, list) else value for name, value in defaults.items()}
+    return Schema(positional.split(), plain, written.split(), result_count)
+
+
+@cache
+def _table() -> Any:
+    return json.loads(files("logicmatch.readers.fx").joinpath("schemas.json").read_bytes())

@@ -1,0 +1,112 @@
+"""The FX readers against PyTorch's own view of the same graphs."""
+
+import io
+import operator
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+torch = pytest.importorskip("torch")
+
+import torch_models  # noqa: E402
+
+from logicmatch.readers import read  # noqa: E402
+from logicmatch.readers.fx.live import to_source  # noqa: E402
+from logicmatch.readers.source import Source  # noqa: E402
+
+
+def producer_rows(graph):
+    def origin(node):
+        return (node.args[0].name, node.args[1]) if node.target is operator.getitem else (node.name, 0)
+
+    calls = [
+        node for node in graph.nodes if node.op == "call_function" and node.target is not operator.getitem
+    ]
+    positions = {node.name: index for index, node in enumerate(calls)}
+    found = []
+    for node in calls:
+        used = []
+        torch.fx.node.map_arg((node.args, node.kwargs), used.append)
+        edges = [origin(value) for value in used if value.op != "get_attr"]
+        kind = torch.fx.node._get_qualified_name(node.target).removeprefix("torch.ops.").lstrip("_")
+        found.append((kind, [(positions.get(name, name), index) for name, index in edges]))
+    return found
+
+
+def rows(graph):
+    def origin(value):
+        return (value.producer.id, value.producer.results.index(value)) if value.producer else (value.name, 0)
+
+    return [
+        (op.kind, [origin(value) for value in op.operands if value and not value.is_const])
+        for op in graph.functions[0].body.ops
+    ]
+
+
+def details(graph):
+    return [
+        (
+            op.attributes,
+            [value and (value.is_const, value.scalar) for value in op.operands],
+            [op.operands.index(value) for value in op.writes],
+        )
+        for op in graph.functions[0].body.ops
+    ]
+
+
+@pytest.mark.parametrize("decompose", [False, True])
+@pytest.mark.parametrize("model", torch_models.MODELS)
+def test_every_form_gives_the_producers_graph(model, decompose):
+    program = torch_models.exported(model)
+    if decompose:
+        program = program.run_decompositions()
+    saved = io.BytesIO()
+    torch.export.save(program, saved)
+    module = program.graph_module
+    wide = module.print_readable(
+        False, include_stride=True, include_device=True, colored=True, expanded_def=True
+    )
+    sources = [Source("model.pt2", saved.getvalue()), Source("wide", wide.encode())]
+    sources += [
+        to_source(program),
+        to_source(module),
+        to_source(program.graph),
+        Source("code", str(module).encode()),
+    ]
+    graphs = [read(source) for source in sources]
+    for graph in graphs:
+        assert rows(graph) == producer_rows(program.graph)
+        assert details(graph) == details(graphs[0])
+    archive, _, printed = graphs[:3]
+    assert [function.name for function in archive.functions] == [
+        function.name for function in printed.functions
+    ]
+    assert archive.functions[0].scope.known == printed.functions[0].scope.known
+    types = {value.name: value.type for value in archive.functions[0].body.arguments}
+    types |= {value.name: value.type for op in archive.functions[0].body.ops for value in op.results}
+    for op in printed.functions[0].body.ops:
+        assert all(value.type == types[value.name] for value in op.results if value.type.dtype)
+
+
+def test_a_traced_module_reads_the_same_as_code_and_as_a_listing():
+    module = torch.fx.symbolic_trace(torch_models.Mixed())
+    code, listing = read(to_source(module)), read(to_source(module.graph))
+    assert rows(code) == rows(listing)
+    assert details(code) == details(listing)
+    assert to_source(torch_models.Mixed()) is None
+
+
+def test_a_log_holds_each_of_its_graphs():
+    script = (
+        "import torch, torch_models as m;"
+        "torch._logging.set_logs(graph_code=True, aot_graphs=True, aot_joint_graph=True);"
+        "torch.compile(m.Mixed(), backend='aot_eager', dynamic=True)(*m.example())"
+    )
+    log = subprocess.run(
+        [sys.executable, "-c", script], cwd=Path(__file__).parent, capture_output=True
+    ).stderr
+    graph = read(Source("log", log))
+    assert len(graph.modules) == log.count(b"TRACED GRAPH") >= 4
+    assert sum(op.kind.startswith("aten.") for op in graph.ops) == log.count(b" = torch.ops.aten.")
