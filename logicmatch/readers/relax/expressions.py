@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
-
 from logicmatch.graph import UNKNOWN_TYPE, Op, Region, Scalar, ShapeScope, Tie, Type, Value
 from logicmatch.readers.relax import notation
 from logicmatch.readers.relax.notation import Arguments
@@ -20,14 +18,14 @@ _SCALAR_DTYPES = {bool: "bool", int: "int64", float: "float64"}
 _FIRST_NUMBER_SLOT = {"arange": 0, "eye": 0, "clip": 1, "strided_slice": 1, "tril": 1, "triu": 1, "unique": 1}
 
 
-@dataclass
 class Module:
     """What a module's functions share. `name` is that of its class: None for a function printed alone."""
 
-    name: str | None = None
-    symbols: set[str] = field(default_factory=set)
-    constant_types: dict[str, Type] = field(default_factory=dict)
-    first_uses: dict[str, int] = field(default_factory=dict)  # the line, by the global's name
+    def __init__(self) -> None:
+        self.name: str | None = None
+        self.symbols: set[str] = set()
+        self.constant_types: dict[str, Type] = {}
+        self.first_uses: dict[str, int] = {}  # the line, by the global's name
 
 
 def is_plain_op(callee: str) -> bool:
@@ -133,7 +131,7 @@ class Builder:
         return self.emit(callee, [], arguments, name, stated)
 
     def _call_function(self, callee: str, arguments: Arguments, name: str | None, stated: Stated) -> Meaning:
-        called = self._global_name(callee)
+        called = self.global_name(callee)
         operands: list[Value | None] = []
         if called is None:
             operands += self.tuples.flatten(self.scopes.get(callee, self.span[0]))
@@ -150,7 +148,7 @@ class Builder:
         target = (
             nodes[0].parts[0] if nodes[0].text in ("R.ExternFunc", "R.str") and nodes[0].parts else nodes[0]
         )
-        called = self._global_name(target.text) if target.kind == "word" else None
+        called = self.global_name(target.text) if target.kind == "word" else None
         if called is not None or target.kind == "string":
             attributes["callee"] = called or unquote(target.text)
             del nodes[0]
@@ -180,7 +178,7 @@ class Builder:
                 ]
         return after
 
-    def _global_name(self, word: str) -> str | None:
+    def global_name(self, word: str) -> str | None:
         """`f` for `cls.f`. A function printed alone names its module's others bare."""
         owner, _, member = word.partition(".")
         if member and owner in self.module_aliases:
@@ -195,7 +193,7 @@ class Builder:
                 return self._constant(name, Type(_SCALAR_DTYPES[type(number)], ()), number)
             if self._is_symbol(text):
                 return self._constant(name, Type("int64", ()))
-            if "." not in text or self._global_name(text) is None:
+            if "." not in text or self.global_name(text) is None:
                 raise Fault(f"`{text}` is used but never defined")
             return self._constant(name or text)
         if kind == "call" and text == "R.const" and parts:

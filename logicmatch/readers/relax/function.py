@@ -9,28 +9,16 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import lru_cache
-from typing import NamedTuple
 
 from logicmatch.graph import UNKNOWN_TYPE, Attribute, Function, Op, Region, Value
 from logicmatch.readers.relax import notation
-from logicmatch.readers.relax.expressions import Builder, Module, is_plain_op
+from logicmatch.readers.relax.expressions import Builder, Module
+from logicmatch.readers.relax.ordinary import Binding, read_ordinary
 from logicmatch.readers.relax.syntax import Node, Parser, open_brackets, tokenize
 from logicmatch.readers.tvm.lines import Fault, Lines
-from logicmatch.readers.tvm.tuples import VOID, Stated, Tuples
+from logicmatch.readers.tvm.tuples import VOID, Tuples
 
-# Nearly every line is `name: type = R.op(names, rest)`, whose type and rest recur and are cached.
-_NAME = r'(?:metadata\["[\w.]++"\]\[[0-9]++\]|[^\W\d]\w*+)(?=[,)])'
-_ORDINARY = re.compile(
-    rf"(\w++)(?:: (R\.(?:[^=]++(?<! )=)*+[^=]+?))? = (R\.[\w.]++)\(((?:{_NAME}(?:, )?+)*+)(.*)\)"
-)
 _DEF = re.compile(r"def ([^\s(\[]+)")
-_is_plain_op = lru_cache(maxsize=1024)(is_plain_op)
-
-
-class Binding(NamedTuple):
-    name: str
-    stated: Stated
 
 
 def next_statement(lines: Lines) -> tuple[int, str]:
@@ -118,9 +106,9 @@ class FunctionReader:
         while indent > outer_indent:
             if indent != block_indent:
                 raise Fault("this line is indented unlike the one before it")
-            if (found := _ORDINARY.fullmatch(text)) and self._ordinary(found):
-                if ending == "binding":
-                    last = Binding(found[1], notation.type_in(found[2]) if found[2] else UNKNOWN_TYPE)
+            builder.span = (lines.number, lines.number)
+            if bound := read_ordinary(builder, text):
+                last = bound
             elif text.startswith("@"):
                 last = self._local_function(text, indent)
             else:
@@ -153,31 +141,6 @@ class FunctionReader:
                     advice="If it is whole, end it with a newline.",
                 )
         builder.region.outputs = self._tuples.flatten(builder.evaluate(node))
-
-    def _ordinary(self, found: re.Match[str]) -> bool:
-        """Add the op of an ordinary line, or else return False and leave the line to the full parser."""
-        name, annotation, callee, leading, rest = found.groups()
-        if not _is_plain_op(callee):
-            return False
-        builder = self._builder
-        names = builder.scopes.innermost
-        operands: list[Value | None] = []
-        for word in leading.removesuffix(", ").split(", ") if leading else ():
-            meaning = names.get(word) or builder.scopes.find(word)
-            if isinstance(meaning, Value):
-                operands.append(meaning)
-            elif word[-1] == "]":
-                operands.append(builder.metadata_entry(word))
-            else:
-                return False
-        try:
-            arguments = notation.arguments_in(rest)
-            stated = notation.type_in(annotation) if annotation else UNKNOWN_TYPE
-        except Fault:
-            return False
-        builder.span = (self._lines.number, self._lines.number)
-        names[name] = builder.emit(callee, operands, arguments, name, stated)
-        return True
 
     def _statement(self, tokens: list[str], indent: int) -> Binding | None:
         builder = self._builder
@@ -220,7 +183,7 @@ class FunctionReader:
             return None
         builder.scopes.innermost[name] = meaning = builder.evaluate(node, name, stated)
         self._tuples.bind(name, meaning, stated)
-        return Binding(name, stated)
+        return name, stated
 
     def _dataflow(self, indent: int) -> None:
         """The block's ops join the region around it; only the names in `R.output` outlive it."""
@@ -236,26 +199,24 @@ class FunctionReader:
         builder, first = self._builder, self._lines.number
         op = Op("relax.If", self._tuples.flatten(builder.evaluate(condition)), (), line=first)
         builder.region.ops.append(op)
-        then_region, bound = self._branch(indent)
+        then_region, (name, then_type) = self._branch(indent)
         if next_statement(self._lines) != (indent, "else:"):
             raise Fault("expected `else:`")
-        else_region, other = self._branch(indent)
-        if other.name != bound.name:
-            raise Fault(
-                f"the branches above end by binding different names, `{bound.name}` and `{other.name}`"
-            )
-        stated = bound.stated if bound.stated == other.stated else UNKNOWN_TYPE
-        builder.scopes.innermost[bound.name] = result = self._tuples.make(bound.name, stated)
+        else_region, (other_name, else_type) = self._branch(indent)
+        if other_name != name:
+            raise Fault(f"the branches above end by binding different names, `{name}` and `{other_name}`")
+        stated = then_type if then_type == else_type else UNKNOWN_TYPE
+        builder.scopes.innermost[name] = result = self._tuples.make(name, stated)
         op.regions, op.results = [then_region, else_region], self._tuples.flatten(result)
         op.origin = (first, builder.span[1])
-        return Binding(bound.name, stated)
+        return name, stated
 
     def _branch(self, indent: int) -> tuple[Region, Binding]:
         first = self._lines.number
         with self._new_region() as region:
             last = self._block(indent, "binding")
-            assert isinstance(last, Binding)
-            region.outputs = self._tuples.flatten(self._builder.scopes.innermost[last.name])
+            assert last is not None and not isinstance(last, Node)
+            region.outputs = self._tuples.flatten(self._builder.scopes.innermost[last[0]])
         region.origin = (first, self._builder.span[1])
         return region, last
 
@@ -267,7 +228,7 @@ class FunctionReader:
         op.regions = [region]
         builder.region.ops.append(op)
         builder.scopes.innermost[name] = value
-        return Binding(name, UNKNOWN_TYPE)
+        return name, UNKNOWN_TYPE
 
     @contextmanager
     def _new_region(self) -> Iterator[Region]:

@@ -2,21 +2,19 @@
 
 from __future__ import annotations
 
+import json
 from typing import Any
 
 from logicmatch.graph import Type
 from logicmatch.readers.tvm.lines import Fault, Lines
 from logicmatch.readers.tvm.saved import LAYOUT_FAULTS, saved_type
 
-OPENING = 'metadata = tvm.ir.load_json("""'
 _CLOSING = '""")'
 
 
-def read_types(opening: str, lines: Lines) -> dict[str, Type]:
+def read_types(start: str, lines: Lines) -> dict[str, Type]:
     """Take the rest of the metadata. Gives each tensor's type, by the text that refers to it."""
-    import json  # slow to import, and most dumps have no metadata
-
-    parts = [opening.partition(OPENING)[2]]
+    parts = [start]
     while not parts[-1].endswith(_CLOSING):
         parts.append(lines.take_inside("the metadata"))
     escaped = "".join(parts).removesuffix(_CLOSING)

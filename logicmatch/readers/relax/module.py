@@ -5,7 +5,6 @@ from __future__ import annotations
 import re
 
 from logicmatch.graph import Function, Graph
-from logicmatch.readers.relax import metadata
 from logicmatch.readers.relax.expressions import Module
 from logicmatch.readers.relax.function import FunctionReader, next_statement, whole_statement
 from logicmatch.readers.source import Source
@@ -16,6 +15,7 @@ RESHAPES = frozenset({"relax.reshape", "relax.flatten", "relax.squeeze", "relax.
 
 _MODULE_DECORATORS = ("@I.ir_module", "@tvm.script.ir_module")
 _IMPORTS = ("# from tvm.", "# from typing import")
+_METADATA = 'metadata = tvm.ir.load_json("""'
 _SYMBOL = re.compile(r"(\w+) = (?:TypeVar|[IT]\.\w+)\(.*\)")
 _CLASS = re.compile(r"class (\w+):")
 _MEMBER = re.compile(r"(?:def )?([^\s(\[]+)")
@@ -69,13 +69,15 @@ class _Log:
     def _other_line(self, text: str) -> None:
         """A line of the preamble that the printer writes above a module, or else one of the log."""
         is_last = self.lines.number == self.lines.last
-        starts = [at for opening in (*_IMPORTS, metadata.OPENING) if (at := text.find(opening)) >= 0]
+        starts = [at for opening in (*_IMPORTS, _METADATA) if (at := text.find(opening)) >= 0]
         if starts:
             self._title = better_title(self._title, text[: min(starts)])
             self._is_announced = True
             self._imports_relax |= text.endswith("import relax as R")
-            if metadata.OPENING in text:
-                self._module.constant_types = metadata.read_types(text, self.lines)
+            if _METADATA in text:
+                from logicmatch.readers.relax.metadata import read_types  # most dumps have none
+
+                self._module.constant_types = read_types(text.partition(_METADATA)[2], self.lines)
         elif symbol := _SYMBOL.fullmatch(text):
             self._module.symbols.add(symbol[1])
         elif (
@@ -145,12 +147,14 @@ class _Log:
 
     def _skip_function(self, decorator: str, indent: int) -> str:
         """Pass over a function in another language, and give its name."""
-        whole_statement(decorator, self.lines)
+        if decorator.count("(") != decorator.count(")"):
+            whole_statement(decorator, self.lines)
         text = next_statement(self.lines)[1]
         header = _MEMBER.match(text)
         if header is None or not text.startswith("def "):
             raise Fault("expected `def` under the decorator")
-        whole_statement(text, self.lines)
+        if not text.endswith(":"):
+            whole_statement(text, self.lines)
         last = ":"
         while text := self._next_inside(indent):
             last = text
