@@ -30,14 +30,14 @@ class GraphModule(torch.nn.Module):
 LISTING = """\
 graph():
     %x : [num_users=3] = placeholder[target=x]
-    %topk : [num_users=1] = call_function[target=torch.ops.aten.topk.default](args = (%x, 2), kwargs = {})
+    %topk : [num_users=1] = CALL topk.default](args = (%x, 2), kwargs = {})
     %best : [num_users=1] = call_function[target=operator.getitem](args = (%topk, 1), kwargs = {})
-    %index : [num_users=2] = call_function[target=torch.ops.aten.index.Tensor]@(%x, [None, %best]), kwargs = {})
-    %add_ : [num_users=1] = call_function[target=torch.ops.aten.add_.Tensor]@(%index, -inf), kwargs = {alpha: 2})
-    %mul : [num_users=1] = call_function[target=torch.ops.aten.mul.out]@(%x, %add_), kwargs = {out: %index})
-    %to : [num_users=1] = call_function[target=torch.ops.aten.to.dtype]@(%mul, torch.float16), kwargs = {})
+    %index : [num_users=2] = CALL index.Tensor](args = (%x, [None, %best]), kwargs = {})
+    %add_ : [num_users=1] = CALL add_.Tensor](args = (%index, -inf), kwargs = {alpha: 2})
+    %mul : [num_users=1] = CALL mul.out](args = (%x, %add_), kwargs = {out: %index})
+    %to : [num_users=1] = CALL to.dtype](args = (%mul, torch.float16), kwargs = {})
     return (to, None)
-""".replace("@", "(args = ")
+""".replace("CALL ", "call_function[target=torch.ops.aten.")
 
 
 def tensor(name):

@@ -157,6 +157,13 @@ def test_attributes_are_plain(text, value):
     assert load(f'"my.op"() {{key = {text}}} : () -> ()').ops[0].attributes == {"key": value}
 
 
+def test_a_wrapped_op_is_in_a_region():
+    text = '%out, %control = tf_executor.island wraps "tf.Abs"(%a) : (tensor<4xf32>) -> tensor<4xf32>'
+    island, wrapped = load(in_function(text)).ops
+    assert (island.operands, island.regions[0].ops) == ([], [wrapped])
+    assert (wrapped.kind, names(wrapped.operands)) == ("tf.Abs", ["%a"])
+
+
 def test_only_rank_zero_constants_hold_a_scalar():
     ops = load(
         in_function(

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 from functools import lru_cache
+from typing import cast
 
 from logicmatch import limits
 from logicmatch.graph import UNKNOWN_TYPE, Attribute, Op, Region, Type, Value
@@ -69,10 +70,10 @@ class _Builder:
         names = node.argument_names or (schema.positional if schema else ())
         operands = self._operands(node.arguments, node)
         for name, argument in zip(names, node.arguments, strict=False):
-            if name and not _holds_value(argument):
-                attributes[name] = _attribute(argument)
-            elif name in attributes:
-                del attributes[name]
+            if isinstance(argument, Ref) or _holds_value(argument):
+                attributes.pop(name, None)
+            elif name:
+                attributes[name] = cast(Attribute, argument)
         for name, argument in node.keywords.items():
             attributes[name] = _attribute(argument)
             if _holds_value(argument):
@@ -142,7 +143,7 @@ class _Builder:
                     raise self._source.error(f"`{name}` is used but never defined", node.line)
             elif argument is None:
                 operands.append(None)
-            elif isinstance(argument, int | float):
+            elif isinstance(argument, (int, float)):
                 operands.append(Value(repr(argument), SCALAR, is_const=True, scalar=argument))
             elif isinstance(argument, tuple) and (node.kind == OUTPUT or _holds_value(argument)):
                 operands += self._operands(argument, node)
@@ -158,7 +159,10 @@ def _literal(argument: str | tuple[Argument, ...]) -> Value:
 
 
 def _holds_value(argument: Argument) -> bool:
-    return isinstance(argument, Ref) or (isinstance(argument, tuple) and any(map(_holds_value, argument)))
+    if not isinstance(argument, tuple):
+        return isinstance(argument, Ref)
+    sorts = set(map(type, argument))
+    return Ref in sorts or (tuple in sorts and any(map(_holds_value, argument)))
 
 
 def _attribute(argument: Argument) -> Attribute:

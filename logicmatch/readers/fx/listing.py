@@ -22,6 +22,8 @@ from logicmatch.readers.fx.nodes import (
 _NODE = re.compile(r"%(\w+) :.*? \[(?:num_|#)users=\d+\] = (\w+)\[target=([^\]]+)\](.*)")
 _DELIMITER = re.compile(r", |[][(){}]")
 _BRACKET = re.compile(r"[][(){}]")
+_FLAT_ITEM = re.compile(r"[^][(){}, ]++|\[[^][(){}]*+\]")
+_FLAT_ITEMS = re.compile(rf"(?:{_FLAT_ITEM.pattern})(?:, (?:{_FLAT_ITEM.pattern}))*+")
 _INTEGER = re.compile(r"-?\d{1,40}")
 _FLOAT = re.compile(r"-?(?:\d++\.?\d*+(?:e[-+]?\d+)?|inf|nan)")
 _CONSTRUCTED = re.compile(r"[\w.]+\((.*)\)")
@@ -77,9 +79,12 @@ def _join_strings(arguments: list[Argument]) -> list[Argument]:
 
 def _items(text: str) -> list[str]:
     """`text` split at its outermost commas."""
-    text = text.removesuffix(",")
+    if not (text := text.removesuffix(",")):
+        return []
     if not _BRACKET.search(text):
-        return text.split(", ") if text else []
+        return text.split(", ")
+    if _FLAT_ITEMS.fullmatch(text):
+        return _FLAT_ITEM.findall(text)
     items = []
     start = depth = 0
     for found in _DELIMITER.finditer(text):

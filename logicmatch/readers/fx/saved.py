@@ -93,7 +93,9 @@ class _SavedGraph:
         node = Node(name, kind, arguments, keywords, argument_names=names)
         outputs = [self._argument(output) for output in saved["outputs"]]
         if any(output is not None for output in outputs):
-            items = [item for output in outputs for item in (refs(output) or [output])]
+            items: list[Argument] = []
+            for output in outputs:
+                items += output if isinstance(output, tuple) else [output]
             node.items = [
                 (item.name, self._type(item.name))
                 if isinstance(item, Ref)

@@ -24,7 +24,17 @@ from logicmatch.readers.fx.sizes import parse_annotation
 
 # `;  x = y = None` frees memory: it is not a use.
 RELEASE = re.compile(r";  (?:\w++ = )++None$")
-_OP_CALL = re.compile(r'(\w+)(?:: "([^"]*)")? = torch\.ops\.([\w.]+)\((.*)\)')
+_PLAIN_LINE = re.compile(
+    r'(\w+)(?:: "([^"]*)")? = (?!getattr\()(?:([\w.]+)\((.*)\)|(\w+)(?: ([-+*/@]) ([\w.]+)|\[(\d+)\]))'
+)
+_FLATTENED_MODULE = re.compile(r"^(_?operator|math)_")
+_SIGNS = {
+    "+": "operator.add",
+    "-": "operator.sub",
+    "*": "operator.mul",
+    "/": "operator.truediv",
+    "@": "operator.matmul",
+}
 _PLAIN = r"""(?:[^][(){},'"#;=]++|\[[^][(){}'"#;]*+\]|\([^][(){}"#;]*+\)|'[^'\\]*+')++"""
 _PLAIN_ARGUMENT = re.compile(rf"(?:(\w+) = )?({_PLAIN})(?:, |$)|.+")
 _OPERATORS: dict[type[ast.AST], str] = {
@@ -59,7 +69,7 @@ class Body:
     def add(self, text: str, line: int) -> None:
         if text.endswith(" = None") and (release := RELEASE.match(text, max(text.rfind(";"), 0))):
             text = text[: release.start()]
-        node = _plain_op_call(text)
+        node = self._plain_node(text)
         for found in [node] if node else self._statements(_parse(text)):
             found.line = line
             self._names.add(found.name)
@@ -108,8 +118,9 @@ class Body:
             self.attribute_paths[name] = path[5:]
             return Node(name, GET_ATTR)
         match value:
-            case ast.Call():
-                return self._call(name, value)
+            case ast.Call(func=function, args=arguments, keywords=keywords):
+                named = {keyword.arg or "**": to_argument(keyword.value) for keyword in keywords}
+                return self._call(name, dotted_name(function), [*map(to_argument, arguments)], named)
             case ast.Name():
                 return Node(name, ALIAS, [to_argument(value)])
             case ast.Attribute(value=owner, attr=attribute):
@@ -132,10 +143,9 @@ class Body:
                 )
         raise Unreadable("expected a call, an operator or an attribute")
 
-    def _call(self, name: str, call: ast.Call) -> Node:
-        arguments = [to_argument(argument) for argument in call.args]
-        keywords = {keyword.arg or "**": to_argument(keyword.value) for keyword in call.keywords}
-        path = dotted_name(call.func)
+    def _call(self, name: str, path: str, arguments: list[Argument], keywords: dict[str, Argument]) -> Node:
+        if path.startswith("torch.ops."):
+            return Node(name, op_kind(path), arguments, keywords)
         owner, _, method = path.partition(".")
         if owner == "self":
             return Node(name, "call_module", arguments, {"target": method, **keywords})
@@ -145,26 +155,38 @@ class Body:
         is_module = owner in ("torch", "operator", "_operator", "math") or "." in method
         if method and (owner in self._names or not is_module):
             return Node(name, f"Tensor.{method}", [Ref(owner), *arguments], keywords)
-        return Node(name, op_kind(re.sub(r"^(_?operator|math)_", r"\1.", path)), arguments, keywords)
+        return Node(
+            name, op_kind(path if method else _FLATTENED_MODULE.sub(r"\1.", path)), arguments, keywords
+        )
 
-
-def _plain_op_call(text: str) -> Node | None:
-    """Most lines call a registered op with flat arguments, and need no syntax tree."""
-    call = _OP_CALL.fullmatch(text)
-    if call is None:
-        return None
-    name, annotation, kind, listed = call.groups()
-    arguments: list[Argument] = []
-    keywords: dict[str, Argument] = {}
-    for keyword, item in _PLAIN_ARGUMENT.findall(listed):
-        if not item:
+    def _plain_node(self, text: str) -> Node | None:
+        """Most lines have flat arguments, and need no syntax tree."""
+        found = _PLAIN_LINE.fullmatch(text)
+        if found is None:
             return None
-        argument = Ref(item) if item.isidentifier() and item not in WORDS else _parse_argument(item)
-        if keyword:
-            keywords[keyword] = argument
+        name, annotation, path, listed, left, sign, right, index = found.groups()
+        if path:
+            arguments: list[Argument] = []
+            keywords: dict[str, Argument] = {}
+            for keyword, item in _PLAIN_ARGUMENT.findall(listed):
+                if not item:
+                    return None
+                if keyword:
+                    keywords[keyword] = _plain_argument(item)
+                else:
+                    arguments.append(_plain_argument(item))
+            node = self._call(name, path, arguments, keywords)
         else:
-            arguments.append(argument)
-    return Node(name, kind, arguments, keywords, parse_annotation(annotation) if annotation else UNKNOWN_TYPE)
+            node = Node(
+                name, _SIGNS[sign] if sign else GETITEM, [*map(_plain_argument, (left, right or index))]
+            )
+        if annotation:
+            node.type = parse_annotation(annotation)
+        return node
+
+
+def _plain_argument(text: str) -> Argument:
+    return Ref(text) if text.isidentifier() and text not in WORDS else _parse_argument(text)
 
 
 @lru_cache(maxsize=4096)

@@ -19,6 +19,8 @@ from logicmatch.readers.mlir.types import parse_optional_type, parse_types
 
 _OP_NAME = re.compile(r"[A-Za-z_][\w$]*(?:\.[\w$]+)+")
 _VALUE_LIST = re.compile(r"\(\s*(?:%(?:\s*,\s*%)*\s*)?\)")
+_TENSOR = r"tensor<[\w?]++>"
+_TENSOR_SIGNATURE = re.compile(rf"(?:\({_TENSOR}(?:, {_TENSOR})*+\) -> )?({_TENSOR})")
 _CLAUSE_GROUP = re.compile(r"\([%, ]*\w+ = ")
 
 
@@ -28,14 +30,42 @@ class Form(NamedTuple):
     kind: str
     attributes: Mapping[str, Attribute]
     result_types: Sequence[Type]
-    is_terminator: bool
-    is_const: bool
-    scalar: Scalar | None
-    applies: str | None
+    is_terminator: bool = False
+    is_const: bool = False
+    scalar: Scalar | None = None
+    applies: str | None = None
 
 
-def parse_form(text: str, result_count: int) -> Form:
-    """`text` has a bare `%` for each value."""
+class Forms:
+    """The forms met so far."""
+
+    def __init__(self) -> None:
+        self._exact: dict[tuple[str, int], Form] = {}
+        self._untyped: dict[tuple[str, int], Form] = {}
+
+    def get(self, text: str, result_count: int) -> Form:
+        """`text` has a bare `%` for each value."""
+        form = self._exact.get((text, result_count))
+        if form is None:
+            form = self._exact[text, result_count] = self._read(text, result_count)
+        return form
+
+    def _read(self, text: str, result_count: int) -> Form:
+        """Most new forms differ from an old one only in the types of their tensors."""
+        head, _, signature = text.rpartition(" : ")
+        tensors = _TENSOR_SIGNATURE.fullmatch(signature)
+        if not (tensors and result_count == 1 and head.startswith(('"', *dialects.HLO))):
+            return _parse_form(text, result_count)
+        key = head, signature.count("<") if signature[0] == "(" else 0
+        if key in self._untyped:
+            return Form(self._untyped[key].kind, self._untyped[key].attributes, _types_in(tensors[1]))
+        form = _parse_form(text, result_count)
+        if not (form.is_const or form.applies):
+            self._untyped[key] = form
+        return form
+
+
+def _parse_form(text: str, result_count: int) -> Form:
     tokens = split(text)
     if len(tokens) > 2 and tokens[-2] == "loc":
         del tokens[-2:]

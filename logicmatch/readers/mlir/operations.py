@@ -4,36 +4,21 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
-from typing import NamedTuple
 
-from logicmatch import limits
-from logicmatch.graph import UNKNOWN_TYPE, Function, Op, Region, Type, Value
+from logicmatch.graph import UNKNOWN_TYPE, Function, Op, Region, Value
 from logicmatch.readers.mlir.aliases import Aliases
 from logicmatch.readers.mlir.attributes import unquote
-from logicmatch.readers.mlir.forms import Form, parse_form
+from logicmatch.readers.mlir.forms import Form, Forms
 from logicmatch.readers.mlir.lines import Lines
+from logicmatch.readers.mlir.mentions import Parameter, declared_parameters, split_results, without_values
 from logicmatch.readers.mlir.names import Names
-from logicmatch.readers.mlir.tokens import STRING, Malformed, by_commas, inside, split
-from logicmatch.readers.mlir.types import parse_optional_type
+from logicmatch.readers.mlir.tokens import STRING, Malformed
 from logicmatch.readers.source import Source
 
-_NAME = r"%[\w$.-]++"
-_RESULTS = re.compile(rf"({_NAME}(?::\d+)?(?: *, *{_NAME}(?::\d+)?)*+) *= *")
-_USE = re.compile(rf"({_NAME}(?:#\d+)?)")
-_USE_OR_STRING = re.compile(rf'{STRING}|".*|{_USE.pattern}')
-_PERCENT_IN_STRING = re.compile(r'[^"]*+(?:"[^"%\\]*+"[^"]*+)*+"')
 _PLAIN_LOCATION = re.compile(r" loc\((?:#loc\d*|unknown)\)")
 _BLOCK = re.compile(r"\^[\w$.-]+ *(\(.*\))? *:")
 _SYMBOL = re.compile(rf"@({STRING}|[\w$.-]+)")
 _GRAPH_REGION = re.compile(r'"?(?:\w+\.graph|tfg\.func|hw\.module)\b')
-
-
-class Parameter(NamedTuple):
-    """A region's argument. `start` names the value that a loop gives it first."""
-
-    name: str
-    type: Type = UNKNOWN_TYPE
-    start: str | None = None
 
 
 class OpReader:
@@ -43,7 +28,7 @@ class OpReader:
         self._source = source
         self._lines = lines
         self._aliases = aliases
-        self._forms: dict[tuple[str, int], Form] = {}
+        self._forms = Forms()
         self._depth = 0
         self.names = Names(source)
         self.functions: list[tuple[int, Function]] = []
@@ -56,29 +41,23 @@ class OpReader:
         line = self._lines.number
         text = self._lines.complete(text)
         try:
-            self._read(self._expanded(text), region, line)
+            self._read(*split_results(self._expanded(text)), region, line)
         except ValueError as fault:
             if not self._lines.peek() and text[-1] != "{":
                 raise self._source.cut_short("an op") from None
             cause = str(fault) if isinstance(fault, Malformed) else "this op holds a malformed number"
             raise self._source.error(cause, line) from None
 
-    def _read(self, text: str, region: Region, line: int) -> None:
-        result_names: Sequence[str] = ()
-        if text[0] == "%":
-            results = _RESULTS.match(text)
-            if results is None or results.end() == len(text):
-                raise Malformed("expected `%name = op`")
-            result_names, text = _result_names(results[1]), text[results.end() :]
+    def _read(self, result_names: Sequence[str], text: str, region: Region, line: int) -> None:
         regions: Sequence[Region] = ()
         declared: Sequence[str] = ()
         if text[-1] == "{":
             text, regions, declared = self._read_regions(text, line)
-        outline, used = _without_values(text)
-        key = outline, len(result_names)
-        form = self._forms.get(key)
-        if form is None:
-            form = self._forms[key] = parse_form(*key)
+        elif text.startswith("tf_executor.island") and " wraps " in text:
+            text, _, wrapped = text.partition(" wraps ")
+            regions = [self._wrapped_region(result_names[:-1], wrapped, line)]
+        outline, used = without_values(text)
+        form = self._forms.get(outline, len(result_names))
         kind, names = form.kind, self.names
         if kind == "builtin.module" or kind.endswith(".func"):
             self._lift(form, text, regions, region, line)
@@ -117,7 +96,7 @@ class OpReader:
             parts.append(text[:-1])
             # Both regions of an HLO loop take the arguments that its head declares.
             if head[0] != '"' and not (regions and head.startswith(("stablehlo.while", "mhlo.while"))):
-                parameters = _declared_parameters(parts[-1])
+                parameters = declared_parameters(parts[-1])
                 declared += [parameter.name for parameter in parameters]
             region, closing = self._read_region(parameters, head, line)
             regions.append(region)
@@ -146,13 +125,21 @@ class OpReader:
         self._depth -= 1
         return region, text
 
+    def _wrapped_region(self, result_names: Sequence[str], text: str, line: int) -> Region:
+        """A region of one op, whose results have the names of its parent's."""
+        region = Region()
+        with self.names.region(line, any_order=False):
+            self._read(result_names, text, region, line)
+        region.outputs = [value for op in region.ops for value in op.results if value]
+        return region
+
     def _read_block_label(self, text: str, region: Region) -> None:
         line = self._lines.number
         label = _BLOCK.fullmatch(self._expanded(text if text[-1] == ":" else self._lines.complete(text)))
         try:
             if label is None:
                 raise Malformed("expected `^name(arguments):`")
-            self._add_arguments(region, _declared_parameters(label[1] or ""), line)
+            self._add_arguments(region, declared_parameters(label[1] or ""), line)
         except ValueError as fault:
             raise self._source.error(str(fault), line) from None
 
@@ -176,62 +163,6 @@ class OpReader:
             raise Malformed("expected the function's name and body")
         if regions and (regions[0].ops or regions[0].arguments or regions[0].outputs or symbol):
             self.functions.append((line, Function(name, regions[0], attributes=form.attributes)))
-
-
-def _result_names(text: str) -> list[str]:
-    if "," not in text and ":" not in text:
-        return [text]
-    names: list[str] = []
-    for group in text.split(","):
-        name, _, count = group.strip().partition(":")
-        if len(names) + int(count or 1) > limits.RESULTS_PER_OP:
-            raise Malformed(f"an op may have {limits.RESULTS_PER_OP:,} results at most")
-        names += [f"{name}#{index}" for index in range(int(count))] if count else [name]
-    return names
-
-
-def _without_values(text: str) -> tuple[str, list[str]]:
-    """`text` with a bare `%` for each value, and the values' names."""
-    if '"' in text and _PERCENT_IN_STRING.match(text):
-        names = [name for name in _USE_OR_STRING.findall(text) if name]
-        return _USE_OR_STRING.sub(lambda found: "%" if found[1] else found[0], text), names
-    parts = _USE.split(text)
-    return "%".join(parts[::2]), parts[1::2]
-
-
-def _declared_parameters(text: str) -> list[Parameter]:
-    """The arguments in custom syntax: `(%a: type)`, `(%a = %start)`, `%i = ...`, `(%i, %j) in ...`."""
-    if "%" not in text:
-        return []
-    tokens = split(text)
-    parameters: list[Parameter] = []
-    for index, token in enumerate(tokens):
-        is_bound = tokens[index + 1 : index + 2] in (["="], ["in"])
-        if token[0] == "%" and is_bound:
-            parameters.append(Parameter(token, Type("index", ()) if ":" not in tokens else UNKNOWN_TYPE))
-        elif token[0] == "(" and is_bound:
-            parameters += [Parameter(name, Type("index", ())) for name in _USE.findall(token)]
-        elif token[0] == "(":
-            parameters += _parameter_list(token)
-    if "reducer" in tokens:  # printed as (accumulator, element) pairs
-        return parameters[::2] + parameters[1::2]
-    return parameters
-
-
-def _parameter_list(group: str) -> list[Parameter]:
-    parameters = []
-    # A declaration is `%a: type`; `ins(%a : type)`, with its space, is a use.
-    declarations = set(re.findall(rf"({_NAME}):", group))
-    for item in by_commas(inside(group)):
-        if "as" in item:
-            item = item[item.index("as") + 1 :]
-        if len(item) < 3 or item[0][0] != "%":
-            continue
-        if item[1] == "=":
-            parameters.append(Parameter(item[0], start=item[2] if item[2][0] == "%" else None))
-        elif item[0] in declarations:
-            parameters.append(Parameter(item[0], parse_optional_type(item[2]) or UNKNOWN_TYPE))
-    return parameters
 
 
 def _reduction_body(kind: str, reduction: Op) -> Region:
