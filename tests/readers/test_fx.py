@@ -196,6 +196,7 @@ def test_other_files_are_no_dumps(dump):
         ("y = torch.ops.aten.relu.default(z)", "never defined"),
         ("x = torch.ops.aten.relu.default(x)", "defined twice"),
         ("some stray words", "not a line"),
+        ("return pytree.tree_unfl", "expected"),
         ("y = torch.ops.a.b.c(x);  z = y[999999999999]", "results at most"),
         ("y = torch.ops.a.b.c(" + "[" * 150 + "]" * 150 + ")", "nest"),
     ],

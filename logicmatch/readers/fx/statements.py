@@ -81,7 +81,7 @@ class Body:
                 function
             ):
                 return [Node("", OUTPUT, [to_argument(outputs)])]
-            case [ast.Return(value=ast.expr() as outputs)]:
+            case [ast.Return(value=ast.expr() as outputs)] if not isinstance(outputs, ast.Attribute):
                 return [Node("", OUTPUT, [to_argument(outputs)])]
             case [ast.Assign(targets=[ast.Tuple(elts=targets)], value=ast.Call(func=function))] if (
                 "flatten" in dotted_name(function)

@@ -158,7 +158,8 @@ class OpReader:
             return
         symbol = None if text[0] == '"' else _SYMBOL.search(text)
         name = unquote(symbol[1]) if symbol else form.attributes.get("sym_name")
-        is_declaration = symbol and "%" not in text and "(" in text
+        # Outside a module, a public function with no body is more likely a dump cut short.
+        is_declaration = symbol and "%" not in text and "(" in text and (self._depth or " private " in text)
         if not isinstance(name, str) or not (regions or is_declaration):
             raise Malformed("expected the function's name and body")
         if regions and (regions[0].ops or regions[0].arguments or regions[0].outputs or symbol):
