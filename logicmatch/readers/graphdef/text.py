@@ -31,7 +31,11 @@ _OUTER_FIELD = re.compile(
     re.MULTILINE,
 )
 _PART_OF_A_NODE = re.compile(r'^[ \t]*+(?:(?:op|input): "|(?:attr|node_def) \{)', re.MULTILINE)
+_PLAIN_NODE_HEAD = re.compile(
+    r'\s*+name: "([^"\\\n]++)"\s*+op: "(\w++)"((?:\s*+input: "[^"\\\n]*+")*+)(?=\s++[a-z}])'
+)
 _CACHED_LENGTH = 2048
+_DEEPEST_INDENT = 64
 
 
 def read(source: Source) -> Graph:
@@ -44,7 +48,9 @@ class _Reader:
         self._messages = messages.load(source)
         self._scanner = Scanner(source)
         self._lines = LineCounter(source.text)
+        # Most attributes, and most nodes past their inputs, repeat an earlier one to the letter.
         self._entries: dict[str, Entry] = {}
+        self._tails: dict[str, Node] = {}
 
     def log(self) -> list[Module]:
         scanner = self._scanner
@@ -163,7 +169,23 @@ class _Reader:
 
     def _node(self, opener: str) -> Node:
         scanner = self._scanner
-        node = Node("", "", [], {}, None, (), self._lines.at(scanner.field_start))
+        line = self._lines.at(scanner.field_start)
+        head = _PLAIN_NODE_HEAD.match(scanner.text, scanner.position) if opener == "{" else None
+        if head is None:
+            return self._node_fields(Node("", "", [], {}, line=line), opener)
+        inputs = head[3].split('"')[1::2]
+        start = scanner.position = head.end()
+        tail = self._likely_rest()
+        if like := self._tails.get(tail):
+            scanner.position += len(tail)
+            return Node(head[1], head[2], inputs, like.attributes, like.tensor_shape, like.callees, line)
+        node = self._node_fields(Node(head[1], head[2], inputs[:], {}, line=line), opener)
+        if scanner.position == start + len(tail) and node.inputs == inputs:
+            self._tails[tail] = node
+        return node
+
+    def _node_fields(self, node: Node, opener: str) -> Node:
+        scanner = self._scanner
         for name, token in scanner.fields(opener):
             if name == "attr":
                 entries.add_entry(node, self._entry(token))
@@ -180,13 +202,9 @@ class _Reader:
         return node
 
     def _entry(self, opener: str) -> Entry:
-        """An attribute. Most repeat an earlier one, and are known by their text."""
-        scanner, text = self._scanner, self._scanner.text
-        start, name_start = scanner.position, scanner.field_start
-        # Only a guess at the end, from the indentation; but only whole attributes are ever cached.
-        closing = text[text.rfind("\n", max(name_start - 64, 0), name_start) : name_start] + "}"
-        end = text.find(closing, start, start + _CACHED_LENGTH) + len(closing)
-        spelling = text[start - 1 : end]
+        scanner = self._scanner
+        spelling = self._likely_rest() if opener == "{" else ""
+        end = scanner.position + len(spelling)
         if entry := self._entries.get(spelling):
             scanner.position = end
             return entry
@@ -204,6 +222,15 @@ class _Reader:
         if scanner.position == end:
             self._entries[spelling] = entry
         return entry
+
+    def _likely_rest(self) -> str:
+        """The text up to the `}` under the last field's name: a guess, so cache it only once it is parsed."""
+        scanner, text = self._scanner, self._scanner.text
+        name, start = scanner.field_start, scanner.position
+        line_start = text.rfind("\n", max(name - _DEEPEST_INDENT, 0), name)
+        closing = "\n}" if line_start < 0 else text[line_start:name] + "}"
+        end = text.find(closing, start, start + _CACHED_LENGTH)
+        return "" if end < 0 else text[start : end + len(closing)]
 
     def _skip(self, name: str, token: str, unread: tuple[str, ...], message: str) -> None:
         if name not in unread:

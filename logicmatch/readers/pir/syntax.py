@@ -20,6 +20,7 @@ _STRING = re.compile(r'"(?:[^"\\]++|\\"?+)*+"')
 _PUNCTUATION = re.compile(rf'{_STRING.pattern}|[][(){{}}<>,"]')
 _CLOSERS = {"[": "]", "(": ")", "{": "}", "<": ">"}
 
+_FLAT_ENTRY = re.compile(r',(\w++:(?:"[^"\\]*+"|\[[\w,.+-]*+\]|[\w.+-]++(?:\([\w:]*+\))?))')
 _KEY = re.compile(r"([\w.@()-]+):")
 # Before 3.0 most values came after their kind: `(Float)1e-05`, `(pd_op.DataType)float32`.
 _KIND = re.compile(r"\([A-Za-z][\w.]*\)(?=.)")
@@ -56,7 +57,9 @@ def split(text: str) -> list[str]:
 
 @lru_cache(maxsize=_CACHED)
 def attributes(text: str) -> Mapping[str, Attribute]:
-    return dict(map(_entry, split(text)))
+    # Most lists need no bracket counting, which is several times slower.
+    flat = _FLAT_ENTRY.findall("," + text)
+    return dict(map(_entry, flat if ",".join(flat) == text else split(text)))
 
 
 @lru_cache(maxsize=_CACHED)
