@@ -11,6 +11,7 @@ from logicmatch.dims import Size
 from logicmatch.errors import LogicmatchError
 from logicmatch.graph import Graph, Known, ShapeScope, Tie, Value
 from logicmatch.shapes import opaque
+from logicmatch.spelling import did_you_mean
 
 _ADVICE = "Write two sizes joined by ==, such as 'batch*seq == tokens'. Quote a name that is no identifier."
 
@@ -93,15 +94,10 @@ def symbols_in(scope: ShapeScope, sizes: Iterable[Size] = ()) -> set[str]:
 
 def missing_symbols(option: str, sizes: Iterable[Size], present: set[str]) -> list[str]:
     """A warning for each symbol of `sizes` that is not `present`."""
-    from difflib import get_close_matches
-
-    warnings = []
-    for name in sorted(symbols_in(ShapeScope(), sizes) - present):
-        spellings = {other.lower(): other for other in sorted(present)}
-        near = get_close_matches(name.lower(), spellings, n=1, cutoff=0.5)
-        hint = f"; did you mean {spellings[near[0]]}?" if near else ""
-        warnings.append(f"{option} names {name}, a symbol that the dump lacks{hint}")
-    return warnings
+    return [
+        f"{option} names `{name}`, a symbol that the dump lacks. {did_you_mean(name, present)}".strip()
+        for name in sorted(symbols_in(ShapeScope(), sizes) - present)
+    ]
 
 
 def _nonzero_symbols(text: str) -> tuple[str, ...]:

@@ -31,12 +31,12 @@ def substitute(size: Size, values: Mapping[str, Size]) -> Size:
         return size
     total: Size = 0
     for names, factor in dims.terms(size):
-        replaced = [values[name] if name in values else substitute_inside(name, values) for name in names]
+        replaced = [values[name] if name in values else _substitute_inside(name, values) for name in names]
         total = dims.add(total, dims.product([factor, *replaced]))
     return total
 
 
-def substitute_inside(name: str, values: Mapping[str, Size]) -> Size:
+def _substitute_inside(name: str, values: Mapping[str, Size]) -> Size:
     call = _call(name)
     if call is None:
         return dims.symbol(name)
@@ -54,7 +54,7 @@ def may_be_negative(name: str) -> bool:
     """True of `min(a - b, c)`, and of any function that is not known."""
     call = _call(name)
     if call is None:
-        return "(" in name and "-" in name
+        return "(" in name and ("-" in name or len(name) > limits.DIM_TEXT_LENGTH)
     function, arguments = call
     natural = [
         all(factor > 0 and not any(map(may_be_negative, names)) for names, factor in dims.terms(argument))

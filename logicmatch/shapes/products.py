@@ -60,6 +60,11 @@ def summands(atom: Atom) -> list[Product]:
     return [] if isinstance(atom, str) else [Product(factor, names) for names, factor in atom.terms]
 
 
+def parts(atom: Atom) -> list[Atom]:
+    """The atom, and the symbols that it adds up."""
+    return [atom, *(name for term in summands(atom) for name in term.atoms)]
+
+
 def balance(left: Size, right: Size) -> Equation:
     """`left == right` with no subtraction and coprime factors: `2*n - 2 == 4*m` is `n == 2*m + 1`."""
     left_terms, right_terms = dims.terms(left), dims.terms(right)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 _CLAIM_WIDTH = 48
 
@@ -53,6 +53,14 @@ class Proof:
     bounded: bool = False
 
     def __str__(self) -> str:
+        return "\n".join(self.lines())
+
+    def record(self) -> dict[str, Any]:
+        """What `--json` prints."""
+        steps = [step._asdict() for step in self.steps]
+        return {"goal": self.goal, "proved": self.proved, "bounded": self.bounded, "steps": steps}
+
+    def lines(self) -> list[str]:
         lines = [f"{'proved' if self.proved else 'not proved'}: {self.goal}"]
         width = max((len(step.claim) for step in self.steps if len(step.claim) <= _CLAIM_WIDTH), default=0)
         digits = len(str(len(self.steps))) + 2
@@ -62,4 +70,4 @@ class Proof:
             lines.append("The steps are too long to show.")
         elif self.bounded:
             lines.append("The search reached one of its bounds, so the goal may still hold.")
-        return "\n".join(lines)
+        return lines

@@ -34,6 +34,9 @@ class ContradictionError(LogicmatchError):
         )
         self.ties, self.flags = tuple(ties), tuple(flags)
 
+    def __reduce__(self) -> tuple[object, ...]:
+        return type(self), (self.ties, self.flags, self.file)
+
 
 class Prover:
     """It reads `scope` once: make a new one after changing that.
@@ -64,7 +67,7 @@ class Prover:
             proved = theory.proved(equations)
             tried = set(equations)
             retried = {
-                goal: self._rewritten(theory, goal)
+                goal: balance(*self._forms(theory, goal)[-1])
                 for goal, equation in pending.items()
                 if equation not in proved and any(map(is_compound, equation.atoms))
             }
@@ -90,7 +93,7 @@ class Prover:
             apart = {equations[index] for index in theory.outright(equations).goals("different")}
             nonzero = self._nonzero | theory.run.nonzero
             for goal, equation in pending.items():
-                forms = [self._plain(goal), *(form[:2] for form in theory.rewritten(*self._plain(goal)))]
+                forms = self._forms(theory, goal)
                 verdicts[goal] = (equation in apart and not self._signed(forms[0])) or any(
                     self._never_zero(dims.subtract(*form), nonzero) for form in forms
                 )
@@ -105,7 +108,7 @@ class Prover:
         if pending:
             theory = self._theory(self._groups_of(pending))
             for size in pending:
-                plain[size] = [(plain[size],), *theory.rewritten(plain[size], 0)][-1][0]
+                plain[size] = self._forms(theory, (size, 0))[-1][0]
             numbers = self._numbers(theory, [plain[size] for size in pending])
             plain.update({size: numbers.get(plain[size], plain[size]) for size in pending})
         return [form if isinstance(form := plain[size], int) else None for size in sizes]
@@ -120,6 +123,11 @@ class Prover:
     def check(self) -> None:
         """Raise `ContradictionError` if any ties clash, connected to a question or not."""
         self._theory(frozenset(self._facts))
+
+    def consistent(self, *sizes: Size) -> bool:
+        """Whether no contradiction shows in the ties connected to `sizes`, or between plain numbers."""
+        ties = self._ties_of(self._groups_of(sizes) | self._facts.keys() & {-1})
+        return not Theory(self._stated(ties), self._nonzero, self._not_one).contradictory
 
     def classes(self, names: Iterable[str]) -> list[list[str]]:
         """`names` in classes of those proved equal, each led by its root, in the order of the roots."""
@@ -168,9 +176,12 @@ class Prover:
         groups = self._groups
         return frozenset(groups[name] for size in sizes for name in opaque.mentioned(size) if name in groups)
 
+    def _ties_of(self, groups: Set[int]) -> list[Tie]:
+        return [tie for number in sorted(groups) for tie in self._facts[number]]
+
     def _theory(self, groups: frozenset[int], goals: Sequence[Equation] = ()) -> Theory:
         if groups not in self._theories:
-            ties = [tie for number in sorted(groups) for tie in self._facts[number]]
+            ties = self._ties_of(groups)
             theory = Theory(self._stated(ties), self._nonzero, self._not_one, goals)
             if theory.contradictory:
                 raise self._contradiction(ties)
@@ -214,9 +225,10 @@ class Prover:
         worded += [f"{name} == -1  (given)" for name in self._negative if name in mentioned]
         return ContradictionError(ties, worded, self._file)
 
-    def _rewritten(self, theory: Theory, goal: Goal) -> Equation:
-        forms = [self._plain(goal), *(form[:2] for form in theory.rewritten(*self._plain(goal)))]
-        return balance(*forms[-1])
+    def _forms(self, theory: Theory, goal: Goal) -> list[Goal]:
+        """The goal, then what each round of substitution makes of it."""
+        left, right = self._plain(goal)
+        return [(left, right), *(form[:2] for form in theory.rewritten(left, right))]
 
     def _numbers(self, theory: Theory, sizes: Sequence[Size]) -> dict[Size, int]:
         """Tries each size whole, then term by term."""

@@ -4,9 +4,8 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterator, Sequence, Set
-from fractions import Fraction
 from functools import cached_property
-from math import lcm
+from math import gcd, lcm
 from typing import NamedTuple
 
 import clingo
@@ -20,6 +19,7 @@ from logicmatch.shapes.products import (
     coprime_basis,
     group,
     is_surely_prime,
+    parts,
     product_of,
     summands,
 )
@@ -41,6 +41,13 @@ class Case(NamedTuple):
 
     supposed: Product
     goals: Sequence[int]
+
+
+class Recipe(NamedTuple):
+    """How often to apply each tie, left to right if positive, to the `root`th power of a product."""
+
+    times: dict[int, int]
+    root: int
 
 
 class Run:
@@ -110,29 +117,29 @@ class Run:
         products = {goal: self._product(ratio) for goal, ratio in powers.items()}
         return {goal: product.factor for goal, product in products.items() if product is not None}
 
-    def ties_behind(self, goal: int) -> dict[int, Fraction] | None:
-        """How often to apply each tie, left to right, to turn the goal's left side into its right."""
+    def ties_behind(self, goal: int) -> Recipe | None:
+        """What turns the goal's left side into its right."""
         if not self._has("alike", 0, goal):
             return None
-        return {
-            marker - self._first_marker: Fraction(-power, self._scale)
-            for _, other, marker, power in sorted(self._read("ratio", 4))
-            if other == goal
-        }
+        powers = {marker: power for _, at, marker, power in sorted(self._read("ratio", 4)) if at == goal}
+        common = gcd(self._scale, *powers.values())
+        times = {marker - self._first_marker: -power // common for marker, power in powers.items()}
+        return Recipe(times, self._scale // common)
 
-    def ties_behind_clash(self) -> dict[int, Fraction]:
-        """How often to apply each tie to turn a product into another multiple of itself."""
+    def ties_behind_clash(self) -> Recipe | None:
+        """What turns a product into another multiple of itself."""
         powers = sorted(self._read("clash_power", 4))
-        return {
-            marker - self._first_marker: Fraction(power)
+        times = {
+            marker - self._first_marker: power
             for _, tie, marker, power in powers
             if tie == powers[0][1] and marker >= self._first_marker
         }
+        return Recipe(times, 1) if times else None
 
     def _facts(self, cases: Sequence[Case], marked: bool) -> Iterator[str]:
         ties, goals, number = self._given.ties, self._goals, self._number
         self._rank_atoms()
-        groups = group([*tie.atoms, *_inside(tie.atoms)] for tie in ties)
+        groups = group([part for atom in tie.atoms for part in parts(atom)] for tie in ties)
         for index, tie in enumerate(ties):
             home = groups[tie.atoms[0]] if tie.atoms else -1
             if self._fits(tie):
@@ -148,7 +155,7 @@ class Run:
             elif case.supposed.atoms:
                 yield from (f"supposes({index},{self._symbol(atom)})." for atom in case.supposed.atoms)
                 atoms = [*case.supposed.atoms, *(atom for goal in case.goals for atom in goals[goal].atoms)]
-                concerned = {groups[atom] for atom in [*atoms, *_inside(atoms)] if atom in groups}
+                concerned = {groups[part] for atom in atoms for part in parts(atom) if part in groups}
                 yield from (f"concerns({index},{home})." for home in sorted(concerned))
             else:
                 yield f"concerns({index},-1..{len(groups)})."
@@ -243,7 +250,3 @@ class Run:
         for atom in self._control.symbolic_atoms.by_signature(name, arity):
             # One call for the text is several times quicker than one for each argument.
             yield tuple(map(int, str(atom.symbol)[len(name) + 1 : -1].split(",")))
-
-
-def _inside(atoms: Sequence[Atom]) -> list[Atom]:
-    return [name for atom in atoms for term in summands(atom) for name in term.atoms]

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterator, Sequence, Set
+from math import prod
 from typing import NamedTuple
 
 from logicmatch import dims
@@ -18,12 +20,15 @@ from logicmatch.shapes.products import (
     balance,
     factorise,
     group,
+    parts,
     size_of,
     summands,
 )
-from logicmatch.shapes.solver import Case, Given, Run
+from logicmatch.shapes.solver import NUMBER_BITS, Case, Given, Run
 
 SUBSTITUTIONS = 8
+SUBSTITUTED_TERMS = 256
+_CASES_WORTH_SIFTING = 2
 
 
 class Fact(NamedTuple):
@@ -43,45 +48,66 @@ class Theory:
     ) -> None:
         self.facts = list(facts)
         self.nonzero, self._not_one = nonzero, not_one
-        self._first_goals = goals
-        stated = {frozenset(fact.equation) for fact in facts}
+        self.bounded = False
+        self._roots = _roots([fact.equation for fact in facts])
+        self._settled: tuple[Run, Sequence[Equation]] | None = None
+        self.contradictory = (
+            not self._has_plain_solution() and self.outright(self._unchained(goals)).impossible()
+        )
+
+    @property
+    def run(self) -> Run:
+        """What holds outright."""
+        return self._settled[0] if self._settled else self.outright([])
+
+    def given(self, count: int) -> Given:
+        """The first `count` facts as they stand, for a proof to cite."""
+        return Given([fact.equation for fact in self.facts[:count]], self.nonzero, self._not_one)
+
+    def outright(self, goals: Sequence[Equation]) -> Run:
+        """Decide `goals` with nothing supposed. The first call also gathers the lemmas."""
+        if self._settled:
+            run, asked = self._settled
+            return run if goals == asked else Run(self._compact(), goals)
+        stated = {frozenset(fact.equation) for fact in self.facts}
         for remaining in reversed(range(SUBSTITUTIONS)):
-            self.run = Run(self.given(), goals)
-            self.contradictory = self.run.impossible()
-            lemmas = [] if self.contradictory else list(self._lemmas())
+            run = Run(self._compact(), goals)
+            self._settled = run, goals
+            lemmas = [] if run.impossible() else list(self._lemmas())
             new = {key: lemma for lemma in lemmas if (key := frozenset(lemma.equation)) not in stated}
             if not new or not remaining:
                 break
             stated.update(new)
             self.facts += new.values()
-        self.bounded = self.run.bounded or bool(new)
-
-    def given(self, count: int | None = None) -> Given:
-        """The first `count` facts, or all."""
-        return Given([fact.equation for fact in self.facts[:count]], self.nonzero, self._not_one)
-
-    def outright(self, goals: Sequence[Equation]) -> Run:
-        return self.run if goals == self._first_goals else Run(self.given(), goals)
+            self._roots = _roots([fact.equation for fact in self.facts])
+        self.bounded |= run.bounded or bool(new)
+        return run
 
     def proved(self, goals: Sequence[Equation]) -> set[Equation]:
-        if not goals:
-            return set()
-        run = self.outright(goals)
-        proved = {goals[index] for index in run.goals("proved")}
-        self.bounded |= run.bounded
-        if run.undecided and (rest := [goal for goal in goals if goal not in proved]):
-            proved |= self._proved_by_cases(self._hopeful(rest))
+        rest = self._unchained(goals)
+        proved = set(goals).difference(rest)
+        if rest:
+            run = self.outright(rest)
+            proved.update(rest[index] for index in run.goals("proved"))
+            self.bounded |= run.bounded
+            if run.undecided:
+                proved |= self._proved_by_cases([goal for goal in rest if goal not in proved])
         return proved
 
     def rewritten(self, left: Size, right: Size) -> list[tuple[Size, Size, tuple[Equation, ...]]]:
         """The goal after each round of putting definitions in, with the definitions that the round took."""
         rounds: list[tuple[Size, Size, tuple[Equation, ...]]] = []
         while len(rounds) < SUBSTITUTIONS and left != right:
-            values, premises = self._definitions([*opaque.mentioned(left), *opaque.mentioned(right)])
+            values, premises = self._definitions([left, right])
             if not values:
                 break
             left, right = opaque.substitute(left, values), opaque.substitute(right, values)
             rounds.append((left, right, premises))
+            if len(dims.terms(left)) + len(dims.terms(right)) > SUBSTITUTED_TERMS:
+                self.bounded = True
+                break
+        else:
+            self.bounded |= left != right
         return rounds
 
     def likeness(self, names: Sequence[str]) -> dict[str, object]:
@@ -89,34 +115,64 @@ class Theory:
         run = self._mostly_nonzero([Equation(Product(1, (name,)), ONE) for name in names])
         return dict.fromkeys(names) if run.impossible() else {name: run.form(name) for name in names}
 
-    def _mostly_nonzero(self, goals: Sequence[Equation]) -> Run:
-        atoms = dict.fromkeys(atom for equation in [*self.given().ties, *goals] for atom in equation.atoms)
-        supposed = Product(1, tuple(atom for atom in atoms if self.run.values.get(atom) != ZERO))
-        return Run(self.given(), goals, [Case(supposed, range(len(goals)))])
+    def _compact(self) -> Given:
+        """Each tied product against its root: repeats and cycles go, and long chains need fewer rounds."""
+        ties = [Equation(product, root) for product, root in self._roots.items() if product != root]
+        return Given(ties, self.nonzero, self._not_one)
 
-    def _hopeful(self, goals: Sequence[Equation]) -> list[Equation]:
-        """One case, with as much nonzero as may be, rules out most goals that do not hold."""
-        run = self._mostly_nonzero(goals)
-        hopeless = set() if run.bounded else run.goals("hopeless")
-        return [goal for index, goal in enumerate(goals) if index not in hopeless]
+    def _unchained(self, goals: Sequence[Equation]) -> list[Equation]:
+        """Leaves out goals whose sides a chain of ties joins, or multiples of such: most true goals."""
+
+        def chained(left: Product, right: Product) -> bool:
+            return self._roots.get(left, left) == self._roots.get(right, right)
+
+        return [goal for goal in goals if not chained(*goal) and not chained(*_without_shared(goal))]
+
+    def _has_plain_solution(self) -> bool:
+        """Whether the ties hold with every symbol 1, or every symbol 0."""
+        atoms = {atom for product in self._roots for atom in product.atoms}
+        if any(map(is_compound, atoms)):
+            return False
+        pairs = self._roots.items()
+        return (
+            self._not_one.isdisjoint(atoms) and all(product.factor == root.factor for product, root in pairs)
+        ) or (
+            self.nonzero.isdisjoint(atoms) and all(product.atoms or product == ZERO for product, _ in pairs)
+        )
+
+    def _mostly_nonzero(self, goals: Sequence[Equation]) -> Run:
+        zero = {atom for atom, value in self.run.values.items() if value == ZERO}
+        given = self._compact()
+        atoms = dict.fromkeys(atom for equation in [*given.ties, *goals] for atom in equation.atoms)
+        supposed = Product(1, tuple(atom for atom in atoms if atom not in zero))
+        return Run(given, goals, [Case(supposed, range(len(goals)))])
 
     def _proved_by_cases(self, goals: Sequence[Equation]) -> set[Equation]:
+        if len(self._cases(goals)) > _CASES_WORTH_SIFTING:
+            # One case, with as much nonzero as may be, rules out most goals that do not hold.
+            sieve = self._mostly_nonzero(goals)
+            hopeless = set() if sieve.bounded else sieve.goals("hopeless")
+            goals = [goal for index, goal in enumerate(goals) if index not in hopeless]
         if not goals:
             return set()
-        # The sides of a tie are nonzero together, so they can share a case.
-        classes = group(
-            [
-                *(map(_support, tie) for tie in self.given().ties),
-                *([_support(side)] for goal in goals for side in goal),
-            ]
-        )
-        cases: dict[int, tuple[Product, list[int]]] = {}
-        for index, goal in enumerate(goals):
-            for support in map(_support, goal):
-                cases.setdefault(classes[support], (support, []))[1].append(index)
-        run = Run(self.given(), goals, [Case(*case) for case in cases.values()])
+        run = Run(self._compact(), goals, self._cases(goals))
         self.bounded |= run.bounded
         return {goals[index] for index in run.goals("proved")}
+
+    def _cases(self, goals: Sequence[Equation]) -> list[Case]:
+        """A case for each side. Products that are tied are nonzero together, so they share one."""
+        tied = {part for product in self._roots for atom in product.atoms for part in parts(atom)}
+
+        def support(product: Product) -> Product:
+            atoms = [atom for atom in dict.fromkeys(product.atoms) if atom in tied]
+            return Product(min(product.factor, 1), tuple(atoms))
+
+        sides = [(index, support(side)) for index, goal in enumerate(goals) for side in goal]
+        classes = group([*(map(support, pair) for pair in self._roots.items()), *([s] for _, s in sides)])
+        cases: dict[int, tuple[Product, list[int]]] = {}
+        for index, supposed in sides:
+            cases.setdefault(classes[supposed], (supposed, []))[1].append(index)
+        return [Case(*case) for case in cases.values()]
 
     def _lemmas(self) -> Iterator[Fact]:
         """What the encoding cannot add for itself, as it does not look inside sums and divisions."""
@@ -135,18 +191,41 @@ class Theory:
         if value == ZERO:
             for term in summands(atom):
                 yield Fact(Equation(term, ZERO), "summand", (Equation(alone, ZERO),))
-        elif value is not None and is_natural(expanded := value.size):
+        elif value is not None and self._is_modest(value) and is_natural(expanded := value.size):
             yield Fact(balance(size, expanded), "rearrange", (Equation(alone, value),))
-        values, premises = self._definitions([name for name in opaque.mentioned(size) if name != atom])
+        values, premises = self._definitions([size], but=atom)
         if values and is_natural(new := opaque.substitute(size, values)):
             yield Fact(Equation(alone, factorise(dims.terms(new))), "substitute", premises)
 
-    def _definitions(self, names: Sequence[str]) -> tuple[dict[str, Size], tuple[Equation, ...]]:
-        products = {name: self.run.values[name] for name in names if name in self.run.values}
-        sizes = {name: product.size for name, product in products.items()}
+    def _definitions(
+        self, sizes: Sequence[Size], but: Atom | None = None
+    ) -> tuple[dict[str, Size], tuple[Equation, ...]]:
+        """The values to put into `sizes`, and the equations that give them."""
+        known = self.run.values
+        products: dict[str, Product] = {}
+        for names, factor in (term for size in sizes for term in dims.terms(size)):
+            inside = opaque.mentioned(dims.from_terms({names: 1}))
+            found = [(name, known[name]) for name in inside if name in known and name != but]
+            atoms = (*names, *(atom for _, value in found for atom in value.atoms))
+            if not self._is_modest(Product(factor * prod(value.factor or 1 for _, value in found), atoms)):
+                return {}, ()
+            products.update(found)
         # One that mentions what it defines, like n == n*k + k, could be put in for ever.
-        values = {name: size for name, size in sizes.items() if name not in opaque.mentioned(size)}
+        values = {
+            name: size for name, value in products.items() if name not in opaque.mentioned(size := value.size)
+        }
         return values, tuple(Equation(Product(1, (name,)), products[name]) for name in values)
+
+    def _is_modest(self, product: Product) -> bool:
+        """Whether it is small enough to multiply out. If not, the search has met a bound."""
+        terms = prod(len(summands(atom)) or 1 for atom in product.atoms)
+        bits = sum(term.factor.bit_length() for atom in product.atoms for term in summands(atom))
+        modest = (
+            max(terms, len(product.atoms)) <= SUBSTITUTED_TERMS
+            and bits + product.factor.bit_length() <= NUMBER_BITS
+        )
+        self.bounded |= not modest
+        return modest
 
 
 def origin(tie: Tie) -> str:
@@ -164,5 +243,20 @@ def is_natural(size: Size) -> bool:
     )
 
 
-def _support(product: Product) -> Product:
-    return Product(min(product.factor, 1), tuple(dict.fromkeys(product.atoms)))
+def _roots(ties: Sequence[Equation]) -> dict[Product, Product]:
+    """For each side, one that ties join it to: a number if possible, and a lone symbol only if need be."""
+    classes = group(ties)
+    roots: dict[int, Product] = {}
+    for product in sorted(classes, key=lambda p: (bool(p.atoms), len(p.atoms) == 1, p.factor == 1)):
+        roots.setdefault(classes[product], product)
+    return {product: roots[number] for product, number in classes.items()}
+
+
+def _without_shared(goal: Equation) -> Equation:
+    if set(goal.left.atoms).isdisjoint(goal.right.atoms):
+        return goal
+    left, right = Counter(goal.left.atoms), Counter(goal.right.atoms)
+    return Equation(
+        Product(goal.left.factor, tuple((left - right).elements())),
+        Product(goal.right.factor, tuple((right - left).elements())),
+    )

@@ -20,7 +20,7 @@ from logicmatch.shapes.products import (
     summands,
 )
 from logicmatch.shapes.proof import Proof, Step
-from logicmatch.shapes.solver import NUMBER_BITS, Case, Run
+from logicmatch.shapes.solver import NUMBER_BITS, Case, Recipe, Run
 from logicmatch.shapes.theory import Theory, is_compound, origin
 
 _LONGEST_PRODUCT = 1_000
@@ -48,7 +48,9 @@ def write_proof(theory: Theory, left: Size, right: Size, negative: Mapping[str, 
         last = writer.restate(writer.equation(equation, count), *forms.pop())
         for _, _, definitions in reversed(rounds):
             used = [writer.equation(definition, count) for definition in definitions]
-            last = writer.add("{} == {}".format(*forms.pop()), "substitute", *used, last)
+            last = writer.add(
+                "{} == {}".format(*forms.pop()), "substitute", *used, *writer.unless_plain(last)
+            )
         if minus_ones := writer.minus_ones(left, right):
             last = writer.add(goal, "substitute", *minus_ones, last)
     except _TooLongError:
@@ -89,6 +91,10 @@ class _Writer:
             self.add(claim, "identity") if step.rule == "identity" else self.add(claim, "rearrange", number)
         )
 
+    def unless_plain(self, number: int) -> list[int]:
+        """A step that says that 2 is 2 is not worth citing."""
+        return [] if self._steps[number - 1].rule == "identity" else [number]
+
     def minus_ones(self, *sizes: Size) -> list[int]:
         names = [name for size in sizes for name in opaque.mentioned(size) if name in self._negative]
         return [self.add(f"{name} == -1", "given", origin="known to be -1") for name in names]
@@ -128,8 +134,8 @@ class _Writer:
         run = Run(given, [goal], [Case(supposed, [0])], marked=True)
         if clash := run.ties_behind_clash():
             return self._chain(None, clash, causes)
-        times = run.ties_behind(0)
-        return self._chain(goal, times, causes) if times and ZERO not in goal else None
+        recipe = run.ties_behind(0)
+        return self._chain(goal, recipe, causes) if recipe and ZERO not in goal else None
 
     def _fact(self, index: int) -> int:
         fact = self._theory.facts[index]
@@ -142,14 +148,13 @@ class _Writer:
             return self.add(fact.equation, "substitute", *minus_ones, number)
         return self.restate(number, *fact.equation)
 
-    def _chain(self, goal: Equation | None, times: Mapping[int, Fraction], causes: _Causes) -> int | None:
+    def _chain(self, goal: Equation | None, recipe: Recipe, causes: _Causes) -> int | None:
         """Rewrite a multiple of a power of the goal's left side, then cancel and take the root.
 
         With no goal, the chain starts from 1 and ends in a false equation between numbers.
         """
         start = goal.left if goal else ONE
-        root = lcm(*(count.denominator for count in times.values()))
-        moves = {index: int(count * root) for index, count in times.items()}
+        moves, root = recipe
         ties = {index: self._theory.facts[index].equation for index in moves}
         if any(ZERO in tie for tie in ties.values()):
             return None
