@@ -189,7 +189,8 @@ class _Writer:
         for index, tie in enumerate(ties):
             edges += [(side, other.atoms if other.factor else [0], index) for side, other in (tie, tie[::-1])]
         causes: _Causes = {
-            atom: Step(f"{atom} != 0", "given", origin="known to be nonzero") for atom in self._theory.nonzero
+            atom: Step(f"{atom} != 0", "given", origin="known to be nonzero")
+            for atom in sorted(self._theory.nonzero, key=str)
         }
         self._spread(edges, causes)
         for atom in supposed.atoms:

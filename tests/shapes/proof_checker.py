@@ -147,7 +147,8 @@ def follows(claim, rule, used):
             return is_root(claim, earlier)
         case "unit", [earlier]:
             rest = quotient(earlier.left, claim.left)
-            return claim.right == earlier.right == ONE and all(factor == 1 for factor in rest.values())
+            factors = [*rest.values(), *claim.left.values()]
+            return claim.right == earlier.right == ONE and all(f > 0 and f == int(f) for f in factors)
         case "summand", [earlier]:
             return (
                 not (claim.right or earlier.right)
