@@ -48,6 +48,10 @@ class PatternError(LogicmatchError):
     """A pattern that is malformed or cannot mean anything."""
 
 
+class TooManyMatchesError(LogicmatchError):
+    """More matches than memory should hold. `limit` and `disjoint` still work."""
+
+
 def _point_at(text: str, column: int | None) -> list[str]:
     """The part of a line around `column`, and a caret under it."""
     text = text.replace("\t", " ")

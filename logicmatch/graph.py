@@ -61,6 +61,12 @@ class Value:
         self.users: list[Op] = []  # one entry for each operand slot
         self.returned = False
 
+    @property
+    def scope(self) -> ShapeScope | None:
+        """Where the symbols of its shape have their meaning; None if no op makes or reads it."""
+        op = self.producer or next(iter(self.users), None)
+        return op.region.function.scope if op else None
+
     def __repr__(self) -> str:
         return f"<Value {self.name}: {self.type}>"
 
@@ -201,7 +207,7 @@ class Graph:
         self.origin = origin
         self.file = "<dump>"
         self.format = ""
-        self.text = ""  # of a text dump, cleaned, for showing its lines
+        self.source: Any = None  # what it was read from, for the format's writer
         self.warnings: list[str] = []
         self.ops: list[Op] = []
         self.values: list[Value] = []

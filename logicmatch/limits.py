@@ -12,6 +12,12 @@ DIM_TEXT_LENGTH = 2_000
 DIM_TERMS = 1_000
 DIM_DEGREE = 64
 
-PATTERN_BYTES = 2**20
+TYPED_FILE_CHARACTERS = 2**20
 PATTERN_OPS = 200
 PATTERN_VARIANTS = 256
+
+# Up to this many possible matches of one pattern are made at once, as atoms of one model.
+MATCHES_AT_ONCE = 3_000_000
+# Where there could be more, they are searched for one by one, and this many are the most that are listed.
+MATCHES_SEARCHED = 50_000
+SIZE_GOALS = 500_000

@@ -14,3 +14,8 @@ def names() -> list[str]:
 @cache
 def encoding(name: str) -> str:
     return (_FOLDER / name).read_text(encoding="utf-8")
+
+
+def summary(name: str) -> str:
+    """The first sentence of an encoding's opening comment."""
+    return encoding(name).partition("\n")[0].lstrip("%# ").partition(". ")[0].removesuffix(".")

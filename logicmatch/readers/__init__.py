@@ -19,11 +19,15 @@ SAVED_MODEL_FILES = ("saved_model.pb", "saved_model.pbtxt")
 
 def read(source: Source, format: str | None = None) -> Graph:
     form = recognise(source, format)
+    if len(source.data) > limits.BINARY_BYTES:
+        raise source.error(
+            f"a dump may hold {limits.BINARY_BYTES >> 30} GiB at most",
+            advice="Save the model with its weights in a separate file.",
+        )
     with collector.paused():
         graph: Graph = import_module(f"{__name__}.{form.reader}").read(source)
     graph.file, graph.format = source.name, form.name
-    if not form.is_binary:
-        graph.text = source.text
+    graph.source = source
     return graph
 
 
@@ -35,14 +39,8 @@ def open_source(path: str | os.PathLike[str], infer: bool = False) -> Source:
             file = next((file / entry for entry in SAVED_MODEL_FILES if (file / entry).is_file()), file)
         with file.open("rb") as stream:
             size = os.fstat(stream.fileno()).st_size
-            if size > limits.BINARY_BYTES:
-                raise DumpError(
-                    f"a dump may hold {limits.BINARY_BYTES >> 30} GiB at most",
-                    file=name,
-                    advice="Save the model with its weights in a separate file.",
-                )
             if size < _MAPPED_FROM_BYTES:
-                return Source(name, stream.read(limits.BINARY_BYTES), infer)
+                return Source(name, stream.read(size or limits.BINARY_BYTES + 1), infer)
             return Source(name, mmap.mmap(stream.fileno(), 0, access=mmap.ACCESS_READ), infer)
     except OSError as fault:
         raise DumpError(

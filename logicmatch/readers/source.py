@@ -31,13 +31,7 @@ class Source:
                 f"a text dump may hold {limits.TEXT_BYTES >> 20} MiB at most",
                 advice="Split the log, or print the dump without its weights.",
             )
-        try:
-            return clean(str(self.data, "utf-8-sig"))
-        except UnicodeDecodeError as fault:
-            line = fault.object.count(b"\n", 0, fault.start) + 1
-            raise DumpError(
-                "this is not UTF-8 text", file=self.name, line=line, advice="Save the dump as UTF-8."
-            ) from None
+        return clean(str(self.data, "utf-8-sig", "backslashreplace"))
 
     @cached_property
     def lines(self) -> list[str]:

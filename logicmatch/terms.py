@@ -6,12 +6,15 @@ import math
 import re
 import struct
 
+from logicmatch import limits
 from logicmatch.graph import Attribute
 
 INT_RANGE = range(-(2**31) + 1, 2**31)
 
 # clingo has no escape for these, and would end the string or the program at some of them.
 _UNPRINTABLE = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff\ue000]")
+_TOKEN = re.compile(r'(-?\d+)|("(?:[^"\\]++|\\.)*+")|((?:int|float)\("[^"]*"\))|(\w+|[^\s,])')
+_ESCAPE = re.compile(r"\\(.)")
 _STAND_IN = re.compile("\ue000([0-9a-f]{4})")
 
 
@@ -37,7 +40,7 @@ def attribute_term(value: Attribute) -> str:
     if value is None:
         return "none"
     if isinstance(value, float):
-        value = _as_float32(value)
+        value = as_float32(value)
         if not value.is_integer() or abs(value) > 2**63:
             return f'float("{_shortest(value)}")'
     whole = int(value)
@@ -45,11 +48,39 @@ def attribute_term(value: Attribute) -> str:
     return str(whole) if whole in INT_RANGE else f'int("{whole}")'
 
 
-def tuple_term(items: list[str]) -> str:
-    return f"({items[0]},)" if len(items) == 1 else f"({','.join(items)})"
+def tuple_term(items: list[str], separator: str = ",") -> str:
+    return f"({items[0]},)" if len(items) == 1 else f"({separator.join(items)})"
 
 
-def _as_float32(value: float) -> float:
+def parse_terms(text: str) -> tuple[Attribute, ...]:
+    """The values in a comma-separated list of terms as `attribute_term` spells them. Raises ValueError."""
+    stack: list[list[Attribute]] = [[]]
+    for number, string, wrapper, mark in _TOKEN.findall(text):
+        if number:
+            stack[-1].append(int(number))
+        elif string:
+            value = string[1:-1]
+            if "\\" in value:
+                value = _ESCAPE.sub(lambda found: "\n" if found[1] == "n" else found[1], value)
+            stack[-1].append(restore(value) if "\ue000" in value else value)
+        elif wrapper:
+            kind, digits, _ = wrapper.split('"')
+            stack[-1].append(int(digits) if kind == "int(" else as_float32(float(digits)))
+        elif mark == "none":
+            stack[-1].append(None)
+        elif mark == "(" and len(stack) < limits.NESTING:
+            stack.append([])
+        elif mark == ")" and len(stack) > 1:
+            items = tuple(stack.pop())
+            stack[-1].append(items)
+        else:
+            raise ValueError(f"unexpected `{mark}`")
+    if len(stack) > 1:
+        raise ValueError("a bracket is left open")
+    return tuple(stack[0])
+
+
+def as_float32(value: float) -> float:
     try:
         return float(struct.unpack("f", struct.pack("f", value))[0])
     except OverflowError:
@@ -58,4 +89,4 @@ def _as_float32(value: float) -> float:
 
 def _shortest(value: float) -> str:
     spellings = (f"{value:.{digits}g}" for digits in range(1, 10))
-    return next((text for text in spellings if _as_float32(float(text)) == value), "nan")
+    return next((text for text in spellings if as_float32(float(text)) == value), "nan")

@@ -1,0 +1,68 @@
+"""The `logicmatch` command: finds the subcommand, and turns errors into messages and exit 2."""
+
+from __future__ import annotations
+
+import gc
+import io
+import os
+import sys
+from importlib import import_module
+from typing import Any
+
+import click
+
+from logicmatch.cli import terminal
+from logicmatch.errors import LogicmatchError
+
+_COMMANDS = ("query", "explain", "stats", "facts", "encode", "shapes", "partition", "rewrite", "verify")
+_INTERRUPTED = 130
+
+
+class _Commands(click.Group):
+    """Imports a command only when it is run, which keeps a small query quick."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(_COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        return import_module(f"logicmatch.cli.{cmd_name}").command if cmd_name in _COMMANDS else None
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            try:
+                return super().invoke(ctx)
+            finally:
+                sys.stdout.flush()
+        except BrokenPipeError:
+            # The reader has seen enough. Python would complain when it flushes once more at exit.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            sys.exit(0)
+        except KeyboardInterrupt:
+            sys.exit(_INTERRUPTED)
+        except (LogicmatchError, OSError) as fault:
+            terminal.error(str(fault))
+        except MemoryError:
+            terminal.error("out of memory\nNarrow the pattern, or take fewer matches with --limit.")
+        sys.exit(2)
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
+@click.version_option(package_name="logicmatch", prog_name="logicmatch")
+def logicmatch() -> None:
+    """grep for the graphs inside ML compilers.
+
+    \b
+      logicmatch query 'y = Relu(Conv(x, ...))' model.onnx
+
+    Exits 0 on a match or a pass, 1 on no match or a failed check, and 2 on an error.
+    """
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+    try:
+        logicmatch(prog_name="logicmatch")
+    finally:
+        gc.freeze()  # spares the exit a last walk over a large graph

@@ -1,0 +1,100 @@
+"""Options and arguments that several commands share."""
+
+from __future__ import annotations
+
+import functools
+import sys
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import click
+
+from logicmatch import files, hints, limits
+from logicmatch.cli import terminal
+from logicmatch.errors import PatternError
+from logicmatch.graph import Graph
+from logicmatch.loading import Reading
+from logicmatch.patterns.model import Pattern, value_labels
+from logicmatch.patterns.parsing import patterns_from
+from logicmatch.readers.formats import NAMES
+from logicmatch.readers.source import Source
+
+Command = Callable[..., None]
+
+json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON, for scripts.")
+output_option = click.option("--output", "-o", default="-", metavar="FILE", help="Write here, whole or not at all.")
+engine_option = click.option(
+    "--engine", type=click.Choice(["clingo", "datalog"]), default="clingo", help="What runs the rules."
+)
+
+
+def dump_options(command: Command) -> Command:
+    """Adds the options on how to read a dump, and passes them as `reading`."""
+
+    @click.option("--format", type=click.Choice(NAMES), help="The dump's format, if its content does not tell.")
+    @click.option("--tie", "ties", multiple=True, metavar="'A*B == C'", help="Take these sizes to be equal.")
+    @click.option("--nonzero", multiple=True, metavar="SYMBOL", help="Take this symbol not to be 0.")
+    @click.option("--infer", is_flag=True, help="Add inferred shapes, and the ties that reshapes imply.")
+    @functools.wraps(command)
+    def gathered(format: str | None, ties: tuple[str, ...], nonzero: tuple[str, ...], infer: bool, **rest: Any) -> None:
+        command(reading=Reading(format, ties, nonzero, infer), **rest)
+
+    return gathered
+
+
+def pattern_options(command: Command) -> Command:
+    """Adds the options that change a pattern, and passes `read_patterns`, which applies them."""
+
+    @click.option("--at", "anchors", multiple=True, metavar="LABEL=VALUE", help="Only where the label is this value.")
+    @click.option("--strict", is_flag=True, help="DRR's rules: exact counts of operands, results and inner uses.")
+    @functools.wraps(command)
+    def gathered(anchors: tuple[str, ...], strict: bool, **rest: Any) -> None:
+        command(read_patterns=functools.partial(_read_patterns, anchors, strict), **rest)
+
+    return gathered
+
+
+def worker_options(command: Command) -> Command:
+    jobs = click.option("--jobs", "-j", type=click.IntRange(1), default=1, metavar="N", help="Use N processes.")
+    scheduler = click.option("--scheduler", metavar="ADDRESS", help="Use the workers of this Dask scheduler.")
+    timeout = click.option(
+        "--timeout", type=click.FloatRange(0, 10**6, min_open=True), metavar="SECONDS", help="Give up on a dump after this long."
+    )
+    return jobs(scheduler(timeout(command)))
+
+
+def standard_input() -> Source:
+    return Source("<stdin>", sys.stdin.buffer.read(limits.BINARY_BYTES + 1))
+
+
+def load_dump(path: str, reading: Reading) -> Graph:
+    graph = reading.load(standard_input() if path == "-" else path)
+    for warning in graph.warnings:
+        terminal.warn(warning)
+    return graph
+
+
+def emit(data: bytes, output: str) -> None:
+    """To a file or, for `-`, to standard output, as the same bytes whatever the locale."""
+    if output == "-":
+        sys.stdout.flush()
+        sys.stdout.buffer.write(data)
+    else:
+        files.write_whole(output, data)
+
+
+def _read_patterns(anchors: Sequence[str], strict: bool, argument: str) -> list[Pattern]:
+    patterns = [pattern.strictly() if strict else pattern for pattern in patterns_from(argument)]
+    names = {}
+    for anchor in anchors:
+        label, equals, name = anchor.partition("=")
+        if not (label and equals and name):
+            raise PatternError(f"--at {anchor}: expected LABEL=VALUE", advice="Write it as in --at y=lv3.")
+        names[label.strip()] = name.strip()
+    # Of a file's patterns, an anchor picks those that have its label.
+    labelled = [pattern for pattern in patterns if names.keys() <= value_labels(pattern.steps)]
+    patterns = [pattern.at(**names) for pattern in labelled or patterns]
+    for pattern in patterns:
+        for warning in hints.about_pattern(pattern):
+            terminal.warn(warning)
+    return patterns

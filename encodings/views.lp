@@ -1,0 +1,17 @@
+% Views of a dump's facts that the other encodings read.
+% A query's slice of the graph states these directly, for the few values that it needs.
+#defined name/2. #defined output/3. #defined op/3. #defined arity/3. #defined result/3. #defined rank/2.
+
+value(Value) :- name(Value, _).
+
+first_result(Op, Value) :- result(Op, 0, Value).
+first_result(Op, none) :- arity(Op, _, 0).
+
+% The value leaves its region: a function returns it, or a branch or a loop body yields it.
+returned(Value) :- output(_, _, Value).
+
+% Ops are numbered in the order that the dump lists them.
+next_op(Op, Op + 1) :- op(Op, _, _), op(Op + 1, _, _).
+
+% The shape prover is asked about a value under this id. A slice gives equal shapes the same one.
+shape_id(Value, Value) :- rank(Value, _).

@@ -1,0 +1,40 @@
+"""The dumps that paths and folders stand for."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from logicmatch.errors import DumpError
+
+# A file in a folder with one of these endings was meant as a dump, so it is not passed over if it is none.
+_DUMP_SUFFIXES = (".onnx", ".onnxtxt", ".mlir", ".pir", ".relay", ".pt2")
+
+
+class DumpPath(NamedTuple):
+    """`if_a_dump` is set for a file that was only found in a folder."""
+
+    path: str
+    if_a_dump: bool = False
+
+
+def dump_paths(arguments: Iterable[str]) -> Iterator[DumpPath]:
+    """In argument order; a folder's files sorted by path, its hidden folders left out."""
+    for argument in arguments:
+        if argument != "-" and os.path.isdir(argument):  # noqa: PTH112 (never raises)
+            yield from (DumpPath(path, not path.endswith(_DUMP_SUFFIXES)) for path in _files_under(argument))
+        else:
+            yield DumpPath(argument)
+
+
+def _files_under(top: str) -> list[str]:
+    def refuse(fault: OSError) -> None:
+        raise DumpError(str(fault.strerror), file=fault.filename, advice="Name a folder that can be read.")
+
+    files = []
+    for folder, inner, names in os.walk(top, onerror=refuse):
+        inner[:] = [name for name in inner if not name.startswith(".")]
+        files += [path for name in names if (path := Path(folder, name)).is_file()]
+    return sorted(map(str, files))

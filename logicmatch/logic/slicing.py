@@ -1,0 +1,138 @@
+"""Narrows a graph to the ops that could take part in a match, as handing facts to an engine is the main cost.
+
+A slice is a plain superset: it follows kinds and edges outwards from the rarest op, and checks nothing else.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import dataclass, field
+
+from logicmatch.graph import Graph, Op, Value
+from logicmatch.logic.joins import Join, anchors
+from logicmatch.logic.plan import Plan
+from logicmatch.patterns.model import ANY, OMITTED, Apply, Call, Label, Through, labels_of, mentioned
+from logicmatch.patterns.variants import via_kinds
+
+Domains = dict[Label, set[Value]]
+
+
+@dataclass(eq=False)
+class Slice:
+    """`ops` holds the candidates for each of the plan's calls, `values` those for each label."""
+
+    plan: Plan
+    ops: dict[int, list[Op]] = field(default_factory=dict)
+    values: Domains = field(default_factory=dict)
+    passed: set[Op] = field(default_factory=set)
+    inner: list[Slice] = field(default_factory=list)
+
+    @property
+    def is_empty(self) -> bool:
+        return not all(self.ops.values())
+
+
+def slice_for(plan: Plan, graph: Graph, known: Mapping[Label, set[Value]] | None = None) -> Slice:
+    part = Slice(plan, values={label: known[label] for label in plan.variant.labels if known and label in known})
+    for label, name in anchors(plan.variant).items():
+        part.values[label] = {value for value in graph.values if value.name == name}
+    wanted = _labels_read_later(plan)
+    for join in plan.joins:
+        if isinstance(join.part, Call) and join.position is not None:
+            ops = part.ops[join.position] = candidates(join.part, join.entry, part.values, graph)
+            for label in wanted.intersection(labels_of(join.part)):
+                _narrow(part.values, label, values_at(join.part, label, ops))
+        elif join.entry:
+            for label in join.labels:
+                if label != join.entry:
+                    _narrow(part.values, label, reachable(join, part.values[join.entry], part.passed))
+    slice_inner(part, graph)
+    return part
+
+
+def slice_inner(part: Slice, graph: Graph) -> None:
+    part.inner = [slice_for(inner, graph, part.values) for inner in part.plan.inner]
+
+
+def _labels_read_later(plan: Plan) -> set[Label]:
+    entries = {join.entry for join in plan.joins if join.entry}
+    return entries.union(*(mentioned(condition.expression) for condition in plan.variant.conditions))
+
+
+def _narrow(domains: Domains, label: Label, values: set[Value]) -> None:
+    domains[label] = domains[label] & values if label in domains else values
+
+
+def candidates(call: Call, entry: Label | None, domains: Domains, graph: Graph) -> list[Op]:
+    """The ops of the call's kinds that make or read a value of `entry`; with no entry, all of them."""
+    kinds = call.kinds
+    if entry is None:
+        return [op for kind in kinds for op in graph.ops_by_kind.get(kind, ())] if kinds else graph.ops
+    if entry in call.results:
+        near = {value.producer for value in domains[entry]}
+    else:
+        near = {user for value in domains[entry] for user in value.users}
+    return [op for op in near if op and (not kinds or op.kind in kinds)]
+
+
+def values_at(call: Call, label: Label, ops: Collection[Op]) -> set[Value]:
+    """The values that `label` could be, were `call` one of `ops`."""
+    assert label not in (ANY, OMITTED)
+    if label in call.results:
+        index = call.results.index(label)
+        where = slice(None) if call.any_result else slice(index, index + 1)
+        return {value for op in ops for value in op.results[where] if value}
+    index = call.operands.index(label)
+    where = slice(2) if call.commutative else slice(index, index + 1)
+    return {value for op in ops for value in op.operands[where] if value}
+
+
+def reachable(join: Join, values: Collection[Value], passed: set[Op]) -> set[Value]:
+    """The values that a path or a link can lead to from its entry's. Adds a path's ops to `passed`."""
+    part = join.part
+    if isinstance(part, Through):
+        return _along_first_operands(values, part.kinds, join.entry in part.results, passed)
+    assert not isinstance(part, Call) and isinstance(link := part.expression, Apply)
+    forward = join.entry == join.labels[0]
+    via = via_kinds(link) if link.function == "dominates" else None
+    if forward:
+        sources = _siblings(values) if link.function == "feeds" else values
+        return {result for op in downstream(sources, via) for result in op.results if result}
+    operands = _upstream(values, via)
+    return _siblings(operands) if link.function == "feeds" else operands
+
+
+def downstream(values: Iterable[Value], via: tuple[str, ...] | None) -> set[Op]:
+    """The users of `values`, and on through ops of the `via` kinds: any if it is empty, none if it is None."""
+    found: set[Op] = set()
+    frontier = {user for value in values for user in value.users}
+    while frontier:
+        found |= frontier
+        onward = [op for op in frontier if via is not None and (not via or op.kind in via)]
+        frontier = {user for op in onward for result in op.results if result for user in result.users} - found
+    return found
+
+
+def _upstream(values: Iterable[Value], via: tuple[str, ...] | None) -> set[Value]:
+    found: set[Value] = set()
+    ops = {value.producer for value in values}
+    while frontier := {operand for op in ops if op for operand in op.operands if operand} - found:
+        found |= frontier
+        ops = {op for value in frontier if (op := value.producer) and via is not None and (not via or op.kind in via)}
+    return found
+
+
+def _siblings(values: Iterable[Value]) -> set[Value]:
+    return {result for value in values if value.producer for result in value.producer.results if result}
+
+
+def _along_first_operands(values: Iterable[Value], kinds: tuple[str, ...], inwards: bool, passed: set[Op]) -> set[Value]:
+    found: set[Value] = set()
+    frontier = set(values)
+    while frontier:
+        found |= frontier
+        near = {value.producer for value in frontier} if inwards else {op for value in frontier for op in value.users}
+        ops = [op for op in near if op and (not kinds or op.kind in kinds)]
+        passed.update(ops)
+        frontier = {value for op in ops for value in (op.operands if inwards else op.results)[:1] if value} - found
+    return found

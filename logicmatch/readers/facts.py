@@ -1,0 +1,225 @@
+"""A `.lp` file as `logicmatch facts` writes it. It is parsed as data, and never run."""
+
+from __future__ import annotations
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import Any
+
+from logicmatch import dims, limits
+from logicmatch.graph import Function, Graph, Known, Op, Region, ShapeScope, Tie, Type, Value
+from logicmatch.readers.source import LineCounter, Source
+from logicmatch.terms import parse_terms
+
+_NEWEST_VERSION = 1
+_START = re.compile(r"^[ \t]*logicmatch_facts\((\d{1,9})\)\.", re.MULTILINE)
+_FACT = re.compile(r'(?:\s++|%[^\n]*+)*+(?:(\w+)((?:[^".\n]++|"(?:[^"\\\n]++|\\.)*+")*+)\.)?')
+_ADVICE = "Write the file again with `logicmatch facts`; your own rules go in a file for --rules."
+
+# Each predicate's arguments, in the order that the facts are applied.
+_SCHEMA: dict[str, tuple[type, ...]] = {
+    "module": (int, str),
+    "reshapes": (str,),
+    "name": (int, str),
+    "input": (int,),
+    "constant": (int,),
+    "scalar": (int, object),
+    "dtype": (int, str),
+    "rank": (int, int),
+    "dim": (int, int, object),
+    "function": (int, str, int, int),
+    "function_attribute": (int, str, object),
+    "tie": (int, object, object, str),
+    "symbol": (int, str),
+    "known": (int, str, str),
+    "op": (int, str, int),
+    "arity": (int, int, int),
+    "operand": (int, int, object),
+    "result": (int, int, object),
+    "attribute": (int, str, object),
+    "op_name": (int, str),
+    "control": (int, int),
+    "writes": (int, int),
+    "nested": (int, int),
+    "argument": (int, int, int),
+    "output": (int, int, int),
+}
+
+
+def read(source: Source) -> Graph:
+    tables: dict[str, list[tuple[tuple[Any, ...], int]]] = {predicate: [] for predicate in _SCHEMA}
+    for predicate, arguments, line in _facts(source):
+        tables[predicate].append((arguments, line))
+    builder = _Builder()
+    for predicate, rows in tables.items():
+        # Ids and indexes lead each row, so this puts ops, operands and outputs in their order.
+        leading = 2 if _SCHEMA[predicate][:2] == (int, int) and predicate not in ("control", "writes") else 1
+        for arguments, builder.line in sorted(rows, key=lambda row: row[0][:leading]):
+            try:
+                getattr(builder, f"add_{predicate}")(*arguments)
+            except (LookupError, ValueError, TypeError):
+                raise source.error(f"this `{predicate}` does not fit the other facts", builder.line, advice=_ADVICE) from None
+    return builder.graph(source)
+
+
+def _facts(source: Source) -> Iterator[tuple[str, tuple[Any, ...], int]]:
+    text, lines = source.text, LineCounter(source.text)
+    start = _START.search(text)
+    if start is None:
+        raise source.error("`logicmatch_facts(1).` is missing", advice=_ADVICE)
+    if int(start[1]) > _NEWEST_VERSION:
+        raise source.error_at(start.start(1), f"these facts are of version {start[1]}", "Upgrade logicmatch.")
+    position = start.end()
+    while (fact := _FACT.match(text, position)) and fact[1] != "end_of_facts":
+        if fact[1] is None:
+            if "end_of_facts." not in text[fact.end() :]:
+                raise source.cut_short("the facts")
+            raise source.error_at(fact.end(), "expected a fact", _ADVICE)
+        position, types = fact.end(), _SCHEMA.get(fact[1], ())
+        try:
+            (arguments,) = parse_terms(fact[2])
+        except ValueError:
+            arguments = None
+        if not isinstance(arguments, tuple) or len(arguments) != len(types) or not types or not all(map(isinstance, arguments, types)):
+            raise source.error_at(fact.start(1), "this is no fact of a dump", _ADVICE)
+        yield fact[1], arguments, lines.at(fact.start(1))
+    if fact and (another := _START.search(text, fact.end())):
+        raise source.error_at(another.start(), "a second dump starts here", "Save each dump to its own file.")
+
+
+class _Builder:
+    """An `add_` method for each predicate. Each raises if what it names is missing or out of place."""
+
+    def __init__(self) -> None:
+        self.line = 0
+        self._modules: list[str] = []
+        self._reshapes: set[str] = set()
+        self._values: dict[int, Value] = {}
+        self._ops: dict[int, Op] = {}
+        self._arities: dict[Op, tuple[int, int]] = {}
+        self._regions: defaultdict[int, Region] = defaultdict(Region)
+        self._placed: set[int] = set()
+        self._functions: dict[int, Function] = {}
+        self._scopes: defaultdict[int, ShapeScope] = defaultdict(ShapeScope)
+
+    def graph(self, source: Source) -> Graph:
+        graph = Graph(list(self._functions.values()), self._modules or [""], frozenset(self._reshapes))
+        for op in self._ops.values():
+            if op.id < 0 or self._arities.get(op) != (len(op.operands), len(op.results)):
+                raise source.error("this op's region, arity, operands or results are missing", op.line, advice=_ADVICE)
+        return graph
+
+    def add_module(self, index: int, title: str) -> None:
+        _append(self._modules, index, title)
+
+    def add_reshapes(self, kind: str) -> None:
+        self._reshapes.add(kind)
+
+    def add_name(self, value: int, name: str) -> None:
+        _define(self._values, value, Value(name))
+
+    def add_input(self, value: int) -> None:
+        self._values[value].is_arg = True
+
+    def add_constant(self, value: int) -> None:
+        self._values[value].is_const = True
+
+    def add_scalar(self, value: int, number: Any) -> None:
+        self._values[value].scalar = number + 0
+
+    def add_dtype(self, value: int, dtype: str) -> None:
+        self._values[value].type = Type(dtype)
+
+    def add_rank(self, value: int, rank: int) -> None:
+        if not 0 <= rank <= limits.DIM_TERMS:
+            raise ValueError
+        self._values[value].type = Type(self._values[value].type.dtype, (None,) * rank)
+
+    def add_dim(self, value: int, axis: int, size: Any) -> None:
+        dtype, shape = self._values[value].type
+        sizes = list(shape or ())
+        sizes[axis] = _size(size)
+        self._values[value].type = Type(dtype, tuple(sizes))
+
+    def add_function(self, body: int, name: str, module: int, scope: int) -> None:
+        if not 0 <= module < max(len(self._modules), 1):
+            raise ValueError
+        self._functions[body] = Function(name, self._place(body), module, scope=self._scopes[scope])
+
+    def add_function_attribute(self, body: int, key: str, value: Any) -> None:
+        self._functions[body].attributes = {**self._functions[body].attributes, key: value}
+
+    def add_tie(self, scope: int, left: Any, right: Any, origin: str) -> None:
+        self._scopes[scope].ties.append(Tie(_size(left), _size(right), origin, self.line))
+
+    def add_symbol(self, scope: int, name: str) -> None:
+        self._scopes[scope].known[name] = Known()
+
+    def add_known(self, scope: int, name: str, flag: str) -> None:
+        known = self._scopes[scope].known
+        known[name] = known[name]._replace(**{flag: True})
+
+    def add_op(self, op: int, kind: str, region: int) -> None:
+        _define(self._ops, op, Op(kind, [], [], {}, self.line))
+        self._regions[region].ops.append(self._ops[op])
+
+    def add_arity(self, op: int, operands: int, results: int) -> None:
+        self._arities[self._ops[op]] = operands, results
+
+    def add_operand(self, op: int, index: int, value: Any) -> None:
+        _append(self._ops[op].operands, index, None if value is None else self._values[value])
+
+    def add_result(self, op: int, index: int, value: Any) -> None:
+        result = None if value is None else self._values[value]
+        if result and result.producer:
+            raise ValueError
+        if result:
+            result.producer = self._ops[op]
+        _append(self._ops[op].results, index, result)
+
+    def add_attribute(self, op: int, key: str, value: Any) -> None:
+        _define(self._ops[op].attributes, key, value)
+
+    def add_op_name(self, op: int, name: str) -> None:
+        self._ops[op].own_name = name
+
+    def add_control(self, source: int, op: int) -> None:
+        self._ops[op].control_inputs = [*self._ops[op].control_inputs, self._ops[source]]
+
+    def add_writes(self, op: int, value: int) -> None:
+        self._ops[op].writes = [*self._ops[op].writes, self._values[value]]
+
+    def add_nested(self, region: int, op: int) -> None:
+        self._ops[op].regions = [*self._ops[op].regions, self._place(region)]
+
+    def add_argument(self, region: int, index: int, value: int) -> None:
+        _append(self._regions[region].arguments, index, self._values[value])
+
+    def add_output(self, region: int, index: int, value: int) -> None:
+        _append(self._regions[region].outputs, index, self._values[value])
+
+    def _place(self, region: int) -> Region:
+        """A region has one owner, so regions cannot nest in a circle that a function reaches."""
+        if region in self._placed:
+            raise ValueError
+        self._placed.add(region)
+        return self._regions[region]
+
+
+def _append(items: Any, index: int, item: object) -> None:
+    if index != len(items):
+        raise IndexError
+    items.append(item)
+
+
+def _define(table: Any, key: object, item: object) -> None:
+    if key in table:
+        raise KeyError
+    table[key] = item
+
+
+def _size(term: Any) -> dims.Size:
+    if isinstance(term, int | str):
+        return term if isinstance(term, int) else dims.symbol(term)
+    return dims.from_terms({tuple(sorted(map(str, symbols))): int(factor) for factor, *symbols in term})

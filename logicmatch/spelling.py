@@ -1,0 +1,33 @@
+"""Suggestions for names that are nearly right."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+
+def nearest(name: str, known: Iterable[str]) -> str | None:
+    """The known name that `name` most likely means: the same but for case or a prefix, or a typo away."""
+    from difflib import get_close_matches
+
+    by_lower = {other.lower(): other for other in sorted(known, reverse=True)}
+    lower = name.lower()
+    if lower in by_lower:
+        return by_lower[lower]
+    core = _core(lower)
+    same_core = sorted(other for other in by_lower if _core(other) == core)
+    by_core = {_core(other): other for other in by_lower}
+    close = get_close_matches(lower, same_core, 1, 0) or [
+        by_core[other] for other in get_close_matches(core, by_core, 1, 0.8)
+    ]
+    return by_lower[close[0]] if close else None
+
+
+def did_you_mean(name: str, known: Iterable[str]) -> str:
+    found = nearest(name, known)
+    return f"Did you mean `{found}`?" if found else ""
+
+
+def _core(name: str) -> str:
+    """`relu` for `relax.nn.relu`, `torch.ops.aten.relu.default` and `relu`."""
+    words = name.split(".")
+    return words[words.index("aten") + 1] if "aten" in words[:-1] else words[-1]
