@@ -53,7 +53,9 @@ class Question(NamedTuple):
         except LogicmatchError as fault:
             return Answer(name, error=str(fault))
         warnings = list(graph.warnings)
-        return Answer(name, self._own_rules(graph, warnings) if self.rules else self._matches(graph, warnings), warnings)
+        return Answer(
+            name, self._own_rules(graph, warnings) if self.rules else self._matches(graph, warnings), warnings
+        )
 
     def __call__(self, dump: DumpPath | Source) -> Answer:
         """The whole answer, as a worker sends it back."""
@@ -82,7 +84,11 @@ class Question(NamedTuple):
     def _render(self, match: Match, graph: Graph) -> str:
         if self.style == "count":
             return ""
-        return json.dumps(match_record(match, graph)) if self.style == "json" else match_text(match, graph, self.paint)
+        return (
+            json.dumps(match_record(match, graph))
+            if self.style == "json"
+            else match_text(match, graph, self.paint)
+        )
 
     def _own_rules(self, graph: Graph, warnings: list[str]) -> Iterator[str]:
         from logicmatch import own_rules

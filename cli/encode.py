@@ -52,12 +52,16 @@ def command(
         raise click.UsageError("Datalog has no answer sets: leave out --answer-sets or --engine.")
     else:
         patterns, graph = read_patterns(pattern), options.load_dump(dump, reading) if dump else None
-        text = encoding.encode(patterns, graph, answer_sets=answer_sets, permutations=permutations, engine=engine)
+        text = encoding.encode(
+            patterns, graph, answer_sets=answer_sets, permutations=permutations, engine=engine
+        )
     options.emit(text.encode(), output)
 
 
 def _shipped(name: str, engine: Engine) -> str:
     file = name if "." in name else name + (".dl" if engine == "datalog" else ".lp")
     if file not in library.names():
-        raise LogicmatchError(f"there is no encoding `{file}`", advice="`logicmatch encode --list` names them.")
+        raise LogicmatchError(
+            f"there is no encoding `{file}`", advice="`logicmatch encode --list` names them."
+        )
     return library.encoding(file)

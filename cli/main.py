@@ -46,7 +46,9 @@ class _Commands(click.Group):
         sys.exit(2)
 
 
-@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
+@click.group(
+    cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100}
+)
 @click.version_option(package_name="logicmatch", prog_name="logicmatch")
 def logicmatch() -> None:
     """grep for the graphs inside ML compilers.

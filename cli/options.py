@@ -22,7 +22,9 @@ from logicmatch.readers.source import Source
 Command = Callable[..., None]
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON, for scripts.")
-output_option = click.option("--output", "-o", default="-", metavar="FILE", help="Write here, whole or not at all.")
+output_option = click.option(
+    "--output", "-o", default="-", metavar="FILE", help="Write here, whole or not at all."
+)
 engine_option = click.option(
     "--engine", type=click.Choice(["clingo", "datalog"]), default="clingo", help="What runs the rules."
 )
@@ -31,12 +33,16 @@ engine_option = click.option(
 def dump_options(command: Command) -> Command:
     """Adds the options on how to read a dump, and passes them as `reading`."""
 
-    @click.option("--format", type=click.Choice(NAMES), help="The dump's format, if its content does not tell.")
+    @click.option(
+        "--format", type=click.Choice(NAMES), help="The dump's format, if its content does not tell."
+    )
     @click.option("--tie", "ties", multiple=True, metavar="'A*B == C'", help="Take these sizes to be equal.")
     @click.option("--nonzero", multiple=True, metavar="SYMBOL", help="Take this symbol not to be 0.")
     @click.option("--infer", is_flag=True, help="Add inferred shapes, and the ties that reshapes imply.")
     @functools.wraps(command)
-    def gathered(format: str | None, ties: tuple[str, ...], nonzero: tuple[str, ...], infer: bool, **rest: Any) -> None:
+    def gathered(
+        format: str | None, ties: tuple[str, ...], nonzero: tuple[str, ...], infer: bool, **rest: Any
+    ) -> None:
         command(reading=Reading(format, ties, nonzero, infer), **rest)
 
     return gathered
@@ -45,8 +51,12 @@ def dump_options(command: Command) -> Command:
 def pattern_options(command: Command) -> Command:
     """Adds the options that change a pattern, and passes `read_patterns`, which applies them."""
 
-    @click.option("--at", "anchors", multiple=True, metavar="LABEL=VALUE", help="Only where the label is this value.")
-    @click.option("--strict", is_flag=True, help="DRR's rules: exact counts of operands, results and inner uses.")
+    @click.option(
+        "--at", "anchors", multiple=True, metavar="LABEL=VALUE", help="Only where the label is this value."
+    )
+    @click.option(
+        "--strict", is_flag=True, help="DRR's rules: exact counts of operands, results and inner uses."
+    )
     @functools.wraps(command)
     def gathered(anchors: tuple[str, ...], strict: bool, **rest: Any) -> None:
         command(read_patterns=functools.partial(_read_patterns, anchors, strict), **rest)
@@ -55,10 +65,15 @@ def pattern_options(command: Command) -> Command:
 
 
 def worker_options(command: Command) -> Command:
-    jobs = click.option("--jobs", "-j", type=click.IntRange(1), default=1, metavar="N", help="Use N processes.")
+    jobs = click.option(
+        "--jobs", "-j", type=click.IntRange(1), default=1, metavar="N", help="Use N processes."
+    )
     scheduler = click.option("--scheduler", metavar="ADDRESS", help="Use the workers of this Dask scheduler.")
     timeout = click.option(
-        "--timeout", type=click.FloatRange(0, 10**6, min_open=True), metavar="SECONDS", help="Give up on a dump after this long."
+        "--timeout",
+        type=click.FloatRange(0, 10**6, min_open=True),
+        metavar="SECONDS",
+        help="Give up on a dump after this long.",
     )
     return jobs(scheduler(timeout(command)))
 

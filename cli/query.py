@@ -59,7 +59,9 @@ def command(
     if not paths:
         raise click.UsageError("Name a pattern and at least one dump.")
     if rules and (disjoint or permutations or picture or engine != "clingo"):
-        raise click.UsageError("--rules goes with none of --disjoint, --permutations, --picture and --engine.")
+        raise click.UsageError(
+            "--rules goes with none of --disjoint, --permutations, --picture and --engine."
+        )
     question = Question(
         [] if rules else read_patterns(arguments[0]),
         (rules, files.read_typed(rules)) if rules else None,
@@ -72,16 +74,25 @@ def command(
     dumps = [options.standard_input() if dump.path == "-" else dump for dump in dump_paths(paths)]
     if picture and len(dumps) > 1:
         raise click.UsageError("--picture draws the matches of one dump.")
-    is_single = len(paths) == 1 and [dump.path for dump in dumps if isinstance(dump, DumpPath)] in ([], list(paths))
+    is_single = len(paths) == 1 and [dump.path for dump in dumps if isinstance(dump, DumpPath)] in (
+        [],
+        list(paths),
+    )
     printer = _Printer(question, as_json, is_single)
     printer.print_all(_answers(question, dumps, jobs, scheduler, timeout))
     if not printer.dumps:
-        raise LogicmatchError(f"there is no dump in {', '.join(paths)}", advice="docs/formats.md lists what is read.")
+        raise LogicmatchError(
+            f"there is no dump in {', '.join(paths)}", advice="docs/formats.md lists what is read."
+        )
     sys.exit(2 if printer.failed else 0 if printer.matches else 1)
 
 
 def _answers(
-    question: Question, dumps: list[DumpPath | Source], jobs: int, scheduler: str | None, timeout: float | None
+    question: Question,
+    dumps: list[DumpPath | Source],
+    jobs: int,
+    scheduler: str | None,
+    timeout: float | None,
 ) -> Iterator[Answer]:
     if jobs == 1 and scheduler is None and timeout is None:
         yield from map(question.stream, dumps)
@@ -128,9 +139,15 @@ class _Printer:
         for warning in answer.warnings:
             if warning not in self._warned:
                 self._warned.add(warning)
-                terminal.warn(warning if self._is_single or answer.file in warning else f"{answer.file}: {warning}")
+                terminal.warn(
+                    warning if self._is_single or answer.file in warning else f"{answer.file}: {warning}"
+                )
 
     def _count(self, file: str, count: int) -> str:
         if self._is_single:
             return str(count)
-        return json.dumps({"file": file, "count": count}) if self._as_json else f"{self._question.paint(file)}:{count}"
+        return (
+            json.dumps({"file": file, "count": count})
+            if self._as_json
+            else f"{self._question.paint(file)}:{count}"
+        )

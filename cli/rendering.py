@@ -19,7 +19,9 @@ def match_text(match: Match, graph: Graph, paint: Paint) -> str:
     bound |= {label: repr(value) for label, value in match.attributes.items()}
     lines = [f"{heading} in {paint(function_title(match.function, graph))}", *op_lines(ops, paint)]
     if bound:
-        lines.append("  " + "  ".join(f"{paint(label, 'yellow')}={paint(name)}" for label, name in bound.items()))
+        lines.append(
+            "  " + "  ".join(f"{paint(label, 'yellow')}={paint(name)}" for label, name in bound.items())
+        )
     return "\n".join(lines) + "\n"
 
 
@@ -36,7 +38,10 @@ def function_title(function: Function, graph: Graph) -> str:
 
 def op_lines(ops: list[Op], paint: Paint) -> list[str]:
     width = max(len(str(op.line or "")) for op in ops)
-    return ["  " + (paint(f"{op.line or '':>{width}}", "green") + "  " if width else "") + op_text(op, paint) for op in ops]
+    return [
+        "  " + (paint(f"{op.line or '':>{width}}", "green") + "  " if width else "") + op_text(op, paint)
+        for op in ops
+    ]
 
 
 def op_text(op: Op, paint: Paint) -> str:

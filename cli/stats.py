@@ -21,7 +21,12 @@ def command(dump: str, as_json: bool, reading: Reading) -> None:
     counts = {kind: len(ops) for kind, ops in sorted(graph.ops_by_kind.items())}
     if as_json:
         functions = [function.name for function in graph.functions]
-        summary = {"file": graph.file, "format": graph.format, "modules": len(graph.modules), "functions": functions}
+        summary = {
+            "file": graph.file,
+            "format": graph.format,
+            "modules": len(graph.modules),
+            "functions": functions,
+        }
         print(json.dumps(summary | {"total": len(graph.ops), "ops": counts}))
         return
     modules = f" in {len(graph.modules)} modules" if len(graph.modules) > 1 else ""

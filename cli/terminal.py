@@ -27,7 +27,9 @@ class Paint(NamedTuple):
 
     def __call__(self, text: str, colour: str | None = None, bold: bool = False, dim: bool = False) -> str:
         text = printable(text)
-        return click.style(text, colour, bold=bold or None, dim=dim or None) if self.enabled and text else text
+        return (
+            click.style(text, colour, bold=bold or None, dim=dim or None) if self.enabled and text else text
+        )
 
 
 def paint_for(stream: TextIO) -> Paint:

@@ -111,7 +111,8 @@ def apply(function: str, *arguments: Size) -> Size:
     if name in ("mod", "floormod", "pythonmod") and len(arguments) == 2:
         return modulo(*arguments)
     if name in ("max", "min", "broadcast") and arguments:
-        distinct = sorted(set(arguments), key=str)
+        stretched = {1} if name == "broadcast" else set()
+        distinct = sorted(set(arguments) - stretched or stretched, key=str)
         numbers = [size for size in distinct if isinstance(size, int)]
         if len(numbers) == len(distinct):
             return min(numbers) if name == "min" else max(numbers)

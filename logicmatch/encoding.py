@@ -37,7 +37,9 @@ def encode(
     if engine == "datalog":
         from logicmatch.logic import datalog
 
-        return datalog.script(program.rules(), encodings_for(program.plans), program.facts(False), program.proofs)
+        return datalog.script(
+            program.rules(), encodings_for(program.plans), program.facts(False), program.proofs
+        )
     return "".join(program.sections(answer_sets))
 
 
@@ -46,7 +48,9 @@ class _Program:
         self._graph = graph
         self._titles: dict[Plan, str] = {}
         for pattern in as_patterns(patterns):
-            plans = compile_pattern(pattern, graph.ops_by_kind if graph else {}, permutations, len(self._titles) + 1)
+            plans = compile_pattern(
+                pattern, graph.ops_by_kind if graph else {}, permutations, len(self._titles) + 1
+            )
             self._titles |= dict.fromkeys(plans, pattern.name)
         self.plans = list(self._titles)
         self.proofs: list[str] = []
@@ -83,9 +87,17 @@ class _Program:
             wanted.values["name"] |= _reported_values(part)
         facts = wanted.tables(self._graph.controls) | (op_order(slices) if answer_sets else {})
         if oracle := oracle_for(self.plans, self._graph):
-            asking = [choice.program(plan).early for plan in self.plans] if answer_sets else [asp.rules(self.rules())]
-            shared = clingo_engine.shared_text([*(["choice", "agreement"] if answer_sets else []), *encodings_for(self.plans)])
-            questions = clingo_engine.questions(clingo_engine.ground(shared + "".join(asking) + asp.facts(facts), ""), oracle)
+            asking = (
+                [choice.program(plan).early for plan in self.plans]
+                if answer_sets
+                else [asp.rules(self.rules())]
+            )
+            shared = clingo_engine.shared_text(
+                [*(["choice", "agreement"] if answer_sets else []), *encodings_for(self.plans)]
+            )
+            questions = clingo_engine.questions(
+                clingo_engine.ground(shared + "".join(asking) + asp.facts(facts), ""), oracle
+            )
             facts["proved", 2] = proved = oracle.proved(sorted(questions, key=repr))
             self.proofs = [f"{len(proved)} of {len(questions)} questions were proved."]
             self.proofs += [line for question in proved for line in oracle.proof(question)]
@@ -113,15 +125,28 @@ class _Program:
 
 def _shown(plan: Plan) -> dict[str, Variable]:
     """The reported labels that the rules bind to values."""
-    stated = {term for goal in plan.goals for part in goal.literals if isinstance(part, Atom) for term in part.arguments}
+    stated = {
+        term
+        for goal in plan.goals
+        for part in goal.literals
+        if isinstance(part, Atom)
+        for term in part.arguments
+    }
     values = value_labels((*plan.variant.calls, *plan.variant.paths))
-    variables = {name: plan.names.of(label) for name, label in plan.variant.reported.items() if label in values}
+    variables = {
+        name: plan.names.of(label) for name, label in plan.variant.reported.items() if label in values
+    }
     return {name: variable for name, variable in variables.items() if variable in stated}
 
 
 def _reported_values(part: Slice) -> set[Value]:
     calls = enumerate(part.plan.variant.calls)
-    values = {value for at, call in calls for label in labels_of(call) for value in values_at(call, label, part.ops[at])}
+    values = {
+        value
+        for at, call in calls
+        for label in labels_of(call)
+        for value in values_at(call, label, part.ops[at])
+    }
     return values.union(*part.values.values())
 
 
@@ -130,7 +155,9 @@ def _signatures(top: Plan) -> Iterator[tuple[str, int]]:
     for plan in top.with_inner():
         for goal in plan.goals:
             atoms = (part for part in goal.literals if isinstance(part, Atom))
-            yield from (("call", 7) if name == "swappable" else (name, len(terms)) for name, terms, _ in atoms)
+            yield from (
+                ("call", 7) if name == "swappable" else (name, len(terms)) for name, terms, _ in atoms
+            )
         yield from [("call", CALL_COLUMNS + 1)] if plan.variant.paths else []
         yield from [("proved", 2)] if plan.size_tests else []
         topics = {need.topic for need in plan.needs}

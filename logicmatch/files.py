@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from logicmatch import limits
@@ -29,22 +31,34 @@ def read_typed(path: str | os.PathLike[str], error: type[LogicmatchError] = Logi
 
 
 def write_whole(path: str | os.PathLike[str], data: bytes) -> None:
-    """Write beside the target and rename, so that a failure leaves no partial file."""
-    target = Path(path)
+    with _drafted(Path(path)) as draft:
+        draft.write_bytes(data)
+
+
+def copy_whole(source: Path, target: Path) -> None:
+    import shutil
+
+    target.parent.mkdir(parents=True, exist_ok=True)
+    with _drafted(target) as draft:
+        shutil.copyfile(source, draft)
+
+
+@contextmanager
+def _drafted(target: Path) -> Iterator[Path]:
+    """A file beside the target that is renamed to it, so that a failure leaves no partial file."""
     try:
         if target.exists() and not target.is_file():
-            target.write_bytes(data)  # a pipe or a device, which a rename would replace
+            yield target  # a pipe or a device, which a rename would replace
             return
-        target = target.resolve()
-        draft = target.with_name(f".logicmatch-{os.urandom(6).hex()}.tmp")
+        draft = target.resolve().with_name(f".logicmatch-{os.urandom(6).hex()}.tmp")
         try:
-            draft.write_bytes(data)
-            draft.replace(target)
+            yield draft
+            draft.replace(target.resolve())
         finally:
             draft.unlink(missing_ok=True)
     except OSError as fault:
         raise LogicmatchError(
             f"cannot be written: {fault.strerror or fault}",
-            file=os.fspath(path),
+            file=str(target),
             advice="Name a file in a folder that exists and can be written.",
         ) from None

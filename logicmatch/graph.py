@@ -191,7 +191,8 @@ class Graph:
     """A whole dump.
 
     `modules` holds a title for each module, empty where the dump gives none. `reshapes` names the
-    op kinds whose first result has as many elements as their first operand.
+    op kinds whose first result has as many elements as their first operand, and `loops_back` those
+    whose result feeds a loop's next round.
     """
 
     def __init__(
@@ -200,7 +201,9 @@ class Graph:
         modules: Sequence[str] = ("",),
         reshapes: frozenset[str] = frozenset(),
         origin: Any = None,
+        loops_back: frozenset[str] = frozenset(),
     ) -> None:
+        self.loops_back = loops_back
         self.functions = functions
         self.modules = modules
         self.reshapes = reshapes
@@ -208,6 +211,8 @@ class Graph:
         self.file = "<dump>"
         self.format = ""
         self.source: Any = None  # what it was read from, for the format's writer
+        self.reading: dict[str, Any] = {}  # the ties and flags that it was loaded with
+        self.companions: Sequence[str] = ()  # files that it refers to, relative to its own
         self.warnings: list[str] = []
         self.ops: list[Op] = []
         self.values: list[Value] = []

@@ -25,7 +25,9 @@ def about_pattern(pattern: Pattern) -> Iterator[str]:
 def about_op_names(pattern: Pattern, graph: Graph) -> Iterator[str]:
     named = kinds_named(pattern)
     for kind in named:
-        if kind not in graph.ops_by_kind and (hint := spelling.did_you_mean(kind, graph.ops_by_kind.keys() - named)):
+        if kind not in graph.ops_by_kind and (
+            hint := spelling.did_you_mean(kind, graph.ops_by_kind.keys() - named)
+        ):
             yield f"the dump has no op `{kind}`. {hint}"
 
 
@@ -40,5 +42,7 @@ def about_a_miss(pattern: Pattern, graph: Graph) -> Iterator[str]:
             ops = [op for kind in call.kinds for op in graph.ops_by_kind.get(kind, ())]
             for key, _ in call.attributes:
                 if ops and not any(key in op.attributes for op in ops):
-                    hint = spelling.did_you_mean(key, {key for op in ops[:_OPS_SAMPLED] for key in op.attributes})
+                    hint = spelling.did_you_mean(
+                        key, {key for op in ops[:_OPS_SAMPLED] for key in op.attributes}
+                    )
                     yield f"no {' or '.join(call.kinds)} of the dump has an attribute `{key}`. {hint}".strip()

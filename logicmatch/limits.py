@@ -21,3 +21,9 @@ MATCHES_AT_ONCE = 3_000_000
 # Where there could be more, they are searched for one by one, and this many are the most that are listed.
 MATCHES_SEARCHED = 50_000
 SIZE_GOALS = 500_000
+
+OPTIMAL_CONFLICTS = 1_000_000
+FIXPOINT_PASSES = 100
+# A rewrite to a fixpoint stops once the graph has this many times its ops, and the spare ones besides.
+FIXPOINT_GROWTH = 10
+FIXPOINT_SPARE_OPS = 10_000

@@ -31,7 +31,10 @@ def load(
     source = _source(dump)
     source.infer = infer
     graph = readers.read(source, format)
-    stated_ties, stated_nonzero = (([words] if isinstance(words, str) else list(words)) for words in (ties, nonzero))
+    stated_ties, stated_nonzero = (
+        ([words] if isinstance(words, str) else list(words)) for words in (ties, nonzero)
+    )
+    graph.reading = {"ties": stated_ties, "nonzero": stated_nonzero, "infer": infer}
     if stated_ties or stated_nonzero or infer:
         from logicmatch.shapes.assumptions import assume
 

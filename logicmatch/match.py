@@ -28,7 +28,11 @@ class Decoder:
                 self.getters[label] = self._result(position, index)
         for label in plan.loose:
             self.getters[label] = self._column(columns[plan.names.of(label)])
-        self.reported = [(name, self.getters[label]) for name, label in plan.variant.reported.items() if label in self.getters]
+        self.reported = [
+            (name, self.getters[label])
+            for name, label in plan.variant.reported.items()
+            if label in self.getters
+        ]
 
     def _operand(self, position: int, index: int) -> Callable[[Sequence[Op], Sequence[int]], Value | None]:
         if position in self._swap_columns:
@@ -54,7 +58,9 @@ class Match:
         self.passed: tuple[Op, ...] = ()
         """The other ops that `through` and `dominates` pass, in the dump's order."""
         if passed:
-            self.passed = tuple(ops[position] for position in sorted(set(passed)) if ops[position] not in self.ops)
+            self.passed = tuple(
+                ops[position] for position in sorted(set(passed)) if ops[position] not in self.ops
+            )
 
     @property
     def pattern(self) -> Pattern:

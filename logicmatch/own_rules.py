@@ -32,14 +32,20 @@ class Shown(NamedTuple):
     answer_set: int
 
     def record(self) -> dict[str, Any]:
-        return {"predicate": self.predicate, "arguments": self.arguments, "line": self.line, "answer_set": self.answer_set}
+        return {
+            "predicate": self.predicate,
+            "arguments": self.arguments,
+            "line": self.line,
+            "answer_set": self.answer_set,
+        }
 
 
 def run(file: str, text: str, graph: Graph, warnings: list[str]) -> list[Shown]:
     """The atoms that the rules `#show`, or else their `match` atoms, sorted. Adds clingo's notes to `warnings`."""
     messages: list[str] = []
     control = clingo.Control(
-        [f"--models={limits.MATCHES_SEARCHED + 1}", "--opt-mode=optN"], logger=lambda _, message: messages.append(message)
+        [f"--models={limits.MATCHES_SEARCHED + 1}", "--opt-mode=optN"],
+        logger=lambda _, message: messages.append(message),
     )
     _refuse_what_cannot_run(file, text)
     statements: list[clingo.ast.AST] = []
@@ -49,20 +55,24 @@ def run(file: str, text: str, graph: Graph, warnings: list[str]) -> list[Shown]:
             for statement in statements:
                 builder.add(statement)
         views = asp.rules(map(call_view, _CALL_WIDTHS))
-        control.add("base", [], facts_text(graph) + clingo_engine.shared_text(_SHIPPED) + views + _declarations())
+        control.add(
+            "base", [], facts_text(graph) + clingo_engine.shared_text(_SHIPPED) + views + _declarations()
+        )
         control.ground([("base", [])])
     except RuntimeError as fault:
         errors = [message for message in messages if ": error: " in message]
         raise _located(file, text, (errors or [str(fault)])[0]) from None
     warnings += [str(_located(file, "", message, None)) for message in messages if _MESSAGE.match(message)]
     shows = (clingo.ast.ASTType.ShowSignature, clingo.ast.ASTType.ShowTerm)
-    answers = _answer_sets(control, file, any(statement.ast_type in shows for statement in statements), statements)
+    answers = _answer_sets(
+        control, file, any(statement.ast_type in shows for statement in statements), statements
+    )
     several = len(answers) > 1
     return [_shown(atom, number, several, graph) for number, atoms in enumerate(answers, 1) for atom in atoms]
 
 
 def _declarations() -> str:
-    optional = """reshapes/1 function_attribute/3 tie/4 symbol/2 known/3 nested/2 argument/3 attribute/3
+    optional = """reshapes/1 loops_back/1 function_attribute/3 tie/4 symbol/2 known/3 nested/2 argument/3 attribute/3
         op_name/2 writes/2 input/1 constant/1 scalar/2 dtype/2 dim/3"""
     return "".join(f"#defined {signature}." for signature in optional.split())
 
@@ -71,11 +81,17 @@ def _refuse_what_cannot_run(file: str, text: str) -> None:
     code = _NOT_CODE.sub(lambda found: re.sub(r"[^\n]", " ", found[0]), text)
     # clingo's own message would cut a character in half, which crashes its Python logger.
     if found := re.search(r"#script|[^\t\n\r -~]", code):
-        cause = "scripts are not run" if found[0] == "#script" else f"{found[0]!r} can only stand in a string or a comment"
+        cause = (
+            "scripts are not run"
+            if found[0] == "#script"
+            else f"{found[0]!r} can only stand in a string or a comment"
+        )
         line = code.count("\n", 0, found.start()) + 1
         column = found.start() - code.rfind("\n", 0, found.start())
         excerpt = text.split("\n")[line - 1]
-        raise LogicmatchError(cause, file=file, line=line, column=column, excerpt=excerpt, advice="Write plain ASP.")
+        raise LogicmatchError(
+            cause, file=file, line=line, column=column, excerpt=excerpt, advice="Write plain ASP."
+        )
 
 
 def _located(file: str, text: str, message: str, advice: str | None = _ADVICE) -> LogicmatchError:
@@ -90,10 +106,14 @@ def _answer_sets(
     control: clingo.Control, file: str, has_show: bool, statements: list[clingo.ast.AST]
 ) -> list[list[clingo.Symbol]]:
     if not has_show and not any(name == "match" for name, _, _ in control.symbolic_atoms.signatures):
-        raise LogicmatchError("the rules show nothing", file=file, advice="Derive `match(...)` atoms, or add a #show.")
+        raise LogicmatchError(
+            "the rules show nothing", file=file, advice="Derive `match(...)` atoms, or add a #show."
+        )
     # `#show term : body.` hides nothing by itself, and nobody wants the dump's facts back.
     if not any(statement.ast_type == clingo.ast.ASTType.ShowSignature for statement in statements):
-        matches = [f"#show match/{arity}." for name, arity, _ in control.symbolic_atoms.signatures if name == "match"]
+        matches = [
+            f"#show match/{arity}." for name, arity, _ in control.symbolic_atoms.signatures if name == "match"
+        ]
         control.add("shown", [], "#show." + ("" if has_show else "".join(matches)))
         control.ground([("shown", [])])
     answers = set()
@@ -123,11 +143,19 @@ def _shown(atom: clingo.Symbol, answer_set: int, several: bool, graph: Graph) ->
         if symbol.type != clingo.SymbolType.Function or not symbol.arguments:
             return str(symbol), str(symbol)
         values, texts = zip(*map(plain, symbol.arguments), strict=True)
-        return {symbol.name: list(values)} if symbol.name else list(values), f"{symbol.name}({', '.join(texts)})"
+        return {symbol.name: list(values)} if symbol.name else list(
+            values
+        ), f"{symbol.name}({', '.join(texts)})"
 
     value, text = plain(atom)
     ((predicate, arguments),) = value.items() if isinstance(value, dict) else [("", [value])]
-    return Shown(predicate, arguments, f"answer set {answer_set}: {text}" if several else text, next(iter(lines), None), answer_set)
+    return Shown(
+        predicate,
+        arguments,
+        f"answer set {answer_set}: {text}" if several else text,
+        next(iter(lines), None),
+        answer_set,
+    )
 
 
 def _named(symbol: clingo.Symbol, graph: Graph) -> Op | Value | None:

@@ -18,7 +18,9 @@ def match_record(match: Match, graph: Graph) -> Record:
         record |= {"module": function.module, "module_title": graph.modules[function.module]}
     bindings: Record = {label: value.name for label, value in match.bindings.items()}
     if len(bindings) < len(match.variant.reported):
-        bindings |= {label: [value and value.name for value in values] for label, values in match.lists.items()}
+        bindings |= {
+            label: [value and value.name for value in values] for label, values in match.lists.items()
+        }
         bindings |= {label: _finite(value) for label, value in match.attributes.items()}
     record |= {"bindings": bindings, "ops": [op_record(op) for op in match.ops]}
     if match.passed:

@@ -68,11 +68,21 @@ class Chooser:
 
     def state_order(self) -> None:
         for earlier, later in self.plan.ordering.before:
-            self.add(Rule(atom("precedes", earlier, later), (self.active,), (Span("of symmetric matches, the least"),)))
+            self.add(
+                Rule(
+                    atom("precedes", earlier, later),
+                    (self.active,),
+                    (Span("of symmetric matches, the least"),),
+                )
+            )
 
     def state_crossings(self) -> None:
         for relation, tag, ends, span in self.plan.crossings:
-            path = next(goal for goal in self.plan.goals if isinstance(first := goal.literals[0], Atom) and tag in first.arguments)
+            path = next(
+                goal
+                for goal in self.plan.goals
+                if isinstance(first := goal.literals[0], Atom) and tag in first.arguments
+            )
             body = (self.active, *path.literals, *map(bound, ends))
             self.add(Rule(atom(relation, THIS_MATCH, tag, *ends), body, (span,)))
 
@@ -110,7 +120,10 @@ class Chooser:
         found = [atom(self.plan.tag("has"), lookup.arguments[-1]) for lookup in test.lookups]
         for head, lookup in zip(found, test.lookups, strict=True):
             self.add(Rule(head, (bound(variables_in([lookup])[0]), lookup), (span,)))
-        body: list[BodyLiteral] = [*found, *(bound(v) for v in variables_in(test.checks) if v in test.subjects)]
+        body: list[BodyLiteral] = [
+            *found,
+            *(bound(v) for v in variables_in(test.checks) if v in test.subjects),
+        ]
         if test.question:
             self.add(Rule(test.question, tuple(self._within_one_goal(test) or body), (span,)))
         return body

@@ -52,7 +52,9 @@ def comment(text: str, mark: str = "%") -> str:
 
 
 def rules(items: Iterable[Rule]) -> str:
-    blocks = ("\n".join([*comments(rule.sources), statement(literal(rule.head), rule.body)]) for rule in items)
+    blocks = (
+        "\n".join([*comments(rule.sources), statement(literal(rule.head), rule.body)]) for rule in items
+    )
     return "".join(f"{block}\n\n" for block in blocks)
 
 

@@ -40,11 +40,15 @@ class Automorphisms:
         self._conditions = [
             (expression, labels.intersection(mentioned(expression))) for expression, _ in pattern.conditions
         ]
-        self._stated = {_canonical(expression, lambda label: label, labels) for expression, _ in self._conditions}
+        self._stated = {
+            _canonical(expression, lambda label: label, labels) for expression, _ in self._conditions
+        }
         self._labels = labels
         self._label_colours, self.colours = self._refined_colours()
 
-    def exists(self, allowed: StepFilter, label_allowed: Callable[[Label, Label], bool] | None = None) -> bool:
+    def exists(
+        self, allowed: StepFilter, label_allowed: Callable[[Label, Label], bool] | None = None
+    ) -> bool:
         steps = range(len(self._steps))
         options = [
             [
@@ -65,7 +69,9 @@ class Automorphisms:
             others = [step for step in waiting if step != index]
             for image, flip in options[index]:
                 larger = None if image in used else self._unified(index, image, flip, renaming)
-                if larger is None or (label_allowed and not all(label_allowed(*pair) for pair in larger.items())):
+                if larger is None or (
+                    label_allowed and not all(label_allowed(*pair) for pair in larger.items())
+                ):
                     continue
                 if self._keeps_conditions(renaming, larger) and extend(others, used | {image}, larger):
                     return True
@@ -76,7 +82,9 @@ class Automorphisms:
     def _bound(self, index: int, renaming: Mapping[Label, Label]) -> int:
         return sum(label in renaming for label in all_labels(self._steps[index]))
 
-    def _unified(self, index: int, image: int, flip: bool, known: Mapping[Label, Label]) -> dict[Label, Label] | None:
+    def _unified(
+        self, index: int, image: int, flip: bool, known: Mapping[Label, Label]
+    ) -> dict[Label, Label] | None:
         renaming = dict(known)
         for label, other in zip(_slots(self._steps[index], flip), _slots(self._steps[image]), strict=True):
             if label in (ANY, OMITTED) or other in (ANY, OMITTED):
@@ -84,7 +92,10 @@ class Automorphisms:
             elif label in renaming:
                 fits = renaming[label] == other
             else:
-                fits = self._label_colours[label] == self._label_colours[other] and other not in renaming.values()
+                fits = (
+                    self._label_colours[label] == self._label_colours[other]
+                    and other not in renaming.values()
+                )
                 renaming[label] = other
             if not fits:
                 return None
@@ -135,7 +146,10 @@ def _slots(step: Step, flip: bool = False) -> list[Label]:
     slots = [*(step.operands[::-1] if flip else step.operands), *_results(step)]
     if isinstance(step, Call):
         attributes = sorted(step.attributes, key=lambda pair: pair[0])
-        slots += [step.rest or OMITTED, *(value.label for _, value in attributes if isinstance(value, Reference))]
+        slots += [
+            step.rest or OMITTED,
+            *(value.label for _, value in attributes if isinstance(value, Reference)),
+        ]
     return slots
 
 
@@ -150,7 +164,8 @@ def _shape(step: Step, colours: Mapping[Label, Hashable]) -> Hashable:
     if not isinstance(step, Call):
         return layout, None if isinstance(step, Either) else step.kinds, *slots
     attributes = frozenset(
-        (key, attribute_term(value.value) if isinstance(value, Literal) else None) for key, value in step.attributes
+        (key, attribute_term(value.value) if isinstance(value, Literal) else None)
+        for key, value in step.attributes
     )
     pair = frozenset(slots[:2]) if step.commutative else tuple(slots[:2])
     counted = len(step.results) if step.exact_results else None
@@ -168,20 +183,28 @@ def _canonical(expression: Expression, rename: Callable[[Label], Hashable], oute
         arguments = [_canonical(part, rename, outer) for part in _operands(expression)]
         if function in _MIRRORED:
             return _MIRRORED[function], *reversed(arguments)
-        return (function, frozenset(Counter(arguments).items())) if function in _UNORDERED else (function, *arguments)
+        return (
+            (function, frozenset(Counter(arguments).items()))
+            if function in _UNORDERED
+            else (function, *arguments)
+        )
     names = {
         label: str(rename(label)) if label in outer else f"local {number}"
         for number, label in enumerate(mentioned(expression))
     }
     inner = expression.pattern
     steps = [_shape(renamed_step(step, lambda label: names.get(label, label)), {}) for step in inner.steps]
-    return tuple(steps), frozenset(_canonical(part, names.__getitem__, set(names)) for part, _ in inner.conditions)
+    return tuple(steps), frozenset(
+        _canonical(part, names.__getitem__, set(names)) for part, _ in inner.conditions
+    )
 
 
 def _operands(expression: Apply) -> list[Expression]:
     """The arguments, with `(a * b) * c` taken as one product."""
     flat: list[Expression] = []
     for part in expression.arguments:
-        nested = isinstance(part, Apply) and part.function == expression.function and part.function in ("*", "+")
+        nested = (
+            isinstance(part, Apply) and part.function == expression.function and part.function in ("*", "+")
+        )
         flat += _operands(part) if nested and isinstance(part, Apply) else [part]
     return flat

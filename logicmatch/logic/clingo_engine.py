@@ -52,7 +52,9 @@ def search(slices: Sequence[Slice], graph: Graph, facts: asp.Facts, oracle: Size
 
 def disjoint(covered: Sequence[Collection[int]], spent: Collection[int]) -> list[int]:
     """The indexes of the matches that are taken, given the ops that each covers and those already `spent`."""
-    control = ground(library.encoding("disjoint.lp") + asp.facts(overlap_facts(covered, spent)), "#show skipped/1.")
+    control = ground(
+        library.encoding("disjoint.lp") + asp.facts(overlap_facts(covered, spent)), "#show skipped/1."
+    )
     skipped = {int(text[len("skipped(") : -1]) for text in shown_atoms(control)}
     return [index for index in range(len(covered)) if index not in skipped]
 
@@ -75,7 +77,9 @@ def shared_text(names: Iterable[str]) -> str:
     return "".join(library.encoding(f"{name}.lp") for name in names)
 
 
-def ground(early: str, late: str, oracle: SizeOracle | None = None, options: Sequence[str] = ()) -> clingo.Control:
+def ground(
+    early: str, late: str, oracle: SizeOracle | None = None, options: Sequence[str] = ()
+) -> clingo.Control:
     """Grounds `early`, has the oracle answer what it asks, then grounds `late` with the answers."""
     control = clingo.Control(["--warn=none", *options])
     if oracle is None:

@@ -35,7 +35,9 @@ OpsByKind = Mapping[str, Sequence[Op]]
 _SYMMETRY = Span("of symmetric matches, the least")
 
 
-def compile_pattern(pattern: Pattern, ops_by_kind: OpsByKind, permutations: bool = False, first: int = 1) -> list[Plan]:
+def compile_pattern(
+    pattern: Pattern, ops_by_kind: OpsByKind, permutations: bool = False, first: int = 1
+) -> list[Plan]:
     """One plan for each variant, numbered from `first`. `ops_by_kind` only guides the order of the joins."""
     symmetry = symmetry_of(pattern)
     orderings = dict.fromkeys(symmetry.variants, Ordering()) if permutations else symmetry.orderings
@@ -43,7 +45,11 @@ def compile_pattern(pattern: Pattern, ops_by_kind: OpsByKind, permutations: bool
     word = word if word[:1].isalpha() else f"pattern{word}"
     return [
         _Compiler(
-            word if number == 1 == len(orderings) else f"{word}_{number}", number, variant, ordering, ops_by_kind
+            word if number == 1 == len(orderings) else f"{word}_{number}",
+            number,
+            variant,
+            ordering,
+            ops_by_kind,
         ).plan
         for number, (variant, ordering) in enumerate(orderings.items(), first)
     ]
@@ -60,12 +66,17 @@ class _Compiler:
         outer: Collection[Label] = (),
     ) -> None:
         as_written = {group[0] for group in ordering.joint_swaps if len(group) == 1}
-        calls = [call._replace(commutative=False) if p in as_written else call for p, call in enumerate(variant.calls)]
+        calls = [
+            call._replace(commutative=False) if p in as_written else call
+            for p, call in enumerate(variant.calls)
+        ]
         variant = replace(variant, calls=tuple(calls))
         self.plan = plan = Plan(name, number, variant, ordering, join_order(variant, ops_by_kind, outer))
         self._ops_by_kind = ops_by_kind
         self._mentions = Counter(label for step in (*calls, *variant.paths) for label in all_labels(step))
-        self._mentions.update([*outer, *(label for test, _ in variant.conditions for label in mentioned(test))])
+        self._mentions.update(
+            [*outer, *(label for test, _ in variant.conditions for label in mentioned(test))]
+        )
         self._made = {label for step in (*calls, *variant.paths) for label in step.results}
         self._binders: dict[Label, Goal] = {}
         self._conditions = ConditionCompiler(plan, self._binders, self._exists)
@@ -76,7 +87,9 @@ class _Compiler:
             for condition in variant.conditions
             if not is_link(condition)
         ]
-        plan.tests += [(test, _SYMMETRY) for group in ordering.joint_swaps for test in self._stands_as_written(group)]
+        plan.tests += [
+            (test, _SYMMETRY) for group in ordering.joint_swaps for test in self._stands_as_written(group)
+        ]
 
     def _name_variables(self) -> None:
         plan, calls = self.plan, self.plan.variant.calls
@@ -134,7 +147,9 @@ class _Compiler:
             literals.append(atom("rest", op, len(call.operands), plan.names.of(call.rest)))
         free = [label for label in call.operands if label not in self._made]
         labels = dict.fromkeys([*(() if call.any_result else call.results), *free])
-        literals += [Comparison(self._term(label), "!=", None) for label in labels if label not in (ANY, OMITTED)]
+        literals += [
+            Comparison(self._term(label), "!=", None) for label in labels if label not in (ANY, OMITTED)
+        ]
         return Goal(tuple(literals), call.span, position)
 
     def _results(self, call: Call, op: Variable) -> list[BodyLiteral]:
@@ -145,7 +160,10 @@ class _Compiler:
         ]
         if call.any_result and self._mentions[label := call.results[0]] > 1:
             self.plan.loose.append(label)
-            literals += [atom("result", op, ANYTHING, self._term(label)), Comparison(self._term(label), "!=", None)]
+            literals += [
+                atom("result", op, ANYTHING, self._term(label)),
+                Comparison(self._term(label), "!=", None),
+            ]
         if call.exact_results:
             literals.append(atom("arity", op, ANYTHING, len(call.results)))
         elif call.results[-1:] == (ANY,) and len(call.results) > 1:
@@ -168,10 +186,14 @@ class _Compiler:
         shared = [label for label in mentioned(exists) if label in plan.variant.labels]
         for number, variant in enumerate(variants_of(exists.pattern), 1):
             if not set(shared) <= set(variant.labels):
-                raise exists.pattern.span.error("inside exists, an optional part cannot use the pattern's labels")
+                raise exists.pattern.span.error(
+                    "inside exists, an optional part cannot use the pattern's labels"
+                )
             inner = _Compiler(f"{name}_{number}", 0, variant, Ordering(), self._ops_by_kind, shared).plan
             plan.inner.append(inner)
-            plan.support += one_model.rules_for(inner, Atom(name, tuple(map(inner.names.of, shared)) or (REGION,)))
+            plan.support += one_model.rules_for(
+                inner, Atom(name, tuple(map(inner.names.of, shared)) or (REGION,))
+            )
         return Atom(name, tuple(map(plan.names.of, shared)) or (REGION,))
 
     def _stands_as_written(self, group: tuple[int, ...]) -> list[Formula]:

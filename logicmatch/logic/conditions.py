@@ -8,7 +8,17 @@ from logicmatch.logic.joins import LINKS
 from logicmatch.logic.plan import Crossing, Formula, Goal, Junction, Need, Plan, SizeTest, Test
 from logicmatch.logic.rules import Atom, Comparison, Pool, Rule, Term, atom
 from logicmatch.terms import INT_RANGE
-from logicmatch.patterns.model import Apply, Exists, Expression, Label, Literal, Reference, Span, mentioned, parts
+from logicmatch.patterns.model import (
+    Apply,
+    Exists,
+    Expression,
+    Label,
+    Literal,
+    Reference,
+    Span,
+    mentioned,
+    parts,
+)
 from logicmatch.patterns.variants import via_kinds
 
 _FLAGS = {"is_const": "constant", "is_arg": "input", "is_scalar": "scalar"}
@@ -64,7 +74,11 @@ class ConditionCompiler:
     def kind_set(self, role: str, kinds: tuple[str, ...], span: Span) -> str:
         """States a set of op kinds, and gives its tag. No kinds means any."""
         tag = self._plan.tag(role)
-        head = atom("one_of", tag, Pool(kinds) if len(kinds) > 1 else kinds[0]) if kinds else atom("any_kind", tag)
+        head = (
+            atom("one_of", tag, Pool(kinds) if len(kinds) > 1 else kinds[0])
+            if kinds
+            else atom("any_kind", tag)
+        )
         self._plan.support.append(Rule(head, (), (span,)))
         return tag
 
@@ -88,9 +102,12 @@ class ConditionCompiler:
             left, right = right, left
         if operator == "==" and isinstance(left, Apply) and isinstance(right, Literal):
             return Test((self._lookup(left.function, left, right),))
-        lookups = {side: self._lookup(side.function, side) for side in (left, right) if isinstance(side, Apply)}
+        lookups = {
+            side: self._lookup(side.function, side) for side in (left, right) if isinstance(side, Apply)
+        }
         first, second = (
-            lookups[side].arguments[-1] if isinstance(side, Apply) else self._term(side) for side in (left, right)
+            lookups[side].arguments[-1] if isinstance(side, Apply) else self._term(side)
+            for side in (left, right)
         )
         if operator == "!=" and not lookups:
             # As a negated equality, this grounds in linear space when each match is an answer set.
@@ -102,10 +119,14 @@ class ConditionCompiler:
         """Sizes outgrow clingo's integers and may be symbolic, so the shape prover is asked about them."""
         keys = _size_keys(comparison)
         lookups = {key: self._lookup(key[0], Reference(key[1])) for key in keys if key[0] != "label"}
-        question = tuple(lookups[key].arguments[-1] if key in lookups else self._plan.names.of(key[1]) for key in keys)
+        question = tuple(
+            lookups[key].arguments[-1] if key in lookups else self._plan.names.of(key[1]) for key in keys
+        )
         tag = self._plan.tag("sizes")
         self._plan.size_tests[tag] = SizeTest(comparison, keys, span)
-        return Test((atom("proved", tag, question),), tuple(lookups.values()), atom("asked", tag, question), True)
+        return Test(
+            (atom("proved", tag, question),), tuple(lookups.values()), atom("asked", tag, question), True
+        )
 
 
 def _is_count(expression: Expression) -> bool:
@@ -122,7 +143,13 @@ def _size_keys(comparison: Apply) -> tuple[tuple[str, Label], ...]:
     keys: list[tuple[str, Label]] = []
     for part in parts(comparison):
         if isinstance(part, Apply):
-            topic = "shape_id" if part.function in _SHAPE_MEASURES else "uses" if part.function == "uses" else "label"
+            topic = (
+                "shape_id"
+                if part.function in _SHAPE_MEASURES
+                else "uses"
+                if part.function == "uses"
+                else "label"
+            )
             for index, argument in enumerate(part.arguments):
                 if isinstance(argument, Reference):
                     keys.append(("label" if index else topic, argument.label))

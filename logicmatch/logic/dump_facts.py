@@ -24,6 +24,7 @@ def fact_groups(graph: Graph) -> Iterator[list[Fact]]:
     """The facts, grouped by the thing that they describe."""
     yield from ([("module", index, title)] for index, title in enumerate(graph.modules))
     yield [("reshapes", kind) for kind in sorted(graph.reshapes)]
+    yield [("loops_back", kind) for kind in sorted(graph.loops_back)]
     scopes: dict[ShapeScope, int] = {}
     for function in graph.functions:
         body, scope = function.body.id, scopes.setdefault(function.scope, len(scopes))
@@ -77,7 +78,9 @@ def _value_facts(value: Value) -> list[Fact]:
         (dtype is not None, ("dtype", value.id, dtype)),
         (shape is not None, ("rank", value.id, len(shape or ()))),
     ]
-    sizes = [("dim", value.id, axis, size_term(size)) for axis, size in enumerate(shape or ()) if size is not None]
+    sizes = [
+        ("dim", value.id, axis, size_term(size)) for axis, size in enumerate(shape or ()) if size is not None
+    ]
     return [*(fact for holds, fact in stated if holds), *sizes]
 
 

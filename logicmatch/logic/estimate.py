@@ -36,13 +36,18 @@ def _tree_bound(part: Slice) -> int:
     ways: dict[Label, Counter[Value]] = {}
     total = 1
     for join in reversed(joins):
-        onward = [label for label in dict.fromkeys(join.labels) if label in ways and first_bound[label] is join]
+        onward = [
+            label for label in dict.fromkeys(join.labels) if label in ways and first_bound[label] is join
+        ]
         entry = join.entry if join.entry and first_bound[join.entry] is not join else None
         counts: Counter[Value] = Counter()
         if isinstance(call := join.part, Call) and join.position is not None:
             weights = {
                 op: (1 + call.commutative)
-                * math.prod(max([1, *(ways[label][value] for value in values_at(call, label, [op]))]) for label in onward)
+                * math.prod(
+                    max([1, *(ways[label][value] for value in values_at(call, label, [op]))])
+                    for label in onward
+                )
                 for op in part.ops[join.position]
             }
             if entry is None:
@@ -53,10 +58,14 @@ def _tree_bound(part: Slice) -> int:
         elif entry:
             weight = math.prod(max(ways[label].values(), default=1) for label in onward)
             follows_uses = isinstance(call, Condition) and entry == join.labels[0]
-            counts.update({value: weight * (len(value.users) if follows_uses else 1) for value in part.values[entry]})
+            counts.update(
+                {value: weight * (len(value.users) if follows_uses else 1) for value in part.values[entry]}
+            )
         if entry in ways:
             before = ways[entry]
-            counts = Counter({value: (counts[value] or 1) * (before[value] or 1) for value in counts | before})
+            counts = Counter(
+                {value: (counts[value] or 1) * (before[value] or 1) for value in counts | before}
+            )
         if entry:
             ways[entry] = counts
     return total

@@ -9,7 +9,17 @@ from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple
 
 from logicmatch.graph import Op
-from logicmatch.patterns.model import Apply, Call, Condition, Label, Literal, Reference, Through, labels_of, mentioned
+from logicmatch.patterns.model import (
+    Apply,
+    Call,
+    Condition,
+    Label,
+    Literal,
+    Reference,
+    Through,
+    labels_of,
+    mentioned,
+)
 from logicmatch.patterns.variants import Variant
 
 LINKS = ("used_by", "used_at", "only_used_by", "feeds", "dominates")
@@ -42,7 +52,9 @@ def anchors(variant: Variant) -> dict[Label, str]:
     return found
 
 
-def join_order(variant: Variant, ops_by_kind: Mapping[str, Sequence[Op]], known: Collection[Label] = ()) -> list[Join]:
+def join_order(
+    variant: Variant, ops_by_kind: Mapping[str, Sequence[Op]], known: Collection[Label] = ()
+) -> list[Join]:
     waiting = [Join(call, position) for position, call in enumerate(variant.calls)]
     waiting += [Join(part, None) for part in (*variant.paths, *filter(is_link, variant.conditions))]
     starts = {*known, *anchors(variant)}
@@ -65,9 +77,15 @@ def join_order(variant: Variant, ops_by_kind: Mapping[str, Sequence[Op]], known:
     while waiting:
         join = min(waiting, key=priority)
         if priority(join)[0] >= 8:
-            raise join.part.span.error("this is connected to no op of the pattern", "Use it as an op's operand.")
+            raise join.part.span.error(
+                "this is connected to no op of the pattern", "Use it as an op's operand."
+            )
         waiting.remove(join)
-        order.append(join._replace(entry=_entry(join, in_a_region if isinstance(join.part, Through) else bound, starts)))
+        order.append(
+            join._replace(
+                entry=_entry(join, in_a_region if isinstance(join.part, Through) else bound, starts)
+            )
+        )
         bound.update(join.labels)
         if not isinstance(join.part, Condition):
             in_a_region.update(join.labels)

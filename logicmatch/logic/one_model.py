@@ -10,7 +10,17 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
 from logicmatch.logic.plan import Formula, Goal, Junction, Plan, Test
-from logicmatch.logic.rules import Atom, BodyLiteral, Comparison, Pool, Rule, Variable, atom, negation, variables_in
+from logicmatch.logic.rules import (
+    Atom,
+    BodyLiteral,
+    Comparison,
+    Pool,
+    Rule,
+    Variable,
+    atom,
+    negation,
+    variables_in,
+)
 from logicmatch.patterns.model import Span
 
 
@@ -53,7 +63,9 @@ class _Joiner:
         if plan.number:
             checks += self._membership(candidate)
             sources += [removal.span for removal in plan.variant.removed.values()]
-        self._rules.append(Rule(head, (candidate, *checks), tuple(sources) or (Span("every candidate matches"),), True))
+        self._rules.append(
+            Rule(head, (candidate, *checks), tuple(sources) or (Span("every candidate matches"),), True)
+        )
         return self._rules
 
     def _stages(self, waiting: list[tuple[Formula, Span]]) -> list[_Stage]:
@@ -124,7 +136,9 @@ class _Joiner:
         self._rules += [Rule(head, (candidate, *body), (span,), True) for body in bodies]
         return head
 
-    def _look_up(self, test: Test, head: Atom, candidate: Atom, span: Span, checks: Sequence[BodyLiteral]) -> None:
+    def _look_up(
+        self, test: Test, head: Atom, candidate: Atom, span: Span, checks: Sequence[BodyLiteral]
+    ) -> None:
         stages = [_Stage(relation, [], [span]) for relation in (candidate, *test.lookups)]
         stages[-1].filters += checks
         self._chain(stages, head, late=bool(checks))

@@ -40,7 +40,8 @@ class OrderedAnswers:
         self.control = control
         self._width = max(len(part.ops) for part in slices)
         self._candidates = [
-            sorted({op.id for part in slices for op in part.ops.get(position, ())}) for position in range(self._width)
+            sorted({op.id for part in slices for op in part.ops.get(position, ())})
+            for position in range(self._width)
         ]
         self._literals: dict[tuple[object, ...], int | None] = {}
         self._taken: set[int] = set()
@@ -55,7 +56,9 @@ class OrderedAnswers:
                 if candidates[index : index + 1] == [op]:
                     del candidates[index]
 
-    def groups(self, fixed: Sequence[int] = (), witness: Answer | None = None, position: int = 0) -> Iterator[list[int]]:
+    def groups(
+        self, fixed: Sequence[int] = (), witness: Answer | None = None, position: int = 0
+    ) -> Iterator[list[int]]:
         """For each sequence of ops that some answer set binds, in order, the assumptions that select it."""
         if position == self._width:
             yield list(fixed)
@@ -73,7 +76,9 @@ class OrderedAnswers:
             yield from self.groups(self._assume(fixed, "chosen", position, op) or [], least, position + 1)
             if self._taken.intersection(least.ops.get(earlier) for earlier in range(position)):
                 return
-            onward = self._assume(self._assume(fixed, "filled", position), "at_or_before", position, op, holds=False)
+            onward = self._assume(
+                self._assume(fixed, "filled", position), "at_or_before", position, op, holds=False
+            )
 
     def first(self, assumptions: Sequence[int]) -> Answer | None:
         return next(iter(self.answers(assumptions, 1)), None)
@@ -101,11 +106,15 @@ class OrderedAnswers:
             best, low, halve = better or best, low if better else middle + 1, True
         return best
 
-    def _assume(self, others: Sequence[int] | None, name: str, *arguments: int, holds: bool = True) -> list[int] | None:
+    def _assume(
+        self, others: Sequence[int] | None, name: str, *arguments: int, holds: bool = True
+    ) -> list[int] | None:
         """`others` and one assumption more; None if that cannot be."""
         key = (name, *arguments)
         if key not in self._literals:
-            atom = self.control.symbolic_atoms[clingo.Function(name, [clingo.Number(number) for number in arguments])]
+            atom = self.control.symbolic_atoms[
+                clingo.Function(name, [clingo.Number(number) for number in arguments])
+            ]
             self._literals[key] = atom.literal or None if atom else None
         literal = self._literals[key]
         if others is None or literal is None:
@@ -119,10 +128,14 @@ class Search:
     def __init__(self, slices: Sequence[Slice], facts: asp.Facts, oracle: SizeOracle | None) -> None:
         self._plans = {part.plan.number: part.plan for part in slices}
         texts = [answer_sets.program(plan) for plan in self._plans.values()]
-        shared = clingo_engine.shared_text(["choice", "agreement", "search", *encodings_for(self._plans.values())])
+        shared = clingo_engine.shared_text(
+            ["choice", "agreement", "search", *encodings_for(self._plans.values())]
+        )
         early = shared + "".join(text.early for text in texts) + asp.facts(facts | op_order(slices))
         late = "".join(text.late for text in texts) + _SHOWN
-        self._answers = OrderedAnswers(clingo_engine.ground(early, late, oracle, ["--heuristic=Domain"]), slices)
+        self._answers = OrderedAnswers(
+            clingo_engine.ground(early, late, oracle, ["--heuristic=Domain"]), slices
+        )
         self.exclude = self._answers.exclude
 
     def in_order(self) -> Iterator[clingo_engine.Found]:
@@ -136,7 +149,9 @@ class Search:
 
     def _found(self, answers: Iterable[Answer]) -> clingo_engine.Found:
         return {
-            key_of(self._plans, answer): [op for _, op in answer.atoms.get("passed", ()) if isinstance(op, int)]
+            key_of(self._plans, answer): [
+                op for _, op in answer.atoms.get("passed", ()) if isinstance(op, int)
+            ]
             for answer in answers
         }
 

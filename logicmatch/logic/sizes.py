@@ -18,10 +18,23 @@ from logicmatch.shapes.prover import Prover
 Question = tuple[str, tuple[Attribute, ...]]
 """A size test's tag, and a term for each of its keys."""
 
-_ARITHMETIC = {"+": dims.add, "-": dims.subtract, "*": dims.multiply, "//": dims.floor_divide, "%": dims.modulo}
+_ARITHMETIC = {
+    "+": dims.add,
+    "-": dims.subtract,
+    "*": dims.multiply,
+    "//": dims.floor_divide,
+    "%": dims.modulo,
+}
 _ON_NUMBERS: dict[str, Callable[[Any, Any], Any]] = {
     **{"+": operator.add, "-": operator.sub, "*": operator.mul, "//": operator.floordiv, "%": operator.mod},
-    **{"==": operator.eq, "!=": operator.ne, "<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge},
+    **{
+        "==": operator.eq,
+        "!=": operator.ne,
+        "<": operator.lt,
+        "<=": operator.le,
+        ">": operator.gt,
+        ">=": operator.ge,
+    },
 }
 
 
@@ -39,7 +52,9 @@ class Claim(NamedTuple):
 
 class SizeOracle:
     def __init__(self, plans: Iterable[Plan], graph: Graph) -> None:
-        self.tests = {tag: test for top in plans for plan in top.with_inner() for tag, test in plan.size_tests.items()}
+        self.tests = {
+            tag: test for top in plans for plan in top.with_inner() for tag, test in plan.size_tests.items()
+        }
         self._graph = graph
 
     def check_count(self, questions: int) -> None:
@@ -60,7 +75,9 @@ class SizeOracle:
             goals = list(dict.fromkeys(pair for _, claim in batch for pair in claim.pairs))
             verdicts = dict(zip(goals, self._decide(scope, relation, goals), strict=True))
             combine = any if relation == "!=" else all
-            answers += [question for question, claim in batch if combine(map(verdicts.__getitem__, claim.pairs))]
+            answers += [
+                question for question, claim in batch if combine(map(verdicts.__getitem__, claim.pairs))
+            ]
         return answers
 
     def claim(self, question: Question) -> Claim | None:
@@ -74,10 +91,14 @@ class SizeOracle:
         """Why a proved question holds, in lines for people."""
         claim = self.claim(question)
         assert claim is not None
-        lines = [f"{attribute_term(question)}: " + ", ".join(f"{a} {claim.relation} {b}" for a, b in claim.pairs)]
+        lines = [
+            f"{attribute_term(question)}: " + ", ".join(f"{a} {claim.relation} {b}" for a, b in claim.pairs)
+        ]
         for left, right in claim.pairs if claim.relation == "==" else ():
             if left != right:
-                lines += [f"    {line}" for line in str(self.prover(claim.scope).prove(left, right)).splitlines()]
+                lines += [
+                    f"    {line}" for line in str(self.prover(claim.scope).prove(left, right)).splitlines()
+                ]
         return lines
 
     def prover(self, scope: ShapeScope | None) -> Prover:
@@ -107,9 +128,15 @@ class Measurer:
             if type(right) is not tuple or relation not in ("==", "!="):
                 raise UnknownSizeError
             pairs = list(zip(left, right, strict=True)) if len(left) == len(right) else [(0, 1)]
-            stated = [(_size(one), _size(other)) for one, other in pairs if one is not ... and other is not ...]
+            stated = [
+                (_size(one), _size(other)) for one, other in pairs if one is not ... and other is not ...
+            ]
             return Claim(relation, stated, self._scope)
-        if isinstance(left, int | float) and isinstance(right, int | float) and float in (type(left), type(right)):
+        if (
+            isinstance(left, int | float)
+            and isinstance(right, int | float)
+            and float in (type(left), type(right))
+        ):
             holds = _ON_NUMBERS[relation](as_float32(left), as_float32(right))
             return Claim("==", [(1, int(holds))], None)
         return Claim(relation, [(_size(left), _size(right))], self._scope)

@@ -79,19 +79,25 @@ class FactSet:
 
     def tables(self, controls: Iterable[tuple[Op, Op]]) -> Facts:
         """`controls` are the graph's control edges."""
-        facts: Facts = {("call", CALL_COLUMNS + width): _calls(ops, width) for width, ops in self.calls.items()}
+        facts: Facts = {
+            ("call", CALL_COLUMNS + width): _calls(ops, width) for width, ops in self.calls.items()
+        }
         rows: dict[str, list[Row]] = {topic: list(_about_ops(topic, ops)) for topic, ops in self.ops.items()}
         rows |= {topic: list(_about_values(topic, values)) for topic, values in self.values.items()}
         rows["returned"] = [(value.id,) for value in self.values.get("operand", ()) if value.returned]
         controlled = self.ops.get("control", set())
-        rows["control"] = [(one.id, other.id) for one, other in controls if one in controlled or other in controlled]
+        rows["control"] = [
+            (one.id, other.id) for one, other in controls if one in controlled or other in controlled
+        ]
         rows["attribute"] = [
             (op.id, key, value)
             for key, ops in self.attributes.items()
             for op in ops
             if (value := op.attributes.get(key, ...)) is not ...
         ]
-        rows["rest"] = [(op.id, start, _ids(op.operands[start:])) for start, ops in self.rests.items() for op in ops]
+        rows["rest"] = [
+            (op.id, start, _ids(op.operands[start:])) for start, ops in self.rests.items() for op in ops
+        ]
         facts |= {(relation, len(table[0])): table for relation, table in rows.items() if table}
         return {signature: table for signature, table in facts.items() if table}
 
@@ -112,7 +118,11 @@ def call_view(width: int) -> Rule:
         atom("first_result", op, result),
         *(atom("operand", op, index, operand) for index, operand in enumerate(operands)),
     )
-    return Rule(atom("call", op, kind, region, count, result, *operands), body, (Span("an op and its first operands, in a row"),))
+    return Rule(
+        atom("call", op, kind, region, count, result, *operands),
+        body,
+        (Span("an op and its first operands, in a row"),),
+    )
 
 
 def _producers(values: Iterable[Value]) -> set[Op]:

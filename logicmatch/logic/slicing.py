@@ -33,7 +33,9 @@ class Slice:
 
 
 def slice_for(plan: Plan, graph: Graph, known: Mapping[Label, set[Value]] | None = None) -> Slice:
-    part = Slice(plan, values={label: known[label] for label in plan.variant.labels if known and label in known})
+    part = Slice(
+        plan, values={label: known[label] for label in plan.variant.labels if known and label in known}
+    )
     for label, name in anchors(plan.variant).items():
         part.values[label] = {value for value in graph.values if value.name == name}
     wanted = _labels_read_later(plan)
@@ -118,7 +120,11 @@ def _upstream(values: Iterable[Value], via: tuple[str, ...] | None) -> set[Value
     ops = {value.producer for value in values}
     while frontier := {operand for op in ops if op for operand in op.operands if operand} - found:
         found |= frontier
-        ops = {op for value in frontier if (op := value.producer) and via is not None and (not via or op.kind in via)}
+        ops = {
+            op
+            for value in frontier
+            if (op := value.producer) and via is not None and (not via or op.kind in via)
+        }
     return found
 
 
@@ -126,13 +132,21 @@ def _siblings(values: Iterable[Value]) -> set[Value]:
     return {result for value in values if value.producer for result in value.producer.results if result}
 
 
-def _along_first_operands(values: Iterable[Value], kinds: tuple[str, ...], inwards: bool, passed: set[Op]) -> set[Value]:
+def _along_first_operands(
+    values: Iterable[Value], kinds: tuple[str, ...], inwards: bool, passed: set[Op]
+) -> set[Value]:
     found: set[Value] = set()
     frontier = set(values)
     while frontier:
         found |= frontier
-        near = {value.producer for value in frontier} if inwards else {op for value in frontier for op in value.users}
+        near = (
+            {value.producer for value in frontier}
+            if inwards
+            else {op for value in frontier for op in value.users}
+        )
         ops = [op for op in near if op and (not kinds or op.kind in kinds)]
         passed.update(ops)
-        frontier = {value for op in ops for value in (op.operands if inwards else op.results)[:1] if value} - found
+        frontier = {
+            value for op in ops for value in (op.operands if inwards else op.results)[:1] if value
+        } - found
     return found

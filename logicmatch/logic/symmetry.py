@@ -99,14 +99,23 @@ class Symmetry:
         commutative = [position for position, call in enumerate(variant.calls) if call.commutative]
         alone = [position for position in commutative if self._swaps(variant, [position], [])]
         tied = [
-            position for position in commutative if position not in alone and self._swaps(variant, [position], commutative)
+            position
+            for position in commutative
+            if position not in alone and self._swaps(variant, [position], commutative)
         ]
         if len(tied) > _JOINT_SWAPS:
             # Too many sets to try. These hold unless an op reads one value twice.
-            firsts = [first for first in tied if self._swaps(variant, [first], [p for p in commutative if p > first])]
+            firsts = [
+                first
+                for first in tied
+                if self._swaps(variant, [first], [p for p in commutative if p > first])
+            ]
             return tuple((position,) for position in alone + firsts)
         sets = [group for size in range(2, len(tied) + 1) for group in combinations(tied, size)]
-        return (*((position,) for position in alone), *(group for group in sets if self._swaps(variant, group, alone)))
+        return (
+            *((position,) for position in alone),
+            *(group for group in sets if self._swaps(variant, group, alone)),
+        )
 
     def _swaps(self, variant: Variant, swapped: Sequence[int], free: Sequence[int]) -> bool:
         """Whether a symmetry that moves no op swaps these ops' operands, and no others but the `free` ones'."""
@@ -114,7 +123,9 @@ class Symmetry:
         forced = {step: step for step in calls}
         flips = {step: p in swapped for p, step in enumerate(calls) if p in swapped or p not in free}
         return self._search.exists(
-            lambda step, image, flip: _agrees(variant, variant, forced, step, image) and flips.get(step, flip) == flip
+            lambda step, image, flip: (
+                _agrees(variant, variant, forced, step, image) and flips.get(step, flip) == flip
+            )
         )
 
 

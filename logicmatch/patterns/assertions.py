@@ -6,7 +6,17 @@ import ast
 from collections.abc import Iterator
 from itertools import combinations, pairwise
 
-from logicmatch.patterns.model import ANY, Apply, Condition, Exists, Expression, Literal, Pattern, Reference, apply
+from logicmatch.patterns.model import (
+    ANY,
+    Apply,
+    Condition,
+    Exists,
+    Expression,
+    Literal,
+    Pattern,
+    Reference,
+    apply,
+)
 from logicmatch.patterns.steps import StepReader
 from logicmatch.patterns.syntax import called_name, is_literal
 from logicmatch.spelling import did_you_mean
@@ -63,7 +73,9 @@ def _comparison(reader: StepReader, node: ast.Compare) -> Expression:
     if operators in ([ast.In], [ast.NotIn]):
         return _membership(reader, node, operators == [ast.In])
     if not all(operator in _COMPARISONS for operator in operators):
-        raise reader.text.span(node).error("this comparison is not known", "Use ==, !=, <, <=, >, >= or `in`.")
+        raise reader.text.span(node).error(
+            "this comparison is not known", "Use ==, !=, <, <=, >, >= or `in`."
+        )
     sides = [_expression(reader, side) for side in (node.left, *node.comparators)]
     if set(operators) == {ast.Eq}:
         # Every pair, so that `a == b == c` is as symmetric as it reads.

@@ -203,7 +203,9 @@ def renamed(expression: Expression, rename: Callable[[Label], Label]) -> Express
     if isinstance(expression, Reference):
         return Reference(rename(expression.label))
     if isinstance(expression, Apply):
-        return Apply(expression.function, tuple(renamed(argument, rename) for argument in expression.arguments))
+        return Apply(
+            expression.function, tuple(renamed(argument, rename) for argument in expression.arguments)
+        )
     if isinstance(expression, Exists):
         inner = expression.pattern
         steps = tuple(renamed_step(step, rename) for step in inner.steps)

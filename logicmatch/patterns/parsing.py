@@ -15,7 +15,11 @@ from logicmatch.patterns.model import (
     Apply,
     Call,
     Condition,
+    Either,
+    Label,
     Literal,
+    Step,
+    renamed_step,
     Pattern,
     Reference,
     Replacement,
@@ -47,7 +51,9 @@ def parse_pattern(text: str) -> Pattern:
     """The one pattern in `text`."""
     first, *others = parse_patterns(text)
     if others:
-        raise others[0].span.error("expected one pattern, and this is a second", "Use parse_patterns for several.")
+        raise others[0].span.error(
+            "expected one pattern, and this is a second", "Use parse_patterns for several."
+        )
     return first
 
 
@@ -76,24 +82,41 @@ class _File:
                 self._define(node)
 
     def patterns(self, name: str) -> list[Pattern]:
-        loose = [node for node in self._statements if not isinstance(node, ast.FunctionDef) and not _is_prose(node)]
-        called = {called_name(node) for top in self._statements for node in ast.walk(top) if isinstance(node, ast.Call)}
+        loose = [
+            node for node in self._statements if not isinstance(node, ast.FunctionDef) and not _is_prose(node)
+        ]
+        called = {
+            called_name(node)
+            for top in self._statements
+            for node in ast.walk(top)
+            if isinstance(node, ast.Call)
+        }
         definitions = list(self._definitions.values())
-        queried = [node for node in definitions if not (_returns(node) and (node.args.args or node.name in called))]
+        queried = [
+            node for node in definitions if not (_returns(node) and (node.args.args or node.name in called))
+        ]
         # A file of nothing but sub-patterns is searched for those.
         blocks = [(node.name, node, node.body) for node in (queried if queried or loose else definitions)]
         found = [self._pattern(title, self._text.span(node), body) for title, node, body in blocks]
         if loose:
             found.append(self._pattern(name, self._text.span(loose[0]), loose))
         if not found:
-            raise Span(file=self._text.file).error("there is no pattern here", "Write one, as in `y = Relu(x)`.")
+            raise Span(file=self._text.file).error(
+                "there is no pattern here", "Write one, as in `y = Relu(x)`."
+            )
         return sorted(found, key=lambda pattern: pattern.span.line or 0)
 
     def _define(self, node: ast.FunctionDef) -> None:
         span, arguments = self._text.span(node), node.args
         if node.name in self._definitions:
             raise span.error(f"`{node.name}` is defined twice", "Give each pattern its own name.")
-        extras = (arguments.vararg, arguments.kwarg, arguments.kwonlyargs, arguments.posonlyargs, arguments.defaults)
+        extras = (
+            arguments.vararg,
+            arguments.kwarg,
+            arguments.kwonlyargs,
+            arguments.posonlyargs,
+            arguments.defaults,
+        )
         if any(extras) or node.decorator_list:
             raise span.error("a pattern takes plain parameters and no decorator")
         self._definitions[node.name] = node
@@ -101,9 +124,13 @@ class _File:
     def _pattern(self, name: str, span: Span, body: Sequence[ast.stmt]) -> Pattern:
         reader, self._replacements = StepReader(self._text, self._expand), []
         self._read_block(reader, body)
-        labels = dict.fromkeys(label for step in reader.steps for label in all_labels(step) if is_reported(label))
+        labels = dict.fromkeys(
+            label for step in reader.steps for label in all_labels(step) if is_reported(label)
+        )
         steps, conditions = tuple(reader.steps), tuple(reader.conditions)
-        return validated(Pattern(name, steps, conditions, tuple(labels), tuple(self._replacements), span=span))
+        return validated(
+            Pattern(name, steps, conditions, tuple(labels), tuple(self._replacements), span=span)
+        )
 
     def _read_block(self, reader: StepReader, body: Sequence[ast.stmt]) -> Results:
         for node in body:
@@ -112,7 +139,8 @@ class _File:
                 case _ if _is_prose(node):
                     pass
                 case ast.Expr(value=ast.Call(func=ast.Name(id="replace")) as call):
-                    self._replacements.append(self._replacement(reader, call, span))
+                    # A sub-pattern's own replacement is not its caller's.
+                    self._replacements += [] if self._expanding else [self._replacement(reader, call, span)]
                 case ast.Expr(value=ast.Call() | ast.NamedExpr() as value):
                     reader.bind(value, (), False, span)
                 case ast.Assign(targets=[target], value=value):
@@ -125,7 +153,9 @@ class _File:
                 case ast.Return(value=ast.expr() as value) if node is body[-1]:
                     return tuple(map(reader.value, _items([value])))
                 case ast.Expr(value=ast.Name() | ast.Attribute()):
-                    raise span.error("an op needs its operands", f"For any operands, write `{span.text}(...)`.")
+                    raise span.error(
+                        "an op needs its operands", f"For any operands, write `{span.text}(...)`."
+                    )
                 case _:
                     raise span.error(
                         "this statement has no meaning in a pattern",
@@ -139,11 +169,16 @@ class _File:
             return None
         span, name = self._text.span(call), definition.name
         if name in self._expanding:
-            raise span.error(f"`{name}` is recursive: it calls itself", "For a chain of any length, use through().")
+            raise span.error(
+                f"`{name}` is recursive: it calls itself", "For a chain of any length, use through()."
+            )
         if len(self._expanding) >= _SUBPATTERN_DEPTH or (number := next(reader.numbers)) > 10_000:
             raise span.error("sub-patterns nest too deeply, or are called too often")
         parameters = [parameter.arg for parameter in definition.args.args]
-        given = [*zip(parameters, call.args, strict=False), *((word.arg or "", word.value) for word in call.keywords)]
+        given = [
+            *zip(parameters, call.args, strict=False),
+            *((word.arg or "", word.value) for word in call.keywords),
+        ]
         if len(call.args) > len(parameters) or sorted(key for key, _ in given) != sorted(parameters):
             raise span.error(f"the arguments do not fit `{name}({', '.join(parameters)})`")
         names = {key: self._argument(reader, node) for key, node in given}
@@ -170,16 +205,29 @@ class _File:
             inner.bind(new, sources, True, span)
         else:
             sources = tuple(map(inner.value, _items([new])))
-        aliases = {step.results[0]: step.operands for step in inner.steps if not isinstance(step, Call)}
-        calls = tuple(step for step in inner.steps if isinstance(step, Call))
-        if aliases or any(len(step.kinds) != 1 or step.commutative for step in calls):
+        aliases = {step.results[0]: step.operands[0] for step in inner.steps if isinstance(step, Either)}
+        if not all(map(_can_be_built, inner.steps)):
             raise span.error("a replacement is made of plain ops, each with one name")
+
+        def rename(label: Label) -> Label:
+            for _ in aliases:
+                label = aliases.get(label, label)
+            return label
+
+        calls = tuple(call for step in inner.steps if isinstance(call := renamed_step(step, rename), Call))
         constants = tuple(
             (mentioned(expression)[0], literal.value)
             for expression, _ in inner.conditions
             if isinstance(expression, Apply) and isinstance(literal := expression.arguments[-1], Literal)
+            if expression.function == "is_scalar"
         )
-        return Replacement(targets, sources, calls, constants, span)
+        return Replacement(targets, tuple(map(rename, sources)), calls, constants, span)
+
+
+def _can_be_built(step: Step) -> bool:
+    if isinstance(step, Call):
+        return len(step.kinds) == 1 and not step.commutative
+    return isinstance(step, Either) and len(step.operands) == 1
 
 
 def _items(nodes: Sequence[ast.expr]) -> Iterator[ast.expr]:
@@ -192,5 +240,9 @@ def _returns(definition: ast.FunctionDef) -> bool:
 
 
 def _is_prose(node: ast.stmt) -> bool:
-    is_text = isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant) and isinstance(node.value.value, str)
+    is_text = (
+        isinstance(node, ast.Expr)
+        and isinstance(node.value, ast.Constant)
+        and isinstance(node.value.value, str)
+    )
     return is_text or isinstance(node, ast.Pass)

@@ -142,7 +142,9 @@ class StepReader:
             yield keyword.arg, self._attribute(keyword.value)
             return
         table = keyword.value
-        for key, node in zip(table.keys, table.values, strict=True) if isinstance(table, ast.Dict) else [(None, table)]:
+        for key, node in (
+            zip(table.keys, table.values, strict=True) if isinstance(table, ast.Dict) else [(None, table)]
+        ):
             if not isinstance(key, ast.Constant) or not isinstance(key.value, str):
                 raise self.text.span(keyword).error("expected quoted keys", 'Write `**{"some.key": value}`.')
             yield key.value, self._attribute(node)
@@ -195,12 +197,16 @@ class StepReader:
 
     def _arguments(self, node: ast.Call, expected: int, usage: str) -> Sequence[ast.expr]:
         if len(node.args) != expected or node.keywords:
-            raise self.text.span(node).error(f"{called_name(node)} takes {expected} argument(s)", f"Write {usage}.")
+            raise self.text.span(node).error(
+                f"{called_name(node)} takes {expected} argument(s)", f"Write {usage}."
+            )
         return node.args
 
     def _add(self, step: Step) -> None:
         if len(self.steps) >= limits.PATTERN_OPS:
-            raise step.span.error(f"a pattern may have {limits.PATTERN_OPS} ops at most", "Split it into several.")
+            raise step.span.error(
+                f"a pattern may have {limits.PATTERN_OPS} ops at most", "Split it into several."
+            )
         self.steps.append(step)
 
 

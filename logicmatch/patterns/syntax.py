@@ -63,7 +63,9 @@ class Text:
                 number = self.literal(operand)
                 if isinstance(number, int | float):
                     return -number if isinstance(sign, ast.USub) else number
-            case ast.Call(func=ast.Name(id="float"), args=[ast.Constant(value="inf" | "-inf" | "nan" as word)]):
+            case ast.Call(
+                func=ast.Name(id="float"), args=[ast.Constant(value="inf" | "-inf" | "nan" as word)]
+            ):
                 return float(word)
             case ast.List(elts=items) | ast.Tuple(elts=items):
                 return tuple(map(self.literal, items))
@@ -80,7 +82,9 @@ class Text:
         span = self._at("", line, max(fault.offset or 1, 1))
         if keyword := _KEYWORD_IN_NAME.search(self._lines[line - 1]):
             return span.error(fault.msg, f'`{keyword[1]}` is no Python name: write op("{keyword[1]}")(...).')
-        return span.error(fault.msg, "A pattern is written in Python's syntax, as in `y = Relu(Conv(x, ...))`.")
+        return span.error(
+            fault.msg, "A pattern is written in Python's syntax, as in `y = Relu(Conv(x, ...))`."
+        )
 
     def _check_depth(self, tree: ast.AST) -> None:
         level = [tree]
@@ -89,7 +93,8 @@ class Text:
         for node in level:
             if isinstance(node, ast.expr | ast.stmt):
                 raise self.span(node).error(
-                    f"the pattern nests more than {limits.NESTING} deep", "Give inner parts labels of their own."
+                    f"the pattern nests more than {limits.NESTING} deep",
+                    "Give inner parts labels of their own.",
                 )
 
 

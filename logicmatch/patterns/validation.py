@@ -64,7 +64,9 @@ def _makers(pattern: Pattern) -> dict[Label, Step]:
     for step in pattern.steps:
         for label in step.results:
             if label in makers:
-                raise step.span.error(f"`{_shown(label)}` is assigned twice", "Give each value its own label.")
+                raise step.span.error(
+                    f"`{_shown(label)}` is assigned twice", "Give each value its own label."
+                )
             if label != ANY:
                 makers[label] = step
     return makers
@@ -137,7 +139,9 @@ class _Checker:
             return TRUTH
         if function == "is_scalar":
             if self._sort(arguments[1]) != NUMBER:
-                raise self._span.error("only a number can stand for a constant operand", "Write `_` or a label.")
+                raise self._span.error(
+                    "only a number can stand for a constant operand", "Write `_` or a label."
+                )
             return TRUTH
         wanted, result = self._signature(function, len(arguments))
         if len(arguments) != len(wanted):
@@ -159,7 +163,8 @@ class _Checker:
         if not isinstance(self._makers.get(argument.label), Call | Either):
             label = _shown(argument.label)
             raise self._span.error(
-                f"`{label}` is not the result of an op of the pattern", f"Assign it first: `{label} = Op(...)`."
+                f"`{label}` is not the result of an op of the pattern",
+                f"Assign it first: `{label} = Op(...)`.",
             )
 
 

@@ -78,7 +78,9 @@ def _choices(pattern: Pattern) -> list[dict[int, int]]:
         step = steps[index]
         options = [(label,) for label in step.operands] if isinstance(step, Either) else [step.operands]
         for option, reads in reversed(list(enumerate(options))):
-            pending.append(({**taken, index: option}, needed + [makers[label] for label in reads if label in makers]))
+            pending.append(
+                ({**taken, index: option}, needed + [makers[label] for label in reads if label in makers])
+            )
     return done
 
 
@@ -90,7 +92,9 @@ def _variant(pattern: Pattern, taken: Mapping[int, int]) -> Variant:
     roots = {label: _root(label, aliases) for label in [*aliases, *aliases.values(), *bound]}
     live = {label for label, root in roots.items() if root in bound}
     # Rules read better with the user's name for a value than with a hidden one.
-    preferred = {root: label for label, root in reversed(roots.items()) if is_reported(label) and not is_reported(root)}
+    preferred = {
+        root: label for label, root in reversed(roots.items()) if is_reported(label) and not is_reported(root)
+    }
 
     def rename(label: Label) -> Label:
         root = roots.get(label, label)

@@ -19,6 +19,7 @@ SAVED_MODEL_FILES = ("saved_model.pb", "saved_model.pbtxt")
 
 def read(source: Source, format: str | None = None) -> Graph:
     form = recognise(source, format)
+    source.is_binary = form.is_binary
     if len(source.data) > limits.BINARY_BYTES:
         raise source.error(
             f"a dump may hold {limits.BINARY_BYTES >> 30} GiB at most",

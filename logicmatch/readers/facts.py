@@ -21,6 +21,7 @@ _ADVICE = "Write the file again with `logicmatch facts`; your own rules go in a 
 _SCHEMA: dict[str, tuple[type, ...]] = {
     "module": (int, str),
     "reshapes": (str,),
+    "loops_back": (str,),
     "name": (int, str),
     "input": (int,),
     "constant": (int,),
@@ -59,7 +60,9 @@ def read(source: Source) -> Graph:
             try:
                 getattr(builder, f"add_{predicate}")(*arguments)
             except (LookupError, ValueError, TypeError):
-                raise source.error(f"this `{predicate}` does not fit the other facts", builder.line, advice=_ADVICE) from None
+                raise source.error(
+                    f"this `{predicate}` does not fit the other facts", builder.line, advice=_ADVICE
+                ) from None
     return builder.graph(source)
 
 
@@ -81,7 +84,12 @@ def _facts(source: Source) -> Iterator[tuple[str, tuple[Any, ...], int]]:
             (arguments,) = parse_terms(fact[2])
         except ValueError:
             arguments = None
-        if not isinstance(arguments, tuple) or len(arguments) != len(types) or not types or not all(map(isinstance, arguments, types)):
+        if (
+            not isinstance(arguments, tuple)
+            or len(arguments) != len(types)
+            or not types
+            or not all(map(isinstance, arguments, types))
+        ):
             raise source.error_at(fact.start(1), "this is no fact of a dump", _ADVICE)
         yield fact[1], arguments, lines.at(fact.start(1))
     if fact and (another := _START.search(text, fact.end())):
@@ -95,6 +103,7 @@ class _Builder:
         self.line = 0
         self._modules: list[str] = []
         self._reshapes: set[str] = set()
+        self._loops_back: set[str] = set()
         self._values: dict[int, Value] = {}
         self._ops: dict[int, Op] = {}
         self._arities: dict[Op, tuple[int, int]] = {}
@@ -104,10 +113,18 @@ class _Builder:
         self._scopes: defaultdict[int, ShapeScope] = defaultdict(ShapeScope)
 
     def graph(self, source: Source) -> Graph:
-        graph = Graph(list(self._functions.values()), self._modules or [""], frozenset(self._reshapes))
+        graph = Graph(
+            list(self._functions.values()),
+            self._modules or [""],
+            frozenset(self._reshapes),
+            None,
+            frozenset(self._loops_back),
+        )
         for op in self._ops.values():
             if op.id < 0 or self._arities.get(op) != (len(op.operands), len(op.results)):
-                raise source.error("this op's region, arity, operands or results are missing", op.line, advice=_ADVICE)
+                raise source.error(
+                    "this op's region, arity, operands or results are missing", op.line, advice=_ADVICE
+                )
         return graph
 
     def add_module(self, index: int, title: str) -> None:
@@ -115,6 +132,9 @@ class _Builder:
 
     def add_reshapes(self, kind: str) -> None:
         self._reshapes.add(kind)
+
+    def add_loops_back(self, kind: str) -> None:
+        self._loops_back.add(kind)
 
     def add_name(self, value: int, name: str) -> None:
         _define(self._values, value, Value(name))

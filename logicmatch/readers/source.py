@@ -22,6 +22,7 @@ class Source:
         self.name = name
         self.data = data
         self.infer = infer
+        self.is_binary = False  # set once its format is known
 
     @cached_property
     def text(self) -> str:

@@ -19,6 +19,7 @@ from logicmatch.readers.source import Source
 
 _CONSTANTS = frozenset({"Const", "HostConst"})
 _PLACEHOLDERS = frozenset({"Placeholder", "PlaceholderV2", "_Arg"})
+_LOOPS_BACK = frozenset({"NextIteration", "RefNextIteration"})
 _RESHAPES = frozenset({"Reshape", "Squeeze", "ExpandDims"})
 _WRITES_FIRST_OPERAND = re.compile(
     r"Assign(Add|Sub)?(VariableOp)?|(Resource)?((Sparse)?Apply\w+|StridedSliceAssign"
@@ -40,7 +41,7 @@ def link(source: Source, modules: Sequence[Module]) -> Graph:
     ]
     if not functions:
         raise source.error("there is no TensorFlow graph with nodes here")
-    graph = Graph(functions, [module.title for module in modules], _RESHAPES)
+    graph = Graph(functions, [module.title for module in modules], _RESHAPES, loops_back=_LOOPS_BACK)
     graph.warnings += linker.warnings
     return graph
 

@@ -48,14 +48,22 @@ def stated(attributes: Any) -> dict[str, Attribute]:
 
 
 @cache
-def _schema_defaults(op_type: str, version: int, domain: str) -> dict[str, Attribute]:
+def schema_of(op_type: str, version: int, domain: str) -> Any:
+    """None for an op that the `onnx` package does not know in this opset."""
     from onnx import defs
 
     try:
-        schema = defs.get_schema(op_type, min(version, 2**31 - 1), domain)
+        return defs.get_schema(op_type, min(version, 2**31 - 1), domain)
     except (defs.SchemaError, TypeError):
-        return {}
-    defaults = {name: field.default_value for name, field in sorted(schema.attributes.items())}
+        return None
+
+
+@cache
+def _schema_defaults(op_type: str, version: int, domain: str) -> dict[str, Attribute]:
+    schema = schema_of(op_type, version, domain)
+    defaults = (
+        {name: field.default_value for name, field in sorted(schema.attributes.items())} if schema else {}
+    )
     return {name: _plain(default) for name, default in defaults.items() if default.type}
 
 

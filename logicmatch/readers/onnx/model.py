@@ -27,7 +27,9 @@ def to_graph(model: Any, source: Source, lines: Iterator[int] | None = None) -> 
     reader = _Reader(model, source, lines or repeat(None))
     functions = [Function(str(model.graph.name or "main"), reader.subgraph(model.graph, None))]
     functions += map(reader.function, model.functions)
-    return Graph(functions, reshapes=_RESHAPES, origin=model)
+    graph = Graph(functions, reshapes=_RESHAPES, origin=model)
+    graph.companions = sorted(reader.weight_files)
+    return graph
 
 
 def kind_of(domain: str, op_type: str) -> str:
@@ -53,6 +55,7 @@ class _Reader:
         self._lines = lines
         self._scopes: Scopes[Value] = Scopes(source)
         self._opsets = self._model_opsets = _opsets(model)
+        self.weight_files: set[str] = set()
         self._types: dict[bytes, Type] = {}
         self._function_defaults = {
             kind_of(function.domain, function.name): stated(function.attribute_proto)
@@ -68,7 +71,9 @@ class _Reader:
             region.arguments = [Value(name, types.get(name, UNKNOWN_TYPE), True) for name in proto.input]
             self._scopes.innermost.update((value.name, value) for value in region.arguments)
             self._fill(region, types, proto.output, None)
-        return Function(str(kind_of(proto.domain, proto.name)), region)
+        return Function(
+            str(kind_of(proto.domain, proto.name)), region, attributes=stated(proto.attribute_proto)
+        )
 
     def subgraph(self, proto: Any, line: int | None) -> Region:
         types = self._stated_types(proto.value_info, proto.output, proto.input)
@@ -77,6 +82,7 @@ class _Reader:
             for tensor in proto.initializer:
                 name, type_ = tensor.name, tensors.tensor_type(tensor)
                 names[name] = Value(name, type_, False, True, None if type_.shape else tensors.scalar(tensor))
+                self._note_weight_file(tensor)
             for sparse in proto.sparse_initializer:
                 type_ = Type(tensors.DTYPES.get(sparse.values.data_type), tuple(sparse.dims))
                 names[sparse.values.name] = Value(sparse.values.name, type_, is_const=True)
@@ -134,9 +140,16 @@ class _Reader:
                 op.regions = [*op.regions, *(self.subgraph(graph, op.line) for graph in graphs)]
             elif op.kind == "Constant" and op.results and op.results[0]:
                 _describe_constant(op.results[0], attribute)
+                self._note_weight_file(attribute.t)
         if op.kind in self._function_defaults:
             own: dict[str, Attribute] = stated(op.origin.attribute)
             op.attributes = ChainMap(own, self._function_defaults[op.kind])
+
+    def _note_weight_file(self, tensor: Any) -> None:
+        if tensor.data_location:
+            self.weight_files.update(
+                str(entry.value) for entry in tensor.external_data if entry.key == "location"
+            )
 
     def _defined_twice(self, name: str) -> DumpError:
         return self._source.error(

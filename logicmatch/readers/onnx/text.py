@@ -26,14 +26,22 @@ class _Outline(NamedTuple):
 
 
 def read(source: Source) -> Graph:
+    model, node_lines = parse(source)
+    return to_graph(model, source, iter(node_lines))
+
+
+def parse(source: Source) -> tuple[Any, list[int]]:
+    """The ModelProto, and the line of each of its nodes."""
     found = _START.search(source.text)
     start = found.start() if found else 0
     outline = _outline(source, start)
     if another := _START.search(source.text, outline.end):
-        raise source.error_at(another.start(), "a second model starts here", "Save each model to its own file.")
+        raise source.error_at(
+            another.start(), "a second model starts here", "Save each model to its own file."
+        )
     # Blank lines stand in for the title, so that the parser's positions are the file's.
     text = "\n" * source.text.count("\n", 0, start) + source.text[start : outline.end]
-    return to_graph(_parse(text, source), source, iter(outline.node_lines))
+    return _parse(text, source), outline.node_lines
 
 
 def _outline(source: Source, start: int) -> _Outline:
@@ -66,7 +74,11 @@ def _parse(text: str, source: Source) -> Any:
         message = str(report, "utf-8", "replace") if isinstance(report, bytes) else str(report)
         position = _POSITION.search(message)
         line, column = map(int, position.groups()) if position else (None, None)
-        raise source.error(f"this is not ONNX text: {message.strip().splitlines()[-1]}", line, column) from None
+        raise source.error(
+            f"this is not ONNX text: {message.strip().splitlines()[-1]}", line, column
+        ) from None
     except (DecodeError, ValueError, IndexError, RuntimeError) as fault:
         # The parser lets C++ exceptions through for numbers that are malformed or out of range.
-        raise source.error(f"this is not ONNX text: a number or a nesting is out of range ({fault})") from None
+        raise source.error(
+            f"this is not ONNX text: a number or a nesting is out of range ({fault})"
+        ) from None

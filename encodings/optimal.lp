@@ -1,0 +1,20 @@
+% --optimal: the matches that together cover the most ops.
+% Reads covers(Match, Op), and edge/2 and hub/2 as selection.lp describes them.
+#defined edge/2. #defined hub/2.
+
+{ taken(Match) } :- covers(Match, _).
+
+% No op belongs to two matches.
+:- covers(_, Op), #count { Match : taken(Match), covers(Match, Op) } > 1.
+
+% The graph stays acyclic with the hubs of all the taken matches in it.
+is_hub(Node) :- hub(Node, _).
+#edge (Node, Next) : edge(Node, Next), not is_hub(Node).
+#edge (Node, Next) : edge(Node, Next), hub(Node, Match), taken(Match).
+
+% First, leave the fewest ops uncovered.
+covered(Op) :- taken(Match), covers(Match, Op).
+#minimize { 1@1, Op : covers(_, Op), not covered(Op) }.
+
+% Then prefer each match to all later ones, so that exactly one choice is best.
+#minimize { 1@-Match, Match : covers(Match, _), not taken(Match) }.

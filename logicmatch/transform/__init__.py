@@ -1,0 +1,1 @@
+"""Partitioning and rewriting: from matches to a changed dump."""

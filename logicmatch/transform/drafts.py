@@ -1,0 +1,136 @@
+"""The new ops of a replacement, drafted from a pattern's `replace` or by a script."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from logicmatch.edits import NewConstant, NewOp
+from logicmatch.graph import Attribute, Op, Type, Value
+from logicmatch.match import Match
+from logicmatch.patterns.model import ANY, OMITTED, Call, Label, Literal, Pattern, Reference, value_labels
+from logicmatch.spelling import did_you_mean
+
+
+def new_op(kind: str, /, *operands: Value | Attribute, **attributes: Any) -> Value:
+    """The result of a new op, for a replacement. An operand may be a value, a literal or None."""
+    return new_op_results(1, kind, *operands, **attributes)[0]
+
+
+def new_op_results(
+    count: int, kind: str, /, *operands: Value | Attribute, **attributes: Any
+) -> tuple[Value, ...]:
+    """The `count` results of a new op."""
+    values = [
+        value if value is None or isinstance(value, Value) else NewConstant(_plain(value))
+        for value in operands
+    ]
+    return _draft(kind, values, count, {key: _plain(value) for key, value in attributes.items()}, {})
+
+
+def _plain(value: Any) -> Attribute:
+    plain: Attribute = tuple(map(_plain, value)) if isinstance(value, list | tuple) else value
+    return plain
+
+
+def _draft(
+    kind: str,
+    operands: list[Value | None],
+    count: int,
+    attributes: Mapping[str, Attribute],
+    carried: Mapping[str, tuple[Op, str]],
+) -> tuple[Value, ...]:
+    dtypes = (value.type.dtype for value in operands if value and not isinstance(value, NewConstant))
+    dtype = next(filter(None, dtypes), None)
+    for value in operands:
+        if isinstance(value, NewConstant):
+            value.type = Type(dtype, None if value.scalar is None else ())
+    results = tuple(Value(kind.rpartition(".")[2].lower()) for _ in range(count))
+    op = NewOp(kind, operands, results, attributes, carried)
+    for result in results:
+        result.producer = op
+    return results
+
+
+def check_replacements(pattern: Pattern) -> None:
+    """Refuses a `replace` that no match could carry out."""
+    if not pattern.replacements:
+        raise pattern.span.error(
+            f"`{pattern.name}` has no replace(...)", "Add one, as in replace(y, Gelu(x))."
+        )
+    values, everything = value_labels(pattern.steps), set(pattern.labels)
+    made = {label for step in pattern.steps for label in step.results} - {ANY}
+    lists = {step.rest for step in pattern.steps if isinstance(step, Call)}
+    replaced: set[Label] = set()
+    for targets, sources, calls, constants, span in pattern.replacements:
+        if len(sources) != len(targets):
+            raise span.error(f"{len(targets)} value(s) are replaced by {len(sources)}", "Give one for each.")
+        for target in targets:
+            if target not in made or target in replaced:
+                cause = (
+                    "is replaced twice" if target in replaced else "is not the result of an op of the pattern"
+                )
+                raise span.error(
+                    f"`{target}` {cause}", did_you_mean(target, made - replaced) or "Name one that is."
+                )
+            replaced.add(target)
+        values |= {label for label, _ in constants}
+        for call in calls:
+            _check_bound(call, [label for label in call.operands if label != OMITTED], values, "a value")
+            _check_bound(call, [call.rest] if call.rest else [], everything & lists, "an operand list")
+            bound = [value.label for _, value in call.attributes if isinstance(value, Reference)]
+            _check_bound(call, bound, everything - values - lists, "an attribute")
+            if clash := next((label for label in call.results if label in values), None):
+                raise call.span.error(
+                    f"`{clash}` is assigned twice", "Give the new value a label of its own."
+                )
+            values |= set(call.results)
+        for source in set(sources) - values:
+            raise span.error(
+                f"the pattern does not bind `{source}`", did_you_mean(source, values) or "Use a label."
+            )
+
+
+def _check_bound(call: Call, labels: Iterable[Label], known: set[Label], sort: str) -> None:
+    for label in labels:
+        if label not in known:
+            shown = "_" if label.startswith("#") else label
+            advice = (
+                did_you_mean(shown, known)
+                or "A replacement reads the pattern's labels, literals and new ops."
+            )
+            raise call.span.error(f"the pattern does not bind `{shown}` to {sort}", advice)
+
+
+def drafted(match: Match) -> dict[Value, Value] | None:
+    """What the pattern's `replace` makes of a match. What an absent optional op would bind is left out."""
+    values: dict[Label, Value] = dict(match.bindings)
+    successors = {}
+    for targets, sources, calls, constants, _ in match.pattern.replacements:
+        values |= {label: NewConstant(literal) for label, literal in constants}
+        for call in calls:
+            values |= zip(call.results, _draft_call(call, match, values), strict=True)
+        if not all(source in values for source in sources):
+            return None
+        successors |= {
+            values[old]: values[new] for old, new in zip(targets, sources, strict=True) if old in values
+        }
+    return successors
+
+
+def _draft_call(call: Call, match: Match, values: Mapping[Label, Value]) -> tuple[Value, ...]:
+    labels = list(call.operands)
+    while not call.rest and labels and labels[-1] != OMITTED and labels[-1] not in values:
+        labels.pop()
+    operands = [*map(values.get, labels), *(match.lists.get(call.rest, ()) if call.rest else ())]
+    attributes = {key: value.value for key, value in call.attributes if isinstance(value, Literal)}
+    carried = {}
+    for key, value in call.attributes:
+        if isinstance(value, Reference) and (source := _attribute_source(match, value)):
+            carried[key], attributes[key] = source, source[0].attributes[source[1]]
+    return _draft(call.kinds[0], operands, len(call.results), attributes, carried)
+
+
+def _attribute_source(match: Match, label: Reference) -> tuple[Op, str] | None:
+    calls = zip(match.variant.calls, match.ops, strict=True)
+    return next(((op, key) for call, op in calls for key, value in call.attributes if value == label), None)

@@ -1,0 +1,93 @@
+"""Turns matches into functions."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+
+from logicmatch.edits import Edit, FreshNames, Item, Lifted
+from logicmatch.graph import Attribute, Graph, Op, Region, Value
+from logicmatch.match import Match
+from logicmatch.transform.dependencies import Dependencies, stable_order
+from logicmatch.transform.scheduling import schedule
+from logicmatch.transform.selection import Hub, Offer, Skipped
+
+
+class Lifting:
+    def __init__(self, graph: Graph, attributes: Mapping[str, Attribute]) -> None:
+        self._graph = graph
+        self._attributes = attributes
+        self._controlled = {op for edge in graph.controls for op in edge}
+        self._fresh = FreshNames({function.name.rpartition(".")[2] for function in graph.functions})
+
+    def offer(self, match: Match, dependencies: Dependencies) -> Offer | Skipped:
+        ops = match.ops + match.passed
+        for op in ops:
+            if objection := self._objection(op, dependencies.region):
+                return Skipped(match, f"`{op.name}` {objection}")
+        needs: list[Op | Value] = [v for op in ops for v in dependencies.inputs[op] if v.producer not in ops]
+        needs += [
+            source for op in ops for source in dependencies.constrained_by.get(op, ()) if source not in ops
+        ]
+        return Offer(match, [Hub(needs, ops)])
+
+    def edit(self, taken: Sequence[Offer], regions: Mapping[Region, Dependencies]) -> Edit:
+        homes: dict[Op, Item] = {}
+        added: dict[Op, list[Item]] = {}
+        for offer in taken:
+            lifted = self._lift(offer)
+            homes |= dict.fromkeys(offer.ops, lifted)
+            added[max(offer.ops, key=lambda op: op.id)] = [lifted]
+        edit = Edit(self._graph)
+        for region in dict.fromkeys(op.region for op in added):
+            schedule(edit, regions[region], added, homes)
+        return edit
+
+    def _objection(self, op: Op, region: Region) -> str | None:
+        if op.regions or op.region is not region:
+            return "holds or lies in a nested region"
+        if op in self._controlled or op.kind in self._graph.loops_back:
+            return "has a control edge"
+        return "is an input of the graph" if any(result and result.is_arg for result in op.results) else None
+
+    def _lift(self, offer: Offer) -> Lifted:
+        members = sorted(offer.ops, key=lambda op: op.id)
+        inside = set(members)
+        edges = ((value.producer, op) for op in members for value in op.operands if value and value.producer)
+        ops = stable_order(members, (edge for edge in edges if edge[0] in inside))
+        results = [value for op in ops for value in _leaving(op, inside)]
+        visited, operands = _from_the_results_back(offer.ops, inside)
+        tag = "".join(f"{op.kind}_" for op in visited)
+        stem = re.sub(r"[^A-Za-z0-9_]+", "_", f"fused_{tag}")[:60].rstrip("_")
+        return Lifted(
+            self._fresh(stem), ops, operands, results, {"PartitionedFromPattern": tag, **self._attributes}
+        )
+
+
+def _leaving(op: Op, inside: set[Op]) -> list[Value]:
+    """An op that nothing reads is taken for an output, as some formats list none."""
+    results = list(filter(None, op.results))
+    if not any(value.users or value.returned for value in results):
+        return results
+    return [value for value in results if value.returned or not inside.issuperset(value.users)]
+
+
+def _from_the_results_back(ops: Sequence[Op], inside: set[Op]) -> tuple[list[Op], list[Value]]:
+    """The ops and the outside values in the order that an expression would spell them, as TVM takes them."""
+    read = {value.producer for op in ops for value in op.operands if value}
+    visited: list[Op] = []
+    seen: set[Op] = set()
+    operands: dict[Value, None] = {}
+    for root in (op for op in ops if op not in read):
+        path: list[tuple[Op, Iterator[Value]]] = [(root, filter(None, root.operands))]
+        while path:
+            for value in path[-1][1]:
+                if value.producer is None or value.producer not in inside:
+                    operands[value] = None
+                elif value.producer not in seen:
+                    seen.add(value.producer)
+                    path.append((value.producer, filter(None, value.producer.operands)))
+                    break
+            else:
+                visited.append(path.pop()[0])
+    return visited, list(operands)

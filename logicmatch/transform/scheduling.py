@@ -1,0 +1,54 @@
+"""Puts what is left of a region, and what is new in it, in a valid order."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+
+from logicmatch.edits import Edit, Item, Lifted, NewOp
+from logicmatch.errors import DumpError
+from logicmatch.graph import Op, Value
+from logicmatch.transform.dependencies import Dependencies, stable_order
+
+
+def schedule(
+    edit: Edit, dependencies: Dependencies, added: Mapping[Op, Sequence[Item]], homes: Mapping[Op, Item]
+) -> None:
+    """Sets the region's body. `added` items go after the op they are listed under, unless they must wait.
+
+    `homes` gives the item that stands for each op that is lifted or replaced.
+    """
+    items: list[Item] = []
+    for op in dependencies.region.ops:
+        if op not in edit.removed and not isinstance(homes.get(op), Lifted):
+            items.append(op)
+        if op in added:
+            items += added[op]
+    present = set(items)
+    makers = {value: item for new in added.values() for item in new for value in item.results if value}
+
+    def edges() -> Iterator[tuple[Item | None, Item | None]]:
+        for item in items:
+            for value in _inputs(item, edit, dependencies):
+                yield makers.get(value) or value.producer, item
+        for first, second in dependencies.constraints:
+            yield homes.get(first, first), homes.get(second, second)
+
+    body = stable_order(items, ((a, b) for a, b in edges() if a and b and a in present and b in present))
+    if len(body) < len(items):
+        stuck = next(filter(present.difference(body).__contains__, items))
+        raise DumpError(
+            f"the ops around `{stuck.name}` form a cycle, so they have no order to be written in",
+            file=edit.graph.file,
+            advice="Check the dump with its framework.",
+        )
+    edit.bodies[dependencies.region] = body
+
+
+def _inputs(item: Item, edit: Edit, dependencies: Dependencies) -> Sequence[Value]:
+    if isinstance(item, Lifted | NewOp):
+        values = filter(None, item.operands)
+        return [
+            value for value in values if not (value.producer and value.producer.kind in edit.graph.loops_back)
+        ]
+    inputs = dependencies.inputs[item]
+    return [edit.successors.get(value, value) for value in inputs] if edit.successors else inputs
