@@ -57,9 +57,10 @@ def pattern_options(command: Command) -> Command:
     @click.option(
         "--strict", is_flag=True, help="DRR's rules: exact counts of operands, results and inner uses."
     )
+    @click.option("--preserve", multiple=True, metavar="OP", help="No `del` may remove the op of this name.")
     @functools.wraps(command)
-    def gathered(anchors: tuple[str, ...], strict: bool, **rest: Any) -> None:
-        command(read_patterns=functools.partial(_read_patterns, anchors, strict), **rest)
+    def gathered(anchors: tuple[str, ...], strict: bool, preserve: tuple[str, ...], **rest: Any) -> None:
+        command(read_patterns=functools.partial(_read_patterns, anchors, strict, preserve), **rest)
 
     return gathered
 
@@ -98,7 +99,7 @@ def emit(data: bytes, output: str) -> None:
         files.write_whole(output, data)
 
 
-def _read_patterns(anchors: Sequence[str], strict: bool, argument: str) -> list[Pattern]:
+def _read_patterns(anchors: Sequence[str], strict: bool, preserve: Sequence[str], argument: str) -> list[Pattern]:
     patterns = [pattern.strictly() if strict else pattern for pattern in patterns_from(argument)]
     names = {}
     for anchor in anchors:
@@ -108,7 +109,7 @@ def _read_patterns(anchors: Sequence[str], strict: bool, argument: str) -> list[
         names[label.strip()] = name.strip()
     # Of a file's patterns, an anchor picks those that have its label.
     labelled = [pattern for pattern in patterns if names.keys() <= value_labels(pattern.steps)]
-    patterns = [pattern.at(**names) for pattern in labelled or patterns]
+    patterns = [pattern.at(**names).preserving(*preserve) for pattern in labelled or patterns]
     for pattern in patterns:
         for warning in hints.about_pattern(pattern):
             terminal.warn(warning)

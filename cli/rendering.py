@@ -2,20 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
-
 from logicmatch.cli.terminal import Paint
-from logicmatch.graph import Function, Graph, Op, Value
+from logicmatch.graph import Function, Graph, Op, listed
 from logicmatch.match import Match
-
-_SHOWN_VALUES = 8
 
 
 def match_text(match: Match, graph: Graph, paint: Paint) -> str:
     ops = sorted(match.ops + match.passed, key=lambda op: op.id)
     heading = f"{place(graph, ops[0], paint)} {paint(match.pattern.name, bold=True)}"
     bound = {label: value.name for label, value in match.bindings.items()}
-    bound |= {label: f"[{_names(values)}]" for label, values in match.lists.items()}
+    bound |= {label: f"[{listed(values)}]" for label, values in match.lists.items()}
     bound |= {label: repr(value) for label, value in match.attributes.items()}
     lines = [f"{heading} in {paint(function_title(match.function, graph))}", *op_lines(ops, paint)]
     if bound:
@@ -45,12 +41,7 @@ def op_lines(ops: list[Op], paint: Paint) -> list[str]:
 
 
 def op_text(op: Op, paint: Paint) -> str:
-    results = f"{paint(_names(op.results))} = " if op.results else ""
+    results = f"{paint(listed(op.results))} = " if op.results else ""
     stated = op.results[0].type if len(op.results) == 1 and op.results[0] else None
     type_ = paint(f"  {stated}", dim=True) if stated and stated != (None, None) else ""
-    return f"{results}{paint(op.kind, 'cyan')}({paint(_names(op.operands))}){type_}"
-
-
-def _names(values: Iterable[Value | None]) -> str:
-    names = [value.name if value else "None" for value in values]
-    return ", ".join(names if len(names) <= _SHOWN_VALUES else [*names[: _SHOWN_VALUES - 1], "..."])
+    return f"{results}{paint(op.kind, 'cyan')}({paint(listed(op.operands))}){type_}"

@@ -1,6 +1,6 @@
 % Views of a dump's facts that the other encodings read.
 % A query's slice of the graph states these directly, for the few values that it needs.
-#defined name/2. #defined output/3. #defined op/3. #defined arity/3. #defined result/3. #defined rank/2.
+#defined name/2. #defined output/3. #defined op/3. #defined arity/3. #defined result/3. #defined rank/2. #defined op_name/2.
 
 value(Value) :- name(Value, _).
 
@@ -15,3 +15,7 @@ next_op(Op, Op + 1) :- op(Op, _, _), op(Op + 1, _, _).
 
 % The shape prover is asked about a value under this id. A slice gives equal shapes the same one.
 shape_id(Value, Value) :- rank(Value, _).
+
+% The name of the op that makes a value, where the dump gives ops names of their own.
+made_by(Value, Name) :- result(Op, _, Value), op_name(Op, Name).
+made_by(Value, Name) :- result(Op, _, Value), not op_name(Op, _), result(Op, 0, First), name(First, Name).

@@ -162,7 +162,7 @@ def _signatures(top: Plan) -> Iterator[tuple[str, int]]:
         yield from [("proved", 2)] if plan.size_tests else []
         topics = {need.topic for need in plan.needs}
         yield from ((topic, 1) for topic in topics & {"constant", "input"})
-        yield from ((topic, 2) for topic in topics & {"dtype", "rank", "scalar", "shape_id"})
+        yield from ((topic, 2) for topic in topics & {"dtype", "rank", "scalar", "shape_id", "made_by"})
 
 
 def _views(read: Sequence[tuple[str, int]]) -> str:

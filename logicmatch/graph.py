@@ -17,6 +17,14 @@ Scalar = bool | int | float
 Attribute = Scalar | str | tuple["Attribute", ...] | None
 """Lists are tuples, a dictionary is a tuple of (key, value) pairs, and anything else is its text."""
 
+
+
+def plain_attribute(value: Any) -> Attribute:
+    """A script's value as an attribute: its lists become tuples."""
+    plain: Attribute = tuple(map(plain_attribute, value)) if isinstance(value, list | tuple) else value
+    return plain
+
+
 NO_ATTRIBUTES: Mapping[str, Attribute] = MappingProxyType({})
 
 
@@ -62,6 +70,11 @@ class Value:
         self.returned = False
 
     @property
+    def name_hint(self) -> str:
+        """The name, as scripts written for TVM ask for it."""
+        return self.name
+
+    @property
     def scope(self) -> ShapeScope | None:
         """Where the symbols of its shape have their meaning; None if no op makes or reads it."""
         op = self.producer or next(iter(self.users), None)
@@ -69,6 +82,11 @@ class Value:
 
     def __repr__(self) -> str:
         return f"<Value {self.name}: {self.type}>"
+
+
+def listed(values: Sequence[Value | None], most: int = 8) -> str:
+    names = [value.name if value else "None" for value in values[: most + 1]]
+    return ", ".join(names if len(names) <= most else [*names[: most - 1], "..."])
 
 
 class Op:
@@ -120,6 +138,9 @@ class Op:
         """The name that the dump gives the op, or else its first result's."""
         named = self.own_name or next((result.name for result in self.results if result), None)
         return named or f"{self.kind}#{self.id}"
+
+    def __str__(self) -> str:
+        return f"{f'{listed(self.results)} = ' if self.results else ''}{self.kind}({listed(self.operands)})"
 
     def __repr__(self) -> str:
         return f"<Op {self.name} = {self.kind}>"

@@ -18,6 +18,7 @@ PATTERN_VARIANTS = 256
 
 # Up to this many possible matches of one pattern are made at once, as atoms of one model.
 MATCHES_AT_ONCE = 3_000_000
+DATALOG_MATCHES_AT_ONCE = 200_000
 # Where there could be more, they are searched for one by one, and this many are the most that are listed.
 MATCHES_SEARCHED = 50_000
 SIZE_GOALS = 500_000

@@ -14,6 +14,7 @@ from logicmatch.graph import Graph, Op, Value
 from logicmatch.logic import asp, clingo_engine
 from logicmatch.logic.dump_facts import facts_text
 from logicmatch.logic.slice_facts import call_view
+from logicmatch.schema import PREDICATES
 
 _SHIPPED = ("views", "uses", "consumers", "operands", "escapes", "paths", "dominance")
 _CALL_WIDTHS = range(5)
@@ -72,9 +73,7 @@ def run(file: str, text: str, graph: Graph, warnings: list[str]) -> list[Shown]:
 
 
 def _declarations() -> str:
-    optional = """reshapes/1 loops_back/1 function_attribute/3 tie/4 symbol/2 known/3 nested/2 argument/3 attribute/3
-        op_name/2 writes/2 input/1 constant/1 scalar/2 dtype/2 dim/3"""
-    return "".join(f"#defined {signature}." for signature in optional.split())
+    return "".join(f"#defined {name}/{len(types)}." for name, types in PREDICATES.items())
 
 
 def _refuse_what_cannot_run(file: str, text: str) -> None:

@@ -35,7 +35,10 @@ def program(plan: Plan, shown: Iterable[Variable] = ()) -> Text:
 
 
 class Chooser:
-    def __init__(self, plan: Plan) -> None:
+    """Unless `exact`, an op's labels may be bound though the op does not fit, as in a near miss."""
+
+    def __init__(self, plan: Plan, exact: bool = True) -> None:
+        self.exact = exact
         self.plan = plan
         self.active = atom("variant", plan.number)
         self._early = [asp.rules([Rule(atom("possible", plan.number))])]
@@ -136,8 +139,6 @@ class Chooser:
                 self.add(Rule(together, goal.literals, (goal.span,)))
                 return [together, *test.lookups]
         return []
-
-    exact = True
 
 
 def bound(variable: Variable) -> Atom:

@@ -23,7 +23,7 @@ from logicmatch.patterns.variants import via_kinds
 
 _FLAGS = {"is_const": "constant", "is_arg": "input", "is_scalar": "scalar"}
 _COUNTS = ("uses", "rank")
-_PROPERTIES = (*_COUNTS, "dtype", "name")
+_PROPERTIES = (*_COUNTS, "dtype", "name", "made_by")
 _SHAPE_MEASURES = ("shape", "dim", "numel", "rank")
 
 

@@ -8,8 +8,8 @@ from typing import Any
 from logicmatch import dims
 from logicmatch.graph import Attribute, Graph, Op, ShapeScope, Value
 from logicmatch.terms import attribute_term
+from logicmatch.schema import VERSION
 
-VERSION = 1
 Fact = tuple[Any, ...]
 """A predicate, then its arguments."""
 

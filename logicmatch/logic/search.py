@@ -8,13 +8,12 @@ from __future__ import annotations
 
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import clingo
 
 from logicmatch.logic import answer_sets, asp, clingo_engine
 from logicmatch.logic.clingo_engine import Key
-from logicmatch.logic.plan import Plan
 from logicmatch.logic.shared_rules import encodings_for
 from logicmatch.logic.slice_facts import op_order
 from logicmatch.logic.slicing import Slice
@@ -30,7 +29,7 @@ class Answer(NamedTuple):
     """The shown atoms of one answer set: their arguments, by predicate."""
 
     ops: dict[int, int]
-    atoms: dict[str, list[tuple[object, ...]]]
+    atoms: dict[str, list[tuple[Any, ...]]]
 
 
 class OrderedAnswers:
@@ -38,6 +37,7 @@ class OrderedAnswers:
 
     def __init__(self, control: clingo.Control, slices: Sequence[Slice]) -> None:
         self.control = control
+        self._settings: Any = control.configuration.solve
         self._width = max(len(part.ops) for part in slices)
         self._candidates = [
             sorted({op.id for part in slices for op in part.ops.get(position, ())})
@@ -85,12 +85,20 @@ class OrderedAnswers:
 
     def answers(self, assumptions: Sequence[int], most: int = 0) -> list[Answer]:
         found: list[Answer] = []
-        self.control.configuration.solve.models = most  # type: ignore[union-attr]
+        self._settings.models = most
         self.control.solve(assumptions, on_model=lambda model: found.append(_answer(model)))
         return found
 
+    def keep_lightest(self) -> bool:
+        """Leaves only the answer sets that minimise best. False if there are none."""
+        self._settings.opt_mode, self._settings.models = "opt", 0
+        costs: list[list[int]] = []
+        self.control.solve(on_model=lambda model: costs.append(model.cost))
+        self._settings.opt_mode = f"enum,{sum(costs[-1]) if costs else 0}"
+        return bool(costs)
+
     def count(self, most: int) -> int:
-        self.control.configuration.solve.models = most  # type: ignore[union-attr]
+        self._settings.models = most
         self.control.solve()
         return int(self.control.statistics["summary"]["models"]["enumerated"])
 
@@ -148,26 +156,17 @@ class Search:
         return None if self._answers.count(most + 1) > most else self._found(self._answers.answers(()))
 
     def _found(self, answers: Iterable[Answer]) -> clingo_engine.Found:
-        return {
-            key_of(self._plans, answer): [
-                op for _, op in answer.atoms.get("passed", ()) if isinstance(op, int)
-            ]
-            for answer in answers
-        }
+        return {self._key(answer): [op for _, op in answer.atoms.get("passed", ())] for answer in answers}
 
-
-def key_of(plans: dict[int, Plan], answer: Answer) -> Key:
-    number = answer.atoms["variant"][0][0]
-    assert isinstance(number, int)
-    plan, values = plans[number], {name: value for name, value in answer.atoms.get("binds", ())}
-    others = [values[variable.name] for variable in plan.key[len(plan.ops) :]]
-    return (number, *(op for _, op in sorted(answer.ops.items())), *(v for v in others if isinstance(v, int)))
+    def _key(self, answer: Answer) -> Key:
+        plan, values = self._plans[answer.atoms["variant"][0][0]], dict(answer.atoms.get("binds", ()))
+        ops = [op for _, op in sorted(answer.ops.items())]
+        return (plan.number, *ops, *(values[variable.name] for variable in plan.key[len(ops) :]))
 
 
 def _answer(model: clingo.Model) -> Answer:
-    atoms: dict[str, list[tuple[object, ...]]] = {}
+    atoms: dict[str, list[tuple[Any, ...]]] = {}
     for text in map(str, model.symbols(shown=True)):
         predicate, _, arguments = text.partition("(")
         atoms.setdefault(predicate, []).append(parse_terms(arguments[:-1]))
-    chosen = atoms.get("chosen", ())
-    return Answer({slot: op for slot, op in chosen if isinstance(slot, int) and isinstance(op, int)}, atoms)
+    return Answer(dict(atoms.get("chosen", ())), atoms)

@@ -166,6 +166,8 @@ def _about_values(relation: str, values: Collection[Value]) -> Iterator[Row]:
             return _shape_ids(values)
         case "name":
             return ((value.id, value.name) for value in values)
+        case "made_by":
+            return ((value.id, value.producer.name) for value in values if value.producer)
         case "dtype":
             return ((value.id, value.type.dtype) for value in values if value.type.dtype)
         case "rank":

@@ -5,7 +5,7 @@ A slice is a plain superset: it follows kinds and edges outwards from the rarest
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass, field
 
 from logicmatch.graph import Graph, Op, Value
@@ -32,7 +32,13 @@ class Slice:
         return not all(self.ops.values())
 
 
-def slice_for(plan: Plan, graph: Graph, known: Mapping[Label, set[Value]] | None = None) -> Slice:
+def slice_for(
+    plan: Plan,
+    graph: Graph,
+    known: Mapping[Label, set[Value]] | None = None,
+    admits: Callable[[int, Op], bool] | None = None,
+) -> Slice:
+    """`known` holds the values of labels that an outer pattern binds. `admits` can bar an op from a position."""
     part = Slice(
         plan, values={label: known[label] for label in plan.variant.labels if known and label in known}
     )
@@ -41,7 +47,8 @@ def slice_for(plan: Plan, graph: Graph, known: Mapping[Label, set[Value]] | None
     wanted = _labels_read_later(plan)
     for join in plan.joins:
         if isinstance(join.part, Call) and join.position is not None:
-            ops = part.ops[join.position] = candidates(join.part, join.entry, part.values, graph)
+            ops = candidates(join.part, join.entry, part.values, graph)
+            ops = part.ops[join.position] = [op for op in ops if admits(join.position, op)] if admits else ops
             for label in wanted.intersection(labels_of(join.part)):
                 _narrow(part.values, label, values_at(join.part, label, ops))
         elif join.entry:
@@ -94,7 +101,8 @@ def reachable(join: Join, values: Collection[Value], passed: set[Op]) -> set[Val
     part = join.part
     if isinstance(part, Through):
         return _along_first_operands(values, part.kinds, join.entry in part.results, passed)
-    assert not isinstance(part, Call) and isinstance(link := part.expression, Apply)
+    assert not isinstance(part, Call) and isinstance(part.expression, Apply)
+    link = part.expression
     forward = join.entry == join.labels[0]
     via = via_kinds(link) if link.function == "dominates" else None
     if forward:

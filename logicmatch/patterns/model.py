@@ -134,7 +134,17 @@ class Pattern:
         """This pattern under DRR's rules: exact counts of operands, results and inner values' uses."""
         return replace(self, strict=True)
 
-    def at(self, **names: str) -> Pattern:
+    def preserving(self, *ops: str) -> Pattern:
+        """This pattern where no `del` removes an op of one of these names."""
+        kept = [
+            Condition(apply("not", apply("==", apply("made_by", *test.arguments), Literal(name))), Span(f"--preserve {name}"))
+            for test, _ in self.conditions
+            if isinstance(test, Apply) and test.function == "removable"
+            for name in ops
+        ]
+        return replace(self, conditions=(*self.conditions, *kept))
+
+    def at(self, /, **names: str) -> Pattern:
         """This pattern with some labels anchored to the values of these names."""
         anchors = []
         for label, name in names.items():

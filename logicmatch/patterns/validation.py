@@ -38,7 +38,8 @@ _SIGNATURES = {
     "any": ([], NUMBER),
     "not": ([TRUTH], TRUTH),
     **dict.fromkeys(("is_const", "is_arg", "removable"), ([VALUE], TRUTH)),
-    **dict.fromkeys(("used_by", "only_used_by"), ([VALUE, VALUE], TRUTH)),
+    **dict.fromkeys(("used_by", "only_used_by", "feeds"), ([VALUE, VALUE], TRUTH)),
+    "used_at": ([VALUE, VALUE, NUMBER], TRUTH),
     **dict.fromkeys(("+", "-", "*", "//", "%"), ([NUMBER, NUMBER], NUMBER)),
     **dict.fromkeys(("<", "<=", ">", ">="), ([NUMBER, NUMBER], TRUTH)),
 }

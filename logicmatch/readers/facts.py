@@ -10,52 +10,21 @@ from typing import Any
 from logicmatch import dims, limits
 from logicmatch.graph import Function, Graph, Known, Op, Region, ShapeScope, Tie, Type, Value
 from logicmatch.readers.source import LineCounter, Source
+from logicmatch.schema import PREDICATES, VERSION
 from logicmatch.terms import parse_terms
 
-_NEWEST_VERSION = 1
 _START = re.compile(r"^[ \t]*logicmatch_facts\((\d{1,9})\)\.", re.MULTILINE)
 _FACT = re.compile(r'(?:\s++|%[^\n]*+)*+(?:(\w+)((?:[^".\n]++|"(?:[^"\\\n]++|\\.)*+")*+)\.)?')
 _ADVICE = "Write the file again with `logicmatch facts`; your own rules go in a file for --rules."
 
-# Each predicate's arguments, in the order that the facts are applied.
-_SCHEMA: dict[str, tuple[type, ...]] = {
-    "module": (int, str),
-    "reshapes": (str,),
-    "loops_back": (str,),
-    "name": (int, str),
-    "input": (int,),
-    "constant": (int,),
-    "scalar": (int, object),
-    "dtype": (int, str),
-    "rank": (int, int),
-    "dim": (int, int, object),
-    "function": (int, str, int, int),
-    "function_attribute": (int, str, object),
-    "tie": (int, object, object, str),
-    "symbol": (int, str),
-    "known": (int, str, str),
-    "op": (int, str, int),
-    "arity": (int, int, int),
-    "operand": (int, int, object),
-    "result": (int, int, object),
-    "attribute": (int, str, object),
-    "op_name": (int, str),
-    "control": (int, int),
-    "writes": (int, int),
-    "nested": (int, int),
-    "argument": (int, int, int),
-    "output": (int, int, int),
-}
-
-
 def read(source: Source) -> Graph:
-    tables: dict[str, list[tuple[tuple[Any, ...], int]]] = {predicate: [] for predicate in _SCHEMA}
+    tables: dict[str, list[tuple[tuple[Any, ...], int]]] = {predicate: [] for predicate in PREDICATES}
     for predicate, arguments, line in _facts(source):
         tables[predicate].append((arguments, line))
     builder = _Builder()
     for predicate, rows in tables.items():
         # Ids and indexes lead each row, so this puts ops, operands and outputs in their order.
-        leading = 2 if _SCHEMA[predicate][:2] == (int, int) and predicate not in ("control", "writes") else 1
+        leading = 2 if PREDICATES[predicate][:2] == (int, int) and predicate not in ("control", "writes") else 1
         for arguments, builder.line in sorted(rows, key=lambda row: row[0][:leading]):
             try:
                 getattr(builder, f"add_{predicate}")(*arguments)
@@ -71,7 +40,7 @@ def _facts(source: Source) -> Iterator[tuple[str, tuple[Any, ...], int]]:
     start = _START.search(text)
     if start is None:
         raise source.error("`logicmatch_facts(1).` is missing", advice=_ADVICE)
-    if int(start[1]) > _NEWEST_VERSION:
+    if int(start[1]) > VERSION:
         raise source.error_at(start.start(1), f"these facts are of version {start[1]}", "Upgrade logicmatch.")
     position = start.end()
     while (fact := _FACT.match(text, position)) and fact[1] != "end_of_facts":
@@ -79,7 +48,7 @@ def _facts(source: Source) -> Iterator[tuple[str, tuple[Any, ...], int]]:
             if "end_of_facts." not in text[fact.end() :]:
                 raise source.cut_short("the facts")
             raise source.error_at(fact.end(), "expected a fact", _ADVICE)
-        position, types = fact.end(), _SCHEMA.get(fact[1], ())
+        position, types = fact.end(), PREDICATES.get(fact[1], ())
         try:
             (arguments,) = parse_terms(fact[2])
         except ValueError:

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from logicmatch.edits import NewConstant, NewOp
-from logicmatch.graph import Attribute, Op, Type, Value
+from logicmatch.graph import Attribute, Op, Type, Value, plain_attribute
 from logicmatch.match import Match
 from logicmatch.patterns.model import ANY, OMITTED, Call, Label, Literal, Pattern, Reference, value_labels
 from logicmatch.spelling import did_you_mean
@@ -22,15 +22,10 @@ def new_op_results(
 ) -> tuple[Value, ...]:
     """The `count` results of a new op."""
     values = [
-        value if value is None or isinstance(value, Value) else NewConstant(_plain(value))
+        value if value is None or isinstance(value, Value) else NewConstant(plain_attribute(value))
         for value in operands
     ]
-    return _draft(kind, values, count, {key: _plain(value) for key, value in attributes.items()}, {})
-
-
-def _plain(value: Any) -> Attribute:
-    plain: Attribute = tuple(map(_plain, value)) if isinstance(value, list | tuple) else value
-    return plain
+    return _draft(kind, values, count, {key: plain_attribute(value) for key, value in attributes.items()}, {})
 
 
 def _draft(
@@ -105,7 +100,7 @@ def _check_bound(call: Call, labels: Iterable[Label], known: set[Label], sort: s
 def drafted(match: Match) -> dict[Value, Value] | None:
     """What the pattern's `replace` makes of a match. What an absent optional op would bind is left out."""
     values: dict[Label, Value] = dict(match.bindings)
-    successors = {}
+    successors: dict[Value, Value] = {}
     for targets, sources, calls, constants, _ in match.pattern.replacements:
         values |= {label: NewConstant(literal) for label, literal in constants}
         for call in calls:

@@ -1,0 +1,117 @@
+% explain: a near miss is a match with some requirements broken, and the nearest breaks the least.
+% Reads choice.lp, the narrow facts of the candidates, and each variant's wants:
+%   near(Variant, Position, Op)                   an op worth trying there
+%   wants_kind(Variant, Position, Kind)           none of these means any kind
+%   wants_operands(Variant, Position, Least, Most), wants_results(Variant, Position, Least, Most)
+%   wants_operand(Variant, Position, Index, Variable), wants_result(Variant, Position, Index, Variable)
+%   wants_omitted(Variant, Position, Index), wants_present(Variant, Position, Index)
+%   wants_attribute(Variant, Position, Key, Value), names_attribute(Variant, Position, Key, Variable)
+%   names_rest(Variant, Position, From, Variable), wants_removed(Variant, Position)
+%   pair(Variant, Position) if it has two operands, and commutes(Variant, Position)
+#defined wants_kind/3. #defined wants_operand/4. #defined wants_result/4. #defined wants_omitted/3.
+#defined wants_present/3. #defined wants_attribute/4. #defined names_attribute/4. #defined names_rest/4.
+#defined wants_removed/2. #defined pair/2. #defined commutes/2. #defined attribute/3. #defined rest/3.
+#defined escapes/2. #defined produced/1.
+
+%%% What each fault weighs. Any one weighs less than any two.
+
+weight(attribute, 4). weight(condition, 4). weight(escapes, 4). weight(swapped, 4). weight(omitted, 4).
+weight(operands, 5). weight(results, 5). weight(region, 5).
+weight(kind, 6).
+weight(edge, 7). weight(unmade, 7).
+weight(missing, 9).
+
+#minimize { Weight, Fault, Place : broken(Fault, Place), weight(Fault, Weight) }.
+
+%%% Ops. Each of the pattern's may bind any candidate, or none.
+
+part(Variant, Position) :- wants_operands(Variant, Position, _, _).
+{ pick(Variant, Position, Op) : near(Variant, Position, Op) } 1 :- variant(Variant), part(Variant, Position).
+chosen(Position, Op) :- pick(_, Position, Op).
+
+right_kind(Variant, Position, Op) :- near(Variant, Position, Op), op(Op, Kind, _), wants_kind(Variant, Position, Kind).
+right_kind(Variant, Position, Op) :- near(Variant, Position, Op), not wants_kind(Variant, Position, _).
+broken(kind, Position) :- pick(Variant, Position, Op), not right_kind(Variant, Position, Op).
+
+% An op of the wrong kind is not blamed for its attributes and counts as well.
+fitting(Variant, Position, Op) :- pick(Variant, Position, Op), right_kind(Variant, Position, Op).
+grounded :- fitting(_, _, _).
+:- not grounded, not anchored.
+#defined anchored/0.
+
+broken(operands, Position) :-
+    fitting(Variant, Position, Op), arity(Op, Count, _), wants_operands(Variant, Position, Least, Most),
+    not Least <= Count <= Most.
+broken(results, Position) :-
+    fitting(Variant, Position, Op), arity(Op, _, Count), wants_results(Variant, Position, Least, Most),
+    not Least <= Count <= Most.
+broken(results, Position) :-
+    fitting(Variant, Position, Op), wants_result(Variant, Position, Index, _), result(Op, Index, none).
+broken(attribute, (Position, Key)) :-
+    fitting(Variant, Position, Op), wants_attribute(Variant, Position, Key, Value), not attribute(Op, Key, Value).
+broken(attribute, (Position, Key)) :-
+    fitting(Variant, Position, Op), names_attribute(Variant, Position, Key, _), not attribute(Op, Key, _).
+
+% An op can be missing because the value that it should make is an argument or a constant.
+unmade(Position) :-
+    variant(Variant), wants_result(Variant, Position, _, Variable), not filled(Position),
+    binds(Variable, Value), not produced(Value).
+broken(unmade, Position) :- unmade(Position).
+broken(missing, Position) :- variant(Variant), part(Variant, Position), not filled(Position), not unmade(Position).
+
+%%% Operands, perhaps the other way round.
+
+{ swapped(Position) } :- variant(Variant), pair(Variant, Position), filled(Position).
+broken(swapped, Position) :- swapped(Position), variant(Variant), not commutes(Variant, Position).
+
+reads(Variant, Position, Index, Value) :-
+    pick(Variant, Position, Op), operand(Op, Index, Value), matters(Variant, Position, Index, Value),
+    not swapped(Position).
+reads(Variant, Position, 1 - Index, Value) :-
+    pick(Variant, Position, Op), operand(Op, Index, Value), Index < 2, matters(Variant, Position, 1 - Index, Value),
+    swapped(Position).
+
+% Most slots only have to be filled, and grounding is cheaper for not following them.
+matters(Variant, Position, Index, none) :- wants_present(Variant, Position, Index).
+followed(Variant, Position, Index) :- wants_operand(Variant, Position, Index, _).
+followed(Variant, Position, Index) :- wants_omitted(Variant, Position, Index).
+matters(Variant, Position, Index, Value) :-
+    followed(Variant, Position, Index), near(Variant, Position, Op), operand(Op, _, Value).
+
+broken(omitted, (Position, Index)) :- reads(Variant, Position, Index, none), wants_present(Variant, Position, Index).
+broken(omitted, (Position, Index)) :-
+    reads(Variant, Position, Index, Value), wants_omitted(Variant, Position, Index), Value != none.
+
+%%% Labels. Each place that names one gives it a value, and pays if it is not the one that is kept.
+
+gives(operand(Position, Index), Variable, Value) :-
+    reads(Variant, Position, Index, Value), wants_operand(Variant, Position, Index, Variable), Value != none.
+gives(result(Position, Index), Variable, Value) :-
+    pick(Variant, Position, Op), wants_result(Variant, Position, Index, Variable), result(Op, Index, Value),
+    Value != none.
+gives(attribute(Position, Key), Variable, Value) :-
+    pick(Variant, Position, Op), names_attribute(Variant, Position, Key, Variable), attribute(Op, Key, Value).
+gives(rest(Position, From), Variable, Values) :-
+    pick(Variant, Position, Op), names_rest(Variant, Position, From, Variable), rest(Op, From, Values).
+gives(region(Position, 0), "Region", Region) :- chosen(Position, Op), op(Op, _, Region).
+
+% A label that the pattern assigns keeps its op's result. With the index "any", whichever result suits.
+gives(result(Position, 0), Variable, Value) :-
+    pick(Variant, Position, Op), wants_result(Variant, Position, "any", Variable), result(Op, _, Value), Value != none.
+made(Variable) :- gives(result(_, _), Variable, _).
+given(Variable) :- gives(_, Variable, _).
+{ binds(Variable, Value) : gives(_, Variable, Value) } = 1 :- given(Variable).
+:- made(Variable), binds(Variable, Value), not gives(result(_, _), Variable, Value).
+
+speaks(Place) :- gives(Place, _, _).
+speaks(operand(Position, Index)) :-
+    variant(Variant), filled(Position), wants_operand(Variant, Position, Index, Variable), made(Variable).
+agrees(Place) :- gives(Place, Variable, Value), binds(Variable, Value).
+in_region(region(Position, 0)) :- part(_, Position).
+broken(edge, Place) :- speaks(Place), not agrees(Place), not in_region(Place).
+broken(region, Place) :- speaks(Place), not agrees(Place), in_region(Place).
+
+%%% del. The compiled conditions add broken(condition, Number) themselves.
+
+removes("this", Op) :- pick(Variant, Position, Op), wants_removed(Variant, Position).
+broken(escapes, Position) :- pick(Variant, Position, Op), wants_removed(Variant, Position), escapes("this", Op).

@@ -1,0 +1,59 @@
+"""Several patterns that match together."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextvars import Token
+from typing import Any
+
+from logicmatch.dpl.lowering import has_ops, lower, reachable
+from logicmatch.dpl.nodes import DFPattern, recorded
+from logicmatch.graph import Graph, Value
+from logicmatch.loading import load
+from logicmatch.match import Match
+from logicmatch.matching import find
+from logicmatch.patterns.model import Call, Pattern
+
+
+class PatternContext:
+    """Every pattern made inside its `with` block is part of one match, in the order they were made."""
+
+    def __init__(self) -> None:
+        self._made: list[DFPattern] = []
+        self._tokens: list[Token[list[DFPattern] | None]] = []
+
+    def __enter__(self) -> PatternContext:
+        self._tokens.append(recorded.set(self._made))
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        recorded.reset(self._tokens.pop())
+
+    def to_pattern(self, name: str = "pattern") -> Pattern:
+        inner = {part for node in self._made for part in node.parts}
+        inner |= {part for node in self._made if (path := node.details.get("unused")) for part in reachable([path])}
+        roots = [node for node in self._made if node not in inner and not node.details.get("called")]
+        used = set(reachable(filter(has_ops, roots)))
+        # A root with no op of its own counts if it says something about a value that an op binds.
+        return lower([node for node in roots if node.form == "chain" or used & set(reachable([node]))], name)
+
+    def find(self, dump: object, **options: Any) -> Iterator[Match]:
+        """Every match, with the options of `logicmatch.find`."""
+        return find(self.to_pattern(), _graph(dump), **options)
+
+    def match_dfb(self, dump: object, start_hint: str | Value | None = None) -> Match | None:
+        """The least match; with `start_hint`, the least whose first op makes that value."""
+        pattern = self.to_pattern()
+        if start_hint is not None:
+            first = next(step for step in pattern.steps if isinstance(step, Call))
+            name = start_hint if isinstance(start_hint, str) else start_hint.name_hint
+            pattern = pattern.at(**{first.results[0]: name})
+        return first_match(pattern, dump)
+
+
+def first_match(pattern: Pattern, dump: object) -> Match | None:
+    return next(find(pattern, _graph(dump), limit=1), None)
+
+
+def _graph(dump: object) -> Graph:
+    return dump if isinstance(dump, Graph) else load(dump)

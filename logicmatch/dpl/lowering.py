@@ -1,0 +1,210 @@
+"""Turns the builder's objects into the one pattern value."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import count
+
+from logicmatch import limits
+from logicmatch.dpl.nodes import SELF, DFPattern
+from logicmatch.errors import PatternError
+from logicmatch.patterns.model import (
+    ANY,
+    OMITTED,
+    Apply,
+    Call,
+    Condition,
+    Either,
+    Exists,
+    Expression,
+    Label,
+    Literal,
+    Pattern,
+    Reference,
+    Span,
+    Step,
+    apply,
+    renamed,
+)
+from logicmatch.patterns.validation import validated
+
+_OPS = ("kinds", "call")
+_WRAPPERS = ("with", "attributes")
+
+
+def lower(roots: Sequence[DFPattern], name: str) -> Pattern:
+    return validated(_Lowering(roots).pattern(name))
+
+
+def reachable(
+    roots: Iterable[DFPattern], parts: Callable[[DFPattern], Iterable[DFPattern]] = lambda node: node.parts
+) -> list[DFPattern]:
+    """In the order that they were made, which is their declaration order."""
+    found: set[DFPattern] = set()
+    frontier = set(roots)
+    while frontier:
+        found |= frontier
+        frontier = {part for node in frontier for part in parts(node)} - found
+    return sorted(found, key=lambda node: node.serial)
+
+
+def has_ops(node: DFPattern) -> bool:
+    below = reachable([node], lambda part: () if part.form == "not" else part.parts)
+    return any(part.form in (*_OPS, "item") for part in below)
+
+
+def _bound_parts(node: DFPattern) -> Sequence[DFPattern]:
+    """The parts that become steps. The others are only tested, as one value has one op."""
+    if node.form == "and":
+        return [max(node.parts, key=has_ops)]
+    if node.form == "not" or (node.form == "or" and not has_ops(node)):
+        return ()
+    return node.parts
+
+
+def _base(node: DFPattern) -> DFPattern:
+    while node.form in _WRAPPERS:
+        node = node.parts[0]
+    return node
+
+
+def _span(node: DFPattern) -> Span:
+    kinds = " | ".join(node.details.get("kinds", ())) or node.form
+    return Span(f"{node.label} = {kinds}({', '.join(part.label for part in node.parts)})", "<builder>")
+
+
+class _Lowering:
+    def __init__(self, roots: Sequence[DFPattern]) -> None:
+        self._nodes = reachable(roots, _bound_parts)
+        if len(reachable(roots)) > 4 * limits.PATTERN_OPS:
+            raise PatternError(f"a pattern may have {limits.PATTERN_OPS} ops at most", advice="Split it into several.")
+        self._certain = set(reachable(roots, lambda node: () if node.form == "or" else _bound_parts(node)))
+        self._steps: dict[DFPattern, Step] = {}
+        self._conditions: list[Condition] = []
+        self._numbers = count(1)
+
+    def pattern(self, name: str) -> Pattern:
+        for node in self._nodes:
+            self._lower(node)
+        read = {label for step in self._steps.values() if isinstance(step, Call) for label in step.operands}
+        for node in self._nodes:
+            # A wildcard that no op reads, such as one that only `used_by` mentions, is any op.
+            if node.form == "value" and node not in self._steps and not self._aliases(node) & read:
+                self._call_of(node)
+        nodes = sorted(self._steps, key=lambda node: node.serial)
+        steps = tuple(self._steps[node]._replace(conditional=node not in self._certain) for node in nodes)
+        labels = tuple(node.label for node in self._nodes if node.form != "chain")
+        return Pattern(name, steps, tuple(self._conditions), labels, span=Span(file="<builder>"))
+
+    def _aliases(self, node: DFPattern) -> set[Label]:
+        labels = {node.label}
+        for step in self._steps.values():
+            if isinstance(step, Either) and labels.intersection(step.operands):
+                labels.update(step.results)
+        return labels
+
+    def _lower(self, node: DFPattern) -> None:
+        parts, tests = _bound_parts(node), list[Expression]()
+        if node.form in _OPS:
+            self._steps[node] = _call(node, node.label, [self._value_label(part) for part in node.parts])
+        elif node.form == "item":
+            self._alias(node, [self._result(node.parts[0], node.details["index"])])
+        elif node.form == "chain":
+            tests = [test for link in node.details["links"] for test in self._link(*link)]
+        elif parts:
+            self._alias(node, [self._value_label(part) for part in (parts if node.form == "or" else parts[:1])])
+        if node.form == "attributes" and node in self._certain and _base(node).form in _OPS:
+            call = self._call_of(_base(node))
+            attributes = (*call.attributes, *((key, Literal(v)) for key, v in node.details["attributes"].items()))
+            self._steps[_base(node)] = call._replace(attributes=attributes)
+        elif node.form in _WRAPPERS:
+            tests = self._own_tests(node, node.label)
+        elif node.form == "and":
+            tests = [test for part in node.parts if part not in parts for test in self._holds(part, node.label)]
+        elif node.form in ("not", "or") and not parts:
+            tests = self._holds(node, node.label, itself=True)
+        self._conditions += [Condition(test, _span(node)) for test in tests]
+
+    def _value_label(self, node: DFPattern) -> Label:
+        return node.parts[-1].label if node.form == "chain" else node.label
+
+    def _alias(self, node: DFPattern, options: Sequence[Label]) -> None:
+        self._steps[node] = Either(tuple(options), (node.label,), _span(node))
+
+    def _call_of(self, node: DFPattern) -> Call:
+        """The step of an op. A wildcard that has to be one becomes any op."""
+        if node.form == "value" and node not in self._steps:
+            self._steps[node] = Call((), (), (node.label,), _span(node), rest=ANY)
+        step = self._steps.get(node)
+        if not isinstance(step, Call):
+            raise PatternError("is_tuple_get_item takes the pattern of one op", advice="Apply `|` outside it.")
+        return step
+
+    def _result(self, source: DFPattern, index: int | None) -> Label:
+        call = self._call_of(_base(source))
+        results = [*call.results, *[ANY] * ((index or 0) + 1 - len(call.results))]
+        if results[index or 0] == ANY:
+            results[index or 0] = f"#{next(self._numbers)}"
+        self._steps[_base(source)] = call._replace(results=tuple(results), any_result=call.any_result or index is None)
+        return results[index or 0]
+
+    def _link(self, producer: DFPattern, consumer: DFPattern, index: int, only: bool) -> Iterator[Expression]:
+        ends = Reference(producer.label), Reference(consumer.label)
+        call = self._steps.get(_base(consumer))
+        is_slot_open = isinstance(call, Call) and call.rest == ANY and index >= len(call.operands)
+        if isinstance(call, Call) and is_slot_open:
+            padding = [ANY] * (index - len(call.operands))
+            self._steps[_base(consumer)] = call._replace(operands=(*call.operands, *padding, producer.label))
+        elif isinstance(call, Call) and producer.label in (call.operands if index < 0 else call.operands[index : index + 1]):
+            pass  # the call says so already
+        elif index >= 0:
+            yield apply("used_at", *ends, Literal(index))
+        elif not only:
+            yield apply("used_by", *ends)
+        if only:
+            yield apply("only_used_by", *ends)
+
+    def _own_tests(self, node: DFPattern, label: Label) -> list[Expression]:
+        if node.form == "attributes":
+            attributes = tuple((key, Literal(value)) for key, value in node.details["attributes"].items())
+            return [Exists(Pattern("exists", (Call((), (), (label,), _span(node), ANY, attributes=attributes),)))]
+        return [renamed(test, lambda name: label if name == SELF else name) for test in node.details["conditions"]]
+
+    def _holds(self, node: DFPattern, label: Label, itself: bool = False) -> list[Expression]:
+        """Conditions that say: the value of `label` matches `node`."""
+        if not itself and node in self._nodes and node.form == "value":
+            return [apply("==", Reference(label), Reference(node.label))]
+        if node.form in _OPS:
+            steps: list[Step] = []
+            tests = self._flatten(node, label, steps)
+            return [Exists(Pattern("exists", tuple(steps), tuple(Condition(test, _span(node)) for test in tests)))]
+        if node.form in ("item", "chain"):
+            raise PatternError(f"~ and & cannot take {node.form} patterns", advice="Use a check callback for this.")
+        if node.form in _WRAPPERS:
+            return [*self._holds(node.parts[0], label), *self._own_tests(node, label)]
+        each = [Apply("and", tuple(self._holds(part, label))) for part in node.parts]
+        return [] if node.form == "value" else [Apply(node.form, tuple(each))]
+
+    def _flatten(self, node: DFPattern, label: Label, steps: list[Step]) -> list[Expression]:
+        """Adds the ops under `node` to `steps`, and gives the conditions on them."""
+        labels = [part.label if part.form == "value" else f"#{next(self._numbers)}" for part in node.parts]
+        tests = [
+            test
+            for part, inner in zip(node.parts, labels, strict=True)
+            if part.form != "value"
+            for test in (self._flatten(part, inner, steps) if part.form in _OPS else self._holds(part, inner))
+        ]
+        steps.append(_call(node, label, labels))
+        return tests
+
+
+def _call(node: DFPattern, label: Label, parts: Sequence[Label]) -> Call:
+    details, labels = node.details, iter(parts)
+    return Call(
+        details["kinds"],
+        tuple(next(labels) if present else OMITTED for present in details.get("present", ())),
+        (label,),
+        _span(node),
+        ANY if details.get("is_open", True) else None,
+        attributes=tuple((key, Literal(value)) for key, value in details.get("attributes", {}).items()),
+    )

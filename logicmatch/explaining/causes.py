@@ -1,0 +1,167 @@
+"""Puts the faults of a near miss into the user's terms."""
+
+from __future__ import annotations
+
+from typing import Any, NamedTuple
+
+from logicmatch.explaining.observations import Observer, mention, shown_label, spelled, users_text
+from logicmatch.explaining.relaxation import Relaxed, requirements
+from logicmatch.graph import Graph, Op, Value
+from logicmatch.patterns.model import Call, Label, Reference, Span, Through, labels_of, mentioned
+
+
+class Cause(NamedTuple):
+    """One broken requirement: `span` is its place in the pattern, `op` in the dump, and `value` the edge into `op`.
+
+    `kind` is one of op, attribute, edge, argument, swapped, operands, results, region, user, shape and condition.
+    """
+
+    kind: str
+    message: str
+    span: Span
+    op: Op | None
+    value: Value | None = None
+
+
+def causes_of(miss: Relaxed, graph: Graph) -> list[Cause]:
+    wording = _Wording(miss, graph)
+    causes = [getattr(wording, kind.replace(" ", "_"))(place) for kind, place in miss.faults]
+    return sorted(causes, key=lambda cause: (cause.op is None, cause.span.line or 0, cause.span.column or 0))
+
+
+class _Wording:
+    """A method for each fault of explain.lp, which takes the fault's place."""
+
+    def __init__(self, miss: Relaxed, graph: Graph) -> None:
+        self._miss, self._graph, self._calls = miss, graph, miss.plan.variant.calls
+
+    def kind(self, position: int) -> Cause:
+        call, op = self._at(position)
+        return Cause("op", f"`{op.name}` is made by {op.kind}, and the pattern wants {_kinds(call)}", call.span, op)
+
+    def missing(self, position: int) -> Cause:
+        call = self._calls[position]
+        read = [value for label in call.operands if (value := self._value(label))]
+        if read:
+            message = f"no {_kinds(call)} that fits reads `{read[0].name}`, which is {users_text(read[0])}"
+            return Cause("op", message, call.span, read[0].producer)
+        return Cause("op", f"there is no {_kinds(call)} here", call.span, None)
+
+    def unmade(self, position: int) -> Cause:
+        call = self._calls[position]
+        label = next(label for label in call.results if self._value(label))
+        reader = next((op for at, op in self._miss.ops.items() if label in self._calls[at].operands), None)
+        return self._wrong_source(call, call.span, reader, self._value(label))
+
+    def operands(self, position: int) -> Cause:
+        call, op = self._at(position)
+        wanted = f"at least {len(call.operands)}" if call.rest else str(len(call.operands))
+        advice = "; `...` allows more" if len(op.operands) > len(call.operands) else ""
+        message = f"`{op.name}` has {len(op.operands)} operand(s), and the pattern wants {wanted}{advice}"
+        return Cause("operands", message, call.span, op)
+
+    def results(self, position: int) -> Cause:
+        call, op = self._at(position)
+        omitted = ", one of them omitted" if None in op.results else ""
+        wanted = f"{'' if call.exact_results else 'at least '}{len(call.results)}"
+        message = f"`{op.name}` has {len(op.results)} result(s){omitted}, and the pattern wants {wanted}"
+        return Cause("results", message, call.span, op)
+
+    def swapped(self, position: int) -> Cause:
+        call, op = self._at(position)
+        message = f"the operands of `{op.name}` match if swapped; commutative(...) allows either order"
+        return Cause("swapped", message, call.span, op, op.operands[0])
+
+    def omitted(self, place: tuple[int, int]) -> Cause:
+        (call, op), value = self._at(place[0]), self._operand(*place)
+        found = f"is `{value.name}`, and the pattern wants it omitted" if value else "is omitted, which no label matches"
+        return Cause("operands", f"operand {place[1]} of `{op.name}` {found}", call.span, op, value)
+
+    def attribute(self, place: tuple[int, str]) -> Cause:
+        (call, op), key = self._at(place[0]), place[1]
+        wanted = dict(call.attributes)[key]
+        found = f"`{key}` is {spelled(op.attributes[key])}" if key in op.attributes else f"there is no `{key}`"
+        wants = "one" if isinstance(wanted, Reference) else spelled(wanted.value)
+        return Cause("attribute", f"{found}, and the pattern wants {wants}", call.span, op)
+
+    def attribute_differs(self, place: tuple[int, str]) -> Cause:
+        (call, op), key = self._at(place[0]), place[1]
+        label = dict(call.attributes)[key]
+        assert isinstance(label, Reference)
+        both = f"{spelled(self._miss.bindings[label.label])} and {spelled(op.attributes[key])}"
+        return Cause("attribute", f"{shown_label(label.label)} would have to be both {both}", call.span, op)
+
+    def rest_differs(self, place: tuple[int, int]) -> Cause:
+        call, op = self._at(place[0])
+        return Cause("edge", f"`*{call.rest}` would have to be two different lists of operands", call.span, op)
+
+    def region_differs(self, place: tuple[int, int]) -> Cause:
+        call, op = self._at(place[0])
+        other = next(other for other in self._miss.ops.values() if other.region is not op.region)
+        message = f"`{op.name}` lies in another region than {mention(other)}, and a match's ops share one"
+        return Cause("region", message, call.span, op)
+
+    def operand_differs(self, place: tuple[int, int]) -> Cause:
+        call, op = self._at(place[0])
+        label, value = call.operands[place[1]], self._operand(*place)
+        maker = next((other for other in self._calls if label in other.results), None)
+        kept = self._value(label)
+        if maker and (value is None or value.producer is None or not _is_kind(value.producer, maker)):
+            return self._wrong_source(maker, call.span, op, value)
+        assert value and kept
+        message = f"{shown_label(label)} would have to be both `{kept.name}` and `{value.name}`"
+        return Cause("edge", message, call.span, op, value)
+
+    def escapes(self, position: int) -> Cause:
+        op, span = self._miss.ops[position], self._miss.plan.variant.removed[position].span
+        inside = set(self._miss.ops.values())
+        results = list(filter(None, op.results))
+        for value in results:
+            for user in value.users:
+                if user not in inside:
+                    return Cause("user", f"`{value.name}` is also used by {mention(user)}", span, user, value)
+        returned = next((value for value in results if value.returned), None)
+        message = f"`{returned.name}` is returned" if returned else f"a control edge touches `{op.name}`"
+        return Cause("user", f"{message}, so its op cannot be removed", span, op)
+
+    def condition(self, number: int) -> Cause:
+        part = requirements(self._miss.plan)[number]
+        labels = labels_of(part) if isinstance(part, Through) else mentioned(part.expression)
+        values = [value for label in labels if (value := self._value(label))]
+        op = next((op for op in self._miss.ops.values() for value in values if value in op.results), None)
+        op = op or next((op for op in self._miss.ops.values() for value in values if value in op.operands), None)
+        if isinstance(part, Through):
+            ends = " back to ".join(f"`{value.name}`" for value in values)
+            return Cause("edge", f"no run of {_kinds(part)} leads from {ends}", part.span, op, next(iter(values), None))
+        kind, message = Observer(self._miss, self._graph).why_not(part.expression)
+        return Cause(kind, message, part.span, op)
+
+    def _wrong_source(self, maker: Call, span: Span, reader: Op | None, value: Value | None) -> Cause:
+        wanted = f"the pattern wants the result of {_kinds(maker)}"
+        if value is None:
+            return Cause("edge", f"there is no such operand, and {wanted}", span, reader)
+        if value.producer:
+            return Cause("edge", f"the operand comes from {mention(value.producer)}, and {wanted}", span, reader, value)
+        in_block = reader is not None and value not in reader.region.function.body.arguments
+        sort = "a constant" if value.is_const else "a block argument" if in_block else "a block argument of the function"
+        return Cause("argument", f"the operand `{value.name}` is {sort}, and {wanted}", span, reader, value)
+
+    def _at(self, position: int) -> tuple[Call, Op]:
+        return self._calls[position], self._miss.ops[position]
+
+    def _operand(self, position: int, index: int) -> Value | None:
+        operands, slot = self._miss.ops[position].operands, index ^ (position in self._miss.swapped)
+        return operands[slot] if slot < len(operands) else None
+
+    def _value(self, label: Label) -> Value | None:
+        bound: Any = self._miss.bindings.get(label)
+        is_value = any(label in labels_of(step) for step in self._calls + self._miss.plan.variant.paths)
+        return self._graph.values[bound] if is_value and bound is not None else None
+
+
+def _kinds(step: Call | Through) -> str:
+    return " or ".join(step.kinds) or "op"
+
+
+def _is_kind(op: Op, call: Call) -> bool:
+    return not call.kinds or op.kind in call.kinds

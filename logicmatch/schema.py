@@ -1,0 +1,33 @@
+"""The predicates of a dump's facts. docs/logic.md says what each means."""
+
+VERSION = 1
+
+# Each predicate's arguments, in the order that the facts are applied.
+PREDICATES: dict[str, tuple[type, ...]] = {
+    "module": (int, str),
+    "reshapes": (str,),
+    "loops_back": (str,),
+    "name": (int, str),
+    "input": (int,),
+    "constant": (int,),
+    "scalar": (int, object),
+    "dtype": (int, str),
+    "rank": (int, int),
+    "dim": (int, int, object),
+    "function": (int, str, int, int),
+    "function_attribute": (int, str, object),
+    "tie": (int, object, object, str),
+    "symbol": (int, str),
+    "known": (int, str, str),
+    "op": (int, str, int),
+    "arity": (int, int, int),
+    "operand": (int, int, object),
+    "result": (int, int, object),
+    "attribute": (int, str, object),
+    "op_name": (int, str),
+    "control": (int, int),
+    "writes": (int, int),
+    "nested": (int, int),
+    "argument": (int, int, int),
+    "output": (int, int, int),
+}
