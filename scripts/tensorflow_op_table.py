@@ -2,7 +2,7 @@
 
 usage, with TensorFlow installed: PYTHONPATH=. python scripts/tensorflow_op_table.py
 
-Each op has a line: its outputs, as the fields of `registry.Argument` joined by colons, then its defaults.
+Each op has a line with the fields of `registry.Definition`. An argument's fields are joined by colons.
 """
 
 import json
@@ -18,9 +18,13 @@ TABLE = Path(registry.__file__).with_name("ops.json")
 
 
 def row(op_def: op_def_pb2.OpDef) -> str:
-    definition = registry.definition(op_def)
-    outputs = [":".join(output).rstrip(":") for output in definition.outputs]
-    return f'"{op_def.name}":' + json.dumps([outputs, definition.defaults], separators=(",", ":"))
+    outputs, defaults, inputs, sorts, *flags = registry.definition(op_def)
+    fields = [spelled(outputs), defaults, spelled(inputs), sorts, *map(int, flags)]
+    return f'"{op_def.name}":' + json.dumps(fields, separators=(",", ":"))
+
+
+def spelled(arguments: tuple[registry.Argument, ...]) -> list[str]:
+    return [":".join(argument).rstrip(":") for argument in arguments]
 
 
 def main() -> None:

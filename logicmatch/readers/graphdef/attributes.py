@@ -12,7 +12,7 @@ from logicmatch.graph import Attribute, Type
 SMALL_TENSOR = 64
 
 # In the order of the DataType enum. A reference to a dtype is 100 further on.
-_DTYPES = (
+DTYPES = (
     *("invalid", "float32", "float64", "int32", "uint8", "int16", "int8", "string", "complex64", "int64"),
     *(
         "bool",
@@ -30,7 +30,7 @@ _DTYPES = (
     *("float8_e4m3b11fnuz", "float8_e5m2fnuz", "int4", "uint4", "int2", "uint2", "float4_e2m1fn"),
 )
 # The field that lists a dtype's elements, and their struct code in `tensor_content`.
-_STORAGE = {
+STORAGE = {
     "float32": ("float_val", "f"),
     "float64": ("double_val", "d"),
     "float16": ("half_val", "H"),
@@ -53,7 +53,7 @@ Shape = tuple[int, ...] | None
 
 def dtype_name(number: int) -> str:
     index = number - 100 if number > 100 else number
-    return _DTYPES[index] if 0 <= index < len(_DTYPES) else f"dtype{number}"
+    return DTYPES[index] if 0 <= index < len(DTYPES) else f"dtype{number}"
 
 
 def shape_of(shape: Any) -> Shape:
@@ -83,7 +83,7 @@ def _tensor(tensor: Any) -> Attribute:
     count = 1
     for size in shape or ():
         count = min(count * max(size, 0), SMALL_TENSOR + 1)
-    is_known = shape is not None and min(shape, default=0) >= 0 and dtype in _STORAGE
+    is_known = shape is not None and min(shape, default=0) >= 0 and dtype in STORAGE
     elements = _elements(tensor, dtype, count) if is_known and count <= SMALL_TENSOR else None
     if elements is None:
         return str(make_type(dtype, shape))
@@ -91,7 +91,7 @@ def _tensor(tensor: Any) -> Attribute:
 
 
 def _elements(tensor: Any, dtype: str, count: int) -> list[Any] | None:
-    field, code = _STORAGE[dtype]
+    field, code = STORAGE[dtype]
     if content := tensor.tensor_content:
         if not code or len(content) != count * struct.calcsize(f"<{code}"):
             return None

@@ -22,17 +22,27 @@ _Cache = dict[tuple[str, bytes], entries.Entry]
 
 
 def read(source: Source) -> Graph:
-    classes = messages.load(source)
-    is_saved_model = source.data[:1] == _SCHEMA_VERSION_TAG
-    message = classes.saved_model() if is_saved_model else classes.graph_def()
+    message = empty_message(source)
+    is_saved_model = hasattr(message, "meta_graphs")
     parse_without_weights(source, message, _WEIGHTS)
     modules = list(map(_meta_graph, message.meta_graphs)) if is_saved_model else [_module(message)]
     return link(source, modules)
 
 
+def empty_message(source: Source) -> Any:
+    """A SavedModel or a GraphDef, whichever `source` holds."""
+    classes = messages.load(source)
+    return classes.saved_model() if source.data[:1] == _SCHEMA_VERSION_TAG else classes.graph_def()
+
+
 def _meta_graph(meta_graph: Any) -> Module:
     module = _module(meta_graph.graph_def)
     module.title = ", ".join(meta_graph.meta_info_def.tags)
+    module.fetched = {
+        tensor.name
+        for signature in meta_graph.signature_def.values()
+        for tensor in (*signature.inputs.values(), *signature.outputs.values())
+    }
     entries.add_definitions(module, meta_graph.meta_info_def.stripped_op_list)
     return module
 
@@ -50,6 +60,7 @@ def _function(function_def: Any, cache: _Cache) -> Body:
     function = Body(
         nodes=[_node(node_def, cache) for node_def in function_def.node_def],
         returns=dict(function_def.ret),
+        control_returns=sorted(function_def.control_ret.values()),
         attributes={key: plain(function_def.attr[key]) for key in sorted(function_def.attr)},
     )
     entries.set_signature(function, function_def.signature)
@@ -60,7 +71,7 @@ def _function(function_def: Any, cache: _Cache) -> Body:
 
 
 def _node(node_def: Any, cache: _Cache) -> Node:
-    node = Node(node_def.name, node_def.op, node_def.input[:], {})
+    node = Node(node_def.name, node_def.op, node_def.input[:], {}, device=node_def.device)
     attributes = node_def.attr
     # A protobuf map's order changes from run to run.
     for key in sorted(attributes):

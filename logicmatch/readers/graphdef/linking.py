@@ -1,7 +1,7 @@
 """Resolves the nodes' names into a graph. Nodes may come in any order, and may form cycles.
 
 `Op.origin` is the node's index in its list. `Region.origin` is the function's index in the library,
-and None for the top graph.
+and None for the top graph. `Graph.origin` holds the records, a `Module` for each module.
 """
 
 from __future__ import annotations
@@ -14,7 +14,7 @@ from logicmatch import limits
 from logicmatch.graph import Attribute, Function, Graph, Op, Region, Type, Value
 from logicmatch.readers.graphdef import registry
 from logicmatch.readers.graphdef.attributes import make_type
-from logicmatch.readers.graphdef.records import Body, Module, Node
+from logicmatch.readers.graphdef.records import Body, Module, Node, Ports
 from logicmatch.readers.source import Source
 
 _CONSTANTS = frozenset({"Const", "HostConst"})
@@ -30,9 +30,6 @@ _LAST_PRODUCER_WITHOUT_SCALAR_PLACEHOLDERS = 21
 # `node`, `node:1`, or in a function `node:output:1`.
 _REFERENCE = re.compile(r"([^:]+)(?:(?::([^:]+))?:([0-9]{1,9}))?")
 
-_Ports = dict[str, range]
-"""The results that each of an op's output arguments stands for."""
-
 
 def link(source: Source, modules: Sequence[Module]) -> Graph:
     linker = _Linker(source)
@@ -41,7 +38,7 @@ def link(source: Source, modules: Sequence[Module]) -> Graph:
     ]
     if not functions:
         raise source.error("there is no TensorFlow graph with nodes here")
-    graph = Graph(functions, [module.title for module in modules], _RESHAPES, loops_back=_LOOPS_BACK)
+    graph = Graph(functions, [module.title for module in modules], _RESHAPES, modules, _LOOPS_BACK)
     graph.warnings += linker.warnings
     return graph
 
@@ -99,7 +96,7 @@ class _BodyLinker:
         self._body = body
         self._library_index = library_index
         self._ops: dict[str, Op] = {}
-        self._ports: dict[str, _Ports] = {}
+        self._ports: dict[str, Ports] = {}
         self._tensors: dict[str, Value] = {}  # by the references that need no parsing
 
     def region(self) -> Region:
@@ -142,7 +139,7 @@ class _BodyLinker:
         if definition and definition.defaults:
             attributes = {**definition.defaults, **attributes}
         layout = self._defined_results(node, definition, attributes) if definition else None
-        dtypes, ports = layout or self._guessed_results(node)
+        dtypes, node.ports = layout or self._guessed_results(node)
         shapes = attributes.get("_output_shapes")
         results = [
             Value(f"{name}:{port}" if port else name, self._linker.type(dtype, _item(shapes, port)))
@@ -153,7 +150,7 @@ class _BodyLinker:
         op = self._ops[name] = Op(kind, (), results, attributes, node.line, index)
         op.own_name = name
         if self._library_index is not None:
-            self._ports[name] = ports
+            self._ports[name] = node.ports
         elif results:
             self._tensors[name] = results[0]
         return op
@@ -174,7 +171,7 @@ class _BodyLinker:
 
     def _defined_results(
         self, node: Node, definition: registry.Definition, attributes: Mapping[str, Attribute]
-    ) -> tuple[list[str | None], _Ports] | None:
+    ) -> tuple[list[str | None], Ports] | None:
         """None if a count is missing, or is a generic function's `$N`."""
         dtypes: list[str | None] = []
         ports = {}
@@ -196,7 +193,7 @@ class _BodyLinker:
             ports[name] = range(first, len(dtypes))
         return dtypes, ports
 
-    def _guessed_results(self, node: Node) -> tuple[list[str | None], _Ports]:
+    def _guessed_results(self, node: Node) -> tuple[list[str | None], Ports]:
         """An op with no definition has the results that the dump shows a trace of, and at least one."""
         used = self._used_outputs.get(node.name, {})
         if len(used) > 1:

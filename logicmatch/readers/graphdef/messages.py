@@ -47,7 +47,9 @@ def _declare_saved_model(meta_graph: Any) -> Any:
         syntax="proto3",
         dependency=[meta_graph.file.name],
     )
-    file.message_type.add(name="SavedModel").field.add(
+    fields = file.message_type.add(name="SavedModel").field
+    fields.add(name="saved_model_schema_version", number=1, label=field.LABEL_OPTIONAL, type=field.TYPE_INT64)
+    fields.add(
         name="meta_graphs",
         number=2,
         label=field.LABEL_REPEATED,

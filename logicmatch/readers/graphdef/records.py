@@ -8,10 +8,16 @@ from logicmatch.graph import Attribute
 from logicmatch.readers.graphdef.attributes import Shape
 from logicmatch.readers.graphdef.registry import Argument, Definition
 
+Span = tuple[int, int]
+"""Where a field starts and ends in pbtxt."""
+
+Ports = dict[str, range]
+"""The results that each of an op's output arguments stands for."""
+
 
 @dataclass(slots=True)
 class Node:
-    """A NodeDef. `callees` are the functions that its attributes name."""
+    """A NodeDef. `callees` are the functions that its attributes name. Linking fills in `ports`."""
 
     name: str
     kind: str
@@ -20,6 +26,9 @@ class Node:
     tensor_shape: Shape = None
     callees: tuple[str, ...] = ()
     line: int | None = None
+    device: str = ""
+    span: Span = (0, 0)
+    ports: Ports | None = None
 
 
 @dataclass(slots=True)
@@ -32,16 +41,24 @@ class Body:
     input_shapes: dict[int, Attribute] = field(default_factory=dict)
     definition: Definition | None = None
     returns: dict[str, str] = field(default_factory=dict)
+    return_spans: dict[str, Span] = field(default_factory=dict)
+    control_returns: list[str] = field(default_factory=list)
     attributes: dict[str, Attribute] = field(default_factory=dict)
     line: int | None = None
 
 
 @dataclass(slots=True)
 class Module:
-    """A GraphDef. `producer` is None when it has no `versions`; a SavedModel brings `definitions`."""
+    """A GraphDef. `producer` is None when it has no `versions`; a SavedModel brings `definitions`.
+
+    `fetched` holds the tensors that a SavedModel's signatures name, and is None for a bare GraphDef.
+    `library_end` is where the library's closing bracket stands in pbtxt.
+    """
 
     title: str = ""
     top: Body = field(default_factory=Body)
     library: list[Body] = field(default_factory=list)
     definitions: dict[str, Definition] = field(default_factory=dict)
     producer: int | None = None
+    fetched: set[str] | None = None
+    library_end: int | None = None

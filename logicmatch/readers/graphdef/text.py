@@ -14,15 +14,9 @@ from logicmatch.readers.source import LineCounter, Source
 
 _GRAPH_FIELDS = ("node", "library", "versions", "version", "debug_info")
 _OUTER_FIELDS = (*_GRAPH_FIELDS, "meta_graphs", "saved_model_schema_version")
-_UNREAD_NODE_FIELDS = ("device", "experimental_debug_info", "experimental_type")
-_UNREAD_FUNCTION_FIELDS = ("control_ret", "resource_arg_unique_id")
-_UNREAD_META_GRAPH_FIELDS = (
-    "saver_def",
-    "collection_def",
-    "signature_def",
-    "asset_file_def",
-    "object_graph_def",
-)
+_UNREAD_NODE_FIELDS = ("experimental_debug_info", "experimental_type")
+_UNREAD_FUNCTION_FIELDS = ("resource_arg_unique_id",)
+_UNREAD_META_GRAPH_FIELDS = ("saver_def", "collection_def", "asset_file_def", "object_graph_def")
 
 # A logger may put its message before the first node, on the same line.
 _OUTER_FIELD = re.compile(
@@ -34,6 +28,7 @@ _PART_OF_A_NODE = re.compile(r'^[ \t]*+(?:(?:op|input): "|(?:attr|node_def) \{)'
 _PLAIN_NODE_HEAD = re.compile(
     r'\s*+name: "([^"\\\n]++)"\s*+op: "(\w++)"((?:\s*+input: "[^"\\\n]*+")*+)(?=\s++[a-z}])'
 )
+_TENSOR_NAME = re.compile(r'\bname: *"([^"\n]*)"')
 _CACHED_LENGTH = 2048
 _DEEPEST_INDENT = 64
 
@@ -99,13 +94,18 @@ class _Reader:
         return passed.rpartition("\n")[2].strip("=-: ")
 
     def _meta_graph(self, opener: str) -> Module:
-        scanner, module = self._scanner, Module()
+        scanner, fetched = self._scanner, set[str]()
+        module = Module(fetched=fetched)
         for name, token in scanner.fields(opener):
             if name == "graph_def":
                 for inner_name, inner in scanner.fields(token):
                     self._graph_field(module, inner_name, inner)
             elif name == "meta_info_def":
                 self._meta_info(module, token)
+            elif name == "signature_def":
+                start = scanner.position
+                scanner.skip(token)
+                fetched.update(_TENSOR_NAME.findall(scanner.text, start, scanner.position))
             else:
                 self._skip(name, token, _UNREAD_META_GRAPH_FIELDS, "MetaGraphDef")
         return module
@@ -133,6 +133,7 @@ class _Reader:
                     module.library.append(self._function(token))
                 else:
                     self._skip(inner_name, token, ("gradient", "registered_gradients"), "library")
+            module.library_end = scanner.position - 1
         else:
             self._skip(name, opener, _GRAPH_FIELDS, "GraphDef")
 
@@ -145,10 +146,11 @@ class _Reader:
             elif name == "signature":
                 entries.set_signature(function, scanner.fill(self._messages.op_def(), token))
             elif name == "ret":
-                pair = {part: scanner.string(text) for part, text in scanner.fields(token)}
-                if pair.keys() != {"key", "value"}:
-                    raise scanner.error("a `ret` has a `key` and a `value`")
-                function.returns[pair["key"]] = pair["value"]
+                start = scanner.field_start
+                key, function.returns[key] = self._pair(name, token)
+                function.return_spans[key] = (start, scanner.position)
+            elif name == "control_ret":
+                function.control_returns.append(self._pair(name, token)[1])
             elif name == "attr":
                 entry = self._entry(token)
                 function.attributes[entry.key] = entry.value
@@ -157,6 +159,13 @@ class _Reader:
             else:
                 self._skip(name, token, _UNREAD_FUNCTION_FIELDS, "FunctionDef")
         return function
+
+    def _pair(self, name: str, opener: str) -> tuple[str, str]:
+        scanner = self._scanner
+        pair = {part: scanner.string(text) for part, text in scanner.fields(opener)}
+        if pair.keys() != {"key", "value"}:
+            raise scanner.error(f"a `{name}` has a `key` and a `value`")
+        return pair["key"], pair["value"]
 
     def _argument_attributes(self, function: Body, opener: str) -> None:
         scanner, index, found = self._scanner, 0, []
@@ -168,8 +177,13 @@ class _Reader:
         function.input_shapes.update((index, entry.value) for entry in found if entry.key == "_output_shapes")
 
     def _node(self, opener: str) -> Node:
+        start = self._scanner.field_start
+        node = self._node_content(opener, self._lines.at(start))
+        node.span = (start, self._scanner.position)
+        return node
+
+    def _node_content(self, opener: str, line: int) -> Node:
         scanner = self._scanner
-        line = self._lines.at(scanner.field_start)
         head = _PLAIN_NODE_HEAD.match(scanner.text, scanner.position) if opener == "{" else None
         if head is None:
             return self._node_fields(Node("", "", [], {}, line=line), opener)
@@ -178,7 +192,9 @@ class _Reader:
         tail = self._likely_rest()
         if like := self._tails.get(tail):
             scanner.position += len(tail)
-            return Node(head[1], head[2], inputs, like.attributes, like.tensor_shape, like.callees, line)
+            return Node(
+                head[1], head[2], inputs, like.attributes, like.tensor_shape, like.callees, line, like.device
+            )
         node = self._node_fields(Node(head[1], head[2], inputs[:], {}, line=line), opener)
         if scanner.position == start + len(tail) and node.inputs == inputs:
             self._tails[tail] = node
@@ -195,6 +211,8 @@ class _Reader:
                 node.name = scanner.string(token)
             elif name == "op" and not node.kind:
                 node.kind = scanner.string(token)
+            elif name == "device":
+                node.device = scanner.string(token)
             elif name in ("name", "op"):
                 raise scanner.error(f"this node has a second `{name}`")
             else:

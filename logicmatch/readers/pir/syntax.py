@@ -14,6 +14,14 @@ from logicmatch.dims import Dim
 from logicmatch.graph import UNKNOWN_TYPE, Attribute, Type
 from logicmatch.readers.pir.meaning import DTYPES
 
+NULL = "<<NULL VALUE>>"
+NAME = r"%[^\s,(){}]++"
+HEAD = re.compile(
+    rf'\(((?:{NAME}(?:, {NAME})*+)?)\) = (?:"([\w.]+(?:\(\w+\))?)"|([\w.]++))'
+    r" ?(?:\[id:\d+\] ?)?\(([^()]*)\) *"
+)
+NOTES = re.compile(r"\{ ([^{}]*)\}(?:\s*\(op_\d+\))?$")
+
 _CACHED = 2**14
 # The printer escapes quotes and nothing else.
 _STRING = re.compile(r'"(?:[^"\\]++|\\"?+)*+"')
@@ -29,7 +37,7 @@ _FLOAT = re.compile(r"-?(?:[0-9]++(?:\.[0-9]*+)?(?:e[+-]?[0-9]+)?|inf|nan)")
 
 _TENSOR = re.compile(r"(?:\w+\.)?(?:\w+_)?tensor<((?:(?:-1|\?|[0-9]{1,19})x)*+)([a-z]\w*)(?:[,|].*)?>")
 _OTHER_TYPE = re.compile(r"<<NULL TYPE>>|[A-Za-z][\w.]*+(?:<.*>|\[.*\])?")
-_NOTE = re.compile(r"\(shape\[([^][]*)\], data\[[^][]*\]\)")
+NOTE = re.compile(r"\(shape\[([^][]*)\], data\[[^][]*\]\)")
 
 
 def split(text: str) -> list[str]:
@@ -115,7 +123,7 @@ def _type(text: str) -> Type:
 def _noted_shape(text: str) -> tuple[Dim, ...] | None:
     if not (text.startswith("(") and text.endswith(")")):
         raise ValueError(f"expected a shape note, and found `{text[:40]}`")
-    note = _NOTE.fullmatch(text)
+    note = NOTE.fullmatch(text)
     if note is None:
         return None
     sizes = map(dims.parse, split(note[1]))

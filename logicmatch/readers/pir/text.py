@@ -17,15 +17,8 @@ from logicmatch.readers.pir import meaning, syntax
 from logicmatch.readers.scopes import Scopes
 from logicmatch.readers.source import Source
 
-_NULL = "<<NULL VALUE>>"
-_NAME = r"%[^\s,(){}]++"
-_HEAD = re.compile(
-    rf'\(((?:{_NAME}(?:, {_NAME})*+)?)\) = (?:"([\w.]+(?:\(\w+\))?)"|([\w.]++))'
-    r" ?(?:\[id:\d+\] ?)?\(([^()]*)\) *"
-)
 _LOOP_OPERANDS = re.compile(r"cond=([^,]+), inputs=(.*)")
-_NOTES = re.compile(r"\{ ([^{}]*)\}(?:\s*\(op_\d+\))?$")
-_ARGUMENT = re.compile(rf"({_NAME})(?: ?\{{.*\}})?")
+_ARGUMENT = re.compile(rf"({syntax.NAME})(?: ?\{{.*\}})?")
 # Passes trace single ops as `"pd_op.add(op_7)"`; any other op belongs to a program.
 _STRAY_OP = re.compile(r'\((?:%[^()]*)?\) = "?[\w.]++(?!\(op_)|\^kw:')
 
@@ -113,7 +106,7 @@ class _Reader:
 
     def _op(self, text: str) -> Op:
         line = self._line
-        head = _HEAD.match(text)
+        head = syntax.HEAD.match(text)
         if head is None:
             raise ValueError('expected an op, like `(%1) = "pd_op.relu" (%0) {...} : ...`')
         if _leaves_string_open(text):
@@ -132,7 +125,7 @@ class _Reader:
             self._signature(op, results, rest[:-1].rstrip(), has_regions=True)
             self._regions(op)
         else:
-            notes = _NOTES.match(rest, max(rest.rfind("{"), 0)) if rest.endswith(("}", ")")) else None
+            notes = syntax.NOTES.match(rest, max(rest.rfind("{"), 0)) if rest.endswith(("}", ")")) else None
             self._signature(op, results, rest[: notes.start()].rstrip() if notes else rest, has_regions=False)
             if notes:
                 _apply_notes(op, notes[1])
@@ -182,13 +175,15 @@ class _Reader:
             region, after = self._region(op.operands[1:] if op.kind == meaning.WHILE else ())
             regions.append(region)
         op.regions, op.origin = regions, Lines(op.origin.first, self._line)
-        if notes := _NOTES.match(after):
+        if notes := syntax.NOTES.match(after):
             _apply_notes(op, notes[1])
         elif after:
             raise ValueError("expected `else {`, a shape note or nothing after `}`")
 
     def _operand(self, name: str, line: int) -> Value | None:
-        return self._names.innermost.get(name) or (None if name == _NULL else self._names.get(name, line))
+        return self._names.innermost.get(name) or (
+            None if name == syntax.NULL else self._names.get(name, line)
+        )
 
     def _define(self, values: list[Value]) -> None:
         names = self._names.innermost

@@ -1,0 +1,31 @@
+"""Writes printed PIR, by patching the dump's lines."""
+
+from __future__ import annotations
+
+import re
+
+from logicmatch.edits import Edit
+from logicmatch.graph import Op
+from logicmatch.writers import only_facts
+from logicmatch.writers.pir.printer import Printer
+
+# Stacks, shape constraints, outputs, random numbers and collectives.
+_EFFECTS = re.compile(
+    r"(?:cf|shape|custom_op)\..*|(?:pd_op\.)?(?:fetch|print|assert|py_func|seed|save\w*|\w*dropout\w*|rand\w+|rrelu"
+    r"|uniform\w*|\w*gaussian\w*|bernoulli|binomial|multinomial|poisson|gumbel_softmax|c_\w+|all_(?:reduce|gather|to_all)"
+    r"|reduce|reduce_scatter|broadcast|barrier|p_send|p_recv|send_v2|recv_v2)(?:\(phi_kernel\))?"
+)
+
+
+def write(edit: Edit) -> bytes:
+    if edit.graph.functions[0].body.origin is None:
+        raise only_facts(edit.graph, "PIR saved as JSON")
+    return "\n".join(Printer(edit).log()).encode()
+
+
+def has_effects(op: Op) -> bool:
+    return _acts(op) or any(_acts(inner) for region in op.regions for inner in region.walk())
+
+
+def _acts(op: Op) -> bool:
+    return not op.results or bool(_EFFECTS.fullmatch(op.kind))
