@@ -21,7 +21,9 @@ _PREFIXES = (
     r"\[(?:rank|default)\d+\]:|\(\w+ pid=\d+\)",  # torchrun, Ray
     r"[\w.-]+[-_]\d+ +\|",  # docker compose
 )
-_PREFIX = re.compile(rf"(?:(?:{'|'.join(_PREFIXES)}) ?)+")
+# Both open with a newline, which the regex engine skips to, so that most lines cost next to nothing.
+_PREFIX = re.compile(rf"\n(?=[^ }}])(?:(?:{'|'.join(_PREFIXES)}) ?)+", re.MULTILINE)
+_TRAILING_SPACE = re.compile(r"\n(?<=[^\S\n]\n)")
 
 
 def clean(text: str) -> str:
@@ -30,8 +32,7 @@ def clean(text: str) -> str:
         text = _COLOUR.sub("", text)
     if "\r" in text:
         text = re.sub(r"\r+\n?", "\n", text)
-    lines = text.split("\n")
-    for index, line in enumerate(lines):
-        prefix = None if line.startswith(" ") else _PREFIX.match(line)
-        lines[index] = (line[prefix.end() :] if prefix else line).rstrip()
-    return "\n".join(lines)
+    text = _PREFIX.sub("\n", f"\n{text}")[1:]
+    if text[-1:].strip("\n").isspace() or _TRAILING_SPACE.search(text):
+        text = "\n".join(map(str.rstrip, text.split("\n")))
+    return text

@@ -26,7 +26,8 @@ def parsed(data, is_binary):
 
 
 def last_tensors(graph):
-    ops = graph.functions[0].body.ops
+    """Those outside the branches of a lowered `cond`, which may never be computed."""
+    ops = [op for op in graph.functions[0].body.ops if not op.name.startswith("cond/")]
     return [op.name + ":0" for op in ops if op.kind == "Identity" and not op.results[0].users]
 
 
@@ -113,6 +114,19 @@ def test_lifted_values_are_fetched_by_their_names():
     assert_same(outcome, ["split:0", "split:1"])
 
 
+def test_a_partitioned_graph_runs_inside_a_function():
+    graph = logicmatch.load(branches_and_loops(lowered=False))
+    x = tf.random.normal([4, 3])
+
+    def result(data):
+        wrapped = tf.compat.v1.wrap_function(lambda: tf.import_graph_def(parsed(data, True), name=""), [])
+        return wrapped.prune("Placeholder:0", "Identity:0")(x)
+
+    outcome = logicmatch.partition("Relu(_(x))", graph)
+    assert outcome.applied
+    np.testing.assert_allclose(result(outcome.data), result(graph.source.data), rtol=1e-5)
+
+
 @pytest.mark.parametrize("spelled", ["", ', T="float32", num_args=1'])
 def test_fuses_where_grappler_did(spelled):
     graph = logicmatch.load(FOLDER / "remap_before.pbtxt")
@@ -150,4 +164,5 @@ def test_a_saved_model_loads(tmp_path, job, pattern):
     assert outcome.applied
     outcome.save(tmp_path / "after" / "saved_model.pb")
     x = tf.random.normal([2, 3])
-    np.testing.assert_allclose(tf.saved_model.load(tmp_path / "after").run(x), model.run(x), rtol=1e-5)
+    loaded = tf.saved_model.load(tmp_path / "after")
+    np.testing.assert_allclose(loaded.run(x), model.run(x), rtol=1e-5)

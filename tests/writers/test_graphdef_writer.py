@@ -3,7 +3,7 @@
 import pytest
 from google.protobuf import text_format
 from op_pairs import check_pairs
-from support import DUMPS, EXAMPLES, run
+from support import DUMPS, EXAMPLES, run, run_process
 from tensorboard.compat.proto.graph_pb2 import GraphDef
 
 import logicmatch
@@ -58,7 +58,7 @@ def wiring(nodes):
 
 
 def callee(graph):
-    bodies = {f.name: f.body for f in graph.functions if "PartitionedFromPattern" in f.attributes}
+    bodies = {f.name: f.body for f in graph.functions if f.name.startswith("fused_")}
     return lambda op: bodies.get(op.attributes.get("f"))
 
 
@@ -223,6 +223,8 @@ def test_the_rest_of_a_saved_model_is_kept():
         empty_message(graph.source).FromString(data) for data in (graph.source.data, outcome.data)
     )
     assert outcome.applied and after != before
+    tags = {op.attributes.get("_PartitionedFromPattern") for op in outcome.graph.ops}
+    assert tags == {None, "BiasAdd_Relu_"}
     for model in (before, after):
         model.meta_graphs[0].graph_def.ClearField("library")
     assert after == before
@@ -234,6 +236,20 @@ def test_a_tensor_that_a_signature_names_is_not_lost():
     graph = logicmatch.load(f"meta_graphs {{ graph_def {{\n{nodes}}} {signature} }}\n")
     with pytest.raises(LogicmatchError, match="signature"):
         logicmatch.partition("Relu(Exp(x))", graph)
+
+
+def test_nodes_in_list_syntax_are_refused():
+    graph = logicmatch.load(INPUT + f'node: [{{ name: "e" op: "Exp" input: "x" {FLOAT} }}]\n' + VERSIONS)
+    with pytest.raises(LogicmatchError, match="cannot be patched"):
+        logicmatch.partition("Exp(x)", graph)
+
+
+@pytest.mark.parametrize("name", ["function_library.pbtxt", "saved_model.pb"])
+def test_the_same_bytes_under_any_hash_seed(tmp_path, name):
+    for seed in "12":
+        words = ("partition", "Relu(_(x, y))", FOLDER / name, "-o", tmp_path / seed)
+        assert run_process(*words, PYTHONHASHSEED=seed).status == 0
+    assert (tmp_path / "1").read_bytes() == (tmp_path / "2").read_bytes()
 
 
 def test_the_rest_of_a_log_is_kept():

@@ -162,10 +162,10 @@ SHAPE_DIALECT = """{
         (%4) = "shape.dim" () {name:"S2"} : () -> index
         (%5) = "shape.dim" () {name:"C10"} : () -> index
         (%6) = "builtin.constant" () {value:(Int32)2} : () -> i32
-        () = "shape.tie_product_equal" (%6, %2, %3, %2, %5, %4) {lhs_len:(Int64)3,rhs_len:3} : (i32, index, index, index, index, index) ->
+        () = "shape.tie_product_equal" (%6, %2, %3, %2, %5, %4) {lhs_len:(Int64)3,rhs_len:3} : (TYPES) ->
     }
 }
-"""
+""".replace("TYPES", "i32" + ", index" * 5)
 
 
 @pytest.mark.parametrize(("claim", "status"), [("S1 == 5*S2", 0), ("C10 == 10", 0), ("S1 == S2", 1)])

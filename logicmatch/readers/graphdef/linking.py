@@ -30,6 +30,9 @@ _LAST_PRODUCER_WITHOUT_SCALAR_PLACEHOLDERS = 21
 # `node`, `node:1`, or in a function `node:output:1`.
 _REFERENCE = re.compile(r"([^:]+)(?:(?::([^:]+))?:([0-9]{1,9}))?")
 
+_Layout = tuple[Mapping[str, Attribute], list[Type], Ports]
+"""A node's attributes with their defaults, and its results."""
+
 
 def link(source: Source, modules: Sequence[Module]) -> Graph:
     linker = _Linker(source)
@@ -98,6 +101,8 @@ class _BodyLinker:
         self._ops: dict[str, Op] = {}
         self._ports: dict[str, Ports] = {}
         self._tensors: dict[str, Value] = {}  # by the references that need no parsing
+        # Nodes of pbtxt that are spelled alike share one dictionary of attributes.
+        self._layouts: dict[tuple[str, int], _Layout] = {}
 
     def region(self) -> Region:
         body, tensors = self._body, self._tensors
@@ -130,21 +135,13 @@ class _BodyLinker:
         return arguments
 
     def _op(self, node: Node, index: int) -> Op:
-        name, kind, attributes = node.name, node.kind, node.attributes
+        name, kind = node.name, node.kind
         if not name or not kind:
             raise self._error(f"node {name or index} lacks its `{'op' if name else 'name'}`", node.line)
         if name in self._ops:
             raise self._error(f"two nodes are named `{name}`", node.line)
-        definition = self._linker.definition(kind)
-        if definition and definition.defaults:
-            attributes = {**definition.defaults, **attributes}
-        layout = self._defined_results(node, definition, attributes) if definition else None
-        dtypes, node.ports = layout or self._guessed_results(node)
-        shapes = attributes.get("_output_shapes")
-        results = [
-            Value(f"{name}:{port}" if port else name, self._linker.type(dtype, _item(shapes, port)))
-            for port, dtype in enumerate(dtypes)
-        ]
+        attributes, types, node.ports = self._layouts.get((kind, id(node.attributes))) or self._layout(node)
+        results = [Value(f"{name}:{port}" if port else name, type) for port, type in enumerate(types)]
         if results and (kind in _CONSTANTS or kind in _PLACEHOLDERS):
             self._mark_leaf(node, results[0])
         op = self._ops[name] = Op(kind, (), results, attributes, node.line, index)
@@ -154,6 +151,19 @@ class _BodyLinker:
         elif results:
             self._tensors[name] = results[0]
         return op
+
+    def _layout(self, node: Node) -> _Layout:
+        definition, attributes = self._linker.definition(node.kind), node.attributes
+        if definition and definition.defaults:
+            attributes = {**definition.defaults, **attributes}
+        defined = self._defined_results(node, definition, attributes) if definition else None
+        dtypes, ports = defined or self._guessed_results(node)
+        shapes = attributes.get("_output_shapes")
+        types = [self._linker.type(dtype, _item(shapes, port)) for port, dtype in enumerate(dtypes)]
+        # Longer lists of results must each be counted against the limit.
+        if defined and len(types) <= 1 and node.line:
+            self._layouts[node.kind, id(node.attributes)] = attributes, types, ports
+        return attributes, types, ports
 
     def _mark_leaf(self, node: Node, result: Value) -> None:
         if node.kind in _CONSTANTS:

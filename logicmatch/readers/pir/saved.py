@@ -9,6 +9,7 @@ import json
 import math
 import re
 import struct
+from functools import lru_cache
 from typing import Any
 
 from logicmatch import limits
@@ -25,6 +26,9 @@ _PARAMETER_FLAGS = {
     "OA": ("persistable", "stop_gradient", "trainable"),
 }
 _NULL_ID = 0
+_TENSOR, _ARRAY = "0.t_dtensor", "0.a_array"
+# Most attributes are one of these, or an array of them, and need no conversion.
+_PLAIN: dict[str, type] = {"0.a_bool": bool, "0.a_i32": int, "0.a_i64": int, "0.a_str": str}
 _NOT_FINITE = {"INF": math.inf, "-INF": -math.inf, "NaN": math.nan}
 _DEVICES = {0: "undefined", 1: "cpu", 2: "gpu", 3: "gpu_pinned", 4: "xpu", 5: "xpu_pinned", 7: "ipu"}
 _MALFORMED = (ArithmeticError, AttributeError, LookupError, TypeError, ValueError)
@@ -96,9 +100,8 @@ class _Reader:
             op = Op("builtin.parameter", (), (), _parameter_attributes(saved))
             results = [saved["O"]]
         else:
-            dialect, name = saved["#"].split(".", 1)
+            kind = _kind(saved["#"])
             operands = [self._operand(operand["%"]) for operand in _list(saved["I"])]
-            kind = f"{_DIALECTS.get(dialect, dialect)}.{name}"
             # The printer shows none of a loop's attributes.
             entries = [] if kind == meaning.WHILE else saved["A"] + saved.get("OA", [])
             op = Op(kind, operands, (), _attributes(entries))
@@ -114,7 +117,10 @@ class _Reader:
         return op
 
     def _operand(self, id: int) -> Value | None:
-        return None if id == _NULL_ID else self._names.get(f"%{id:d}", self._line)
+        name = f"%{id:d}"
+        return self._names.innermost.get(name) or (
+            None if id == _NULL_ID else self._names.get(name, self._line)
+        )
 
     def _define(self, id: int, saved_type: Any) -> Value:
         value = Value(f"%{id:d}", self._type(saved_type))
@@ -123,20 +129,28 @@ class _Reader:
         return value
 
     def _type(self, saved: Any) -> Type:
-        kind = saved["#"].partition(".t_")[2]
-        if kind == "dist_dtensor":
-            saved, kind = saved["D"][0], "dtensor"
-        if kind != "dtensor":
-            return Type(meaning.DTYPES[kind]) if kind in meaning.DTYPES else UNKNOWN_TYPE
+        if saved["#"] != _TENSOR:
+            kind = saved["#"].partition(".t_")[2]
+            if kind == "dist_dtensor":
+                saved = saved["D"][0]
+            elif kind != "dtensor":
+                return Type(meaning.DTYPES[kind]) if kind in meaning.DTYPES else UNKNOWN_TYPE
         element, sizes = saved["D"][0]["#"], _list(saved["D"][1])
         key = (element, *sizes)
-        if key not in self._types:
-            if not all(isinstance(size, int) for size in sizes):
-                raise ValueError("a tensor's sizes are integers")
-            dtype = element.partition(".t_")[2]
-            shape = tuple(None if size < 0 else size for size in sizes)
-            self._types[key] = Type(meaning.DTYPES.get(dtype, dtype or None), shape)
-        return self._types[key]
+        return self._types.get(key) or self._types.setdefault(key, _tensor_type(element, sizes))
+
+
+def _tensor_type(element: str, sizes: list[Any]) -> Type:
+    if not all(isinstance(size, int) for size in sizes):
+        raise ValueError("a tensor's sizes are integers")
+    dtype = element.partition(".t_")[2]
+    return Type(meaning.DTYPES.get(dtype, dtype or None), tuple(None if size < 0 else size for size in sizes))
+
+
+@lru_cache(maxsize=4096)
+def _kind(saved: str) -> str:
+    dialect, name = saved.split(".", 1)
+    return f"{_DIALECTS.get(dialect, dialect)}.{name}"
 
 
 def _list(saved: Any) -> list[Any]:
@@ -149,9 +163,8 @@ def _parameter_attributes(saved: Any) -> dict[str, Attribute]:
     attributes = _attributes(saved.get("DA", []) + saved.get("QA", []))
     attributes["parameter_name"] = str(saved["A"][3])
     for field, names in _PARAMETER_FLAGS.items():
-        attributes.update(
-            (name, (bool(flag),)) for name, flag in zip(names, saved.get(field, ()), strict=False)
-        )
+        for name, flag in zip(names, saved.get(field, ()), strict=False):
+            attributes[name] = (True,) if flag else (False,)
     return attributes
 
 
@@ -162,11 +175,17 @@ def _attributes(entries: Any) -> dict[str, Attribute]:
 def _attribute(saved: Any, depth: int) -> Attribute:
     if depth > limits.NESTING:
         raise ValueError(f"its attributes nest more than {limits.NESTING} deep")
-    if isinstance(saved, list):
-        return tuple(_attribute(item, depth + 1) for item in saved)
     if not isinstance(saved, dict):
+        if isinstance(saved, list):
+            return tuple([_attribute(item, depth + 1) for item in saved])
         plain: Attribute = _as_printed(saved) if isinstance(saved, float) else saved
         return plain
+    tag, data = saved.get("#", ""), saved.get("D")
+    if type(data) is _PLAIN.get(tag):
+        plain = data
+        return plain
+    if tag == _ARRAY and isinstance(data, list):
+        return tuple([_attribute(item, depth + 2) for item in data])
     if "VD" in saved:
         return _NOT_FINITE[saved["VD"]]
     kind = saved["#"].partition(".a_")[2]

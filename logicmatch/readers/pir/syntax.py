@@ -71,6 +71,17 @@ def attributes(text: str) -> Mapping[str, Attribute]:
 
 
 @lru_cache(maxsize=_CACHED)
+def signature(text: str, has_regions: bool) -> tuple[tuple[Type, ...] | None, tuple[Type, ...]]:
+    """The types of operands and of results. An op with regions may leave out the first."""
+    before, arrow, after = text.partition("->")
+    if arrow and before.startswith(": (") and before.endswith(") "):
+        return types(before[3:-2]), types(after)
+    if arrow and has_regions and not before:
+        return None, types(after)
+    raise ValueError("expected the op's types, like `: (tensor<2xf32>) -> tensor<2xf32>`")
+
+
+@lru_cache(maxsize=_CACHED)
 def types(text: str) -> tuple[Type, ...]:
     return tuple(map(_type, split(text)))
 

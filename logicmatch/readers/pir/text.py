@@ -109,15 +109,15 @@ class _Reader:
         head = syntax.HEAD.match(text)
         if head is None:
             raise ValueError('expected an op, like `(%1) = "pd_op.relu" (%0) {...} : ...`')
-        if _leaves_string_open(text):
-            text = self._with_rest_of_string(text)
         names, quoted_kind, bare_kind, operand_text = head.groups()
         if operand_text.startswith("cond=") and (loop := _LOOP_OPERANDS.fullmatch(operand_text)):
             operand_text = f"{loop[1]}, {loop[2]}".removesuffix(", ")
-        operands = [self._operand(name, line) for name in operand_text.split(", ")] if operand_text else []
-        results = [Value(name) for name in names.split(", ", limits.RESULTS_PER_OP)] if names else []
+        operands = list(map(self._operand, operand_text.split(", "))) if operand_text else []
+        results = list(map(Value, names.split(", ", limits.RESULTS_PER_OP))) if names else []
         if len(results) > limits.RESULTS_PER_OP:
             raise ValueError(f"an op may have {limits.RESULTS_PER_OP} results at most")
+        if _leaves_string_open(text):
+            text = self._with_rest_of_string(text)
         op = Op(quoted_kind or bare_kind, operands, results, NO_ATTRIBUTES, line, Lines(line, self._line))
 
         rest = text[head.end() :]
@@ -136,7 +136,8 @@ class _Reader:
     def _signature(self, op: Op, results: list[Value], text: str, has_regions: bool) -> None:
         """Reads `{attributes} : (operand types) -> result types`. An op with regions may leave parts out."""
         if text.startswith("{"):
-            end = max(text.rfind("} : ("), text.rfind("} ->"))
+            end = text.rfind("} : (")
+            end = max(end, text.rfind("} ->", max(end, 0)))
             if end < 0 and not (has_regions and text.endswith("}")):
                 raise ValueError("expected `} : (` after the attributes")
             op.attributes = syntax.attributes(text[1:end])
@@ -146,12 +147,9 @@ class _Reader:
             for result, initial in zip(results, op.operands[1:], strict=False):
                 result.type = Type(initial.type.dtype if initial and op.kind == meaning.WHILE else None)
             return
-        before, arrow, after = text.partition("->")
-        if arrow and before.startswith(": (") and before.endswith(") "):
-            self._type_operands(op, syntax.types(before[3:-2]))
-        elif not (arrow and has_regions and not before):
-            raise ValueError("expected the op's types, like `: (tensor<2xf32>) -> tensor<2xf32>`")
-        stated = syntax.types(after)
+        operand_types, stated = syntax.signature(text, has_regions)
+        if operand_types is not None:
+            self._type_operands(op, operand_types)
         if len(stated) != len(results):
             raise ValueError(f"this op has {len(results)} results and {len(stated)} result types")
         for result, type in zip(results, stated, strict=True):
@@ -180,9 +178,9 @@ class _Reader:
         elif after:
             raise ValueError("expected `else {`, a shape note or nothing after `}`")
 
-    def _operand(self, name: str, line: int) -> Value | None:
+    def _operand(self, name: str) -> Value | None:
         return self._names.innermost.get(name) or (
-            None if name == syntax.NULL else self._names.get(name, line)
+            None if name == syntax.NULL else self._names.get(name, self._line)
         )
 
     def _define(self, values: list[Value]) -> None:
@@ -219,7 +217,8 @@ class _Reader:
 
 
 def _leaves_string_open(text: str) -> bool:
-    return (text.count('"') - text.count('\\"')) % 2 == 1
+    escaped = text.count('\\"') if "\\" in text else 0
+    return (text.count('"') - escaped) % 2 == 1
 
 
 def _apply_notes(op: Op, text: str) -> None:

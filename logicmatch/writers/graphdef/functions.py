@@ -44,8 +44,6 @@ def lift(
     for op in stateful:
         signature.control_output.append(op.name)
         header.control_ret[op.name] = op.name
-    for key, tag in lifted.attributes.items():
-        encoding.encode(header.attr[key], tag, encoding.sort_of(tag))
     nodes = [
         Kept(op, [arguments.get(v) or context.reference_in_function(v) for v in filter(None, op.operands)])
         for op in lifted.ops
@@ -59,6 +57,10 @@ def lift(
     encoding.encode(call.attr["Tin"], input_dtypes, "list(type)")
     encoding.encode(call.attr["Tout"], output_dtypes, "list(type)")
     encoding.note_shapes(call.attr, [value.type for value in results])
+    for key, tag in lifted.attributes.items():
+        # `tf.saved_model.load` refuses a function with attributes that it does not know.
+        target = header.attr[key] if context.module.fetched is None else call.attr[f"_{key}"]
+        encoding.encode(target, tag, encoding.sort_of(tag))
     return call, NewFunction(header, nodes)
 
 
