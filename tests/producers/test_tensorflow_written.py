@@ -115,16 +115,17 @@ def test_lifted_values_are_fetched_by_their_names():
 
 
 def test_a_partitioned_graph_runs_inside_a_function():
-    graph = logicmatch.load(branches_and_loops(lowered=False))
-    x = tf.random.normal([4, 3])
+    graph = logicmatch.load(FOLDER / "residual_cnn.pb")
+    (image,) = graph.ops_by_kind["Placeholder"][0].results
+    x = tf.random.normal([size or 2 for size in image.type.shape])
 
     def result(data):
         wrapped = tf.compat.v1.wrap_function(lambda: tf.import_graph_def(parsed(data, True), name=""), [])
-        return wrapped.prune("Placeholder:0", "Identity:0")(x)
+        return wrapped.prune(f"{image.name}:0", last_tensors(graph)[0])(x)
 
-    outcome = logicmatch.partition("Relu(_(x))", graph)
+    outcome = logicmatch.partition("Relu(_(x, ...))", graph)
     assert outcome.applied
-    np.testing.assert_allclose(result(outcome.data), result(graph.source.data), rtol=1e-5)
+    np.testing.assert_allclose(result(outcome.data), result(graph.source.data), atol=1e-4)
 
 
 @pytest.mark.parametrize("spelled", ["", ', T="float32", num_args=1'])

@@ -28,7 +28,7 @@ _PARAMETER_FLAGS = {
 _NULL_ID = 0
 _TENSOR, _ARRAY = "0.t_dtensor", "0.a_array"
 # Most attributes are one of these, or an array of them, and need no conversion.
-_PLAIN: dict[str, type] = {"0.a_bool": bool, "0.a_i32": int, "0.a_i64": int, "0.a_str": str}
+_PLAIN = frozenset({("0.a_bool", bool), ("0.a_i32", int), ("0.a_i64", int), ("0.a_str", str)})
 _NOT_FINITE = {"INF": math.inf, "-INF": -math.inf, "NaN": math.nan}
 _DEVICES = {0: "undefined", 1: "cpu", 2: "gpu", 3: "gpu_pinned", 4: "xpu", 5: "xpu_pinned", 7: "ipu"}
 _MALFORMED = (ArithmeticError, AttributeError, LookupError, TypeError, ValueError)
@@ -169,7 +169,10 @@ def _parameter_attributes(saved: Any) -> dict[str, Attribute]:
 
 
 def _attributes(entries: Any) -> dict[str, Attribute]:
-    return {str(entry["N"]): _attribute(entry["AT"], 0) for entry in _list(entries)}
+    attributes: dict[str, Attribute] = {}
+    for entry in _list(entries):
+        attributes[str(entry["N"])] = _attribute(entry["AT"], 0)
+    return attributes
 
 
 def _attribute(saved: Any, depth: int) -> Attribute:
@@ -180,8 +183,8 @@ def _attribute(saved: Any, depth: int) -> Attribute:
             return tuple([_attribute(item, depth + 1) for item in saved])
         plain: Attribute = _as_printed(saved) if isinstance(saved, float) else saved
         return plain
-    tag, data = saved.get("#", ""), saved.get("D")
-    if type(data) is _PLAIN.get(tag):
+    tag, data = saved.get("#"), saved.get("D", ())
+    if (tag, type(data)) in _PLAIN:
         plain = data
         return plain
     if tag == _ARRAY and isinstance(data, list):

@@ -101,7 +101,7 @@ def _entry(text: str) -> tuple[str, Attribute]:
 
 
 def _value(text: str) -> Attribute:
-    if kind := _KIND.match(text):
+    if text.startswith("(") and (kind := _KIND.match(text)):
         text = text[kind.end() :]
     if text.startswith('"'):
         if not _STRING.fullmatch(text):
