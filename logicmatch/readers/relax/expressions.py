@@ -15,7 +15,7 @@ from logicmatch.readers.tvm.tuples import Meaning, Stated, Tuples, implied_type
 _LITERAL_CALLS = ("R.const", "R.shape", "R.prim_value", "R.str", "R.dtype", "R.device", "R.ExternFunc")
 _SCALAR_DTYPES = {bool: "bool", int: "int64", float: "float64"}
 # A variable can be called `2`. From these slots on, an op takes no tensors, so `2` is the number.
-_FIRST_NUMBER_SLOT = {"arange": 0, "eye": 0, "clip": 1, "strided_slice": 1, "tril": 1, "triu": 1, "unique": 1}
+FIRST_NUMBER_SLOT = {"arange": 0, "eye": 0, "clip": 1, "strided_slice": 1, "tril": 1, "triu": 1, "unique": 1}
 
 
 class Module:
@@ -71,7 +71,7 @@ class Builder:
         """Add the op `R.x`, whose first operands are at hand and whose others are still in `rest`."""
         op_name = callee[2:]
         for node in rest.operands:
-            operands += self._operand(node, len(operands) >= _FIRST_NUMBER_SLOT.get(op_name, 2**31))
+            operands += self._operand(node, len(operands) >= FIRST_NUMBER_SLOT.get(op_name, 2**31))
         if stated is UNKNOWN_TYPE:
             stated = implied_type(op_name, rest.attributes) if rest.stated is UNKNOWN_TYPE else rest.stated
         kind = "relax." + op_name

@@ -16,7 +16,7 @@ from logicmatch.readers.relax.expressions import Builder, Module
 from logicmatch.readers.relax.ordinary import Binding, read_ordinary
 from logicmatch.readers.relax.syntax import Node, Parser, open_brackets, tokenize
 from logicmatch.readers.tvm.lines import Fault, Lines
-from logicmatch.readers.tvm.tuples import VOID, Tuples
+from logicmatch.readers.tvm.tuples import VOID, Stated, Tuples
 
 _DEF = re.compile(r"def ([^\s(\[]+)")
 
@@ -71,7 +71,7 @@ class FunctionReader:
         if own is not None:
             own.name = header[1]
             builder.scopes.innermost[own.name] = own
-        self._parameters(Parser(whole_statement(text[header.end() :], lines)))
+        self._parameters(self._parser(self._tokens(text[header.end() :])))
         outer = self._name, self._attributes
         self._name, self._attributes = header[1], dict(notation.split_arguments(marker.parts).attributes)
         self._block(indent, "return")
@@ -86,16 +86,29 @@ class FunctionReader:
             builder.symbols.update(symbol.text for symbol in parser.items("]"))
         parser.expect("(")
         while not parser.accept(")"):
-            name = parser.word()
-            stated = notation.type_of(parser.expression()) if parser.accept(":") else UNKNOWN_TYPE
-            builder.scopes.innermost[name] = parameter = self._tuples.make(name, stated, is_arg=True)
-            builder.region.arguments += self._tuples.flatten(parameter)
+            self._parameter(parser.word(), self._annotation(parser))
             if parser.peek() != ")":
                 parser.expect(",")
         if parser.accept("->"):
             notation.type_of(parser.expression())
         parser.expect(":")
         parser.expect("")
+
+    def _parameter(self, name: str, stated: Stated) -> None:
+        self._builder.scopes.innermost[name] = parameter = self._tuples.make(name, stated, is_arg=True)
+        self._builder.region.arguments += self._tuples.flatten(parameter)
+
+    def _annotation(self, parser: Parser) -> Stated:
+        return notation.type_of(parser.expression()) if parser.accept(":") else UNKNOWN_TYPE
+
+    def _tokens(self, text: str) -> list[str]:
+        return whole_statement(text, self._lines)
+
+    def _parser(self, tokens: list[str]) -> Parser:
+        return Parser(tokens)
+
+    def _ordinary(self, text: str) -> Binding | None:
+        return read_ordinary(self._builder, text)
 
     def _block(self, outer_indent: int, ending: str) -> Binding | Node | None:
         """Read statements up to `ending`: "return", "R.output", or "binding" for the last of a branch."""
@@ -107,18 +120,18 @@ class FunctionReader:
             if indent != block_indent:
                 raise Fault("this line is indented unlike the one before it")
             builder.span = (lines.number, lines.number)
-            if bound := read_ordinary(builder, text):
+            if bound := self._ordinary(text):
                 last = bound
             elif text.startswith("@"):
                 last = self._local_function(text, indent)
             else:
                 first = lines.number
-                tokens = whole_statement(text, lines)
+                tokens = self._tokens(text)
                 builder.span = (first, lines.number)
                 if tokens[0] == ending != "binding" and tokens[1:2] not in ([":"], ["="]):
                     if ending == "R.output":
-                        return Parser(tokens).to_end()
-                    self._return(Parser(tokens[1:]).to_end())
+                        return self._parser(tokens).to_end()
+                    self._return(self._parser(tokens[1:]).to_end())
                     return None
                 last = self._statement(tokens, indent)
             indent, text = next_statement(lines)
@@ -149,10 +162,10 @@ class FunctionReader:
                 self._dataflow(indent)
                 return None
             if tokens[0] == "if":
-                return self._if(Parser(tokens[1:-1]).to_end(), indent)
+                return self._if(self._parser(tokens[1:-1]).to_end(), indent)
         elif len(tokens) > 2 and tokens[1] in (":", "=", ","):
-            return self._binding(Parser(tokens))
-        node = Parser(tokens).to_end()
+            return self._binding(self._parser(tokens))
+        node = self._parser(tokens).to_end()
         if node.kind != "call":
             raise Fault("this is not a Relax statement")
         if node.text == "R.func_attr" and len(node.parts) == 1 and node.parts[0].kind == "dict":
@@ -166,7 +179,7 @@ class FunctionReader:
         builder, names = self._builder, [parser.word()]
         while parser.accept(","):
             names.append(parser.word())
-        stated = notation.type_of(parser.expression()) if parser.accept(":") else UNKNOWN_TYPE
+        stated = self._annotation(parser)
         parser.expect("=")
         node, name = parser.to_end(), names[0]
         if stated is UNKNOWN_TYPE and all(map(_declares_symbol, node.parts if len(names) > 1 else [node])):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Callable
 
 from logicmatch.graph import Function, Graph
 from logicmatch.readers.relax.expressions import Module
@@ -21,8 +22,11 @@ _CLASS = re.compile(r"class (\w+):")
 _MEMBER = re.compile(r"(?:def )?([^\s(\[]+)")
 
 
-def read(source: Source) -> Graph:
-    log = _Log(source)
+MakeReader = Callable[[Lines, Module, Tuples], FunctionReader]
+
+
+def read(source: Source, make_reader: MakeReader = FunctionReader) -> Graph:
+    log = _Log(source, make_reader)
     with log.lines.locating_faults():
         log.read()
     if not log.functions:
@@ -31,7 +35,8 @@ def read(source: Source) -> Graph:
 
 
 class _Log:
-    def __init__(self, source: Source) -> None:
+    def __init__(self, source: Source, make_reader: MakeReader) -> None:
+        self._make_reader = make_reader
         self.lines = Lines(source)
         self.functions: list[Function] = []
         self.titles: list[str] = []
@@ -141,7 +146,7 @@ class _Log:
         return ""
 
     def _function(self, decorator: str, indent: int) -> Function:
-        reader = FunctionReader(self.lines, self._module, self._tuples)
+        reader = self._make_reader(self.lines, self._module, self._tuples)
         self.functions.append(reader.read(decorator, indent, len(self.titles)))
         return self.functions[-1]
 

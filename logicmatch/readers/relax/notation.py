@@ -18,8 +18,8 @@ _INTEGER = re.compile(r"-?[0-9]{1,100}")
 _FLOAT = re.compile(r"-?(?:[0-9]++(?:\.[0-9]*+(?:e[+-]?[0-9]++)?|e[+-][0-9]++)|inf|nan)")
 _TIR_DTYPE = re.compile(r"T\.(bool|(?:u?int|b?float)[0-9]\w*)")
 _WRAPPERS = ("R.prim_value", "R.str", "R.dtype", "R.shape")
-_OUTPUT_KEYS = ("out_ty", "out_sinfo")
-_TYPE_ARGUMENT_KEYS = ("ty_args", "sinfo_args")
+OUTPUT_KEYS = ("out_ty", "out_sinfo")
+TYPE_ARGUMENT_KEYS = ("ty_args", "sinfo_args")
 
 
 class Arguments(NamedTuple):
@@ -80,9 +80,9 @@ def split_arguments(nodes: tuple[Node, ...]) -> Arguments:
             operands.append(node)
             continue
         key, (value,) = node.text, node.parts
-        if key in _OUTPUT_KEYS or key in _TYPE_ARGUMENT_KEYS:
+        if key in OUTPUT_KEYS or key in TYPE_ARGUMENT_KEYS:
             listed = value.parts if value.kind in ("list", "tuple") else (value,)
-            is_single = len(listed) == 1 and (value.kind != "list" or key in _TYPE_ARGUMENT_KEYS)
+            is_single = len(listed) == 1 and (value.kind != "list" or key in TYPE_ARGUMENT_KEYS)
             stated = type_of(listed[0]) if is_single else TupleType(tuple(map(type_of, listed)))
         elif value.kind == "word" and value.text != "None" and number(value.text) is None:
             operands.append(value)  # a variable is used, even when a keyword passes it

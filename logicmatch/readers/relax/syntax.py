@@ -129,6 +129,15 @@ class Parser:
         return Node("arithmetic", " ".join(tokens[start : self._at]), tuple(terms))
 
     def _term(self, depth: int) -> Node:
+        node = self._atom(depth)
+        while self._tokens[self._at] == "[":
+            self._at += 1
+            depth += 1
+            node = Node("index", "", (node, self.expression(depth)))
+            self.expect("]")
+        return node
+
+    def _atom(self, depth: int) -> Node:
         check_depth(depth)
         tokens, start = self._tokens, self._at
         token = tokens[start]
@@ -158,11 +167,6 @@ class Parser:
         else:
             self._at = start
             raise self._unexpected("an expression")
-        while tokens[self._at] == "[":
-            self._at += 1
-            depth += 1
-            node = Node("index", "", (node, self.expression(depth)))
-            self.expect("]")
         return node
 
     def _lambda(self, start: int, depth: int) -> Node:

@@ -101,11 +101,12 @@ class FunctionReader:
         stated = notation.take_type(tokens) if tokens.accept(":") else UNKNOWN_TYPE
         return name, self._commented(stated)
 
-    def _parameter(self, region: Region) -> None:
+    def _parameter(self, region: Region) -> tuple[str, Meaning]:
         name, stated = self._declaration()
         parameter = self._tuples.make(name, stated, is_arg=True)
         region.arguments += self._tuples.flatten(parameter)
         self._names.define(name, parameter)
+        return name, parameter
 
     def _commented(self, otherwise: Stated) -> Stated:
         stated = notation.commented_type(self._tokens.comments())
@@ -113,25 +114,35 @@ class FunctionReader:
 
     def _sequence(self) -> Meaning:
         """Bindings, then the expression that they lead to. A `let` chain is a loop, not a recursion."""
+        self._take_ordinary_lines()
+        while self._statement():
+            self._take_ordinary_lines()
+        return self._expression()
+
+    def _statement(self) -> tuple[str, Meaning] | None:
+        """Read a binding or a free variable, if one comes next."""
         tokens = self._tokens
-        while True:
-            while not tokens.peek():
-                line = tokens.take_line()
-                if found := _ORDINARY.fullmatch(line):
-                    self._ordinary(found)
-                else:
-                    tokens.load(line)
-            if tokens.accept("free_var"):
-                self._parameter(self.body)
-            elif tokens.accept("let") or (tokens.peek().startswith("%") and tokens.peek(1) == "="):
-                name, stated = self._declaration()
-                tokens.expect("=")
-                meaning = self._expression(name, stated)
-                self._tuples.bind(name, meaning, stated)
-                self._names.define(name, meaning)
+        if tokens.accept("free_var"):
+            name, meaning = self._parameter(self.body)
+        elif tokens.accept("let") or (tokens.peek().startswith("%") and tokens.peek(1) == "="):
+            name, stated = self._declaration()
+            tokens.expect("=")
+            meaning = self._expression(name, stated)
+            self._tuples.bind(name, meaning, stated)
+            self._names.define(name, meaning)
+        else:
+            return None
+        tokens.expect(";")
+        return name, meaning
+
+    def _take_ordinary_lines(self) -> None:
+        tokens = self._tokens
+        while not tokens.peek():
+            line = tokens.take_line()
+            if found := _ORDINARY.fullmatch(line):
+                self._ordinary(found)
             else:
-                return self._expression()
-            tokens.expect(";")
+                tokens.load(line)
 
     def _ordinary(self, found: re.Match[str]) -> None:
         name, annotation, kind, leading, keywords, comments = found.groups()

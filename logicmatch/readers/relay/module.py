@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Callable
 
 from logicmatch.graph import UNKNOWN_TYPE, Function, Graph
 from logicmatch.readers.relay import notation
@@ -28,8 +29,11 @@ _PRINTER_NOTES = ("/* For debugging", "* ", "*/", "// meta data")
 _OPENINGS = ("def @", "type ", "fn (", "#[version", "#[metadata]", "free_var")
 
 
-def read(source: Source) -> Graph:
-    log = _Log(source)
+MakeReader = Callable[[Lines, Module, Tuples, str, str], FunctionReader]
+
+
+def read(source: Source, make_reader: MakeReader = FunctionReader) -> Graph:
+    log = _Log(source, make_reader)
     with log.lines.locating_faults():
         log.read()
     if not log.functions:
@@ -40,7 +44,8 @@ def read(source: Source) -> Graph:
 class _Log:
     """Nothing closes a module: the next begins at a version line, a log line or a repeated function name."""
 
-    def __init__(self, source: Source) -> None:
+    def __init__(self, source: Source, make_reader: MakeReader) -> None:
+        self._make_reader = make_reader
         self.lines = Lines(source)
         self.functions: list[Function] = []
         self.titles: list[str] = []
@@ -88,7 +93,7 @@ class _Log:
                 self._title = better_title(self._title, text)
 
     def _function(self, name: str, opening: str, has_signature: bool) -> None:
-        reader = FunctionReader(self.lines, self._module, self._tuples, name, opening)
+        reader = self._make_reader(self.lines, self._module, self._tuples, name, opening)
         attributes = reader.read(has_signature)
         if len(self.functions) == self._first_function:
             self.titles.append(self._title)

@@ -9,7 +9,7 @@ from logicmatch.readers.tvm.lines import Fault
 from logicmatch.readers.tvm.tuples import Meaning, Tuples
 
 # What the printer appends to a variable that is bound for a second time.
-_REBOUND = "-malformed-ir"
+REBOUND = "-malformed-ir"
 
 
 class Names:
@@ -20,7 +20,7 @@ class Names:
         self._temporaries: dict[str, Meaning] = {}
 
     def define(self, name: str, meaning: Meaning) -> None:
-        self.scopes.innermost[name.removesuffix(_REBOUND)] = meaning
+        self.scopes.innermost[name.removesuffix(REBOUND)] = meaning
         if name[1].isdigit():
             self._temporaries[name] = meaning
 

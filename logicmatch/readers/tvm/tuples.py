@@ -48,7 +48,8 @@ class Tuples:
         # A few lines can double a tuple again and again, so the items handed out are bounded by the text.
         self._spare_items = 5 * limits.RESULTS_PER_OP + text_length
         self._awaiting_name: set[Value] = set()
-        self._opened: dict[Value, list[Meaning]] = {}
+        self.opened: dict[Value, list[Meaning]] = {}  # the items taken from values of no stated type
+        self._opened_before = 0
         self._unnamed_count = 0
 
     def fresh_name(self, stem: str) -> str:
@@ -72,7 +73,7 @@ class Tuples:
         # With no type stated, taking an item is the first sign that a value is a tuple.
         if index >= limits.RESULTS_PER_OP:
             raise Fault(f"an op may have {limits.RESULTS_PER_OP} results at most")
-        items = self._opened.setdefault(whole, [])
+        items = self.opened.setdefault(whole, [])
         for missing in range(len(items), index + 1):
             items.append(self._make_item(whole.name, missing, UNKNOWN_TYPE, whole.is_arg))
         return items[index]
@@ -112,7 +113,7 @@ class Tuples:
 
     def finish_function(self, body: Region) -> None:
         """Put their items in place of the values that turned out to be tuples."""
-        if self._opened:
+        if len(self.opened) > self._opened_before:
             regions = [body]
             for op in body.walk():
                 op.operands, op.results = self._spread(op.operands), self._spread(op.results)
@@ -121,7 +122,7 @@ class Tuples:
             for region in regions:
                 region.arguments = self._present(region.arguments)
                 region.outputs = self._present(region.outputs)
-        self._opened.clear()
+        self._opened_before = len(self.opened)
         self._awaiting_name.clear()
         self._unnamed_count = 0
 
@@ -137,7 +138,7 @@ class Tuples:
         pending: list[Meaning | None] = list(reversed(values))
         while pending:
             value = pending.pop()
-            items = value if isinstance(value, list) else self._opened.get(value) if value else None
+            items = value if isinstance(value, list) else self.opened.get(value) if value else None
             if items is not None:
                 self._spend(len(items))
                 pending += reversed(items)

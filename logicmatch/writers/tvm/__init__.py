@@ -1,0 +1,1 @@
+"""What the Relax and Relay writers share."""
