@@ -185,8 +185,8 @@ def _attribute(saved: Any, depth: int) -> Attribute:
         return plain
     tag, data = saved.get("#"), saved.get("D", ())
     if (tag, type(data)) in _PLAIN:
-        plain = data
-        return plain
+        unconverted: Attribute = data
+        return unconverted
     if tag == _ARRAY and isinstance(data, list):
         return tuple([_attribute(item, depth + 2) for item in data])
     if "VD" in saved:
