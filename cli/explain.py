@@ -18,7 +18,14 @@ from logicmatch.patterns.model import Pattern
 @click.argument("pattern")
 @click.argument("dump")
 @options.json_option
-@click.option("--limit", type=click.IntRange(1, 1000), default=3, show_default=True, metavar="N", help="Show N near misses.")
+@click.option(
+    "--limit",
+    type=click.IntRange(1, 1000),
+    default=3,
+    show_default=True,
+    metavar="N",
+    help="Show N near misses.",
+)
 @options.pattern_options
 @click.option("--picture", metavar="FILE", help="Also draw the near misses, to a .dot or .svg file.")
 @options.dump_options

@@ -64,6 +64,8 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
+    # Most commands hold one graph until they exit. Those that go through many turn the collector back on.
+    gc.disable()
     try:
         logicmatch(prog_name="logicmatch")
     finally:

@@ -99,7 +99,9 @@ def emit(data: bytes, output: str) -> None:
         files.write_whole(output, data)
 
 
-def _read_patterns(anchors: Sequence[str], strict: bool, preserve: Sequence[str], argument: str) -> list[Pattern]:
+def _read_patterns(
+    anchors: Sequence[str], strict: bool, preserve: Sequence[str], argument: str
+) -> list[Pattern]:
     patterns = [pattern.strictly() if strict else pattern for pattern in patterns_from(argument)]
     names = {}
     for anchor in anchors:

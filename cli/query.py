@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import gc
 import json
 import sys
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable
+from contextlib import closing
 from itertools import islice
 
 import click
@@ -17,6 +19,7 @@ from logicmatch.folders import DumpPath, dump_paths
 from logicmatch.loading import Reading
 from logicmatch.matching import Engine, Options
 from logicmatch.patterns.model import Pattern
+from logicmatch.readers import open_source
 from logicmatch.readers.source import Source
 
 
@@ -72,6 +75,8 @@ def command(
         picture,
     )
     dumps = [options.standard_input() if dump.path == "-" else dump for dump in dump_paths(paths)]
+    if len(dumps) > 1:
+        gc.enable()
     if picture and len(dumps) > 1:
         raise click.UsageError("--picture draws the matches of one dump.")
     is_single = len(paths) == 1 and [dump.path for dump in dumps if isinstance(dump, DumpPath)] in (
@@ -79,7 +84,8 @@ def command(
         list(paths),
     )
     printer = _Printer(question, as_json, is_single)
-    printer.print_all(_answers(question, dumps, jobs, scheduler, timeout))
+    with closing(_answers(question, dumps, jobs, scheduler, timeout)) as answers:
+        printer.print_all(answers)
     if not printer.dumps:
         raise LogicmatchError(
             f"there is no dump in {', '.join(paths)}", advice="docs/formats.md lists what is read."
@@ -93,15 +99,23 @@ def _answers(
     jobs: int,
     scheduler: str | None,
     timeout: float | None,
-) -> Iterator[Answer]:
+) -> Generator[Answer, None, None]:
     if jobs == 1 and scheduler is None and timeout is None:
         yield from map(question.stream, dumps)
         return
     from logicmatch.batch import workers
 
-    for dump, outcome in workers.run(question, dumps, jobs, scheduler, timeout):
-        name = dump.name if isinstance(dump, Source) else dump.path
-        yield Answer(name, error=outcome.message(name)) if isinstance(outcome, workers.Lost) else outcome
+    with closing(workers.run(question, map(_sendable, dumps), jobs, scheduler, timeout)) as outcomes:
+        for dump, outcome in outcomes:
+            name = dump.name if isinstance(dump, Source) else dump.path
+            yield Answer(name, error=outcome.message(name)) if isinstance(outcome, workers.Lost) else outcome
+
+
+def _sendable(dump: DumpPath | Source) -> DumpPath | Source:
+    """A path such as the shell's `<(...)` gives means something else in another process."""
+    if isinstance(dump, DumpPath) and dump.path.startswith(("/dev/fd/", "/dev/stdin", "/proc/self/")):
+        return Source(dump.path, bytes(open_source(dump.path).data))
+    return dump
 
 
 class _Printer:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 from collections.abc import Callable
 
 import click
@@ -41,6 +42,8 @@ def command(
 
     RULES is a .lm file or inline text. Exits 1, and writes nothing, if no match was replaced.
     """
+    if fixpoint:
+        gc.enable()
     patterns, graph = read_patterns(rules), options.load_dump(dump, reading)
     as_facts = changing.wants_facts(output, dry_run, graph.format)
     outcome = rewrite(

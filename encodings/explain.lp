@@ -20,6 +20,8 @@ weight(operands, 5). weight(results, 5). weight(region, 5).
 weight(kind, 6).
 weight(edge, 7). weight(unmade, 7).
 weight(missing, 9).
+% On top of a wrong kind, where nothing else suggests that this is the op that was meant.
+weight(unlike, 2).
 
 #minimize { Weight, Fault, Place : broken(Fault, Place), weight(Fault, Weight) }.
 
@@ -32,6 +34,13 @@ chosen(Position, Op) :- pick(_, Position, Op).
 right_kind(Variant, Position, Op) :- near(Variant, Position, Op), op(Op, Kind, _), wants_kind(Variant, Position, Kind).
 right_kind(Variant, Position, Op) :- near(Variant, Position, Op), not wants_kind(Variant, Position, _).
 broken(kind, Position) :- pick(Variant, Position, Op), not right_kind(Variant, Position, Op).
+
+stranger(Variant, Position, Op) :- pick(Variant, Position, Op), not right_kind(Variant, Position, Op).
+broken(unlike, Position) :-
+    stranger(Variant, Position, Op), wants_attribute(Variant, Position, Key, Value), not attribute(Op, Key, Value).
+broken(unlike, Position) :-
+    stranger(Variant, Position, Op), arity(Op, Count, _), wants_operands(Variant, Position, Least, Most),
+    not Least <= Count <= Most.
 
 % An op of the wrong kind is not blamed for its attributes and counts as well.
 fitting(Variant, Position, Op) :- pick(Variant, Position, Op), right_kind(Variant, Position, Op).
@@ -64,21 +73,20 @@ broken(missing, Position) :- variant(Variant), part(Variant, Position), not fill
 { swapped(Position) } :- variant(Variant), pair(Variant, Position), filled(Position).
 broken(swapped, Position) :- swapped(Position), variant(Variant), not commutes(Variant, Position).
 
-reads(Variant, Position, Index, Value) :-
-    pick(Variant, Position, Op), operand(Op, Index, Value), matters(Variant, Position, Index, Value),
-    not swapped(Position).
-reads(Variant, Position, 1 - Index, Value) :-
-    pick(Variant, Position, Op), operand(Op, Index, Value), Index < 2, matters(Variant, Position, 1 - Index, Value),
-    swapped(Position).
+% The op's slot that the pattern's operand stands for.
+stated(Variant, Position, Index) :- wants_present(Variant, Position, Index).
+stated(Variant, Position, Index) :- wants_omitted(Variant, Position, Index).
+slot(Position, Index, Index) :- stated(_, Position, Index), not swapped(Position).
+slot(Position, Index, 1 - Index) :- stated(_, Position, Index), Index < 2, swapped(Position).
 
 % Most slots only have to be filled, and grounding is cheaper for not following them.
-matters(Variant, Position, Index, none) :- wants_present(Variant, Position, Index).
 followed(Variant, Position, Index) :- wants_operand(Variant, Position, Index, _).
 followed(Variant, Position, Index) :- wants_omitted(Variant, Position, Index).
-matters(Variant, Position, Index, Value) :-
-    followed(Variant, Position, Index), near(Variant, Position, Op), operand(Op, _, Value).
+reads(Variant, Position, Index, Value) :-
+    followed(Variant, Position, Index), slot(Position, Index, Slot), pick(Variant, Position, Op), operand(Op, Slot, Value).
 
-broken(omitted, (Position, Index)) :- reads(Variant, Position, Index, none), wants_present(Variant, Position, Index).
+broken(omitted, (Position, Index)) :-
+    wants_present(Variant, Position, Index), slot(Position, Index, Slot), pick(Variant, Position, Op), operand(Op, Slot, none).
 broken(omitted, (Position, Index)) :-
     reads(Variant, Position, Index, Value), wants_omitted(Variant, Position, Index), Value != none.
 

@@ -64,6 +64,7 @@ class _Program:
             yield self._answer_set_text(plan) if answer_sets else asp.rules(self._one_model_rules(plan))
         yield "#show match/1. #show chosen/2. #show binding/2.\n" if answer_sets else "#show match/3.\n"
         read = sorted({signature for plan in self.plans for signature in _signatures(plan)} | {("name", 2)})
+        read += [("binding", 2)] * answer_sets
         yield " ".join(f"#defined {name}/{arity}." for name, arity in read) + "\n\n"
         shared = [*(["choice", "agreement"] if answer_sets else []), *encodings_for(self.plans)]
         for name in shared if self._graph else [*shared, "views"]:
@@ -95,9 +96,7 @@ class _Program:
             shared = clingo_engine.shared_text(
                 [*(["choice", "agreement"] if answer_sets else []), *encodings_for(self.plans)]
             )
-            questions = clingo_engine.questions(
-                clingo_engine.ground(shared + "".join(asking) + asp.facts(facts), ""), oracle
-            )
+            questions = clingo_engine.questions(clingo_engine.ground(facts, shared + "".join(asking)), oracle)
             facts["proved", 2] = proved = oracle.proved(sorted(questions, key=repr))
             self.proofs = [f"{len(proved)} of {len(questions)} questions were proved."]
             self.proofs += [line for question in proved for line in oracle.proof(question)]
@@ -106,15 +105,15 @@ class _Program:
     def _one_model_rules(self, plan: Plan) -> list[Rule]:
         labels = _shown(plan)
         values = list(dict.fromkeys(labels.values()))
-        names = {value: Variable(f"NameOf{value.name}") for value in values}
+        names = {value: plan.names.fresh(f"name of {value.name}") for value in values}
         bindings = tuple((label, names[value]) for label, value in labels.items())
         head = atom("match", self._titles[plan], tuple(plan.ops), bindings)
-        found = atom("found", (plan.number, *plan.key), *values)
+        found = atom("found", plan.match, *values)
         lookups = [atom("name", value, name) for value, name in names.items()]
         return [*one_model.match_rules(plan, values), Rule(head, (found, *lookups), (_REPORT,), True)]
 
     def _answer_set_text(self, plan: Plan) -> str:
-        labels, active, name = _shown(plan), atom("variant", plan.number), Variable("TheName")
+        labels, active, name = _shown(plan), atom("variant", plan.number), plan.names.fresh("name")
         report = [Rule(atom("match", self._titles[plan]), (active,), (_REPORT,))]
         report += [
             Rule(atom("binding", label, name), (active, choice.bound(value), atom("name", value, name)))
@@ -132,7 +131,7 @@ def _shown(plan: Plan) -> dict[str, Variable]:
         if isinstance(part, Atom)
         for term in part.arguments
     }
-    values = value_labels((*plan.variant.calls, *plan.variant.paths))
+    values = value_labels(plan.variant.steps)
     variables = {
         name: plan.names.of(label) for name, label in plan.variant.reported.items() if label in values
     }
@@ -161,7 +160,7 @@ def _signatures(top: Plan) -> Iterator[tuple[str, int]]:
         yield from [("call", CALL_COLUMNS + 1)] if plan.variant.paths else []
         yield from [("proved", 2)] if plan.size_tests else []
         topics = {need.topic for need in plan.needs}
-        yield from ((topic, 1) for topic in topics & {"constant", "input"})
+        yield from ((topic, 1) for topic in topics & {"is_const", "is_arg"})
         yield from ((topic, 2) for topic in topics & {"dtype", "rank", "scalar", "shape_id", "made_by"})
 
 

@@ -34,5 +34,9 @@ def matched_nodes(
     for match in find(lowered.preserving(*nodes_to_preserve), graph):
         nodes = {label: (value.producer or value).name for label, value in match.bindings.items()}
         calls = zip(match.variant.calls, match.ops, strict=True)
-        nodes |= {call.results[0]: op.name for call, op in calls if call.results[:1] and call.results[0] in lowered.labels}
+        nodes |= {
+            call.results[0]: op.name
+            for call, op in calls
+            if call.results[:1] and call.results[0] in lowered.labels
+        }
         yield Subgraph(nodes, frozenset(op.name for op in match.removed), match)

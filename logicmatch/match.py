@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
-from functools import cached_property
 from typing import Any
 
 from logicmatch.graph import Attribute, Function, Graph, Op, Value
@@ -48,19 +47,23 @@ class Decoder:
 
 
 class Match:
-    """`ops` are the ops that the pattern's own bind, in declaration order. `match["x"]` is the value of a label."""
+    """`match["x"]` is the value of a label.
+
+    `ops` are the ops that the pattern's own bind, in declaration order. `passed` are the others that
+    `through` and `dominates` go over, in the dump's order.
+    """
+
+    __slots__ = ("_bindings", "_decoder", "_key", "ops", "passed")
 
     def __init__(self, decoder: Decoder, key: Sequence[int], passed: Sequence[int] = ()) -> None:
-        ops = decoder.graph.ops
+        op_at = decoder.graph.ops.__getitem__
         self._decoder = decoder
         self._key = key
-        self.ops = tuple([ops[position] for position in key[1 : 1 + decoder.op_count]])
-        self.passed: tuple[Op, ...] = ()
-        """The other ops that `through` and `dominates` pass, in the dump's order."""
-        if passed:
-            self.passed = tuple(
-                ops[position] for position in sorted(set(passed)) if ops[position] not in self.ops
-            )
+        self._bindings: dict[str, Value] | None = None
+        self.ops = tuple(map(op_at, key[1 : 1 + decoder.op_count]))
+        self.passed = (
+            tuple(op for op in map(op_at, sorted(set(passed))) if op not in self.ops) if passed else ()
+        )
 
     @property
     def pattern(self) -> Pattern:
@@ -70,11 +73,13 @@ class Match:
     def function(self) -> Function:
         return self.ops[0].region.function
 
-    @cached_property
+    @property
     def bindings(self) -> Mapping[str, Value]:
         """The value of each label. One inside an optional op that is absent is left out."""
-        ops, key = self.ops, self._key
-        return {name: value for name, getter in self._decoder.reported if (value := getter(ops, key))}
+        if self._bindings is None:
+            ops, key, reported = self.ops, self._key, self._decoder.reported
+            self._bindings = {name: value for name, getter in reported if (value := getter(ops, key))}
+        return self._bindings
 
     @property
     def lists(self) -> Mapping[str, tuple[Value | None, ...]]:

@@ -17,10 +17,10 @@ from logicmatch.logic.plan import Plan
 from logicmatch.logic.slice_facts import FactSet
 from logicmatch.logic.slicing import slice_for
 from logicmatch.logic.symmetry import symmetry_of
-from logicmatch.terms import attribute_term
 from logicmatch.match import Decoder, Match
 from logicmatch.patterns.model import Pattern
 from logicmatch.patterns.parsing import parse_patterns
+from logicmatch.terms import attribute_term
 
 if TYPE_CHECKING:
     from logicmatch.logic.sizes import SizeOracle

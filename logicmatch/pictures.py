@@ -42,7 +42,9 @@ def draw_explanation(explanation: Explanation) -> str:
         return draw_matches(explanation.matches)
     misses = enumerate(explanation.misses, 1)
     title = f"{explanation.pattern.name}, near miss"
-    return _document(_Panel(number, miss.ops, {}, miss.causes).dot(f"{title} {number}") for number, miss in misses)
+    return _document(
+        _Panel(number, miss.ops, {}, miss.causes).dot(f"{title} {number}") for number, miss in misses
+    )
 
 
 def save(dot: str, path: str) -> None:
@@ -53,10 +55,14 @@ def save(dot: str, path: str) -> None:
     advice = "Install Graphviz, or name a .dot file."
     program = shutil.which("dot")
     if program is None:
-        raise LogicmatchError("SVG needs Graphviz's `dot`, which is not on the PATH", file=path, advice=advice)
+        raise LogicmatchError(
+            "SVG needs Graphviz's `dot`, which is not on the PATH", file=path, advice=advice
+        )
     done = subprocess.run([program, "-Tsvg"], input=dot.encode(), capture_output=True, check=False)
     if done.returncode:
-        raise LogicmatchError(f"`dot` failed: {done.stderr.decode(errors='replace').strip()}", file=path, advice=advice)
+        raise LogicmatchError(
+            f"`dot` failed: {done.stderr.decode(errors='replace').strip()}", file=path, advice=advice
+        )
     files.write_whole(path, done.stdout)
 
 
@@ -66,7 +72,9 @@ def _document(panels: Iterable[str]) -> str:
 
 
 class _Panel:
-    def __init__(self, number: int, ops: Sequence[Op], labels: dict[Value, list[str]], causes: Sequence[Cause]) -> None:
+    def __init__(
+        self, number: int, ops: Sequence[Op], labels: dict[Value, list[str]], causes: Sequence[Cause]
+    ) -> None:
         self._number, self._ops, self._labels, self._causes = number, ops, labels, causes
         self._nodes: dict[str, str] = {}
         self._edges: dict[tuple[Value, Op | None], str] = {}
@@ -82,14 +90,18 @@ class _Panel:
         for index, cause in enumerate(self._causes):
             self._mark(cause, f"cause{self._number}_{index}")
         body = "".join(f"    {line};\n" for line in (*self._nodes.values(), *self._edges.values()))
-        return f'  subgraph cluster{self._number} {{\n    label={_quoted(title)}; color="#cccccc";\n{body}  }}\n'
+        return (
+            f'  subgraph cluster{self._number} {{\n    label={_quoted(title)}; color="#cccccc";\n{body}  }}\n'
+        )
 
     def _mark(self, cause: Cause, note: str) -> None:
         text = _quoted(*textwrap.wrap(cause.message, _MESSAGE_WIDTH))
         self._nodes[note] = f'{note} [shape=note, label={text}, color="#c62828", fontcolor="#c62828"]'
         if cause.op:
             name = self._node(cause.op)
-            self._nodes[f"{note} link"] = f'{{ rank=same; {name} -> {note} [style=dotted, arrowhead=none, color="#c62828"] }}'
+            self._nodes[f"{note} link"] = (
+                f'{{ rank=same; {name} -> {note} [style=dotted, arrowhead=none, color="#c62828"] }}'
+            )
             if cause.value:
                 self._edge(cause.value, cause.op, _FAILING)
             else:
@@ -118,5 +130,12 @@ class _Panel:
 
 def _quoted(*lines: str) -> str:
     """Graphviz reads backslashes and entities inside a label, so both are escaped."""
-    shown = ("".join(letter if letter.isprintable() else ascii(letter)[1:-1] for letter in line[:200]) for line in lines)
-    return '"' + "\\n".join(line.replace("\\", "\\\\").replace('"', '\\"').replace("&", "&amp;") for line in shown) + '"'
+    shown = (
+        "".join(letter if letter.isprintable() else ascii(letter)[1:-1] for letter in line[:200])
+        for line in lines
+    )
+    return (
+        '"'
+        + "\\n".join(line.replace("\\", "\\\\").replace('"', '\\"').replace("&", "&amp;") for line in shown)
+        + '"'
+    )

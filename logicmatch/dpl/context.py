@@ -31,7 +31,9 @@ class PatternContext:
 
     def to_pattern(self, name: str = "pattern") -> Pattern:
         inner = {part for node in self._made for part in node.parts}
-        inner |= {part for node in self._made if (path := node.details.get("unused")) for part in reachable([path])}
+        inner |= {
+            part for node in self._made if (path := node.details.get("unused")) for part in reachable([path])
+        }
         roots = [node for node in self._made if node not in inner and not node.details.get("called")]
         used = set(reachable(filter(has_ops, roots)))
         # A root with no op of its own counts if it says something about a value that an op binds.

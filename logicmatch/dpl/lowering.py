@@ -77,7 +77,9 @@ class _Lowering:
     def __init__(self, roots: Sequence[DFPattern]) -> None:
         self._nodes = reachable(roots, _bound_parts)
         if len(reachable(roots)) > 4 * limits.PATTERN_OPS:
-            raise PatternError(f"a pattern may have {limits.PATTERN_OPS} ops at most", advice="Split it into several.")
+            raise PatternError(
+                f"a pattern may have {limits.PATTERN_OPS} ops at most", advice="Split it into several."
+            )
         self._certain = set(reachable(roots, lambda node: () if node.form == "or" else _bound_parts(node)))
         self._steps: dict[DFPattern, Step] = {}
         self._conditions: list[Condition] = []
@@ -112,15 +114,22 @@ class _Lowering:
         elif node.form == "chain":
             tests = [test for link in node.details["links"] for test in self._link(*link)]
         elif parts:
-            self._alias(node, [self._value_label(part) for part in (parts if node.form == "or" else parts[:1])])
+            self._alias(
+                node, [self._value_label(part) for part in (parts if node.form == "or" else parts[:1])]
+            )
         if node.form == "attributes" and node in self._certain and _base(node).form in _OPS:
             call = self._call_of(_base(node))
-            attributes = (*call.attributes, *((key, Literal(v)) for key, v in node.details["attributes"].items()))
+            attributes = (
+                *call.attributes,
+                *((key, Literal(v)) for key, v in node.details["attributes"].items()),
+            )
             self._steps[_base(node)] = call._replace(attributes=attributes)
         elif node.form in _WRAPPERS:
             tests = self._own_tests(node, node.label)
         elif node.form == "and":
-            tests = [test for part in node.parts if part not in parts for test in self._holds(part, node.label)]
+            tests = [
+                test for part in node.parts if part not in parts for test in self._holds(part, node.label)
+            ]
         elif node.form in ("not", "or") and not parts:
             tests = self._holds(node, node.label, itself=True)
         self._conditions += [Condition(test, _span(node)) for test in tests]
@@ -137,7 +146,9 @@ class _Lowering:
             self._steps[node] = Call((), (), (node.label,), _span(node), rest=ANY)
         step = self._steps.get(node)
         if not isinstance(step, Call):
-            raise PatternError("is_tuple_get_item takes the pattern of one op", advice="Apply `|` outside it.")
+            raise PatternError(
+                "is_tuple_get_item takes the pattern of one op", advice="Apply `|` outside it."
+            )
         return step
 
     def _result(self, source: DFPattern, index: int | None) -> Label:
@@ -145,7 +156,9 @@ class _Lowering:
         results = [*call.results, *[ANY] * ((index or 0) + 1 - len(call.results))]
         if results[index or 0] == ANY:
             results[index or 0] = f"#{next(self._numbers)}"
-        self._steps[_base(source)] = call._replace(results=tuple(results), any_result=call.any_result or index is None)
+        self._steps[_base(source)] = call._replace(
+            results=tuple(results), any_result=call.any_result or index is None
+        )
         return results[index or 0]
 
     def _link(self, producer: DFPattern, consumer: DFPattern, index: int, only: bool) -> Iterator[Expression]:
@@ -155,7 +168,9 @@ class _Lowering:
         if isinstance(call, Call) and is_slot_open:
             padding = [ANY] * (index - len(call.operands))
             self._steps[_base(consumer)] = call._replace(operands=(*call.operands, *padding, producer.label))
-        elif isinstance(call, Call) and producer.label in (call.operands if index < 0 else call.operands[index : index + 1]):
+        elif isinstance(call, Call) and producer.label in (
+            call.operands if index < 0 else call.operands[index : index + 1]
+        ):
             pass  # the call says so already
         elif index >= 0:
             yield apply("used_at", *ends, Literal(index))
@@ -167,8 +182,12 @@ class _Lowering:
     def _own_tests(self, node: DFPattern, label: Label) -> list[Expression]:
         if node.form == "attributes":
             attributes = tuple((key, Literal(value)) for key, value in node.details["attributes"].items())
-            return [Exists(Pattern("exists", (Call((), (), (label,), _span(node), ANY, attributes=attributes),)))]
-        return [renamed(test, lambda name: label if name == SELF else name) for test in node.details["conditions"]]
+            return [
+                Exists(Pattern("exists", (Call((), (), (label,), _span(node), ANY, attributes=attributes),)))
+            ]
+        return [
+            renamed(test, lambda name: label if name == SELF else name) for test in node.details["conditions"]
+        ]
 
     def _holds(self, node: DFPattern, label: Label, itself: bool = False) -> list[Expression]:
         """Conditions that say: the value of `label` matches `node`."""
@@ -177,9 +196,13 @@ class _Lowering:
         if node.form in _OPS:
             steps: list[Step] = []
             tests = self._flatten(node, label, steps)
-            return [Exists(Pattern("exists", tuple(steps), tuple(Condition(test, _span(node)) for test in tests)))]
+            return [
+                Exists(Pattern("exists", tuple(steps), tuple(Condition(test, _span(node)) for test in tests)))
+            ]
         if node.form in ("item", "chain"):
-            raise PatternError(f"~ and & cannot take {node.form} patterns", advice="Use a check callback for this.")
+            raise PatternError(
+                f"~ and & cannot take {node.form} patterns", advice="Use a check callback for this."
+            )
         if node.form in _WRAPPERS:
             return [*self._holds(node.parts[0], label), *self._own_tests(node, label)]
         each = [Apply("and", tuple(self._holds(part, label))) for part in node.parts]

@@ -39,7 +39,9 @@ class DFPattern:
     def __call__(self, *operands: Any, varg_default_wildcard: bool = False, **attributes: Any) -> DFPattern:
         """An op with these operands: patterns, lists of them, numbers or None, and `...` for any others."""
         if self.form not in ("kinds", "value"):
-            raise PatternError("only is_op(...) and wildcard() can be called", advice="Call it before adding conditions.")
+            raise PatternError(
+                "only is_op(...) and wildcard() can be called", advice="Call it before adding conditions."
+            )
         items = list(_flattened(operands))
         is_open = items[-1:] == [...]
         self.details["called"] = True
@@ -76,14 +78,19 @@ class DFPattern:
         return self.parts[index] if self.form == "chain" else is_tuple_get_item(self, index)
 
     def has_attr(self, attrs: Mapping[str, Any]) -> DFPattern:
-        return DFPattern("attributes", (self,), attributes={key: plain_attribute(value) for key, value in attrs.items()})
+        return DFPattern(
+            "attributes", (self,), attributes={key: plain_attribute(value) for key, value in attrs.items()}
+        )
 
     def has_dtype(self, dtype: str) -> DFPattern:
         return _with(self, apply("==", apply("dtype", Reference(SELF)), Literal(str(dtype))))
 
     def has_shape(self, shape: Iterable[int | str | None]) -> DFPattern:
         """A string is a symbolic size, and None is any."""
-        dims = [apply("any") if dim is None else Literal(dim if isinstance(dim, int) else str(dim)) for dim in shape]
+        dims = [
+            apply("any") if dim is None else Literal(dim if isinstance(dim, int) else str(dim))
+            for dim in shape
+        ]
         return _with(self, apply("==", apply("shape", Reference(SELF)), Apply("tuple", tuple(dims))))
 
     def same_shape_as(self, *others: DFPattern) -> DFPattern:
@@ -119,7 +126,9 @@ class DFPattern:
             return DFPattern("chain", list(copies.values()), links=links)
         wraps = self.form in ("with", "attributes")
         details = {key: value for key, value in self.details.items() if key != "called"}
-        return DFPattern(self.form, (self.parts[0].dup(), *self.parts[1:]) if wraps else self.parts, **details)
+        return DFPattern(
+            self.form, (self.parts[0].dup(), *self.parts[1:]) if wraps else self.parts, **details
+        )
 
     def to_pattern(self, name: str = "pattern") -> Pattern:
         from logicmatch.dpl.lowering import lower
@@ -145,7 +154,9 @@ class DFPattern:
             first, second = (part._kinds() for part in self.parts)
             return tuple(sorted({*first, *second})) if first and second else ()
         if self.form not in ("value", "kinds", "call") or self.details.get("attributes"):
-            raise PatternError("a dominator's path can only name op kinds", advice='Pass is_op("a") | is_op("b").')
+            raise PatternError(
+                "a dominator's path can only name op kinds", advice='Pass is_op("a") | is_op("b").'
+            )
         return tuple(self.details.get("kinds", ()))
 
 
@@ -161,7 +172,9 @@ def is_op(name: str) -> DFPattern:
 def is_var(name: str = "") -> DFPattern:
     """The value of that name; with none, any argument."""
     itself = Reference(SELF)
-    return _with(wildcard(), apply("==", apply("name", itself), Literal(name)) if name else apply("is_arg", itself))
+    return _with(
+        wildcard(), apply("==", apply("name", itself), Literal(name)) if name else apply("is_arg", itself)
+    )
 
 
 def is_const() -> DFPattern:
@@ -205,7 +218,9 @@ def _operand(item: DFPattern | Attribute) -> DFPattern:
     if isinstance(item, DFPattern):
         return item
     if not isinstance(item, int | float):
-        raise PatternError(f"{item!r} cannot be an operand", advice="Pass a pattern, a number or None, and `...` last.")
+        raise PatternError(
+            f"{item!r} cannot be an operand", advice="Pass a pattern, a number or None, and `...` last."
+        )
     return _with(wildcard(), apply("is_scalar", Reference(SELF), Literal(item)))
 
 

@@ -37,7 +37,9 @@ class _Wording:
 
     def kind(self, position: int) -> Cause:
         call, op = self._at(position)
-        return Cause("op", f"`{op.name}` is made by {op.kind}, and the pattern wants {_kinds(call)}", call.span, op)
+        return Cause(
+            "op", f"`{op.name}` is made by {op.kind}, and the pattern wants {_kinds(call)}", call.span, op
+        )
 
     def missing(self, position: int) -> Cause:
         call = self._calls[position]
@@ -74,13 +76,19 @@ class _Wording:
 
     def omitted(self, place: tuple[int, int]) -> Cause:
         (call, op), value = self._at(place[0]), self._operand(*place)
-        found = f"is `{value.name}`, and the pattern wants it omitted" if value else "is omitted, which no label matches"
+        found = (
+            f"is `{value.name}`, and the pattern wants it omitted"
+            if value
+            else "is omitted, which no label matches"
+        )
         return Cause("operands", f"operand {place[1]} of `{op.name}` {found}", call.span, op, value)
 
     def attribute(self, place: tuple[int, str]) -> Cause:
         (call, op), key = self._at(place[0]), place[1]
         wanted = dict(call.attributes)[key]
-        found = f"`{key}` is {spelled(op.attributes[key])}" if key in op.attributes else f"there is no `{key}`"
+        found = (
+            f"`{key}` is {spelled(op.attributes[key])}" if key in op.attributes else f"there is no `{key}`"
+        )
         wants = "one" if isinstance(wanted, Reference) else spelled(wanted.value)
         return Cause("attribute", f"{found}, and the pattern wants {wants}", call.span, op)
 
@@ -93,7 +101,9 @@ class _Wording:
 
     def rest_differs(self, place: tuple[int, int]) -> Cause:
         call, op = self._at(place[0])
-        return Cause("edge", f"`*{call.rest}` would have to be two different lists of operands", call.span, op)
+        return Cause(
+            "edge", f"`*{call.rest}` would have to be two different lists of operands", call.span, op
+        )
 
     def region_differs(self, place: tuple[int, int]) -> Cause:
         call, op = self._at(place[0])
@@ -129,10 +139,14 @@ class _Wording:
         labels = labels_of(part) if isinstance(part, Through) else mentioned(part.expression)
         values = [value for label in labels if (value := self._value(label))]
         op = next((op for op in self._miss.ops.values() for value in values if value in op.results), None)
-        op = op or next((op for op in self._miss.ops.values() for value in values if value in op.operands), None)
+        op = op or next(
+            (op for op in self._miss.ops.values() for value in values if value in op.operands), None
+        )
         if isinstance(part, Through):
             ends = " back to ".join(f"`{value.name}`" for value in values)
-            return Cause("edge", f"no run of {_kinds(part)} leads from {ends}", part.span, op, next(iter(values), None))
+            return Cause(
+                "edge", f"no run of {_kinds(part)} leads from {ends}", part.span, op, next(iter(values), None)
+            )
         kind, message = Observer(self._miss, self._graph).why_not(part.expression)
         return Cause(kind, message, part.span, op)
 
@@ -141,9 +155,17 @@ class _Wording:
         if value is None:
             return Cause("edge", f"there is no such operand, and {wanted}", span, reader)
         if value.producer:
-            return Cause("edge", f"the operand comes from {mention(value.producer)}, and {wanted}", span, reader, value)
+            return Cause(
+                "edge", f"the operand comes from {mention(value.producer)}, and {wanted}", span, reader, value
+            )
         in_block = reader is not None and value not in reader.region.function.body.arguments
-        sort = "a constant" if value.is_const else "a block argument" if in_block else "a block argument of the function"
+        sort = (
+            "a constant"
+            if value.is_const
+            else "a block argument"
+            if in_block
+            else "a block argument of the function"
+        )
         return Cause("argument", f"the operand `{value.name}` is {sort}, and {wanted}", span, reader, value)
 
     def _at(self, position: int) -> tuple[Call, Op]:
@@ -155,7 +177,7 @@ class _Wording:
 
     def _value(self, label: Label) -> Value | None:
         bound: Any = self._miss.bindings.get(label)
-        is_value = any(label in labels_of(step) for step in self._calls + self._miss.plan.variant.paths)
+        is_value = any(label in labels_of(step) for step in self._miss.plan.variant.steps)
         return self._graph.values[bound] if is_value and bound is not None else None
 
 

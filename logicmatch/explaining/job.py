@@ -70,7 +70,7 @@ def explain(pattern: str | Pattern, graph: Graph, *, limit: int = 3) -> Explanat
         return Explanation(pattern, graph, matches, [], [])
     with collector.paused():
         plans = compile_pattern(pattern, graph.ops_by_kind, permutations=True)
-        nearest = islice(nearest_misses([relaxed_slice(plan, graph) for plan in plans], graph), limit)
+        nearest = islice(nearest_misses([relaxed_slice(plan, graph, limit) for plan in plans], graph), limit)
         misses = [_miss(relaxed, graph) for relaxed in nearest]
     return Explanation(pattern, graph, [], misses, _notes(pattern, graph))
 
@@ -104,4 +104,9 @@ def _miss_record(miss: Miss) -> Mapping[str, object]:
         for cause in miss.causes
     ]
     function = miss.ops[0].region.function
-    return {"function": function.name, "module": function.module, "ops": list(map(op_record, miss.ops)), "causes": causes}
+    return {
+        "function": function.name,
+        "module": function.module,
+        "ops": list(map(op_record, miss.ops)),
+        "causes": causes,
+    }

@@ -2,23 +2,35 @@
 
 from __future__ import annotations
 
+from logicmatch.explaining.repeats import first_of_each_sort
 from logicmatch.graph import Graph, Op, Value
 from logicmatch.logic.joins import anchors
 from logicmatch.logic.plan import Plan
 from logicmatch.logic.slicing import Domains, Slice, candidates, reachable, slice_inner, values_at
 from logicmatch.patterns.model import Call, Through, labels_of
 
+_FEW_CANDIDATES = 300
 
-def relaxed_slice(plan: Plan, graph: Graph) -> Slice:
+
+def relaxed_slice(plan: Plan, graph: Graph, misses: int) -> Slice:
+    """`misses` is how many near misses are wanted."""
     calls = [call._replace(commutative=len(call.operands) == 2) for call in plan.variant.calls]
     anchored = {
-        label: {value for value in graph.values if value.name == name} for label, name in anchors(plan.variant).items()
+        label: {value for value in graph.values if value.name == name}
+        for label, name in anchors(plan.variant).items()
     }
     starts_anywhere = not anchored and not any(call.kinds for call in calls)
-    near = [set(candidates(call, None, {}, graph)) if call.kinds or starts_anywhere else set() for call in calls]
+    near = [
+        set(candidates(call, None, {}, graph)) if call.kinds or starts_anywhere else set() for call in calls
+    ]
+    if sum(map(len, near)) > _FEW_CANDIDATES:
+        kept = first_of_each_sort(plan, graph, set().union(*near), misses)
+        near = [ops & kept for ops in near]
+        for _ in calls:
+            near = _widened(calls, near, anchored, graph, any_kind=False)
     # An op of any kind has no candidates of its own, so each takes one more round to reach.
     for _ in range(1 + bool(anchored) + sum(not call.kinds for call in calls)):
-        near = _widened(calls, near, anchored, graph)
+        near = _widened(calls, near, anchored, graph, any_kind=True)
     part = Slice(plan, {position: sorted(ops, key=lambda op: op.id) for position, ops in enumerate(near)})
     part.values = {label: set() for label in plan.variant.labels}
     for call, ops in zip(calls, near, strict=True):
@@ -33,13 +45,23 @@ def relaxed_slice(plan: Plan, graph: Graph) -> Slice:
     return part
 
 
-def _widened(calls: list[Call], near: list[set[Op]], anchored: Domains, graph: Graph) -> list[set[Op]]:
+def _widened(
+    calls: list[Call], near: list[set[Op]], anchored: Domains, graph: Graph, any_kind: bool
+) -> list[set[Op]]:
     wider = []
     for position, call in enumerate(calls):
         ops = set(near[position])
         for label in labels_of(call):
-            others = [(other, near[at]) for at, other in enumerate(calls) if at != position and label in labels_of(other)]
-            values = anchored.get(label) or set().union(*(values_at(other, label, its) for other, its in others))
-            ops.update(candidates(call._replace(kinds=()), label, {label: values}, graph))
+            others = [
+                (other, near[at])
+                for at, other in enumerate(calls)
+                if at != position and label in labels_of(other)
+            ]
+            values = anchored.get(label) or set().union(
+                *(values_at(other, label, its) for other, its in others)
+            )
+            ops.update(
+                candidates(call._replace(kinds=()) if any_kind else call, label, {label: values}, graph)
+            )
         wider.append(ops)
     return wider

@@ -57,9 +57,11 @@ def users_text(value: Value) -> str:
 class Observer:
     def __init__(self, miss: Relaxed, graph: Graph) -> None:
         self._miss, self._graph = miss, graph
-        steps = miss.plan.variant.calls + miss.plan.variant.paths
+        steps = miss.plan.variant.steps
         labels = {label for step in steps for label in labels_of(step)}
-        self._values = {label: graph.values[bound] for label, bound in miss.bindings.items() if label in labels}
+        self._values = {
+            label: graph.values[bound] for label, bound in miss.bindings.items() if label in labels
+        }
 
     def why_not(self, condition: Expression) -> tuple[str, str]:
         """The kind of cause, and its message."""
@@ -69,11 +71,15 @@ class Observer:
         return kind, self._unproved(condition) + (seen or "this does not hold")
 
     def _unproved(self, condition: Expression) -> str:
-        test = next((test for test in self._miss.plan.size_tests.values() if test.comparison == condition), None)
+        test = next(
+            (test for test in self._miss.plan.size_tests.values() if test.comparison == condition), None
+        )
         if test is None or test.comparison.function not in _NOT_PROVED:
             return ""
         terms = [
-            len(self._values[label].users) + self._values[label].returned if topic == "uses" else self._miss.bindings[label]
+            len(self._values[label].users) + self._values[label].returned
+            if topic == "uses"
+            else self._miss.bindings[label]
             for topic, label in test.keys
         ]
         shapes = [self._values[label].type.shape for topic, label in test.keys if topic == "shape_id"]
@@ -97,8 +103,14 @@ class Observer:
         for argument in part.arguments:
             if isinstance(argument, Reference) and argument.label not in self._values:
                 bound = self._miss.bindings[argument.label]
-                yield f"`{argument.label}` " + (f"has {len(bound)} operand(s)" if part.function == "len" else f"is {spelled(bound)}")
-        labels = [side.label for side in part.arguments if isinstance(side, Reference) and side.label in self._values]
+                yield f"`{argument.label}` " + (
+                    f"has {len(bound)} operand(s)" if part.function == "len" else f"is {spelled(bound)}"
+                )
+        labels = [
+            side.label
+            for side in part.arguments
+            if isinstance(side, Reference) and side.label in self._values
+        ]
         if labels:
             yield self._about(part, labels)
 
@@ -117,9 +129,15 @@ class Observer:
             return f"{name} is {users_text(value)}"
         if function in _ABOUT_SHAPES or function == "dtype":
             is_stated = (value.type.dtype if function == "dtype" else value.type.shape) is not None
-            return f"{name} is {value.type}" if is_stated else f"the dump states no type for {name} (--infer may add one)"
+            return (
+                f"{name} is {value.type}"
+                if is_stated
+                else f"the dump states no type for {name} (--infer may add one)"
+            )
         if function == "is_scalar" and isinstance(wanted := part.arguments[1], Literal):
-            found = spelled(value.scalar) if value.scalar is not None else f"no rank-0 constant ({value.type})"
+            found = (
+                spelled(value.scalar) if value.scalar is not None else f"no rank-0 constant ({value.type})"
+            )
             return f"{name} is {found}, and the pattern wants {spelled(wanted.value)}"
         sort = "a constant" if value.is_const else "an argument" if value.is_arg else None
         return f"{name} is {sort or f'made by {mention(value.producer)}' if value.producer else sort}"

@@ -10,18 +10,40 @@ from logicmatch.graph import Graph, Op
 from logicmatch.logic import asp, clingo_engine
 from logicmatch.logic.answer_sets import Chooser, Text, bound
 from logicmatch.logic.joins import anchors, is_link
+from logicmatch.logic.ordered_answers import Answer, OrderedAnswers
 from logicmatch.logic.plan import REGION, Formula, Goal, Plan, Test
 from logicmatch.logic.rules import Rule, atom, negation, variables_in
-from logicmatch.logic.search import Answer, OrderedAnswers
 from logicmatch.logic.shared_rules import encodings_for
 from logicmatch.logic.slice_facts import FactSet, op_order
 from logicmatch.logic.slicing import Slice
 from logicmatch.matching import oracle_for
-from logicmatch.patterns.model import ANY, OMITTED, Call, Condition, Label, Reference, Span, Through, all_labels, mentioned
+from logicmatch.patterns.model import (
+    ANY,
+    OMITTED,
+    Call,
+    Condition,
+    Label,
+    Reference,
+    Span,
+    Through,
+    all_labels,
+    mentioned,
+)
 
 _UNLIMITED = 2**30
 # The faults whose place is a plain term, and the kinds of place at which a label can disagree.
-_FAULTS = ("attribute", "condition", "escapes", "swapped", "omitted", "operands", "results", "kind", "unmade", "missing")
+_FAULTS = (
+    "attribute",
+    "condition",
+    "escapes",
+    "swapped",
+    "omitted",
+    "operands",
+    "results",
+    "kind",
+    "unmade",
+    "missing",
+)
 _PLACES = ("operand", "attribute", "rest", "region")
 
 
@@ -46,13 +68,15 @@ def nearest_misses(slices: Sequence[Slice], graph: Graph) -> Iterator[Relaxed]:
     plans = {part.plan.number: part.plan for part in slices}
     texts = [_conditions(plan) for plan in plans.values()]
     shared = clingo_engine.shared_text(["choice", "search", "explain", *encodings_for(plans.values())])
-    early = shared + "".join(text.early for text in texts) + asp.facts(_facts(slices, graph))
+    early = shared + "".join(text.early for text in texts)
     late = "".join(text.late for text in texts) + _show_directives()
-    control = clingo_engine.ground(early, late, oracle_for(list(plans.values()), graph), ["--opt-strategy=usc"])
-    answers = OrderedAnswers(control, slices)
+    control = clingo_engine.ground(
+        _facts(slices, graph), early, late, oracle_for(list(plans.values()), graph), ["--opt-strategy=usc"]
+    )
+    answers = OrderedAnswers(control, slices, shortest=0)
     while answers.keep_lightest():
         found = False
-        for assumptions in answers.groups():
+        for assumptions, _ in answers.groups():
             tied = [_read(answer, plans, graph) for answer in answers.answers(assumptions, 64)]
             miss = min(tied, key=_preference)
             yield miss
@@ -64,13 +88,17 @@ def nearest_misses(slices: Sequence[Slice], graph: Graph) -> Iterator[Relaxed]:
 
 def _preference(miss: Relaxed) -> tuple[object, ...]:
     """Of readings of the same ops: operands as written, and the blame as late in the pattern as can be."""
-    blamed = sorted((-place[0] if isinstance(place, tuple) else -place, repr(place), kind) for kind, place in miss.faults)
+    blamed = sorted(
+        (-place[0] if isinstance(place, tuple) else -place, repr(place), kind) for kind, place in miss.faults
+    )
     return miss.plan.number, sorted(miss.swapped), blamed, repr(sorted(miss.bindings.items()))
 
 
 def _show_directives() -> str:
     faults = [f'#show fault("{fault}", Place) : broken({fault}, Place).' for fault in _FAULTS]
-    places = [f'#show fault("{place} differs", (At, Slot)) : broken(_, {place}(At, Slot)).' for place in _PLACES]
+    places = [
+        f'#show fault("{place} differs", (At, Slot)) : broken(_, {place}(At, Slot)).' for place in _PLACES
+    ]
     return " ".join(["#show variant/1. #show chosen/2. #show binds/2. #show swapped/1.", *faults, *places])
 
 
@@ -91,7 +119,9 @@ def _conditions(plan: Plan) -> Text:
     """Each condition, link and path may be broken, once the labels that it speaks of are bound."""
     chooser = Chooser(plan, exact=False)
     others = [goal for goal in plan.goals if goal.position is None]
-    formulas: list[Formula] = [formula for formula, _ in plan.tests] + [Test(goal.literals) for goal in others]
+    formulas: list[Formula] = [formula for formula, _ in plan.tests] + [
+        Test(goal.literals) for goal in others
+    ]
     for number, (formula, part) in enumerate(zip(formulas, requirements(plan), strict=True)):
         subjects = formula.subjects
         if isinstance(part, Through):
@@ -129,22 +159,30 @@ def _facts(slices: Sequence[Slice], graph: Graph) -> asp.Facts:
             for relation in ("op", "arity", "result"):
                 wanted.ops[relation].update(ops)
             for key, _ in call.attributes:
-                wanted.attributes[key].update(op for op in ops if not call.kinds or op.kind in call.kinds)
+                wanted.attributes[key].update(ops)
             if call.rest not in (None, ANY):
                 wanted.rests[len(call.operands)].update(ops)
-            for relation, *arguments in (*_wants(part.plan, position, call), *(("near", op.id) for op in ops)):
+            for relation, *arguments in (
+                *_wants(part.plan, position, call),
+                *(("near", op.id) for op in ops),
+            ):
                 row = (part.plan.number, position, *arguments)
                 wants.setdefault((relation, len(row)), []).append(row)
     facts = wanted.tables(graph.controls)
     slots = [(op, index, value) for op in wanted.ops["op"] for index, value in enumerate(op.operands)]
-    facts["operand", 3] = [*facts.get(("operand", 3), ()), *((op.id, at, value and value.id) for op, at, value in slots)]
+    facts["operand", 3] = [
+        *facts.get(("operand", 3), ()),
+        *((op.id, at, value and value.id) for op, at, value in slots),
+    ]
     facts["produced", 1] = list({(value.id,) for _, _, value in slots if value and value.producer})
-    return {key: sorted(rows, key=lambda row: row[0]) for key, rows in facts.items()} | wants | op_order(slices)
+    return (
+        {key: sorted(rows, key=lambda row: row[0]) for key, rows in facts.items()} | wants | op_order(slices)
+    )
 
 
 def _wants(plan: Plan, position: int, call: Call) -> Iterator[tuple[Any, ...]]:
     variant, name = plan.variant, lambda label: plan.names.of(label).name
-    mentions = Counter(label for step in (*variant.calls, *variant.paths) for label in all_labels(step))
+    mentions = Counter(label for step in variant.steps for label in all_labels(step))
     mentions.update(label for condition in variant.conditions for label in mentioned(condition.expression))
     yield from (("wants_kind", kind) for kind in call.kinds)
     yield "wants_operands", len(call.operands), _UNLIMITED if call.rest else len(call.operands)
@@ -159,8 +197,16 @@ def _wants(plan: Plan, position: int, call: Call) -> Iterator[tuple[Any, ...]]:
         if label != ANY:
             yield "wants_result", "any" if call.any_result else index, name(label)
     for key, value in call.attributes:
-        yield ("names_attribute", key, name(value.label)) if isinstance(value, Reference) else ("wants_attribute", key, value.value)
+        yield (
+            ("names_attribute", key, name(value.label))
+            if isinstance(value, Reference)
+            else ("wants_attribute", key, value.value)
+        )
     if call.rest and call.rest != ANY:
         yield "names_rest", len(call.operands), name(call.rest)
-    flags = {"pair": len(call.operands) == 2, "commutes": call.commutative, "wants_removed": position in variant.removed}
+    flags = {
+        "pair": len(call.operands) == 2,
+        "commutes": call.commutative,
+        "wants_removed": position in variant.removed,
+    }
     yield from ((flag,) for flag, holds in flags.items() if holds)

@@ -6,8 +6,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from logicmatch.logic.rules import Atom, BodyLiteral, Pool, Rule, Term, Variable
-from logicmatch.terms import INT_RANGE, attribute_term, tuple_term
 from logicmatch.patterns.model import Span
+from logicmatch.terms import INT_RANGE, attribute_term, tuple_term
 
 Facts = dict[tuple[str, int], list[tuple[Any, ...]]]
 """Rows of plain values, by predicate and arity."""
@@ -59,12 +59,15 @@ def rules(items: Iterable[Rule]) -> str:
 
 
 def facts(tables: Facts) -> str:
-    """Spelled a column at a time: most columns are ids, which need no spelling."""
     lines: list[str] = []
     for (predicate, arity), rows in tables.items():
-        template = f"{predicate}({','.join(['%s'] * arity)}).\n"
-        lines += map(template.__mod__, zip(*map(_column, zip(*rows, strict=True)), strict=True))
+        lines += spelled_rows(rows, f"{predicate}({','.join(['%s'] * arity)}).\n")
     return "".join(lines)
+
+
+def spelled_rows(rows: Sequence[tuple[Any, ...]], template: str) -> Iterator[str]:
+    """Spelled a column at a time: most columns are ids, which need no spelling."""
+    return map(template.__mod__, zip(*map(_column, zip(*rows, strict=True)), strict=True))
 
 
 def _column(cells: tuple[Any, ...]) -> Iterable[object]:

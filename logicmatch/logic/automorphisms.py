@@ -6,7 +6,6 @@ from collections import Counter
 from collections.abc import Callable, Hashable, Mapping
 from typing import TypeVar
 
-from logicmatch.terms import attribute_term
 from logicmatch.patterns.model import (
     ANY,
     OMITTED,
@@ -24,6 +23,7 @@ from logicmatch.patterns.model import (
     mentioned,
     renamed_step,
 )
+from logicmatch.terms import attribute_term
 
 StepFilter = Callable[[int, int, bool], bool]
 """May this step become that one, with its two operands exchanged or not?"""
@@ -160,7 +160,7 @@ def _results(step: Step) -> tuple[Label, ...]:
 
 def _shape(step: Step, colours: Mapping[Label, Hashable]) -> Hashable:
     slots = [colours.get(label, label) for label in _slots(step)]
-    layout = (type(step), len(step.operands), len(_results(step)), step.conditional)
+    layout = (type(step).__name__, len(step.operands), len(_results(step)), step.conditional)
     if not isinstance(step, Call):
         return layout, None if isinstance(step, Either) else step.kinds, *slots
     attributes = frozenset(

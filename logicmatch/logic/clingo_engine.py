@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 import clingo
 
@@ -12,15 +13,17 @@ from logicmatch import limits
 from logicmatch.logic import asp, library, one_model
 from logicmatch.logic.plan import Plan
 from logicmatch.logic.shared_rules import encodings_for
-from logicmatch.terms import parse_terms
+from logicmatch.terms import parse_terms, tuple_term
 
 if TYPE_CHECKING:
     from logicmatch.graph import Graph
     from logicmatch.logic.search import Search
-    from logicmatch.logic.slicing import Slice
     from logicmatch.logic.sizes import Question, SizeOracle
+    from logicmatch.logic.slicing import Slice
 
 MATCHES_AT_ONCE = limits.MATCHES_AT_ONCE
+_LARGE_TABLE = 500
+_PUNCTUATION = str.maketrans("(),", "   ")
 
 Key = tuple[int, ...]
 """A match: its plan's number, then a number for each variable of the plan's key."""
@@ -33,15 +36,11 @@ def all_matches(plans: Sequence[Plan], facts: asp.Facts, oracle: SizeOracle | No
     rules = [rule for plan in plans for rule in one_model.match_rules(plan)]
     early = shared_text(encodings_for(plans)) + asp.rules(rule for rule in rules if not rule.late)
     late = asp.rules(rule for rule in rules if rule.late)
-    control = ground(early + asp.facts(facts), late + "#show found/1. #show passed/2.", oracle)
-    keys, passed = [], defaultdict(list)
-    for text in shown_atoms(control):
-        if text.startswith("found"):
-            keys.append(numbers(text[len("found((") : -2]))
-        else:
-            *key, op = numbers(text[len("passed((") : -1].replace(")", ""))
-            passed[tuple(key)].append(op)
-    return {key: passed.get(key, ()) for key in keys}
+    shown = shown_numbers(ground(facts, early, late + "#show found/1. #show passed/2.", oracle))
+    passed = defaultdict(list)
+    for *key, op in shown["passed"]:
+        passed[tuple(key)].append(op)
+    return {key: passed.get(key, ()) for key in shown["found"]}
 
 
 def search(slices: Sequence[Slice], graph: Graph, facts: asp.Facts, oracle: SizeOracle | None) -> Search:
@@ -52,10 +51,8 @@ def search(slices: Sequence[Slice], graph: Graph, facts: asp.Facts, oracle: Size
 
 def disjoint(covered: Sequence[Collection[int]], spent: Collection[int]) -> list[int]:
     """The indexes of the matches that are taken, given the ops that each covers and those already `spent`."""
-    control = ground(
-        library.encoding("disjoint.lp") + asp.facts(overlap_facts(covered, spent)), "#show skipped/1."
-    )
-    skipped = {int(text[len("skipped(") : -1]) for text in shown_atoms(control)}
+    control = ground(overlap_facts(covered, spent), library.encoding("disjoint.lp"), "#show skipped/1.")
+    skipped = {index for (index,) in shown_numbers(control)["skipped"]}
     return [index for index in range(len(covered)) if index not in skipped]
 
 
@@ -78,19 +75,37 @@ def shared_text(names: Iterable[str]) -> str:
 
 
 def ground(
-    early: str, late: str, oracle: SizeOracle | None = None, options: Sequence[str] = ()
+    facts: asp.Facts,
+    early: str,
+    late: str = "",
+    oracle: SizeOracle | None = None,
+    options: Sequence[str] = (),
 ) -> clingo.Control:
-    """Grounds `early`, has the oracle answer what it asks, then grounds `late` with the answers."""
+    """Grounds `facts` and `early`, has the oracle answer what they ask, then grounds `late` with the answers."""
     control = clingo.Control(["--warn=none", *options])
-    if oracle is None:
-        control.add("base", [], early + late)
-        control.ground([("base", [])])
-        return control
-    control.add("base", [], early)
-    control.ground([("base", [])])
-    control.add("late", [], asp.facts({("proved", 2): oracle.proved(questions(control, oracle))}) + late)
-    control.ground([("late", [])])
+    _ground_part(control, "base", facts, early if oracle else early + late)
+    if oracle:
+        _ground_part(control, "late", {("proved", 2): oracle.proved(questions(control, oracle))}, late)
     return control
+
+
+def _ground_part(control: clingo.Control, part: str, facts: asp.Facts, rules: str) -> None:
+    """clingo takes a large table as one term in a third of the time that it takes to parse it as facts."""
+    large = {signature: rows for signature, rows in facts.items() if len(rows) >= _LARGE_TABLE}
+    for index, (predicate, arity) in enumerate(large):
+        columns = [f"Column{column}" for column in range(arity)]
+        rules += f"{predicate}({','.join(columns)}) :- {tuple_term(columns)} = @rows({index}).\n"
+    control.add(part, [], rules + asp.facts({key: rows for key, rows in facts.items() if key not in large}))
+    control.ground([(part, [])], context=_Tables(list(large.values())))
+
+
+class _Tables(NamedTuple):
+    tables: list[list[tuple[object, ...]]]
+
+    def rows(self, index: clingo.Symbol) -> list[clingo.Symbol]:
+        table = self.tables[index.number]
+        row = tuple_term(["%s"] * len(table[0]))
+        return clingo.parse_term(tuple_term(list(asp.spelled_rows(table, row)))).arguments
 
 
 def questions(control: clingo.Control, oracle: SizeOracle) -> list[Question]:
@@ -99,11 +114,14 @@ def questions(control: clingo.Control, oracle: SizeOracle) -> list[Question]:
     return [(str(tag), terms) for tag, terms in map(parse_terms, asked) if isinstance(terms, tuple)]
 
 
-def shown_atoms(control: clingo.Control) -> list[str]:
-    """Those of the first model, as text: one call into clingo an atom, where its arguments would take one each."""
+def shown_numbers(control: clingo.Control) -> defaultdict[str, list[Key]]:
+    """The numbers in each shown atom of the first model, by predicate.
+
+    They are read from one string, as each look at a symbol is a slow call into clingo.
+    """
     with control.solve(yield_=True) as models:
-        return next(([str(symbol) for symbol in model.symbols(shown=True)] for model in models), [])
-
-
-def numbers(text: str) -> Key:
-    return tuple(map(int, text.split(",")))
+        text = next((str(clingo.Tuple_(list(model.symbols(shown=True)))) for model in models), "")
+    shown = defaultdict(list)
+    for predicate, numbers in re.findall(r"([a-z_]+)([^a-z_]*)", text.translate(_PUNCTUATION)):
+        shown[predicate].append(tuple(map(int, numbers.split())))
+    return shown

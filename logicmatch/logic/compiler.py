@@ -73,11 +73,11 @@ class _Compiler:
         variant = replace(variant, calls=tuple(calls))
         self.plan = plan = Plan(name, number, variant, ordering, join_order(variant, ops_by_kind, outer))
         self._ops_by_kind = ops_by_kind
-        self._mentions = Counter(label for step in (*calls, *variant.paths) for label in all_labels(step))
+        self._mentions = Counter(label for step in variant.steps for label in all_labels(step))
         self._mentions.update(
             [*outer, *(label for test, _ in variant.conditions for label in mentioned(test))]
         )
-        self._made = {label for step in (*calls, *variant.paths) for label in step.results}
+        self._made = {label for step in variant.steps for label in step.results}
         self._binders: dict[Label, Goal] = {}
         self._conditions = ConditionCompiler(plan, self._binders, self._exists)
         self._name_variables()

@@ -7,7 +7,6 @@ from collections.abc import Callable, Mapping
 from logicmatch.logic.joins import LINKS
 from logicmatch.logic.plan import Crossing, Formula, Goal, Junction, Need, Plan, SizeTest, Test
 from logicmatch.logic.rules import Atom, Comparison, Pool, Rule, Term, atom
-from logicmatch.terms import INT_RANGE
 from logicmatch.patterns.model import (
     Apply,
     Exists,
@@ -20,8 +19,9 @@ from logicmatch.patterns.model import (
     parts,
 )
 from logicmatch.patterns.variants import via_kinds
+from logicmatch.terms import INT_RANGE
 
-_FLAGS = {"is_const": "constant", "is_arg": "input", "is_scalar": "scalar"}
+_FLAGS = {"is_const": "is_const", "is_arg": "is_arg", "is_scalar": "scalar"}
 _COUNTS = ("uses", "rank")
 _PROPERTIES = (*_COUNTS, "dtype", "name", "made_by")
 _SHAPE_MEASURES = ("shape", "dim", "numel", "rank")

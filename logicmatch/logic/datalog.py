@@ -22,6 +22,11 @@ _SHARED_INPUTS = """value/1 operand/3 result/3 returned/1 member/2 removes/2 pas
 _COARSE_COLUMNS = {"call": (1, 3), "swappable": (1, 3), "result": (1,), "attribute": (1, 2), "arity": (2,)}
 
 
+def predicate(name: str) -> str:
+    """pyDatalog keeps `rank` for an aggregate."""
+    return "rank_of" if name == "rank" else name
+
+
 def constant(value: Attribute) -> object:
     """Values that compare equal get one form. A float is the bytes of its term, which no user's string can equal."""
     if isinstance(value, tuple):
@@ -45,14 +50,16 @@ def term(value: Term) -> str:
         return value.name
     assert not isinstance(value, Pool)
     if isinstance(value, tuple):
-        return f"({''.join(f'{term(item)}, ' for item in value).removesuffix(', ' if len(value) > 1 else ' ')})"
+        return (
+            f"({''.join(f'{term(item)}, ' for item in value).removesuffix(', ' if len(value) > 1 else ' ')})"
+        )
     return ascii(constant(value))
 
 
 def literal(part: BodyLiteral) -> str:
     if isinstance(part, Comparison):
         return f"({term(part.left)} {'==' if part.operator == '=' else part.operator} {term(part.right)})"
-    return f"{'~' * part.negated}{part.predicate}({', '.join(map(term, part.arguments))})"
+    return f"{'~' * part.negated}{predicate(part.predicate)}({', '.join(map(term, part.arguments))})"
 
 
 def heads(rule: Rule) -> Iterator[Atom]:
@@ -68,13 +75,17 @@ def clause(head: Atom, body: Sequence[BodyLiteral]) -> str:
     if not body:
         return f"+ {literal(head)}"
     numbers = count(1)
-    parts = [literal(part) for index, original in enumerate(body) for part in _loosened(original, index, numbers)]
+    parts = [
+        literal(part) for index, original in enumerate(body) for part in _loosened(original, index, numbers)
+    ]
     line = f"{literal(head)} <= {' & '.join(parts)}"
     return line if len(line) <= 100 else f"{literal(head)} <= (\n    " + "\n    & ".join(parts) + ")"
 
 
 def _loosened(part: BodyLiteral, index: int, numbers: Iterator[int]) -> list[BodyLiteral]:
-    if isinstance(part, Comparison) and not any(isinstance(side, Variable) for side in (part.left, part.right)):
+    if isinstance(part, Comparison) and not any(
+        isinstance(side, Variable) for side in (part.left, part.right)
+    ):
         # Python itself would compare two literals, and hand pyDatalog a bare truth value.
         left = Variable(f"Any_{next(numbers)}")
         return [Comparison(left, "=", part.left), part._replace(left=left)]

@@ -56,8 +56,12 @@ def _fire(store: Store, rule: Rule, number: int) -> None:
         store.state(head.predicate, [row[1:] for row in store.ask(f"{derived.predicate}({columns})")])
 
 
-def search(slices: Sequence[Slice], graph: Graph, facts: asp.Facts, oracle: SizeOracle | None) -> WindowedSearch:
-    return WindowedSearch([part.plan for part in slices], graph, lambda plans, part: all_matches(plans, part, oracle))
+def search(
+    slices: Sequence[Slice], graph: Graph, facts: asp.Facts, oracle: SizeOracle | None
+) -> WindowedSearch:
+    return WindowedSearch(
+        [part.plan for part in slices], graph, lambda plans, part: all_matches(plans, part, oracle)
+    )
 
 
 def disjoint(covered: Sequence[Collection[int]], spent: Collection[int]) -> list[int]:

@@ -19,13 +19,13 @@ class Store:
         self._logic: Any = None
         with self._current():
             for name, arity in signatures:
-                pyDatalog.assert_fact(name, *[-1] * arity)
-                pyDatalog.retract_fact(name, *[-1] * arity)
+                pyDatalog.assert_fact(datalog.predicate(name), *[-1] * arity)
+                pyDatalog.retract_fact(datalog.predicate(name), *[-1] * arity)
 
     def state(self, predicate: str, rows: Iterable[tuple[Any, ...]]) -> None:
         with self._current():
             for row in rows:
-                pyDatalog.assert_fact(predicate, *map(datalog.constant, row))
+                pyDatalog.assert_fact(datalog.predicate(predicate), *map(datalog.constant, row))
 
     def load(self, clauses: str) -> None:
         with self._current():

@@ -7,8 +7,8 @@ from typing import Any
 
 from logicmatch import dims
 from logicmatch.graph import Attribute, Graph, Op, ShapeScope, Value
-from logicmatch.terms import attribute_term
 from logicmatch.schema import VERSION
+from logicmatch.terms import attribute_term
 
 Fact = tuple[Any, ...]
 """A predicate, then its arguments."""
@@ -63,7 +63,10 @@ def _op_facts(op: Op) -> list[Fact]:
         *(("result", op.id, index, value and value.id) for index, value in enumerate(op.results)),
         *(("attribute", op.id, key, value) for key, value in op.attributes.items()),
         *([("op_name", op.id, op.own_name)] if op.own_name else []),
-        *(("control", source.id, op.id) for source in op.control_inputs),
+        *(
+            ("control", source.id, op.id)
+            for source in sorted(op.control_inputs, key=lambda source: source.id)
+        ),
         *(("writes", op.id, value.id) for value in op.writes),
     ]
 
@@ -72,8 +75,8 @@ def _value_facts(value: Value) -> list[Fact]:
     dtype, shape = value.type
     stated = [
         (True, ("name", value.id, value.name)),
-        (value.is_arg, ("input", value.id)),
-        (value.is_const, ("constant", value.id)),
+        (value.is_arg, ("is_arg", value.id)),
+        (value.is_const, ("is_const", value.id)),
         (value.scalar is not None, ("scalar", value.id, value.scalar)),
         (dtype is not None, ("dtype", value.id, dtype)),
         (shape is not None, ("rank", value.id, len(shape or ()))),

@@ -56,7 +56,8 @@ def join_order(
     variant: Variant, ops_by_kind: Mapping[str, Sequence[Op]], known: Collection[Label] = ()
 ) -> list[Join]:
     waiting = [Join(call, position) for position, call in enumerate(variant.calls)]
-    waiting += [Join(part, None) for part in (*variant.paths, *filter(is_link, variant.conditions))]
+    waiting += [Join(path, None) for path in variant.paths]
+    waiting += [Join(link, None) for link in filter(is_link, variant.conditions)]
     starts = {*known, *anchors(variant)}
     bound: set[Label] = set()
     in_a_region: set[Label] = set()

@@ -26,7 +26,7 @@ from logicmatch.patterns.model import Span
 
 def match_rules(plan: Plan, shown: Iterable[Variable] = ()) -> list[Rule]:
     """Rules for `found(Match, Shown...)`, where a match is the plan's number and then its key."""
-    return rules_for(plan, atom("found", (plan.number, *plan.key), *shown))
+    return rules_for(plan, atom("found", plan.match, *shown))
 
 
 def rules_for(plan: Plan, head: Atom) -> list[Rule]:
@@ -146,7 +146,7 @@ class _Joiner:
     def _membership(self, candidate: Atom) -> list[BodyLiteral]:
         """Tells escapes.lp and paths.lp what each candidate holds, and gives the checks for `del`."""
         plan = self._plan
-        match, removed = (plan.number, *plan.key), plan.variant.removed
+        match, removed = plan.match, plan.variant.removed
         self._rules += [
             Rule(atom(crossing.relation, match, crossing.tag, *crossing.ends), (candidate,), (crossing.span,))
             for crossing in plan.crossings

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+import builtins
 import re
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from logicmatch.logic.joins import Join
-from logicmatch.logic.rules import Atom, BodyLiteral, Rule, Variable, variables_in
+from logicmatch.logic.rules import Atom, BodyLiteral, Rule, Term, Variable, variables_in
 from logicmatch.logic.symmetry import Ordering
 from logicmatch.patterns.model import Apply, Label, Span, is_reported
 from logicmatch.patterns.variants import Variant
@@ -81,7 +82,8 @@ class Names:
     """Whole-word variables: `wq` becomes `Wq`, and the op that makes `q` is `OpQ`."""
 
     def __init__(self) -> None:
-        self._used = {REGION.name, "None", "True", "False"}
+        # pyDatalog reads its clauses as Python, where these names are taken.
+        self._used = {REGION.name, *vars(builtins)}
         self._of_label: dict[Label, Variable] = {}
 
     def fresh(self, wanted: str) -> Variable:
@@ -129,6 +131,11 @@ class Plan:
     @property
     def key(self) -> tuple[Variable, ...]:
         return (*self.ops, *self.swaps.values(), *map(self.names.of, self.loose))
+
+    @property
+    def match(self) -> Term:
+        """The term that stands for one match in the rules."""
+        return (self.number, *self.key)
 
     def tag(self, role: str) -> str:
         """A new name for a predicate, or for a part of the pattern in the shared encodings."""

@@ -11,9 +11,9 @@ from logicmatch import dims, limits
 from logicmatch.dims import Polynomial, Size
 from logicmatch.graph import Attribute, Graph, ShapeScope
 from logicmatch.logic.plan import Plan, SizeTest
-from logicmatch.terms import as_float32, attribute_term
 from logicmatch.patterns.model import Apply, Expression, Label, Literal, Reference
 from logicmatch.shapes.prover import Prover
+from logicmatch.terms import as_float32, attribute_term
 
 Question = tuple[str, tuple[Attribute, ...]]
 """A size test's tag, and a term for each of its keys."""

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
 from itertools import pairwise
+from operator import attrgetter
 from typing import Any
 
 from logicmatch.graph import Op, Value
@@ -130,22 +131,21 @@ def _producers(values: Iterable[Value]) -> set[Op]:
 
 
 def _ids(values: Iterable[Value | None]) -> tuple[int | None, ...]:
-    return tuple([value and value.id for value in values])
+    return tuple([value.id if value else None for value in values])
 
 
-def _calls(ops: Iterable[Op], width: int) -> list[Row]:
-    return [
-        (
-            op.id,
-            op.kind,
-            op.region.id,
-            len(op.operands),
-            first.id if op.results and (first := op.results[0]) else None,
-            *[operand and operand.id for operand in op.operands[:width]],
-        )
-        for op in ops
-        if len(op.operands) >= width
+def _calls(candidates: Iterable[Op], width: int) -> list[Row]:
+    """Built a column at a time, and in the order that the ops lie in memory: this is a query's largest table."""
+    ops = sorted((op for op in candidates if len(op.operands) >= width), key=attrgetter("id"))
+    values = [[op.results[0] if op.results else None for op in ops]]
+    values += [[op.operands[index] for op in ops] for index in range(width)]
+    columns = [
+        [op.id for op in ops],
+        [op.kind for op in ops],
+        [op.region.id for op in ops],
+        [len(op.operands) for op in ops],
     ]
+    return list(zip(*columns, *map(_ids, values), strict=True))
 
 
 def _about_ops(relation: str, ops: Iterable[Op]) -> Iterator[Row]:
@@ -174,9 +174,9 @@ def _about_values(relation: str, values: Collection[Value]) -> Iterator[Row]:
             return ((value.id, len(value.type.shape)) for value in values if value.type.shape is not None)
         case "scalar":
             return ((value.id, value.scalar) for value in values if value.scalar is not None)
-        case "constant":
+        case "is_const":
             return ((value.id,) for value in values if value.is_const)
-        case "input":
+        case "is_arg":
             return ((value.id,) for value in values if value.is_arg)
     return ((value.id,) for value in values)
 

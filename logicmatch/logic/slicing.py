@@ -1,11 +1,11 @@
 """Narrows a graph to the ops that could take part in a match, as handing facts to an engine is the main cost.
 
-A slice is a plain superset: it follows kinds and edges outwards from the rarest op, and checks nothing else.
+A slice is a plain superset: it follows kinds and edges outwards from the rarest op, and matches nothing.
 """
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from logicmatch.graph import Graph, Op, Value
@@ -48,6 +48,8 @@ def slice_for(
     for join in plan.joins:
         if isinstance(join.part, Call) and join.position is not None:
             ops = candidates(join.part, join.entry, part.values, graph)
+            if join.entry is None:
+                ops = _with_enough_readers(ops, join.part, plan.variant.calls)
             ops = part.ops[join.position] = [op for op in ops if admits(join.position, op)] if admits else ops
             for label in wanted.intersection(labels_of(join.part)):
                 _narrow(part.values, label, values_at(join.part, label, ops))
@@ -66,6 +68,19 @@ def slice_inner(part: Slice, graph: Graph) -> None:
 def _labels_read_later(plan: Plan) -> set[Label]:
     entries = {join.entry for join in plan.joins if join.entry}
     return entries.union(*(mentioned(condition.expression) for condition in plan.variant.conditions))
+
+
+def _with_enough_readers(ops: list[Op], call: Call, calls: Sequence[Call]) -> list[Op]:
+    """A label that several of the pattern's ops read can only be a value with that many users."""
+    for index, label in enumerate(() if call.commutative else call.operands):
+        readers = sum(label in other.operands for other in calls)
+        if readers > 1 and label not in (ANY, OMITTED):
+            ops = [
+                op
+                for op in ops
+                if len(op.operands) > index and (value := op.operands[index]) and len(value.users) >= readers
+            ]
+    return ops
 
 
 def _narrow(domains: Domains, label: Label, values: set[Value]) -> None:

@@ -22,7 +22,9 @@ Windows = Mapping[int, range]
 
 
 class WindowedSearch:
-    def __init__(self, plans: Sequence[Plan], graph: Graph, solve: Callable[[Sequence[Plan], asp.Facts], Found]) -> None:
+    def __init__(
+        self, plans: Sequence[Plan], graph: Graph, solve: Callable[[Sequence[Plan], asp.Facts], Found]
+    ) -> None:
         self._plans = {plan.number: _confined(plan) for plan in plans}
         self._graph = graph
         self._solve = solve
@@ -59,7 +61,9 @@ class WindowedSearch:
             for plan in self._plans.values()
             if all(_ABSENT in window for position, window in windows.items() if position >= len(plan.ops))
         ]
-        return [part for plan in fitting if not (part := slice_for(plan, self._graph, admits=admits)).is_empty]
+        return [
+            part for plan in fitting if not (part := slice_for(plan, self._graph, admits=admits)).is_empty
+        ]
 
     def _halves(self, windows: Windows, slices: Sequence[Slice]) -> list[Windows]:
         """Splits the first position that is still open, which keeps the halves in the order of their matches."""
@@ -69,12 +73,17 @@ class WindowedSearch:
             ids = sorted({id_ for part in slices for id_ in _ids(part, position)})
             if len(ids) > 1:
                 middle = ids[len(ids) // 2]
-                return [{**windows, position: half} for half in (range(ids[0], middle), range(middle, ids[-1] + 1))]
+                return [
+                    {**windows, position: half}
+                    for half in (range(ids[0], middle), range(middle, ids[-1] + 1))
+                ]
         return []
 
     def _groups(self, slices: Sequence[Slice]) -> Iterator[Found]:
         facts = FactSet(slices).tables(self._graph.controls)
-        facts["admitted", 3] = [(op.id, part.plan.number, at) for part in slices for at, ops in part.ops.items() for op in ops]
+        facts["admitted", 3] = [
+            (op.id, part.plan.number, at) for part in slices for at, ops in part.ops.items() for op in ops
+        ]
         found = self._solve([part.plan for part in slices], facts)
 
         def ops_of(key: Sequence[int]) -> Sequence[int]:
@@ -91,7 +100,9 @@ def _ids(part: Slice, position: int) -> list[int]:
 def _confined(plan: Plan) -> Plan:
     """The plan, with each op held to the candidates for its own position."""
     goals = [
-        goal._replace(literals=(*goal.literals, atom("admitted", plan.ops[goal.position], plan.number, goal.position)))
+        goal._replace(
+            literals=(*goal.literals, atom("admitted", plan.ops[goal.position], plan.number, goal.position))
+        )
         if goal.position is not None
         else goal
         for goal in plan.goals

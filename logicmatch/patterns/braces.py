@@ -11,7 +11,9 @@ from logicmatch.patterns.model import Pattern, Span
 _OPENING = re.compile(r'[\w:<>=\s]*+\{\s*[{"]')
 _COMMENT = re.compile(r'("(?:[^"\\\n]|\\.)*+")|//[^\n]*|/\*.*?\*/|^[ \t]*#[^\n]*', re.DOTALL | re.MULTILINE)
 # The second form of a string lacks its opening quote, as a label in Grappler's own header does.
-_TOKEN = re.compile(r'\s*(?:"(?P<string>[^"\n]*)"|(?P<unopened>\w+)"(?=\s*[,}])|(?P<word>[\w:<>]+)|(?P<mark>\S)|\Z)')
+_TOKEN = re.compile(
+    r'\s*(?:"(?P<string>[^"\n]*)"|(?P<unopened>\w+)"(?=\s*[,}])|(?P<word>[\w:<>]+)|(?P<mark>\S)|\Z)'
+)
 
 
 def is_brace_text(text: str) -> bool:
@@ -74,7 +76,9 @@ class _Parser:
             self._skip(",")
         return [self._node(fields, children, start)] if fields else children
 
-    def _node(self, fields: list[tuple[str, str, int]], children: list[OpTypePattern], start: int) -> OpTypePattern:
+    def _node(
+        self, fields: list[tuple[str, str, int]], children: list[OpTypePattern], start: int
+    ) -> OpTypePattern:
         strings = [token for kind, token, _ in fields if kind != "word"]
         if not 1 <= len(strings) <= 2 or fields[0][0] == "word" or not strings[0]:
             raise self._span(start).error("expected a quoted op name, and at most one label", _FORM)
@@ -82,7 +86,9 @@ class _Parser:
         for _, token, offset in (field for field in fields if field[0] == "word"):
             member = "k" + token.rpartition(":")[2].removeprefix("k")
             if member not in NodeStatus.__members__:
-                raise self._span(offset).error(f"`{token}` is no status", "Use NodeStatus::kRemain, kRemove or kReplace.")
+                raise self._span(offset).error(
+                    f"`{token}` is no status", "Use NodeStatus::kRemain, kRemove or kReplace."
+                )
             status = NodeStatus[member]
         shown = ", ".join(token if kind == "word" else f'"{token}"' for kind, token, _ in fields)
         span = self._span(start)._replace(text=f"{{{shown}{', ...' if children else ''}}}")

@@ -7,7 +7,18 @@ from dataclasses import dataclass, field
 from enum import Enum
 
 from logicmatch import limits
-from logicmatch.patterns.model import ANY, OMITTED, Call, Condition, Label, Pattern, Reference, Span, apply, is_reported
+from logicmatch.patterns.model import (
+    ANY,
+    OMITTED,
+    Call,
+    Condition,
+    Label,
+    Pattern,
+    Reference,
+    Span,
+    apply,
+    is_reported,
+)
 from logicmatch.patterns.validation import validated
 
 _COMMUTATIVE = {"Add", "AddV2", "Mul", "Maximum", "SquaredDifference"}
@@ -56,7 +67,9 @@ class _Lowering:
             label = self._labels.setdefault(node, node.label or f"#{len(self._labels)}")
             self._mentions.setdefault(label, []).append(node)
             if len(self._labels) > 2 * limits.PATTERN_OPS:
-                raise node.span.error(f"a pattern may have {limits.PATTERN_OPS} ops at most", "Split it into several.")
+                raise node.span.error(
+                    f"a pattern may have {limits.PATTERN_OPS} ops at most", "Split it into several."
+                )
 
     def pattern(self, name: str) -> Pattern:
         calls = [call for label, nodes in self._mentions.items() if (call := self._call(label, nodes))]
@@ -86,10 +99,14 @@ class _Lowering:
 
     def _call(self, label: Label, nodes: list[OpTypePattern]) -> Call | None:
         """None for a bare `"*"`, which is any value: a function's argument too."""
-        kinds = {tuple(sorted({kind.strip() for kind in node.op.split("|")})) for node in nodes if node.op != "*"}
+        kinds = {
+            tuple(sorted({kind.strip() for kind in node.op.split("|")})) for node in nodes if node.op != "*"
+        }
         inputs = {tuple(map(self._labels.__getitem__, node.children)) for node in nodes if node.children}
         if len(kinds) > 1 or (len(inputs) > 1 and not self._follows_outputs):
-            raise nodes[-1].span.error(f"`{label}` is assigned twice, in two ways", "Give each node its own label.")
+            raise nodes[-1].span.error(
+                f"`{label}` is assigned twice, in two ways", "Give each node its own label."
+            )
         removed = any(node.node_status is NodeStatus.kRemove for node in nodes)
         is_input = any(node not in self._roots for node in nodes) and not self._follows_outputs
         if is_input and not (kinds or inputs or removed):

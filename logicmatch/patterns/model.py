@@ -137,7 +137,10 @@ class Pattern:
     def preserving(self, *ops: str) -> Pattern:
         """This pattern where no `del` removes an op of one of these names."""
         kept = [
-            Condition(apply("not", apply("==", apply("made_by", *test.arguments), Literal(name))), Span(f"--preserve {name}"))
+            Condition(
+                apply("not", apply("==", apply("made_by", *test.arguments), Literal(name))),
+                Span(f"--preserve {name}"),
+            )
             for test, _ in self.conditions
             if isinstance(test, Apply) and test.function == "removable"
             for name in ops

@@ -18,16 +18,16 @@ from logicmatch.patterns.model import (
     Either,
     Label,
     Literal,
-    Step,
-    renamed_step,
     Pattern,
     Reference,
     Replacement,
     Span,
+    Step,
     all_labels,
     apply,
     is_reported,
     mentioned,
+    renamed_step,
 )
 from logicmatch.patterns.steps import Results, StepReader
 from logicmatch.patterns.syntax import Text, called_name, is_literal
@@ -214,7 +214,7 @@ class _File:
                 label = aliases.get(label, label)
             return label
 
-        calls = tuple(call for step in inner.steps if isinstance(call := renamed_step(step, rename), Call))
+        calls = tuple(op for step in inner.steps if isinstance(op := renamed_step(step, rename), Call))
         constants = tuple(
             (mentioned(expression)[0], literal.value)
             for expression, _ in inner.conditions

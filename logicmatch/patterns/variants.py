@@ -46,9 +46,12 @@ class Variant:
     taken: Mapping[int, int]
 
     @property
+    def steps(self) -> tuple[Call | Through, ...]:
+        return self.calls + self.paths
+
+    @property
     def labels(self) -> list[Label]:
-        steps: tuple[Call | Through, ...] = (*self.calls, *self.paths)
-        return list(dict.fromkeys(label for step in steps for label in all_labels(step)))
+        return list(dict.fromkeys(label for step in self.steps for label in all_labels(step)))
 
 
 def variants_of(pattern: Pattern) -> list[Variant]:
@@ -90,7 +93,8 @@ def _variant(pattern: Pattern, taken: Mapping[int, int]) -> Variant:
     real = [step for step, _ in present if not isinstance(step, Either)]
     bound = {label for step in real for label in all_labels(step)}
     roots = {label: _root(label, aliases) for label in [*aliases, *aliases.values(), *bound]}
-    live = {label for label, root in roots.items() if root in bound}
+    bound_roots = {roots[label] for label in bound}
+    live = {label for label, root in roots.items() if root in bound_roots}
     # Rules read better with the user's name for a value than with a hidden one.
     preferred = {
         root: label for label, root in reversed(roots.items()) if is_reported(label) and not is_reported(root)

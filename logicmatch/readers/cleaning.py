@@ -15,14 +15,15 @@ _PREFIXES = (
     rf"\[{_TIME}\](?: {_SOURCE}:(?: (?:Info|Debug|Warning):)?)?",  # TVM, Jenkins
     rf"{_TIME}(?: - [\w.]+)? - {_LEVEL} -",  # the logging cookbook
     rf"{_TIME} \| {_LEVEL} *\|(?: \S+ -)?",  # loguru
-    rf"{_TIME}(?: +{_LEVEL}\b(?: +\[[\w.:-]+\]| [\w.]+:(?= |$)|:)?|:)?",
-    rf"{_LEVEL}:(?:[\w.]+:(?! ))?|{_LEVEL}:[\w.]+:(?=  )",  # logging.basicConfig
+    rf"{_TIME}(?: +{_LEVEL}\b(?: +\[[\w.:-]+\]| (?:root|__main__|\w+\.[\w.]+):(?= |$)|:)?|:)?",
+    rf"{_LEVEL}:",
     rf"\[{_LEVEL} *\]:?",
     r"\[(?:rank|default)\d+\]:|\(\w+ pid=\d+\)",  # torchrun, Ray
     r"[\w.-]+[-_]\d+ +\|",  # docker compose
 )
+_BASIC_CONFIG = rf"{_LEVEL}:[\w.]+:"  # logging's default has no space after it
 # Both open with a newline, which the regex engine skips to, so that most lines cost next to nothing.
-_PREFIX = re.compile(rf"\n(?=[^ }}])(?:(?:{'|'.join(_PREFIXES)}) ?)+", re.MULTILINE)
+_PREFIX = re.compile(rf"\n(?=[^ }}])(?:{_BASIC_CONFIG}|(?:{'|'.join(_PREFIXES)}) ?)+", re.MULTILINE)
 _TRAILING_SPACE = re.compile(r"\n(?<=[^\S\n]\n)")
 
 

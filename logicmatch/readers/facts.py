@@ -2,32 +2,39 @@
 
 from __future__ import annotations
 
+import json
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Sequence
+from operator import itemgetter
 from typing import Any
 
 from logicmatch import dims, limits
 from logicmatch.graph import Function, Graph, Known, Op, Region, ShapeScope, Tie, Type, Value
-from logicmatch.readers.source import LineCounter, Source
+from logicmatch.readers.source import Source
 from logicmatch.schema import PREDICATES, VERSION
 from logicmatch.terms import parse_terms
 
 _START = re.compile(r"^[ \t]*logicmatch_facts\((\d{1,9})\)\.", re.MULTILINE)
-_FACT = re.compile(r'(?:\s++|%[^\n]*+)*+(?:(\w+)((?:[^".\n]++|"(?:[^"\\\n]++|\\.)*+")*+)\.)?')
+_END = re.compile(r"\n[ \t]*end_of_facts\.")
+_FACT = re.compile(r' *+(?:(\w+)\(((?:[^".]++(?=")|"(?:[^"\\]++|\\.)*+")*+[^".]*)\)\.|%.*|(\S.*))')
+_PLAIN = re.compile(r'(?:(?:0|-?[1-9][0-9]{0,17}|"[^"\\\ue000]*+"),)*+')
+_NO_FACT = "this is no fact of a dump"
 _ADVICE = "Write the file again with `logicmatch facts`; your own rules go in a file for --rules."
 
+
 def read(source: Source) -> Graph:
-    tables: dict[str, list[tuple[tuple[Any, ...], int]]] = {predicate: [] for predicate in PREDICATES}
-    for predicate, arguments, line in _facts(source):
-        tables[predicate].append((arguments, line))
     builder = _Builder()
-    for predicate, rows in tables.items():
+    for predicate, (texts, lines) in _facts(source).items():
+        add, types = getattr(builder, f"add_{predicate}"), PREDICATES[predicate]
+        rows = _arguments(texts, lines, types, source)
         # Ids and indexes lead each row, so this puts ops, operands and outputs in their order.
-        leading = 2 if PREDICATES[predicate][:2] == (int, int) and predicate not in ("control", "writes") else 1
-        for arguments, builder.line in sorted(rows, key=lambda row: row[0][:leading]):
+        leading = itemgetter(0, 1) if types[:2] == (int, int) else itemgetter(0)
+        keys = list(map(leading, rows))
+        for index in sorted(range(len(rows)), key=keys.__getitem__):
+            builder.line = lines[index]
             try:
-                getattr(builder, f"add_{predicate}")(*arguments)
+                add(*rows[index])
             except (LookupError, ValueError, TypeError):
                 raise source.error(
                     f"this `{predicate}` does not fit the other facts", builder.line, advice=_ADVICE
@@ -35,34 +42,57 @@ def read(source: Source) -> Graph:
     return builder.graph(source)
 
 
-def _facts(source: Source) -> Iterator[tuple[str, tuple[Any, ...], int]]:
-    text, lines = source.text, LineCounter(source.text)
+def _facts(source: Source) -> dict[str, tuple[list[str], list[int]]]:
+    """For each predicate, the text of its facts' arguments, and their lines."""
+    text = source.text
     start = _START.search(text)
     if start is None:
         raise source.error("`logicmatch_facts(1).` is missing", advice=_ADVICE)
     if int(start[1]) > VERSION:
         raise source.error_at(start.start(1), f"these facts are of version {start[1]}", "Upgrade logicmatch.")
-    position = start.end()
-    while (fact := _FACT.match(text, position)) and fact[1] != "end_of_facts":
-        if fact[1] is None:
-            if "end_of_facts." not in text[fact.end() :]:
-                raise source.cut_short("the facts")
-            raise source.error_at(fact.end(), "expected a fact", _ADVICE)
-        position, types = fact.end(), PREDICATES.get(fact[1], ())
-        try:
-            (arguments,) = parse_terms(fact[2])
-        except ValueError:
-            arguments = None
-        if (
-            not isinstance(arguments, tuple)
-            or len(arguments) != len(types)
-            or not types
-            or not all(map(isinstance, arguments, types))
-        ):
-            raise source.error_at(fact.start(1), "this is no fact of a dump", _ADVICE)
-        yield fact[1], arguments, lines.at(fact.start(1))
-    if fact and (another := _START.search(text, fact.end())):
+    end = _END.search(text, start.end())
+    if end is None:
+        raise source.cut_short("the facts")
+    if another := _START.search(text, end.end()):
         raise source.error_at(another.start(), "a second dump starts here", "Save each dump to its own file.")
+    tables: dict[str, tuple[list[str], list[int]]] = {predicate: ([], []) for predicate in PREDICATES}
+    first_line = text.count("\n", 0, start.end()) + 1
+    for line, content in enumerate(text[start.end() : end.start()].split("\n"), first_line):
+        for predicate, arguments, stray in _FACT.findall(content):
+            if predicate in tables:
+                texts, lines = tables[predicate]
+                texts.append(arguments)
+                lines.append(line)
+            elif predicate or stray:
+                raise source.error(_NO_FACT, line, advice=_ADVICE)
+    return tables
+
+
+def _arguments(
+    texts: list[str], lines: list[int], types: tuple[type, ...], source: Source
+) -> Sequence[Sequence[Any]]:
+    """Most tables hold only integers and plain strings, which JSON spells alike and parses in one go."""
+    rows: Sequence[Sequence[Any]]
+    if _PLAIN.fullmatch(",".join([*texts, ""])) and texts:
+        rows = json.loads(f"[[{'],['.join(texts)}]]", strict=False)
+    else:
+        rows = list(map(_terms, texts))
+    columns = zip(zip(*rows, strict=False), types, strict=False)
+    if set(map(len, rows)) - {len(types)} or any(
+        type_ is not object and set(map(type, column)) != {type_} for column, type_ in columns
+    ):
+        fits = (len(row) == len(types) and all(map(isinstance, row, types)) for row in rows)
+        raise source.error(
+            _NO_FACT, next(line for line, ok in zip(lines, fits, strict=True) if not ok), advice=_ADVICE
+        )
+    return rows
+
+
+def _terms(text: str) -> Sequence[Any]:
+    try:
+        return parse_terms(text)
+    except ValueError:
+        return ()
 
 
 class _Builder:
@@ -108,10 +138,10 @@ class _Builder:
     def add_name(self, value: int, name: str) -> None:
         _define(self._values, value, Value(name))
 
-    def add_input(self, value: int) -> None:
+    def add_is_arg(self, value: int) -> None:
         self._values[value].is_arg = True
 
-    def add_constant(self, value: int) -> None:
+    def add_is_const(self, value: int) -> None:
         self._values[value].is_const = True
 
     def add_scalar(self, value: int, number: Any) -> None:

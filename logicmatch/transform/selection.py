@@ -54,12 +54,10 @@ def select(
     hazards = _write_facts(ranked, storage) if storage else {}
     tangles = list(_tangles(ranked, regions))
     facts = clingo_engine.overlap_facts(covered, ()) | hazards | _tangle_facts(tangles)
-    program = clingo_engine.shared_text(["disjoint", "selection"]) + asp.facts(facts)
-    verdicts = _solve(program, "#show skipped/1. #show crosses_write/2.")
-    skipped, crossed = (
-        {rank for (rank,) in verdicts["skipped"]},
-        dict(sorted(verdicts["crosses_write"], reverse=True)),
-    )
+    rules = clingo_engine.shared_text(["disjoint", "selection"]) + "#show skipped/1. #show crosses_write/2."
+    verdicts = clingo_engine.shown_numbers(clingo_engine.ground(facts, rules))
+    skipped = {rank for (rank,) in verdicts["skipped"]}
+    crossed = {row[0]: row[1] for row in sorted(verdicts["crosses_write"], reverse=True)}
     if optimal:
         skipped = set(range(len(ranked))) - _best(covered, tangles, set(crossed))
     owners = {op: offer for rank, offer in enumerate(ranked) if rank not in skipped for op in offer.ops}
@@ -67,14 +65,6 @@ def select(
     return [o for o in offers if o not in reasons], [
         Skipped(o.match, reasons[o]) for o in offers if o in reasons
     ]
-
-
-def _solve(program: str, shown: str) -> defaultdict[str, list[tuple[int, ...]]]:
-    verdicts = defaultdict(list)
-    for text in clingo_engine.shown_atoms(clingo_engine.ground(program, shown)):
-        predicate, _, arguments = text[:-1].partition("(")
-        verdicts[predicate].append(clingo_engine.numbers(arguments))
-    return verdicts
 
 
 def _reason(offer: Offer, owners: Mapping[Op, Offer], write: int | None) -> str:
@@ -189,7 +179,7 @@ def _group_facts(ranks: Sequence[int], covered: Sequence[Sequence[int]], tangles
 def _optimum(facts: str) -> list[int]:
     options = ["--opt-strategy=usc", f"--solve-limit={limits.OPTIMAL_CONFLICTS}"]
     control = clingo_engine.ground(
-        clingo_engine.shared_text(["optimal"]) + facts, "#show taken/1.", options=options
+        {}, clingo_engine.shared_text(["optimal"]) + facts, "#show taken/1.", options=options
     )
     best: list[list[int]] = []
     result = control.solve(

@@ -1,7 +1,5 @@
 """TVM parses the Relax that is written, finds it well formed, and computes the same numbers with it."""
 
-import re
-
 import pytest
 from op_pairs import pair_patterns
 from support import DUMPS
@@ -18,9 +16,7 @@ NAMES = ["awkward", "control_flow", "cnn_composite", "llama_symbolic"]
 
 
 def parsed(data):
-    # The printer comments out its imports, and the parser needs this one.
-    text = re.sub(r"(?m)^# (from typing .*)", r"\1", data.decode())
-    module = tvm.script.from_source(text)
+    module = tvm.script.from_source(data.decode())
     check = getattr(relax.analysis, "check_well_formed", relax.analysis.well_formed)
     assert check(module) is not False
     return module
@@ -40,9 +36,17 @@ def numbers(data):
 @pytest.mark.parametrize("name", NAMES)
 def test_every_edited_pair_is_well_formed(name):
     graph = logicmatch.load(DUMPS / f"relax_{name}.py.txt")
-    for pattern in pair_patterns(graph, ["relax.match_cast"])[:: 1 if len(graph.ops) < 30 else 5]:
-        for edit in edits(pattern, graph):
-            parsed(edit().data)
+    for pattern in pair_patterns(graph, ["relax.match_cast"])[:: 1 if len(graph.ops) < 30 else 9]:
+        outcomes = [outcome for edit in edits(pattern, graph) if (outcome := edit()).applied]
+        assert outcomes, pattern
+        for outcome in outcomes:
+            parsed(outcome.data)
+
+
+def test_a_call_of_a_local_function_can_be_lifted():
+    outcome = logicmatch.partition("relax.Call(...)", logicmatch.load(DUMPS / "relax_cnn_composite.py.txt"))
+    assert len(outcome.applied) == 5
+    parsed(outcome.data)
 
 
 def test_lifted_and_rewritten_modules_give_the_same_numbers():

@@ -23,7 +23,7 @@ class NodeAttributes(Mapping[str, Attribute]):
 
     def __getitem__(self, key: str) -> Attribute:
         for attribute in self._node.attribute:
-            if attribute.name == key:
+            if str(attribute.name) == key:
                 return _plain(attribute)
         return self._defaults()[key]
 

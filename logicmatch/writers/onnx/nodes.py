@@ -79,7 +79,7 @@ class NodeMaker:
         from onnx import helper
 
         literal, name = constant.literal, self._name(constant)
-        numbers = list(literal) if isinstance(literal, tuple) else [literal]
+        numbers: list[Any] = list(literal) if isinstance(literal, tuple) else [literal]
         if not all(isinstance(number, int | float) for number in numbers):
             raise LogicmatchError(
                 f"{literal!r} cannot be an ONNX operand", advice="Write a number or a list of them."
@@ -151,7 +151,7 @@ def literal_attribute(key: str, value: Attribute, wanted: int | None = None) -> 
         kinds.INTS: "ints",
         kinds.STRINGS: "strings",
     }
-    content = [
+    content: list[Any] = [
         item.encode() if isinstance(item, str) else int(item) if isinstance(item, bool) else item
         for item in items
     ]

@@ -45,6 +45,8 @@ class Annotations:
     def known(self, value: Value) -> str | None:
         if value in self._stated:
             return respelled(self._stated[value], frozenset())
+        if value.producer and value.producer.kind == "relax.Function":
+            return self._callable(value.producer)
         dtype, shape = self.type_of(value)
         if dtype is None and shape is None:
             return None
@@ -61,6 +63,17 @@ class Annotations:
         if kind.endswith(("shape_of", "to_shape")):
             return "R.Shape"
         return anything if any(mark in kind for mark in _NO_TENSORS) else "R.Tensor"
+
+    def _callable(self, function: Op) -> str | None:
+        body = function.regions[0]
+        if any(value.producer is function for value in body.outputs):
+            return None
+        parameters = [self.known(value) or "R.Tensor" for value in body.arguments]
+        results = [self.known(value) or "R.Tensor" for value in body.outputs]
+        returns = results[0] if len(results) == 1 else f"R.Tuple({', '.join(results)})"
+        return (
+            f"R.Callable({tuple_of(parameters)}, {returns}, {function.attributes.get('pure') is not False})"
+        )
 
     def _infer(self, op: Op) -> Type:
         types = [self.type_of(value) if value else UNKNOWN_TYPE for value in op.operands]

@@ -1,0 +1,293 @@
+"""The oracle: the contract's rules applied by trying everything. It shares only the parsed pattern with the product."""
+
+import operator
+from itertools import permutations, product
+from typing import NamedTuple
+
+from logicmatch.patterns.model import ANY, OMITTED, Apply, Call, Either, Exists, Literal, Reference, Through
+
+COMPARISONS = {
+    "==": operator.eq,
+    "!=": operator.ne,
+    "<": operator.lt,
+    "<=": operator.le,
+    ">": operator.gt,
+    ">=": operator.ge,
+}
+
+
+class Found(NamedTuple):
+    ops: dict  # by the index of the step
+    swaps: tuple
+    bindings: dict
+    passed: frozenset
+
+    @property
+    def positions(self):
+        return tuple(op.id for _, op in sorted(self.ops.items()))
+
+    @property
+    def identity(self):
+        return self.positions, frozenset(
+            (k, v.id) for k, v in self.bindings.items() if k[0] != "#" and hasattr(v, "id")
+        )
+
+
+def matches(pattern, graph, permutations=False, disjoint=False):
+    """Lists of matches that are one under rule 5, each list and the whole in the contract's order."""
+    everything = sorted(embeddings(pattern, graph, {}), key=lambda found: (found.positions, found.swaps))
+    renamings = (
+        [({i: i for i in range(len(pattern.steps))}, {})] if permutations else list(symmetries(pattern))
+    )
+    classes, class_of, taken = [], {}, set()
+    for found in everything:
+        images = [image(found, *renaming).identity for renaming in renamings]
+        known = next((class_of[identity] for identity in images if identity in class_of), None)
+        if known is None:
+            classes.append(known := [])
+        known.append(found)
+        class_of[found.identity] = known
+    if not disjoint:
+        return classes
+    kept = []
+    for same in classes:
+        if taken.isdisjoint(covered := {*same[0].ops.values(), *same[0].passed}):
+            taken |= covered
+            kept.append(same)
+    return kept
+
+
+def image(found, steps, labels):
+    ops = {steps[index]: op for index, op in found.ops.items()}
+    return found._replace(ops=ops, bindings={labels.get(k, k): v for k, v in found.bindings.items()})
+
+
+def embeddings(pattern, graph, given):
+    eithers = [index for index, step in enumerate(pattern.steps) if isinstance(step, Either)]
+    for options in product(*(pattern.steps[index].operands for index in eithers)):
+        chosen = dict(zip(eithers, options, strict=True))
+        present = live_steps(pattern.steps, chosen)
+        for region in graph.regions:
+            for found in extend(
+                pattern.steps, chosen, present, region, graph, Found({}, (), given, frozenset())
+            ):
+                if found.ops and (found := with_conditions(pattern, found, graph)):
+                    yield found
+
+
+def live_steps(steps, chosen):
+    live = {index for index, step in enumerate(steps) if not step.conditional}
+    for _ in steps:
+        read = {
+            label
+            for index in live
+            for label in ([chosen[index]] if index in chosen else steps[index].operands)
+        }
+        live |= {index for index, step in enumerate(steps) if (read - {ANY}).intersection(step.results)}
+    return sorted(live)
+
+
+def extend(steps, chosen, waiting, region, graph, found):
+    if not waiting:
+        yield found
+        return
+    index, step = waiting[0], steps[waiting[0]]
+    for pairs, changes in ways(step, index, chosen, region, graph, found):
+        bindings = dict(found.bindings)
+        if all(fits(label, value, bindings) for label, value in pairs):
+            yield from extend(
+                steps, chosen, waiting[1:], region, graph, found._replace(bindings=bindings, **changes)
+            )
+
+
+def ways(step, index, chosen, region, graph, found):
+    if isinstance(step, Either):
+        for value in graph.values:
+            yield [(chosen[index], value), (step.results[0], value)], {}
+    elif isinstance(step, Through):
+        for outer in graph.values:
+            inner, passed = outer, found.passed
+            while inner:
+                yield [(step.results[0], outer), (step.operands[0], inner)], {"passed": passed}
+                op = inner.producer
+                if not (
+                    op
+                    and op.region is region
+                    and op.kind in step.kinds
+                    and op.results[0] is inner
+                    and op.operands
+                ):
+                    break
+                inner, passed = op.operands[0], passed | {op}
+    else:
+        for op in region.ops:
+            if op not in found.ops.values() and has_the_form(op, step):
+                attributes = [
+                    (v.label, op.attributes[k]) for k, v in step.attributes if isinstance(v, Reference)
+                ]
+                for swap in range(1 + step.commutative):
+                    operands = [op.operands[1], op.operands[0]] if swap else op.operands
+                    pairs = [
+                        *zip(step.operands, operands, strict=False),
+                        *zip(step.results, op.results, strict=False),
+                    ]
+                    yield pairs + attributes, {"ops": {**found.ops, index: op}, "swaps": (*found.swaps, swap)}
+
+
+def has_the_form(op, call):
+    return (
+        (not call.kinds or op.kind in call.kinds)
+        and (len(op.operands) >= len(call.operands) if call.rest else len(op.operands) == len(call.operands))
+        and (
+            len(op.results) == len(call.results)
+            if call.exact_results
+            else len(op.results) >= len(call.results)
+        )
+        and all(
+            k in op.attributes and (isinstance(v, Reference) or op.attributes[k] == v.value)
+            for k, v in call.attributes
+        )
+    )
+
+
+def fits(label, value, bindings):
+    if label in (ANY, OMITTED):
+        return label == ANY or value is None
+    return value is not None and bindings.setdefault(label, value) == value
+
+
+def with_conditions(pattern, found, graph):
+    own = {label for step in pattern.steps for label in slots(step)}
+    tests = [test for test, _ in pattern.conditions if not (labels_in(test) & own) - found.bindings.keys()]
+    for test in tests:
+        if isinstance(test, Apply) and test.function == "dominates":
+            between = dominated(*(evaluate(argument, found, graph) for argument in test.arguments))
+            found = found._replace(passed=found.passed | (between or set()))
+    return found if all(evaluate(test, found, graph) for test in tests) else None
+
+
+def labels_in(expression):
+    if isinstance(expression, Exists):
+        return {label for step in expression.pattern.steps for label in slots(step)} - {ANY, OMITTED}
+    if isinstance(expression, Apply):
+        return set().union(*map(labels_in, expression.arguments))
+    return {expression.label} if isinstance(expression, Reference) else set()
+
+
+def evaluate(expression, found, graph):
+    if isinstance(expression, Literal):
+        return expression.value
+    if isinstance(expression, Reference):
+        return found.bindings[expression.label]
+    if isinstance(expression, Exists):
+        return any(True for _ in embeddings(expression.pattern, graph, found.bindings))
+    function, values = expression.function, [evaluate(part, found, graph) for part in expression.arguments]
+    if function in COMPARISONS:
+        return all(value is not None for value in values) and COMPARISONS[function](*values)
+    if function == "removable":
+        return can_go(values[0].producer, found, graph)
+    return {
+        "and": lambda *parts: all(parts),
+        "or": lambda *parts: any(parts),
+        "not": operator.not_,
+        "*": lambda a, b: None if None in (a, b) else a * b,
+        "uses": lambda v: len(v.users) + v.returned,
+        "used_by": lambda v, w: w.producer in v.users,
+        "only_used_by": lambda v, w: set(v.users) == {w.producer} and not v.returned,
+        "dominates": lambda v, w, via: dominated(v, w, via) is not None,
+        "is_const": lambda v: v.is_const,
+        "is_arg": lambda v: v.is_arg,
+        "is_scalar": lambda v, number: v.scalar == number,
+        "dtype": lambda v: v.type.dtype,
+        "shape": lambda v: v.type.shape,
+        "rank": lambda v: v.type.shape and len(v.type.shape),
+        "dim": lambda v, axis: v.type.shape and v.type.shape[axis],
+    }[function](*values)
+
+
+def can_go(op, found, graph):
+    if op not in found.ops.values():
+        return True
+    inside, results = {*found.ops.values(), *found.passed}, list(filter(None, op.results))
+    used_outside = any(value.returned or not inside.issuperset(value.users) for value in results)
+    return not used_outside and not any(op in edge for edge in graph.controls)
+
+
+def dominated(value, result, via):
+    """The ops between, or None if some use of `value` does not lead to `result`'s op."""
+
+    def paths(values):
+        users = {user for each in values for user in each.users}
+        if not users or any(each.returned for each in values):
+            return None
+        between = set()
+        for user in users - {result.producer}:
+            onward = paths(list(filter(None, user.results))) if user.kind in via else None
+            if onward is None:
+                return None
+            between |= {user, *onward}
+        return between
+
+    return paths([value])
+
+
+def slots(step, swap=False):
+    attributes = (
+        [v.label for _, v in step.attributes if isinstance(v, Reference)] if isinstance(step, Call) else []
+    )
+    return [*(step.operands[::-1] if swap else step.operands), *step.results, *attributes]
+
+
+def form(step):
+    blank = step._replace(operands=len(step.operands), results=len(step.results), span=None)
+    if isinstance(step, Call):
+        blank = blank._replace(attributes=[(k, isinstance(v, Literal) and v) for k, v in step.attributes])
+    return type(step), blank
+
+
+def symmetries(pattern):
+    steps, forms = pattern.steps, [form(step) for step in pattern.steps]
+    conditions = {spelling(test, {}) for test, _ in pattern.conditions}
+    for order in permutations(range(len(steps))):
+        if any(forms[index] != forms[other] for index, other in enumerate(order)):
+            continue
+        for swaps in product(*(range(1 + getattr(step, "commutative", 0)) for step in steps)):
+            pairs = {
+                pair
+                for step, other, swap in zip(steps, order, swaps, strict=True)
+                for pair in zip(slots(step, swap), slots(steps[other]), strict=True)
+            }
+            labels = dict(pairs)
+            is_renaming = len(labels) == len(pairs) == len(set(labels.values()))
+            keeps_sorts = all(sort_of(old) == sort_of(new) for old, new in pairs)
+            if (
+                is_renaming
+                and keeps_sorts
+                and {spelling(test, labels) for test, _ in pattern.conditions} == conditions
+            ):
+                yield dict(enumerate(order)), labels
+
+
+def sort_of(label):
+    return label if label in (ANY, OMITTED) else label.startswith("#")
+
+
+def spelling(expression, labels):
+    if isinstance(expression, Reference):
+        return labels.get(expression.label, expression.label)
+    if isinstance(expression, Exists):
+        return repr(
+            [
+                (form(step), [labels.get(label, label) for label in slots(step)])
+                for step in expression.pattern.steps
+            ]
+        )
+    if isinstance(expression, Literal):
+        return repr(expression.value)
+    parts = [spelling(part, labels) for part in expression.arguments]
+    return repr(
+        (
+            expression.function,
+            sorted(parts) if expression.function in ("and", "or", "==", "!=", "*") else parts,
+        )
+    )
