@@ -13,7 +13,7 @@ from contextlib import contextmanager
 from logicmatch.graph import UNKNOWN_TYPE, Attribute, Function, Op, Region, Value
 from logicmatch.readers.relax import notation
 from logicmatch.readers.relax.expressions import Builder, Module
-from logicmatch.readers.relax.ordinary import Binding, read_ordinary
+from logicmatch.readers.relax.ordinary import Binding, read_ordinary, read_ordinary_parameters
 from logicmatch.readers.relax.syntax import Node, Parser, open_brackets, tokenize
 from logicmatch.readers.tvm.lines import Fault, Lines
 from logicmatch.readers.tvm.tuples import VOID, Stated, Tuples
@@ -71,7 +71,7 @@ class FunctionReader:
         if own is not None:
             own.name = header[1]
             builder.scopes.innermost[own.name] = own
-        self._parameters(self._parser(self._tokens(text[header.end() :])))
+        self._parameters(self._signature(text[header.end() :]))
         outer = self._name, self._attributes
         self._name, self._attributes = header[1], dict(notation.split_arguments(marker.parts).attributes)
         self._block(indent, "return")
@@ -106,6 +106,9 @@ class FunctionReader:
 
     def _parser(self, tokens: list[str]) -> Parser:
         return Parser(tokens)
+
+    def _signature(self, text: str) -> Parser:
+        return Parser(self._tokens(read_ordinary_parameters(self._builder, text)))
 
     def _ordinary(self, text: str) -> Binding | None:
         return read_ordinary(self._builder, text)

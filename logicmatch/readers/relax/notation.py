@@ -17,6 +17,7 @@ from logicmatch.readers.tvm.tuples import VOID, Stated, TupleType
 _INTEGER = re.compile(r"-?[0-9]{1,100}")
 _FLOAT = re.compile(r"-?(?:[0-9]++(?:\.[0-9]*+(?:e[+-]?[0-9]++)?|e[+-][0-9]++)|inf|nan)")
 _TIR_DTYPE = re.compile(r"T\.(bool|(?:u?int|b?float)[0-9]\w*)")
+_STATIC_TENSOR = re.compile(r'R\.Tensor\(\(((?:[0-9]{1,18}(?:, |,?(?=\))))*+)\), dtype="(\w++)"\)')
 _WRAPPERS = ("R.prim_value", "R.str", "R.dtype", "R.shape")
 OUTPUT_KEYS = ("out_ty", "out_sinfo")
 TYPE_ARGUMENT_KEYS = ("ty_args", "sinfo_args")
@@ -101,6 +102,8 @@ def arguments_in(text: str) -> Arguments:
 
 @lru_cache(maxsize=4096)
 def type_in(text: str) -> Stated:
+    if found := _STATIC_TENSOR.fullmatch(text):
+        return Type(dtype_named(found[2]), tuple(map(int, found[1].replace(",", " ").split())))
     return type_of(Parser(tokenize(text)).to_end())
 
 
@@ -122,8 +125,8 @@ def type_of(node: Node) -> Stated:
 
 
 @lru_cache(maxsize=4096)
-def _plain_tensor(node: Node) -> Type:
-    return _tensor(tensor_call(node).parts)
+def _plain_tensor(node: Node) -> Stated:
+    return type_in(node.text) if _STATIC_TENSOR.fullmatch(node.text) else _tensor(tensor_call(node).parts)
 
 
 def _tensor(parts: tuple[Node, ...]) -> Type:

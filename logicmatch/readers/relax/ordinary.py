@@ -9,9 +9,10 @@ from __future__ import annotations
 import re
 from functools import lru_cache
 
-from logicmatch.graph import UNKNOWN_TYPE, Value
+from logicmatch.graph import UNKNOWN_TYPE, Type, Value
 from logicmatch.readers.relax.expressions import Builder, is_plain_op
 from logicmatch.readers.relax.notation import Arguments, arguments_in, type_in
+from logicmatch.readers.relax.syntax import PLAIN_TENSOR
 from logicmatch.readers.tvm.lines import Fault
 from logicmatch.readers.tvm.tuples import Meaning, Stated
 
@@ -20,6 +21,7 @@ Binding = tuple[str, Stated]
 
 _NAMES = r'((?:(?:metadata\["[\w.]++"\]\[[0-9]++\]|[^\W\d]\w*+)(?=[,)]),?+ ?+)*+)'
 _CALL = re.compile(rf"(R\.[\w.]++)\((?:(?:([\w.]++), )?\({_NAMES}\)(?:, |(?=\)))|{_NAMES})(.*)\)")
+_PARAMETER = re.compile(rf"(\w++): ({PLAIN_TENSOR}), ")
 _is_plain_op = lru_cache(maxsize=1024)(is_plain_op)
 
 
@@ -39,6 +41,20 @@ def read_ordinary(builder: Builder, text: str) -> Binding | None:
         return None
     builder.scopes.innermost[name] = meaning
     return name, stated
+
+
+def read_ordinary_parameters(builder: Builder, signature: str) -> str:
+    """Read the plain tensors that `(x: type, ...` starts with, and give the signature without them."""
+    if not signature.startswith("("):
+        return signature
+    at, names, arguments = 1, builder.scopes.innermost, builder.region.arguments
+    while found := _PARAMETER.match(signature, at):
+        stated = type_in(found[2])
+        assert isinstance(stated, Type)
+        names[found[1]] = parameter = Value(found[1], stated, True)
+        arguments.append(parameter)
+        at = found.end()
+    return "(" + signature[at:]
 
 
 def _call(builder: Builder, found: re.Match[str], name: str, stated: Stated) -> Meaning | None:

@@ -8,12 +8,12 @@ from typing import NamedTuple
 from logicmatch.readers.tvm.lines import Fault, check_depth
 
 # The commonest annotation is a single token, so that its parsed type can be looked up by its text.
-_PLAIN_TENSOR = r'R\.Tensor\(\([\w, *+"-]*+\), dtype="\w++"\)'
+PLAIN_TENSOR = r'R\.Tensor\(\([\w, *+"-]*+\), dtype="\w++"\)'
 _REST = (
     r"cls\.[^\s(),]++|[0-9]++(?:\.[0-9]*+)?e[+-][0-9]++|\w[\w.]*+"
     r"""|"(?:[^"\\]|\\.)*+"?|'(?:[^'\\]|\\.)*+'?|#.*|->|//|\*\*|<<|>>|[<>=!]=|\S"""
 )
-_TOKEN = re.compile(f"{_PLAIN_TENSOR}|{_REST}")
+_TOKEN = re.compile(f"{PLAIN_TENSOR}|{_REST}")
 _FINE_TOKEN = re.compile(_REST)
 _CLOSERS = {"(": ")", "[": "]", "{": "}"}
 _OPERATORS = frozenset("+ - * / // % ** << >> < > <= >= == != & | ^ and or".split())  # noqa: SIM905

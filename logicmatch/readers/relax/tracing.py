@@ -136,6 +136,9 @@ class _Tracer(FunctionReader):
     def _ordinary(self, text: str) -> None:
         """The short cut notes no places."""
 
+    def _signature(self, text: str) -> Parser:
+        return self._parser(self._tokens(text))
+
     def _tokens(self, text: str) -> list[str]:
         lines, first = self._lines, self._lines.number
         super()._tokens(text)

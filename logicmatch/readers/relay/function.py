@@ -77,7 +77,7 @@ class FunctionReader:
             tokens.group()
         tokens.expect("(")
         for _ in tokens.each_until(")"):
-            if notation.at_keyword(tokens):
+            if tokens.peek()[:1] != "%" and notation.at_keyword(tokens):
                 key, attributes[key] = notation.keyword(tokens)
             else:
                 self._parameter(self._region)
@@ -95,6 +95,8 @@ class FunctionReader:
         tokens = self._tokens
         if not tokens.ahead().startswith("%") or tokens.peek() == "%":
             raise tokens.unexpected("a variable")
+        if declared := tokens.take_optional_tensor_declaration():
+            return declared[0], notation.type_in(declared[1])
         name = tokens.take()
         if tokens.peek() == "{":
             tokens.group()  # its device
@@ -109,7 +111,8 @@ class FunctionReader:
         return name, parameter
 
     def _commented(self, otherwise: Stated) -> Stated:
-        stated = notation.commented_type(self._tokens.comments())
+        comments = self._tokens.comments()
+        stated = notation.commented_type(comments) if comments else UNKNOWN_TYPE
         return otherwise if stated is UNKNOWN_TYPE else stated
 
     def _sequence(self) -> Meaning:
@@ -170,12 +173,14 @@ class FunctionReader:
         check_depth(self._depth)
         meaning = self._primary(name, stated)
         while True:
-            self._tuples.learn_type(meaning, self._commented(UNKNOWN_TYPE))
-            if tokens.peek() == "(" and isinstance(meaning, Value):
+            if comments := tokens.comments():
+                self._tuples.learn_type(meaning, notation.commented_type(comments))
+            following = tokens.peek()
+            if following == "(" and isinstance(meaning, Value):
                 if meaning.name == name:
                     meaning.name = self._tuples.fresh_name("callee")
                 meaning = self._call("relay.Call", [meaning], {"callee": meaning.name}, name, stated)
-            elif tokens.peek().startswith(".") and tokens.peek() != ".":
+            elif following[:1] == "." and following != ".":
                 if isinstance(meaning, Value) and meaning.name == name:
                     meaning.name = self._tuples.fresh_name("tuple")
                 meaning = self._names.item(meaning, tokens.take()[1:])
@@ -240,7 +245,9 @@ class FunctionReader:
         tokens.expect("(")
         for _ in tokens.each_until(")"):
             token = tokens.ahead()
-            if notation.at_keyword(tokens):
+            if token[0] == "%" and tokens.peek(1) in (",", ")"):
+                operands += self._variable()
+            elif notation.at_keyword(tokens):
                 key, attributes[key] = notation.keyword(tokens)
             elif token.startswith("meta[") and ("attrs." in token or "Attrs]" in token):
                 attributes[HIDDEN_ATTRIBUTES] = tokens.take()
@@ -256,6 +263,9 @@ class FunctionReader:
         if HIDDEN_ATTRIBUTES not in attributes:
             attributes = {**DEFAULTS.get(kind, {}), **attributes}
         return self._finish(Op(kind, operands, (), attributes, first), name, self._commented(stated))
+
+    def _variable(self) -> list[Value]:
+        return self._tuples.flatten(self._names.get(self._tokens.take()))
 
     def _inline_function(self, name: str | None) -> Value:
         first, value = self._lines.number, Value(name or self._tuples.fresh_name("relay.Function"))

@@ -136,6 +136,8 @@ class _Log:
             for function in self.functions[self._first_function :]:
                 function.attributes = {k: metadata.resolve(v) for k, v in function.attributes.items()}
                 for op in function.body.walk():
+                    if not op.attributes:
+                        continue
                     attributes = {key: metadata.resolve(value) for key, value in op.attributes.items()}
                     hidden = op.attributes.get(HIDDEN_ATTRIBUTES)
                     if isinstance(hidden, str) and hidden.startswith("meta["):

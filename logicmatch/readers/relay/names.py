@@ -26,6 +26,8 @@ class Names:
 
     def get(self, token: str) -> Meaning:
         """`%a.1` is a variable if one has that name, and otherwise an item of `%a`."""
+        if (meaning := self.scopes.innermost.get(token)) is not None:
+            return meaning
         name = token
         indices: list[str] = []
         while (meaning := self.scopes.find(name)) is None and name not in self._temporaries:

@@ -15,10 +15,11 @@ from logicmatch.readers.tvm.tuples import Stated, TupleType
 _INTEGER = re.compile(r"(-?[0-9]{1,100})(?:([iu])([0-9]+))?")
 _FLOAT = re.compile(r"(-?(?:[0-9]++(?:\.[0-9]*+)?(?:e[+-]?[0-9]++)?|inf|nan))(?:f([0-9]*)|(h))?")
 _DTYPE = re.compile(r"bool|(?:u?int|b?float)[0-9]\w*|e[0-9]m[0-9]_float8")
-_TENSOR = re.compile(r"Tensor\[\((.*)\), ?(\w+)\]")
+_TENSOR = re.compile(r"Tensor\[\(([^()]*+)\), ?(\w++)\]")
 _TYPE_MARK = "/* ty="
 
 
+@lru_cache(maxsize=4096)
 def number(token: str) -> tuple[Scalar, str] | None:
     """The value and dtype of `3`, `3i64`, `1e-05f` or `True`."""
     if found := _INTEGER.fullmatch(token):
@@ -69,6 +70,7 @@ def _pair(tokens: Tokens, depth: int) -> Attribute:
     return key, attribute(tokens, depth)
 
 
+@lru_cache(maxsize=4096)
 def commented_type(comments: str) -> Stated:
     """The type in `/* ty=T span=S */`, which may follow other comments."""
     start = comments.find(_TYPE_MARK)
@@ -79,6 +81,8 @@ def commented_type(comments: str) -> Stated:
 
 @lru_cache(maxsize=4096)
 def type_in(text: str) -> Stated:
+    if _TENSOR.fullmatch(text):
+        return _tensor(text)
     tokens = Tokens(text)
     stated = take_type(tokens)
     tokens.expect_line_end()
@@ -116,6 +120,7 @@ def _tensor(token: str) -> Type:
     return Type(dtype_named(found[2]), tuple(map(_dim, sizes)))
 
 
+@lru_cache(maxsize=4096)
 def _dim(text: str) -> dims.Dim:
     if found := _INTEGER.fullmatch(text):
         return int(found[1]) if text[0] != "-" else None

@@ -45,15 +45,23 @@ class Tokens:
         return self._reversed[-1]
 
     def take(self) -> str:
-        if not self.ahead():
+        if not (self._reversed[-1] or self.ahead()):
             raise self.unexpected("more")
         return self._reversed.pop()
 
     def accept(self, token: str) -> bool:
-        found = self.ahead() == token
+        found = (self._reversed[-1] or self.ahead()) == token
         if found:
             self._reversed.pop()
         return found
+
+    def take_optional_tensor_declaration(self) -> tuple[str, str] | None:
+        """The name and type of `%x: Tensor[(1, 8), float32]`, if that comes next with no comment after it."""
+        tokens = self._reversed
+        if tokens[-2] != ":" or tokens[-3][:8] != "Tensor[(" or tokens[-4] not in (",", ")", "="):
+            return None
+        name, _, annotation = tokens.pop(), tokens.pop(), tokens.pop()
+        return name, annotation
 
     def expect(self, token: str) -> None:
         if not self.accept(token):
@@ -73,6 +81,8 @@ class Tokens:
 
     def comments(self) -> str:
         """Take the comments that come next on this line."""
+        if self._reversed[-1][:2] != "/*":
+            return ""
         taken = []
         while self._reversed[-1].startswith("/*"):
             if not self._reversed[-1].endswith("*/", 2):

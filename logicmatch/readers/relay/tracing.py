@@ -126,6 +126,9 @@ class _Tracer(FunctionReader):
             outline.phrase("literal", start, end, meaning)
         return meaning
 
+    def _variable(self) -> list[Value]:
+        return self._tuples.flatten(self._expression())
+
     def _finish(self, op: Op, name: str | None, stated: Stated) -> Meaning:
         meaning = super()._finish(op, name, stated)
         self._outline.phrase("op", self._starts[-1], self._placed.end(), meaning, op)
