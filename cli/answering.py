@@ -57,7 +57,7 @@ class Question(NamedTuple):
             name, self._own_rules(graph, warnings) if self.rules else self._matches(graph, warnings), warnings
         )
 
-    def __call__(self, dump: DumpPath | Source) -> Answer:
+    def whole(self, dump: DumpPath | Source) -> Answer:
         """The whole answer, as a worker sends it back."""
         answer = self.stream(dump)
         try:

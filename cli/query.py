@@ -105,7 +105,8 @@ def _answers(
         return
     from logicmatch.batch import workers
 
-    with closing(workers.run(question, map(_sendable, dumps), jobs, scheduler, timeout)) as outcomes:
+    outcomes = workers.run(question.whole, map(_sendable, dumps), jobs, scheduler, timeout)
+    with closing(outcomes):
         for dump, outcome in outcomes:
             name = dump.name if isinstance(dump, Source) else dump.path
             yield Answer(name, error=outcome.message(name)) if isinstance(outcome, workers.Lost) else outcome
