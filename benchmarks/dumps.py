@@ -88,7 +88,8 @@ def _calls(count: int, forms: dict[str, str], name: Callable[[str], str] = str) 
 
 def relax(count: int) -> bytes:
     forms = {
-        "norm": "R.nn.layer_norm({}, scale, scale, axes=[0, 1], epsilon=1.0000000000000001e-05, center=True, scale=True)",
+        "norm": "R.nn.layer_norm({}, scale, scale, axes=[0, 1], epsilon=1.0000000000000001e-05, "
+        "center=True, scale=True)",
         "matmul": "R.matmul({}, {}, out_dtype=None)",
         "add": "R.add({}, {})",
         "mul": "R.multiply({}, {})",
@@ -206,7 +207,8 @@ def pbtxt(count: int) -> bytes:
     blocks = []
     for result, kind, operands in _with_inputs(count, "input"):
         inputs = "".join(f'  input: "{name}"\n' for name in operands)
-        attribute = f'  attr {{\n    key: "{"T" if operands else "dtype"}"\n    value {{\n      type: DT_FLOAT\n    }}\n  }}\n'
+        key = "T" if operands else "dtype"
+        attribute = f'  attr {{\n    key: "{key}"\n    value {{\n      type: DT_FLOAT\n    }}\n  }}\n'
         blocks.append(f'node {{\n  name: "{result}"\n  op: "{kinds[kind]}"\n{inputs}{attribute}}}\n')
     return "".join([*blocks, "versions {\n  producer: 1\n}\n"]).encode()
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+import math
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from functools import lru_cache, reduce
@@ -76,7 +77,13 @@ def multiply(left: Size, right: Size) -> Size:
 
 
 def product(sizes: Iterable[Size]) -> Size:
-    return reduce(multiply, [1, *sizes])
+    factors: list[Size] = [1, *sizes]
+    single = [terms(factor) for factor in factors]
+    if any(len(each) != 1 for each in single):
+        return reduce(multiply, factors)
+    # A shape is nearly always a product of numbers and symbols, which needs no multiplying out.
+    names = sorted(name for ((monomial, _),) in single for name in monomial)
+    return from_terms({tuple(names): math.prod(factor for ((_, factor),) in single)})
 
 
 def floor_divide(left: Size, right: Size) -> Size:

@@ -12,7 +12,7 @@ from logicmatch.logic.plan import Plan
 from logicmatch.logic.rules import Atom, Rule, Variable, atom
 from logicmatch.logic.shared_rules import encodings_for
 from logicmatch.logic.slice_facts import CALL_COLUMNS, FactSet, call_view, op_order
-from logicmatch.logic.slicing import Slice, slice_for, values_at
+from logicmatch.logic.slicing import Slice, Slicer, values_at
 from logicmatch.matching import Engine, Patterns, as_patterns, oracle_for
 from logicmatch.patterns.model import Span, labels_of, value_labels
 
@@ -82,7 +82,7 @@ class _Program:
     def facts(self, answer_sets: bool) -> asp.Facts:
         if self._graph is None:
             return {}
-        slices = [slice_for(plan, self._graph) for plan in self.plans]
+        slices = list(map(Slicer(self._graph).slice, self.plans))
         wanted = FactSet(slices)
         for part in slices:
             wanted.values["name"] |= _reported_values(part)

@@ -15,7 +15,7 @@ from logicmatch.logic.compiler import compile_pattern
 from logicmatch.logic.estimate import join_size
 from logicmatch.logic.plan import Plan
 from logicmatch.logic.slice_facts import FactSet
-from logicmatch.logic.slicing import slice_for
+from logicmatch.logic.slicing import Slicer
 from logicmatch.logic.symmetry import symmetry_of
 from logicmatch.match import Decoder, Match
 from logicmatch.patterns.model import Pattern
@@ -91,7 +91,7 @@ class Query:
         # A check may refuse the least of some symmetric matches, so it has to see them all.
         plans = compile_pattern(pattern, graph.ops_by_kind, options.permutations or options.check is not None)
         with collector.paused():
-            self._slices = [part for plan in plans if not (part := slice_for(plan, graph)).is_empty]
+            self._slices = [part for part in map(Slicer(graph).slice, plans) if not part.is_empty]
             self._facts = FactSet(self._slices).tables(graph.controls)
         self._plans = [part.plan for part in self._slices]
         self._decoders = {plan.number: Decoder(pattern, plan, graph) for plan in self._plans}

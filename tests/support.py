@@ -43,7 +43,8 @@ def onnx_text(inputs, outputs, *nodes, opset=18):
         return ", ".join(name if " " in name else f"float[4,4] {name}" for name in names.split(", ") if name)
 
     body = "".join(f"  {node}\n" for node in nodes)
-    return f'<ir_version: 10, opset_import: ["" : {opset}]>\nmain ({typed(inputs)}) => ({typed(outputs)}) {{\n{body}}}\n'
+    header = f'<ir_version: 10, opset_import: ["" : {opset}]>'
+    return f"{header}\nmain ({typed(inputs)}) => ({typed(outputs)}) {{\n{body}}}\n"
 
 
 def onnx_graph(inputs, outputs, *nodes, **options):

@@ -39,7 +39,8 @@ def test_a_session_answers_recursive_queries():
 
 
 def test_the_printed_program_runs_in_pydatalog():
-    pattern = "y = commutative(relax.multiply(_, s := relax.nn.silu(g))); del s; assert dim(g, 2) == 176 and rank(g) == 3"
+    pattern = "y = commutative(relax.multiply(_, s := relax.nn.silu(g))); del s; "
+    pattern += "assert dim(g, 2) == 176 and rank(g) == 3"
     program = run("encode", pattern, EXAMPLES / "llama.relax", "--engine", "datalog").out
     store = Store()
     store.load(program)

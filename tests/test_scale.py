@@ -41,7 +41,10 @@ def test_more_matches_than_memory_holds_are_refused_with_advice():
 
 
 def test_a_wide_join_with_few_matches_is_still_answered():
-    pattern = f'{QKV}; assert name(wq) in ("w7", "no"); assert name(wk) in ("w3", "no"); assert name(wv) in ("w5", "no")'
+    wanted = {"wq": "w7", "wk": "w3", "wv": "w5"}
+    pattern = QKV + "".join(
+        f'; assert name({label}) in ("{name}", "other")' for label, name in wanted.items()
+    )
     assert triples(find(pattern, siblings(400))) == [(7, 3, 5)]
 
 

@@ -24,7 +24,7 @@ def _rough_bound(part: Slice) -> int:
         if join.entry not in seen:
             bound *= len(part.ops[join.position]) if join.position is not None else 1
         elif join.entry and not (isinstance(join.part, Call) and join.entry in join.part.results):
-            bound *= max((len(value.users) for value in part.values[join.entry]), default=0) or 1
+            bound *= max([1, *[len(value.users) for value in part.values[join.entry]]])
         seen.update(join.labels)
     return bound
 

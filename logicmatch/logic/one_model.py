@@ -156,7 +156,11 @@ class _Joiner:
         sources = tuple(removal.span for removal in removed.values())
         gone = [plan.ops[position] for position in removed]
         for relation, ops in (("member", plan.ops), ("removes", gone)):
-            self._rules.append(Rule(atom(relation, match, Pool(tuple(ops))), (candidate,), sources))
+            self._rules.append(
+                Rule(
+                    atom(relation, match, Pool(tuple(ops)) if len(ops) > 1 else ops[0]), (candidate,), sources
+                )
+            )
         return [negation(atom("leaks", match))]
 
 

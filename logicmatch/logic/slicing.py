@@ -5,7 +5,7 @@ A slice is a plain superset: it follows kinds and edges outwards from the rarest
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterable, Sequence
 from dataclasses import dataclass, field
 
 from logicmatch.graph import Graph, Op, Value
@@ -32,37 +32,65 @@ class Slice:
         return not all(self.ops.values())
 
 
-def slice_for(
-    plan: Plan,
-    graph: Graph,
-    known: Mapping[Label, set[Value]] | None = None,
-    admits: Callable[[int, Op], bool] | None = None,
-) -> Slice:
-    """`known` holds the values of labels that an outer pattern binds. `admits` can bar an op from a position."""
-    part = Slice(
-        plan, values={label: known[label] for label in plan.variant.labels if known and label in known}
-    )
-    for label, name in anchors(plan.variant).items():
-        part.values[label] = {value for value in graph.values if value.name == name}
-    wanted = _labels_read_later(plan)
-    for join in plan.joins:
-        if isinstance(join.part, Call) and join.position is not None:
-            ops = candidates(join.part, join.entry, part.values, graph)
-            if join.entry is None:
-                ops = _with_enough_readers(ops, join.part, plan.variant.calls)
-            ops = part.ops[join.position] = [op for op in ops if admits(join.position, op)] if admits else ops
-            for label in wanted.intersection(labels_of(join.part)):
-                _narrow(part.values, label, values_at(join.part, label, ops))
-        elif join.entry:
-            for label in join.labels:
-                if label != join.entry:
+class Slicer:
+    """Slices the variants of one pattern. They mostly start alike, and what they share is looked up once.
+
+    `known` holds the values of labels that an outer pattern binds. `admits` can bar an op from a position.
+    """
+
+    def __init__(
+        self, graph: Graph, known: Domains | None = None, admits: Callable[[int, Op], bool] | None = None
+    ) -> None:
+        self._graph, self._known, self._admits = graph, known or {}, admits
+        self._found: dict[Hashable, tuple[list[Op], Domains]] = {}
+
+    def slice(self, plan: Plan) -> Slice:
+        labels, named = plan.variant.labels, anchors(plan.variant)
+        part = Slice(plan, values={label: self._known[label] for label in labels if label in self._known})
+        for label, name in named.items():
+            part.values[label] = {value for value in self._graph.values if value.name == name}
+        wanted = _labels_read_later(plan)
+        history: list[Hashable] = [*named.items()]
+        for join in plan.joins:
+            history.append((join.part, join.entry, self._admits and join.position))
+            if isinstance(call := join.part, Call) and join.position is not None:
+                readers = _readers(call, plan.variant.calls) if join.entry is None else ()
+                history.append(readers)
+                part.ops[join.position], found = self._candidates(tuple(history), join, part, readers)
+                for label in wanted.intersection(labels_of(call)):
+                    if label not in found:
+                        found[label] = values_at(call, label, part.ops[join.position])
+                    _narrow(part.values, label, found[label])
+            elif join.entry:
+                for label in set(join.labels) - {join.entry}:
                     _narrow(part.values, label, reachable(join, part.values[join.entry], part.passed))
-    slice_inner(part, graph)
-    return part
+        slice_inner(part, self._graph)
+        return part
+
+    def _candidates(
+        self, history: Hashable, join: Join, part: Slice, readers: Sequence[int]
+    ) -> tuple[list[Op], Domains]:
+        """The ops, and a place for the values of their labels. `history` is all that they depend on."""
+        assert isinstance(join.part, Call) and join.position is not None
+        if history not in self._found:
+            ops = [] if part.is_empty else candidates(join.part, join.entry, part.values, self._graph)
+            for index, count in enumerate(readers):
+                if count > 1:
+                    ops = [
+                        op
+                        for op in ops
+                        if len(op.operands) > index
+                        and (read := op.operands[index])
+                        and len(read.users) >= count
+                    ]
+            if self._admits:
+                ops = [op for op in ops if self._admits(join.position, op)]
+            self._found[history] = ops, {}
+        return self._found[history]
 
 
 def slice_inner(part: Slice, graph: Graph) -> None:
-    part.inner = [slice_for(inner, graph, part.values) for inner in part.plan.inner]
+    part.inner = [Slicer(graph, part.values).slice(inner) for inner in part.plan.inner]
 
 
 def _labels_read_later(plan: Plan) -> set[Label]:
@@ -70,17 +98,13 @@ def _labels_read_later(plan: Plan) -> set[Label]:
     return entries.union(*(mentioned(condition.expression) for condition in plan.variant.conditions))
 
 
-def _with_enough_readers(ops: list[Op], call: Call, calls: Sequence[Call]) -> list[Op]:
-    """A label that several of the pattern's ops read can only be a value with that many users."""
-    for index, label in enumerate(() if call.commutative else call.operands):
-        readers = sum(label in other.operands for other in calls)
-        if readers > 1 and label not in (ANY, OMITTED):
-            ops = [
-                op
-                for op in ops
-                if len(op.operands) > index and (value := op.operands[index]) and len(value.users) >= readers
-            ]
-    return ops
+def _readers(call: Call, calls: Sequence[Call]) -> tuple[int, ...]:
+    """How many of the pattern's ops read each operand: only a value with that many users will do."""
+    operands = () if call.commutative else call.operands
+    return tuple(
+        0 if label in (ANY, OMITTED) else sum(label in other.operands for other in calls)
+        for label in operands
+    )
 
 
 def _narrow(domains: Domains, label: Label, values: set[Value]) -> None:

@@ -8,12 +8,12 @@ from itertools import groupby
 
 from logicmatch.graph import Graph, Op
 from logicmatch.logic import asp
-from logicmatch.logic.clingo_engine import Found
+from logicmatch.logic.clingo_engine import Found, Key
 from logicmatch.logic.estimate import join_size
 from logicmatch.logic.plan import Plan
 from logicmatch.logic.rules import atom
 from logicmatch.logic.slice_facts import FactSet
-from logicmatch.logic.slicing import Slice, slice_for
+from logicmatch.logic.slicing import Slice, Slicer
 
 _WINDOW_ROWS = 200
 _ABSENT = -1
@@ -61,9 +61,7 @@ class WindowedSearch:
             for plan in self._plans.values()
             if all(_ABSENT in window for position, window in windows.items() if position >= len(plan.ops))
         ]
-        return [
-            part for plan in fitting if not (part := slice_for(plan, self._graph, admits=admits)).is_empty
-        ]
+        return [part for part in map(Slicer(self._graph, admits=admits).slice, fitting) if not part.is_empty]
 
     def _halves(self, windows: Windows, slices: Sequence[Slice]) -> list[Windows]:
         """Splits the first position that is still open, which keeps the halves in the order of their matches."""
@@ -86,7 +84,7 @@ class WindowedSearch:
         ]
         found = self._solve([part.plan for part in slices], facts)
 
-        def ops_of(key: Sequence[int]) -> Sequence[int]:
+        def ops_of(key: Key) -> Key:
             return key[1 : 1 + len(self._plans[key[0]].ops)]
 
         for ops, keys in groupby(sorted(found, key=ops_of), ops_of):
