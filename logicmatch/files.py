@@ -20,7 +20,11 @@ def read_typed(path: str | os.PathLike[str], error: type[LogicmatchError] = Logi
     except OSError as fault:
         raise error(fault.strerror or str(fault), file=name, advice="Name a file that can be read.") from None
     except UnicodeDecodeError:
-        raise error("this is not UTF-8 text", file=name, advice="Save the file as UTF-8.") from None
+        raise error(
+            "this is not UTF-8 text",
+            file=name,
+            advice="Save it as UTF-8. If it is a dump, name it after the pattern.",
+        ) from None
     if len(text) > limits.TYPED_FILE_CHARACTERS:
         raise error(
             f"this file is longer than {limits.TYPED_FILE_CHARACTERS:,} characters",

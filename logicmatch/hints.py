@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterator
 
 from logicmatch import spelling
-from logicmatch.graph import Graph
+from logicmatch.graph import UNKNOWN_TYPE, Graph
 from logicmatch.logic.joins import anchors, is_connected
 from logicmatch.logic.symmetry import symmetry_of
-from logicmatch.patterns.model import Call, Pattern
+from logicmatch.patterns.model import Apply, Call, Literal, Pattern, attribute_labels, parts
 from logicmatch.patterns.variants import kinds_named
 
 _OPS_SAMPLED = 200
@@ -20,6 +21,10 @@ def about_pattern(pattern: Pattern) -> Iterator[str]:
         yield (
             f"the parts of `{pattern.name}` share no label, so every combination of their matches is a match"
         )
+    mentions = Counter(label for step in pattern.steps for label in attribute_labels(step))
+    for label, count in mentions.items():
+        if count == 1 and len(label) > 1 and label.isupper():
+            yield f'`{label}` is a label, which matches any value of the attribute. For the text, write "{label}".'
 
 
 def about_op_names(pattern: Pattern, graph: Graph) -> Iterator[str]:
@@ -33,6 +38,7 @@ def about_op_names(pattern: Pattern, graph: Graph) -> Iterator[str]:
 
 def about_a_miss(pattern: Pattern, graph: Graph) -> Iterator[str]:
     """Slower checks, for when nothing matched."""
+    yield from _about_types(pattern, graph)
     for name in anchors(symmetry_of(pattern).variants[0]).values():
         names = {value.name for value in graph.values}
         if name not in names:
@@ -46,3 +52,17 @@ def about_a_miss(pattern: Pattern, graph: Graph) -> Iterator[str]:
                         key, {key for op in ops[:_OPS_SAMPLED] for key in op.attributes}
                     )
                     yield f"no {' or '.join(call.kinds)} of the dump has an attribute `{key}`. {hint}".strip()
+
+
+def _about_types(pattern: Pattern, graph: Graph) -> Iterator[str]:
+    tests = [part for test, _ in pattern.conditions for part in parts(test) if isinstance(part, Apply)]
+    if not any(test.function in ("dtype", "rank", "dim", "shape", "numel") for test in tests):
+        return
+    results = [value for value in graph.values if value.producer and not value.is_const]
+    if 2 * sum(value.type == UNKNOWN_TYPE for value in results) > len(results):
+        yield "the dump states no type for most values, and conditions on those fail. --infer may add some."
+    dtypes = {value.type.dtype for value in graph.values if value.type.dtype}
+    for test in tests:
+        match test:
+            case Apply("==", (Apply("dtype", _), Literal(str(dtype)))) if dtypes and dtype not in dtypes:
+                yield f'no value has the dtype "{dtype}". The dump has {", ".join(sorted(dtypes))}.'

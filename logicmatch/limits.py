@@ -21,6 +21,7 @@ MATCHES_AT_ONCE = 3_000_000
 DATALOG_MATCHES_AT_ONCE = 200_000
 # Where there could be more, they are searched for one by one, and this many are the most that are listed.
 MATCHES_SEARCHED = 50_000
+PATH_STEPS = 10_000_000
 SIZE_GOALS = 500_000
 
 OPTIMAL_CONFLICTS = 1_000_000

@@ -75,6 +75,8 @@ def test_a_bad_dump_is_named_with_its_cause(tmp_path, content, cause):
     [
         ("R.matmul(_, _)", "Did you mean `relax.matmul`?"),
         ("relax.matmul(_, _, out_dtpye=None)", "Did you mean `out_dtype`?"),
+        ("relax.matmul(_, _, out_dtype=VOID)", 'write "VOID"'),
+        ('relax.matmul(x, _); assert dtype(x) == "fp32"', "The dump has float32."),
         ("relax.matmul(a, _); relax.matmul(b, _)", "share no label"),
     ],
 )

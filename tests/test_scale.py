@@ -48,6 +48,14 @@ def test_a_wide_join_with_few_matches_is_still_answered():
     assert triples(find(pattern, siblings(400))) == [(7, 3, 5)]
 
 
+@pytest.mark.parametrize(
+    "pattern", ["Relu(through(x, Relu))", "a = Relu(_); b = Relu(_); assert dominates(a, b)"]
+)
+def test_paths_between_all_pairs_of_a_long_run_are_refused(pattern):
+    with pytest.raises(TooManyMatchesError, match="--at"):
+        list(find(pattern, chain(["Relu"] * 10_000)))
+
+
 def test_a_deep_chain_needs_no_recursion():
     graph = chain(["Exp", *["Relu"] * 100_000, "Log"])
     assert named(find("y = Log(through(Exp(x), Relu))", graph)) == [{"x": "v0", "y": "v100002"}]

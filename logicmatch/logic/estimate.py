@@ -6,15 +6,16 @@ import math
 from collections import Counter
 
 from logicmatch.graph import Value
+from logicmatch.logic.closures import passed_ops
 from logicmatch.logic.slicing import Slice, values_at
 from logicmatch.patterns.model import Call, Condition, Label
 
 
 def join_size(part: Slice, enough: int) -> int:
-    """An upper bound, taking each path to have one end. One that is at most `enough` may be rough."""
+    """An upper bound on the rows of the join and of its paths. One that is at most `enough` may be rough."""
     copies = part.plan.ordering.copies
     rough = _rough_bound(part) // copies
-    return rough if rough <= enough else _tree_bound(part) // copies
+    return passed_ops(part) + (rough if rough <= enough else _tree_bound(part) // copies)
 
 
 def _rough_bound(part: Slice) -> int:

@@ -104,6 +104,8 @@ class _Builder:
         self._reshapes: set[str] = set()
         self._loops_back: set[str] = set()
         self._values: dict[int, Value] = {}
+        self._dtypes: dict[Value, str] = {}
+        self._shapes: dict[int, list[dims.Dim]] = {}
         self._ops: dict[int, Op] = {}
         self._arities: dict[Op, tuple[int, int]] = {}
         self._regions: defaultdict[int, Region] = defaultdict(Region)
@@ -112,6 +114,9 @@ class _Builder:
         self._scopes: defaultdict[int, ShapeScope] = defaultdict(ShapeScope)
 
     def graph(self, source: Source) -> Graph:
+        for number, value in self._values.items():
+            shape = self._shapes.get(number)
+            value.type = Type(self._dtypes.get(value), None if shape is None else tuple(shape))
         graph = Graph(
             list(self._functions.values()),
             self._modules or [""],
@@ -148,18 +153,15 @@ class _Builder:
         self._values[value].scalar = number + 0
 
     def add_dtype(self, value: int, dtype: str) -> None:
-        self._values[value].type = Type(dtype)
+        self._dtypes[self._values[value]] = dtype
 
     def add_rank(self, value: int, rank: int) -> None:
-        if not 0 <= rank <= limits.DIM_TERMS:
+        if not 0 <= rank <= limits.DIM_TERMS or value not in self._values:
             raise ValueError
-        self._values[value].type = Type(self._values[value].type.dtype, (None,) * rank)
+        self._shapes[value] = [None] * rank
 
     def add_dim(self, value: int, axis: int, size: Any) -> None:
-        dtype, shape = self._values[value].type
-        sizes = list(shape or ())
-        sizes[axis] = _size(size)
-        self._values[value].type = Type(dtype, tuple(sizes))
+        self._shapes[value][axis] = size if type(size) is int else _size(size)
 
     def add_function(self, body: int, name: str, module: int, scope: int) -> None:
         if not 0 <= module < max(len(self._modules), 1):
