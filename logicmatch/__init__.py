@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from logicmatch.batch.verification import verify
     from logicmatch.errors import DumpError, LogicmatchError, PatternError, TooManyMatchesError
     from logicmatch.explaining.job import explain
-    from logicmatch.graph import Function, Graph, Op, Type, Value
+    from logicmatch.graph import Function, Graph, Known, Op, Type, Value
     from logicmatch.loading import load
     from logicmatch.logic.datalog_session import DatalogSession
     from logicmatch.match import Match
@@ -28,6 +28,7 @@ __all__ = [
     "DumpError",
     "Function",
     "Graph",
+    "Known",
     "LogicmatchError",
     "Match",
     "Op",
@@ -55,7 +56,7 @@ _HOMES = {
     "batch.verification": ("verify",),
     "errors": ("DumpError", "LogicmatchError", "PatternError", "TooManyMatchesError"),
     "explaining.job": ("explain",),
-    "graph": ("Function", "Graph", "Op", "Type", "Value"),
+    "graph": ("Function", "Graph", "Known", "Op", "Type", "Value"),
     "loading": ("load",),
     "logic.datalog_session": ("DatalogSession",),
     "match": ("Match",),
