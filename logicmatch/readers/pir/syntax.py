@@ -8,10 +8,11 @@ from __future__ import annotations
 import re
 from collections.abc import Mapping
 from functools import lru_cache
+from typing import NamedTuple
 
 from logicmatch import dims, limits
 from logicmatch.dims import Dim
-from logicmatch.graph import UNKNOWN_TYPE, Attribute, Type
+from logicmatch.graph import NO_ATTRIBUTES, UNKNOWN_TYPE, Attribute, Type
 from logicmatch.readers.pir.meaning import DTYPES
 
 NULL = "<<NULL VALUE>>"
@@ -38,6 +39,36 @@ _FLOAT = re.compile(r"-?(?:[0-9]++(?:\.[0-9]*+)?(?:e[+-]?[0-9]+)?|inf|nan)")
 _TENSOR = re.compile(r"(?:\w+\.)?(?:\w+_)?tensor<((?:(?:-1|\?|[0-9]{1,19})x)*+)([a-z]\w*)(?:[,|].*)?>")
 _OTHER_TYPE = re.compile(r"<<NULL TYPE>>|[A-Za-z][\w.]*+(?:<.*>|\[.*\])?")
 NOTE = re.compile(r"\(shape\[([^][]*)\], data\[[^][]*\]\)")
+
+
+class Tail(NamedTuple):
+    """What follows an op's operands. An op with regions may leave its types out."""
+
+    attributes: Mapping[str, Attribute]
+    operand_types: tuple[Type, ...] | None
+    result_types: tuple[Type, ...] | None
+    notes: str | None
+    has_regions: bool
+
+
+@lru_cache(maxsize=_CACHED)
+def tail(text: str) -> Tail:
+    """Reads `{attributes} : (operand types) -> result types`, then shape notes or a region's `{`."""
+    has_regions, notes = text.endswith("{"), None
+    if has_regions:
+        text = text[:-1].rstrip()
+    elif text.endswith(("}", ")")) and (noted := NOTES.match(text, max(text.rfind("{"), 0))):
+        text, notes = text[: noted.start()].rstrip(), noted[1]
+    stated: Mapping[str, Attribute] = NO_ATTRIBUTES
+    if text.startswith("{"):
+        end = text.rfind("} : (")
+        end = max(end, text.rfind("} ->", max(end, 0)))
+        if end < 0 and not (has_regions and text.endswith("}")):
+            raise ValueError("expected `} : (` after the attributes")
+        stated = attributes(text[1:end])
+        text = text[end + 1 :].lstrip() if end > 0 else ""
+    operand_types, result_types = (None, None) if has_regions and not text else signature(text, has_regions)
+    return Tail(stated, operand_types, result_types, notes, has_regions)
 
 
 def split(text: str) -> list[str]:

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from logicmatch import limits
 from logicmatch.errors import DumpError
-from logicmatch.graph import NO_ATTRIBUTES, UNKNOWN_TYPE, Graph, Op, Region, Type, Value
+from logicmatch.graph import UNKNOWN_TYPE, Graph, Op, Region, Type, Value
 from logicmatch.readers.pir import meaning, syntax
 from logicmatch.readers.scopes import Scopes
 from logicmatch.readers.source import Source
@@ -118,42 +118,29 @@ class _Reader:
             raise ValueError(f"an op may have {limits.RESULTS_PER_OP} results at most")
         if _leaves_string_open(text):
             text = self._with_rest_of_string(text)
-        op = Op(quoted_kind or bare_kind, operands, results, NO_ATTRIBUTES, line, Lines(line, self._line))
-
-        rest = text[head.end() :]
-        if rest.endswith("{"):
-            self._signature(op, results, rest[:-1].rstrip(), has_regions=True)
+        attributes, operand_types, result_types, notes, has_regions = syntax.tail(text[head.end() :])
+        op = Op(quoted_kind or bare_kind, operands, results, attributes, line, Lines(line, self._line))
+        if operand_types is not None:
+            self._type_operands(op, operand_types)
+        self._type_results(op, results, result_types)
+        if has_regions:
             self._regions(op)
-        else:
-            notes = syntax.NOTES.match(rest, max(rest.rfind("{"), 0)) if rest.endswith(("}", ")")) else None
-            self._signature(op, results, rest[: notes.start()].rstrip() if notes else rest, has_regions=False)
-            if notes:
-                _apply_notes(op, notes[1])
+        elif notes is not None:
+            _apply_notes(op, notes)
         meaning.annotate(op, floats_are_exact=False)
         self._define(results)
         return op
 
-    def _signature(self, op: Op, results: list[Value], text: str, has_regions: bool) -> None:
-        """Reads `{attributes} : (operand types) -> result types`. An op with regions may leave parts out."""
-        if text.startswith("{"):
-            end = text.rfind("} : (")
-            end = max(end, text.rfind("} ->", max(end, 0)))
-            if end < 0 and not (has_regions and text.endswith("}")):
-                raise ValueError("expected `} : (` after the attributes")
-            op.attributes = syntax.attributes(text[1:end])
-            text = text[end + 1 :].lstrip() if end > 0 else ""
-        if has_regions and not text:
+    def _type_results(self, op: Op, results: list[Value], stated: Sequence[Type] | None) -> None:
+        if stated is None:
             self._untyped.update(results)
             for result, initial in zip(results, op.operands[1:], strict=False):
                 result.type = Type(initial.type.dtype if initial and op.kind == meaning.WHILE else None)
-            return
-        operand_types, stated = syntax.signature(text, has_regions)
-        if operand_types is not None:
-            self._type_operands(op, operand_types)
-        if len(stated) != len(results):
+        elif len(stated) != len(results):
             raise ValueError(f"this op has {len(results)} results and {len(stated)} result types")
-        for result, type in zip(results, stated, strict=True):
-            result.type = type
+        else:
+            for index, result in enumerate(results):
+                result.type = stated[index]
 
     def _type_operands(self, op: Op, stated: Sequence[Type]) -> None:
         if len(stated) != len(op.operands):
