@@ -11,6 +11,8 @@ from logicmatch.errors import DumpError
 
 # A file in a folder with one of these endings was meant as a dump, so it is not passed over if it is none.
 _DUMP_SUFFIXES = (".onnx", ".onnxtxt", ".mlir", ".pir", ".relay", ".pt2")
+# Documents and C++ sources quote dumps, often in part. They are read only when named.
+_QUOTING_SUFFIXES = (".md", ".rst", ".html", ".ipynb", ".cc", ".cpp", ".h", ".td")
 
 
 class DumpPath(NamedTuple):
@@ -21,7 +23,7 @@ class DumpPath(NamedTuple):
 
 
 def dump_paths(arguments: Iterable[str]) -> Iterator[DumpPath]:
-    """In argument order; a folder's files sorted by path, its hidden folders left out."""
+    """In argument order; a folder's files sorted by path, its documents and hidden folders left out."""
     for argument in arguments:
         if argument != "-" and os.path.isdir(argument):  # noqa: PTH112 (never raises)
             yield from (DumpPath(path, not path.endswith(_DUMP_SUFFIXES)) for path in _files_under(argument))
@@ -33,8 +35,9 @@ def _files_under(top: str) -> list[str]:
     def refuse(fault: OSError) -> None:
         raise DumpError(str(fault.strerror), file=fault.filename, advice="Name a folder that can be read.")
 
-    files = []
+    files: list[Path] = []
     for folder, inner, names in os.walk(top, onerror=refuse):
         inner[:] = [name for name in inner if not name.startswith(".")]
-        files += [path for name in names if (path := Path(folder, name)).is_file()]
+        paths = (Path(folder, name) for name in names if not name.endswith(_QUOTING_SUFFIXES))
+        files += filter(Path.is_file, paths)
     return sorted(map(str, files))

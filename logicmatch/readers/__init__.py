@@ -8,9 +8,9 @@ from importlib import import_module
 from pathlib import Path
 
 from logicmatch import collector, limits
-from logicmatch.errors import DumpError
+from logicmatch.errors import DumpError, NotADumpError
 from logicmatch.graph import Graph
-from logicmatch.readers.formats import recognise
+from logicmatch.readers.formats import NAMES, Format, recognise
 from logicmatch.readers.source import Source
 
 _MAPPED_FROM_BYTES = 2**24
@@ -18,7 +18,23 @@ SAVED_MODEL_FILES = ("saved_model.pb", "saved_model.pbtxt")
 
 
 def read(source: Source, format: str | None = None) -> Graph:
-    form = recognise(source, format)
+    """Only a reader that finds nothing of its own hands on: a title can look like another format."""
+    refusals = []
+    for form in recognise(source, format):
+        try:
+            return _read_as(source, form)
+        except NotADumpError as refusal:
+            refusals.append(refusal)
+    if refusals:
+        raise refusals[0]
+    raise NotADumpError(
+        "this is no dump in a known format",
+        file=source.name,
+        advice=f"If it is one, name its format with --format ({', '.join(NAMES)}).",
+    )
+
+
+def _read_as(source: Source, form: Format) -> Graph:
     source.is_binary = form.is_binary
     if len(source.data) > limits.BINARY_BYTES:
         raise source.error(

@@ -41,6 +41,31 @@ CHANGES = {
     "bracketed": each_line(lambda line: f"[2025-01-02 03:04:05] [INFO] {line}"),
     "ranks": each_line(lambda line: f"[rank0]: {line}"),
 }
+PREFIXES = (
+    "INFO 01-02 03:04:05 [backends.py:12]",
+    "[2025-01-02 03:04:05,123] [    INFO] -",
+    "[2025-01-02 03:04:05] INFO pipeline.py:12:",
+    "[2025-01-02 03:04:05.123] [compiler] [info]",
+    "2025-01-02 03:04:05,123 compiler.passes INFO",
+    "2025-01-02 03:04:05,123 [INFO] compiler.passes:",
+    "01/02/2025 03:04:05 - INFO - __main__ -",
+    "[INFO|trainer.py:12] 2025-01-02 03:04:05,123 >>",
+    "INFO     compiler:test_passes.py:12",
+    "Jan  2 03:04:05 host compiler[12]:",
+    "#12 3.456",
+    "[2025-01-02 03:04:05,123] [    INFO] passes.py:12 -",
+    "[pod/build/main]",
+    "build\tRun tests\t2025-01-02T03:04:05.1234567Z",
+)
+TITLES = (
+    "module after fusion {",
+    "graph(x):",
+    "func @main after inlining",
+    "model.onnx @ step 3",
+    '"aten.add"(x) was fused',
+)
+CHANGES |= {prefix: each_line(f"{prefix} {{}}".format) for prefix in PREFIXES}
+CHANGES |= {title: f"{title}\n".__add__ for title in TITLES}
 
 
 def content(text):
@@ -51,3 +76,8 @@ def content(text):
 @pytest.mark.parametrize("name", TEXTS)
 def test_the_same_graph(name, change):
     assert content(CHANGES[change](TEXTS[name])) == content(TEXTS[name])
+
+
+@pytest.mark.parametrize("name", [name for name in TEXTS if not name.endswith(".lp")])
+def test_a_label_on_the_first_line(name):
+    assert content(f"INFO:root:after fusion: {TEXTS[name]}") == content(TEXTS[name])

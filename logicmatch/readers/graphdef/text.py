@@ -43,6 +43,7 @@ class _Reader:
         self._messages = messages.load(source)
         self._scanner = Scanner(source)
         self._lines = LineCounter(source.text)
+        self._is_finished = False  # whether a further node starts a new graph
         # Most attributes, and most nodes past their inputs, repeat an earlier one to the letter.
         self._entries: dict[str, Entry] = {}
         self._tails: dict[str, Node] = {}
@@ -62,9 +63,12 @@ class _Reader:
                 if name == "meta_graphs":
                     modules.append(self._meta_graph(token))
                 elif name in _GRAPH_FIELDS:
-                    if module is None or (name == "node" and _is_finished(module)):
+                    if module is None or (name == "node" and self._is_finished):
                         modules.append(module := Module(title))
+                        self._is_finished = False
                     self._graph_field(module, name, token)
+                    # The printer puts `versions` after the nodes and the library; people may put it first.
+                    self._is_finished |= name == "versions" and bool(module.top.nodes or module.library)
         if awaits_meta_graph:
             raise self._source.cut_short("a SavedModel")
         return modules
@@ -88,7 +92,7 @@ class _Reader:
             if word and any(name.startswith(word) for name in _OUTER_FIELDS):
                 raise self._source.cut_short("a field's name")
             return None
-        if passed and module and not _is_finished(module):
+        if passed and module and not self._is_finished:
             raise self._source.error_at(start, "expected `node {`, `library {` or `versions {`")
         scanner.position = end
         return passed.rpartition("\n")[2].strip("=-: ")
@@ -254,8 +258,3 @@ class _Reader:
         if name not in unread:
             raise self._scanner.unknown_field(name, message)
         self._scanner.skip(token)
-
-
-def _is_finished(module: Module) -> bool:
-    """The printer puts `versions` after the nodes and the library."""
-    return module.producer is not None and bool(module.top.nodes or module.library)

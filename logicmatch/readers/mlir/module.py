@@ -16,8 +16,9 @@ from logicmatch.readers.source import Source
 
 _MODULE = re.compile(r'(?:builtin\.)?module(?: @(?:"[^"]*"|\S*))?(?: attributes\b| ?\{|$)|"builtin\.module"')
 _OP = re.compile(
-    r'(?:\w+\.)?func (?:\w+ )*@|func\.func\b|%[\w$.-]++[%\w$.:, -]*+=|"\w+\.[\w.]+"\('
-    r"|\w+\.[\w.]+ (?:[\w\"]+ )?[@%]"
+    r'(?:\w+\.)?func (?:\w+ )*@(?:"|[^\s(]*+ ?(?:[(<]|$))|func\.func\b'
+    r'|%[\w$.-]++[%\w$.:, -]*+=|"\w+\.[\w.]+"\((?:[%)]|$)'
+    r"|\w+\.[\w.]+ (?:[\w\"]+ )?(?:@[A-Za-z_\"]|%[\w$]|[@%]$)"
 )
 _TITLE_DECORATION = "/-*=# "
 _MODULE_LEVEL = "<module>"

@@ -9,12 +9,14 @@ import onnx.parser
 
 from logicmatch import limits
 from logicmatch.graph import Graph
+from logicmatch.readers.formats import ONNX_HEADER, ONNX_OTHER_TEXT
 from logicmatch.readers.onnx.model import to_graph
 from logicmatch.readers.source import LineCounter, Source
 
-_START = re.compile(r"^[ \t]*<\s*(?:ir_version|opset_import) *:", re.MULTILINE)
+_START = re.compile(rf"^[ \t]*{ONNX_HEADER}", re.MULTILINE)
+_OTHER_TEXT = re.compile(rf"^[ \t]*(?:{ONNX_OTHER_TEXT})", re.MULTILINE)
 _TOKEN = re.compile(r'"(?:[^"\\]++|\\.)*+"|#[^\n]*|=>|[=<>(){}]', re.DOTALL)
-_FUNCTION_FOLLOWS = re.compile(r'(?:\s++|#[^\n]*+)*+(?:<(?!\s*ir_version)|[\w."]+\s*[<(][^\n]*=>)')
+_FUNCTION_FOLLOWS = re.compile(r'(?:\s++|#[^\n]*+)*+(?:<(?!\s*ir_version|[\w ]+>)|[\w."]+\s*[<(][^\n]*=>)')
 _POSITION = re.compile(r"line: (\d+) column: (\d+)")
 
 
@@ -33,6 +35,12 @@ def read(source: Source) -> Graph:
 def parse(source: Source) -> tuple[Any, list[int]]:
     """The ModelProto, and the line of each of its nodes."""
     found = _START.search(source.text)
+    if other := _OTHER_TEXT.search(source.text, 0, found.start() if found else len(source.text)):
+        raise source.error_at(
+            other.start(),
+            "this ONNX printout does not open with a `<ir_version: ..., opset_import: ...>` header",
+            "Save the model with onnx.save, or print onnx.printer.to_text(model).",
+        )
     start = found.start() if found else 0
     outline = _outline(source, start)
     if another := _START.search(source.text, outline.end):
