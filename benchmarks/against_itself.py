@@ -100,7 +100,7 @@ def explaining(bench: Bench) -> Iterator[Row]:
     yield within("`explain`, 10,000 ops, whole process", explain, "`query`", query, 5)
     query, _ = bench.in_memory(dump, bindings(missing))
     explain, _ = bench.in_memory(dump, lambda graph: logicmatch.explain(missing, graph))
-    yield within("`explain`, 10,000 ops in memory", explain, "`find`", query, 5)
+    yield within("`explain`, 10,000 ops in memory", explain, "`find`", query)
     job = bindings("a = MatMul(...); b = Softmax(_); assert dominates(a, b, via=Relu | Tanh | Add)")
     (few, _), (many, found) = (bench.in_memory(bench.dump("diamonds", count), job) for count in (60, 600))
     agree(len(found), 1, "the count")

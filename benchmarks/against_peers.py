@@ -30,6 +30,9 @@ def in_memory(bench: Bench) -> Iterator[Row]:
         _, result = bench.peer(peer, *words)
         agree(weights(found), result["answer"], peer)
         yield faster("3-op chain, 100,000 ops in memory", ours, peer, median(result["seconds"]), 3)
+    _, result = bench.peer("onnxscript", "every-node", dump, KINDS)
+    agree(weights(found), result["answer"], "onnxscript")
+    yield faster("the same", ours, "onnxscript, trying every node", median(result["seconds"]))
     ours, found = bench.in_memory(bench.dump("onnx", 10_000), bindings(CHAIN))
     _, result = bench.peer("torch", 10_000)
     agree(weights(found), result["answer"], "torch")
@@ -41,13 +44,14 @@ def in_memory(bench: Bench) -> Iterator[Row]:
 
 
 def from_files(bench: Bench) -> Iterator[Row]:
-    real = HERE.parent / "examples" / "dumps" / "resnet.onnx"
+    real = HERE.parent / "examples" / "dumps"
     for work, dump, pattern, kinds, target in (
         ("100,000-node ONNX", bench.dump("onnx", 100_000), CHAIN, KINDS, 5),
-        ("a real ResNet in ONNX", real, "Relu(Conv(x, w, ...))", "Conv,Relu", None),
+        ("a real ResNet in ONNX", real / "resnet.onnx", "Relu(Conv(x, w, ...))", "Conv,Relu", None),
+        ("a real BERT in ONNX", real / "bert.onnx", "Add(Erf(Div(x, w)), _)", "Div,Erf,Add", None),
     ):
         ours = bench.command("query", pattern, dump, "--json")
-        theirs, result = bench.peer("onnxscript", "file", dump, kinds, repeats=bench.repeats)
+        theirs, result = bench.peer("onnxscript", "file", dump, kinds, repeats=min(bench.repeats, 3))
         agree(printed_weights(ours.output), result["answer"], "onnxscript")
         yield faster(f"file to matches, {work}", ours.seconds, "onnxscript", theirs.seconds, target)
         if target:

@@ -1,4 +1,4 @@
-"""onnxscript's matcher and rewriter. usage: onnxscript_peer.py memory|file MODEL KINDS, or rewrite MODEL OUT."""
+"""onnxscript's matcher and rewriter. usage: onnxscript_peer.py memory|every-node|file MODEL KINDS, or rewrite MODEL OUT."""
 
 import json
 import sys
@@ -8,8 +8,8 @@ import onnx_ir
 from onnxscript.rewriter import pattern
 
 
-def chain(model, kinds):
-    """KINDS is innermost first. Only nodes of the root's kind are tried, which is the matcher's fastest use."""
+def chain(model, kinds, every_node):
+    """KINDS is innermost first. Its rewriter tries every node; trying only the root's kind is its fastest use."""
     inner, *middle, root = kinds
 
     def target(op, x, w):
@@ -22,7 +22,7 @@ def chain(model, kinds):
     results = (
         matcher.match(model, graph, node, check_nodes_are_removable=False)
         for node in graph
-        if node.op_type == root
+        if every_node or node.op_type == root
     )
     return [result.bindings["w"].name for result in results if result]
 
@@ -40,9 +40,9 @@ def rewrite(source, target):
 
 def match(job, path, kinds):
     model, seconds = onnx_ir.load(path), []
-    for _ in range(3 if job == "memory" else 1):
+    for _ in range(1 if job == "file" else 3):
         start = time.perf_counter()
-        found = chain(model, kinds.split(","))
+        found = chain(model, kinds.split(","), job == "every-node")
         seconds.append(time.perf_counter() - start)
     return {"seconds": seconds, "answer": sorted(found)}
 
