@@ -43,6 +43,10 @@ def any_of(kind):
         (lambda: is_op("Gather")(is_tuple_get_item(any_of("Split"), 1), wildcard()), ["y"]),
         (lambda: is_op("Gather")(is_tuple_get_item(any_of("Split"), 0), wildcard()), []),
         (lambda: is_op("Gather")(is_tuple_get_item(any_of("Split")), wildcard()), ["y"]),
+        (lambda: is_op("Gather")(is_tuple_get_item(wildcard()), wildcard()), ["y"]),
+        (lambda: is_tuple_get_item(wildcard(), 0), ["lo"]),
+        (lambda: any_of("Relu") | any_of("Split").has_attr({"axis": 1})[1], ["r", "hi"]),
+        (lambda: any_of("Relu") | any_of("Split").has_attr({"axis": 0})[1], ["r"]),
         (lambda: any_of("Split").has_attr({"axis": 1}), ["lo"]),
         (lambda: any_of("Split").has_attr({"axis": 0}), []),
         (lambda: (s := any_of("Split")).has_attr({"axis": 0}) | s.has_attr({"axis": 1}), ["lo"]),
@@ -117,3 +121,8 @@ def test_stating_what_a_call_implies_changes_nothing():
 def test_an_operand_that_is_no_pattern_is_refused():
     with pytest.raises(PatternError, match="cannot be an operand"):
         is_op("Add")("x", wildcard())
+
+
+def test_a_pattern_object_is_not_taken_for_a_list_of_patterns():
+    with pytest.raises(PatternError, match="not a sequence"):
+        list(any_of("Add"))

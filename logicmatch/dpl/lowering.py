@@ -68,6 +68,12 @@ def _base(node: DFPattern) -> DFPattern:
     return node
 
 
+def _wrappers(node: DFPattern) -> Iterator[DFPattern]:
+    while node.form in _WRAPPERS:
+        yield node
+        node = node.parts[0]
+
+
 def _span(node: DFPattern) -> Span:
     kinds = " | ".join(node.details.get("kinds", ())) or node.form
     return Span(f"{node.label} = {kinds}({', '.join(part.label for part in node.parts)})", "<builder>")
@@ -111,6 +117,9 @@ class _Lowering:
             self._steps[node] = _call(node, node.label, [self._value_label(part) for part in node.parts])
         elif node.form == "item":
             self._alias(node, [self._result(node.parts[0], node.details["index"])])
+            # Under `|` nothing reads a wrapper of the tuple's op, so the item has to carry its tests.
+            wrappers = [part for part in _wrappers(node.parts[0]) if part not in self._certain]
+            tests = [test for wrapper in wrappers for test in self._own_tests(wrapper, node.label)]
         elif node.form == "chain":
             tests = [test for link in node.details["links"] for test in self._link(*link)]
         elif parts:
@@ -153,13 +162,16 @@ class _Lowering:
 
     def _result(self, source: DFPattern, index: int | None) -> Label:
         call = self._call_of(_base(source))
-        results = [*call.results, *[ANY] * ((index or 0) + 1 - len(call.results))]
-        if results[index or 0] == ANY:
-            results[index or 0] = f"#{next(self._numbers)}"
+        slot = index or 0
+        # Of an op that may be of any kind, only a second result shows that it makes a tuple.
+        least = max(slot + 1, 1 if call.kinds else 2)
+        results = [*call.results, *[ANY] * (least - len(call.results))]
+        if results[slot] == ANY:
+            results[slot] = f"#{next(self._numbers)}"
         self._steps[_base(source)] = call._replace(
             results=tuple(results), any_result=call.any_result or index is None
         )
-        return results[index or 0]
+        return results[slot]
 
     def _link(self, producer: DFPattern, consumer: DFPattern, index: int, only: bool) -> Iterator[Expression]:
         ends = Reference(producer.label), Reference(consumer.label)
@@ -182,9 +194,8 @@ class _Lowering:
     def _own_tests(self, node: DFPattern, label: Label) -> list[Expression]:
         if node.form == "attributes":
             attributes = tuple((key, Literal(value)) for key, value in node.details["attributes"].items())
-            return [
-                Exists(Pattern("exists", (Call((), (), (label,), _span(node), ANY, attributes=attributes),)))
-            ]
+            maker = Call((), (), (label,), _span(node), ANY, attributes=attributes, any_result=True)
+            return [Exists(Pattern("exists", (maker,)))]
         return [
             renamed(test, lambda name: label if name == SELF else name) for test in node.details["conditions"]
         ]

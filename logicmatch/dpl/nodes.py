@@ -77,6 +77,15 @@ class DFPattern:
         """A member of a chain; of anything else, that result."""
         return self.parts[index] if self.form == "chain" else is_tuple_get_item(self, index)
 
+    def __iter__(self) -> Iterator[DFPattern]:
+        """Without this, Python would index a pattern's results for ever."""
+        if self.form != "chain":
+            raise PatternError(
+                "a pattern object is not a sequence",
+                advice="Pass its .to_pattern() to find, explain, partition or rewrite; index it for one result.",
+            )
+        return iter(self.parts)
+
     def has_attr(self, attrs: Mapping[str, Any]) -> DFPattern:
         return DFPattern(
             "attributes", (self,), attributes={key: plain_attribute(value) for key, value in attrs.items()}
