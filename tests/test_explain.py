@@ -7,7 +7,7 @@ import pytest
 from random_cases import random_graph, random_pattern
 from support import EXAMPLES, onnx_graph, onnx_text, run
 
-from logicmatch import explain, find, parse_pattern
+from logicmatch import explain, find, load, parse_pattern
 from logicmatch.graph import Function, Graph, Op, Region, Type, Value
 
 NODES = ("c = Softmax <axis=0> (x)", "r = Relu(c)", "d = Sub(r, u)", "n = Neg(c)", "y = Add(d, n)")
@@ -133,3 +133,19 @@ def test_names_stay_text_in_a_picture(tmp_path):
         if element.tag.endswith("}text")
     ]
     assert r'a"];&lt;<b>\N' in texts
+
+
+def test_a_literal_is_not_named_by_its_own_value():
+    graph = load(
+        "graph():\n    %x : [num_users=1] = placeholder[target=x]\n"
+        "    %mul : [num_users=1] = call_function[target=torch.ops.aten.mul.Tensor](args = (%x, 0.5), kwargs = {})\n"
+        "    return (mul,)\n"
+    )
+    (cause,) = explain("aten.mul.Tensor(x, 2)", graph).misses[0].causes
+    assert cause.message == "the operand is 0.5, and the pattern wants 2"
+
+
+def test_a_broken_run_says_where_it_stops():
+    graph = onnx_graph("x", "y", "a = Exp(x)", "b = Abs(a)", "c = Neg(b)", "y = Relu(c)")
+    (cause,) = explain("Relu(through(Exp(_), Neg))", graph).misses[0].causes
+    assert cause.message == "no run of Neg leads from `c` back to `a`: it stops at Abs `b` on line 4"

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from logicmatch.explaining.observations import Observer, mention, shown_label, spelled, users_text
@@ -143,10 +144,7 @@ class _Wording:
             (op for op in self._miss.ops.values() for value in values if value in op.operands), None
         )
         if isinstance(part, Through):
-            ends = " back to ".join(f"`{value.name}`" for value in values)
-            return Cause(
-                "edge", f"no run of {_kinds(part)} leads from {ends}", part.span, op, next(iter(values), None)
-            )
+            return Cause("edge", _no_run(part, values), part.span, op, next(iter(values), None))
         kind, message = Observer(self._miss, self._graph).why_not(part.expression)
         return Cause(kind, message, part.span, op)
 
@@ -179,6 +177,16 @@ class _Wording:
         bound: Any = self._miss.bindings.get(label)
         is_value = any(label in labels_of(step) for step in self._miss.plan.variant.steps)
         return self._graph.values[bound] if is_value and bound is not None else None
+
+
+def _no_run(path: Through, ends: Sequence[Value]) -> str:
+    """Also says where the run that there is stops, as that is the op to look at."""
+    message = f"no run of {_kinds(path)} leads from " + " back to ".join(f"`{end.name}`" for end in ends)
+    op, passed = ends[0].producer if ends else None, set()
+    while op and op.kind in path.kinds and op not in passed:
+        passed.add(op)
+        op = op.operands[0].producer if op.operands and op.operands[0] else None
+    return f"{message}: it stops at {mention(op)}" if op else message
 
 
 def _kinds(step: Call | Through) -> str:

@@ -138,9 +138,11 @@ class Observer:
             found = (
                 spelled(value.scalar) if value.scalar is not None else f"no rank-0 constant ({value.type})"
             )
-            return f"{name} is {found}, and the pattern wants {spelled(wanted.value)}"
-        sort = "a constant" if value.is_const else "an argument" if value.is_arg else None
-        return f"{name} is {sort or f'made by {mention(value.producer)}' if value.producer else sort}"
+            subject = "the operand" if value.name == found else name
+            return f"{subject} is {found}, and the pattern wants {spelled(wanted.value)}"
+        if value.producer and not (value.is_const or value.is_arg):
+            return f"{name} is made by {mention(value.producer)}"
+        return f"{name} is {'a constant' if value.is_const else 'an argument'}"
 
     def _neighbours(self, exists: Exists) -> Iterator[str]:
         kinds = {kind for step in exists.pattern.steps if isinstance(step, Call) for kind in step.kinds}

@@ -126,8 +126,8 @@ def _conditions(plan: Plan) -> Text:
         subjects = formula.subjects
         if isinstance(part, Through):
             subjects = _offer_free_ends(chooser, part, others[number - len(plan.tests)])
-        broken = [chooser.active, *(atom("given", variable.name) for variable in subjects)]
-        broken.append(negation(chooser.literal(formula, part.span)))
+        given = [atom("given", variable.name) for variable in subjects]
+        broken = [chooser.active, *given, negation(chooser.literal(formula, part.span))]
         chooser.state(f"broken(condition, {number})", broken, part.span, late=True)
     for label, name in anchors(plan.variant).items():
         variable = plan.names.of(label)
@@ -181,7 +181,10 @@ def _facts(slices: Sequence[Slice], graph: Graph) -> asp.Facts:
 
 
 def _wants(plan: Plan, position: int, call: Call) -> Iterator[tuple[Any, ...]]:
-    variant, name = plan.variant, lambda label: plan.names.of(label).name
+    def name(label: Label) -> str:
+        return plan.names.of(label).name
+
+    variant = plan.variant
     mentions = Counter(label for step in variant.steps for label in all_labels(step))
     mentions.update(label for condition in variant.conditions for label in mentioned(condition.expression))
     yield from (("wants_kind", kind) for kind in call.kinds)
