@@ -5,17 +5,22 @@ from __future__ import annotations
 import json
 import sys
 from collections.abc import Sequence
+from pathlib import Path
 
 import click
 
 from logicmatch import hints
 from logicmatch.cli import options, terminal
 from logicmatch.cli.rendering import place
+from logicmatch.graph import Graph
 from logicmatch.match import Match
 from logicmatch.patterns.model import Pattern
 from logicmatch.records import match_record
 from logicmatch.transform.jobs import Outcome
-from logicmatch.writers import WRITABLE
+from logicmatch.writers import unwritable
+
+_TEXT_SUFFIXES = (".onnxtxt", ".pbtxt")
+_BINARY_SUFFIXES = (".onnx", ".pb")
 
 
 def change_options(command: options.Command) -> options.Command:
@@ -33,13 +38,13 @@ def change_options(command: options.Command) -> options.Command:
     return command
 
 
-def wants_facts(output: str | None, dry_run: bool, format: str) -> bool:
+def wants_facts(output: str | None, dry_run: bool, graph: Graph) -> bool:
     """A plan needs no writer of the format's own, so any dump can have one."""
     if output is None and not dry_run:
         raise click.UsageError("Name the file to write with -o, or use --dry-run.")
     if output == "-":
         raise click.UsageError("-o takes a file: the report goes to standard output.")
-    return format not in WRITABLE if output is None else output.endswith(".lp")
+    return unwritable(graph) is not None if output is None else output.endswith(".lp")
 
 
 def finish(
@@ -52,6 +57,7 @@ def finish(
         terminal.warn(warning)
     if outcome.applied and output and not dry_run:
         outcome.save(output)
+        _warn_of_a_misleading_name(output, outcome)
     entries = [*((match, None) for match in outcome.applied), *outcome.skipped]
     for match, reason in entries:
         if as_json:
@@ -67,7 +73,16 @@ def finish(
     sys.exit(0 if outcome.applied else 1)
 
 
+def _warn_of_a_misleading_name(output: str, outcome: Outcome) -> None:
+    """The frameworks choose their parser by a file's suffix."""
+    is_binary, suffix = outcome.original.source.is_binary, Path(output).suffix
+    if suffix in (_TEXT_SUFFIXES if is_binary else _BINARY_SUFFIXES):
+        form = "binary" if is_binary else "text"
+        terminal.warn(f"{output} is {form}, as the input is, though its name ends in {suffix}")
+
+
 def _line(outcome: Outcome, match: Match, fate: str) -> str:
     paint = terminal.paint_for(sys.stdout)
     names = ", ".join(op.name for op in match.ops)
-    return f"{place(outcome.original, match.ops[0], paint)} {paint(match.pattern.name, bold=True)} {paint(f'[{names}] {fate}')}"
+    where = place(outcome.original, match.ops[0], paint)
+    return f"{where} {paint(match.pattern.name, bold=True)} {paint(f'[{names}] {fate}')}"

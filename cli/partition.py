@@ -36,7 +36,7 @@ def command(
     Exits 1, and writes nothing, if no match was lifted.
     """
     patterns, tags, graph = read_patterns(pattern), dict(map(_tag, attrs)), options.load_dump(dump, reading)
-    as_facts = changing.wants_facts(output, dry_run, graph.format)
+    as_facts = changing.wants_facts(output, dry_run, graph)
     outcome = partition(patterns, graph, attrs=tags, optimal=optimal, as_facts=as_facts)
     changing.finish(outcome, patterns, "lifted", output, dry_run, as_json)
 

@@ -45,7 +45,7 @@ def command(
     if fixpoint:
         gc.enable()
     patterns, graph = read_patterns(rules), options.load_dump(dump, reading)
-    as_facts = changing.wants_facts(output, dry_run, graph.format)
+    as_facts = changing.wants_facts(output, dry_run, graph)
     outcome = rewrite(
         patterns, graph, optimal=optimal, fixpoint=fixpoint, max_passes=max_passes, as_facts=as_facts
     )

@@ -16,5 +16,9 @@ is_hub(Node) :- hub(Node, _).
 covered(Op) :- taken(Match), covers(Match, Op).
 #minimize { 1@1, Op : covers(_, Op), not covered(Op) }.
 
+% Matches of three ops each leave two of twenty uncovered. Search would take exponentially long to learn that,
+% so remainder/1 states it: the number of ops, modulo the greatest common divisor of the matches' sizes.
+:- remainder(Count), #count { Op : covers(_, Op), not covered(Op) } < Count.
+
 % Then prefer each match to all later ones, so that exactly one choice is best.
 #minimize { 1@-Match, Match : covers(Match, _), not taken(Match) }.

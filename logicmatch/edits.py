@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from logicmatch.graph import Attribute, Graph, Op, Region, Value
@@ -59,6 +59,9 @@ class Lifted:
 
 
 Item = Op | Lifted
+
+Objection = Callable[[Lifted], str | None]
+"""Why a format cannot make a function of these ops, if it cannot."""
 
 
 @dataclass(eq=False)

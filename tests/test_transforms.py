@@ -184,7 +184,10 @@ def test_ops_are_reordered_around_a_replacement():
 
 
 def test_a_captured_value_is_not_removed():
-    branches = "then_branch = a () => (float[4,4] t) { t = Neg(c) }, else_branch = b () => (float[4,4] e) { e = Abs(x) }"
+    branches = (
+        "then_branch = a () => (float[4,4] t) { t = Neg(c) }, "
+        "else_branch = b () => (float[4,4] e) { e = Abs(x) }"
+    )
     graph = onnx_graph("x, bool p", "r, y", "c = Exp(x)", "r = Log(c)", f"y = If (p) <{branches}>")
     outcome = rewrite("y = Log(Exp(x)); replace(y, x)", graph)
     assert body(outcome) == ["c = Exp(x)", "y = If(p)", "r = Identity(x)"]
@@ -281,4 +284,32 @@ def test_external_weights_follow_the_model(tmp_path):
     partition("Relu(Conv(...))", load(tmp_path / "in/m.onnx")).save(tmp_path / "out/m.onnx")
     written = onnx.load(tmp_path / "out/m.onnx")
     assert written.metadata_props[0].value == "tests"
-    numpy.testing.assert_array_equal(*(list(found.values())[0] for found in (outputs(written), expected)))
+    numpy.testing.assert_array_equal(*(next(iter(found.values())) for found in (outputs(written), expected)))
+
+
+def test_optimal_is_quick_when_some_siblings_must_be_left_over():
+    graph = onnx_graph("x", "v0", *(f"v{index} = Relu(x)" for index in range(25)))
+    assert len(partition("Relu(x); Relu(x)", graph, optimal=True).applied) == 12
+
+
+def test_skipped_matches_come_in_order_whatever_the_reason():
+    graph = onnx_graph("x", "d", "a = Relu(x)", "b = Exp(a)", "c = Exp(b)", "d = Exp(c)")
+
+    def build(match):
+        return None if match["y"].name == "b" else {match["y"]: match["v"]}
+
+    outcome = rewrite("y = Exp(_(v))", graph, build=build)
+    assert [match["y"].name for match, _ in outcome.skipped] == ["b", "d"]
+
+
+def test_a_name_that_promises_the_other_form_earns_a_warning(tmp_path):
+    done = run("partition", "Relu(x)", EXAMPLES / "resnet.onnx", "-o", tmp_path / "out.onnxtxt")
+    assert (done.status, "is binary, as the input is" in done.err) == (0, True)
+
+
+def test_an_identity_that_names_an_output_does_not_keep_a_fixpoint_away():
+    graph = onnx_graph("x", "y, z", "a = Identity(x)", "y = Identity(a)", "z = Identity(y)")
+    outcome = rewrite("y = Identity(x); replace(y, x)", graph, fixpoint=True)
+    assert len(body(outcome)) == 2
+    assert {reason for _, reason in outcome.skipped} == {"it is needed to keep the name of an output"}
+    assert_same_numbers(outcome)

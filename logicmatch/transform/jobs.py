@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from logicmatch import collector, limits, readers
+from logicmatch.edits import is_new
 from logicmatch.errors import DumpError, LogicmatchError
 from logicmatch.graph import Attribute, Graph, Op, Region
 from logicmatch.loading import load
@@ -54,7 +55,8 @@ def partition(
 ) -> Outcome:
     """Lift each match into a function, tagged with `attrs`. `check` can refuse a match."""
     job = _Pass(graph, as_facts)
-    return job.run(as_patterns(patterns), Lifting(graph, attrs or {}), check, optimal)
+    lifting = Lifting(graph, attrs or {}, job.writer.objection_in(graph))
+    return job.run(as_patterns(patterns), lifting, check, optimal)
 
 
 def rewrite(
@@ -92,8 +94,9 @@ def _to_a_fixpoint(outcome: Outcome, one_pass: Callable[[Graph], Outcome], max_p
         grown = len(current.ops) > limits.FIXPOINT_GROWTH * len(original.ops) + limits.FIXPOINT_SPARE_OPS
         if passes > max_passes or grown:
             firing = ", ".join(dict.fromkeys(f"`{match.pattern.name}`" for match in outcome.applied))
+            growth = ", and the graph keeps growing" if grown else ""
             raise LogicmatchError(
-                f"no fixpoint after {passes - 1} passes{', and the graph keeps growing' * grown}: still firing: {firing}",
+                f"no fixpoint after {passes - 1} passes{growth}: still firing: {firing}",
                 file=original.file,
                 advice="Make sure that no replacement matches a pattern again, or raise --max-passes.",
             )
@@ -132,18 +135,25 @@ class _Pass:
             offers = [
                 job.offer(match, regions[match.ops[0].region]) for match in find(patterns, graph, check=check)
             ]
-            taken, skipped = select(
-                [o for o in offers if isinstance(o, Offer)], regions, regions.storage, optimal
-            )
-            skipped += [offer for offer in offers if isinstance(offer, Skipped)]
+            taken, skipped = select(offers, regions, regions.storage, optimal)
             edit = job.edit(taken, regions)
             unchanged = not taken and self._format == graph.format
             data = bytes(graph.source.data) if unchanged else self.writer.write(edit)
+        if _only_bypass(taken) and data == bytes(graph.source.data):
+            # The writer has put back what the rule takes out, as ONNX's does with an Identity before an output.
+            skipped += [Skipped(offer.match, "it is needed to keep the name of an output") for offer in taken]
+            taken = []
         applied = [offer.match for offer in taken]
         outcome = Outcome(graph, self._format, data, applied, skipped, list(dict.fromkeys(edit.warnings)))
         if taken and not graph.source.is_binary:
             _read_back(outcome)
         return outcome
+
+
+def _only_bypass(taken: Sequence[Offer]) -> bool:
+    """Whether values are replaced, and only by values that the graph has already."""
+    successors = [value for offer in taken for value in offer.successors.values()]
+    return bool(successors) and not any(map(is_new, successors))
 
 
 def _read_back(outcome: Outcome) -> None:

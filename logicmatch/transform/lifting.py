@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Mapping, Sequence
 
-from logicmatch.edits import Edit, FreshNames, Item, Lifted
+from logicmatch.edits import Edit, FreshNames, Item, Lifted, Objection
 from logicmatch.graph import Attribute, Graph, Op, Region, Value
 from logicmatch.match import Match
 from logicmatch.transform.dependencies import Dependencies, stable_order
@@ -14,8 +14,10 @@ from logicmatch.transform.selection import Hub, Offer, Skipped
 
 
 class Lifting:
-    def __init__(self, graph: Graph, attributes: Mapping[str, Attribute]) -> None:
+    def __init__(self, graph: Graph, attributes: Mapping[str, Attribute], objection: Objection) -> None:
         self._graph = graph
+        self._writers_objection = objection
+        self._lifted: dict[Offer, Lifted] = {}
         self._attributes = attributes
         self._controlled = {op for edge in graph.controls for op in edge}
         self._fresh = FreshNames({function.name.rpartition(".")[2] for function in graph.functions})
@@ -25,17 +27,23 @@ class Lifting:
         for op in ops:
             if objection := self._objection(op, dependencies.region):
                 return Skipped(match, f"`{op.name}` {objection}")
+        lifted = self._lift(ops)
+        if reason := self._writers_objection(lifted):
+            return Skipped(match, reason)
         needs: list[Op | Value] = [v for op in ops for v in dependencies.inputs[op] if v.producer not in ops]
         needs += [
             source for op in ops for source in dependencies.constrained_by.get(op, ()) if source not in ops
         ]
-        return Offer(match, [Hub(needs, ops)])
+        offer = Offer(match, [Hub(needs, ops)])
+        self._lifted[offer] = lifted
+        return offer
 
     def edit(self, taken: Sequence[Offer], regions: Mapping[Region, Dependencies]) -> Edit:
         homes: dict[Op, Item] = {}
         added: dict[Op, list[Item]] = {}
         for offer in taken:
-            lifted = self._lift(offer)
+            lifted = self._lifted[offer]
+            lifted.name = self._fresh(lifted.name)
             homes |= dict.fromkeys(offer.ops, lifted)
             added[max(offer.ops, key=lambda op: op.id)] = [lifted]
         edit = Edit(self._graph)
@@ -50,18 +58,17 @@ class Lifting:
             return "has a control edge"
         return "is an input of the graph" if any(result and result.is_arg for result in op.results) else None
 
-    def _lift(self, offer: Offer) -> Lifted:
-        members = sorted(offer.ops, key=lambda op: op.id)
+    def _lift(self, matched: Sequence[Op]) -> Lifted:
+        """Its name is only a stem, until the match is taken."""
+        members = sorted(matched, key=lambda op: op.id)
         inside = set(members)
         edges = ((value.producer, op) for op in members for value in op.operands if value and value.producer)
         ops = stable_order(members, (edge for edge in edges if edge[0] in inside))
         results = [value for op in ops for value in _leaving(op, inside)]
-        visited, operands = _from_the_results_back(offer.ops, inside)
+        visited, operands = _from_the_results_back(matched, inside)
         tag = "".join(f"{op.kind}_" for op in visited)
         stem = re.sub(r"[^A-Za-z0-9_]+", "_", f"fused_{tag}")[:60].rstrip("_")
-        return Lifted(
-            self._fresh(stem), ops, operands, results, {"PartitionedFromPattern": tag, **self._attributes}
-        )
+        return Lifted(stem, ops, operands, results, {"PartitionedFromPattern": tag, **self._attributes})
 
 
 def _leaving(op: Op, inside: set[Op]) -> list[Value]:

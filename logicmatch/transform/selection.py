@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -43,13 +44,15 @@ class Skipped(NamedTuple):
 
 
 def select(
-    offers: Sequence[Offer],
+    offers: Sequence[Offer | Skipped],
     regions: Mapping[Region, Dependencies],
     storage: Mapping[Value, Value],
     optimal: bool,
 ) -> tuple[list[Offer], list[Skipped]]:
     """Those taken and those skipped, each in the order given."""
-    ranked = sorted(offers, key=lambda offer: -len(offer.ops))
+    ranked = sorted(
+        (offer for offer in offers if isinstance(offer, Offer)), key=lambda offer: -len(offer.ops)
+    )
     covered = [[op.id for op in offer.ops] for offer in ranked]
     hazards = _write_facts(ranked, storage) if storage else {}
     tangles = list(_tangles(ranked, regions))
@@ -61,9 +64,14 @@ def select(
     if optimal:
         skipped = set(range(len(ranked))) - _best(covered, tangles, set(crossed))
     owners = {op: offer for rank, offer in enumerate(ranked) if rank not in skipped for op in offer.ops}
-    reasons = {ranked[rank]: _reason(ranked[rank], owners, crossed.get(rank)) for rank in skipped}
-    return [o for o in offers if o not in reasons], [
-        Skipped(o.match, reasons[o]) for o in offers if o in reasons
+    refusals = {
+        offer: Skipped(offer.match, _reason(offer, owners, crossed.get(rank)))
+        for rank, offer in enumerate(ranked)
+        if rank in skipped
+    }
+    fates = [refusals.get(offer, offer) if isinstance(offer, Offer) else offer for offer in offers]
+    return [fate for fate in fates if isinstance(fate, Offer)], [
+        fate for fate in fates if isinstance(fate, Skipped)
     ]
 
 
@@ -172,7 +180,10 @@ def _group_facts(ranks: Sequence[int], covered: Sequence[Sequence[int]], tangles
         for edge in tangle.edges
     ]
     hubs = [(nodes[node], index.get(rank, -1)) for tangle in tangles for node, rank in tangle.hubs]
-    return asp.facts({("covers", 2): covers, ("edge", 2): edges, ("hub", 2): hubs})
+    remainder = len(ops) % math.gcd(*(len(set(covered[rank])) for rank in ranks))
+    return asp.facts(
+        {("covers", 2): covers, ("edge", 2): edges, ("hub", 2): hubs, ("remainder", 1): [(remainder,)]}
+    )
 
 
 @lru_cache(maxsize=256)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
 
-from logicmatch.edits import Edit, FreshNames, Item, Lifted, NewOp, is_new
+from logicmatch.edits import Edit, FreshNames, Item, Lifted, NewOp, Objection, is_new
 from logicmatch.graph import Function, Graph, Op, Region, Value
 from logicmatch.logic.dump_facts import facts_text
 
@@ -15,6 +15,10 @@ def write(edit: Edit) -> bytes:
 
 def has_effects(op: Op) -> bool:
     return bool(op.writes)
+
+
+def objection_in(graph: Graph) -> Objection:
+    return lambda lifted: None
 
 
 class _Copier:

@@ -197,9 +197,11 @@ def test_a_wrong_replacement_is_refused(load, replacement, cause):
 @pytest.mark.parametrize(
     ("kind", "cause"), [("Custom", "not registered"), ("Enter", "control flow"), ("RefIdentity", "reference")]
 )
-def test_what_cannot_cross_a_call_is_refused(load, kind, cause):
-    with pytest.raises(LogicmatchError, match=cause):
-        logicmatch.partition(f"Exp({kind}(v))", load(node("a", kind, "x"), node("e", "Exp", "a")))
+def test_what_cannot_cross_a_call_is_skipped_and_the_rest_is_lifted(load, kind, cause):
+    graph = load(node("a", kind, "x"), node("e", "Exp", "a"), node("b", "Abs", "x"), node("n", "Exp", "b"))
+    outcome = logicmatch.partition(f"Exp(({kind} | Abs)(v))", graph)
+    assert [[op.name for op in match.ops] for match in outcome.applied] == [["b", "n"]]
+    assert cause in outcome.skipped[0].reason
 
 
 def test_weights_that_the_reader_skips_are_kept(monkeypatch, tmp_path):
@@ -234,8 +236,7 @@ def test_a_tensor_that_a_signature_names_is_not_lost():
     nodes = INPUT + node("e", "Exp", "x") + node("r", "Relu", "e") + VERSIONS
     signature = 'signature_def { key: "s" value { outputs { key: "o" value { name: "e:0" } } } }'
     graph = logicmatch.load(f"meta_graphs {{ graph_def {{\n{nodes}}} {signature} }}\n")
-    with pytest.raises(LogicmatchError, match="signature"):
-        logicmatch.partition("Relu(Exp(x))", graph)
+    assert "signature" in logicmatch.partition("Relu(Exp(x))", graph).skipped[0].reason
 
 
 def test_nodes_in_list_syntax_are_refused():

@@ -146,6 +146,7 @@ def test_json_can_be_written_only_as_facts(tmp_path):
     assert refused.status == 2 and "only facts" in refused.err
     assert not (tmp_path / "out.json").exists()
     assert run(*words, tmp_path / "out.lp").status == 0
+    assert run(*words[:-1], "--dry-run").status == 0
 
 
 SHAPE_DIALECT = """{

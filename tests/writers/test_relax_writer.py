@@ -129,15 +129,27 @@ def test_what_relax_cannot_say_is_refused(replacement, cause):
         logicmatch.rewrite(f"y = relax.exp(x); replace(y, {replacement})", module("return R.exp(x)"))
 
 
+def test_a_match_whose_types_need_a_shape_from_outside_is_skipped():
+    graph = module(
+        "s: R.Shape(ndim=2) = R.shape_of(x)",
+        'a: R.Tensor(s, dtype="float32") = R.reshape(x, s)',
+        "return (R.exp(a), R.exp(x))",
+    )
+    outcome = logicmatch.partition("relax.exp(v)", graph)
+    assert [match["v"].name for match in outcome.applied] == ["x"]
+    assert "needs `s`" in outcome.skipped[0].reason
+
+
 def test_a_cast_is_not_parted_from_the_users_of_its_symbol():
-    with pytest.raises(LogicmatchError, match="needs `k`"):
-        logicmatch.partition("relax.match_cast(x)", logicmatch.load(DUMPS / "relax_control_flow.py.txt"))
+    graph = logicmatch.load(DUMPS / "relax_control_flow.py.txt")
+    outcome = logicmatch.partition("(relax.match_cast | relax.tanh)(x)", graph)
+    assert [match.ops[0].kind for match in outcome.applied] == ["relax.tanh"]
+    assert "defines the size `k`" in outcome.skipped[0].reason
 
 
 def test_a_tuple_of_unknown_length_is_not_rebuilt():
     graph = module("t = R.mystery(x)", "a = R.exp(t[0])", "return (a, t)")
-    with pytest.raises(LogicmatchError, match="length is not stated"):
-        logicmatch.partition("relax.mystery(x)", graph)
+    assert "length is not stated" in logicmatch.partition("relax.mystery(x)", graph).skipped[0].reason
 
 
 def test_the_command_writes_the_same_bytes_under_any_hash_seed(tmp_path):

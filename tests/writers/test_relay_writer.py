@@ -157,3 +157,13 @@ def test_a_long_chain_needs_no_recursion():
     chain = "".join(f"let %v{index + 1} = exp(%v{index});\n" for index in range(1500))
     outcome = logicmatch.partition("exp(exp(x))", load(f"free_var %v0;\n{chain}%v1500\n"))
     assert len(outcome.graph.ops_by_kind["relay.Call"]) == 750
+
+
+@pytest.mark.parametrize("kind", ["my.parts", "concatenate"])
+def test_a_tuple_of_unknown_length_does_not_cross_a_call(kind):
+    graph = load(
+        "def @main(%x) {\n  %0 = my.parts(%x);\n  %1 = %0.0;\n  %2 = concatenate(%0);\n  add(%1, %2)\n}\n"
+    )
+    outcome = logicmatch.partition(f"(add | {kind})(...)", graph)
+    assert [match.ops[0].kind for match in outcome.applied] == ["add"]
+    assert "its length is not stated" in outcome.skipped[0].reason

@@ -5,11 +5,14 @@
 
 from __future__ import annotations
 
-from logicmatch.edits import Edit
-from logicmatch.graph import Op
+from functools import cache
+
+from logicmatch.edits import Edit, Objection
+from logicmatch.graph import Graph, Op
 from logicmatch.readers.graphdef import registry
+from logicmatch.writers.graphdef import functions
 from logicmatch.writers.graphdef.binary import BinaryDump
-from logicmatch.writers.graphdef.planning import plan
+from logicmatch.writers.graphdef.planning import contexts, plan
 from logicmatch.writers.graphdef.text import TextDump
 
 # Stateful to TensorFlow, but a read is already kept between the writes around it.
@@ -29,3 +32,8 @@ def write(edit: Edit) -> bytes:
 def has_effects(op: Op) -> bool:
     definition = registry.registered(op.kind)
     return definition is None or (definition.is_stateful and op.kind not in _READS)
+
+
+def objection_in(graph: Graph) -> Objection:
+    context_of = cache(contexts(Edit(graph), lambda op, key: None))
+    return lambda lifted: functions.objection(context_of(lifted.ops[0].region), lifted)

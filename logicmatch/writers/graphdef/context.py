@@ -23,6 +23,7 @@ class Context:
         self.kinds = {op.kind for op in region.ops}
         self.fresh = FreshNames({op.name for op in region.ops} | {value.name for value in region.arguments})
         self.library = library
+        self.fetched = {name.removesuffix(":0") for name in self.module.fetched or () if self.is_top}
         # Of the values that new nodes make.
         self.makers: dict[Value, str] = {}
         self.references: dict[Value, str] = {}

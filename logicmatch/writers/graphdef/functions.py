@@ -1,8 +1,8 @@
-"""A lifted match as a library function and its call. A fault is a ValueError."""
+"""A lifted match as a library function and its call, and the reasons why one cannot be."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from logicmatch.edits import FreshNames, Lifted
 from logicmatch.graph import Op, Value
@@ -25,8 +25,7 @@ def returned(context: Context, lifted: Lifted) -> list[Value]:
 def lift(
     context: Context, lifted: Lifted, results: Sequence[Value], name: str
 ) -> tuple[NodeDef, NewFunction]:
-    stateful = [op for op in lifted.ops if _check_is_stateful(context, op)]
-    _check_branches(context, lifted)
+    stateful = [op for op in lifted.ops if _is_stateful(context, op)]
     input_dtypes, output_dtypes = _dtypes(lifted.operands), _dtypes(results)
     fresh = FreshNames({op.name for op in lifted.ops})
     arguments = {value: fresh(f"arg{index}") for index, value in enumerate(lifted.operands)}
@@ -64,22 +63,47 @@ def lift(
     return call, NewFunction(header, nodes)
 
 
-def _check_is_stateful(context: Context, op: Op) -> bool:
+def _is_stateful(context: Context, op: Op) -> bool:
+    definition = context.definition(op.kind)
+    return definition is None or definition.is_stateful
+
+
+def _dtypes(values: Sequence[Value]) -> tuple[str, ...]:
+    return tuple(str(value.type.dtype) for value in values)
+
+
+def objection(context: Context, lifted: Lifted) -> str | None:
+    return next(_objections(context, lifted), None)
+
+
+def _objections(context: Context, lifted: Lifted) -> Iterator[str]:
+    for op in lifted.ops:
+        yield from _objections_to_op(context, op)
+    yield from _objections_to_branches(context, lifted)
+    results = returned(context, lifted)
+    for value in (*lifted.operands, *results):
+        if not value.type.dtype:
+            yield f"the dump does not give the dtype of `{value.name}`, which a function must state"
+    for value in (value for op in lifted.ops for value in op.results if value):
+        if value.name in context.fetched and value not in results:
+            yield f"`{value.name}` would be gone, but a signature of the SavedModel names it"
+
+
+def _objections_to_op(context: Context, op: Op) -> Iterator[str]:
     definition = context.definition(op.kind)
     if definition is None:
-        raise ValueError(f"{op.kind} is not registered, and a function must name its outputs as registered")
-    if op.kind in _CONTROL_FLOW:
-        raise ValueError(f"{op.kind} `{op.name}` is lowered control flow, which cannot cross a call")
-    if definition.has_references:
-        raise ValueError(f"{op.kind} `{op.name}` passes a variable by reference, which cannot cross a call")
+        yield f"{op.kind} is not registered, and a function must name its outputs as registered"
+    elif op.kind in _CONTROL_FLOW:
+        yield f"{op.kind} `{op.name}` is lowered control flow, which cannot cross a call"
+    elif definition.has_references:
+        yield f"{op.kind} `{op.name}` passes a variable by reference, which cannot cross a call"
     if context.body.definition and context.body.definition.sorts:
         for key, value in op.attributes.items():
             if isinstance(value, str) and value.startswith("$"):
-                raise ValueError(f"`{op.name}` takes its `{key}` from its function's caller")
-    return definition.is_stateful
+                yield f"`{op.name}` takes its `{key}` from its function's caller"
 
 
-def _check_branches(context: Context, lifted: Lifted) -> None:
+def _objections_to_branches(context: Context, lifted: Lifted) -> Iterator[str]:
     """One operand from a branch not taken stops the whole call, and so results that never needed it."""
     if context.kinds.isdisjoint(_SWITCHES) or len(lifted.results) < 2:
         return
@@ -89,13 +113,4 @@ def _check_branches(context: Context, lifted: Lifted) -> None:
         needs |= dict.fromkeys(filter(None, op.results), needed)
     for value in lifted.results:
         if len(needs[value]) < len(lifted.operands):
-            raise ValueError(f"`{value.name}` would wait for operands that a Switch may never give")
-
-
-def _dtypes(values: Sequence[Value]) -> tuple[str, ...]:
-    for value in values:
-        if not value.type.dtype:
-            raise ValueError(
-                f"the dump does not give the dtype of `{value.name}`, which a function must state"
-            )
-    return tuple(str(value.type.dtype) for value in values)
+            yield f"`{value.name}` would wait for operands that a Switch may never give"

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 
 from logicmatch.edits import Edit, Lifted, NewOp, is_new
@@ -17,11 +17,13 @@ _New = NewOp | Lifted
 
 
 def plan(edit: Edit, find: FindAttribute) -> list[Patch]:
+    context_of = contexts(edit, find)
+    return [_Planner(context_of(region), region).patch() for region in edit.bodies]
+
+
+def contexts(edit: Edit, find: FindAttribute) -> Callable[[Region], Context]:
     libraries = [{body.name: body.definition for body in module.library} for module in edit.graph.origin]
-    return [
-        _Planner(Context(edit, region, libraries[region.function.module], find), region).patch()
-        for region in edit.bodies
-    ]
+    return lambda region: Context(edit, region, libraries[region.function.module], find)
 
 
 class _Planner:
@@ -37,7 +39,6 @@ class _Planner:
         }
         self._made = {value for results in self._results.values() for value in results}
         self._names = {item: self._name(item) for item in self._results}
-        self._fetched = {name.removesuffix(":0") for name in context.module.fetched or () if context.is_top}
 
     def patch(self) -> Patch:
         context, patch = self._context, Patch(self._region)
@@ -148,14 +149,14 @@ class _Planner:
         results = list(filter(None, op.results))
         # To put an Identity in place of an inner Identity would undo the rule that removes it.
         is_bypassed = op.kind == "Identity" and results[0] in self._edit.successors and results[0].users
-        if is_bypassed and op.name not in self._fetched:
+        if is_bypassed and op.name not in self._context.fetched:
             return []
         heirs: list[Value] = []
         for value in results:
             heir = self._heir(value)
             if heir and port_of(value) == len(heirs):
                 heirs.append(heir)
-            elif value.name in self._fetched:
+            elif value.name in self._context.fetched:
                 raise ValueError(f"`{value.name}` would be gone, but a signature of the SavedModel names it")
             elif heir:
                 self._edit.warnings.append(f"`{value.name}` can no longer be fetched, as `{op.name}` is gone")

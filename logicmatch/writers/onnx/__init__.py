@@ -5,8 +5,8 @@ from __future__ import annotations
 import re
 from typing import Any
 
-from logicmatch.edits import Edit
-from logicmatch.graph import Op
+from logicmatch.edits import Edit, Objection
+from logicmatch.graph import Graph, Op
 from logicmatch.writers.onnx.model import edited_model
 
 _STAND_IN = "logicmatch_default_"
@@ -37,3 +37,7 @@ def _as_text(model: Any) -> str:
 
 def has_effects(op: Op) -> bool:
     return False
+
+
+def objection_in(graph: Graph) -> Objection:
+    return lambda lifted: None

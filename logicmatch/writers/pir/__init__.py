@@ -4,9 +4,8 @@ from __future__ import annotations
 
 import re
 
-from logicmatch.edits import Edit
-from logicmatch.graph import Op
-from logicmatch.writers import only_facts
+from logicmatch.edits import Edit, Objection
+from logicmatch.graph import Graph, Op
 from logicmatch.writers.pir.printer import Printer
 
 # Stacks, shape constraints, outputs, random numbers and collectives.
@@ -18,13 +17,15 @@ _EFFECTS = re.compile(
 
 
 def write(edit: Edit) -> bytes:
-    if edit.graph.functions[0].body.origin is None:
-        raise only_facts(edit.graph, "PIR saved as JSON")
     return "\n".join(Printer(edit).log()).encode()
 
 
 def has_effects(op: Op) -> bool:
     return _acts(op) or any(_acts(inner) for region in op.regions for inner in region.walk())
+
+
+def objection_in(graph: Graph) -> Objection:
+    return lambda lifted: None
 
 
 def _acts(op: Op) -> bool:

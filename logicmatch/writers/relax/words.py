@@ -16,13 +16,18 @@ def words_in(text: str) -> list[str]:
     return [word for word in _WORD.findall(text) if word]
 
 
+def is_declaration(line: str) -> bool:
+    """Whether it only declares symbolic sizes, which gives them no value."""
+    return _DECLARATION.fullmatch(line) is not None
+
+
 def used_unbound(function: str, variables: Set[str], symbols: Set[str]) -> set[str]:
     """Those of the names that a function's text uses before a parameter, a binding or a cast gives them."""
     bound: set[str] = set()
     unbound: set[str] = set()
     in_signature = False
     for line in function.split("\n"):
-        if _DECLARATION.fullmatch(line):
+        if is_declaration(line):
             continue
         words = words_in(line)
         if in_signature or words[:1] == ["def"]:
