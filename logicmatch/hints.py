@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 from collections.abc import Iterator
 
@@ -13,6 +14,7 @@ from logicmatch.patterns.model import Apply, Call, Literal, Pattern, attribute_l
 from logicmatch.patterns.variants import kinds_named
 
 _OPS_SAMPLED = 200
+_DTYPE = re.compile(r"bool|object|(?:u?int|b?float|complex)\d+\w*")
 
 
 def about_pattern(pattern: Pattern) -> Iterator[str]:
@@ -61,8 +63,9 @@ def _about_types(pattern: Pattern, graph: Graph) -> Iterator[str]:
     results = [value for value in graph.values if value.producer and not value.is_const]
     if 2 * sum(value.type == UNKNOWN_TYPE for value in results) > len(results):
         yield "the dump states no type for most values, and conditions on those fail. --infer may add some."
-    dtypes = {value.type.dtype for value in graph.values if value.type.dtype}
     for test in tests:
         match test:
-            case Apply("==", (Apply("dtype", _), Literal(str(dtype)))) if dtypes and dtype not in dtypes:
-                yield f'no value has the dtype "{dtype}". The dump has {", ".join(sorted(dtypes))}.'
+            case Apply("==", (Apply("dtype", _), Literal(str(dtype)))) if not _DTYPE.fullmatch(dtype):
+                dtypes = sorted({value.type.dtype for value in graph.values if value.type.dtype})
+                if dtypes and dtype not in dtypes:
+                    yield f'no value has the dtype "{dtype}". The dump has {", ".join(dtypes)}.'
