@@ -13,15 +13,15 @@
 #defined wants_removed/2. #defined pair/2. #defined commutes/2. #defined attribute/3. #defined rest/3.
 #defined escapes/2. #defined produced/1.
 
-%%% What each fault weighs. Any one weighs less than any two.
+%%% What each fault weighs. Any one weighs less than any two, but an op that is there beats one that is not.
 
 weight(attribute, 4). weight(condition, 4). weight(escapes, 4). weight(swapped, 4). weight(omitted, 4).
 weight(operands, 5). weight(results, 5). weight(region, 5).
 weight(kind, 6).
 weight(edge, 7). weight(unmade, 7).
-weight(missing, 9).
+weight(missing, 12).
 % On top of a wrong kind, where nothing else suggests that this is the op that was meant.
-weight(unlike, 2).
+weight(unlike, 4).
 
 #minimize { Weight, Fault, Place : broken(Fault, Place), weight(Fault, Weight) }.
 

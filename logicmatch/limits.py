@@ -24,7 +24,7 @@ MATCHES_SEARCHED = 50_000
 PATH_STEPS = 10_000_000
 SIZE_GOALS = 500_000
 
-OPTIMAL_CONFLICTS = 1_000_000
+OPTIMAL_CONFLICTS = 100_000
 FIXPOINT_PASSES = 100
 # A rewrite to a fixpoint stops once the graph has this many times its ops, and the spare ones besides.
 FIXPOINT_GROWTH = 10

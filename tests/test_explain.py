@@ -50,6 +50,11 @@ def test_the_cause_is_in_the_users_terms(pattern, kind, message, line):
     assert line in (None, cause.op.line)
 
 
+def test_an_op_with_two_faults_is_nearer_than_none():
+    explanation = explain("Relu(optional(Add(Conv(x, w, group=7), _)))", load(EXAMPLES / "resnet.onnx"))
+    assert {cause.kind for cause in explanation.misses[0].causes} == {"attribute", "operands"}
+
+
 def test_an_anchor_asks_about_one_place():
     graph = onnx_graph("x", "b, d", "a = Exp(x)", "b = Relu(a)", "c = Log(x)", "d = Relu(c)")
     (miss,) = explain(parse_pattern("y = Relu(Exp(_))").at(y="d"), graph).misses

@@ -9,7 +9,8 @@ RESIDUAL = """
 // {"AddV2", "sum", NodeStatus::kReplace, {
 //    {"*", "skip", NodeStatus::kRemain},
 //    {"BiasAdd", "biased", NodeStatus::kRemove, {
-//       {"Conv2D", "conv", NodeStatus::kRemove, {{"*", "skip", NodeStatus::kRemain}, {"*", "kernel", NodeStatus::Remain}}},
+//       {"Conv2D", "conv", NodeStatus::kRemove, {
+//          {"*", "skip", NodeStatus::kRemain}, {"*", "kernel", NodeStatus::Remain}}},
 //       {"*", bias", NodeStatus::kRemain}}}}}
 """
 

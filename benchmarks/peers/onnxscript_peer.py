@@ -1,4 +1,7 @@
-"""onnxscript's matcher and rewriter. usage: onnxscript_peer.py memory|every-node|file MODEL KINDS, or rewrite MODEL OUT."""
+"""onnxscript's matcher and rewriter.
+
+usage: onnxscript_peer.py memory|every-node|file MODEL KINDS, or rewrite MODEL OUT.
+"""
 
 import json
 import sys

@@ -13,6 +13,7 @@ from logicmatch.explaining.neighbourhood import relaxed_slice
 from logicmatch.explaining.relaxation import Relaxed, nearest_misses
 from logicmatch.graph import Graph, Op
 from logicmatch.logic.compiler import compile_pattern
+from logicmatch.logic.joins import anchors
 from logicmatch.match import Match
 from logicmatch.matching import find
 from logicmatch.patterns.model import Call, Pattern
@@ -70,6 +71,8 @@ def explain(pattern: str | Pattern, graph: Graph, *, limit: int = 3) -> Explanat
         return Explanation(pattern, graph, matches, [], [])
     with collector.paused():
         plans = compile_pattern(pattern, graph.ops_by_kind, permutations=True)
+        # An anchor names one place, and what is left once its ops are taken says nothing of it.
+        limit = 1 if anchors(plans[0].variant) else limit
         nearest = islice(nearest_misses([relaxed_slice(plan, graph, limit) for plan in plans], graph), limit)
         misses = [_miss(relaxed, graph) for relaxed in nearest]
     return Explanation(pattern, graph, [], misses, _notes(pattern, graph))
