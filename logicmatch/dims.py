@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import ast
-import math
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from functools import lru_cache, reduce
@@ -77,13 +76,18 @@ def multiply(left: Size, right: Size) -> Size:
 
 
 def product(sizes: Iterable[Size]) -> Size:
-    factors: list[Size] = [1, *sizes]
-    single = [terms(factor) for factor in factors]
-    if any(len(each) != 1 for each in single):
-        return reduce(multiply, factors)
-    # A shape is nearly always a product of numbers and symbols, which needs no multiplying out.
-    names = sorted(name for ((monomial, _),) in single for name in monomial)
-    return from_terms({tuple(names): math.prod(factor for ((_, factor),) in single)})
+    """A shape is nearly always a product of numbers and symbols, which needs no multiplying out."""
+    factor, names, sums = 1, list[str](), list[Size]()
+    for size in sizes:
+        if isinstance(size, int):
+            factor *= size
+        elif len(size.terms) == 1:
+            names += size.terms[0][0]
+            factor *= size.terms[0][1]
+        else:
+            sums.append(size)
+    single = Polynomial(((tuple(sorted(names)), factor),)) if names and factor else factor
+    return reduce(multiply, [single, *sums])
 
 
 def floor_divide(left: Size, right: Size) -> Size:

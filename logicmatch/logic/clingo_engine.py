@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
+from itertools import islice
 from typing import TYPE_CHECKING, NamedTuple
 
 import clingo
@@ -109,8 +110,9 @@ class _Tables(NamedTuple):
 
 
 def questions(control: clingo.Control, oracle: SizeOracle) -> list[Question]:
-    oracle.check_count(sum(1 for _ in control.symbolic_atoms.by_signature("asked", 2)))
-    asked = (str(atom.symbol)[len("asked(") : -1] for atom in control.symbolic_atoms.by_signature("asked", 2))
+    atoms = list(islice(control.symbolic_atoms.by_signature("asked", 2), limits.SIZE_GOALS + 1))
+    oracle.check_count(len(atoms))
+    asked = (str(atom.symbol)[len("asked(") : -1] for atom in atoms)
     return [(str(tag), terms) for tag, terms in map(parse_terms, asked) if isinstance(terms, tuple)]
 
 

@@ -53,11 +53,11 @@ class _Joiner:
         stages = self._stages([(test, span) for test, span in plan.tests if _is_early(test)])
         late = [(test, span) for test, span in plan.tests if not _is_early(test)]
         if not (late or plan.variant.removed or (plan.crossings and plan.number)):
-            self._chain(stages, head, late=False)
+            self._chain(stages, head)
             return self._rules
         kept = [*variables_in([head]), *(variable for test, _ in late for variable in test.subjects)]
         candidate = atom(f"{plan.name}_candidate", *dict.fromkeys(kept))
-        self._chain(stages, candidate, late=False)
+        self._chain(stages, candidate)
         checks = [self._literal(test, candidate, span) for test, span in late]
         sources = [span for _, span in late]
         if plan.number:
@@ -106,10 +106,10 @@ class _Joiner:
                 filters.append(Comparison(ops[first], "!=", ops[second]))
         return filters
 
-    def _chain(self, stages: Sequence[_Stage], head: Atom, late: bool, start: Atom | None = None) -> None:
+    def _chain(self, stages: Sequence[_Stage], head: Atom) -> None:
         """Each step carries only the variables that are still to be read."""
-        first = stages[0]
-        if start is None and len(stages) > 1 and not first.filters:
+        first, start = stages[0], None
+        if len(stages) > 1 and not first.filters:
             start, stages = first.relation, [_with_sources(stages[1], first.sources), *stages[2:]]
         for index, stage in enumerate(stages):
             body = (*filter(None, [start]), stage.relation, *stage.filters)
@@ -117,31 +117,33 @@ class _Joiner:
             needed = set(variables_in([head, *ahead]))
             carried = [variable for variable in variables_in(body) if variable in needed]
             start = atom(self._plan.tag("step"), *carried) if ahead else head
-            self._rules.append(Rule(start, body, tuple(stage.sources), late))
+            self._rules.append(Rule(start, body, tuple(stage.sources)))
 
     def _literal(self, formula: Formula, candidate: Atom, span: Span) -> BodyLiteral:
         """A literal that is true for the candidates of which `formula` holds."""
         if isinstance(formula, Junction) and formula.connective == "not":
             return negation(self._literal(formula.parts[0], candidate, span))
-        if isinstance(formula, Test) and formula.question:
-            self._look_up(formula, formula.question, candidate, span, ())
-        if isinstance(formula, Test) and not formula.lookups:
-            return formula.checks[0]
-        head = atom(self._plan.tag("holds"), *formula.subjects)
         if isinstance(formula, Test):
-            self._look_up(formula, head, candidate, span, formula.checks)
-            return head
+            return self._test(formula, candidate, span)
+        head = atom(self._plan.tag("holds"), *formula.subjects)
         literals = [self._literal(part, candidate, span) for part in formula.parts]
         bodies = [literals] if formula.connective == "and" else [[literal] for literal in literals]
         self._rules += [Rule(head, (candidate, *body), (span,), True) for body in bodies]
         return head
 
-    def _look_up(
-        self, test: Test, head: Atom, candidate: Atom, span: Span, checks: Sequence[BodyLiteral]
-    ) -> None:
-        stages = [_Stage(relation, [], [span]) for relation in (candidate, *test.lookups)]
-        stages[-1].filters += checks
-        self._chain(stages, head, late=bool(checks))
+    def _test(self, test: Test, candidate: Atom, span: Span) -> BodyLiteral:
+        measured = candidate
+        if test.lookups:
+            measured = atom(self._plan.tag("measured"), *variables_in([*test.lookups, *test.checks]))
+            stages = [_Stage(relation, [], [span]) for relation in (candidate, *test.lookups)]
+            self._chain(stages, measured)
+        if test.question:
+            self._rules.append(Rule(test.question, (measured,), (span,)))
+        if not test.lookups:
+            return test.checks[0]
+        head = atom(self._plan.tag("holds"), *test.subjects)
+        self._rules.append(Rule(head, (measured, *test.checks), (span,), True))
+        return head
 
     def _membership(self, candidate: Atom) -> list[BodyLiteral]:
         """Tells escapes.lp and paths.lp what each candidate holds, and gives the checks for `del`."""

@@ -17,7 +17,7 @@ from logicmatch.terms import parse_terms
 
 _START = re.compile(r"^[ \t]*logicmatch_facts\((\d{1,9})\)\.", re.MULTILINE)
 _END = re.compile(r"\n[ \t]*end_of_facts\.")
-_FACT = re.compile(r' *+(?:(\w+)\(((?:[^".]++(?=")|"(?:[^"\\]++|\\.)*+")*+[^".]*)\)\.|%.*|(\S.*))')
+_FACT = re.compile(r' *+(?:(\w++)\(([-\d,]++|(?:[^".]++(?=")|"(?:[^"\\]++|\\.)*+")*+[^".]*)\)\.|%.*|(\S.*))')
 _PLAIN = re.compile(r'(?:(?:0|-?[1-9][0-9]{0,17}|"[^"\\\ue000]*+"),)*+')
 _NO_FACT = "this is no fact of a dump"
 _ADVICE = "Write the file again with `logicmatch facts`; your own rules go in a file for --rules."

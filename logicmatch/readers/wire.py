@@ -43,6 +43,10 @@ def _slim(
     parts = []
     kept_from = position = start
     while position < end:
+        # Nearly every field is a short node or name: a one-byte tag, then a one-byte length.
+        if data[position] & 0x87 == _DELIMITED and (length := data[position + 1]) < 0x80:
+            position += 2 + length
+            continue
         field_start = position
         tag, position = _varint(data, position)
         if tag & 7 != _DELIMITED:
