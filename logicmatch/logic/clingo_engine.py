@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from logicmatch.logic.slicing import Slice
 
 MATCHES_AT_ONCE = limits.MATCHES_AT_ONCE
-_LARGE_TABLE = 500
+_LARGE_TABLE = 150
 _PUNCTUATION = str.maketrans("(),", "   ")
 
 Key = tuple[int, ...]
