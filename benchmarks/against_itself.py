@@ -88,8 +88,11 @@ def weights(bench: Bench) -> Iterator[Row]:
 
 def shapes(bench: Bench) -> Iterator[Row]:
     dump, pattern = bench.dump("reshapes", 1000, 200), "y = Reshape(x, _)"
+    texts = pattern, f"{pattern}; assert numel(x) == numel(y)"
+    bare, asked = (bench.command("query", text, dump, "--infer", "--json").seconds for text in texts)
+    yield within("`numel` on 1,000 reshapes and 200 symbols, whole process", asked, "without it", bare, 3)
     plain, _ = bench.in_memory(dump, bindings(pattern), infer=True)
-    proved, found = bench.in_memory(dump, bindings(f"{pattern}; assert numel(x) == numel(y)"), infer=True)
+    proved, found = bench.in_memory(dump, bindings(texts[1]), infer=True)
     agree(len(found), 1000, "the count")
     yield within("`numel` on 1,000 reshapes and 200 symbols, in memory", proved, "without it", plain, 3)
 
