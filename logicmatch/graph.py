@@ -69,6 +69,11 @@ class Value:
         self.returned = False
 
     @property
+    def use_count(self) -> int:
+        """Each slot that reads it, and one more if it is returned."""
+        return len(self.users) + self.returned
+
+    @property
     def name_hint(self) -> str:
         """The name, as scripts written for TVM ask for it."""
         return self.name

@@ -6,7 +6,15 @@ from logicmatch.explaining.repeats import first_of_each_sort
 from logicmatch.graph import Graph, Op, Value
 from logicmatch.logic.joins import anchors
 from logicmatch.logic.plan import Plan
-from logicmatch.logic.slicing import Domains, Slice, candidates, reachable, slice_inner, values_at
+from logicmatch.logic.slicing import (
+    Domains,
+    Slice,
+    candidates,
+    reachable,
+    slice_inner,
+    values_at,
+    values_named,
+)
 from logicmatch.patterns.model import Call, Through, labels_of
 
 _FEW_CANDIDATES = 300
@@ -15,10 +23,7 @@ _FEW_CANDIDATES = 300
 def relaxed_slice(plan: Plan, graph: Graph, misses: int) -> Slice:
     """`misses` is how many near misses are wanted."""
     calls = [call._replace(commutative=len(call.operands) == 2) for call in plan.variant.calls]
-    anchored = {
-        label: {value for value in graph.values if value.name == name}
-        for label, name in anchors(plan.variant).items()
-    }
+    anchored = values_named(anchors(plan.variant), graph)
     starts_anywhere = not anchored and not any(call.kinds for call in calls)
     near = [
         set(candidates(call, None, {}, graph)) if call.kinds or starts_anywhere else set() for call in calls

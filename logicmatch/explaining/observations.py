@@ -77,9 +77,7 @@ class Observer:
         if test is None or test.comparison.function not in _NOT_PROVED:
             return ""
         terms = [
-            len(self._values[label].users) + self._values[label].returned
-            if topic == "uses"
-            else self._miss.bindings[label]
+            self._values[label].use_count if topic == "uses" else self._miss.bindings[label]
             for topic, label in test.keys
         ]
         shapes = [self._values[label].type.shape for topic, label in test.keys if topic == "shape_id"]
@@ -120,7 +118,7 @@ class Observer:
         if function in ("==", "!="):
             return " and ".join(f"{shown_label(label)} is `{self._values[label].name}`" for label in labels)
         if function == "uses":
-            return f"{name} has {len(value.users) + value.returned} use(s): it is {users_text(value)}"
+            return f"{name} has {value.use_count} use(s): it is {users_text(value)}"
         if function == "dominates":
             via = " or ".join(via_kinds(part))
             target = f"`{self._values[labels[-1]].name}`{f' through only {via}' if via else ''}"

@@ -47,8 +47,7 @@ class Slicer:
     def slice(self, plan: Plan) -> Slice:
         labels, named = plan.variant.labels, anchors(plan.variant)
         part = Slice(plan, values={label: self._known[label] for label in labels if label in self._known})
-        for label, name in named.items():
-            part.values[label] = {value for value in self._graph.values if value.name == name}
+        part.values |= values_named(named, self._graph)
         wanted = _labels_read_later(plan)
         history: list[Hashable] = [*named.items()]
         for join in plan.joins:
@@ -87,6 +86,11 @@ class Slicer:
                 ops = [op for op in ops if self._admits(join.position, op)]
             self._found[history] = ops, {}
         return self._found[history]
+
+
+def values_named(names: dict[Label, str], graph: Graph) -> Domains:
+    """The values that each anchored label can be: regions and functions may reuse a name."""
+    return {label: {value for value in graph.values if value.name == name} for label, name in names.items()}
 
 
 def slice_inner(part: Slice, graph: Graph) -> None:

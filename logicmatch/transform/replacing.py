@@ -75,13 +75,13 @@ class Replacing:
         """Only what the rewrite leaves unused goes: an op that nothing read before may be an unlisted output."""
         change = Counter(value for op in new_ops for value in op.operands if value)
         for old, new in edit.successors.items():
-            change[new] += _use_count(old) or not any(map(_use_count, _siblings(old)))
-            change[old] -= _use_count(old)
+            change[new] += old.use_count or not any(value.use_count for value in _siblings(old))
+            change[old] -= old.use_count
         replaced = {old.producer for old in edit.successors}
         waiting = [*replaced, *new_ops]
         while waiting:
             op = waiting.pop()
-            if op is None or op in edit.removed or any(_use_count(v) + change[v] for v in op.results if v):
+            if op is None or op in edit.removed or any(v.use_count + change[v] for v in op.results if v):
                 continue
             if op in replaced or isinstance(op, NewOp) or not self._must_stay(op):
                 edit.removed.add(op)
@@ -93,10 +93,6 @@ class Replacing:
     def _must_stay(self, op: Op) -> bool:
         is_input = any(result and result.is_arg for result in op.results)
         return bool(is_input or op.writes or op.regions or op in self._controlled or self._has_effects(op))
-
-
-def _use_count(value: Value) -> int:
-    return len(value.users) + value.returned
 
 
 def _siblings(value: Value) -> list[Value]:
