@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from logicmatch.ir.parts import Attribute, Op, Region, Value
 
@@ -64,6 +64,8 @@ class Dialect(NamedTuple):
     """What the dump says of a value beyond its type, and beyond the attributes of the op that makes it."""
 
     # Only `diff` reads the rest.
+    state_access: Callable[[Op], Literal["reads", "changes"] | None] = _nowhere
+    """How an op uses state that no edge shows, such as the random generator, where ops run in the dump's order."""
     region_keys: Callable[[Op], Sequence[str]] = _none_of
     """The attribute that holds each region, where a region's role goes by that and not by its position."""
     naming_keys: frozenset[str] = frozenset()

@@ -6,17 +6,21 @@ take, then a `Graph`, which numbers them in the dump's order and fills in the li
 
 from __future__ import annotations
 
+import re
 from bisect import bisect_right
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, cast
 
 from logicmatch.ir.deferred import DeferredBody, Numbering, OpsOfKind
 from logicmatch.ir.dialect import Callee, Dialect
-from logicmatch.ir.parts import Function, Op, Region, Value
+from logicmatch.ir.parts import Attribute, Definition, Function, Op, Region, Value
 
 if TYPE_CHECKING:
     from logicmatch.base.errors import DumpError
+
+SYMBOL = re.compile(r'@(?:"([^"]*)"|([\w$.-]+))')
+"""How a text names a function or a definition."""
 
 
 class Graph:
@@ -35,9 +39,11 @@ class Graph:
         loops_back: frozenset[str] = frozenset(),
         *,
         dialect: Dialect | None = None,
+        definitions: Sequence[Definition] = (),
     ) -> None:
         self.dialect = dialect or Dialect(reshapes, loops_back)
         self.functions = functions
+        self.definitions = definitions
         self.modules = modules
         self.module_lines: Sequence[int] = ()
         self.faults: dict[int, DumpError] = {}
@@ -131,6 +137,27 @@ class Graph:
     def _bodies(self) -> dict[tuple[int, str], Region]:
         return {(function.module, function.name): function.body for function in self.functions}
 
+    def referred(self, op: Op) -> list[Definition]:
+        """The definitions that `op`'s attributes name, each as a whole string or as `@name` in a text."""
+        if not self.definitions:
+            return []
+        module, named = op.region.function.module, self._definitions
+        names = dict.fromkeys(names_in(tuple(op.attributes[key] for key in sorted(op.attributes))))
+        return [named[module, name] for name in names if (module, name) in named]
+
+    @cached_property
+    def _definitions(self) -> dict[tuple[int, str], Definition]:
+        return {(one.module, one.name): one for one in self.definitions if one.name}
+
+    def details(self, value: Value) -> Mapping[str, Attribute]:
+        """What the dump says of a value beyond its type, with the attributes of what its op refers to."""
+        if self.viewed:
+            return self.viewed.details(value.source)
+        found: dict[str, Attribute] = {}
+        for definition in self.referred(value.producer) if value.producer else ():
+            found |= definition.attributes
+        return {**found, **self.dialect.details(value)} if self.dialect.details else found
+
     def _link(self, function: Function, by_kind: dict[str, list[Op]]) -> None:
         ops, values = self._ops, self._values
         first_region = len(self.regions)
@@ -176,6 +203,17 @@ class Graph:
             if value.id < 0:
                 value.id = len(self._values)
                 self._values.append(value)
+
+
+def names_in(attribute: Attribute) -> Iterator[str]:
+    """Each string of an attribute, and each `@name` in one."""
+    if isinstance(attribute, tuple):
+        for item in attribute:
+            yield from names_in(item)
+    elif isinstance(attribute, str):
+        yield attribute
+        if "@" in attribute:
+            yield from (quoted or plain for quoted, plain in SYMBOL.findall(attribute))
 
 
 def require_graph(given: object) -> None:

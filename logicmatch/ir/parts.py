@@ -39,6 +39,9 @@ def plain_attribute(value: Any) -> Attribute:
 
 NO_ATTRIBUTES: Mapping[str, Attribute] = MappingProxyType({})
 
+SYNTAX = "syntax"
+"""The attribute that holds the words which a reader does not understand, without values' names or comments."""
+
 
 class Type(NamedTuple):
     """`dtype` is spelled as NumPy and ml_dtypes do. Either part is None where the dump does not state it."""
@@ -270,3 +273,19 @@ class Function:
     module: int = 0
     attributes: Mapping[str, Attribute] = field(default_factory=dict)
     scope: ShapeScope = field(default_factory=ShapeScope)
+
+
+@dataclass(slots=True, eq=False)
+class Definition:
+    """What a module holds beside its functions: a global, a mesh, or a kernel whose body is kept as text.
+
+    One with no `name` holds the module's own attributes. `value` is a global's first value: a constant,
+    which has no tensor where the dump leaves its elements out.
+    """
+
+    kind: str
+    name: str = ""
+    attributes: Mapping[str, Attribute] = field(default_factory=dict)
+    value: Value | None = None
+    module: int = 0
+    line: int | None = None
