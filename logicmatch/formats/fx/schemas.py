@@ -41,6 +41,12 @@ def find(kind: str) -> Schema | None:
     return Schema(positional.split(), plain, written.split(), result_count)
 
 
+@cache
+def kinds_without_dots() -> Mapping[str, str]:
+    """Each ATen op, by its name with `_` for `.`."""
+    return {kind.replace(".", "_"): kind for kind in _table("schemas.json")}
+
+
 def statistics_written(kind: str, arguments: Sequence[Any], keywords: Mapping[str, Any]) -> list[Any]:
     """The arguments that a norm updates, unless it is plain that it does not train."""
     found = _NORMS.fullmatch(kind) if "_norm" in kind else None

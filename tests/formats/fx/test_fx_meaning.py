@@ -184,3 +184,24 @@ def test_a_norm_in_training_writes_its_statistics(call, writes):
     rule = "y = aten.add.Tensor(v, aten.sin.default(v)); replace(y, my.fused(v))"
     outcome = logicmatch.rewrite(rule, graph, as_facts=True)
     assert (len(outcome.applied), len(outcome.skipped)) == (not writes, writes)
+
+
+@pytest.mark.parametrize(
+    ("flat", "kind"),
+    [
+        ("aten_mm_default", "aten.mm.default"),
+        ("aten__softmax_default", "aten._softmax.default"),
+        ("aten_div_Tensor_mode", "aten.div.Tensor_mode"),
+        ("aten_mean_dim", "aten.mean.dim"),
+        ("dim_order_ops__to_dim_order_copy_default", "dim_order_ops._to_dim_order_copy.default"),
+        (
+            "quantized_decomposed_quantize_per_tensor_default",
+            "quantized_decomposed.quantize_per_tensor.default",
+        ),
+    ],
+)
+def test_edge_ops_are_the_ops_that_they_wrap(flat, kind):
+    assert forward(f"y = executorch_exir_dialects_edge__ops_{flat}(x, w)").ops[0].kind == kind
+    target = f"executorch.exir.dialects.edge._ops.{kind}"
+    listing = f"graph():\n    %y : [num_users=1] = call_function[target={target}](args = (), kwargs = {{}})\n"
+    assert logicmatch.load(f"{listing}    return (y,)\n".encode()).ops[0].kind == kind

@@ -2,15 +2,23 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
+from logicmatch.formats.fx import schemas
 from logicmatch.ir.parts import UNKNOWN_TYPE, Type
 from logicmatch.ir.tensors import Scalar
 
 # Kinds of node that are no ops. An alias and the output hold what they stand for as arguments.
 PLACEHOLDER, GET_ATTR, ALIAS, OUTPUT = "<placeholder>", "<get_attr>", "<alias>", "<output>"
 GETITEM = "operator.getitem"
+
+# ExecuTorch wraps each op of torch's registry, and keeps its name and its meaning.
+_EDGE_OP = re.compile(r"executorch[._]exir[._]dialects[._](?:edge|backend)[._]_ops([._])(.+)")
+_NAME_WITHOUT_DOTS = re.compile(
+    r"(quantized_decomposed|dim_order_ops|executorch_prim|et_vk|cortex_m|[^_]+)_(.+?)_((?:Tensor|Scalar)\w*|[^_]+)"
+)
 
 
 class Unreadable(ValueError):
@@ -46,7 +54,17 @@ def op_kind(target: str) -> str:
     """`torch.ops.aten.add.Tensor` is `aten.add.Tensor`, and `_operator.add` is `operator.add`."""
     if target.startswith("torch.ops."):
         return target[10:]
+    if edge := _EDGE_OP.fullmatch(target):
+        return edge[2] if edge[1] == "." else _with_dots(edge[2])
     return target[1:] if target.startswith("_operator.") else target.removeprefix("builtins.")
+
+
+def _with_dots(name: str) -> str:
+    """`aten._softmax.default` for `aten__softmax_default`, as generated code spells an edge op."""
+    if kind := schemas.kinds_without_dots().get(name):
+        return kind
+    parts = _NAME_WITHOUT_DOTS.fullmatch(name)
+    return ".".join(parts.groups()) if parts else name
 
 
 def refs(argument: Argument) -> list[Ref]:
