@@ -17,6 +17,7 @@ from logicmatch.facts.of_graph import facts_text
 from logicmatch.facts.schema import PREDICATES
 from logicmatch.ir.graph import Graph
 from logicmatch.ir.parts import Op, Value
+from logicmatch.querying.arithmetic import Arithmetic, RefusedTerm, check_literals
 from logicmatch.slicing.slice_facts import call_view
 
 _SHIPPED = ("views", "uses", "consumers", "operands", "escapes", "paths", "dominance")
@@ -55,14 +56,19 @@ def run(file: str, text: str, graph: Graph, warnings: list[str]) -> list[Shown]:
     )
     _refuse_what_cannot_run(file, text)
     statements: list[clingo.ast.AST] = []
+    arithmetic = Arithmetic(messages)
     try:
+        check_literals(_code(text))
         clingo.ast.parse_string(text, statements.append, logger=lambda _, message: messages.append(message))
         with clingo.ast.ProgramBuilder(control) as builder:
-            for statement in statements:
+            for statement in arithmetic.checked(statements):
                 builder.add(statement)
         views = asp.rules(map(call_view, _CALL_WIDTHS))
         control.add("base", [], facts_text(graph) + grounding.shared_text(_SHIPPED) + views + _declarations())
-        control.ground([("base", [])])
+        control.ground([("base", [])], context=arithmetic)
+        arithmetic.check_sums()
+    except RefusedTerm as fault:
+        raise _located(file, text, str(fault), fault.advice) from None
     except RuntimeError as fault:
         errors = [message for message in messages if ": error: " in message]
         raise _located(file, text, (errors or [str(fault)])[0]) from None
@@ -79,8 +85,13 @@ def _declarations() -> str:
     return "".join(f"#defined {name}/{len(types)}." for name, types in PREDICATES.items())
 
 
+def _code(text: str) -> str:
+    """The text with blanks for its strings and comments."""
+    return _NOT_CODE.sub(lambda found: re.sub(r"[^\n]", " ", found[0]), text)
+
+
 def _refuse_what_cannot_run(file: str, text: str) -> None:
-    code = _NOT_CODE.sub(lambda found: re.sub(r"[^\n]", " ", found[0]), text)
+    code = _code(text)
     # clingo's own message would cut a character in half, which crashes its Python logger.
     if found := re.search(r"#script|[^\t\n\r -~]", code):
         cause = (
