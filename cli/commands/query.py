@@ -14,11 +14,10 @@ import click
 from logicmatch.base import files
 from logicmatch.base.errors import LogicmatchError
 from logicmatch.dumps.folders import DumpPath
-from logicmatch.dumps.loading import Reading
+from logicmatch.dumps.loading import Reading, sendable
 from logicmatch.dumps.passes.programs import dumps_named
 from logicmatch.engines.interface import EngineName
 from logicmatch.formats.common.source import Source
-from logicmatch.formats.reading import open_source
 from logicmatch.formats.table import NAMES
 from logicmatch.patterns.model import Pattern
 from logicmatch.querying.matching import Options
@@ -115,18 +114,11 @@ def _answers(
         return
     from logicmatch.workers import running as workers
 
-    outcomes = workers.run(question.whole, map(_sendable, dumps), jobs, scheduler, timeout)
+    outcomes = workers.run(question.whole, map(sendable, dumps), jobs, scheduler, timeout)
     with closing(outcomes):
         for dump, outcome in outcomes:
             name = dump.name if isinstance(dump, Source) else dump.path
             yield Answer(name, error=outcome.message(name)) if isinstance(outcome, workers.Lost) else outcome
-
-
-def _sendable(dump: DumpPath | Source) -> DumpPath | Source:
-    """A path such as the shell's `<(...)` gives means something else in another process."""
-    if isinstance(dump, DumpPath) and dump.path.startswith(("/dev/fd/", "/dev/stdin", "/proc/self/")):
-        return Source(dump.path, bytes(open_source(dump.path).data))
-    return dump
 
 
 class _Printer:

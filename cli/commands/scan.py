@@ -7,16 +7,16 @@ import json
 import sys
 from collections.abc import Generator, Iterable, Iterator, Sequence
 from contextlib import closing, nullcontext
+from itertools import chain
 from typing import NamedTuple
 
 import click
 
 from logicmatch.base.errors import LogicmatchError, NotADumpError
 from logicmatch.dumps.folders import DumpPath
-from logicmatch.dumps.loading import Reading
-from logicmatch.dumps.passes.programs import dumps_named
+from logicmatch.dumps.loading import Reading, sendable
+from logicmatch.dumps.passes.last_states import dumps_and_logs, last_states
 from logicmatch.formats.common.source import Source
-from logicmatch.formats.reading import open_source
 from logicmatch.formats.table import NAMES
 from logicmatch.ir.graph import Graph
 from logicmatch.patterns.model import Pattern
@@ -59,7 +59,8 @@ def command(
 ) -> None:
     """Say what a model is made of, and how much of it is fused.
 
-    DUMP is a file, a folder, or - for standard input. Exits 1 if no idiom is found.
+    DUMP is a file, a folder, or - for standard input. Of a log of passes, it reads the last state of each
+    program. Exits 1 if no idiom is found.
     """
     own = [pattern for path in catalogue for pattern in catalogue_at(path)]
     paint = terminal.paint_for(sys.stdout)
@@ -70,7 +71,9 @@ def command(
         raise click.UsageError("Name at least one dump, or give --list.")
     wanted = chosen([name.strip() for names in only for name in names.split(",")], own)
     job = _Job(wanted, own, reading, "json" if as_json else "instances" if instances else "table", paint)
-    dumps = [options.standard_input() if dump.path == "-" else dump for dump in dumps_named(paths, reading)]
+    dumps = [
+        options.standard_input() if dump.path == "-" else dump for dump in dumps_and_logs(paths, reading)
+    ]
     if len(dumps) > 1:
         gc.enable()
     with closing(_reports(job, dumps, jobs, scheduler, timeout)) as reports:
@@ -97,20 +100,29 @@ class _Job(NamedTuple):
     style: str  # table, instances or json
     paint: terminal.Paint
 
-    def report(self, dump: Dump) -> _Report | None:
-        """None for a file in a folder that is no dump."""
+    def reports(self, dump: Dump) -> list[_Report]:
+        """One for each program of a log, and none for a file in a folder that is no dump."""
         try:
-            graph = self.reading.load(dump, partial=True)
+            return [
+                self._report(graph, state) if isinstance(graph, Graph) else _Report(errors=[str(graph)])
+                for graph, state in last_states(dump, self.reading)
+            ]
+        except LogicmatchError as fault:
+            is_optional = isinstance(fault, NotADumpError) and isinstance(dump, DumpPath) and dump.if_a_dump
+            return [] if is_optional else [_Report(errors=[str(fault)])]
+
+    def _report(self, graph: Graph, state: str) -> _Report:
+        try:
             found = scan(graph, only=self.wanted, catalogue=self.own)
             blind = about_the_dump(graph) if found else None
             warnings = [*graph.warnings, *([f"{graph.file}: there may be more: {blind}"] if blind else [])]
             warnings += (f"{graph.file}: {warning}" for warning in self._about_own_patterns(graph))
             return _Report(
-                len(found), self._text(found, graph), warnings, list(map(str, graph.faults.values()))
+                len(found), self._text(found, graph, state), warnings, list(map(str, graph.faults.values()))
             )
         except LogicmatchError as fault:
-            is_optional = isinstance(fault, NotADumpError) and isinstance(dump, DumpPath) and dump.if_a_dump
-            return None if is_optional else _Report(errors=[str(fault)])
+            which = f"\nThis is the log's last state: {state}. Choose an earlier one with --pass."
+            return _Report(errors=[str(fault) + which * bool(state)])
 
     def _about_own_patterns(self, graph: Graph) -> Iterator[str]:
         for pattern in (pattern for pattern in self.own if pattern.name in self.wanted):
@@ -118,47 +130,46 @@ class _Job(NamedTuple):
             if places := undecided(pattern, graph):
                 yield f"`{pattern.name}`: {places.warning()}"
 
-    def _text(self, found: list[Instance], graph: Graph) -> str:
+    def _text(self, found: list[Instance], graph: Graph, state: str) -> str:
         if self.style == "json":
+            said = {"state": state} if state else {}
             records = (
-                match_record(one.match, graph) | {"idiom": one.idiom, "fused": one.fused} for one in found
+                match_record(one.match, graph) | {"idiom": one.idiom, "fused": one.fused} | said
+                for one in found
             )
             return "".join(json.dumps(record) + "\n" for record in records)
         lines = showing.table(found, graph, self.paint)
+        if state:
+            lines.insert(1, self.paint(f"  in the log's last state: {state}", dim=True))
         lines += ["", *showing.each(found, graph, self.paint)] if self.style == "instances" and found else []
         return "\n".join(lines).rstrip("\n") + "\n"
 
 
 def _reports(
     job: _Job, dumps: list[Dump], jobs: int, scheduler: str | None, timeout: float | None
-) -> Generator[_Report | None, None, None]:
+) -> Generator[list[_Report], None, None]:
     if jobs == 1 and scheduler is None and timeout is None:
-        yield from map(job.report, dumps)
+        yield from map(job.reports, dumps)
         return
     from logicmatch.workers import running as workers
 
-    with closing(workers.run(job.report, map(_sendable, dumps), jobs, scheduler, timeout)) as outcomes:
+    with closing(workers.run(job.reports, map(sendable, dumps), jobs, scheduler, timeout)) as outcomes:
         for dump, outcome in outcomes:
             yield (
-                _Report(errors=[outcome.message(dump.name)]) if isinstance(outcome, workers.Lost) else outcome
+                [_Report(errors=[outcome.message(dump.name)])]
+                if isinstance(outcome, workers.Lost)
+                else outcome
             )
 
 
-def _sendable(dump: Dump) -> Dump:
-    """A path such as the shell's `<(...)` gives means something else in another process."""
-    if isinstance(dump, DumpPath) and dump.path.startswith(("/dev/fd/", "/dev/stdin", "/proc/self/")):
-        return Source(dump.path, bytes(open_source(dump.path).data))
-    return dump
-
-
-def _print_all(reports: Iterable[_Report | None], total: int, as_json: bool) -> list[_Report]:
+def _print_all(reports: Iterable[list[_Report]], total: int, as_json: bool) -> list[_Report]:
     """Gives the reports without their texts. A progress bar stays below what has been printed."""
     has_bar = total > 1 and sys.stderr.isatty()
     bar = click.progressbar(reports, total, "dumps", show_pos=True, file=sys.stderr) if has_bar else None
     seen: list[_Report] = []
     gap = ""
     with bar or nullcontext(reports) as coming:
-        for report in filter(None, coming):
+        for report in chain.from_iterable(coming):
             if has_bar:
                 click.echo("\r\033[K", file=sys.stderr, nl=False)
             if report.text:

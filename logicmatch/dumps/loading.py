@@ -40,7 +40,7 @@ def load(
     and `before` the state that it was given. `program` says whose, where there are several.
     """
     if pass_ is None and before is None and program is None:
-        graph = _read(_source(dump), format, infer)
+        graph = _read(source_of(dump), format, infer)
     else:
         graph = open_log(dump, format, infer).chosen(pass_, before, program)
     if graph.faults and not partial:
@@ -83,6 +83,13 @@ class Reading(NamedTuple):
     before: int | str | None = None
     program: str | None = None
 
+    @property
+    def chooses_a_state(self) -> bool:
+        return (self.pass_, self.before, self.program) != (None, None, None)
+
+    def prepare(self, graph: Graph) -> Graph:
+        return prepared(graph, self.ties, self.nonzero, self.infer, self.inline)
+
     def load(self, dump: object, partial: bool = False) -> Graph:
         if isinstance(dump, DumpPath):
             return (self if dump.program is None else self._replace(program=dump.program)).load(
@@ -91,11 +98,18 @@ class Reading(NamedTuple):
         return load(dump, partial=partial, **self._asdict())
 
 
+def sendable(dump: DumpPath | Source) -> DumpPath | Source:
+    """The dump for a worker. A path such as the shell's `<(...)` gives means something else in another process."""
+    if isinstance(dump, DumpPath) and dump.path.startswith(("/dev/fd/", "/dev/stdin", "/proc/self/")):
+        return Source(dump.path, bytes(open_source(dump.path).data))
+    return dump
+
+
 def open_log(dump: object, format: str | None = None, infer: bool = False) -> Log:
     from logicmatch.dumps.passes.log import Log
 
     is_folder = isinstance(dump, str | os.PathLike) and os.path.isdir(dump)  # noqa: PTH112 (never raises)
-    return Log(str(dump) if is_folder else _source(dump), format, lambda one, name: _read(one, name, infer))
+    return Log(str(dump) if is_folder else source_of(dump), format, lambda one, name: _read(one, name, infer))
 
 
 def _read(source: Source, format: str | None, infer: bool) -> Graph:
@@ -103,7 +117,7 @@ def _read(source: Source, format: str | None, infer: bool) -> Graph:
     return read(source, format)
 
 
-def _source(dump: object) -> Source:
+def source_of(dump: object) -> Source:
     if isinstance(dump, Source):
         return dump
     if isinstance(dump, bytes):

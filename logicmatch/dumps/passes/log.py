@@ -87,7 +87,8 @@ class Log:
         history = states[0].history()
         for run, state in zip(runs[1:], states[1:], strict=True):
             history += _as_shown(run, state.history())
-        graph = graph_of(assembled(history), self.read, title)
+        whose = f"{found[0].program}, " if self.timelines[1:] and found[0].program else ""
+        graph = graph_of(assembled(history), self.read, whose + title)
         if history[0].part and history[0].part.kind != MODULE:
             graph.warnings.append(
                 f"{title}, the log has yet to show the whole module, so it may have more functions"

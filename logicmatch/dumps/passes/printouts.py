@@ -81,7 +81,7 @@ class Printout:
 
 
 def printouts_of_file(source: Source, format: str | None, read: Read) -> list[Printout]:
-    if found := _headed(source, format):
+    if found := headed(source, format):
         above = _above(found[0], read)
         return [above, *found] if above and not found[0].heading.is_input else found
     graph = read(source, format)
@@ -96,11 +96,24 @@ def printouts_of_file(source: Source, format: str | None, read: Read) -> list[Pr
 
 def printouts_of_folder(folder: str, paths: Sequence[Path], format: str | None, read: Read) -> list[Printout]:
     files.note_read(folder)
+    layout, named = _compiler_files(paths, format)
+    printouts = [_filed(path, heading, format, layout) for path, heading in named]
+    return printouts or _in_natural_order(folder, paths, format)
+
+
+def named_for_passes(paths: Sequence[Path], format: str | None) -> list[Path]:
+    """The files that are named as some compiler names its passes' dumps."""
+    return [path for path, _ in _compiler_files(paths, format)[1]] if paths[1:] else []
+
+
+def _compiler_files(
+    paths: Sequence[Path], format: str | None
+) -> tuple[Layout, Sequence[tuple[Path, Heading | None]]]:
     for candidate in FORMATS:
         layout = _layout(candidate)
         if format in (None, candidate.name) and (named := layout.files(paths)):
-            return [_filed(path, heading, format, layout) for path, heading in named]
-    return _in_natural_order(folder, paths, format)
+            return layout, named
+    return _NO_LAYOUT, ()
 
 
 def _layout(format: Format) -> Layout:
@@ -108,7 +121,8 @@ def _layout(format: Format) -> Layout:
     return layout
 
 
-def _headed(source: Source, name: str | None) -> list[Printout]:
+def headed(source: Source, name: str | None) -> list[Printout]:
+    """The dumps under a compiler's own headings."""
     for format, form in recognise(source, name):
         layout = _layout(format)
         if not form.is_binary and (placed := list(layout.headings(source))):
@@ -157,7 +171,7 @@ def _in_natural_order(folder: str, paths: Sequence[Path], format: str | None) ->
             source = open_source(path)
             if not any(recognise(source, format)):
                 raise NotADumpError("no dump")
-            log = _headed(source, format)
+            log = headed(source, format)
         except DumpError as fault:
             if isinstance(fault, NotADumpError) and not (path.name.endswith(SUFFIXES) or _is_unwritten(path)):
                 continue

@@ -1,0 +1,87 @@
+"""The last state of each program in a log, for answers that would count a program once for each of its passes."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from pathlib import Path
+
+from logicmatch.base.errors import DumpError
+from logicmatch.dumps.folders import DumpPath, dump_paths
+from logicmatch.dumps.loading import Reading, open_log, source_of
+from logicmatch.dumps.passes.log import Log
+from logicmatch.dumps.passes.printouts import headed, named_for_passes
+from logicmatch.dumps.passes.programs import dumps_named
+from logicmatch.formats.common.source import Source
+from logicmatch.ir.graph import Graph
+
+# What `--split-input-file` puts between programs.
+_SPLIT = re.compile(r"^// -----$", re.MULTILINE)
+
+
+def holds_states(graph: Graph) -> bool:
+    """Whether a graph's modules are states of a program, and not programs that only share a file."""
+    source = graph.source
+    if len(graph.modules) < 2:
+        return False
+    if isinstance(source, Source) and not source.is_binary:
+        if headed(source, graph.format):
+            return True
+        if _SPLIT.search(source.text):
+            return False
+    homes = {(function.name, function.module) for function in graph.functions}
+    return len({name for name, _ in homes}) < len(homes) or all(graph.modules[1:])
+
+
+def dumps_and_logs(arguments: Iterable[str], reading: Reading) -> Iterator[DumpPath]:
+    """As `dumps_named`, but the files in which a compiler dumped its passes give way to their folder."""
+    if reading.chooses_a_state:
+        yield from dumps_named(arguments, reading)
+        return
+    for argument in arguments:
+        dumps = list(dump_paths([argument]))
+        of_passes = set(named_for_passes([Path(dump.path) for dump in dumps], reading.format))
+        # A folder of such folders holds several runs, whose programs may share names.
+        is_log = len(of_passes) > 1 and {path.parent for path in of_passes} == {Path(argument)}
+        yield from [DumpPath(argument)] if is_log else ()
+        yield from (dump for dump in dumps if not (is_log and Path(dump.path) in of_passes))
+
+
+def last_states(dump: DumpPath | Source, reading: Reading) -> Iterator[tuple[Graph | DumpError, str]]:
+    """The dump's graph; or, of a log in which no pass is chosen, each program's last state or its fault.
+
+    With each come the words that say which state it is, if it is one that the user did not choose.
+    """
+    if reading.chooses_a_state:
+        yield reading.load(dump, partial=True), ""
+        return
+    log = dump.path if isinstance(dump, DumpPath) else dump
+    if not (isinstance(log, str) and os.path.isdir(log)):  # noqa: PTH112 (never raises)
+        log = source_of(log)
+        if not _has_headings(log, reading.format):
+            graph = reading.load(log, partial=True)
+            if not holds_states(graph):
+                yield graph, ""
+                return
+    yield from _last_of(open_log(log, reading.format, reading.infer), reading)
+
+
+def _has_headings(source: Source, format: str | None) -> bool:
+    """Told without reading any dump of a long log. A fault is reported when the dump is loaded."""
+    with suppress(DumpError):
+        return len(headed(source, format)) > 1
+    return False
+
+
+def _last_of(log: Log, reading: Reading) -> Iterator[tuple[Graph | DumpError, str]]:
+    for timeline in log.timelines:
+        try:
+            graph = reading.prepare(
+                log.state("last", timeline.program, is_before=not timeline.runs[-1].after)
+            )
+        except DumpError as fault:
+            yield fault, ""
+        else:
+            yield graph, graph.modules[0]
