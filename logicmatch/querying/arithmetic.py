@@ -66,7 +66,8 @@ class Arithmetic:
         for statement in statements:
             rewritten = _Rewriter(self._terms, statement, keeps_linear=False)(statement)
             # clingo can solve `p(X + 1)` for X, but not a call.
-            if rewritten != statement and not _is_safe([*constants, rewritten]):
+            is_rule = statement.ast_type != ASTType.Definition
+            if is_rule and rewritten != statement and not _is_safe([*constants, rewritten]):
                 is_safe = _is_safe([*constants, statement])
                 rewritten = _Rewriter(self._terms, statement, True)(statement) if is_safe else statement
             yield rewritten
