@@ -7,6 +7,8 @@ from typing import Literal, NamedTuple
 
 from logicmatch.ir.parts import Attribute, Op, Region, Value
 
+Access = Literal["reads", "changes"]
+
 
 class Callee(NamedTuple):
     """A function that an op names.
@@ -62,10 +64,20 @@ class Dialect(NamedTuple):
     """False for facts of version 1, whose ops may call functions without saying so."""
     details: Callable[[Value], Mapping[str, Attribute]] | None = None
     """What the dump says of a value beyond its type, and beyond the attributes of the op that makes it."""
+    op_details: Callable[[Op], Mapping[str, Attribute]] | None = None
+    """What the dump says of an op beyond its attributes, such as its device."""
 
     # Only `diff` reads the rest.
-    state_access: Callable[[Op], Literal["reads", "changes"] | None] = _nowhere
+    states_details: bool = True
+    """False for facts before version 3, which keep no details, no definitions and no use of state."""
+    runs_in_order: bool = True
+    """False if only edges order the ops, and their order in the dump means nothing."""
+    fetches_by_name: bool = False
+    """Whether callers feed and fetch the ops of a graph by their own names."""
+    state_access: Callable[[Op], Access | None] = _nowhere
     """How an op uses state that no edge shows, such as the random generator, where ops run in the dump's order."""
+    restated: Callable[[Op | Region], Mapping[str, str]] | None = None
+    """What the dump says a second time, or only in one of the format's forms, such as the types of operands."""
     region_keys: Callable[[Op], Sequence[str]] = _none_of
     """The attribute that holds each region, where a region's role goes by that and not by its position."""
     naming_keys: frozenset[str] = frozenset()

@@ -41,6 +41,10 @@ NO_ATTRIBUTES: Mapping[str, Attribute] = MappingProxyType({})
 
 SYNTAX = "syntax"
 """The attribute that holds the words which a reader does not understand, without values' names or comments."""
+ELEMENTS = "elements"
+"""The attribute or detail that stands for a constant's elements, where they are no numbers."""
+UNREAD = "(not read)"
+"""The value of a detail that could change a result, and that a reader cannot get at."""
 
 
 class Type(NamedTuple):
@@ -266,13 +270,20 @@ class ShapeScope:
 
 @dataclass(slots=True, eq=False, repr=False)
 class Function:
-    """`module` numbers the modules of a log from 0. Functions that share symbols share a `scope`."""
+    """`module` numbers the modules of a log from 0. Functions that share symbols share a `scope`.
+
+    Where callers feed and fetch by name, `input_names` and `output_names` have a name for each of the body's
+    arguments and outputs. `details` are what the dump says of it beyond its attributes.
+    """
 
     name: str
     body: Region
     module: int = 0
     attributes: Mapping[str, Attribute] = field(default_factory=dict)
     scope: ShapeScope = field(default_factory=ShapeScope)
+    input_names: Sequence[str] = ()
+    output_names: Sequence[str] = ()
+    details: Mapping[str, Attribute] = field(default_factory=dict)
 
 
 @dataclass(slots=True, eq=False)
