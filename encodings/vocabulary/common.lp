@@ -1,116 +1,155 @@
-% What an op means, from the tables of each IR's file. Reads a dump's facts.
+% What an op means, from the rows of its IR's file. nodes.lp then makes nodes of that.
 %
-%   means(Op, Index, Term)   what result Index computes
-%   axis(Op, Axis)           an axis that it works along, counted from the end if the rank is known
-%   says(Op, Key, Term)      an attribute, under its portable name
+% It reads these facts about one op at a time. No rule may compare two ops, or two values.
 %
-% A term is an operation of operations.lp over other terms. A bare name stands for the operation
-% over the op's leading operands. The leaves are:
+%   kind(Op, Kind), dialect(Op, Name)     its name, less any prefix/3, and the file that has a row for it
+%   reads(Op, Index, Value)               an operand that is present; operand_total(Op, Count) counts omitted ones too
+%   gives(Op, Index, Value)               a result
+%   has(Op, Key, Term)                    an attribute, defaults included
+%   opset(Op, Version)                    in ONNX
+%   applies(Op, Kind)                     the only op of its body, or of the function that it applies
+%   value_rank(Value, Rank), value_size(Value, Axis, Size), value_dtype(Value, Name), value_detail(Value, Key, Term)
+%   constant(Value, Term)                 a constant's only number, or the tuple of a short list's whole numbers
+%   list_item(Value, Index, Item)         an op that lists/1 names has made this list
+%   element(Tuple, Index, Term), element_total(Tuple, Count)   for each tuple in those facts
+%   subscripts(Text, Left, Right, Result) an einsum's letters, of which "..." is one
 %
-%   in(I)         operand I              from(I)     it and those after it    but_last   all but the last
-%   attr(Key)     an attribute's number  lit(N)      a number                 none       nothing
-%   items(I)      the operands of the list that operand I is
+% An IR's file says what each result computes, with spells(Kind, Term), means(Op, Term) or means(Op, Index, Term).
+% A term is (Operation, Term, ...), or a bare operation over the op's leading operands. It may also be:
 %
-% times(A, B) is mul(A, B), or just A where B is 1 or left off. plus(A, B) is the same for add and 0.
-% real(A, Scale, Zero) is the number that A stands for, if it is one quantised constant, and otherwise A.
-% An op that means `nothing` only checks or annotates, and one that means `none` stands for an omitted operand.
-#defined op/3. #defined arity/3. #defined operand/3. #defined result/3. #defined attribute/3.
-#defined scalar/2. #defined const_elements/2. #defined rank/2. #defined dim/3. #defined nested/2.
-#defined function/4. #defined op_calls/3. #defined op_call_body/3.
-#defined alias/2. #defined spells/2. #defined means/2. #defined opaque/1. #defined lists/1.
-#defined axes_in/2. #defined axes_from/2. #defined renames/3. #defined along/2.
+%   in(Index)       an operand             "name"     the operand that signature/2 names so, or else that attribute
+%   lit(Number)     a number               none       nothing
+%   from(Index), but_last, items(Index)    several operands of a concat: from there on, all but one, those of a list
+%   times(A, B)     (mul, A, B), or A alone where B is 1 or absent. plus(A, B) is the same for add and 0
+%   real(A, Scale, Zero)                   (dequantize, A), or the number that A stands for if it is one constant
+%   with(Term, Key, Value)                 that node, with this attribute
+%
+% says(Op, Key, Term) gives an attribute to each of the op's nodes whose operation has one of that name.
+% An op that means `nothing` only checks or annotates.
+%
+% The vocabulary fails safe. An operand or an attribute that no row accounts for is `unaccounted`: patterns still find
+% the op, but nothing looks through it, an idiom that holds it is not exact, and no rewrite drops it.
+#defined kind/2. #defined dialect/2. #defined reads/3. #defined operand_total/2. #defined gives/3. #defined has/3.
+#defined opset/2. #defined applies/2. #defined value_rank/2. #defined value_size/3. #defined value_dtype/2.
+#defined value_detail/3. #defined constant/2. #defined list_item/3. #defined element/3. #defined element_total/2.
+#defined subscripts/4.
 
-% An op goes by its own name, and by the one that this stands for in another dialect.
-kind(Op, Kind) :- op(Op, Kind, _).
-kind(Op, Name) :- op(Op, Kind, _), alias(Kind, Name).
+%%% The tables of an IR's file
+
+% alias(Kind, Other): a kind has the rows of another. signature(Kind, (Index, Name; ...)): operands, by the schema's names.
+#defined alias/2. #defined signature/2. #defined spells/2. #defined means/2.
+
+% renames(Kind, Source, Key): a setting is this attribute of its nodes. A Source is in(Index) or "name".
+% ignores(Kind, Source) and ignored_in(Dialect, Key): it cannot change the result's numbers.
+% assumes(Kind, Source, Term): the row holds for this value, or with `ones` for a tuple of ones.
+% accounts(Op, Source): a rule of the file's own has dealt with it.
+#defined renames/3. #defined ignores/2. #defined ignored_in/2. #defined assumes/3. #defined accounts/2.
+
+% What a kernel computes is not in the graph.
+#defined opaque/1.
+
+% The reader of a dump's facts looks these up, so each stands alone on its line, with plain strings.
+% prefix(Theirs, Ours, Suffix): a kind that starts with Theirs has the row of Ours + the rest, with or without Suffix.
+% lists(Kind): it makes a list of its operands. omits(Kind): its result stands for an omitted operand.
+% inherits(Kind, Key): such an op sees this attribute of its operands' makers, as a value_detail.
+#defined prefix/3. #defined lists/1. #defined omits/1. #defined inherits/2.
+
+is(Op, Kind) :- kind(Op, Kind).
+is(Op, Other) :- kind(Op, Kind), alias(Kind, Other).
 
 % Most kinds mean the same wherever they stand, and most ops have one result.
-means(Op, Term) :- kind(Op, Kind), spells(Kind, Term).
+means(Op, Term) :- is(Op, Kind), spells(Kind, Term).
 means(Op, 0, Term) :- means(Op, Term).
 
 %%% Settings
 
-% A setting is an attribute, a constant operand, or a list of constants.
-given(Op, attr(Key), Term) :- attribute(Op, Key, Term).
-given(Op, in(Index), Term) :- operand(Op, Index, Value), scalar(Value, Term).
-given(Op, in(Index), Terms) :- operand(Op, Index, Value), const_elements(Value, Terms).
-listed(Op, in(Index), Term) :-
-    operand(Op, Index, Value), result(List, 0, Value), op(List, Kind, _), lists(Kind),
-    operand(List, _, Item), scalar(Item, Term).
+named_operand(Op, Name, Index) :- is(Op, Kind), signature(Kind, (Index, Name)).
+operand_at(Op, in(Index), Value) :- reads(Op, Index, Value).
+operand_at(Op, Name, Value) :- named_operand(Op, Name, Index), reads(Op, Index, Value).
 
-% The whole numbers in a setting: a tuple sorts after every number.
-listed(Op, Source, A) :- given(Op, Source, A), A < ().
-listed(Op, Source, A) :- given(Op, Source, (A,)).
-listed(Op, Source, (A; B)) :- given(Op, Source, (A, B)).
-listed(Op, Source, (A; B; C)) :- given(Op, Source, (A, B, C)).
-listed(Op, Source, (A; B; C; D)) :- given(Op, Source, (A, B, C, D)).
-listed(Op, Source, (A; B; C; D; E)) :- given(Op, Source, (A, B, C, D, E)).
+% A setting is a constant operand, or else an attribute.
+given(Op, Source, Term) :- operand_at(Op, Source, Value), constant(Value, Term).
+given(Op, Key, Term) :- has(Op, Key, Term), Term != none, not operand_at(Op, Key, _).
+is_computed(Op, Source) :- operand_at(Op, Source, Value), not constant(Value, _).
+is_present(Op, Source) :- given(Op, Source, _).
+is_present(Op, Source) :- operand_at(Op, Source, _).
 
-% A setting goes by its portable name.
-renamed(Op, Source, Key) :- kind(Op, Kind), renames(Kind, Source, Key).
-says(Op, Key, Term) :- renamed(Op, Source, Key), given(Op, Source, Term), Term != none.
+% A setting that is a list, and one that is a lone number, alike.
+listed(Op, Source, Index, Term) :- given(Op, Source, Tuple), element(Tuple, Index, Term).
+listed(Op, Source, 0, Term) :- given(Op, Source, Term), not element_total(Term, _).
 
-%%% Axes
+renamed(Op, Source, Key) :- is(Op, Kind), renames(Kind, Source, Key).
+says(Op, Key, Term) :- renamed(Op, Source, Key), given(Op, Source, Term), Key != axes.
+says(Op, axes, Tuple) :- renamed(Op, Source, axes), given(Op, Source, Tuple), element_total(Tuple, _).
+says(Op, axes, (Axis,)) :- renamed(Op, Source, axes), given(Op, Source, Axis), not element_total(Axis, _).
+says(Op, Key, value(Value)) :- renamed(Op, Source, Key), is_computed(Op, Source), operand_at(Op, Source, Value).
 
-% The rank of what an op works on.
-input_rank(Op, Rank) :- operand(Op, 0, Value), rank(Value, Rank).
+%%% Types
 
-% An op lists its axes, or names the first of those that run to the end.
-along(Op, Axis) :- kind(Op, Kind), axes_in(Kind, Source), listed(Op, Source, Axis).
-first_axis(Op, Axis) :- kind(Op, Kind), axes_from(Kind, Source), listed(Op, Source, Axis).
-along(Op, Axis) :- first_axis(Op, Axis).
-along(Op, First .. -1) :- first_axis(Op, First), First < 0.
-along(Op, First .. Rank - 1) :- first_axis(Op, First), First >= 0, input_rank(Op, Rank).
+input_rank(Op, Rank) :- reads(Op, 0, Value), value_rank(Value, Rank).
 
-% Axes count from the end, wherever that can be known.
-axis(Op, Axis) :- along(Op, Axis), Axis < 0.
-axis(Op, Axis - Rank) :- along(Op, Axis), Axis >= 0, input_rank(Op, Rank).
-axis(Op, Axis) :- along(Op, Axis), Axis >= 0, not input_rank(Op, _).
+% An op's first result has as many elements along each axis as its first operand.
+resized(Op) :-
+    reads(Op, 0, Before), gives(Op, 0, After), value_rank(Before, Rank), Axis = 0 .. Rank - 1,
+    #false : value_size(Before, Axis, Size), value_size(After, Axis, Size).
+keeps_shape(Op) :- input_rank(Op, Rank), gives(Op, 0, After), value_rank(After, Rank), not resized(Op).
 
 %%% Shared by several IRs
 
-% An op's first result has as many elements along each axis as its first operand.
-resized(Op) :- operand(Op, 0, Before), result(Op, 0, After), rank(Before, Rank), Axis = 0 .. Rank - 1,
-    #false : dim(Before, Axis, Size), dim(After, Axis, Size).
-keeps_shape(Op) :- input_rank(Op, Rank), result(Op, 0, After), rank(After, Rank), not resized(Op).
+% converts(Op, Dtype): a cast. One to whole numbers or truth values may change a value, unless it starts from those.
+#defined converts/2.
+is_whole("bool"; "int8"; "int16"; "int32"; "int64"; "uint8"; "uint16"; "uint32"; "uint64").
+is_whole("int2"; "uint2"; "int4"; "uint4").
+keeps_values(Op) :- converts(Op, Dtype), not is_whole(Dtype).
+keeps_values(Op) :- converts(Op, Dtype), reads(Op, 0, Value), value_dtype(Value, Dtype).
+keeps_values(Op) :- converts(Op, ("int32"; "int64")), reads(Op, 0, Value), value_dtype(Value, Own), is_whole(Own).
+means(Op, cast) :- keeps_values(Op).
+means(Op, truncate) :- converts(Op, _), not keeps_values(Op).
+says(Op, dtype, Dtype) :- converts(Op, Dtype).
 
-% A slice that takes everything does nothing.
-#defined slices/1.
-means(Op, identity) :- slices(Op), keeps_shape(Op).
-means(Op, slice) :- slices(Op), not keeps_shape(Op).
+% casts(Op): one whose dtype is its result's, and "unknown" if the dump does not state that.
+#defined casts/1.
+converts(Op, Dtype) :- casts(Op), gives(Op, 0, Value), value_dtype(Value, Dtype).
+converts(Op, "unknown") :- casts(Op), gives(Op, 0, Value), not value_dtype(Value, _).
 
-% Each result of a split is a slice of the operand at this index.
-#defined splits/2.
-means(Op, Index, slice(in(Whole))) :- splits(Op, Whole), result(Op, Index, _).
+% slices(Op), with cuts(Op, Axis, Start, Stop, Step) for every axis that it may cut, or for none if they are not known.
+% One that takes everything, in order, does nothing.
+#defined slices/1. #defined cuts/5.
+takes_part(Op) :- cuts(Op, _, _, _, Step), Step != 1.
+takes_part(Op) :- slices(Op), not cuts(Op, _, _, _, _).
+takes_part(Op) :- slices(Op), not keeps_shape(Op).
+means(Op, identity) :- slices(Op), not takes_part(Op).
+means(Op, slice) :- takes_part(Op).
+says(Op, cut, (Axis, Start, Stop, Step)) :- cuts(Op, Axis, Start, Stop, Step).
 
-% A contraction names the axes that it sums, so the order of its operands says nothing.
-% One that sums none multiplies element by element.
-#defined contracts/1. #defined sums_nothing/1.
-means(Op, matmul) :- contracts(Op), arity(Op, 2, _), not sums_nothing(Op).
-means(Op, mul) :- sums_nothing(Op).
-says(Op, any_order, 1) :- contracts(Op), not sums_nothing(Op).
+% splits(Op, Source, Axis): each result is a slice of that operand. Axis is `unknown` if it is computed.
+#defined splits/3.
+piece_total(Op, Count) :- splits(Op, _, _), Count = #count { Index : gives(Op, Index, _) }.
+means(Op, Index, with((slice, Whole), piece, (Axis, Index, Count))) :-
+    splits(Op, Whole, Axis), gives(Op, Index, _), piece_total(Op, Count).
 
-% An activation that an op applies to its own result.
+% contracts(Op, Left, Right, Contraction): a product of these operands that names its axes.
+% One that sums none multiplies element by element, once its operands are laid out as its result is.
+#defined contracts/4.
+sums_something(Op) :- contracts(Op, _, _, ("dot", _, _, Summed, _, _, _)), Summed != ().
+sums_something(Op) :-
+    contracts(Op, _, _, ("einsum", Left, Right, Result)), element(Left, _, Letter), element(Right, _, Letter),
+    not element(Result, _, Letter).
+means(Op, with((matmul, Left, Right), contraction, Form)) :- contracts(Op, Left, Right, Form), sums_something(Op).
+means(Op, (mul, with((broadcast, Left), operand_of, (Form, 0)), with((broadcast, Right), operand_of, (Form, 1)))) :-
+    contracts(Op, Left, Right, Form), not sums_something(Op).
+
+% einsum(Op, Left, Right, Equation). It has no meaning if an operand repeats a letter, or sums one on its own.
+#defined einsum/4.
+is_irregular(Text) :- subscripts(Text, Left, Right, _), Side = (Left; Right), element(Side, I, Letter), element(Side, J, Letter), I < J.
+is_irregular(Text) :-
+    subscripts(Text, Left, Right, Result), (Side, Other) = (Left, Right; Right, Left), element(Side, _, Letter),
+    not element(Other, _, Letter), not element(Result, _, Letter).
+contracts(Op, A, B, ("einsum", Left, Right, Result)) :-
+    einsum(Op, A, B, Text), subscripts(Text, Left, Right, Result), not is_irregular(Text).
+
+% activates(Op, Activation, Term): an op applies this activation to what it has computed.
 #defined activates/3.
 means(Op, Term) :- activates(Op, none, Term).
-means(Op, relu(Term)) :- activates(Op, relu, Term).
-means(Op, clip(Term, lit(0), lit(6))) :- activates(Op, relu6, Term).
-means(Op, tanh(Term)) :- activates(Op, tanh, Term).
-means(Op, sigmoid(Term)) :- activates(Op, sigmoid, Term).
-means(Op, gelu(Term)) :- activates(Op, gelu, Term).
-means(Op, elu(Term)) :- activates(Op, elu, Term).
-means(Op, leaky_relu(Term)) :- activates(Op, leaky_relu, Term).
-
-%%% What needs no look at the op
-
-% These kinds have axes, so two ops of one kind may differ by more than a setting's name.
-has_axes(Kind) :- axes_in(Kind, _).
-has_axes(Kind) :- axes_from(Kind, _).
-
-% One op of any other kind that a table spells answers for all.
-fixed(Op) :- kind(Op, Kind), spells(Kind, _), not has_axes(Kind).
-
-% What a kernel computes is not in the graph.
-is_opaque(Op) :- kind(Op, Kind), opaque(Kind).
-
-#show means/3. #show axis/2. #show says/3.
+means(Op, (clip, Term, lit(0), lit(6))) :- activates(Op, relu6, Term).
+means(Op, (Activation, Term)) :- activates(Op, Activation, Term), operation_arity(Activation, 1).

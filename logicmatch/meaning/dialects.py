@@ -1,0 +1,96 @@
+"""Which files of encodings/vocabulary serve a graph, and under which name each kind of op has its row."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Collection
+from functools import cache
+from typing import NamedTuple
+
+from logicmatch.facts import library, operations
+from logicmatch.ir.graph import Graph
+
+SHARED = (operations.FILE, "vocabulary/common.lp", "vocabulary/nodes.lp")
+
+# These give their ops names with no prefix, so a graph can use only one of them.
+_OF_FORMAT = {"onnx": "onnx", "graphdef": "tensorflow", "hlo": "hlo", "relay": "relay", "tflite": "tflite"}
+_BUILDS_ON = {"torch_mlir": "aten", "torch": "aten", "onnx_mlir": "onnx"}
+
+
+class Vocabulary(NamedTuple):
+    """The rules for one graph. `rows` gives each kind that they know its name there, and its dialect."""
+
+    files: tuple[str, ...]
+    rows: dict[str, tuple[str, str]]
+    words: frozenset[str]  # all that the files quote
+    lists: frozenset[str]
+    omits: frozenset[str]
+    inherits: dict[str, str]
+
+    @property
+    def text(self) -> str:
+        return "".join(map(library.encoding, self.files))
+
+
+def dialects() -> list[str]:
+    names = (name for name in library.names("vocabulary") if name not in SHARED)
+    return [name.removeprefix("vocabulary/").removesuffix(".lp") for name in names]
+
+
+def vocabulary_for(graph: Graph) -> Vocabulary:
+    kinds = graph.ops_by_kind.keys()
+    own = _OF_FORMAT.get(graph.format) or (_likeliest(graph) if graph.format == "facts" else None)
+    rows: dict[str, tuple[str, str]] = {}
+    for dialect in dialects():
+        if dialect == own or dialect not in _OF_FORMAT.values():
+            rows |= {kind: (name, dialect) for kind, name in _rows(dialect, kinds).items()}
+    used = {dialect for _, dialect in rows.values()}
+    used |= {_BUILDS_ON[dialect] for dialect in used & _BUILDS_ON.keys()}
+    files = [_file(dialect) for dialect in sorted(used)]
+    lists, omits, inherits = (
+        [row for file in files for row in _table(file, name)] for name in ("lists", "omits", "inherits")
+    )
+    return Vocabulary(
+        (*SHARED, *files),
+        rows,
+        frozenset[str]().union(*map(_words, files)),
+        frozenset(kind for (kind,) in lists),
+        frozenset(kind for (kind,) in omits),
+        {kind: key for kind, key in inherits},
+    )
+
+
+def _likeliest(graph: Graph) -> str:
+    """Saved facts do not name their format. TensorFlow shares names with ONNX, and gives its ops the attribute T."""
+    known = {dialect: _words(_file(dialect)) & graph.ops_by_kind.keys() for dialect in _OF_FORMAT.values()}
+    if any("T" in graph.ops_by_kind[kind][0].attributes for kind in known["tensorflow"]):
+        return "tensorflow"
+    return max(known, key=lambda dialect: len(known[dialect]))
+
+
+def _rows(dialect: str, kinds: Collection[str]) -> dict[str, str]:
+    file = _file(dialect)
+    words = _words(file)
+    rows = {kind: kind for kind in kinds if kind in words}
+    words |= _words(_file(_BUILDS_ON.get(dialect, dialect)))
+    for theirs, ours, suffix in _table(file, "prefix"):
+        for kind in kinds:
+            if kind.startswith(theirs) and kind not in rows:
+                name = ours + kind.removeprefix(theirs)
+                rows |= {kind: each for each in (name + suffix, name) if each in words}
+    return rows
+
+
+def _file(dialect: str) -> str:
+    return f"vocabulary/{dialect}.lp"
+
+
+@cache
+def _words(file: str) -> frozenset[str]:
+    return frozenset(re.findall(r'"([^"\n]*)"', library.encoding(file)))
+
+
+@cache
+def _table(file: str, predicate: str) -> list[list[str]]:
+    lines = re.findall(rf"^{predicate}\((.*)\)\.$", library.encoding(file), re.MULTILINE)
+    return [re.findall(r'"([^"]*)"', line) for line in lines]

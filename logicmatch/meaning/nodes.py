@@ -1,0 +1,228 @@
+"""The facts of a graph's nodes, as encodings/vocabulary derives them.
+
+Handing clingo every op would cost more than all the rest of a scan. So it gets one op of each sort, where ops are of
+one sort if the rules can see no difference between them, and the answer is filled in for the others. `as_rules` is
+the same without this cache.
+"""
+
+from __future__ import annotations
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Iterable, Iterator, Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+from logicmatch.ir import dims
+from logicmatch.ir.graph import Graph
+from logicmatch.ir.parts import Op, Value
+from logicmatch.meaning.dialects import vocabulary_for
+from logicmatch.meaning.op_facts import (
+    OpFacts,
+    ValueFacts,
+    op_facts,
+    seen_of_op,
+    seen_of_value,
+    setting_facts,
+    value_facts,
+)
+from logicmatch.meaning.solving import shown_texts
+from logicmatch.slicing.columns import NONE, columns_of
+
+_SHOWN = (
+    *(("node", arity) for arity in (3, 4, 5, 6, 8)),
+    *(("joined", 3), ("node_attribute", 3), ("unaccounted", 3), ("node_op", 2), ("shares_op", 2)),
+    *(("numeral", 2), ("feeds", 2), ("entry", 3), ("entry_total", 2), ("is_opaque", 1), ("is_silent", 1)),
+)
+# A string is matched only so that nothing is replaced inside it.
+_PLACEHOLDER = re.compile(r'"(?:[^"\\]|\\.)*"|sort\((\d+)\)|slot\((\d+),(\d+)\)')
+
+
+class Sort(NamedTuple):
+    """`values` holds the operands, the results, and then the items of each operand that `lists` gives a length."""
+
+    op: OpFacts
+    operand_count: int
+    result_count: int
+    values: tuple[ValueFacts | None, ...]
+    lists: tuple[tuple[int, int], ...]
+
+
+class Nodes:
+    """`rows` holds the ops of each sort, each as its id and then the ids of the sort's values."""
+
+    def __init__(self, graph: Graph) -> None:
+        self.graph, self.vocabulary, self.columns = graph, vocabulary_for(graph), columns_of(graph)
+        self.op_samples, self.value_samples = graph.samples()
+        self.rows: defaultdict[Sort, list[Sequence[int]]] = defaultdict(list)
+        self._seen: dict[Value, ValueFacts] = {}
+        self._group()
+
+    def facts(self, predicates: Iterable[str]) -> Iterator[tuple[str, Iterable[str]]]:
+        """The atoms of these predicates, in runs that each have one signature: a sample, and the run."""
+        wanted, (shared, templates) = tuple(f"{name}(" for name in predicates), self._answers
+        yield from ((atom, [atom]) for atom in shared if atom.startswith(wanted))
+        for rows, its in zip(self.rows.values(), templates, strict=True):
+            for template in its:
+                if template.startswith(wanted):
+                    yield template, [template.format(*row) for row in rows]
+        if "feeds(" in wanted:
+            yield "feeds(0,0)", self._edges_of_unknown_kinds()
+
+    def as_rules(self) -> Iterator[str]:
+        """The facts of every op, from which the vocabulary derives `facts`."""
+        lines: dict[str, None] = {}
+        for sort, row in sorted(((sort, row) for sort, rows in self.rows.items() for row in rows), key=_position):
+            names = [None if seen is None else str(id_) for seen, id_ in zip(sort.values, row[1:], strict=True)]
+            own = [fact for fact in _facts(str(row[0]), sort, names, self._values_at(row)) if fact not in lines]
+            lines |= dict.fromkeys(own)
+            yield " ".join(own)
+        yield from (f"{atom}." for atom in self._edges_of_unknown_kinds())
+
+    def kinds_with(self, predicate: str) -> Counter[str]:
+        """How many ops of each kind have an atom of this predicate."""
+        kinds, start = self.columns.kinds, f"{predicate}("
+        return Counter(
+            kinds[row[0]]
+            for rows, templates in zip(self.rows.values(), self._answers[1], strict=True)
+            if any(template.startswith(start) for template in templates)
+            for row in rows
+        )
+
+    def _values_at(self, row: Sequence[int]) -> list[ValueFacts | None]:
+        return [None if id_ == NONE else self._value(id_) for id_ in row[1:]]
+
+    def _value(self, id_: int) -> ValueFacts:
+        sample = self.value_samples[id_]
+        if sample not in self._seen:
+            self._seen[sample] = seen_of_value(sample, self.graph, self.vocabulary)
+        return self._seen[sample]
+
+    def _group(self) -> None:
+        columns, vocabulary = self.columns, self.vocabulary
+        numbers: dict[Hashable, int] = {}
+        of_sample = {
+            sample: numbers.setdefault(self._value(sample.id), len(numbers)) for sample in set(self.value_samples)
+        }
+        value_numbers = [*map(of_sample.__getitem__, self.value_samples), NONE]
+        # An op that reads one of these needs a look at its operands' makers.
+        special = {
+            value.id
+            for kind, (name, _) in vocabulary.rows.items()
+            if name in vocabulary.lists or name in vocabulary.omits
+            for op in self.graph.ops_by_kind[kind]
+            for value in op.results
+            if value
+        }
+        inheriting = {kind for kind, (name, _) in vocabulary.rows.items() if name in vocabulary.inherits}
+        alike: defaultdict[Hashable, list[Sequence[int]]] = defaultdict(list)
+        slots, known, number_of = columns.slots.tolist(), vocabulary.rows, value_numbers.__getitem__
+        ops = zip(columns.kinds, self.op_samples, columns.starts, columns.middles, columns.ends, strict=True)
+        for id_, (kind, sample, start, middle, end) in enumerate(ops):
+            if kind in known:
+                ids = slots[start:end]
+                if kind in inheriting or (special and not special.isdisjoint(ids)):
+                    self._add_alone(self.graph.op_at(id_))
+                else:
+                    alike[sample, middle - start, *map(number_of, ids)].append((id_, *ids))
+        for rows in alike.values():
+            op = self.graph.op_at(rows[0][0])
+            self.rows[self._sort(op, self._values_at(rows[0]), ())] += rows
+
+    def _add_alone(self, op: Op) -> None:
+        vocabulary = self.vocabulary
+        ids = [value.id if value else NONE for value in (*op.operands, *op.results)]
+        seen, lists = self._values_at([op.id, *ids]), []
+        key = vocabulary.inherits.get(vocabulary.rows[op.kind][0], "")
+        for index, value in enumerate(op.operands):
+            maker, facts = value and value.producer, seen[index]
+            if not maker or not facts:
+                continue
+            name = vocabulary.rows.get(maker.kind, ("",))[0]
+            if name in vocabulary.omits:
+                ids[index], seen[index] = NONE, None
+            elif name in vocabulary.lists:
+                items = [item.id if item else NONE for item in maker.operands]
+                numbers = tuple(item.scalar for item in maker.operands if item and item.scalar is not None)
+                seen[index] = facts._replace(constant=numbers if len(numbers) == len(items) else None)
+                ids += items
+                seen += self._values_at([op.id, *items])
+                lists.append((index, len(items)))
+            elif key in maker.attributes:
+                seen[index] = facts._replace(details=tuple({**dict(facts.details), key: maker.attributes[key]}.items()))
+        self.rows[self._sort(op, seen, tuple(lists))].append((op.id, *ids))
+
+    def _sort(self, op: Op, values: Sequence[ValueFacts | None], lists: tuple[tuple[int, int], ...]) -> Sort:
+        """The rules only compare sizes, so symbols are numbered as they come."""
+        symbols: dict[dims.Size, dims.Size] = {}
+
+        def numbered(size: dims.Dim) -> dims.Dim:
+            is_plain = size is None or isinstance(size, int)
+            return size if is_plain else symbols.setdefault(size, dims.symbol(f"s{len(symbols)}"))  # type: ignore[arg-type]
+
+        values = [
+            seen._replace(shape=tuple(map(numbered, seen.shape))) if seen and seen.shape else seen for seen in values
+        ]
+        facts = seen_of_op(op, self.graph, self.vocabulary)
+        return Sort(facts, len(op.operands), len(op.results), tuple(values), lists)
+
+    @cached_property
+    def _answers(self) -> tuple[list[str], list[list[str]]]:
+        """The atoms that are about no op, and for each sort its atoms as templates for its rows."""
+        facts = dict.fromkeys(
+            fact
+            for number, sort in enumerate(self.rows)
+            for names in [[seen and f"slot({number},{at})" for at, seen in enumerate(sort.values)]]
+            for fact in _facts(f"sort({number})", sort, names, sort.values)
+        )
+        shown = "".join(f"#show {name}/{arity}." for name, arity in _SHOWN)
+        shared, templates = [], [list[str]() for _ in self.rows]
+        for atom in sorted(shown_texts(self.vocabulary.text + shown + "\n".join(facts))):
+            owner, template = _as_template(atom)
+            (shared if owner is None else templates[owner]).append(atom if owner is None else template)
+        return shared, templates
+
+    def _edges_of_unknown_kinds(self) -> list[str]:
+        columns, known = self.columns, self.vocabulary.rows
+        ops = zip(columns.kinds, columns.starts, columns.middles, columns.ends, strict=True)
+        return [
+            f"feeds({operand},{columns.slots[middle]})"
+            for kind, start, middle, end in ops
+            if start < middle < end and kind not in known and columns.slots[middle] != NONE
+            for operand in columns.slots[start:middle]
+            if operand != NONE
+        ]
+
+
+def _position(pair: tuple[Sort, Sequence[int]]) -> int:
+    return pair[1][0]
+
+
+def _facts(op: str, sort: Sort, names: Sequence[str | None], actual: Sequence[ValueFacts | None]) -> Iterator[str]:
+    """`actual` has the values' own shapes, whose symbols the sort has renamed."""
+    first_item = sort.operand_count + sort.result_count
+    yield from op_facts(op, sort.op, names[: sort.operand_count], names[sort.operand_count : first_item])
+    yield from (fact for _, setting in sort.op.attributes for fact in setting_facts(setting))
+    for name, seen, own in zip(names, sort.values, actual, strict=True):
+        if name and seen and own:
+            yield from value_facts(name, seen._replace(shape=own.shape))
+            for setting in (seen.constant, *(detail for _, detail in seen.details)):
+                yield from setting_facts(setting)
+    items = iter(names[first_item:])
+    for index, length in sort.lists:
+        listed = [next(items) for _ in range(length)]
+        yield from (f"list_item({names[index]},{at},{item})." for at, item in enumerate(listed) if item)
+
+
+def _as_template(atom: str) -> tuple[int | None, str]:
+    """The sort that an atom is about, and the atom with `{0}` for its op and `{1}` on for its values."""
+    owners = []
+
+    def field(found: re.Match[str]) -> str:
+        if found[1] is None and found[2] is None:
+            return found[0].replace("{", "{{").replace("}", "}}")
+        owners.append(int(found[1] or found[2]))
+        return "{0}" if found[1] else f"{{{int(found[3]) + 1}}}"
+
+    template = _PLACEHOLDER.sub(field, atom)
+    return owners[0] if owners else None, template

@@ -1,0 +1,112 @@
+"""The facts that encodings/vocabulary/common.lp reads of an op and of its values."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from logicmatch.facts.of_graph import size_term
+from logicmatch.facts.terms import attribute_term, quote
+from logicmatch.ir.dims import Dim
+from logicmatch.ir.graph import Graph
+from logicmatch.ir.parts import Attribute, Op, Value
+from logicmatch.meaning.dialects import Vocabulary
+
+_LONGEST_SETTING = 16
+_EQUATION = re.compile(r"([A-Za-z.]*),([A-Za-z.]*)(?:->([A-Za-z.]*))?")
+_LETTER = re.compile(r"\.\.\.|[A-Za-z]")
+
+
+class ValueFacts(NamedTuple):
+    """All that the vocabulary can see of a value."""
+
+    dtype: str | None
+    shape: tuple[Dim, ...] | None
+    constant: Attribute
+    details: tuple[tuple[str, Attribute], ...]
+
+
+class OpFacts(NamedTuple):
+    """All that the vocabulary can see of an op, but for its values."""
+
+    kind: str
+    dialect: str
+    attributes: tuple[tuple[str, Attribute], ...]
+    applies: str | None
+    opset: int | None
+
+
+def seen_of_op(op: Op, graph: Graph, vocabulary: Vocabulary) -> OpFacts:
+    kind, dialect = vocabulary.rows[op.kind]
+    bodies = op.regions or [callee.body for callee in graph.callees(op) if callee.body]
+    only = bodies[0].ops[0].kind if bodies and len(bodies[0].ops) == 1 else None
+    applies = only and vocabulary.rows.get(only, (only,))[0]
+    return OpFacts(kind, dialect, tuple(op.attributes.items()), applies, _opset(op, graph))
+
+
+def _opset(op: Op, graph: Graph) -> int | None:
+    imports = getattr(graph.origin, "opset_import", ())
+    return next((int(each.version) for each in imports if each.domain in ("", "ai.onnx")), None)
+
+
+def seen_of_value(value: Value, graph: Graph, vocabulary: Vocabulary) -> ValueFacts:
+    details = graph.details(value).items() if graph.dialect.details else ()
+    known = tuple([pair for pair in details if pair[0] in vocabulary.words])
+    return ValueFacts(*value.type, setting_in(value), known)
+
+
+def setting_in(value: Value) -> Attribute:
+    """A constant's only number, or the whole numbers of a short list."""
+    if value.scalar is not None:
+        return value.scalar
+    tensor = value.tensor if value.is_const else None
+    if tensor and len(tensor.shape) == 1 and tensor.size <= _LONGEST_SETTING and tensor.dtype in ("int32", "int64"):
+        return tensor.numbers()
+    numbers = tensor.numbers() if tensor and tensor.size == 1 else None
+    return numbers[0] if numbers else None
+
+
+def op_facts(name: str, seen: OpFacts, operands: Sequence[str | None], results: Sequence[str | None]) -> Iterator[str]:
+    yield f"kind({name},{quote(seen.kind)}). dialect({name},{seen.dialect}). operand_total({name},{len(operands)})."
+    yield from (f"reads({name},{index},{value})." for index, value in enumerate(operands) if value)
+    yield from (f"gives({name},{index},{value})." for index, value in enumerate(results) if value)
+    for key, setting in seen.attributes:
+        yield f"has({name},{quote(key)},{attribute_term(setting)})."
+    if seen.applies:
+        yield f"applies({name},{quote(seen.applies)})."
+    if seen.opset:
+        yield f"opset({name},{seen.opset})."
+
+
+def value_facts(name: str, seen: ValueFacts) -> Iterator[str]:
+    if seen.dtype:
+        yield f"value_dtype({name},{quote(seen.dtype)})."
+    if seen.shape is not None:
+        yield f"value_rank({name},{len(seen.shape)})."
+        for axis, size in enumerate(seen.shape):
+            if size is not None:
+                yield f"value_size({name},{axis},{attribute_term(size_term(size))})."
+    if seen.constant is not None:
+        yield f"constant({name},{attribute_term(seen.constant)})."
+    for key, detail in seen.details:
+        yield f"value_detail({name},{quote(key)},{attribute_term(detail)})."
+
+
+def setting_facts(setting: Attribute) -> Iterator[str]:
+    """The elements of a tuple, and the letters of an einsum's equation. Rules cannot take either apart."""
+    if isinstance(setting, str) and (equation := _EQUATION.fullmatch(setting.replace(" ", ""))):
+        left, right, result = (tuple(_LETTER.findall(side or "")) for side in equation.groups())
+        if equation[3] is None:
+            both = left + right
+            once = sorted(letter for letter in both if both.count(letter) == 1 and letter != "...")
+            result = ("...",) * ("..." in both) + tuple(once)
+        yield f"subscripts({','.join(map(attribute_term, (setting, left, right, result)))})."
+        yield from (fact for side in (left, right, result) for fact in setting_facts(side))
+    elif isinstance(setting, tuple) and len(setting) <= _LONGEST_SETTING:
+        term = attribute_term(setting)
+        yield f"element_total({term},{len(setting)})."
+        for index, item in enumerate(setting):
+            yield f"element({term},{index},{attribute_term(item)})."
+            if isinstance(item, tuple):
+                yield from setting_facts(item)
