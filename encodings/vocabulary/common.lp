@@ -4,7 +4,7 @@
 %
 %   kind(Op, Kind), dialect(Op, Name)     its name, less any prefix/3, and the file that has a row for it
 %   reads(Op, Index, Value)               an operand that is present; operand_total(Op, Count) counts omitted ones too
-%   gives(Op, Index, Value)               a result
+%   gives(Op, Index, Value)               a result; result_total(Op, Count) likewise
 %   has(Op, Key, Term)                    an attribute, defaults included
 %   opset(Op, Version)                    in ONNX
 %   applies(Op, Kind)                     the only op of its body, or of the function that it applies
@@ -24,6 +24,8 @@
 %   real(A, Scale, Zero)                   (dequantize, A), or the number that A stands for if it is one constant
 %   with(Term, Key, Value)                 that node, with this attribute
 %
+% An operation whose first operand is absent is absent too, so an optional operand can be wrapped.
+%
 % says(Op, Key, Term) gives an attribute to each of the op's nodes whose operation has one of that name.
 % An op that means `nothing` only checks or annotates.
 %
@@ -32,7 +34,7 @@
 #defined kind/2. #defined dialect/2. #defined reads/3. #defined operand_total/2. #defined gives/3. #defined has/3.
 #defined opset/2. #defined applies/2. #defined value_rank/2. #defined value_size/3. #defined value_dtype/2.
 #defined value_detail/3. #defined constant/2. #defined list_item/3. #defined element/3. #defined element_total/2.
-#defined subscripts/4.
+#defined subscripts/4. #defined result_total/2.
 
 %%% The tables of an IR's file
 
@@ -43,7 +45,10 @@
 % ignores(Kind, Source) and ignored_in(Dialect, Key): it cannot change the result's numbers.
 % assumes(Kind, Source, Term): the row holds for this value, or with `ones` for a tuple of ones.
 % accounts(Op, Source): a rule of the file's own has dealt with it.
+% defaults(Kind, Source, Term): it has this value where the dump gives none.
+% left_out(Op, Key, Term): something that no setting shows is unaccounted.
 #defined renames/3. #defined ignores/2. #defined ignored_in/2. #defined assumes/3. #defined accounts/2.
+#defined defaults/3.
 
 % What a kernel computes is not in the graph.
 #defined opaque/1.
@@ -52,7 +57,8 @@
 % prefix(Theirs, Ours, Suffix): a kind that starts with Theirs has the row of Ours + the rest, with or without Suffix.
 % lists(Kind): it makes a list of its operands. omits(Kind): its result stands for an omitted operand.
 % inherits(Kind, Key): such an op sees this attribute of its operands' makers, as a value_detail.
-#defined prefix/3. #defined lists/1. #defined omits/1. #defined inherits/2.
+% builds_on(Dialect): the rows of that file hold too.
+#defined builds_on/1. #defined prefix/3. #defined lists/1. #defined omits/1. #defined inherits/2.
 
 is(Op, Kind) :- kind(Op, Kind).
 is(Op, Other) :- kind(Op, Kind), alias(Kind, Other).
@@ -70,6 +76,8 @@ operand_at(Op, Name, Value) :- named_operand(Op, Name, Index), reads(Op, Index, 
 % A setting is a constant operand, or else an attribute.
 given(Op, Source, Term) :- operand_at(Op, Source, Value), constant(Value, Term).
 given(Op, Key, Term) :- has(Op, Key, Term), Term != none, not operand_at(Op, Key, _).
+given(Op, Source, Term) :-
+    is(Op, Kind), defaults(Kind, Source, Term), not operand_at(Op, Source, _), Own = none : has(Op, Source, Own).
 is_computed(Op, Source) :- operand_at(Op, Source, Value), not constant(Value, _).
 is_present(Op, Source) :- given(Op, Source, _).
 is_present(Op, Source) :- operand_at(Op, Source, _).
@@ -79,9 +87,10 @@ listed(Op, Source, Index, Term) :- given(Op, Source, Tuple), element(Tuple, Inde
 listed(Op, Source, 0, Term) :- given(Op, Source, Term), not element_total(Term, _).
 
 renamed(Op, Source, Key) :- is(Op, Kind), renames(Kind, Source, Key).
-says(Op, Key, Term) :- renamed(Op, Source, Key), given(Op, Source, Term), Key != axes.
-says(Op, axes, Tuple) :- renamed(Op, Source, axes), given(Op, Source, Tuple), element_total(Tuple, _).
-says(Op, axes, (Axis,)) :- renamed(Op, Source, axes), given(Op, Source, Axis), not element_total(Axis, _).
+holds_axes(axes; squeezes; unsqueezes).
+says(Op, Key, Term) :- renamed(Op, Source, Key), given(Op, Source, Term), not holds_axes(Key).
+says(Op, Key, Tuple) :- renamed(Op, Source, Key), holds_axes(Key), given(Op, Source, Tuple), Tuple >= ().
+says(Op, Key, (Axis,)) :- renamed(Op, Source, Key), holds_axes(Key), given(Op, Source, Axis), Axis < ().
 says(Op, Key, value(Value)) :- renamed(Op, Source, Key), is_computed(Op, Source), operand_at(Op, Source, Value).
 
 %%% Types
@@ -122,11 +131,37 @@ means(Op, identity) :- slices(Op), not takes_part(Op).
 means(Op, slice) :- takes_part(Op).
 says(Op, cut, (Axis, Start, Stop, Step)) :- cuts(Op, Axis, Start, Stop, Step).
 
+% bounds(Op, Axis, Start, Stop, Step) is a cut in which a huge number stands for an end of the axis.
+#defined bounds/5.
+bound(Number) :- bounds(_, _, Start, Stop, _), Number = (Start; Stop).
+is_huge(int(Digits), 1) :- bound(int(Digits)), Digits >= "0".
+is_huge(int(Digits), -1) :- bound(int(Digits)), Digits < "0".
+is_huge(2147483647, 1; -2147483647, -1).
+direction(Step, 1) :- bounds(_, _, _, _, Step), Step > 0, Step < ().
+direction(Step, -1) :- bounds(_, _, _, _, Step), Step < 0.
+plain_start(Start, Step, (Sign - 1) / 2) :- direction(Step, Sign), is_huge(Start, -Sign).
+plain_stop(Stop, Step, end) :- direction(Step, Sign), is_huge(Stop, Sign).
+cut_start(Start, Step, First) :- plain_start(Start, Step, First).
+cut_start(Start, Step, Start) :- bounds(_, _, Start, _, Step), not plain_start(Start, Step, _).
+cut_stop(Stop, Step, Last) :- plain_stop(Stop, Step, Last).
+cut_stop(Stop, Step, Stop) :- bounds(_, _, _, Stop, Step), not plain_stop(Stop, Step, _).
+cuts(Op, Axis, First, Last, Step) :-
+    bounds(Op, Axis, Start, Stop, Step), cut_start(Start, Step, First), cut_stop(Stop, Step, Last).
+
 % splits(Op, Source, Axis): each result is a slice of that operand. Axis is `unknown` if it is computed.
-#defined splits/3.
-piece_total(Op, Count) :- splits(Op, _, _), Count = #count { Index : gives(Op, Index, _) }.
-means(Op, Index, with((slice, Whole), piece, (Axis, Index, Count))) :-
+% piece_sizes(Op, Sizes), a tuple that the op is given, adds each piece's cut, and whether they are even.
+#defined splits/3. #defined piece_sizes/2.
+piece_total(Op, Count) :- splits(Op, _, _), result_total(Op, Count).
+piece_size(Op, Index, Size) :- piece_sizes(Op, Sizes), element(Sizes, Index, Size), Size >= 0, Size < ().
+piece_start(Op, 0, 0) :- piece_sizes(Op, _).
+piece_start(Op, Index + 1, Start + Size) :- piece_start(Op, Index, Start), piece_size(Op, Index, Size).
+piece_cut(Op, Index, (Axis, Start, Stop, 1)) :-
+    splits(Op, _, Axis), piece_start(Op, Index, Start), piece_start(Op, Index + 1, Stop).
+piece_term(Op, Index, with((slice, Whole), piece, (Axis, Index, Count))) :-
     splits(Op, Whole, Axis), gives(Op, Index, _), piece_total(Op, Count).
+means(Op, Index, Term) :- piece_term(Op, Index, Term), not piece_cut(Op, Index, _).
+means(Op, Index, with(Term, cut, Cut)) :- piece_term(Op, Index, Term), piece_cut(Op, Index, Cut).
+says(Op, even, 1) :- piece_sizes(Op, Sizes), piece_size(Op, 0, Size), Other = Size : element(Sizes, _, Other).
 
 % contracts(Op, Left, Right, Contraction): a product of these operands that names its axes.
 % One that sums none multiplies element by element, once its operands are laid out as its result is.
@@ -141,7 +176,8 @@ means(Op, (mul, with((broadcast, Left), operand_of, (Form, 0)), with((broadcast,
 
 % einsum(Op, Left, Right, Equation). It has no meaning if an operand repeats a letter, or sums one on its own.
 #defined einsum/4.
-is_irregular(Text) :- subscripts(Text, Left, Right, _), Side = (Left; Right), element(Side, I, Letter), element(Side, J, Letter), I < J.
+is_irregular(Text) :-
+    subscripts(Text, Left, Right, _), Side = (Left; Right), element(Side, I, Letter), element(Side, J, Letter), I < J.
 is_irregular(Text) :-
     subscripts(Text, Left, Right, Result), (Side, Other) = (Left, Right; Right, Left), element(Side, _, Letter),
     not element(Other, _, Letter), not element(Result, _, Letter).

@@ -56,17 +56,18 @@ is_leaf(Op, Term) :- term(Op, Term), Term = (in(_); lit(_); none).
 leaf_number(Op, lit(Number), Number) :- term(Op, lit(Number)).
 leaf_number(Op, Name, Number) :- is_name(Op, Name), not operand_at(Op, Name, _), listed(Op, Name, 0, Number).
 is_absent(Op, Leaf) :- is_leaf(Op, Leaf), not leaf_number(Op, Leaf, _), not operand_at(Op, Leaf, _).
+is_absent(Op, Term) :- part_of(Op, Term, 0, Part), is_absent(Op, Part).
 
 % A weight of ones is no mere 1, so only a lone number is left out.
 lone_number(Op, Leaf, Number) :- leaf_number(Op, Leaf, Number).
 lone_number(Op, Leaf, Number) :- is_leaf(Op, Leaf), operand_at(Op, Leaf, Value), constant(Value, Number).
 
-% same(Op, Term, Other): a term is no node of its own. A product with something absent is absent.
-same(Op, times(A, B), A) :- term(Op, times(A, B)), is_absent(Op, (A; B)).
+% same(Op, Term, Other): a term is no node of its own.
+same(Op, Term, Part) :- part_of(Op, Term, 0, Part), is_absent(Op, Part).
+same(Op, times(A, B), A) :- term(Op, times(A, B)), is_absent(Op, B).
 same(Op, times(A, B), A) :- term(Op, times(A, B)), lone_number(Op, B, 1).
 same(Op, plus(A, B), A) :- term(Op, plus(A, B)), lone_number(Op, B, 0).
 same(Op, plus(A, B), A) :- term(Op, plus(A, B)), is_absent(Op, B).
-same(Op, plus(A, times(B, C)), A) :- term(Op, plus(A, times(B, C))), is_absent(Op, B).
 
 % A quantised constant is the number that it stands for.
 term_of_real(Op, real(A, S, Z), (A; S; Z)) :- term(Op, real(A, S, Z)).
@@ -156,11 +157,14 @@ own_attribute(Value, Key, Term) :- made(Op, Outer, Value, _), bare(Op, Outer, wi
 stated(Value, Key, Term) :- own_attribute(Value, Key, Term).
 stated(Value, Key, Term) :-
     made(Op, _, Value, Operation), says(Op, Key, Term), has_key(Operation, Key), not own_attribute(Value, Key, _).
-node_attribute(Value, Key, Term) :- stated(Value, Key, Term), made(_, _, Value, Operation), not option(Operation, Key, Term).
+node_attribute(Value, Key, Term) :-
+    stated(Value, Key, Term), made(_, _, Value, Operation), not option(Operation, Key, Term).
 
-% A setting that is computed is no number that a replacement could carry over.
+% A setting that is computed, or cannot be told, is no number that a replacement could carry over.
 unaccounted(Value, Key, "computed") :-
     stated(Value, Key, value(_)), made(_, _, Value, Operation), option(Operation, Key, _).
+unaccounted(Value, Key, "unknown") :-
+    stated(Value, Key, unknown), made(_, _, Value, Operation), option(Operation, Key, _).
 
 %%% What the row leaves out
 

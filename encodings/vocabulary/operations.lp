@@ -110,7 +110,8 @@ option(attention, (reordered; reweighted; cached; projected), 0).
 % `interleaved`: neighbours are paired, and not halves. `reversed`: it turns the other way.
 % `half_width`: cos and sin have an entry for each pair, and not for each feature. `as_complex`: cos is cos + i sin.
 % `gathered`: a fused op picks their rows by position, or lines them up with x in a way of its own.
-option(rope, (interleaved; reversed; half_width; as_complex; gathered), 0).
+% `heads`: x is [batch, tokens, heads * width]. `rotary_width`: only so many of a head's features are turned.
+option(rope, (interleaved; reversed; half_width; as_complex; gathered; heads; rotary_width), 0).
 
 % `biased`: a projection has a bias. `tempered`: something is scaled or clipped on the way. `packed`: one product
 % serves for several.
@@ -120,14 +121,19 @@ option(gated_mlp, activation, "silu"; gated_mlp, (biased; tempered; packed), 0; 
 option(conv_bn, batch_norm, required).
 
 option(dropout, training, 0; (cast; truncate), dtype, required; concat, axis, required; concat, stacks, 0).
-option(gather, axis, 0; transpose, permutation, required).
+option(transpose, permutation, required).
+
+% An index picks a slice, as in numpy's `take`. It may pick one of the "elements" along the axis, as in
+% `take_along_axis`, or the indices' last axis may hold "coordinates".
+option(gather, axis, 0; gather, indexing, "slices").
 
 % No attribute says all that these do, so a pattern that names one cannot be replaced.
 option((reshape; broadcast; tile; slice; pad; quantize; dequantize; max_pool; avg_pool; sum_pool), layout, required).
 
 %%% Details: what the rules read of a node, and patterns do not
 %
-% detail(Operation, Key). An axis counts from either end. Where a number may be computed, value(Value) stands for it.
+% detail(Operation, Key). An axis counts from either end. Where a number may be computed, value(Value) stands for it,
+% or value(Value, Index) if it is one of a list of several.
 
 % A reshape has one of these, or only its stated types. In `sizes` a 0 copies a size, and -1 takes what is left.
 % `squeezes` and `unsqueezes` are tuples of axes, and `flattens` is the first and the last axis that become one.
@@ -141,6 +147,7 @@ detail(transpose, (reverses; swaps; moves; bitcast)).
 % Axes line up from the right, unless `places` says where each goes, or `operand_of` is (Contraction, Side) and they
 % go where that puts them.
 detail(broadcast, (places; operand_of; sizes)).
+detail(tile, repeats).
 
 % There is a `cut` for each axis that may be cut: (Axis, Start, Stop, Step), as in Python. Stop may be `end`.
 % A `piece` is (Axis, Index, Count), of equal ones if `even`. `drops` is the tuple of cut axes that the result lacks.

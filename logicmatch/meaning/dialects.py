@@ -14,7 +14,7 @@ SHARED = (operations.FILE, "vocabulary/common.lp", "vocabulary/nodes.lp")
 
 # These give their ops names with no prefix, so a graph can use only one of them.
 _OF_FORMAT = {"onnx": "onnx", "graphdef": "tensorflow", "hlo": "hlo", "relay": "relay", "tflite": "tflite"}
-_BUILDS_ON = {"torch_mlir": "aten", "torch": "aten", "onnx_mlir": "onnx"}
+_BUILDS_ON = {"torch_mlir": "aten", "tflite": "tensorflow"}
 
 
 class Vocabulary(NamedTuple):
@@ -41,11 +41,16 @@ def vocabulary_for(graph: Graph) -> Vocabulary:
     kinds = graph.ops_by_kind.keys()
     own = _OF_FORMAT.get(graph.format) or (_likeliest(graph) if graph.format == "facts" else None)
     rows: dict[str, tuple[str, str]] = {}
-    for dialect in dialects():
-        if dialect == own or dialect not in _OF_FORMAT.values():
-            rows |= {kind: (name, dialect) for kind, name in _rows(dialect, kinds).items()}
-    used = {dialect for _, dialect in rows.values()}
-    used |= {_BUILDS_ON[dialect] for dialect in used & _BUILDS_ON.keys()}
+    prefixed = [each for each in dialects() if each not in _OF_FORMAT.values()]
+    if graph.format in _OF_FORMAT:
+        prefixed = [each for each in prefixed if own in _with_bases(each)]
+    # A file quotes more than its own kinds: its settings, and the kinds of a file that it builds on.
+    dotted = [kind for kind in kinds if "." in kind]
+    for dialect in sorted(prefixed, key=lambda each: -len(_with_bases(each))):
+        rows |= {kind: (name, dialect) for kind, name in _rows(dialect, dotted).items()}
+    if own:
+        rows |= {kind: (name, own) for kind, name in _rows(own, kinds).items()}
+    used = {base for _, dialect in rows.values() for base in _with_bases(dialect)}
     files = [_file(dialect) for dialect in sorted(used)]
     lists, omits, inherits = (
         [row for file in files for row in _table(file, name)] for name in ("lists", "omits", "inherits")
@@ -72,13 +77,18 @@ def _rows(dialect: str, kinds: Collection[str]) -> dict[str, str]:
     file = _file(dialect)
     words = _words(file)
     rows = {kind: kind for kind in kinds if kind in words}
-    words |= _words(_file(_BUILDS_ON.get(dialect, dialect)))
+    words = words.union(*(_words(_file(base)) for base in _with_bases(dialect)))
     for theirs, ours, suffix in _table(file, "prefix"):
         for kind in kinds:
             if kind.startswith(theirs) and kind not in rows:
                 name = ours + kind.removeprefix(theirs)
                 rows |= {kind: each for each in (name + suffix, name) if each in words}
     return rows
+
+
+def _with_bases(dialect: str) -> list[str]:
+    bases = [base for (base,) in _table(_file(dialect), "builds_on")]
+    return [dialect, *(bases or filter(None, [_BUILDS_ON.get(dialect)]))]
 
 
 def _file(dialect: str) -> str:

@@ -68,7 +68,8 @@ def setting_in(value: Value) -> Attribute:
 
 
 def op_facts(name: str, seen: OpFacts, operands: Sequence[str | None], results: Sequence[str | None]) -> Iterator[str]:
-    yield f"kind({name},{quote(seen.kind)}). dialect({name},{seen.dialect}). operand_total({name},{len(operands)})."
+    yield f"kind({name},{quote(seen.kind)}). dialect({name},{seen.dialect})."
+    yield f"operand_total({name},{len(operands)}). result_total({name},{len(results)})."
     yield from (f"reads({name},{index},{value})." for index, value in enumerate(operands) if value)
     yield from (f"gives({name},{index},{value})." for index, value in enumerate(results) if value)
     for key, setting in seen.attributes:
