@@ -700,7 +700,7 @@ says(Op, stacks, 1) :- is(Op, "aten.stack.default").
 aten_joins(Op) :- is(Op, Kind), aten_join(Kind).
 aten_length(Op, Count - 1) :- aten_joins(Op), aten_positionals(Op, Count), aten_is_size(Op, Count - 1).
 aten_length(Op, Count) :- aten_joins(Op), aten_positionals(Op, Count), not aten_is_size(Op, Count - 1).
-means(Op, (concat, none)) :- aten_joins(Op), aten_item(Op, 0, _).
+means(Op, (concat, items(tensors))) :- aten_joins(Op), aten_item(Op, 0, _).
 joined(Value, Place, Item) :- aten_joins(Op), gives(Op, 0, Value), aten_item(Op, Place, Item).
 
 %%% Gathers, and the rest
