@@ -148,7 +148,7 @@ accounts(Op, ("fused_ops"; "op_names"; "epsilon"; "leakyrelu_alpha")) :- tf_step
 tf_reduction("Sum", reduce_sum; "Mean", reduce_mean; "Max", reduce_max; "Min", reduce_min; "Prod", reduce_prod).
 tf_reduces(Op, Name) :- is(Op, Kind), tf_reduction(Kind, Name).
 renames(Kind, in(1), axes; Kind, "keep_dims", keepdims) :- tf_reduction(Kind, _).
-says(Op, keepdims, 0) :- tf_reduces(Op, _), not has(Op, "keep_dims", _).
+defaults(Kind, "keep_dims", 0) :- tf_reduction(Kind, _).
 
 % An empty list names no axis.
 means(Op, Name) :- tf_reduces(Op, Name), not given(Op, in(1), ()).
@@ -205,8 +205,8 @@ accounts(Op, Key) :- is(Op, Kind), tf_rounding(Kind), has(Op, Key, _).
 spells(("Reshape"; "Squeeze"; "ExpandDims"), reshape; "Transpose", transpose; "BroadcastTo", broadcast; "Tile", tile).
 renames(("Reshape"; "BroadcastTo"), in(1), sizes; "Transpose", in(1), permutation).
 says(Op, squeezes, Axes) :- is(Op, "Squeeze"), has(Op, "squeeze_dims", Axes), Axes != ().
-says(Op, unsqueezes, (Axis,)) :- is(Op, "ExpandDims"), listed(Op, in(1), 0, Axis).
-ignores("Squeeze", "squeeze_dims"; ("ExpandDims"; "Tile"), in(1); ("OnesLike"; "ZerosLike"), in(0)).
+renames("ExpandDims", in(1), unsqueezes; "Tile", in(1), repeats).
+ignores("Squeeze", "squeeze_dims"; ("OnesLike"; "ZerosLike"), in(0)).
 spells("Fill", (broadcast, in(1)); "OnesLike", (broadcast, lit(1)); "ZerosLike", (broadcast, lit(0))).
 renames("Fill", in(0), sizes).
 spells("Shape", shape; "Size", with((reduce_prod, shape), keepdims, 0); "Rank", with((shape, shape), entry, 0)).
@@ -214,7 +214,7 @@ spells("Shape", shape; "Size", with((reduce_prod, shape), keepdims, 0); "Rank", 
 %%% Parts and wholes
 
 spells(("Pad"; "PadV2"; "MirrorPad"), pad).
-spells(("Gather"; "GatherV2"; "ResourceGather"), gather; "GatherNd", with(gather, axis, unknown)).
+spells(("Gather"; "GatherV2"; "ResourceGather"), gather; "GatherNd", with(gather, indexing, "coordinates")).
 renames("GatherV2", in(2), axis).
 says(Op, axis, Axis) :- is(Op, "ResourceGather"), has(Op, "batch_dims", Axis).
 
@@ -228,7 +228,7 @@ splits(Op, Whole, unknown) :- is(Op, Kind), tf_split(Kind, Whole, Source), not g
 ignores(Kind, Source) :- tf_split(Kind, _, Source).
 ignores("SplitV", in(1)).
 says(Op, even, 1) :- is(Op, ("Split"; "Unpack")).
-says(Op, even, 1) :- is(Op, "SplitV"), listed(Op, in(1), 0, First), Size = First : listed(Op, in(1), _, Size).
+piece_sizes(Op, Sizes) :- is(Op, "SplitV"), given(Op, in(1), Sizes).
 says(Op, drops, (Axis,)) :- is(Op, "Unpack"), splits(Op, _, Axis).
 
 % A complex number is a pair along a last axis.

@@ -1,5 +1,7 @@
 % What TFLite's builtin ops mean. Read with common.lp, and with tensorflow.lp, whose rows most of them have.
 
+builds_on("tensorflow").
+
 % A quantised tensor stands for real numbers. Its scale is its precision, as a dtype is.
 ignored_in(tflite, ("output_scale"; "output_zero_point"; "pot_scale_int16"; "asymmetric_quantize_inputs")).
 ignored_in(tflite, ("quantized_bias_type"; "in_data_type"; "out_data_type"; "out_type")).
