@@ -7,6 +7,8 @@
 %   gives(Op, Index, Value)               a result; result_total(Op, Count) likewise
 %   has(Op, Key, Term)                    an attribute, defaults included
 %   opset(Op, Version)                    in ONNX
+%   keyword(Op, Name, Index)              in FX, that operand was passed by this name
+%   literal(Op, Index, Term)              in FX, it is a text, or a list of more than whole numbers
 %   applies(Op, Kind)                     the only op of its body, or of the function that it applies
 %   value_rank(Value, Rank), value_size(Value, Axis, Size), value_dtype(Value, Name), value_detail(Value, Key, Term)
 %   constant(Value, Term)                 a constant's only number, or the tuple of a short list's whole numbers
@@ -34,7 +36,7 @@
 #defined kind/2. #defined dialect/2. #defined reads/3. #defined operand_total/2. #defined gives/3. #defined has/3.
 #defined opset/2. #defined applies/2. #defined value_rank/2. #defined value_size/3. #defined value_dtype/2.
 #defined value_detail/3. #defined constant/2. #defined list_item/3. #defined element/3. #defined element_total/2.
-#defined subscripts/4. #defined result_total/2.
+#defined subscripts/4. #defined result_total/2. #defined keyword/3. #defined literal/3.
 
 %%% The tables of an IR's file
 
@@ -56,7 +58,8 @@
 % The reader of a dump's facts looks these up, so each stands alone on its line, with plain strings.
 % prefix(Theirs, Ours, Suffix): a kind that starts with Theirs has the row of Ours + the rest, with or without Suffix.
 % lists(Kind): it makes a list of its operands. omits(Kind): its result stands for an omitted operand.
-% inherits(Kind, Key): such an op sees this attribute of its operands' makers, as a value_detail.
+% inherits(Kind, Key): such an op sees this attribute of its operands' makers, as a value_detail. The key "kind" is
+% a maker's kind, and "operands" the tuple of its operands' constants, with none for each that is computed.
 % builds_on(Dialect): the rows of that file hold too.
 #defined builds_on/1. #defined prefix/3. #defined lists/1. #defined omits/1. #defined inherits/2.
 

@@ -184,13 +184,17 @@ accounted(Op, Name) :- accounted(Op, in(Index)), named_operand(Op, Name, Index).
 % An empty setting is taken to be off, unless the row assumes another value.
 is_empty(none; 0; (); "").
 is_empty(Tuple) :- element_total(Tuple, _), #false : element(Tuple, _, Term), Term != 0, Term != (0, 0).
-is_off(Op, Source) :-
-    given(Op, Source, Term), is_empty(Term), #false : is(Op, Kind), assumes(Kind, Source, _).
+is_assumed(Op, Source) :- is(Op, Kind), assumes(Kind, Source, _).
+is_assumed(Op, Name) :- is(Op, Kind), assumes(Kind, in(Index), _), named_operand(Op, Name, Index).
+is_off(Op, Source) :- given(Op, Source, Term), is_empty(Term), not is_assumed(Op, Source).
 
-left_out(Op, Key, Term) :-
-    node_op(_, Op), has(Op, Key, Term), Term != none, not accounted(Op, Key), not is_off(Op, Key).
-left_out(Op, in(Index), "present") :-
-    node_op(_, Op), reads(Op, Index, _), not accounted(Op, in(Index)), not is_off(Op, in(Index)).
+% An operand goes by its name, if it has one.
+setting(Op, Key) :- has(Op, Key, Term), Term != none.
+setting(Op, Name) :- named_operand(Op, Name, Index), reads(Op, Index, _).
+setting(Op, in(Index)) :- reads(Op, Index, _), not named_operand(Op, _, Index).
+is_left_out(Op, Source) :- node_op(_, Op), setting(Op, Source), not accounted(Op, Source), not is_off(Op, Source).
+left_out(Op, Source, Term) :- is_left_out(Op, Source), given(Op, Source, Term).
+left_out(Op, Source, "present") :- is_left_out(Op, Source), is_computed(Op, Source).
 unaccounted(Value, Key, Term) :- node_op(Value, Op), left_out(Op, Key, Term).
 
 %%% Ops with no meaning

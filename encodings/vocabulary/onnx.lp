@@ -47,7 +47,8 @@ spells("Clip", (clip, in(0), "min", "max")).
 spells("Relu", relu; "Tanh", tanh; "Sigmoid", sigmoid; "LeakyRelu", leaky_relu; "Elu", elu; "Gelu", gelu).
 spells("Softplus", softplus; "Mish", mish; "HardSigmoid", hard_sigmoid; "HardSwish", hard_swish).
 renames(("LeakyRelu"; "Elu"; "HardSigmoid"), "alpha", alpha; "HardSigmoid", "beta", beta).
-renames("Gelu", "approximate", approximate).
+spells("GeGLU", (mul, gelu, in(1))).
+renames(("Gelu"; "GeGLU"), "approximate", approximate).
 
 % x * sigmoid(alpha * x) is SiLU only where alpha is 1.
 onnx_swishes("Swish"; "SwiGLU").
@@ -79,7 +80,7 @@ onnx_reduction("ReduceL1", (reduce_sum, abs), abs; "ReduceL2", (sqrt, (reduce_su
 onnx_reduction("ReduceLogSum", (log, reduce_sum), log; "ReduceLogSumExp", (log, (reduce_sum, exp)), identity).
 signature(Kind, (1, "axes")) :- onnx_reduction(Kind, _, _).
 renames(Kind, "keepdims", keepdims) :- onnx_reduction(Kind, _, _).
-ignores(Kind, ("axes"; "noop_with_empty_axes")) :- onnx_reduction(Kind, _, _).
+ignores(Kind, ("axes"; "keepdims"; "noop_with_empty_axes")) :- onnx_reduction(Kind, _, _).
 
 onnx_names_axes(Op) :- is_present(Op, "axes"), not given(Op, "axes", ()).
 onnx_reduces_nothing(Op) :- given(Op, "noop_with_empty_axes", 1), not onnx_names_axes(Op).
@@ -200,7 +201,8 @@ spells("Identity", identity; "Dropout", dropout).
 signature("Dropout", (1, "ratio"; 2, "training_mode")).
 renames("Dropout", "training_mode", training).
 says(Op, training, 1) :- is(Op, "Dropout"), given(Op, "is_test", 0).
-accounts(Op, ("ratio"; "seed"; "is_test")) :- is(Op, "Dropout"), Training = 0 : says(Op, training, Training).
+ignores("Dropout", "is_test").
+accounts(Op, ("ratio"; "seed")) :- is(Op, "Dropout"), Training = 0 : says(Op, training, Training).
 
 %%% Layout
 
@@ -211,6 +213,7 @@ renamed(Op, "axes", squeezes) :- is(Op, "Squeeze"), onnx_names_axes(Op).
 
 % With `allowzero` a 0 is a size, which `sizes` cannot say. One that is computed is 0 only if the tensor is empty.
 onnx_empties(Op) :- given(Op, "allowzero", 1), listed(Op, "shape", _, 0).
+onnx_empties(Op) :- given(Op, "allowzero", 1), reads(Op, 0, Value), value_size(Value, _, 0).
 renamed(Op, "shape", sizes) :- is(Op, "Reshape"), not onnx_empties(Op).
 accounts(Op, "allowzero") :- is(Op, "Reshape"), not onnx_empties(Op).
 assumes("Reshape", "shape", none).

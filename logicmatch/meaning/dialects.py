@@ -14,7 +14,7 @@ SHARED = (operations.FILE, "vocabulary/common.lp", "vocabulary/nodes.lp")
 
 # These give their ops names with no prefix, so a graph can use only one of them.
 _OF_FORMAT = {"onnx": "onnx", "graphdef": "tensorflow", "hlo": "hlo", "relay": "relay", "tflite": "tflite"}
-_BUILDS_ON = {"torch_mlir": "aten", "tflite": "tensorflow"}
+_BUILDS_ON = {"torch_mlir": "aten"}
 
 
 class Vocabulary(NamedTuple):
@@ -25,7 +25,7 @@ class Vocabulary(NamedTuple):
     words: frozenset[str]  # all that the files quote
     lists: frozenset[str]
     omits: frozenset[str]
-    inherits: dict[str, str]
+    inherits: dict[str, list[str]]
 
     @property
     def text(self) -> str:
@@ -45,7 +45,7 @@ def vocabulary_for(graph: Graph) -> Vocabulary:
     if graph.format in _OF_FORMAT:
         prefixed = [each for each in prefixed if own in _with_bases(each)]
     # A file quotes more than its own kinds: its settings, and the kinds of a file that it builds on.
-    dotted = [kind for kind in kinds if "." in kind]
+    dotted = [kind for kind in kinds if "." in kind or kind == "getattr"]
     for dialect in sorted(prefixed, key=lambda each: -len(_with_bases(each))):
         rows |= {kind: (name, dialect) for kind, name in _rows(dialect, dotted).items()}
     if own:
@@ -61,7 +61,7 @@ def vocabulary_for(graph: Graph) -> Vocabulary:
         frozenset[str]().union(*map(_words, files)),
         frozenset(kind for (kind,) in lists),
         frozenset(kind for (kind,) in omits),
-        {kind: key for kind, key in inherits},
+        {kind: [key for each, key in inherits if each == kind] for kind, _ in inherits},
     )
 
 

@@ -16,6 +16,7 @@ from typing import NamedTuple
 from logicmatch.ir import dims
 from logicmatch.ir.graph import Graph
 from logicmatch.ir.parts import Op, Value
+from logicmatch.meaning import fx_arguments
 from logicmatch.meaning.dialects import vocabulary_for
 from logicmatch.meaning.op_facts import (
     OpFacts,
@@ -24,6 +25,7 @@ from logicmatch.meaning.op_facts import (
     seen_of_op,
     seen_of_value,
     setting_facts,
+    setting_in,
     value_facts,
 )
 from logicmatch.meaning.solving import shown_texts
@@ -114,6 +116,15 @@ class Nodes:
             for value in op.results
             if value
         }
+        # An FX literal is a fact of the op that reads it, and is not among its value's facts.
+        special |= {
+            value.id
+            for kind, (_, dialect) in vocabulary.rows.items()
+            if dialect in fx_arguments.DIALECTS
+            for op in self.graph.ops_by_kind[kind]
+            for index, _ in fx_arguments.literals(op)
+            if (value := op.operands[index])
+        }
         inheriting = {kind for kind, (name, _) in vocabulary.rows.items() if name in vocabulary.inherits}
         alike: defaultdict[Hashable, list[Sequence[int]]] = defaultdict(list)
         slots, known, number_of = columns.slots.tolist(), vocabulary.rows, value_numbers.__getitem__
@@ -133,7 +144,7 @@ class Nodes:
         vocabulary = self.vocabulary
         ids = [value.id if value else NONE for value in (*op.operands, *op.results)]
         seen, lists = self._values_at([op.id, *ids]), []
-        key = vocabulary.inherits.get(vocabulary.rows[op.kind][0], "")
+        keys = vocabulary.inherits.get(vocabulary.rows[op.kind][0], [])
         for index, value in enumerate(op.operands):
             maker, facts = value and value.producer, seen[index]
             if not maker or not facts:
@@ -148,8 +159,11 @@ class Nodes:
                 ids += items
                 seen += self._values_at([op.id, *items])
                 lists.append((index, len(items)))
-            elif key in maker.attributes:
-                seen[index] = facts._replace(details=tuple({**dict(facts.details), key: maker.attributes[key]}.items()))
+            elif keys:
+                constants = tuple(each and setting_in(each) for each in maker.operands)
+                known = {**maker.attributes, "kind": name, "operands": constants}
+                details = dict(facts.details) | {key: known[key] for key in keys if key in known}
+                seen[index] = facts._replace(details=tuple(details.items()))
         self.rows[self._sort(op, seen, tuple(lists))].append((op.id, *ids))
 
     def _sort(self, op: Op, values: Sequence[ValueFacts | None], lists: tuple[tuple[int, int], ...]) -> Sort:

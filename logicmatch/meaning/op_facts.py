@@ -11,6 +11,7 @@ from logicmatch.facts.terms import attribute_term, quote
 from logicmatch.ir.dims import Dim
 from logicmatch.ir.graph import Graph
 from logicmatch.ir.parts import Attribute, Op, Value
+from logicmatch.meaning import fx_arguments
 from logicmatch.meaning.dialects import Vocabulary
 
 _LONGEST_SETTING = 16
@@ -35,6 +36,8 @@ class OpFacts(NamedTuple):
     attributes: tuple[tuple[str, Attribute], ...]
     applies: str | None
     opset: int | None
+    keywords: tuple[tuple[str, int], ...]
+    literals: tuple[tuple[int, Attribute], ...]
 
 
 def seen_of_op(op: Op, graph: Graph, vocabulary: Vocabulary) -> OpFacts:
@@ -42,7 +45,9 @@ def seen_of_op(op: Op, graph: Graph, vocabulary: Vocabulary) -> OpFacts:
     bodies = op.regions or [callee.body for callee in graph.callees(op) if callee.body]
     only = bodies[0].ops[0].kind if bodies and len(bodies[0].ops) == 1 else None
     applies = only and vocabulary.rows.get(only, (only,))[0]
-    return OpFacts(kind, dialect, tuple(op.attributes.items()), applies, _opset(op, graph))
+    is_fx = dialect in fx_arguments.DIALECTS
+    keywords, literals = (fx_arguments.keywords(op), fx_arguments.literals(op)) if is_fx else ((), ())
+    return OpFacts(kind, dialect, tuple(op.attributes.items()), applies, _opset(op, graph), keywords, literals)
 
 
 def _opset(op: Op, graph: Graph) -> int | None:
@@ -78,6 +83,10 @@ def op_facts(name: str, seen: OpFacts, operands: Sequence[str | None], results: 
         yield f"applies({name},{quote(seen.applies)})."
     if seen.opset:
         yield f"opset({name},{seen.opset})."
+    yield from (f"keyword({name},{quote(key)},{index})." for key, index in seen.keywords)
+    for index, literal in seen.literals:
+        yield f"literal({name},{index},{attribute_term(literal)})."
+        yield from setting_facts(literal)
 
 
 def value_facts(name: str, seen: ValueFacts) -> Iterator[str]:
