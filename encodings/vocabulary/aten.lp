@@ -5,6 +5,8 @@
 
 % A call may leave the overload out.
 prefix("aten.", "aten.", ".default").
+prefix("aten.", "aten.", ".Tensor").
+prefix("aten.", "aten.", ".int").
 prefix("prims.", "prims.", ".default").
 prefix("mkl.", "mkl.", ".default").
 prefix("mkldnn.", "mkldnn.", ".default").
@@ -14,7 +16,6 @@ prefix("quantized_decomposed.", "quantized_decomposed.", ".default").
 %
 % aten_takes(Kind, (Position, Name; ...)) stands in for signature/2, since in FX an argument's place is not fixed:
 % a value passed by keyword comes last, and a list that holds values is spread over several operands.
-% aten_default(Kind, Name, Term) is what a call means by leaving one out.
 
 % keyword(Op, Name, Index): that operand was passed so. literal(Op, Index, Term): it is a text, or a list of any kind.
 #defined keyword/3. #defined literal/3.
@@ -47,7 +48,6 @@ accounts(Op, Name) :- keyword(Op, Name, 0), Name = ("input"; "self").
 
 aten_states(Op, Name) :- has(Op, Name, Term), Term != none.
 aten_states(Op, Name) :- operand_at(Op, Name, _).
-given(Op, Name, Term) :- is(Op, Kind), aten_default(Kind, Name, Term), not aten_states(Op, Name).
 
 % The items of such a list, however it is given. aten_item(Op, Place, Value) and aten_entry(Op, Place, Setting).
 aten_list_of(Op, Name) :- is(Op, Kind), aten_list(Kind, Name, _).
@@ -194,7 +194,7 @@ aten_takes("aten.clamp.default", (1, "min"; 2, "max")).
 spells("aten.clamp.default", (clip, in(0), "min", "max")).
 alias(("aten.clamp.Tensor"; "aten.clamp_.default"; "aten.clip.default"), "aten.clamp.default").
 aten_takes("aten.hardtanh.default", (1, "min_val"; 2, "max_val")).
-aten_default("aten.hardtanh.default", "min_val", -1; "aten.hardtanh.default", "max_val", 1).
+defaults("aten.hardtanh.default", "min_val", -1; "aten.hardtanh.default", "max_val", 1).
 spells("aten.hardtanh.default", (clip, in(0), "min_val", "max_val")).
 alias("aten.hardtanh_.default", "aten.hardtanh.default").
 
@@ -209,7 +209,7 @@ alias(("aten.masked_fill.Tensor"; "aten.masked_fill_.Scalar"; "aten.masked_fill_
 
 % A clip with no bounds makes infinities finite.
 aten_takes("aten.nan_to_num.default", (1, "nan"; 2, "posinf"; 3, "neginf")).
-aten_default("aten.nan_to_num.default", "nan", 0).
+defaults("aten.nan_to_num.default", "nan", 0).
 assumes("aten.nan_to_num.default", ("posinf"; "neginf"), none).
 spells("aten.nan_to_num.default", (where, (is_nan, in(0)), "nan", (clip, in(0)))).
 
@@ -291,7 +291,7 @@ spells("aten.logsumexp.default", (log, (reduce_sum, (exp, in(0))))).
 aten_vector_norm("aten.linalg_vector_norm.default", "ord"; "aten.norm.ScalarOpt_dim", "p").
 aten_takes(Kind, (1, Order; 2, "dim"; 3, "keepdim")) :- aten_vector_norm(Kind, Order).
 aten_takes("aten.linalg_vector_norm.default", (4, "dtype")).
-aten_default(Kind, Order, 2) :- aten_vector_norm(Kind, Order).
+defaults(Kind, Order, 2) :- aten_vector_norm(Kind, Order).
 ignores(Kind, Order) :- aten_vector_norm(Kind, Order).
 aten_order(Op, Number, X) :- is(Op, Kind), aten_vector_norm(Kind, Order), given(Op, Order, Number), aten_operand(Op, X).
 means(Op, (sqrt, (reduce_sum, (square, X)))) :- aten_order(Op, 2, X).
@@ -306,12 +306,12 @@ spells(Kind, Term) :- aten_spread_of(Kind, Term, _).
 means(Op, 1, reduce_mean) :- is(Op, ("aten.var_mean.correction"; "aten.var_mean.dim")).
 aten_corrected(Kind, Name) :- aten_spread_of(Kind, _, Name).
 aten_corrected("prims.var.default", "correction").
-aten_default(Kind, Name, 1) :- aten_corrected(Kind, Name).
+defaults(Kind, Name, 1) :- aten_corrected(Kind, Name).
 renames(Kind, Name, correction) :- aten_corrected(Kind, Name).
 
 % An empty list of axes means all of them, but for a primitive it means none.
 aten_reduces(Kind) :- aten_takes(Kind, (_, "keepdim")).
-aten_default(Kind, "keepdim", 0) :- aten_reduces(Kind).
+defaults(Kind, "keepdim", 0) :- aten_reduces(Kind).
 renames(Kind, "keepdim", keepdims) :- aten_reduces(Kind).
 ignores(Kind, ("dim"; "dtype")) :- aten_reduces(Kind).
 renamed(Op, "dim", axes) :- is(Op, Kind), aten_reduces(Kind), not given(Op, "dim", ()).
@@ -354,6 +354,11 @@ spells(Kind, (batch_norm, in(0), "weight", "bias", "running_mean", "running_var"
 renames(Kind, "training", training) :- aten_running(Kind, _).
 ignores(Kind, ("momentum"; "exponential_average_factor"; "cudnn_enabled")) :- aten_running(Kind, _).
 
+aten_takes("aten._native_batch_norm_legit.no_stats", (1, "weight"; 2, "bias"; 3, "training"; 4, "momentum"; 5, "eps")).
+spells("aten._native_batch_norm_legit.no_stats", (batch_norm, in(0), "weight", "bias", none, none, "eps")).
+renames("aten._native_batch_norm_legit.no_stats", "training", training).
+ignores("aten._native_batch_norm_legit.no_stats", "momentum").
+
 % Told not to use its input's statistics, it is a batch norm.
 aten_takes("aten.instance_norm.default", (1, "weight"; 2, "bias"; 3, "running_mean"; 4, "running_var")).
 aten_takes("aten.instance_norm.default", (5, "use_input_stats"; 6, "momentum"; 7, "eps"; 8, "cudnn_enabled")).
@@ -368,7 +373,7 @@ aten_takes("aten.native_group_norm.default", (1, "weight"; 2, "bias"; 3, "N"; 4,
 spells(("aten.group_norm.default"; "aten.native_group_norm.default"), (group_norm, in(0), "weight", "bias", "eps")).
 renames("aten.group_norm.default", "num_groups", groups; "aten.native_group_norm.default", "group", groups).
 ignores("aten.group_norm.default", "cudnn_enabled"; "aten.native_group_norm.default", ("N"; "C"; "HxW")).
-aten_default(("aten.group_norm.default"; "aten.layer_norm.default"), "eps", float("1e-05")).
+defaults(("aten.group_norm.default"; "aten.layer_norm.default"), "eps", float("1e-05")).
 
 aten_trailing(("aten.layer_norm.default"; "aten.native_layer_norm.default"), (layer_norm, in(0), "weight", "bias", "eps")).
 aten_trailing(("aten.rms_norm.default"; "aten._fused_rms_norm.default"), (rms_norm, in(0), "weight", "eps")).
@@ -511,6 +516,7 @@ aten_only_first(Op) :- is(Op, "quantized_decomposed.fake_quant_per_channel.defau
 aten_sized(("aten.view.default"; "aten.view_copy.default"; "aten._unsafe_view.default"), reshape, "size").
 aten_sized(("aten.reshape.default"; "prims.reshape.default"), reshape, "shape").
 aten_sized(("aten.expand.default"; "aten.expand_copy.default"; "aten.broadcast_to.default"), broadcast, "size").
+aten_sized("aten.repeat.default", tile, "repeats"; "aten.tile.default", tile, "dims").
 aten_takes(Kind, (1, Name)) :- aten_sized(Kind, _, Name).
 aten_list(Kind, Name, 0) :- aten_sized(Kind, _, Name).
 aten_takes(("aten.expand.default"; "aten.expand_copy.default"), (2, "implicit")).
@@ -523,19 +529,18 @@ means(Op, Operation) :- is(Op, Kind), aten_sized(Kind, Operation, _), not aten_r
 
 % A size of 0 is not a copy here. A lone size that is computed may be a whole shape.
 aten_part(Op, sizes, Place, Size) :- is(Op, Kind), aten_sized(Kind, _, _), aten_entry(Op, Place, Size).
-says(Op, sizes, Sizes) :- aten_tuple(Op, sizes, Sizes), not aten_entry(Op, _, 0), #false : Sizes = (value(_),).
+says(Op, (sizes; repeats), Sizes) :- aten_tuple(Op, sizes, Sizes), not aten_entry(Op, _, 0), #false : Sizes = (value(_),).
 
 aten_shaped(("aten.view_as.default"; "aten.reshape_as.default"; "aten.unflatten.int"; "aten.ravel.default"), reshape).
 aten_shaped(("aten.squeeze_copy.default"; "aten._reshape_alias.default"; "prims.split_dim.default"), reshape).
 aten_shaped("aten.squeeze.default", reshape; "aten.expand_as.default", broadcast).
-aten_shaped(("aten.repeat.default"; "aten.tile.default"; "aten.repeat_interleave.self_int"), tile).
-aten_shaped(("aten.pad.default"; "aten.constant_pad_nd.default"), pad).
+aten_shaped("aten.repeat_interleave.self_int", tile; ("aten.pad.default"; "aten.constant_pad_nd.default"), pad).
 spells(Kind, Operation) :- aten_shaped(Kind, Operation).
 aten_only_first(Op) :- is(Op, Kind), aten_shaped(Kind, _).
 
 aten_flatten("aten.flatten.using_ints", "start_dim", "end_dim"; "prims.collapse_view.default", "start", "end").
 aten_takes(Kind, (1, First; 2, Last)) :- aten_flatten(Kind, First, Last).
-aten_default("aten.flatten.using_ints", "start_dim", 0; "aten.flatten.using_ints", "end_dim", -1).
+defaults("aten.flatten.using_ints", "start_dim", 0; "aten.flatten.using_ints", "end_dim", -1).
 spells(Kind, reshape) :- aten_flatten(Kind, _, _).
 ignores(Kind, (First; Last)) :- aten_flatten(Kind, First, Last).
 says(Op, flattens, (From, To)) :-
@@ -611,12 +616,11 @@ aten_only_first(Op) :- is(Op, Kind), aten_fill(Kind, _).
 
 aten_slice(Op) :- is(Op, ("aten.slice.Tensor"; "aten.slice_copy.Tensor")).
 aten_takes(("aten.slice.Tensor"; "aten.slice_copy.Tensor"), (1, "dim"; 2, "start"; 3, "end"; 4, "step")).
-aten_default(("aten.slice.Tensor"; "aten.slice_copy.Tensor"), Name, Term) :-
+defaults(("aten.slice.Tensor"; "aten.slice_copy.Tensor"), Name, Term) :-
     (Name, Term) = ("dim", 0; "start", 0; "end", end; "step", 1).
-aten_stop(Op, end) :- aten_slice(Op), aten_setting(Op, "end", int(_)).
-aten_stop(Op, Stop) :- aten_slice(Op), aten_setting(Op, "end", Stop), #false : Stop = int(_).
-cuts(Op, Axis, Start, Stop, Step) :-
-    aten_stop(Op, Stop), given(Op, "dim", Axis), aten_setting(Op, "start", Start), aten_setting(Op, "step", Step).
+bounds(Op, Axis, Start, Stop, Step) :-
+    aten_slice(Op), given(Op, "dim", Axis), aten_setting(Op, "start", Start), aten_setting(Op, "end", Stop),
+    aten_setting(Op, "step", Step).
 aten_cuts(Op) :- aten_slice(Op).
 
 aten_takes(("aten.narrow.default"; "aten.narrow_copy.default"), (1, "dim"; 2, "start"; 3, "length")).
@@ -650,8 +654,8 @@ aten_split("aten.chunk.default", "chunks"; "aten.tensor_split.sections", "sectio
 aten_takes(Kind, (1, Name; 2, "dim")) :- aten_split(Kind, Name).
 aten_takes(("aten.unbind.int"; "aten.unbind_copy.int"), (1, "dim")).
 aten_unbinds(Op) :- is(Op, ("aten.unbind.int"; "aten.unbind_copy.int")).
-aten_default(Kind, "dim", 0) :- aten_split(Kind, _).
-aten_default(("aten.unbind.int"; "aten.unbind_copy.int"), "dim", 0).
+defaults(Kind, "dim", 0) :- aten_split(Kind, _).
+defaults(("aten.unbind.int"; "aten.unbind_copy.int"), "dim", 0).
 aten_splits(Op) :- is(Op, Kind), aten_split(Kind, _).
 aten_splits(Op) :- aten_unbinds(Op).
 aten_only_first(Op) :- aten_splits(Op).
@@ -694,7 +698,7 @@ means(Op, Index, Term) :- aten_piece(Op, Index, Term), not aten_cut(Op, Index, _
 aten_join("aten.cat.default"; "aten.concat.default"; "aten.concatenate.default"; "aten.stack.default"; "prims.cat.default").
 aten_takes(Kind, (0, "tensors"; 1, "dim")) :- aten_join(Kind).
 aten_list(Kind, "tensors", varies) :- aten_join(Kind).
-aten_default(Kind, "dim", 0) :- aten_join(Kind).
+defaults(Kind, "dim", 0) :- aten_join(Kind).
 renames(Kind, "dim", axis) :- aten_join(Kind).
 says(Op, stacks, 1) :- is(Op, "aten.stack.default").
 aten_joins(Op) :- is(Op, Kind), aten_join(Kind).
@@ -713,7 +717,7 @@ spells(("aten.index_select.default"; "aten.gather.default"), (gather, in(0), "in
 renames(("aten.index_select.default"; "aten.gather.default"), "dim", axis).
 aten_takes("aten.gather.default", (3, "sparse_grad")).
 ignores("aten.gather.default", "sparse_grad").
-left_out(Op, "elementwise", 1) :- is(Op, "aten.gather.default").
+says(Op, indexing, "elements") :- is(Op, "aten.gather.default").
 
 aten_takes(("aten.sym_size.int"; "aten.size.int"), (1, "dim")).
 spells(("aten.sym_size.int"; "aten.size.int"), shape).
