@@ -129,7 +129,7 @@ converts(Op, "unknown") :- casts(Op), gives(Op, 0, Value), not value_dtype(Value
 #defined slices/1. #defined cuts/5.
 takes_part(Op) :- cuts(Op, _, _, _, Step), Step != 1.
 takes_part(Op) :- slices(Op), not cuts(Op, _, _, _, _).
-takes_part(Op) :- slices(Op), not keeps_shape(Op).
+takes_part(Op) :- slices(Op), cuts(Op, _, Start, Stop, _), (Start, Stop) != (0, end), not keeps_shape(Op).
 means(Op, identity) :- slices(Op), not takes_part(Op).
 means(Op, slice) :- takes_part(Op).
 says(Op, cut, (Axis, Start, Stop, Step)) :- cuts(Op, Axis, Start, Stop, Step).

@@ -82,7 +82,8 @@ def _rows(dialect: str, kinds: Collection[str]) -> dict[str, str]:
         for kind in kinds:
             if kind.startswith(theirs) and kind not in rows:
                 name = ours + kind.removeprefix(theirs)
-                rows |= {kind: each for each in (name + suffix, name) if each in words}
+                if known := [each for each in (name, name + suffix) if each in words]:
+                    rows[kind] = known[0]
     return rows
 
 

@@ -47,7 +47,9 @@ def seen_of_op(op: Op, graph: Graph, vocabulary: Vocabulary) -> OpFacts:
     applies = only and vocabulary.rows.get(only, (only,))[0]
     is_fx = dialect in fx_arguments.DIALECTS
     keywords, literals = (fx_arguments.keywords(op), fx_arguments.literals(op)) if is_fx else ((), ())
-    return OpFacts(kind, dialect, tuple(op.attributes.items()), applies, _opset(op, graph), keywords, literals)
+    return OpFacts(
+        kind, dialect, tuple(op.attributes.items()), applies, _opset(op, graph), keywords, literals
+    )
 
 
 def _opset(op: Op, graph: Graph) -> int | None:
@@ -66,13 +68,20 @@ def setting_in(value: Value) -> Attribute:
     if value.scalar is not None:
         return value.scalar
     tensor = value.tensor if value.is_const else None
-    if tensor and len(tensor.shape) == 1 and tensor.size <= _LONGEST_SETTING and tensor.dtype in ("int32", "int64"):
+    if (
+        tensor
+        and len(tensor.shape) == 1
+        and tensor.size <= _LONGEST_SETTING
+        and tensor.dtype in ("int32", "int64")
+    ):
         return tensor.numbers()
     numbers = tensor.numbers() if tensor and tensor.size == 1 else None
     return numbers[0] if numbers else None
 
 
-def op_facts(name: str, seen: OpFacts, operands: Sequence[str | None], results: Sequence[str | None]) -> Iterator[str]:
+def op_facts(
+    name: str, seen: OpFacts, operands: Sequence[str | None], results: Sequence[str | None]
+) -> Iterator[str]:
     yield f"kind({name},{quote(seen.kind)}). dialect({name},{seen.dialect})."
     yield f"operand_total({name},{len(operands)}). result_total({name},{len(results)})."
     yield from (f"reads({name},{index},{value})." for index, value in enumerate(operands) if value)
