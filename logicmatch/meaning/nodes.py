@@ -28,7 +28,7 @@ from logicmatch.meaning.op_facts import (
     setting_in,
     value_facts,
 )
-from logicmatch.meaning.solving import shown_texts
+from logicmatch.meaning.solving import Grounding
 from logicmatch.slicing.columns import NONE, columns_of
 
 _SHOWN = (
@@ -38,6 +38,7 @@ _SHOWN = (
 )
 # A string is matched only so that nothing is replaced inside it.
 _PLACEHOLDER = re.compile(r'"(?:[^"\\]|\\.)*"|sort\((\d+)\)|slot\((\d+),(\d+)\)')
+_LAST_NUMBER = re.compile(r',(-?\d+|(?:int|float)\("[^"]*"\)|real\((?:[^()]|\("[^"]*"\))*\))\)$')
 
 
 class Sort(NamedTuple):
@@ -90,6 +91,28 @@ class Nodes:
             if any(template.startswith(start) for template in templates)
             for row in rows
         )
+
+    def has_operation(self, name: str) -> bool:
+        return any(f",{name}," in template for its in self._answers[1] for template in its)
+
+    @property
+    def has_computed_settings(self) -> bool:
+        return any("value({" in template for its in self._answers[1] for template in its)
+
+    def value_ids(self) -> set[int]:
+        """The values that a node makes or reads."""
+        ids: set[int] = set()
+        for rows, templates in zip(self.rows.values(), self._answers[1], strict=True):
+            nodes = (one for one in templates if one.startswith(("node(", "joined(", "node_attribute(")))
+            for field in {int(field) for one in nodes for field in re.findall(r"\{([1-9]\d*)\}", one)}:
+                ids.update([row[field] for row in rows])
+        return ids
+
+    def numbers(self) -> set[str]:
+        """The terms of the numbers in ops' attributes, and of the entries of their tuples."""
+        shared, templates = self._answers
+        atoms = [*shared, *(one for its in templates for one in its if one.startswith("numeral("))]
+        return {found[1] for atom in atoms if (found := _LAST_NUMBER.search(atom))}
 
     def _values_at(self, row: Sequence[int]) -> list[ValueFacts | None]:
         return [None if id_ == NONE else self._value(id_) for id_ in row[1:]]
@@ -189,9 +212,9 @@ class Nodes:
             for names in [[seen and f"slot({number},{at})" for at, seen in enumerate(sort.values)]]
             for fact in _facts(f"sort({number})", sort, names, sort.values)
         )
-        shown = "".join(f"#show {name}/{arity}." for name, arity in _SHOWN)
+        grounding = Grounding(self.vocabulary.text + "\n".join(facts))
         shared, templates = [], [list[str]() for _ in self.rows]
-        for atom in sorted(shown_texts(self.vocabulary.text + shown + "\n".join(facts))):
+        for atom in sorted(atom for signature in _SHOWN for atom in grounding.texts(*signature)):
             owner, template = _as_template(atom)
             (shared if owner is None else templates[owner]).append(atom if owner is None else template)
         return shared, templates

@@ -1,12 +1,12 @@
-"""Runs rules that have one answer, and reads the atoms that they show."""
+"""Grounds rules that have one answer, and reads its atoms."""
 
 from __future__ import annotations
 
 import json
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
-from itertools import islice
+from collections.abc import Iterable
+from itertools import count, islice
 from typing import Any
 
 import clingo
@@ -14,10 +14,36 @@ import clingo
 Runs = Iterable[tuple[str, Iterable[str]]]
 """Atoms in runs that each have one signature, with a sample of each run."""
 
-_ROWS_AT_ONCE = 20_000
+Term = Any
+"""A number, a string, or a tuple that starts with its name: `f(1, g, "a")` is `("f", 1, ("g",), "a")`."""
+
+_ROWS_AT_ONCE = 5_000
 _STRING = r'"(?:[^"\\]|\\.)*"'
 _TOKEN = re.compile(rf"({_STRING})|([a-z_]\w*)(\(?)|(\(\))|(\()|,?\)")
 _NESTED = re.compile(rf"{_STRING}|\([^()\"]*\)")
+
+
+class Grounding:
+    """The rules are stratified, so grounding alone makes every true atom a fact. More rules can build on those."""
+
+    def __init__(self, rules: str, runs: Runs = ()) -> None:
+        self._control = clingo.Control(["--warn=none"])
+        self._parts = count()
+        self.add("#show." + rules, runs)
+
+    def add(self, rules: str, runs: Runs = ()) -> None:
+        part, tables = f"part{next(self._parts)}", _Tables(runs)
+        self._control.add(part, [], rules + tables.rules)
+        self._control.ground([(part, [])], context=tables)
+
+    def texts(self, predicate: str, arity: int) -> list[str]:
+        return [str(atom.symbol) for atom in self._control.symbolic_atoms.by_signature(predicate, arity)]
+
+    def rows(self, predicate: str, arity: int) -> list[tuple[Term, ...]]:
+        """The arguments of each atom, in no fixed order. Each call into clingo is slow, so they come as one string."""
+        atoms = self._control.symbolic_atoms.by_signature(predicate, arity)
+        text = str(clingo.Tuple_([atom.symbol for atom in atoms]))
+        return [_frozen(atom)[1:] for atom in json.loads(_TOKEN.sub(_as_json, text), strict=False)[1:]]
 
 
 class _Tables:
@@ -46,32 +72,20 @@ def _signature(atom: str) -> tuple[str, int]:
     return predicate, arguments.count(",") + 1
 
 
-def _shown(program: str, runs: Runs) -> Iterator[clingo.Symbol]:
-    tables = _Tables(runs)
-    control = clingo.Control(["--warn=none"])
-    control.add(program + tables.rules)
-    control.ground(context=tables)
-    with control.solve(yield_=True) as models:
-        return iter(next(list(model.symbols(shown=True)) for model in models))
-
-
-def shown_texts(program: str, runs: Runs = ()) -> list[str]:
-    """In no fixed order."""
-    return list(map(str, _shown(program, runs)))
-
-
-def shown_atoms(program: str, runs: Runs = ()) -> list[list[Any]]:
-    """`f(1, g, "a")` is `["f", 1, ["g"], "a"]`, and a tuple's name is empty. They come in no fixed order.
-
-    Each call into clingo is slow, so the atoms come out as one string.
-    """
-    text = str(clingo.Tuple_(list(_shown(program, runs))))
-    atoms: list[list[Any]] = json.loads(_TOKEN.sub(_as_json, text), strict=False)[1:]
-    return atoms
-
-
 def _as_json(token: re.Match[str]) -> str:
     string, name, opens, empty, tuple_opens = token.groups()
     if name:
         return f'["{name}",' if opens else f'["{name}"]'
     return string or ('[""]' if empty else '["",' if tuple_opens else "]")
+
+
+def _frozen(term: list[Any]) -> tuple[Term, ...]:
+    return tuple([_frozen(part) if type(part) is list else part for part in term])
+
+
+def shown_texts(program: str) -> list[str]:
+    control = clingo.Control(["--warn=none"])
+    control.add(program)
+    control.ground()
+    with control.solve(yield_=True) as models:
+        return list(map(str, next(list(model.symbols(shown=True)) for model in models)))

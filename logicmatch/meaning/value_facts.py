@@ -1,0 +1,121 @@
+"""The facts that encodings/idioms reads of a graph's values: their types, their numbers, and the logarithms of those."""
+
+from __future__ import annotations
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+
+from logicmatch.facts.terms import attribute_term, parse_terms
+from logicmatch.ir.dims import Dim
+from logicmatch.ir.parts import Attribute, Value
+from logicmatch.ir.tensors import Scalar
+from logicmatch.meaning.nodes import Nodes
+from logicmatch.meaning.numbers import SizeLogs, sign_and_log, splat, whole_log
+from logicmatch.meaning.op_facts import setting_in
+
+# How far a formula's constant may lie from the true one: a thousandth, or a hundredth where 16 bits have rounded it.
+_TOLERANCE, _COARSE_TOLERANCE = 96, 940
+_SMALL_WHOLE_NUMBERS = range(1, 129)
+_NUMBER = re.compile(r'(?:int|float)\("[^"]*"\)|-?\d+')
+_KERNELS = frozenset(("fusion",))
+
+
+class ValueFacts:
+    """`runs` holds the atoms, in runs of one signature."""
+
+    def __init__(self, nodes: Nodes) -> None:
+        self._nodes, self._sizes = nodes, SizeLogs()
+        self._atoms: defaultdict[str, list[str]] = defaultdict(list)
+        self._types: dict[tuple[Dim, ...], str] = {}
+        self._numbers: dict[str, Scalar] = {}
+        self._wholes = set(_SMALL_WHOLE_NUMBERS)
+        self._lists_matter = nodes.has_operation("shape") or nodes.has_computed_settings
+        alike: defaultdict[Value, list[int]] = defaultdict(list)
+        for id_ in nodes.value_ids():
+            alike[nodes.value_samples[id_]].append(id_)
+        for sample, ids in alike.items():
+            for template in self._describe(sample):
+                self._atoms[template.partition("(")[0]] += map(template.__mod__, ids)
+        self._add_kernels()
+        self._add_arithmetic({sample.type.dtype for sample in alike})
+
+    @property
+    def runs(self) -> Iterator[tuple[str, list[str]]]:
+        return ((atoms[0], atoms) for atoms in self._atoms.values() if atoms)
+
+    def _describe(self, value: Value) -> Iterator[str]:
+        dtype, shape = value.type
+        tensor = value.tensor if value.is_const else None
+        shape = () if value.scalar is not None else tensor.shape if shape is None and tensor else shape
+        if shape is not None and dtype != "resource":
+            yield f"typed(%d,{self._type(shape)})"
+        if not value.is_const:
+            if value.is_arg or (value.producer and not value.producer.operands):
+                yield "stored(%d,argument)"
+            return
+        # What a quantised constant stands for lies in its scale.
+        is_quantised = dtype in ("int8", "uint8")
+        number = None if is_quantised else value.scalar if value.scalar is not None else tensor and splat(tensor)
+        if number is not None:
+            yield f"numeral(%d,{self._number(number)})"
+        if number is None or (tensor and tensor.size > 1):
+            yield "stored(%d,constant)"
+        if self._lists_matter and not is_quantised and "float" not in (dtype or "int"):
+            listed = setting_in(value)
+            for index, item in enumerate(listed if isinstance(listed, tuple) else (listed,)):
+                if type(item) is int:
+                    yield f"integers(%d,{index},{self._number(item)})"
+
+    def _type(self, shape: tuple[Dim, ...]) -> str:
+        if shape not in self._types:
+            name = self._types[shape] = f"type({len(self._types)})"
+            self._atoms["type_rank"].append(f"type_rank({name},{len(shape)})")
+            for axis, size in enumerate(shape, -len(shape)):
+                if size is not None and (log := self._sizes.of(size)) is not None:
+                    self._atoms["type_size"].append(f"type_size({name},{axis},{log})")
+                    self._wholes.update((size, size - 1, size // 2) if isinstance(size, int) else ())
+        return self._types[shape]
+
+    def _number(self, number: Scalar) -> str:
+        term = attribute_term(number)
+        self._numbers[term] = number
+        return term
+
+    def _add_kernels(self) -> None:
+        graph = self._nodes.graph
+        if graph.viewed and not _KERNELS.isdisjoint(graph.viewed.ops_by_kind):
+            self._atoms["in_kernel"] += [
+                f"in_kernel({value.id})"
+                for op in graph.ops
+                if op.via and op.via[-1].kind in _KERNELS
+                for value in op.results
+                if value and not value.source.returned and not value.is_const
+            ]
+
+    def _add_arithmetic(self, dtypes: set[str | None]) -> None:
+        """Answers what the rules cannot work out: the logarithm of each number."""
+        for term in self._nodes.numbers():
+            if (number := number_of(term)) is not None:
+                self._numbers[term] = number
+        for term, number in self._numbers.items():
+            if number == number:
+                self._atoms["logarithm"].append("logarithm({},{},{})".format(term, *sign_and_log(number)))
+                if 1 <= number < 1 << 20 and number == int(number):
+                    self._wholes.update((int(number), int(number) - 1, int(number) // 2))
+        self._atoms["whole"] += [
+            f"whole({count},{whole_log(count)})" for count in sorted(self._wholes) if 0 < count < 1 << 20
+        ]
+        is_coarse = any(re.search("16|8", dtype) for dtype in dtypes if dtype)
+        self._atoms["tolerance"].append(f"tolerance({_COARSE_TOLERANCE if is_coarse else _TOLERANCE})")
+
+
+def number_of(term: str) -> Scalar | None:
+    """What a number's term stands for. That of a quantised one is rounded, as its scale is: 255 steps of 1/255 are 1."""
+    numbers: tuple[Attribute, ...] = parse_terms(",".join(_NUMBER.findall(term)))
+    match numbers:
+        case (int(stored), int(scale) | float(scale), int(zero)) if term.startswith("real("):
+            return float(f"{(stored - zero) * scale:.6g}")
+        case (int(number) | float(number),) if _NUMBER.fullmatch(term):
+            return number
+    return None
