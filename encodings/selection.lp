@@ -1,6 +1,21 @@
 % Which matches partition and rewrite take. Matches are numbered larger first, then in order.
-% disjoint.lp skips those that overlap one taken; this adds the two other reasons to skip.
+#defined follows/3. #defined only_reads/2.
 #defined reads/2. #defined writes/2. #defined covers/2. #defined extent/3. #defined edge/2. #defined hub/2.
+
+%%% Overlaps. follows(Match, Op, Earlier): Earlier is the last match before this one that covers Op.
+%%% only_reads(Match, Op): the match leaves Op as it is. Passing the news down the line keeps this linear.
+
+% By a match's turn, one that was taken covers the op.
+covered(Match, Op) :- follows(Match, Op, Earlier), not skipped(Earlier).
+covered(Match, Op) :- follows(Match, Op, Earlier), covered(Earlier, Op).
+
+% By a match's turn, one that was taken changes the op.
+changed(Match, Op) :- follows(Match, Op, Earlier), not skipped(Earlier), not only_reads(Earlier, Op).
+changed(Match, Op) :- follows(Match, Op, Earlier), changed(Earlier, Op).
+
+% Matches can share an op only if they all leave it as it is.
+skipped(Match) :- changed(Match, _).
+skipped(Match) :- covered(Match, Op), not only_reads(Match, Op).
 
 %%% In-place writes. A place is a value together with those that share its memory.
 

@@ -3,11 +3,14 @@
 import json
 from pathlib import Path
 
+from onnx import defs
 from onnxruntime.capi.onnxruntime_pybind11_state import get_all_operator_schema
 
+from logicmatch.formats.onnx.meaning import kind_of
 from logicmatch.formats.onnx.write.literals import dtypes_among
 
 TABLE = Path(__file__).parents[1] / "logicmatch/formats/onnx/write/contrib.json"
+SCHEMAS = get_all_operator_schema()
 
 
 def slots(parameters):
@@ -30,11 +33,19 @@ def row(schema):
     ]
 
 
+def is_own(schema):
+    """Some lie in the default domain. Those that ONNX had once, and then dropped, are left out."""
+    if schema.domain:
+        return schema.domain.startswith("com.microsoft")
+    versions = [other for other in SCHEMAS if (other.domain, other.name) == ("", schema.name)]
+    return not defs.has(schema.name, schema.since_version) and not any(other.deprecated for other in versions)
+
+
 def main():
     lines = sorted(
-        f'"{schema.domain}.{schema.name}":{json.dumps(row(schema), separators=(",", ":"))}'
-        for schema in get_all_operator_schema()
-        if schema.domain.startswith("com.microsoft") and schema.inputs and schema.outputs
+        f'"{kind_of(schema.domain, schema.name)}":{json.dumps(row(schema), separators=(",", ":"))}'
+        for schema in SCHEMAS
+        if is_own(schema) and schema.inputs and schema.outputs
     )
     TABLE.write_text("{\n" + ",\n".join(lines) + "\n}\n")
 

@@ -21,7 +21,7 @@ from logicmatch.querying import hints
 from logicmatch.querying.match import Match
 from logicmatch.querying.records import match_record
 from logicmatch.transform.comparison import Comparison, DivergenceError
-from logicmatch.transform.offers import shortened
+from logicmatch.transform.offers import Skipped, shortened
 from logicmatch.transform.outcome import Outcome
 
 from .. import options
@@ -130,19 +130,29 @@ def finish(
         for warning in outcome.saved(output):
             terminal.warn(warning)
         _warn_of_a_misleading_name(output, outcome)
-    entries = [*((match, None) for match in outcome.applied), *outcome.skipped]
-    for match, reason in entries:
-        if as_json:
+    if as_json:
+        for match, reason in [*((match, None) for match in outcome.applied), *outcome.skipped]:
             print(
                 json.dumps({**match_record(match, outcome.original), "applied": not reason, "reason": reason})
             )
-        elif reason or dry_run:
-            print(_line(outcome, match, f"skipped, as {reason}" if reason else f"would be {verb}"))
-    if not as_json:
+    else:
+        for match in outcome.applied if dry_run else ():
+            print(_line(outcome, match, f"would be {verb}"))
+        _print_skips(outcome)
         done = f"{terminal.counted(len(outcome.applied), 'match', 'matches')} {'would be ' * dry_run}{verb}"
         written = f"wrote {output}" if outcome.applied and not dry_run else "nothing was written"
         print(terminal.printable(f"{done}, {len(outcome.skipped):,} skipped; {written}"))
     sys.exit(0 if outcome.applied else 1)
+
+
+def _print_skips(outcome: Outcome) -> None:
+    """One line for each rule and cause, which names the first such match."""
+    groups: dict[tuple[str, str], list[Skipped]] = {}
+    for skip in outcome.skipped:
+        groups.setdefault((skip.match.pattern.name, skip.cause), []).append(skip)
+    for first, *others in groups.values():
+        more = f"and {len(others):,} more " if others else ""
+        print(_line(outcome, first.match, f"{more}skipped, as {first.reason}"))
 
 
 def _warn_of_a_misleading_name(output: str, outcome: Outcome) -> None:

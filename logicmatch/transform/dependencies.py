@@ -79,6 +79,11 @@ class Dependencies:
             self.constrained_by[op].append(source)
 
     @cached_property
+    def constrained(self) -> set[Op]:
+        """The ops at either end of a constraint."""
+        return {op for edge in self.constraints for op in edge}
+
+    @cached_property
     def followers(self) -> Mapping[Hashable, Sequence[Hashable]]:
         """An op is followed by its results and by the ops that wait for it, and a value by its readers."""
         followers: defaultdict[Hashable, list[Hashable]] = defaultdict(list)

@@ -149,18 +149,19 @@ def _draft_call(
     operands = [*map(values.get, labels), *(match.lists.get(call.rest, ()) if call.rest else ())]
     # Each op gives its own dtype to a literal.
     operands = [NewConstant(v.literal, v.is_computed) if isinstance(v, NewConstant) else v for v in operands]
-    carried: dict[str, tuple[Op, str]] = {}
+    bound: dict[str, tuple[Op, str]] = {}
     if others := call.other_attributes and match.other_attributes(call.other_attributes):
         named = {key for key, _ in call.attributes}
-        carried = {key: (others[0].source, key) for key in others[1] if key not in named}
-    attributes = {key: op.attributes[key] for key, (op, _) in carried.items()}
+        bound = {key: (others[0], key) for key in others[1] if key not in named}
+    attributes = {key: op.attributes[key] for key, (op, _) in bound.items()}
     for key, value in call.attributes:
         if isinstance(value, Literal):
             attributes[key] = value.value
         elif isinstance(value, Reference) and (source := match.attribute_source(value.label)):
             attributes[key] = source[0].attributes[source[1]]
-            if source[1] in source[0].source.attributes:
-                carried[key] = source[0].source, source[1]
+            bound[key] = source
         elif (computed := computer.attribute(value, call.span)) is not None:
             attributes[key] = computed
+    # A view's op, such as a portable one, may have attributes that the dump's own op has not.
+    carried = {key: (op.source, its) for key, (op, its) in bound.items() if its in op.source.attributes}
     return _draft(call.kinds[0], operands, len(call.results), attributes, carried)

@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from logicmatch.base import collector, limits
-from logicmatch.base.errors import LogicmatchError
+from logicmatch.base.errors import DumpError, LogicmatchError
 from logicmatch.dumps.loading import load
 from logicmatch.formats.writing import offered
 from logicmatch.ir.graph import Graph
@@ -17,8 +19,9 @@ from logicmatch.querying.matching import Check, Patterns, as_patterns
 from logicmatch.transform import drafts
 from logicmatch.transform.comparison import Comparison, DivergenceError, judge_for
 from logicmatch.transform.lifting import Lifting
+from logicmatch.transform.offers import dump_of
 from logicmatch.transform.outcome import Outcome as Outcome
-from logicmatch.transform.passing import Pass, Test
+from logicmatch.transform.passing import Pass, Test, UntypedError
 from logicmatch.transform.replacing import Build, Replacing
 from logicmatch.transform.unsteady import Unsteady, with_defaults_frozen
 
@@ -37,10 +40,15 @@ def partition(
 
     With `compare`, the model is run before and after, and a DivergenceError is raised if they differ.
     """
-    rules, job = as_patterns(patterns), Pass(graph, as_facts)
-    with judge_for(compare, job.dump, as_facts) as test, collector.paused():
+    rules = as_patterns(patterns)
+
+    def lift(current: Graph, can_infer: bool) -> Outcome:
+        job = Pass(current, as_facts, can_infer and not check)
         lifting = Lifting(job.regions, attrs or {}, job.writer.objection_in(job.dump), job.format == "facts")
-        return _from(rules, job.run(rules, lifting, check, optimal, test))
+        return job.run(rules, lifting, check, optimal, test)
+
+    with judge_for(compare, dump_of(graph), as_facts) as test:
+        return _from(rules, _with_the_types_it_needs(lift, graph))
 
 
 def rewrite(
@@ -67,11 +75,14 @@ def rewrite(
     has_defaults = not frozen and (can_be_fed is None or can_be_fed(graph))
 
     def one_pass(current: Graph, test: Test | None = None) -> Outcome:
-        current = with_defaults_frozen(current) if frozen else current
-        job = Pass(current, as_facts)
-        with collector.paused():
-            unsteady = Unsteady(current, job.regions, has_defaults, is_opaque=bool(build or check))
+        def replace_in(typed: Graph, can_infer: bool) -> Outcome:
+            typed = with_defaults_frozen(typed) if frozen else typed
+            is_opaque = bool(build or check)
+            job = Pass(typed, as_facts, can_infer and not is_opaque)
+            unsteady = Unsteady(typed, job.regions, has_defaults, is_opaque)
             return job.run(rules, Replacing(job.regions, build, unsteady), check, optimal, test)
+
+        return _with_the_types_it_needs(replace_in, current)
 
     with judge_for(compare, graph, as_facts) as test:
         if not fixpoint:
@@ -85,6 +96,18 @@ def rewrite(
             _to_a_fixpoint(graph, lambda current: one_pass(current, test), max_passes)
             raise
         return _from(rules, outcome)
+
+
+def _with_the_types_it_needs(change: Callable[[Graph, bool], Outcome], graph: Graph) -> Outcome:
+    """An ONNX model is read again with inference if that may decide a place. Callbacks see only the graph given."""
+    with collector.paused():
+        try:
+            return change(graph, graph.format == "onnx" and not graph.reading.get("infer"))
+        except UntypedError:
+            reading: dict[str, Any] = {**graph.reading, "infer": True, "format": graph.format}
+        with suppress(DumpError):  # where inference fails, the places stay undecided
+            graph = load(graph.source, **reading)
+        return change(graph, False)
 
 
 def _from(rules: Sequence[Pattern], outcome: Outcome) -> Outcome:

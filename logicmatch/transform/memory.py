@@ -8,6 +8,7 @@ from collections.abc import Iterator, Mapping
 from logicmatch.ir.edits import NewOp
 from logicmatch.ir.graph import Graph
 from logicmatch.ir.parts import Function, Op, Value
+from logicmatch.transform.custom_ops import unstated_writes
 
 
 class Memory:
@@ -17,12 +18,12 @@ class Memory:
         self._graph = graph
         self._parents: dict[Value, Value] = {}
         self._last_writes: defaultdict[Value, dict[Function, Op]] = defaultdict(dict)
-        writers = [op for op in graph.ops if op.writes]
-        for op in graph.ops if writers else ():
+        self._writes = {op: op.writes for op in graph.ops if op.writes} | unstated_writes(graph)
+        for op in graph.ops if self._writes else ():
             for one, other in (*self._aliases(op), *self._passed(op)):
                 self._parents[self.place(one)] = self.place(other)
-        for op in writers:
-            for value in op.writes:
+        for op in sorted(self._writes, key=lambda op: op.id):
+            for value in self._writes[op]:
                 self._last_writes[self.place(value)][op.region.function] = op
 
     def __bool__(self) -> bool:
@@ -38,6 +39,10 @@ class Memory:
     def is_written(self, value: Value) -> bool:
         return self.place(value) in self._last_writes
 
+    def is_presumed(self, writer: Op) -> bool:
+        """Whether the dump does not say that it writes."""
+        return writer in self._writes and not writer.writes
+
     def writer_of(self, value: Value) -> Op | None:
         """Not the op that makes it: Paddle states a constant by writing it over zeros."""
         writers = self._last_writes.get(self.place(value), {}).values()
@@ -47,7 +52,7 @@ class Memory:
         """The places that it writes: itself, in its regions, or in what it calls."""
         values: list[Value] = []
         for inner in (op, *(inner for region in op.regions for inner in region.walk())):
-            values += inner.writes
+            values += self._writes.get(inner, ())
             for _, argument in self._passed(inner):
                 if self._last_writes.get(self.place(argument), {}).keys() - {op.region.function}:
                     values.append(argument)

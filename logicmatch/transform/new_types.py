@@ -5,8 +5,11 @@ from __future__ import annotations
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from functools import reduce
 
-from logicmatch.ir.edits import Edit, Lifted, NewConstant, NewOp
+from logicmatch.formats.common import shapes
+from logicmatch.formats.common.clashes import check_results, fitting
+from logicmatch.ir.edits import Edit, Lifted, NewConstant, NewOp, is_new
 from logicmatch.ir.graph import Graph
 from logicmatch.ir.parts import Op, Region, Type, Value
 
@@ -17,6 +20,9 @@ _ELEMENTWISE = re.compile(
     r"|square|reciprocal|floor|ceil|add(?:v2)?|sub(?:tract)?|mul(?:tiply)?|(?:real|true)?div(?:ide)?|pow(?:er)?"
     r"|maximum|minimum|clone|identity)f?(?:\.(?:default|tensor|scalar|tensor_scalar|tensor_tensor))?",
     re.IGNORECASE,
+)
+_PRODUCTS = re.compile(
+    r"(?:(?:aten|torch|tosa|tf)\.)*(?:b?mm|(?:batch_)?matmul)(?:\.default)?", re.IGNORECASE
 )
 
 
@@ -45,10 +51,26 @@ def find_types(edit: Edit, written: Graph | None) -> None:
                         and (value in literals or value.type.shape is None)
                     ):
                         edit.types[value] = stated.type
+    olds = {new: old for old, new in edit.successors.items() if is_new(new)}
     for op in ops:
         result = op.results[0] if isinstance(op, NewOp) and len(op.results) == 1 else None
-        if result and not edit.types.get(result, result.type).dtype and _ELEMENTWISE.fullmatch(op.kind):
-            edit.types[result] = _common_type(op, edit)
+        if result and isinstance(op, NewOp):
+            with fitting(op):
+                check_results(op, [Type(None, _shape(op, edit))], olds)
+            if not edit.types.get(result, result.type).dtype and _ELEMENTWISE.fullmatch(op.kind):
+                edit.types[result] = _common_type(op, edit)
+
+
+def _shape(op: Op, edit: Edit) -> shapes.Shape | None:
+    """The shape of an elementwise op's or a plain matrix product's result, if its operands' are known."""
+    stated = [edit.types.get(value, value.type).shape if value else None for value in op.operands]
+    known = [shape for shape in stated if shape is not None]
+    if not known or len(known) < len(stated):
+        return None
+    if _ELEMENTWISE.fullmatch(op.kind):
+        return reduce(shapes.broadcast, known)
+    is_plain = len(known) == 2 and not any(op.attributes.values())
+    return shapes.matmul(known[0], known[1]) if is_plain and _PRODUCTS.fullmatch(op.kind) else None
 
 
 def _common_type(op: Op, edit: Edit) -> Type:

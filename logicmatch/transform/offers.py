@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+import re
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -13,6 +14,7 @@ from logicmatch.querying.match import Match
 
 _NAME_WIDTH = 70
 _REASON_WIDTH = 250
+_NAMES = re.compile(r"`[^`]*`(?:, `[^`]*`)*(?: and [\d,]+ more)?")
 
 
 @dataclass(eq=False)
@@ -28,6 +30,7 @@ class Offer:
     """A match that could be taken. `ops` are the dump's own.
 
     A rewrite puts `successors` in place of its values, with `new_ops`. `finish` computes their constants.
+    `only_read` holds those of its ops that it leaves as they are, and so can share with other matches.
     """
 
     match: Match
@@ -36,11 +39,17 @@ class Offer:
     successors: Mapping[Value, Value] = field(default_factory=dict)
     new_ops: Sequence[NewOp] = ()
     finish: Callable[[], None] | None = None
+    only_read: frozenset[Op] = frozenset()
 
 
 class Skipped(NamedTuple):
     match: Match
     reason: str
+
+    @property
+    def cause(self) -> str:
+        """The reason without the names of this place, so that like skips can be counted together."""
+        return _NAMES.sub("_", self.reason)
 
 
 class UnfitError(Exception):
@@ -64,6 +73,13 @@ def dump_of(graph: Graph) -> Graph:
     while graph.viewed:
         graph = graph.viewed
     return graph
+
+
+def identity(match: Match) -> Hashable:
+    """What tells a match from all others, and is the same when a second search finds it again."""
+    ops = tuple((op.source.id, *(call.id for call in op.via)) for op in match.ops)
+    bound = frozenset((label, value.name) for label, value in match.bindings.items())
+    return match.pattern.name, match.pattern.span, ops, bound, repr(match.attributes)
 
 
 def ops_in_dump(match: Match) -> tuple[Op, ...]:

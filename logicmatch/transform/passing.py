@@ -2,27 +2,28 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Iterator, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Collection, Hashable, Iterator, Sequence
 from itertools import accumulate, groupby
 
 from logicmatch.base import limits
 from logicmatch.base.errors import DumpError, LogicmatchError, TooManyMatchesError
+from logicmatch.formats.common.clashes import ClashError, check_successors
 from logicmatch.formats.writing import offered, unwritable, writer_for
 from logicmatch.ir.edits import Edit, NewOp, NewOpError, is_new
 from logicmatch.ir.graph import Graph
 from logicmatch.ir.parts import Value
 from logicmatch.patterns.model import Pattern
 from logicmatch.patterns.portable import is_portable
+from logicmatch.patterns.suppositions import supposing
 from logicmatch.querying.doubts import Doubts
 from logicmatch.querying.match import Match
 from logicmatch.querying.matching import Check, Options, could_exceed, find_with, largest_first
-from logicmatch.querying.undecided import undecided
+from logicmatch.querying.undecided import Undecided, undecided
 from logicmatch.transform.cycles import own_cycle
 from logicmatch.transform.dependencies import Regions
 from logicmatch.transform.lifting import Lifting
 from logicmatch.transform.new_types import find_types
-from logicmatch.transform.offers import Offer, Skipped, UnfitError, dump_of, quoted
+from logicmatch.transform.offers import Offer, Skipped, UnfitError, dump_of, identity, quoted
 from logicmatch.transform.outcome import Outcome
 from logicmatch.transform.replacing import Replacing
 from logicmatch.transform.selection import select
@@ -31,12 +32,21 @@ Test = Callable[[Outcome], None]
 """Raises a LogicmatchError if an outcome is not to be kept."""
 
 _NAMES_AN_OUTPUT = "it is needed to keep the name of an output"
+_UNDECIDED = "it is undecided: a condition rests on what the dump does not state"
+
+
+class UntypedError(Exception):
+    """Some places are undecided for want of types that inference may find."""
 
 
 class Pass:
-    """Matches are looked for in `graph`, which may be a view. What is changed is the dump that it shows."""
+    """Matches are looked for in `graph`, which may be a view. What is changed is the dump that it shows.
 
-    def __init__(self, graph: Graph, as_facts: bool) -> None:
+    If it `can_infer`, it may raise an UntypedError, before it changes anything.
+    """
+
+    def __init__(self, graph: Graph, as_facts: bool, can_infer: bool = False) -> None:
+        self._can_infer = can_infer
         self._graph, self.dump = graph, dump_of(graph)
         self.format = "facts" if as_facts else self.dump.format
         self.writer = writer_for(self.dump, as_facts)
@@ -70,8 +80,17 @@ class Pass:
         options = Options(check=check, exact=isinstance(job, Replacing), doubts=Doubts())
         if optimal or not could_exceed(patterns, self._graph, bound):
             matches = list(find_with(patterns, self._graph, options))
-            self._warn_of_undecided(patterns, options, None if check else matches)
-            return [*(_offered(job, match) for match in matches), *self._inexact(patterns, options, matches)]
+            places = self._undecided(patterns, options, None if check else matches)
+            decided = self._decided(patterns, options) if places.lost else None
+            return [
+                *(
+                    _offered(job, match)
+                    if decided is None or identity(match) in decided
+                    else Skipped(match, _UNDECIDED)
+                    for match in matches
+                ),
+                *self._inexact(patterns, options, matches),
+            ]
         self._warnings.append(
             f"there may be more than {bound:,} matches, so the overlaps that are skipped are no longer listed"
         )
@@ -93,20 +112,32 @@ class Pass:
                 )
             return isinstance(offer, Offer)
 
-        list(largest_first(patterns, self._graph, options, accept))
-        self._warn_of_undecided(patterns, options._replace(disjoint=True), None)
-        places = {id(pattern): place for place, pattern in enumerate(patterns)}
+        cautious = [supposing(pattern, False) for pattern in patterns]
+        list(largest_first(cautious, self._graph, options, accept))
+        self._undecided(patterns, options._replace(disjoint=True), None)
+        order = {id(pattern): place for place, pattern in enumerate(cautious)}
         return sorted(
-            offers, key=lambda one: (places.get(id(one.match.pattern), 0), [op.id for op in one.match.ops])
+            offers, key=lambda one: (order.get(id(one.match.pattern), 0), [op.id for op in one.match.ops])
         )
 
-    def _warn_of_undecided(
+    def _undecided(
         self, patterns: Sequence[Pattern], options: Options, matches: list[Match] | None
-    ) -> None:
-        """Under `not`, what the dump leaves out lets a rule fire. A user's `check` sees only real matches."""
-        if options.doubts and options.doubts.lacking:
-            places = undecided(patterns, self._graph, matches, options._replace(check=None))
-            self._warnings += [places.warning()] if places else []
+    ) -> Undecided:
+        """Warns of them. A user's `check` sees only real matches."""
+        if not (options.doubts and options.doubts.lacking):
+            return Undecided()
+        places = undecided(patterns, self._graph, matches, options._replace(check=None))
+        if places and self._can_infer and {"dtype", "shape"} & set(options.doubts.lacking.values()):
+            raise UntypedError
+        self._warnings += [places.warning()] if places else []
+        return places
+
+    def _decided(self, patterns: Sequence[Pattern], options: Options) -> set[Hashable]:
+        """The matches that hold whatever the dump leaves out."""
+        # A check may have refused the least of some symmetric matches.
+        options = options._replace(check=None, permutations=options.check is not None)
+        cautious = [supposing(pattern, False) for pattern in patterns]
+        return set(map(identity, find_with(cautious, self._graph, options)))
 
     def _inexact(
         self, patterns: Sequence[Pattern], options: Options, exact: list[Match]
@@ -136,8 +167,10 @@ class Pass:
 
     def _written(self, edit: Edit, taken: Sequence[Offer], test: Test | None) -> Outcome:
         dump, is_own = self.dump, self.format == self.dump.format
-        if self.format == "facts" and any(isinstance(item, NewOp) for item in edit.items()):
-            find_types(edit, None if is_own else self._in_its_own_format(edit))
+        if self.format == "facts":
+            if any(isinstance(item, NewOp) for item in edit.items()):
+                find_types(edit, None if is_own else self._in_its_own_format(edit))
+            check_successors(edit, lambda value: edit.types.get(value, value.type))
         data = bytes(dump.source.data) if is_own and not taken else self.writer.write(edit)
         outcome = Outcome(
             self._graph, self.format, data, [offer.match for offer in taken], [], [], edit.attached
@@ -149,16 +182,18 @@ class Pass:
         return outcome
 
     def _in_its_own_format(self, edit: Edit) -> Graph | None:
-        with suppress(LogicmatchError):
-            if not unwritable(self.dump):
-                warnings, edit.warnings = edit.warnings, []
-                try:
-                    return Outcome(
-                        self.dump, self.dump.format, writer_for(self.dump).write(edit), [], []
-                    ).graph
-                finally:
-                    edit.warnings, edit.attached = warnings, {}
-        return None
+        """Facts can hold ops that the format cannot, so only a clash of shapes is a fault here."""
+        if unwritable(self.dump):
+            return None
+        warnings, edit.warnings = edit.warnings, []
+        try:
+            return Outcome(self.dump, self.dump.format, writer_for(self.dump).write(edit), [], []).graph
+        except ClashError:
+            raise
+        except LogicmatchError:
+            return None
+        finally:
+            edit.warnings, edit.attached = warnings, {}
 
     def _blamed(
         self, fault: LogicmatchError, taken: Sequence[Offer], job: Lifting | Replacing, test: Test | None

@@ -69,11 +69,27 @@ class Replacing:
             match, ops, [self._hub(old, successors, ops) for old in successors], successors, new_ops
         )
         read = {*successors.values(), *(value for op in new_ops for value in op.operands if value)}
+        offer.only_read = self._only_read(ops, successors)
         self._unsteady.check(match, computer.read if computer else (), read)
         if self._regions.memory and (hazard := self._regions.memory.hazard(successors)):
             raise UnfitError(hazard)
         offer.finish = partial(computer.finish, read) if computer and match.pattern.computed else None
         return offer
+
+    def _only_read(self, ops: Sequence[Op], successors: Mapping[Value, Value]) -> frozenset[Op]:
+        """The ops that it does not replace, and that are not there for those alone. None whose order matters."""
+        own = {old.producer for old in successors}
+        shared = set()
+        for op in sorted((op for op in ops if op not in own), key=lambda op: -op.id):
+            results = list(filter(None, op.results))
+            is_private = any(value.users for value in results) and all(
+                not value.returned and own.issuperset(value.users) for value in results
+            )
+            if is_private:
+                own.add(op)
+            elif op not in self._regions[op.region].constrained and not self._graph.dialect.has_effects(op):
+                shared.add(op)
+        return frozenset(shared)
 
     def _built(self, match: Match) -> dict[Value, Value]:
         built = self._build(match) if self._build else None
@@ -112,7 +128,7 @@ class Replacing:
         homes: dict[Op, Item] = {}
         for offer in taken:
             ops = [op for op in offer.new_ops if op not in edit.removed]
-            added[max(offer.ops, key=lambda op: op.id)] = list(ops)
+            added.setdefault(max(offer.ops, key=lambda op: op.id), []).extend(ops)
             homes |= {op: ops[-1] for op in offer.ops if ops and op in edit.removed}
         homes |= edit.heirs
         edit.removed = {op for op in edit.removed if not isinstance(op, NewOp)}

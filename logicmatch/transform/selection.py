@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Sequence
 from functools import lru_cache
 
@@ -17,6 +17,9 @@ from logicmatch.transform.dependencies import Regions, knots, reads
 from logicmatch.transform.memory import Memory
 from logicmatch.transform.offers import Offer, Skipped, UnfitError, quoted
 
+_OpIds = Sequence[Sequence[int]]
+"""Some ops of each match, by its rank."""
+
 
 def select(
     offers: Sequence[Offer | Skipped], regions: Regions, optimal: bool
@@ -28,24 +31,30 @@ def select(
     covered = [[op.id for op in offer.ops] for offer in ranked]
     hazards = _write_facts(ranked, regions.memory) if ranked and regions.memory else {}
     tangles = list(tangles_among(ranked, regions))
+    readers = Counter(op for offer in ranked for op in offer.only_read)
+    shared = [sorted(op.id for op in offer.only_read if readers[op] > 1) for offer in ranked]
     facts = overlap_facts(covered, ()) | hazards | _tangle_facts(tangles)
-    rules = grounding.shared_text(["disjoint", "selection"]) + "#show skipped/1. #show crosses_write/2."
+    facts["only_reads", 2] = [(rank, op) for rank, ops in enumerate(shared) for op in ops]
+    rules = grounding.shared_text(["selection"]) + "#show skipped/1. #show crosses_write/2."
     verdicts = grounding.shown_numbers(grounding.ground(facts, rules))
     skipped = {rank for (rank,) in verdicts["skipped"]}
     crossed = {row[0]: row[1] for row in sorted(verdicts["crosses_write"], reverse=True)}
     if optimal:
-        skipped = set(range(len(ranked))) - _best(covered, tangles, set(crossed))
+        skipped = set(range(len(ranked))) - _best(covered, shared, tangles, set(crossed))
     taken = [offer for rank, offer in enumerate(ranked) if rank not in skipped]
-    owners = {op: offer.match for offer in taken for op in offer.ops}
+    owners = {op: offer for offer in reversed(taken) for op in offer.ops}
     hubs = {hub for offer in taken for hub in offer.hubs}
     tangle_of = {node: tangle for tangle in tangles for node in tangle.followers}
 
     def reason(offer: Offer, write: int | None) -> str:
         if write is not None:
             writer = regions.graph.op_at(write)
+            if regions.memory.is_presumed(writer):
+                return f"it spans {quoted(writer)}, a custom op whose result nothing reads, so it may write in place"
             return f"it spans {quoted(writer)}, an in-place write to a value that it reads"
         for op in offer.ops:
-            if rival := owners.get(op):
+            if (owner := owners.get(op)) and not (op in offer.only_read and op in owner.only_read):
+                rival = owner.match
                 return f"it shares {quoted(op)} with `{rival.pattern.name}` at {quoted(rival.ops[-1])}, which was taken"
         return cycle_reason(offer, tangle_of, hubs)
 
@@ -82,7 +91,7 @@ def _tangle_facts(tangles: Iterable[Tangle]) -> asp.Facts:
     return facts
 
 
-def _best(covered: Sequence[Sequence[int]], tangles: Sequence[Tangle], barred: set[int]) -> set[int]:
+def _best(covered: _OpIds, shared: _OpIds, tangles: Sequence[Tangle], barred: set[int]) -> set[int]:
     """Matches that share neither an op nor a tangle do not affect each other, so each group is solved alone."""
     links: defaultdict[Hashable, list[Hashable]] = defaultdict(list)
     for rank, ops in enumerate(covered):
@@ -91,17 +100,17 @@ def _best(covered: Sequence[Sequence[int]], tangles: Sequence[Tangle], barred: s
         for _, rank in tangle.hubs:
             links[rank] += [] if rank in barred else [("tangle", index)]
     for rank in range(len(covered)):
-        for shared in links[rank]:
-            links[shared].append(rank)
+        for link in links[rank]:
+            links[link].append(rank)
     taken = set()
     for group in knots(range(len(covered)), links):
         ranks = sorted(node for node in group if isinstance(node, int))
         local = [tangles[node[1]] for node in group if isinstance(node, tuple) and node[0] == "tangle"]
-        taken |= {ranks[index] for index in _optimum(_group_facts(ranks, covered, local))}
+        taken |= {ranks[index] for index in _optimum(_group_facts(ranks, covered, shared, local))}
     return taken
 
 
-def _group_facts(ranks: Sequence[int], covered: Sequence[Sequence[int]], tangles: Sequence[Tangle]) -> str:
+def _group_facts(ranks: Sequence[int], covered: _OpIds, shared: _OpIds, tangles: Sequence[Tangle]) -> str:
     """Numbered from 0, so that the repeated layers of a model give one text and are solved once."""
     index = {rank: number for number, rank in enumerate(ranks)}
     ops: dict[int, int] = {}
@@ -113,9 +122,18 @@ def _group_facts(ranks: Sequence[int], covered: Sequence[Sequence[int]], tangles
         for edge in tangle.edges
     ]
     hubs = [(nodes[node], index.get(rank, -1)) for tangle in tangles for node, rank in tangle.hubs]
-    remainder = len(ops) % math.gcd(*(len(set(covered[rank])) for rank in ranks))
+    only_reads = [(index[rank], ops[op]) for rank in ranks for op in shared[rank]]
+    uncounted = {op for rank in ranks for op in shared[rank]}
+    divisor = math.gcd(*(len(set(covered[rank]) - uncounted) for rank in ranks))
+    remainder = (len(ops) - len(uncounted)) % (divisor or 1)
     return asp.facts(
-        {("covers", 2): covers, ("edge", 2): edges, ("hub", 2): hubs, ("remainder", 1): [(remainder,)]}
+        {
+            ("covers", 2): covers,
+            ("only_reads", 2): only_reads,
+            ("edge", 2): edges,
+            ("hub", 2): hubs,
+            ("remainder", 1): [(remainder,)],
+        }
     )
 
 

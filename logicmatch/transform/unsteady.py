@@ -15,7 +15,7 @@ from logicmatch.patterns.suppositions import supposing
 from logicmatch.querying.match import Match
 from logicmatch.querying.matching import find
 from logicmatch.transform.dependencies import Regions
-from logicmatch.transform.offers import UnfitError, quoted
+from logicmatch.transform.offers import UnfitError, identity, quoted
 from logicmatch.views.copying import copied
 
 
@@ -81,8 +81,8 @@ class Unsteady:
         if id(pattern) not in self._sure:
             # A check may have refused the least of some symmetric matches.
             found = find(supposing(pattern, False), self._blanked, permutations=self._is_opaque)
-            self._sure[id(pattern)] = set(map(_identity, found))
-        return _identity(match) in self._sure[id(pattern)]
+            self._sure[id(pattern)] = set(map(identity, found))
+        return identity(match) in self._sure[id(pattern)]
 
     @cached_property
     def _blanked(self) -> Graph:
@@ -112,12 +112,3 @@ def _is_default(value: Value) -> bool:
 
 def _defaults_in(graph: Graph) -> list[Value]:
     return [value for region in graph.regions for value in region.arguments if _is_default(value)]
-
-
-def _identity(match: Match) -> Hashable:
-    ops = tuple((op.source.id, *(call.id for call in op.via)) for op in match.ops)
-    return (
-        ops,
-        frozenset((label, value.name) for label, value in match.bindings.items()),
-        repr(match.attributes),
-    )

@@ -229,14 +229,16 @@ node { name: "x" op: "Placeholder" attr { key: "dtype" value { type: DT_HALF } }
 @pytest.mark.parametrize(
     ("condition", "applied", "warning"),
     [
-        ('not dtype(x) == "int32"', 2, "1 place is undecided, and might not match after all"),
+        ('not dtype(x) == "int32"', 1, "1 place is undecided, and might not match after all"),
         ('dtype(x) != "int32"', 1, "1 place is undecided, and might match"),
         ("not is_const(x)", 3, None),
     ],
 )
 def test_a_rewrite_warns_of_undecided_places(condition, applied, warning, check):
-    graph = onnx_graph("x, int32[4,4] i", "q", "a = Neg(x)", "p = Relu(x)", "q = Relu(a)", "r = Relu(i)")
-    outcome = rewrite(f"y = Relu(x); assert {condition}; replace(y, Abs(x))", graph, check=check)
+    graph = onnx_graph("x, int32[4,4] i", "q", "a = my.Neg(x)", "p = Relu(x)", "q = Relu(a)", "r = Relu(i)")
+    outcome = rewrite(
+        f"y = Relu(x); assert {condition}; replace(y, Abs(x))", graph, check=check, as_facts=True
+    )
     assert len(outcome.applied) == applied
     assert [text.partition(".")[0] for text in outcome.warnings] == ([warning] if warning else [])
 

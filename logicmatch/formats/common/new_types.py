@@ -4,11 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Mapping, Sequence
 
-from logicmatch.base.errors import LogicmatchError
-from logicmatch.ir.edits import Edit, NewConstant, NewOp, NewOpError, is_new
+from logicmatch.formats.common.clashes import check_results, check_successors, fitting
+from logicmatch.ir.edits import Edit, NewConstant, NewOp, is_new
 from logicmatch.ir.parts import UNKNOWN_TYPE, Attribute, Op, Type, Value
-
-_ADVICE = "Cast or reshape it back, or extend the pattern to a value whose type stays the same."
 
 Rule = Callable[[Op, Sequence[Type]], Sequence[Type]]
 """The types of an op's results, given its operands'. Empty if they are not known."""
@@ -30,36 +28,15 @@ def type_new_values(edit: Edit, rule: Rule, meant: Meant) -> None:
     olds = {new: old for old, new in edit.successors.items() if is_new(new)}
     for op in new_ops:
         _type_literals(op)
-        types = rule(op, _types(op.operands))
-        for value, type in zip(op.results, types, strict=False):
-            if value and clash(value.type, type):
-                name = olds.get(value, value).name
-                raise NewOpError(
-                    op, f"`{name}` is {value.type}, but the new `{op.kind}` gives {type}", _ADVICE
-                )
+        with fitting(op):
+            types = rule(op, _types(op.operands))
+        check_results(op, types, olds)
         if any(value and is_new(value) and value.type.shape is None for value in op.results):
             like = removed.get(_key(op, meant)) if removed else None
             for value, type in zip(op.results, _types(like.results) if like else types, strict=False):
                 if value and is_new(value) and value.type.shape is None and type != UNKNOWN_TYPE:
                     value.type = type
-    for old, new in edit.successors.items():
-        # Readers may broadcast a value of another shape, but a function's signature would be wrong.
-        if old.returned and clash(old.type, new.type):
-            raise LogicmatchError(
-                f"the output `{old.name}` is {old.type}, but its successor is {new.type}", advice=_ADVICE
-            )
-
-
-def clash(stated: Type, found: Type) -> bool:
-    """Whether two types are known to differ."""
-    if stated.dtype and found.dtype and stated.dtype != found.dtype:
-        return True
-    if stated.shape is None or found.shape is None:
-        return False
-    pairs = zip(stated.shape, found.shape, strict=False)
-    return len(stated.shape) != len(found.shape) or any(
-        isinstance(one, int) and isinstance(other, int) and one != other for one, other in pairs
-    )
+    check_successors(edit)
 
 
 def listed(value: Value | None) -> Attribute:

@@ -1,7 +1,11 @@
-"""The shapes that the commonest ops give. Each is None where the operands do not settle it, or do not fit."""
+"""The shapes that the commonest ops give. Each is None where the operands do not settle it.
+
+Operands that are known not to fit raise a MisfitError.
+"""
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
 from functools import reduce
 from itertools import pairwise, zip_longest
@@ -13,8 +17,23 @@ from logicmatch.ir.parts import Attribute
 Shape = tuple[Dim, ...]
 
 
+class MisfitError(Exception):
+    """What an op cannot do, as the end of the sentence "It cannot ..."."""
+
+
+def shown(shape: Shape) -> str:
+    return f"[{', '.join('?' if size is None else str(size) for size in shape)}]"
+
+
+def differ(one: Dim, other: Dim) -> bool:
+    """Whether two sizes are known to be unequal."""
+    return isinstance(one, int) and isinstance(other, int) and one != other
+
+
 def broadcast(left: Shape, right: Shape) -> Shape:
-    pairs = zip_longest(reversed(left), reversed(right), fillvalue=1)
+    pairs = list(zip_longest(reversed(left), reversed(right), fillvalue=1))
+    if any(differ(*pair) and 1 not in pair for pair in pairs):
+        raise MisfitError(f"broadcast {shown(left)} with {shown(right)}")
     return tuple(reversed([_wider(a, b) for a, b in pairs]))
 
 
@@ -25,6 +44,10 @@ def _wider(a: Dim, b: Dim) -> Dim:
 
 
 def matmul(left: Shape, right: Shape, turns_left: Attribute = False, turns_right: Attribute = False) -> Shape:
+    if not (left and right) or differ(
+        left[-2 if turns_left and len(left) > 1 else -1], right[-1 if turns_right or len(right) < 2 else -2]
+    ):
+        raise MisfitError(f"multiply {shown(left)} by {shown(right)}")
     rows = left[-1:] if turns_left and len(left) > 1 else left[-2:-1]
     columns = () if len(right) < 2 else right[-2:-1] if turns_right else right[-1:]
     return (*broadcast(left[:-2], right[:-2]), *rows, *columns)
@@ -33,6 +56,8 @@ def matmul(left: Shape, right: Shape, turns_left: Attribute = False, turns_right
 def permuted(shape: Shape, order: Attribute) -> Shape | None:
     """No `order` reverses it."""
     axes = range(len(shape))[::-1] if order is None else _axes(shape, order)
+    if axes and sorted(axes) != list(range(len(shape))):
+        raise MisfitError(f"put the axes of {shown(shape)} in the order {list(axes)}")
     return tuple(shape[axis] for axis in axes) if axes is not None and len(axes) == len(shape) else None
 
 
@@ -49,18 +74,22 @@ def reshaped(shape: Shape, listed: Attribute) -> Shape | None:
     if sizes is None or tuple(sizes) != listed or any(size < 1 and size != -1 for size in sizes):
         return None
     known = [size for size in shape if size is not None]
-    rest = (
-        dims.floor_divide(dims.product(known), abs(reduce(int.__mul__, sizes, 1)))
-        if len(known) == len(shape)
-        else None
-    )
+    count = dims.product(known) if len(known) == len(shape) else None
+    stated = abs(math.prod(sizes))
+    if isinstance(count, int) and (count % stated if -1 in sizes else count != stated):
+        raise MisfitError(f"reshape {shown(shape)} to {sizes}")
+    rest = None if count is None else dims.floor_divide(count, stated)
     return tuple(rest if size == -1 else size for size in sizes)
 
 
 def concatenated(shapes: Sequence[Shape], stated: Attribute) -> Shape | None:
     axes = _axes(shapes[0], stated)
-    if not axes or len(set(map(len, shapes))) > 1:
+    if not axes:
         return None
+    for shape in shapes[1:]:
+        others = (_with(one, axes[0], None) for one in (shapes[0], shape))
+        if len(shape) != len(shapes[0]) or any(map(differ, *others)):
+            raise MisfitError(f"join {shown(shapes[0])} and {shown(shape)} along axis {stated}")
     sizes = [size for shape in shapes if (size := shape[axes[0]]) is not None]
     return _with(shapes[0], axes[0], reduce(dims.add, sizes) if len(sizes) == len(shapes) else None)
 
@@ -88,7 +117,8 @@ def _with(shape: Shape, axis: int, size: Dim) -> Shape:
 
 def _axes(shape: Shape, stated: Attribute) -> list[int] | None:
     listed = stated if isinstance(stated, tuple) else (stated,)
-    axes = [
-        axis % len(shape) for axis in listed if isinstance(axis, int) and -len(shape) <= axis < len(shape)
-    ]
+    for axis in listed if shape else ():
+        if isinstance(axis, int) and not -len(shape) <= axis < len(shape):
+            raise MisfitError(f"find axis {axis} in {shown(shape)}")
+    axes = [axis % len(shape) for axis in listed if isinstance(axis, int) and shape]
     return axes if len(axes) == len(listed) else None

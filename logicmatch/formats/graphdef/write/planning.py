@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 
 from logicmatch.base.errors import LogicmatchError
-from logicmatch.formats.common.elementwise import check_operands
+from logicmatch.formats.common.clashes import check_operands
 from logicmatch.formats.common.integers import settle_integers
 from logicmatch.formats.common.new_types import type_new_values
 from logicmatch.formats.graphdef.write import encoding, functions, nodes, shapes

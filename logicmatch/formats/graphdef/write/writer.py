@@ -7,6 +7,7 @@ from __future__ import annotations
 
 from functools import cache
 
+from logicmatch.formats.graphdef.registry import registered
 from logicmatch.formats.graphdef.write import functions
 from logicmatch.formats.graphdef.write.binary import BinaryDump
 from logicmatch.formats.graphdef.write.planning import contexts, plan
@@ -24,6 +25,10 @@ def write(edit: Edit) -> bytes:
             "only the SavedModel's graph file is written: to load it, put it in a copy of the model's folder"
         )
     return dump.patched(plan(edit, dump.attribute))
+
+
+def is_registered(kind: str) -> bool:
+    return registered(kind) is not None
 
 
 def objection_in(graph: Graph) -> Objection:

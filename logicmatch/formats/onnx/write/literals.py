@@ -58,7 +58,7 @@ def signature_of(op_type: str, version: int, domain: str) -> Signature | None:
         return _contrib_signature(f"{domain}.{op_type}") if domain.startswith("com.microsoft") else None
     schema = schema_of(op_type, version, domain)
     if schema is None:
-        return None
+        return None if domain else _contrib_signature(op_type)
     fields = sorted(schema.attributes.items())
     return Signature(
         schema,
@@ -69,6 +69,11 @@ def signature_of(op_type: str, version: int, domain: str) -> Signature | None:
         {key: int(field.type.value) for key, field in fields},
         [key for key, field in fields if field.required],
     )
+
+
+def is_runtime_op(kind: str, opset: int) -> bool:
+    """Whether onnxruntime has this op in the default domain, though that opset of ONNX has not."""
+    return "." not in kind and kind in contrib_table() and schema_of(kind, opset, "") is None
 
 
 @cache

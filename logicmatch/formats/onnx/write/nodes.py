@@ -85,7 +85,7 @@ class NodeMaker:
 
     def _signature(self, op: NewOp, op_type: str, version: int, domain: str) -> Signature | None:
         if domain in STANDARD_DOMAINS:
-            signature: Signature | None = _standard(op, op_type, version, domain)
+            signature: Signature | None = self._standard(op, op_type, version, domain)
         elif (domain, op_type) in self._overloads:
             signature = None
             self._edit.warnings += self._calls.faults(op)
@@ -95,6 +95,28 @@ class NodeMaker:
         if signature and (fault := _misfit(op, signature)):
             self._object(op, signature, version, fault)
         return signature
+
+    def _standard(self, op: NewOp, op_type: str, version: int, domain: str) -> Signature:
+        """onnxruntime's early form of an op that ONNX took up later is written only where the model has it already."""
+        signature, latest = (signature_of(op_type, opset, domain) for opset in (version, 2**31))
+        later = latest.schema if latest and latest.schema and not latest.schema.deprecated else None
+        if signature and signature.schema and not signature.schema.deprecated:
+            return signature
+        if signature and not signature.schema:
+            if op.kind in self._edit.graph.ops_by_kind:
+                return signature
+            if not later:
+                self._edit.warnings.append(
+                    f"`{op.kind}` is onnxruntime's own op, so other runtimes and ONNX's checker refuse it"
+                )
+                return signature
+        advice = f"Use an op of that opset, or give one of your own a domain, as in `custom.{op_type}`."
+        if later and later.since_version > version:
+            advice = (
+                f"Convert the model to opset {later.since_version} with onnx.version_converter, "
+                f'or write op("{op.kind}-{later.since_version}") to skip the match in older models.'
+            )
+        raise NewOpError(op, f"`{op.kind}` is no op of this model's opset {version}", advice)
 
     def _warn_of_a_near_miss(self, kind: str, domain: str) -> None:
         """Any custom op is allowed, but not many share their domain with functions or with onnxruntime's ops."""
@@ -194,24 +216,6 @@ class NodeMaker:
 
 def _version(made: Made) -> int:
     return made.opsets[canonical_domain(made.node.domain)]
-
-
-def _standard(op: NewOp, op_type: str, version: int, domain: str) -> Signature:
-    signature = signature_of(op_type, version, domain)
-    if signature is None or signature.schema.deprecated:
-        advice = f"Use an op of that opset, or give one of your own a domain, as in `custom.{op_type}`."
-        if (
-            signature is None
-            and (latest := signature_of(op_type, 2**31, domain))
-            and not latest.schema.deprecated
-        ):
-            since = latest.schema.since_version
-            advice = (
-                f"Convert the model to opset {since} with onnx.version_converter, "
-                f'or write op("{op.kind}-{since}") to skip the match in older models.'
-            )
-        raise NewOpError(op, f"`{op.kind}` is no op of this model's opset {version}", advice)
-    return signature
 
 
 def _misfit(op: NewOp, signature: Signature) -> str | None:

@@ -5,20 +5,21 @@ from __future__ import annotations
 import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from copy import deepcopy
 from typing import Any, NamedTuple
 
 from logicmatch.base.errors import LogicmatchError
-from logicmatch.formats.common.new_types import clash
+from logicmatch.formats.common.clashes import check_successor, clash
 from logicmatch.formats.onnx import tensors
 from logicmatch.formats.onnx.write import inference, protos
 from logicmatch.formats.onnx.write.dtypes import Made
 from logicmatch.formats.onnx.write.excerpt import excerpt, is_large_and_flat
 from logicmatch.formats.onnx.write.functions import MOST_FUNCTIONS
 from logicmatch.formats.onnx.write.inference import Types
-from logicmatch.formats.onnx.write.literals import STANDARD_DOMAINS
+from logicmatch.formats.onnx.write.literals import STANDARD_DOMAINS, is_runtime_op
 from logicmatch.formats.onnx.write.model import Editor
 from logicmatch.ir.edits import NewOp, NewOpError, is_new
-from logicmatch.ir.parts import Function, Type
+from logicmatch.ir.parts import Function, Type, Value
 
 # What follows from another fault, or from the weights that the check leaves out.
 _FOLLOWING = re.compile(
@@ -41,6 +42,7 @@ class _Verdict(NamedTuple):
 def check(editor: Editor) -> None:
     """Raises for a fault that the input did not have."""
     made, types = editor.maker.made, _checked_in_part(editor) or _checked_whole(editor)
+    _check_shapes(editor, types)
     by_function = defaultdict(list)
     for op, new in made.items():
         by_function[new.function].append((op, new))
@@ -51,6 +53,28 @@ def check(editor: Editor) -> None:
                 if value and not (is_new(value) or value.type.dtype) and types[function].get(name) is None:
                     types[function][name] = editor.maker.types.of(value, function)
         _state_types(editor.tops[function], nodes, types[function])
+
+
+def _check_shapes(editor: Editor, types: Mapping[Function, Types]) -> None:
+    """The checker passes a successor of another shape, as long as its readers take that one too."""
+    edit = editor.edit
+    heirs = {value: value for op in editor.maker.made for value in op.results if value and not is_new(value)}
+    for old, new in (heirs | edit.successors).items():
+        if not old.producer:
+            continue
+        function = old.producer.region.function
+
+        def type_of(value: Value, function: Function = function) -> Type:
+            if value.type.shape is not None or is_new(value):
+                return value.type
+            proto = editor.maker.types.of(value, function)
+            return tensors.value_type(proto) if proto else value.type
+
+        is_made = new in heirs or isinstance(new.producer, NewOp)
+        found = types.get(function, {}).get(editor.names.of(new)) if is_made else None
+        if found or not is_made:
+            after = tensors.value_type(found) if found else type_of(new)
+            check_successor(edit, old, type_of(old), after, type_of)
 
 
 def _checked_in_part(editor: Editor) -> dict[Function, Types] | None:
@@ -78,7 +102,12 @@ def _checked_in_part(editor: Editor) -> dict[Function, Types] | None:
 def _checked_whole(editor: Editor) -> dict[Function, Types]:
     edit, made = editor.edit, editor.maker.made
     model = protos.weightless(editor.model, bool(edit.graph.companions or edit.attached))
-    verdict = _judge(model, editor.new_nodes if is_large_and_flat(editor) else None)
+    opset = protos.opsets_of(model).get("", 1)
+    has_runtime_ops = any(
+        is_runtime_op(kind, opset) for kind in {*edit.graph.ops_by_kind, *(op.kind for op in made)}
+    )
+    model = _set_apart(model) if has_runtime_ops else model
+    verdict = _judge(model, editor.new_nodes if is_large_and_flat(editor) and not has_runtime_ops else None)
     is_clean = not (verdict.structure or verdict.inference)
     # Past an op that it does not know, inference reports nothing, or else that types are missing.
     known = {*STANDARD_DOMAINS, *(function.domain for function in model.functions)}
@@ -87,6 +116,7 @@ def _checked_whole(editor: Editor) -> dict[Function, Types]:
     )
     doubted = {op: new for op, new in made.items() if new.schema} if is_blind or not is_clean else {}
     names = {name for op, new in made.items() for name in _untyped(op, new)}
+    names.update(name for new in made.values() for name in new.node.output)
     names.update(name for new in doubted.values() for name in new.node.input)
     types = _types_by_function(editor, model, verdict.model, names)
     for op, new in doubted.items():
@@ -94,6 +124,19 @@ def _checked_whole(editor: Editor) -> dict[Function, Types]:
     if not is_clean:
         _compare_with_the_input(editor, verdict, is_blind)
     return types
+
+
+def _set_apart(model: Any) -> Any:
+    """A copy in which onnxruntime's own ops have left the default domain, where the checker refuses them."""
+    copy = deepcopy(model)
+    for top in (copy.graph, *copy.functions):
+        owners = [copy] if top is copy.graph else [top, copy]
+        opset = protos.opsets_of(owners[0]).get("", 1)
+        for node in (node for body in protos.bodies_in(top) for node in body.node):
+            if not node.domain and is_runtime_op(node.op_type, opset):
+                node.domain = "com.microsoft"
+                protos.imported(node.domain, owners)
+    return copy
 
 
 def _judge(model: Any, nodes: Sequence[Any] | None = None) -> _Verdict:
@@ -138,7 +181,7 @@ def _compare_with_the_input(editor: Editor, after: _Verdict, is_blind: bool) -> 
             f"the result has {count:,} functions, and ONNX's checker takes {MOST_FUNCTIONS:,} at most"
         )
         return
-    before = _judge(editor.maker.types.model)
+    before = _judge(_set_apart(editor.maker.types.model))
     known = {_NODE.sub("", fault) for fault in before.inference}
     new = [f for f in after.inference if _NODE.sub("", f) not in known and not _FOLLOWING.search(f)]
     if after.structure and not before.structure:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from logicmatch.formats.common.elementwise import check_operands
+from logicmatch.formats.common.clashes import check_operands
 from logicmatch.formats.common.integers import settle_integers
 from logicmatch.formats.common.new_types import type_new_values
 from logicmatch.formats.tvm.outline import Block, Statement
