@@ -9,7 +9,7 @@ from collections.abc import Iterator, Mapping
 import click
 
 from logicmatch.base import files
-from logicmatch.comparing.difference import Change, Difference
+from logicmatch.comparing.changes import Change, Difference
 from logicmatch.comparing.job import around_pass, diff
 from logicmatch.dumps.loading import Reading
 from logicmatch.ir.graph import Graph
@@ -34,7 +34,8 @@ def command(
     """Tell what changed, whatever the names and the order of ops.
 
     Compares two dumps, or what a pass of a log was given with what it left. With --before too, it compares
-    across several passes. Exits 0 if they are the same, and 1 if not.
+    across several passes. Exits 0 if they are the same, 1 if not, and 2 if they may differ only in what
+    cannot be compared, such as weights that the dumps leave out.
     """
     if len(dumps) > 2 or dumps == ("-", "-"):
         raise click.UsageError("Name two dumps, at most one of them -, or a log and a pass.")
@@ -55,9 +56,25 @@ def command(
             print(json.dumps(change.record()))
     else:
         print("\n".join(_lines(old, new, difference, terminal.paint_for(sys.stdout))))
-    for warning in difference.warnings:
-        terminal.warn(warning)
+    if difference.uncompared and not difference.changes:
+        for words in difference.uncompared:
+            terminal.error(words if difference.meanings else f"not compared: {words}")
+        print(_advice(difference), file=sys.stderr)
+        sys.exit(2)
+    for words in difference.warnings:
+        is_gap = words in difference.uncompared and not difference.meanings
+        terminal.warn(f"not compared: {words}" if is_gap else words)
     sys.exit(1 if difference else 0)
+
+
+def _advice(difference: Difference) -> str:
+    if difference.meanings:
+        return "To show that two programs are the same, compare two dumps of one IR."
+    if all(
+        words.startswith(("the elements", "the values", "the weights")) for words in difference.uncompared
+    ):
+        return "Compare dumps that hold the weights, or leave those out with --no-weights."
+    return "Write both dumps again, whole."
 
 
 def _lines(old: Graph, new: Graph, difference: Difference, paint: Paint) -> Iterator[str]:
@@ -69,8 +86,13 @@ def _lines(old: Graph, new: Graph, difference: Difference, paint: Paint) -> Iter
         yield from _table(difference.meanings, paint)
         return
     yield from count_changes(difference.counts, paint)
+    reordered = f"the order of the {' and the '.join(difference.reordered)} changed, and they go by name"
     if not difference:
-        yield "no difference"
+        yield f"no difference: only {reordered}" if difference.reordered else "no difference"
+    elif not difference.changes:
+        yield "cannot tell: the two agree in all that can be compared"
+    elif difference.reordered:
+        yield reordered
     width = max((len(f"{change.count:,}") for change in difference.changes), default=0)
     for change in difference.changes:
         yield ""
@@ -96,7 +118,11 @@ def _place(change: Change) -> str:
     ends = []
     for index, ops in enumerate((removed, added)):
         # A subgraph goes by its result.
-        named = max(ops, key=lambda op: (op.region is ops[0].region, op.id), default=None)
+        named = (
+            ops[0]
+            if change.what == "fusion" and index
+            else max(ops, key=lambda op: (op.region is ops[0].region, op.id), default=None)
+        )
         name = values[index].name if values else named.name if named else ""
         line = min((op.line for op in ops if op.line), default=None)
         ends += [f"{name} (line {line})" if line else name] if name else []

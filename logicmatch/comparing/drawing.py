@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
-from logicmatch.comparing.difference import Difference
+from logicmatch.comparing.changes import Difference
 from logicmatch.explaining.pictures import MATCHES_DRAWN, dot_document, dot_text
 from logicmatch.ir.parts import Op, Value
 

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from logicmatch.base.errors import LogicmatchError
-from logicmatch.comparing.difference import Change, Difference, Occurrence, structural
+from logicmatch.comparing.changes import Change, Difference, Occurrence
+from logicmatch.comparing.difference import structural
 from logicmatch.dumps.loading import Reading, load, open_log, prepared
 from logicmatch.ir.graph import Graph
 
@@ -14,7 +15,7 @@ def diff(
     """What changed from `old` to `new`, each a graph or anything that `load` takes; or in one pass of the log `old`.
 
     Without `weights`, only the elements of scalars and of short lists of sizes are compared.
-    Graphs of two IRs are compared by how many of each idiom and portable op they have.
+    Graphs of two IRs are compared by how many of each idiom and portable op they have, and are never the same.
     """
     if new is None:
         old, new = around_pass(old, Reading(pass_=pass_))
@@ -52,9 +53,8 @@ def _by_meaning(old: Graph, new: Graph) -> Difference:
         f"{old.format} and {new.format} are two IRs, so only the numbers of idioms and portable ops are compared: "
         "not edges, types or weights"
     )
-    return Difference(
-        changes, counts, [warning], {name: (before[name], after[name]) for name in sorted(before | after)}
-    )
+    meanings = {name: (before[name], after[name]) for name in sorted(before | after)}
+    return Difference(changes, counts, [warning], meanings, [warning])
 
 
 def around_pass(dump: object, reading: Reading) -> tuple[Graph, Graph]:

@@ -7,8 +7,9 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from logicmatch.comparing.aligning import Groups
+from logicmatch.comparing.contents import IGNORED
 from logicmatch.comparing.growing import Pairs
-from logicmatch.comparing.sides import Attributes, Side
+from logicmatch.comparing.sides import Attributes, Side, differing_keys
 from logicmatch.ir.parts import UNKNOWN_TYPE, Op, Type, Value
 
 
@@ -35,6 +36,7 @@ class Restated(NamedTuple):
     details: tuple[Attributes, Attributes]  # those that differ
     is_retyped: bool
     is_lacking: bool = False  # one of the dumps does not hold the elements
+    has_other_elements: bool = False
 
 
 class Occurrences:
@@ -114,13 +116,15 @@ class Occurrences:
         details = self._other_details(old.node(value), new.node(other))
         if (held[0] != held[1] and not is_excused) or not _agree(value.type, other.type) or any(details):
             ops = _op_at(old, node), _op_at(new, self._pairs.to_new[node] or 0)
+            is_lacking = held.count(None) == 1
+            has_others = IGNORED not in held and None not in held and held[0] != held[1]
             self._constants.setdefault(node, []).append(
-                Restated(True, value, other, ops, details, value.type != other.type, held.count(None) == 1)
+                Restated(True, value, other, ops, details, value.type != other.type, is_lacking, has_others)
             )
 
     def _other_details(self, node: int, other: int) -> tuple[Attributes, Attributes]:
         old, new = self._old.details.get(node, {}), self._new.details.get(other, {})
-        keys = [key for key in {**old, **new} if old.get(key) != new.get(key)]
+        keys = differing_keys(old, new, self._old.spell)
         return {key: old[key] for key in keys if key in old}, {key: new[key] for key in keys if key in new}
 
     def _touches_a_change(self, node: int) -> bool:
@@ -186,6 +190,8 @@ class Occurrences:
             if type_ == types[other] and old.details.get(node) == new.details.get(other):
                 continue
             details = self._other_details(node, other)
+            if type_ == types[other] and not any(details):
+                continue
             is_argument = node > old.omitted and not old.inputs[node] and node not in old.contents
             is_signature = is_argument and UNKNOWN_TYPE not in (type_, types[other])
             if _agree(type_, types[other]) and not is_signature and not any(details):
@@ -206,7 +212,7 @@ class Occurrences:
             value, theirs = old.value(node), new.value(other)
             if value and theirs and held is not None and new.bound.get(other) not in (None, held):
                 ops = next(iter(value.users), None), next(iter(theirs.users), None)
-                yield Restated(True, value, theirs, ops, ({}, {}), False)
+                yield Restated(True, value, theirs, ops, ({}, {}), False, has_other_elements=True)
 
 
 def _counts(side: Side, node: int) -> bool:
@@ -215,7 +221,7 @@ def _counts(side: Side, node: int) -> bool:
 
 
 def _read(side: Side, node: int, slot: int) -> Value | None:
-    return side.op(node).operands[slot] if node < side.op_count else side.region(node).outputs[slot]
+    return side.op(node).operands[slot] if node < side.op_count else side.outputs(node)[slot]
 
 
 def _op_at(side: Side, node: int) -> Op | None:

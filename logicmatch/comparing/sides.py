@@ -6,21 +6,27 @@ An op's inputs are its operands, then its regions, then the bodies that it names
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from functools import cache, cached_property, partial
 from itertools import count
+from typing import NamedTuple
 
 from logicmatch.comparing.contents import content
+from logicmatch.comparing.definitions import renamed
+from logicmatch.comparing.interfaces import Interface
+from logicmatch.comparing.ordering import predecessors
 from logicmatch.comparing.symbols import Renaming
 from logicmatch.ir.dialect import Dialect
 from logicmatch.ir.graph import Graph
-from logicmatch.ir.parts import UNKNOWN_TYPE, Attribute, Op, Region, ShapeScope, Type, Value
+from logicmatch.ir.parts import ELEMENTS, UNKNOWN_TYPE, UNREAD, Attribute, Op, Region, ShapeScope, Type, Value
 from logicmatch.slicing.columns import NONE, columns_of
 
 Attributes = Mapping[str, Attribute]
 
 _STRUCTURE = ("labels", "inputs", "homes", "types", "controls")
 _NO_SCOPE = ShapeScope()
+_HOLDS_ELEMENTS = re.compile(r"(?:sparse_|initial_)?values?|value_(?:float|int)s?").fullmatch
 
 
 class Numbers(dict[Hashable, int]):
@@ -31,23 +37,40 @@ class Numbers(dict[Hashable, int]):
         return number
 
 
+class Terms(NamedTuple):
+    """What both sides of a comparison go by. Saved facts know less than their dump, and then set the terms."""
+
+    numbers: Numbers
+    with_weights: bool
+    with_details: bool
+    spell: Callable[[Attribute], str]
+    dialect: Dialect
+
+
 class Side:
     """A node's `kind` says what it can pair with, and its `label` all that it is but for its type and edges.
 
-    Both sides go by one `dialect` in what they leave out, as saved facts know less of that than their dump.
+    `renamings` give size symbols their names on the other side, and `old_names` each module's definitions.
     """
 
     def __init__(
         self,
         graph: Graph,
-        numbers: Numbers,
-        with_weights: bool,
-        spell: Callable[[Attribute], str],
-        dialect: Dialect,
+        terms: Terms,
+        interface: Interface,
         renamings: Mapping[ShapeScope, Renaming],
+        old_names: Mapping[int, Mapping[str, str]],
     ) -> None:
-        self.graph, self.spell = graph, spell
-        self.numbers, self._dialect, self._renamings = numbers, dialect, renamings
+        numbers, with_weights, with_details, spell, dialect = terms
+        self.graph, self.spell, self.numbers, self._dialect = graph, spell, numbers, dialect
+        self._interface, self._renamings, self._old_names = interface, renamings, old_names
+        self._with_details = with_details
+        self._details_of = graph.dialect.details if with_details else None
+        op_details = graph.dialect.op_details if with_details else None
+        self._op_details = op_details and cache(op_details)
+        restated = graph.dialect.restated
+        self._restated = restated and cache(restated)
+        self._globals = {(one.module, one.name) for one in graph.definitions if one.value and with_details}
         self._unnamed = dialect.naming_keys | dialect.location_keys
         self.op_count, self.omitted = graph.op_count, graph.op_count + len(graph.regions)
         self.kinds = [numbers[None]] * (self.omitted + 1)
@@ -55,7 +78,6 @@ class Side:
         self.types: list[Type] = [UNKNOWN_TYPE] * len(self)
         self.inputs: list[tuple[int, ...]] = [()] * len(self)
         self.homes = [self.omitted] * len(self)
-        self.controls: dict[int, frozenset[int]] = {}  # the ops that must run first, in no order
         self.contents: dict[int, bytes | None] = {}  # of each constant
         self.bound: dict[int, bytes | None] = {}  # the contents of the arguments that come with their weights
         # By label: one node stands for all equal constants that no op makes.
@@ -64,6 +86,7 @@ class Side:
         self.arguments: dict[int, list[int]] = {}
         self.details: dict[int, Attributes] = {}  # of the values that have any
         self.named: list[int] = []  # the ops with an attribute that the outside knows them by
+        self.unread: list[tuple[int, str]] = []  # the ops with a detail that was not read, and its key
         self.called: set[int] = set()
         self.with_regions = {region.parent.id for region in graph.regions if region.parent}
         self._names: dict[int, set[str]] = {}
@@ -72,10 +95,11 @@ class Side:
         self._columns = columns_of(graph)
         self._content = cache(partial(content, with_weights=with_weights, spell=spell))
         ops, values = graph.samples()
+        self._op_samples = ops
+        self.controls = predecessors(graph, ops, with_details)  # the ops that must run first, in no order
         self._add_results(values)
         self._add_leaves(values)
         self._add_ops(ops)
-        self._add_controls(ops)
         self._add_regions()
         for node in range(len(self)) if renamings else ():
             if renaming := renamings.get(self.scope(node)):
@@ -107,6 +131,11 @@ class Side:
     def region(self, node: int) -> Region:
         return self.graph.regions[node - self.op_count]
 
+    def outputs(self, node: int) -> list[Value]:
+        """Of a region, in the order of the other side's names."""
+        region = self.region(node)
+        return self._interface.outputs.get(region, region.outputs)
+
     def scope(self, node: int) -> ShapeScope:
         home = node if self.is_region(node) else self.homes[node]
         return _NO_SCOPE if home == self.omitted else self.region(home).function.scope
@@ -133,19 +162,35 @@ class Side:
                 attributes = {key: value for key, value in attributes.items() if key not in self._unnamed}
             if node in self.with_regions:
                 attributes = {**attributes, **dict.fromkeys(self._dialect.region_keys(op.source), "@")}
+            function = op.region.function
+            is_global = self._globals and (function.module, attributes.get("sym_name")) in self._globals
+            if is_global or self.contents.get(node) is not None:
+                attributes = {key: value for key, value in attributes.items() if not _HOLDS_ELEMENTS(key)}
+            if details := self._op_details and self._op_details(self._op_samples[node].source):
+                attributes = {**attributes, **details}
         elif self.is_region(node) and (region := self.region(node)).parent is None:
-            stated, names = region.function.attributes, {region.function.name}
+            function = region.function
+            stated, names = function.attributes, {function.name}
             attributes = {key: stated[key] for key in stated if key not in self._dialect.signature_keys}
+            attributes = {**attributes, **function.details} if self._with_details else attributes
         else:
             return {}
-        if self.contents.get(node) is not None:
-            attributes = {key: value for key, value in attributes.items() if "value" not in key}
         if names:
             attributes = {key: _without(names, value) for key, value in attributes.items()}
+        if old_names := self._old_names.get(function.module):
+            attributes = {key: renamed(value, old_names) for key, value in attributes.items()}
+        if node in self._interface.names:
+            attributes = {**attributes, **self._interface.names[node]}
         if self._renamings and (renaming := self._renamings.get(self.scope(node))):
             keys = self._dialect.size_keys & attributes.keys()
             return {**attributes, **{key: renaming.of_attribute(attributes[key]) for key in keys}}
         return attributes
+
+    def restated(self, node: int) -> Mapping[str, str]:
+        """What the dump says a second time of an op or a region. A view's regions are not the dump's."""
+        if self._restated and node < self.op_count:
+            return self._restated(self._op_samples[node].source)
+        return self._restated(self.region(node)) if self._restated and not self.graph.viewed else {}
 
     @cached_property
     def users(self) -> list[list[tuple[int, int]]]:
@@ -180,7 +225,7 @@ class Side:
 
     def _add_results(self, samples: Sequence[Value]) -> None:
         columns, nodes, types = self._columns, self._nodes, self.types
-        details_of = self._dialect.details
+        details_of = self._details_of
         self.homes[: self.op_count] = map(self.op_count.__add__, columns.regions)
         for op, start, middle, end in zip(count(), columns.starts, columns.middles, columns.ends):
             for slot in range(middle, end):
@@ -194,35 +239,62 @@ class Side:
                     node = nodes[value] = op
                     types[node] = sample.type
                 if details_of and (details := details_of(sample.source)):
-                    self.details[node] = details
+                    self.details[node] = self._in_old_names(details, self.homes[op])
                 if start == middle and sample.is_const:
-                    self.contents[node] = self._content(sample)
+                    self.contents[node] = self._held(sample, self.details.get(node, {}), op)
 
     def _add_leaves(self, samples: Sequence[Value]) -> None:
-        nodes, literals, details_of = self._nodes, dict[Value, int](), self._dialect.details
+        nodes, literals, details_of = self._nodes, dict[Value, int](), self._details_of
         for home, region in enumerate(self.graph.regions, self.op_count):
-            own = (value.id for value in region.arguments if not samples[value.id].is_const)
+            arguments = self._interface.arguments.get(region, region.arguments)
+            own = (value.id for value in arguments if not samples[value.id].is_const)
             self.arguments[home] = [
                 self._add(value, samples[value], "argument", (), home) for value in own if nodes[value] < 0
             ]
             for node in self.arguments[home]:
                 if (sample := samples[self._value_ids[node]]).tensor:
                     self.bound[node] = self._content(sample)
-            for argument in region.arguments:
-                if details_of and (details := details_of(argument.source)):
-                    self.details[nodes[argument.id]] = details
+            for argument in region.arguments if details_of else ():
+                if details_of and nodes[argument.id] >= 0 and (details := details_of(argument.source)):
+                    self.details[nodes[argument.id]] = self._in_old_names(details, home)
         for value in [value for value, node in enumerate(nodes) if node < 0]:
             sample = samples[value]
             if not sample.is_const:
-                self._add(value, sample, "free", (), self.omitted)
+                node = self._add(value, sample, "free", (), self.omitted)
+                if details_of and (details := details_of(sample.source)):
+                    self.details[node] = details
             elif sample in literals:
                 nodes[value] = literals[sample]
             elif self.contents[node := self._constant(value, sample)] is not None:
                 nodes[value] = literals[sample] = node
 
+    def _in_old_names(self, details: Attributes, home: int) -> Attributes:
+        """A value's details may name definitions, as a sharding names its mesh, and size symbols."""
+        if not (self._old_names or self._renamings):
+            return details
+        function = self.region(home).function
+        names, renaming = self._old_names.get(function.module, {}), self._renamings.get(function.scope)
+        if ELEMENTS in details:
+            return details
+        details = {key: renamed(value, names) for key, value in details.items()}
+        return {key: renaming.of_attribute(value) for key, value in details.items()} if renaming else details
+
+    def _held(self, sample: Value, details: Attributes, op: int | None = None) -> bytes | None:
+        """A constant's content. Elements that are no numbers are compared as a detail or an attribute."""
+        held = self._content(sample)
+        if held is None and op is not None:
+            maker = self._op_samples[op]
+            details = {
+                **details,
+                **maker.attributes,
+                **(self._op_details(maker.source) if self._op_details else {}),
+            }
+        return b"" if held is None and ELEMENTS in details else held
+
     def _constant(self, value: int, sample: Value) -> int:
-        details = self._dialect.details(sample.source) if self._dialect.details else {}
-        stated = (sample.type, held := self._content(sample), *details.items())
+        details = self._details_of(sample.source) if self._details_of else {}
+        spelled = self.spell(tuple(sorted(details.items()))) if details else ""
+        stated = (sample.type, held := self._held(sample, details), spelled)
         label = self.numbers["constant", stated]
         if label in self.literals:
             return self.literals[label]
@@ -260,6 +332,7 @@ class Side:
         if keys := self._dialect.naming_keys:
             self.named = [node for node, op in enumerate(samples) if not keys.isdisjoint(op.attributes)]
         spelled: dict[Hashable, str] = {}
+        named = self._interface.names
         rows = zip(count(), samples, columns.starts, columns.middles, columns.ends)
         for node, sample, start, middle, end in rows:
             results = None if end - middle == 1 else tuple([one != omitted for one in slots[middle:end]])
@@ -269,22 +342,15 @@ class Side:
             if sample in opening:
                 self.inputs[node] += tuple(self._bodies(self.op(node)))
             held = self.contents.get(node)
-            key = sample, held is None, node in self._names, self.scope(node) if self._renamings else None
+            scope = self.scope(node) if self._renamings or self._old_names else None
+            key = node if node in named else (sample, held is None, node in self._names, scope)
             if key not in spelled:
                 spelled[key] = self._spelled(node)
+                if UNREAD in spelled[key]:
+                    self.unread += [
+                        (node, key) for key, its in self.attributes(node).items() if its == UNREAD
+                    ]
             self.labels[node] = numbers[sample.kind, middle - start, results, spelled[key], held]
-
-    def _add_controls(self, samples: Sequence[Op]) -> None:
-        """To read a value after a write in place is not the same as to read it before."""
-        first: dict[int, set[int]] = {}
-        for source, op in self.graph.controls:
-            first.setdefault(op.id, set()).add(source.id)
-        writers: dict[Value | None, int] = {}
-        for op in self.graph.ops if any(sample.writes for sample in set(samples)) else ():
-            if earlier := {writers[value] for value in op.operands if value in writers}:
-                first.setdefault(op.id, set()).update(earlier)
-            writers |= dict.fromkeys(op.writes, op.id)
-        self.controls = {node: frozenset(first[node]) for node in sorted(first)}
 
     def _bodies(self, op: Op) -> list[int]:
         called = {name: self.op_count + body.id for name, _, body in self.graph.callees(op) if body}
@@ -301,13 +367,18 @@ class Side:
             kind = "region" if region.parent else "function"
             self.kinds[node] = self.numbers[(kind,)]
             self.labels[node] = self.numbers[kind, len(region.outputs), self._spelled(node)]
-            self.inputs[node] = tuple(map(self.node, region.outputs))
+            self.inputs[node] = tuple(map(self.node, self.outputs(node)))
             if region.parent:
                 self.homes[node] = self.op_count + region.parent.region.id
 
     def _spelled(self, node: int) -> str:
         attributes = self.attributes(node)
         return self.spell(tuple(sorted(attributes.items()))) if attributes else ""
+
+
+def differing_keys(old: Attributes, new: Attributes, spell: Callable[[Attribute], str]) -> list[str]:
+    keys = {**old, **new}
+    return [key for key in keys if key not in old or key not in new or spell(old[key]) != spell(new[key])]
 
 
 def _without(names: set[str], value: Attribute) -> Attribute:

@@ -4,20 +4,21 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from itertools import count
 from typing import NamedTuple
 
 from logicmatch.comparing import notation
 from logicmatch.comparing.growing import Pairs
 from logicmatch.comparing.occurrences import Hunk
-from logicmatch.comparing.sides import Attributes, Numbers, Side
+from logicmatch.comparing.sides import Attributes, Numbers, Side, differing_keys
 
 # A larger hunk is only counted.
 _OPS_SPELLED = 40
 _OPERANDS_SPELLED = 16
 _KINDS_LISTED = 8
 _ATTRIBUTE_WIDTH = 200
+_CONTEXT = 40
 _LETTERS = "xyzuvwpqrs"
 _HOLE = re.compile("\0([0-9]+)\0")
 
@@ -106,23 +107,36 @@ def _are_plain(side: Side, nodes: list[int]) -> bool:
 
 
 def _attribute_changes(pairs: Pairs, node: int, other: int) -> tuple[list[str], list[str]]:
-    old, new, spell = pairs.old.attributes(node), pairs.new.attributes(other), pairs.old.spell
-    keys = sorted(
-        key for key in {*old, *new} if key not in old or key not in new or spell(old[key]) != spell(new[key])
-    )
-    before, after = (cut_keywords({key: own[key] for key in keys if key in own}) for own in (old, new))
-    return before, after
+    old, new = pairs.old.attributes(node), pairs.new.attributes(other)
+    return contrasted(old, new, sorted(differing_keys(old, new, pairs.old.spell)))
 
 
-def cut_keywords(attributes: Attributes) -> list[str]:
-    texts = ((key, notation.literal(value)) for key, value in attributes.items())
-    return notation.keywords(
-        (key, text[:_ATTRIBUTE_WIDTH] + "..." * (len(text) > _ATTRIBUTE_WIDTH)) for key, text in texts
-    )
+def contrasted(old: Attributes, new: Attributes, keys: Sequence[str]) -> tuple[list[str], list[str]]:
+    """`key=value` on each side. A long value is cut to the part around its first difference."""
+    before, after = ({key: notation.literal(own[key]) for key in keys if key in own} for own in (old, new))
+    for key in keys:
+        texts = before.get(key, ""), after.get(key, "")
+        if max(map(len, texts)) > _ATTRIBUTE_WIDTH:
+            start = max(_alike_at_start(*texts) - _CONTEXT, 0)
+            alike_at_end = _alike_at_start(*(text[start:][::-1] for text in texts))
+            for own in (own for own in (before, after) if key in own):
+                end = min(len(own[key]) - alike_at_end + _CONTEXT, start + _ATTRIBUTE_WIDTH)
+                end = max(end, start + 2 * _CONTEXT)
+                own[key] = "..." * bool(start) + own[key][start:end] + "..." * (end < len(own[key]))
+    return notation.keywords(before.items()), notation.keywords(after.items())
+
+
+def _alike_at_start(first: str, second: str) -> int:
+    differing = (place for place, (one, other) in enumerate(zip(first, second, strict=False)) if one != other)
+    return next(differing, min(len(first), len(second)))
 
 
 def _counted(side: Side, nodes: list[int]) -> str:
-    counts = Counter(side.op(node).kind for node in nodes if node < side.op_count)
+    return counted_kinds(side.op(node).kind for node in nodes if node < side.op_count)
+
+
+def counted_kinds(kinds: Iterable[str]) -> str:
+    counts = Counter(kinds)
     listed = sorted(counts.items(), key=lambda entry: (-entry[1], entry[0]))
     words = [f"{number:,} {kind}" for kind, number in listed[:_KINDS_LISTED]] + ["..."] * (
         len(listed) > _KINDS_LISTED

@@ -5,36 +5,48 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Any
 
-from logicmatch.facts.schema import VERSION
+from logicmatch.facts.schema import KEY_ROLES, VERSION
 from logicmatch.facts.terms import as_float32, attribute_term
 from logicmatch.ir import dims
 from logicmatch.ir.dialect import Dialect
 from logicmatch.ir.graph import Graph
-from logicmatch.ir.parts import Attribute, Op, Placeholder, ShapeScope, Value
+from logicmatch.ir.parts import Attribute, Definition, Op, Placeholder, ShapeScope, Value
 from logicmatch.ir.tensors import Scalar
 
 Fact = tuple[Any, ...]
 """A predicate, then its arguments."""
 
 
-def facts_text(graph: Graph) -> str:
-    lines = [f"logicmatch_facts({VERSION})."]
-    lines += [" ".join(map(_spelled, group)) for group in fact_groups(graph) if group]
+def facts_text(graph: Graph, with_digests: bool = True) -> str:
+    """`with_digests` reads every weight, so that `diff` can tell later whether one changed."""
+    # Older facts stay of version 2, which promises no details.
+    lines = [f"logicmatch_facts({VERSION if graph.dialect.states_details else 2})."]
+    lines += [" ".join(map(_spelled, group)) for group in fact_groups(graph, with_digests) if group]
     return "\n".join([*lines, "end_of_facts.\n"])
 
 
-def fact_groups(graph: Graph) -> Iterator[list[Fact]]:
+def fact_groups(graph: Graph, with_digests: bool = False) -> Iterator[list[Fact]]:
     """The facts, grouped by the thing that they describe."""
     yield from ([("module", index, title)] for index, title in enumerate(graph.modules))
     yield [("reshapes", kind) for kind in sorted(graph.dialect.reshapes)]
     yield [("loops_back", kind) for kind in sorted(graph.dialect.loops_back)]
     yield [("dump_digits", digits)] if (digits := graph.dialect.printed_digits) else []
     yield [("dump_allows", "trimmed operands")] if graph.dialect.trims_operands else []
+    yield [("dump_allows", "any order")] if not graph.dialect.runs_in_order else []
+    yield [("dump_allows", "fetching by name")] if graph.dialect.fetches_by_name else []
+    yield from (
+        [("dump_key", role, key) for key in sorted(getattr(graph.dialect, role))] for role in KEY_ROLES
+    )
+    for number, definition in enumerate(graph.definitions):
+        yield list(_definition_facts(number, definition, with_digests))
     scopes: dict[ShapeScope, int] = {}
     for function in graph.functions:
         body, scope = function.body.id, scopes.setdefault(function.scope, len(scopes))
         attributes = [("function_attribute", body, key, value) for key, value in function.attributes.items()]
         yield [("function", body, function.name, function.module, scope), *attributes]
+        yield [("function_detail", body, *detail) for detail in function.details.items()]
+        yield [("function_input", body, *entry) for entry in enumerate(function.input_names)]
+        yield [("function_output", body, *entry) for entry in enumerate(function.output_names)]
     for shape_scope, number in scopes.items():
         for left, right, origin, _ in shape_scope.ties:
             yield [("tie", number, size_term(left), size_term(right), origin)]
@@ -47,7 +59,9 @@ def fact_groups(graph: Graph) -> Iterator[list[Fact]]:
         outputs = [("output", region.id, index, value.id) for index, value in enumerate(region.outputs)]
         yield [*parent, *arguments, *outputs]
     yield from ([*_op_facts(op), *_meaning_facts(op, graph.dialect)] for op in graph.ops)
-    yield from map(_value_facts, graph.values)
+    for value in graph.values:
+        details = graph.dialect.details(value.source).items() if graph.dialect.details else ()
+        yield [*_value_facts(value, with_digests), *(("value_detail", value.id, *one) for one in details)]
 
 
 def size_term(size: dims.Size) -> Attribute:
@@ -90,6 +104,26 @@ def _meaning_facts(op: Op, dialect: Dialect) -> Iterator[Fact]:
             yield "op_call_arguments", op.id, index, tuple(value and value.id for value in arguments)
     if location := dialect.location(op):
         yield "op_location", op.id, *location
+    if access := dialect.state_access(op):
+        yield "op_state", op.id, access
+    if dialect.op_details:
+        yield from (("op_detail", op.id, *detail) for detail in dialect.op_details(op.source).items())
+
+
+def _definition_facts(number: int, definition: Definition, with_digests: bool) -> Iterator[Fact]:
+    yield "module_definition", number, definition.module, definition.kind, definition.name
+    yield from (("module_definition_attribute", number, *entry) for entry in definition.attributes.items())
+    if value := definition.value:
+        dtype, shape = value.type
+        sizes = None if shape is None else tuple(None if one is None else size_term(one) for one in shape)
+        yield "module_definition_value", number, dtype, sizes, _digest(value) if with_digests else None
+
+
+def _digest(value: Value) -> str | None:
+    from logicmatch.ir.digests import digest_of
+
+    held = digest_of(value)
+    return None if held is None else held.hex()
 
 
 def _elements(value: Value) -> tuple[Scalar, ...] | None:
@@ -103,15 +137,18 @@ def _elements(value: Value) -> tuple[Scalar, ...] | None:
     return None if is_wide else numbers
 
 
-def _value_facts(value: Value) -> list[Fact]:
+def _value_facts(value: Value, with_digests: bool) -> list[Fact]:
     dtype, shape = value.type
     elements = _elements(value)
+    is_left_out = value.tensor and elements is None and value.scalar is None
+    digest = _digest(value) if with_digests and is_left_out else None
     stated = [
         (True, ("name", value.id, value.name)),
         (value.is_arg, ("is_arg", value.id)),
         (value.is_const, ("is_const", value.id)),
         (value.scalar is not None, ("scalar", value.id, value.scalar)),
         (elements is not None, ("const_elements", value.id, elements)),
+        (digest is not None, ("const_digest", value.id, digest)),
         (dtype is not None, ("dtype", value.id, dtype)),
         (shape is not None, ("rank", value.id, len(shape or ()))),
     ]

@@ -1,6 +1,6 @@
 """The predicates of a dump's facts. docs/logic.md says what each means."""
 
-VERSION = 2
+VERSION = 3
 
 # Each predicate's arguments, in the order that the facts are applied.
 PREDICATES: dict[str, tuple[type, ...]] = {
@@ -41,4 +41,19 @@ PREDICATES: dict[str, tuple[type, ...]] = {
     "op_call_body": (int, int, int),
     "op_call_arguments": (int, int, tuple),
     "op_location": (int, str, str, str),
+    # From version 3.
+    "dump_key": (str, str),
+    "const_digest": (int, str),
+    "value_detail": (int, str, object),
+    "op_detail": (int, str, object),
+    "op_state": (int, str),
+    "function_detail": (int, str, object),
+    "function_input": (int, int, str),
+    "function_output": (int, int, str),
+    "module_definition": (int, int, str, str),
+    "module_definition_attribute": (int, str, object),
+    "module_definition_value": (int, object, object, object),
 }
+
+KEY_ROLES = ("naming_keys", "location_keys", "signature_keys", "size_keys", "variables")
+"""The fields of a dialect whose members `dump_key` lists."""

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import mmap
 import os
 from pathlib import Path
 
@@ -45,7 +44,7 @@ def _unread(source: Source, taken_for: str | None = None) -> NotADumpError | Non
 
 
 def _read_as(source: Source, format: Format, form: Form) -> Graph:
-    source.is_binary = form.is_binary
+    source.is_binary, source.reader = form.is_binary, form.reader
     source.read_only_as = form.read_only_as if format.writer else f"{format.name} dumps"
     if form.has_size_limit and len(source.data) > limits.BINARY_BYTES:
         raise source.error(
@@ -56,6 +55,7 @@ def _read_as(source: Source, format: Format, form: Form) -> Graph:
         graph: Graph = format.module(form.reader).read(source)
     graph.file, graph.format = source.name, format.name
     graph.source = source
+    source.note_companions(graph.companions)
     files.note_dump(source.name, graph.companions)
     return graph
 
@@ -70,7 +70,7 @@ def open_source(path: str | os.PathLike[str], infer: bool = False) -> Source:
             size = os.fstat(stream.fileno()).st_size
             if size < _MAPPED_FROM_BYTES:
                 return Source(name, stream.read(size or limits.BINARY_BYTES + 1), infer)
-            return Source(name, mmap.mmap(stream.fileno(), 0, access=mmap.ACCESS_READ), infer)
+            return Source.mapped(name, stream.fileno(), infer)
     except OSError as fault:
         raise DumpError(
             fault.strerror or str(fault), file=name, advice="Name a dump file that can be read."

@@ -5,7 +5,7 @@ from __future__ import annotations
 from importlib import import_module
 from typing import Any, NamedTuple
 
-from logicmatch.formats.onnx.signatures import ONNX_HEADER, ONNX_OTHER_TEXT
+from logicmatch.formats.onnx.signatures import ONNX_HEADER, ONNX_JSON, ONNX_OTHER_TEXT, ONNX_TEXTPROTO
 
 
 class Form(NamedTuple):
@@ -75,6 +75,7 @@ FORMATS = (
         (
             Form(".read.binary", r"\x08[\x01-\x3f](?:[\x12\x1a\x22\x28\x32\x3a\x42]|\Z)", is_binary=True),
             Form(".read.text", f"{ONNX_HEADER}|{ONNX_OTHER_TEXT}"),
+            Form(".read.protobuf_text", f"{ONNX_TEXTPROTO}|{ONNX_JSON}"),
         ),
         (".onnx", ".onnxtxt"),
         writer=".write.writer",

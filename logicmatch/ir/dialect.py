@@ -91,4 +91,3 @@ class Dialect(NamedTuple):
     size_keys: frozenset[str] = frozenset()
     """Attributes whose text may name size symbols."""
     unkept: Sequence[tuple[str, str]] = ()
-    """What the graph leaves out though it matters: words for each, and a regex that finds it in the text."""

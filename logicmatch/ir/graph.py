@@ -56,6 +56,7 @@ class Graph:
         self.viewed: Graph | None = None  # the graph that this is a view of
         self.other_names: Sequence[tuple[str, Value]] = ()  # in a view, what the dump also calls some values
         self.warnings: list[str] = []
+        self.may_be_cut: str | None = None  # the warning, if it lacks what a whole dump mostly has
         self.regions: list[Region] = []
         self.controls: list[tuple[Op, Op]] = []  # each control edge, from its source
         self._ops: list[Op | None] = []
@@ -139,7 +140,7 @@ class Graph:
 
     def referred(self, op: Op) -> list[Definition]:
         """The definitions that `op`'s attributes name, each as a whole string or as `@name` in a text."""
-        if not self.definitions:
+        if not self._definitions:
             return []
         module, named = op.region.function.module, self._definitions
         names = dict.fromkeys(names_in(tuple(op.attributes[key] for key in sorted(op.attributes))))
@@ -150,10 +151,11 @@ class Graph:
         return {(one.module, one.name): one for one in self.definitions if one.name}
 
     def details(self, value: Value) -> Mapping[str, Attribute]:
-        """What the dump says of a value beyond its type, with the attributes of what its op refers to."""
+        """What the dump says of a value beyond its type: of it, of its op, and of what that refers to."""
         if self.viewed:
             return self.viewed.details(value.source)
-        found: dict[str, Attribute] = {}
+        op_details = self.dialect.op_details
+        found = dict(op_details(value.producer)) if op_details and value.producer else {}
         for definition in self.referred(value.producer) if value.producer else ():
             found |= definition.attributes
         return {**found, **self.dialect.details(value)} if self.dialect.details else found

@@ -10,14 +10,21 @@ from logicmatch.ir.parts import Op, Value
 
 
 def values_called(graph: Graph, text: str) -> list[Value]:
-    """The values of this name. Failing that, the results of the nodes of this name; then of either, as a glob."""
+    """The values of this name, with or without a `%`. Or else the results of such nodes; or of either, as a glob."""
     exact = [value for value in graph.values if value.name == text]
     exact += (value for name, value in graph.other_names if name == text != value.name and value.id >= 0)
     if found := exact or _results_of_nodes(graph, text.__eq__):
         return found
+    other = text.removeprefix("%") if text.startswith("%") else f"%{text}"
+    if found := [value for value in graph.values if value.name == other]:
+        return found
     if not any(mark in text for mark in "*?["):
         return []
-    by_glob = [value for value in graph.values if fnmatchcase(value.name, text)]
+    by_glob = [
+        value
+        for value in graph.values
+        if fnmatchcase(value.name, text) or fnmatchcase(value.name.removeprefix("%"), text)
+    ]
     by_glob += _results_of_nodes(graph, lambda name: fnmatchcase(name, text))
     return sorted(set(by_glob), key=lambda value: value.id)
 

@@ -43,6 +43,8 @@ SYNTAX = "syntax"
 """The attribute that holds the words which a reader does not understand, without values' names or comments."""
 ELEMENTS = "elements"
 """The attribute or detail that stands for a constant's elements, where they are no numbers."""
+VERSIONS = "versions"
+"""The kind of the definition that holds a version for the IR, under "IR", and for each set of ops."""
 UNREAD = "(not read)"
 """The value of a detail that could change a result, and that a reader cannot get at."""
 

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping
 
-from logicmatch.ir.dialect import Callee, Dialect, Location
-from logicmatch.ir.parts import Op, Region, Value
+from logicmatch.ir.dialect import Access, Callee, Dialect, Location
+from logicmatch.ir.edits import NewOp
+from logicmatch.ir.parts import Attribute, Op, Region, Value
 
 
 class StatedMeaning:
@@ -14,6 +15,9 @@ class StatedMeaning:
         self.aliases: dict[Op, list[tuple[Value, Value]]] = {}
         self.callees: dict[Op, list[Callee]] = {}
         self.locations: dict[Op, Location] = {}
+        self.accesses: dict[Op, Access] = {}
+        self.details: dict[Value, dict[str, Attribute]] = {}
+        self.op_details: dict[Op, dict[str, Attribute]] = {}
 
     def dialect(self, base: Dialect) -> Dialect:
         """`base` gives what does not vary from op to op."""
@@ -22,6 +26,9 @@ class StatedMeaning:
             aliases=lambda op: self.aliases.get(op, ()),
             callees=lambda op: self.callees.get(op, ()),
             location=self.locations.get,
+            state_access=self.accesses.get,
+            details=(lambda value: self.details.get(value, {})) if self.details else None,
+            op_details=(lambda op: self.op_details.get(op, {})) if self.op_details else None,
         )
 
     def carry(
@@ -42,3 +49,7 @@ class StatedMeaning:
             self.callees.setdefault(copy, []).append(Callee(name, passed, body and regions.get(body)))
         if location := dialect.location(op):
             self.locations[copy] = location
+        if access := dialect.state_access(op):
+            self.accesses[copy] = access
+        if dialect.op_details and not isinstance(op, NewOp) and (details := dialect.op_details(op.source)):
+            self.op_details[copy] = dict(details)

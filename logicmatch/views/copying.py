@@ -51,7 +51,9 @@ def copied(graph: Graph, functions: Sequence[Function], title: str = "") -> Grap
     """These functions of `graph`, from any of its modules, as a graph of one module."""
     regions: dict[Region, Region] = {}
     copies = [replace(function, body=_copy(function.body, regions), module=0) for function in functions]
-    return view_of(graph, copies, [title], regions)
+    view, modules = view_of(graph, copies, [title], regions), {function.module for function in functions}
+    view.definitions = [replace(one, module=0) for one in graph.definitions if one.module in modules]
+    return view
 
 
 def _copy(body: Region, regions: dict[Region, Region]) -> Region:
@@ -75,6 +77,7 @@ def view_of(
 ) -> Graph:
     """A graph of copied functions that answers for `graph`. `regions` gives the copy of each region."""
     view = Graph(functions, modules, origin=graph.origin, dialect=_asking(graph.dialect, regions))
+    view.definitions, view.may_be_cut = graph.definitions, graph.may_be_cut
     view.file, view.format, view.source, view.reading = graph.file, graph.format, graph.source, graph.reading
     view.companions, view.warnings, view.viewed = graph.companions, list(graph.warnings), graph
     return view
@@ -103,6 +106,7 @@ def _asking(base: Dialect, regions: Mapping[Region, Region]) -> Dialect:
 
     return base._replace(
         has_effects=lambda op: base.has_effects(original(op)),
+        state_access=lambda op: base.state_access(original(op)),
         aliases=aliases,
         callees=callees,
         location=lambda op: base.location(original(op)),

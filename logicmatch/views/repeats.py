@@ -31,5 +31,6 @@ def without_repeats(graph: Graph) -> tuple[Graph, Copies] | None:
             (function.module, line - lines[0]) for (function, _), line in zip(group, lines, strict=True)
         ]
     view = Graph(list(copies), graph.modules, origin=graph.origin, dialect=graph.dialect)
+    view.definitions = graph.definitions
     view.file, view.format, view.source, view.reading = graph.file, graph.format, graph.source, graph.reading
     return view, copies

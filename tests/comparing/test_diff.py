@@ -106,7 +106,7 @@ def test_a_default_that_is_written_out_is_no_change():
 def test_the_signature():
     old = graph("y = Relu(a)")
     assert entries(old, graph("y = Relu(a)", inputs="a")) == [(1, "signature", "argument float32[4, 4]", "")]
-    assert entries(old, graph("y = Relu(a)", inputs="b, a")) == [(1, "edge", "Relu(x)", "Relu(y)")]
+    assert entries(old, graph("y = Relu(a)", inputs="c, a")) == [(1, "edge", "Relu(x)", "Relu(y)")]
     assert entries(old, graph("y = Relu(a)", inputs="a, int64[4] b")) == [
         (1, "type", "argument: float32[4, 4]", "argument: int64[4]")
     ]
@@ -125,14 +125,14 @@ def test_of_two_ops_of_a_kind_the_one_that_keeps_an_edge_stayed():
 
 @pytest.mark.parametrize("saving", [{}, {"save_as_external_data": True, "size_threshold": 0}])
 def test_one_element_of_one_weight(tmp_path, saving):
-    first, second = numpy.random.default_rng(0).normal(size=(2, 20, 20))
+    first, second = numpy.random.default_rng(0).integers(9, size=(2, 20, 20)) / 1024
     old = weighted(tmp_path / "old.onnx", first, second)
     assert run("diff", old, weighted(tmp_path / "same.onnx", first, second, **saving)).status == 0
     assert run("diff", old, weighted(tmp_path / "swapped.onnx", second, first, **saving)).status == 1
     second[19, 19] += 1e-3
     new = weighted(tmp_path / "new.onnx", first, second, **saving)
     done = run("diff", old, new)
-    assert (done.status, "other elements; at w1" in done.out) == (1, True)
+    assert (done.status, "other elements, largest difference 0.001" in done.out) == (1, True)
     assert run("diff", old, new, "--no-weights").status == 0
     assert (
         run(
@@ -285,25 +285,9 @@ def test_a_parameters_layout_and_sharding(others):
         (1, "type", "argument: layout=[1, 0]", "argument: layout=[0, 1]")
     ]
     assert entries(old, module("1,0", "manual"))[0][3] == 'argument: sharding="{manual}"'
-    facts = logicmatch.diff(old, run("facts", "-", stdin=old).out)
-    assert (bool(facts), "facts keep no layouts" in facts.warnings[0]) == (False, True)
-
-
-@pytest.mark.parametrize(
-    ("stated", "words"),
-    [
-        ("tensor<4x!quant.uniform<i8:f32, 0.{}>>", "quantised types"),
-        ("memref<4xf32, strided<[{}]>>", "layouts and encodings"),
-        ('tensor<4xf32> {{mhlo.sharding = "{{maximal device={}}}"}}', "shardings"),
-    ],
-)
-def test_what_mlirs_graph_does_not_keep_is_warned_of_if_it_differs(stated, words):
-    old, new = (
-        f"func.func @f(%a: {stated.format(n)}, %b: f32) {{\n  %0 = math.exp %b : f32\n  return\n}}\n"
-        for n in (2, 5)
-    )
-    assert [words in warning for warning in logicmatch.diff(old, new).warnings] == [True]
-    assert not logicmatch.diff(old, old).warnings
+    facts = run("facts", "-", stdin=old).out
+    assert not logicmatch.diff(old, facts)
+    assert entries(module("0,1", "replicated"), facts)
 
 
 def test_one_scale_of_a_tflite_weight(tmp_path):
@@ -335,7 +319,7 @@ def test_one_pass_or_several():
 
 def test_a_dump_and_its_facts_are_the_same():
     assert (
-        run("diff", EXAMPLES / "bert.relax", "-", stdin=run("facts", EXAMPLES / "bert.relax").out).status == 0
+        run("diff", EXAMPLES / "bert.onnx", "-", stdin=run("facts", EXAMPLES / "bert.onnx").out).status == 0
     )
 
 
@@ -380,7 +364,7 @@ def test_a_renamed_variable_of_tensorflows_is_the_same():
     node { name: "y" op: "ReadVariableOp" input: "NAME" attr { key: "dtype" value { type: DT_FLOAT } } }
     """
     difference = logicmatch.diff(text.replace("NAME", "dense/kernel"), text.replace("NAME", "dense_1/kernel"))
-    assert not difference and "1 variable(s) are in a checkpoint" in difference.warnings[0]
+    assert not difference.changes and "1 variable(s) are in a checkpoint" in difference.uncompared[0]
 
 
 def test_an_argument_whose_type_one_dump_leaves_out_is_no_change():

@@ -47,10 +47,15 @@ def test_facts_stored_as_version_1_open_whole():
     assert [fact for fact in written[1:] if not fact.startswith("op_has_effects")] == stored[1:]
 
 
-def test_facts_stored_as_version_2_open_whole():
-    stored = (DUMPS / "facts_version_2.lp").read_text()
+@pytest.mark.parametrize("version", [2, 3])
+def test_facts_stored_as_a_later_version_open_whole(version):
+    stored = (DUMPS / f"facts_version_{version}.lp").read_text()
     assert facts_text(load(stored)) == stored
-    assert all(f"{predicate}(" in stored + STORED.read_text() for predicate in PREDICATES)
+
+
+def test_every_predicate_is_stored():
+    stored = "".join(path.read_text() for path in DUMPS.glob("facts_version_*.lp"))
+    assert [predicate for predicate in PREDICATES if f"{predicate}(" not in stored] == []
 
 
 def test_facts_may_be_laid_out_in_any_way():
@@ -96,7 +101,7 @@ def test_a_name_cannot_steer_the_terminal():
 
 def test_a_newer_version_is_refused():
     with pytest.raises(DumpError, match="Upgrade"):
-        load(STORED.read_text().replace("logicmatch_facts(1)", "logicmatch_facts(3)"))
+        load(STORED.read_text().replace("logicmatch_facts(1)", "logicmatch_facts(4)"))
 
 
 def test_damaged_facts_give_located_errors():

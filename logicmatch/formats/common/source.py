@@ -3,6 +3,9 @@
 from __future__ import annotations
 
 import mmap
+import os
+import weakref
+from collections.abc import Iterable
 from functools import cached_property
 from pathlib import Path
 
@@ -11,6 +14,7 @@ from logicmatch.base.errors import DumpError
 from logicmatch.formats.common.cleaning import clean
 
 _ADVICE = "Check that this is a whole dump, as the framework wrote it, or write it again."
+_Stamp = tuple[int, int, int]
 
 
 class Source:
@@ -21,13 +25,46 @@ class Source:
 
     def __init__(self, name: str, data: bytes | mmap.mmap, infer: bool = False) -> None:
         self.name = name
-        self.data = data
+        self._data = data
+        self._mapped: tuple[int, _Stamp] | None = None
+        self._companions: dict[str, _Stamp | None] = {}
         self.infer = infer
         self.frozen = False  # whether types may rest on the defaults of inputs
         self.folder: Path | None = None  # where the files that it refers to lie, if it is a file itself
         self.attached: dict[str, bytes | bytearray] = {}  # such files that are not on disk yet
         self.is_binary = False  # set once its format is known
+        self.reader = ""  # and so is this: the module that reads its form
         self.read_only_as: str | None = None  # what to call it, if no writer can give it back in this form
+
+    @classmethod
+    def mapped(cls, name: str, descriptor: int, infer: bool) -> Source:
+        source = cls(name, mmap.mmap(descriptor, 0, access=mmap.ACCESS_READ), infer)
+        # The file is known by a descriptor: another may take its name, and that does a mapping no harm.
+        source._mapped = os.dup(descriptor), _stamp(descriptor)
+        weakref.finalize(source._data, os.close, source._mapped[0])
+        return source
+
+    @property
+    def data(self) -> bytes | mmap.mmap:
+        self.check()
+        return self._data
+
+    def check(self) -> None:
+        """Refuses a mapped file that was written since. Call it before reading a view of `data` that was kept."""
+        if self._mapped and _stamp(self._mapped[0]) != self._mapped[1]:
+            raise _changed(self.name)
+
+    def note_companions(self, names: Iterable[str]) -> None:
+        """Files in `folder` whose content is read only when it is asked for."""
+        for name in names if self.folder else ():
+            try:
+                self._companions[name] = _stamp(Path(self.folder or "", name))
+            except (OSError, ValueError):
+                self._companions[name] = None
+
+    def check_companion(self, name: str, descriptor: int) -> None:
+        if self._companions.get(name) not in (None, _stamp(descriptor)):
+            raise _changed(str(Path(self.name).parent / name))
 
     @cached_property
     def text(self) -> str:
@@ -62,6 +99,19 @@ class Source:
 
     def too_deep(self, line: int | None = None) -> DumpError:
         return self.error(f"regions or brackets nest more than {limits.NESTING} deep", line)
+
+
+def _stamp(file: int | Path) -> _Stamp:
+    status = os.stat(file)  # noqa: PTH116 (takes a descriptor)
+    return status.st_ino, status.st_size, status.st_mtime_ns
+
+
+def _changed(file: str) -> DumpError:
+    return DumpError(
+        "this file was written after it was loaded, so its weights are no longer the graph's",
+        file=file,
+        advice="Load it again. To keep both graphs, save the new model under another name.",
+    )
 
 
 class LineCounter:

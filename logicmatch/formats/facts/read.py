@@ -10,13 +10,25 @@ from functools import partial
 from typing import Any
 
 from logicmatch.base import limits
-from logicmatch.facts.schema import PREDICATES
+from logicmatch.facts.schema import KEY_ROLES, PREDICATES
 from logicmatch.formats.common.source import Source
-from logicmatch.formats.facts.tables import ADVICE, Table, states_meaning, tables_of
+from logicmatch.formats.facts.tables import ADVICE, Table, tables_of, version_of
 from logicmatch.ir import dims
 from logicmatch.ir.dialect import Callee, Dialect, Location
+from logicmatch.ir.digests import Digested
 from logicmatch.ir.graph import Graph
-from logicmatch.ir.parts import Function, Known, Op, Placeholder, Region, ShapeScope, Tie, Type, Value
+from logicmatch.ir.parts import (
+    Definition,
+    Function,
+    Known,
+    Op,
+    Placeholder,
+    Region,
+    ShapeScope,
+    Tie,
+    Type,
+    Value,
+)
 from logicmatch.ir.stated import StatedMeaning
 from logicmatch.ir.tensors import Listed, Scalar
 
@@ -64,6 +76,8 @@ class _Builder:
         self._digits: int | None = None
         self._allowed: set[str] = set()
         self._placeholders: set[str] = set()
+        self._keys: dict[str, set[str]] = {role: set() for role in KEY_ROLES}
+        self._definitions: list[Definition] = []
         self._meaning = StatedMeaning()
         self._values: dict[int, Value] = {}
         self._dtypes: dict[Value, str] = {}
@@ -94,11 +108,23 @@ class _Builder:
                 if op.operands is _UNSTATED or _UNSTATED in op.operands or _UNSTATED in op.results
             ),
         )
-        base = Dialect(frozenset(self._reshapes), frozenset(self._loops_back), printed_digits=self._digits)
-        base = base._replace(trims_operands="trimmed operands" in self._allowed, region_keys=_region_keys)
-        base = base._replace(states_calls=states_meaning(source) or len(self._functions) < 2)
+        base = Dialect(
+            frozenset(self._reshapes),
+            frozenset(self._loops_back),
+            printed_digits=self._digits,
+            trims_operands="trimmed operands" in self._allowed,
+            states_calls=version_of(source) > 1 or len(self._functions) < 2,
+            states_details=version_of(source) > 2,
+            runs_in_order="any order" not in self._allowed,
+            fetches_by_name="fetching by name" in self._allowed,
+            region_keys=_region_keys,
+        )
+        keys: dict[str, Any] = {role: frozenset(members) for role, members in self._keys.items()}
         graph = Graph(
-            list(self._functions.values()), self._modules or [""], dialect=self._meaning.dialect(base)
+            list(self._functions.values()),
+            self._modules or [""],
+            dialect=self._meaning.dialect(base._replace(**keys)),
+            definitions=self._definitions,
         )
         _refuse(source, (op for op in ops if op.id < 0))
         return graph
@@ -140,7 +166,7 @@ class _Builder:
     def add_function(self, body: int, name: str, module: int, scope: int) -> None:
         if not 0 <= module < max(len(self._modules), 1):
             raise ValueError
-        self._functions[body] = Function(name, self._place(body), module, scope=self._scopes[scope])
+        self._functions[body] = Function(name, self._place(body), module, {}, self._scopes[scope], [], [])
 
     def add_function_attribute(self, body: int, key: str, value: Any) -> None:
         self._functions[body].attributes = {**self._functions[body].attributes, key: value}
@@ -249,6 +275,47 @@ class _Builder:
     def add_op_location(self, op: int, source: str, scope: str, node: str) -> None:
         self._meaning.locations[self._ops[op]] = Location(source, scope, node)
 
+    def add_dump_key(self, role: str, key: str) -> None:
+        self._keys[role].add(key)
+
+    def add_const_digest(self, value: int, digest: str) -> None:
+        constant = self._values[value]
+        constant.tensor = _digested(self._dtypes.get(constant), self._shapes.get(value), digest)
+
+    def add_value_detail(self, value: int, key: str, detail: Any) -> None:
+        _define(self._meaning.details.setdefault(self._values[value], {}), key, detail)
+
+    def add_op_detail(self, op: int, key: str, detail: Any) -> None:
+        _define(self._meaning.op_details.setdefault(self._ops[op], {}), key, detail)
+
+    def add_op_state(self, op: int, access: Any) -> None:
+        if access not in ("reads", "changes"):
+            raise ValueError
+        _define(self._meaning.accesses, self._ops[op], access)
+
+    def add_function_detail(self, body: int, key: str, detail: Any) -> None:
+        _define(self._functions[body].details, key, detail)
+
+    def add_function_input(self, body: int, index: int, name: str) -> None:
+        _append(self._functions[body].input_names, index, name)
+
+    def add_function_output(self, body: int, index: int, name: str) -> None:
+        _append(self._functions[body].output_names, index, name)
+
+    def add_module_definition(self, number: int, module: int, kind: str, name: str) -> None:
+        _append(self._definitions, number, Definition(kind, name, module=module))
+
+    def add_module_definition_attribute(self, number: int, key: str, value: Any) -> None:
+        _define(self._definitions[number].attributes, key, value)
+
+    def add_module_definition_value(self, number: int, dtype: Any, sizes: Any, digest: Any) -> None:
+        if not isinstance(dtype, str | None):
+            raise TypeError
+        shape = None if sizes is None else tuple(None if size is None else _size(size) for size in sizes)
+        tensor = None if digest is None else _digested(dtype, shape, digest)
+        definition = self._definitions[number]
+        definition.value = Value(definition.name, Type(dtype, shape), is_const=True, tensor=tensor)
+
     def _place(self, region: int) -> Region:
         """A region has one owner, so regions cannot nest in a circle that a function reaches."""
         if region in self._placed:
@@ -261,6 +328,12 @@ def _region_keys(op: Op) -> list[str]:
     """Facts do not say which attributes hold regions, but they list ONNX's in the regions' order."""
     keys = [key for key in op.attributes if key in ("then_branch", "else_branch", "body")]
     return keys if len(keys) == len(op.regions) else []
+
+
+def _digested(dtype: str | None, shape: Sequence[dims.Dim] | None, digest: str) -> Digested:
+    sizes = tuple(size for size in shape or () if isinstance(size, int))
+    is_known = shape is not None and len(sizes) == len(shape)
+    return Digested(dtype or "", sizes if is_known else (-1,), bytes.fromhex(digest))
 
 
 def _refuse(source: Source, incomplete: Iterable[Op]) -> None:

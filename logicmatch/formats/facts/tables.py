@@ -67,9 +67,9 @@ def tables_of(source: Source) -> dict[str, Table]:
     return tables
 
 
-def states_meaning(source: Source) -> bool:
+def version_of(source: Source) -> int:
     start = _START.search(source.text)
-    return start is not None and int(start[1]) > 1
+    return int(start[1]) if start else 0
 
 
 def _extent(source: Source) -> tuple[int, int]:

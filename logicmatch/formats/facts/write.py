@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from functools import partial
 
 from logicmatch.facts.of_graph import facts_text
@@ -37,23 +38,15 @@ class _Copier:
 
     def graph(self) -> Graph:
         old = self._edit.graph
-        functions = [
-            Function(
-                function.name,
-                self._region(function.body),
-                function.module,
-                function.attributes,
-                function.scope,
-            )
-            for function in old.functions
-        ]
+        functions = [replace(function, body=self._region(function.body)) for function in old.functions]
         for op, copy in self._ops.items():
             copy.control_inputs = [
                 self._ops[self._edit.heirs.get(source, source)] for source in op.control_inputs
             ]
             copy_of = self._made if isinstance(op, NewOp) else partial(self._operand, self._homes[op])
             self._meaning.carry(old.dialect, op, copy, copy_of, self._regions)
-        return Graph([*functions, *self._lifted], old.modules, dialect=self._meaning.dialect(old.dialect))
+        dialect = self._meaning.dialect(old.dialect)
+        return Graph([*functions, *self._lifted], old.modules, dialect=dialect, definitions=old.definitions)
 
     def _operand(self, copies: dict[Value, Value], value: Value) -> Value:
         return self._value(self._edit.successors.get(value, value), copies)
@@ -122,6 +115,9 @@ class _Copier:
             )
             copies[value].scalar = value.scalar if kept else None
             copies[value].tensor = value.tensor if kept else None
+            details_of = self._edit.graph.dialect.details
+            if details_of and kept and not is_new(value) and (details := details_of(value.source)):
+                self._meaning.details[copies[value]] = dict(details)
             if isinstance(value, NewConstant):
                 copies[value].tensor = literal_tensor(value.literal, copies[value].type.dtype)
         return copies[value]

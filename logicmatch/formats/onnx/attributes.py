@@ -70,10 +70,12 @@ def schema_of(op_type: str, version: int, domain: str) -> Any:
 @cache
 def schema_defaults(op_type: str, version: int, domain: str) -> dict[str, Attribute]:
     """From a table where it reaches, as `import onnx` takes longer than most queries do."""
-    if not domain and version <= _table()["opset"]:
-        earlier = [defaults for since, defaults in _table()["ops"].get(op_type, ()) if since <= version]
+    rows = _table()["runtime"].get(f"{domain}.{op_type}" if domain else op_type)
+    if rows or (not domain and version <= _table()["opset"]):
+        rows = rows or _table()["ops"].get(op_type, ())
+        earlier = [defaults for since, defaults in rows if since <= version]
         return {name: plain_attribute(value) for name, value in earlier[-1].items()} if earlier else {}
-    schema = schema_of(op_type, version, domain) if domain != "com.microsoft" else None
+    schema = schema_of(op_type, version, domain) if not domain.startswith("com.m") else None
     return defaults_in(schema) if schema else {}
 
 

@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from functools import partial
 
+from logicmatch.formats.common.source import Source
+from logicmatch.formats.onnx import details
 from logicmatch.formats.onnx.attributes import GRAPH, canonical_domain
 from logicmatch.ir.dialect import Callee, Dialect, Location
 from logicmatch.ir.parts import Op
@@ -27,10 +29,15 @@ def function_name(domain: str, name: str, overload: str) -> str:
     return f"{kind_of(domain, name)}:{overload}" if overload else str(kind_of(domain, name))
 
 
-def dialect_for(functions: Collection[str]) -> Dialect:
-    callees = partial(_callees, functions)
+def dialect_for(functions: Collection[str], source: Source, opsets: Mapping[str, int]) -> Dialect:
     return Dialect(
-        _RESHAPES, callees=callees, location=_location, trims_operands=True, region_keys=_region_keys
+        _RESHAPES,
+        callees=partial(_callees, functions),
+        location=_location,
+        trims_operands=True,
+        details=details.of_value,
+        op_details=partial(details.of_op, source, opsets),
+        region_keys=_region_keys,
     )
 
 

@@ -5,5 +5,7 @@ ONNX_HEADER = (
     r"(?:ir_version|opset_import|producer_name|producer_version|model_version|doc_string|metadata_props"
     r"|domain(?=[^>]{0,2000}\bir_version)) *:"
 )
-# ONNX's other printouts are known only to say how to get the one that is read.
-ONNX_OTHER_TEXT = r"ir_version: \d+\n\w+(?::| \{)|[\w.-]++ \(\w+\[[^\]\n]*\] [^()\n]*\) => \("
+ONNX_TEXTPROTO = r"ir_version: *\d+\s++\w+(?::| \{)"
+ONNX_JSON = r'\{\s*+"(?:ir_version|irVersion)" *:'
+# A graph that is printed without its model is known only to say how to get a whole one.
+ONNX_OTHER_TEXT = r"[\w.-]++ \(\w+\[[^\]\n]*\] [^()\n]*\) => \("

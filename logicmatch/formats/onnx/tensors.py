@@ -32,9 +32,11 @@ _COMPLEX_FIELDS = {"complex64": ("float_data", "f"), "complex128": ("double_data
 def value_type(proto: Any) -> Type:
     if not proto.HasField("tensor_type"):
         return UNKNOWN_TYPE
-    tensor = proto.tensor_type
-    shape = tuple(map(_dim, tensor.shape.dim)) if tensor.HasField("shape") else None
-    return Type(DTYPES.get(tensor.elem_type), shape)
+    return Type(DTYPES.get(proto.tensor_type.elem_type), shape_of(proto.tensor_type))
+
+
+def shape_of(stated: Any) -> tuple[dims.Dim, ...] | None:
+    return tuple(map(_dim, stated.shape.dim)) if stated.HasField("shape") else None
 
 
 def tensor_type(tensor: Any) -> Type:
@@ -92,6 +94,7 @@ def _external(tensor: Any, length: int | None, source: Source | None) -> bytes |
         if source.folder is None or not (file := source.folder / name).is_file():
             return None
         with file.open("rb") as stream:
+            source.check_companion(name, stream.fileno())
             stream.seek(offset)
             return stream.read(length) if 0 <= length <= file.stat().st_size - offset else None
     except (OSError, ValueError, OverflowError):

@@ -149,7 +149,7 @@ def test_an_archives_weights_are_compared_and_counted():
     assert [change.what for change in logicmatch.diff(old, new).changes] == ["constant"]
     assert not logicmatch.diff(old, archive((2, 1))) and not logicmatch.diff(old, new, weights=False)
     unread = logicmatch.diff(old, archive((2, 1), use_pickle=True))
-    assert not unread and "weights of 1 argument(s)" in unread.warnings[0]
+    assert not unread.changes and "weights of 1 argument(s)" in unread.warnings[0]
     assert summary.weights(old) == (1, 16)
 
 

@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 
 from logicmatch.formats.common.scopes import Scopes
 from logicmatch.formats.common.source import Source
-from logicmatch.formats.onnx import tensors
+from logicmatch.formats.onnx import details
 from logicmatch.formats.onnx.attributes import GRAPH, GRAPHS, NodeAttributes
 from logicmatch.formats.onnx.meaning import function_name, kind_of
 from logicmatch.formats.onnx.messages import messages
@@ -68,9 +68,13 @@ class Parts:
         """`names` are those of its values, which are numbered from `first`."""
         infos = list(map(_after_name, self.infos.encoded))
         types: dict[str, Hashable] = {name: infos[row] for name, row in self._info_rows.items()}
-        types |= self._end_types
+        types |= {
+            name: (type_, *details.details_in(type_).items()) for name, type_ in self._end_types.items()
+        }
         tensors = zip(self.initializers.encoded, names, strict=False)
-        keys: list[Hashable] = [row.replace(_name_field(name), b"", 1) for row, name in tensors]
+        keys: list[Hashable] = [
+            (row.replace(_name_field(name), b"", 1), types.get(name)) for row, name in tensors
+        ]
         keys += (object() for _ in self.sparse)
         keys += map(types.get, names[len(keys) :])
         for number in self.arguments:
@@ -99,7 +103,7 @@ def _name_field(name: str) -> bytes:
 
 
 def _type_of(info: Any) -> Type | None:
-    return tensors.value_type(info.type) if info.type.ByteSize() else None
+    return details.stated_type(info.type) if info.type.ByteSize() else None
 
 
 def _after_name(info: bytes) -> bytes:
@@ -244,8 +248,25 @@ class BodyReader:
             value.type = parts.stated_type(value.name) or value.type
             if value.producer and value.producer.kind == "Constant" and value.producer.results[0] is value:
                 constants.describe_node(value, value.producer.origin, source)
-        if value.is_arg and value.is_const and self._model.can_be_fed:
-            value.type = Type(value.type.dtype, (parts.stated_type(value.name) or Type()).shape)
+        if value.is_const and (declared := parts.stated_type(value.name)):
+            own = value.type
+            if value.is_arg and self._model.can_be_fed and not details.details_in(own):
+                value.type = Type(own.dtype, declared.shape)
+            if _contradicts(declared, value.type):
+                value.type = details.with_details(value.type, declared=str(declared))
+        elif value.is_arg and value.is_const and self._model.can_be_fed:
+            value.type = Type(value.type.dtype)
+
+
+def _contradicts(declared: Type, own: Type) -> bool:
+    if declared.dtype not in (None, own.dtype):
+        return True
+    if declared.shape is None or own.shape is None:
+        return False
+    sizes = zip(declared.shape, own.shape, strict=False)
+    return len(declared.shape) != len(own.shape) or any(
+        type(one) is int and one != other for one, other in sizes
+    )
 
 
 def _kinds(nodes: Rows) -> list[str]:

@@ -7,7 +7,7 @@ from functools import partial
 from typing import Any
 
 from logicmatch.formats.common.source import Source
-from logicmatch.formats.onnx import tensors
+from logicmatch.formats.onnx import details, tensors
 from logicmatch.formats.onnx.read.rows import Rows
 from logicmatch.ir.parts import Type, Value
 from logicmatch.ir.tensors import Listed, Packed, packed
@@ -20,6 +20,8 @@ def describe_tensor(value: Value, tensor: Any, source: Source) -> None:
     value.type = tensors.tensor_type(tensor)
     value.tensor = tensors.elements(tensor, source)
     value.scalar = value.tensor and value.tensor.scalar()
+    if value.type.dtype == "object":
+        value.type = details.with_details(value.type, elements=details.strings(tensor.string_data))
 
 
 def describe_sparse(value: Value, sparse: Any, source: Source) -> None:
@@ -46,6 +48,13 @@ def describe_node(value: Value, node: Any, source: Source) -> None:
                 _describe_listed(value, "float32", (len(attribute.floats),), attribute.floats)
             case "value_ints":
                 _describe_listed(value, "int64", (len(attribute.ints),), attribute.ints)
+            case "value_string":
+                value.type = details.with_details(Type("object", ()), elements=details.strings([attribute.s]))
+            case "value_strings":
+                stated = Type("object", (len(attribute.strings),))
+                value.type = details.with_details(stated, elements=details.strings(attribute.strings))
+            case "":
+                value.type = details.with_details(value.type, elements=f"@{attribute.ref_attr_name}")
 
 
 def _describe_listed(value: Value, dtype: str, shape: tuple[int, ...], numbers: Iterable[float]) -> None:

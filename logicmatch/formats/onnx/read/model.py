@@ -9,16 +9,18 @@ from google.protobuf.message import DecodeError
 
 from logicmatch.formats.common import wire
 from logicmatch.formats.common.source import Source
+from logicmatch.formats.onnx import details
 from logicmatch.formats.onnx.attributes import canonical_domain, stated
 from logicmatch.formats.onnx.meaning import FIRST_IR_WITH_DEFAULTS, dialect_for, function_name
 from logicmatch.formats.onnx.messages import messages
 from logicmatch.formats.onnx.read.bodies import BodyReader, Model, Parts, graph_parts
 from logicmatch.formats.onnx.read.rows import split
 from logicmatch.ir.graph import Graph
-from logicmatch.ir.parts import Function
+from logicmatch.ir.parts import VERSIONS, Definition, Function
 
-# Exporters put the model's own functions in these domains. An op of any other may be a runtime's.
-_LOCAL_DOMAINS = ("local", "this", "logicmatch", "pkg.", "torch.nn.", "__main__")
+# Exporters put only the model's own functions in the first domains. People use the others for custom ops too.
+_EXPORTERS_DOMAINS = ("logicmatch", "pkg.", "torch.nn.", "__main__")
+_LOCAL_DOMAINS = ("local", "this")
 
 
 def to_graph(encoded: bytes, source: Source, lines: Iterator[int] | None = None) -> Graph:
@@ -56,12 +58,19 @@ def _read(encoded: bytes, source: Source, lines: Iterator[int] | None) -> Graph:
     defaults = {_name(parts.proto): stated(parts.proto.attribute_proto) for parts in others}
     model = Model(source, lines, defaults, b"location" in encoded, set(), can_be_fed)
     functions = [Function(str(main.proto.name or "main"), BodyReader(model, _opsets(proto)).read(main))]
+    weights = set(main.inputs).intersection(main.initializers.single("name"))
+    functions[0].input_names = ["" if name in weights else name for name in main.inputs]
+    functions[0].output_names = main.outputs
     for parts in others:
         body = BodyReader(model, _opsets(proto) | _opsets(parts.proto)).read(parts)
+        own = (details.of_attribute(source, attribute) for attribute in parts.proto.attribute_proto)
         functions.append(Function(_name(parts.proto), body, attributes=defaults[_name(parts.proto)]))
-    graph = Graph(functions, origin=proto, dialect=dialect_for(frozenset(defaults)))
+        functions[-1].details = {key: value for found in own for key, value in found.items()}
+    graph = Graph(functions, origin=proto, dialect=dialect_for(frozenset(defaults), source, _opsets(proto)))
     graph.companions = sorted(model.weight_files)
-    graph.warnings += _about_lost_functions(graph, defaults)
+    versions = {str(domain or "ai.onnx"): version for domain, version in _opsets(proto).items()}
+    graph.definitions = [Definition(VERSIONS, attributes={"IR": proto.ir_version, **versions})]
+    _check_functions(graph, defaults, source)
     return graph
 
 
@@ -97,19 +106,17 @@ def _opsets(owner: Any) -> dict[str, int]:
     return {canonical_domain(opset.domain): opset.version for opset in owner.opset_import}
 
 
-def _about_lost_functions(graph: Graph, functions: Iterable[str]) -> Iterator[str]:
+def _check_functions(graph: Graph, functions: Iterable[str], source: Source) -> None:
     """Functions come last in a file, so one that is cut before or between them still parses."""
     defined = {name.partition(":")[0] for name in functions}
     domains = {name.rpartition(".")[0] for name in defined} - {""}
-    lost = [
-        kind
-        for kind in graph.ops_by_kind
-        if kind not in defined
-        and (domain := kind.rpartition(".")[0])
-        and (domain in domains or domain.startswith(_LOCAL_DOMAINS))
-    ]
-    if lost:
-        yield (
-            f"{graph.origin.graph.name or 'the model'} calls `{lost[0]}`, but holds no such function, so the "
-            "calls lead nowhere. If it is no custom op, the file may be cut short."
-        )
+    for kind in [kind for kind in graph.ops_by_kind if kind not in defined]:
+        domain = kind.rpartition(".")[0]
+        lost = f"{graph.origin.graph.name or 'the model'} calls `{kind}`, but holds no such function"
+        if domain.startswith(_EXPORTERS_DOMAINS):
+            raise source.error(f"the dump is cut short: {lost}", graph.ops_by_kind[kind][0].line)
+        if not graph.may_be_cut and (domain in domains or domain in _LOCAL_DOMAINS):
+            graph.may_be_cut = (
+                f"{lost}, so the calls lead nowhere. If it is no custom op, the file may be cut short."
+            )
+            graph.warnings.append(graph.may_be_cut)

@@ -1,0 +1,82 @@
+"""The names by which a caller feeds inputs and fetches outputs. They count where both dumps have the same ones."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Hashable, Iterator, Sequence
+from dataclasses import dataclass, field
+
+from logicmatch.ir.dialect import Dialect
+from logicmatch.ir.graph import Graph
+from logicmatch.ir.parts import Attribute, Function, Op, Region, Value
+
+
+@dataclass
+class Interface:
+    """What one graph's names add to a comparison.
+
+    `arguments` and `outputs` hold those of a function's body in the other graph's order, where that differs.
+    `names` holds, by an op's id, the attributes that name it to the outside.
+    """
+
+    arguments: dict[Region, list[Value]] = field(default_factory=dict)
+    outputs: dict[Region, list[Value]] = field(default_factory=dict)
+    names: dict[int, dict[str, Attribute]] = field(default_factory=dict)
+
+
+def interfaces(old: Graph, new: Graph, dialect: Dialect) -> tuple[Interface, Interface]:
+    first, second = Interface(), Interface()
+    for function, other in _namesakes(old, new):
+        body = other.body
+        if inputs := _reordered(body.arguments, other.input_names, function.input_names):
+            second.arguments[body] = inputs
+        if outputs := _reordered(body.outputs, other.output_names, function.output_names):
+            second.outputs[body] = outputs
+    before, after = _named_ops(old, dialect), _named_ops(new, dialect)
+    for role in before.keys() & after.keys():
+        if {*map(repr, before[role].values())} == {*map(repr, after[role].values())}:
+            first.names |= before[role]
+            second.names |= after[role]
+    return first, second
+
+
+def _namesakes(old: Graph, new: Graph) -> list[tuple[Function, Function]]:
+    before, after = (
+        {(one.module, one.name): one for one in graph.functions if one.input_names or one.output_names}
+        for graph in (old, new)
+    )
+    if len(before) == len(after) == 1:
+        return list(zip(before.values(), after.values(), strict=True))
+    return [(function, after[key]) for key, function in before.items() if key in after]
+
+
+def _reordered(values: Sequence[Value], names: Sequence[str], wanted: Sequence[str]) -> list[Value]:
+    """Empty if the names are others, or are in that order already. A value whose name is empty is not fed."""
+    given, asked = ([name for name in listed if name] for listed in (names, wanted))
+    if given == asked or sorted(given) != sorted(asked) or len(names) != len(values):
+        return []
+    places = {name: place for place, name in enumerate(asked)}
+    order = sorted(range(len(values)), key=lambda index: places.get(names[index], len(places)))
+    return [values[index] for index in order]
+
+
+def _named_ops(graph: Graph, dialect: Dialect) -> dict[Hashable, dict[int, dict[str, Attribute]]]:
+    """By role and then by id. Names are compared only among the ops of one role."""
+    found: dict[Hashable, dict[int, dict[str, Attribute]]] = defaultdict(dict)
+    for op in graph.ops if dialect.naming_keys or dialect.fetches_by_name else ():
+        if keys := dialect.naming_keys.intersection(op.attributes):
+            found[op.kind][op.id] = {key: op.attributes[key] for key in sorted(keys)}
+        elif dialect.fetches_by_name:
+            for role in _roles(op):
+                found[role,][op.id] = {role: op.own_name}
+    return found
+
+
+def _roles(op: Op) -> Iterator[str]:
+    """Where a graph has no outputs, an op that nothing reads stands for one."""
+    results = [value for value in op.results if value]
+    if op.own_name and not (op.region.arguments or op.region.outputs):
+        if any(value.is_arg for value in results):
+            yield "fed_as"
+        elif not any(value.users for value in results):
+            yield "fetched_as"

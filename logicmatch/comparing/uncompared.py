@@ -1,0 +1,78 @@
+"""Names what could differ between two graphs, and cannot be compared."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+
+from logicmatch.comparing.definitions import Definitions
+from logicmatch.comparing.growing import Pairs
+from logicmatch.comparing.sides import Side, Terms
+from logicmatch.ir.graph import Graph
+
+_NAMES_SHOWN = 3
+
+
+def uncompared(pairs: Pairs, definitions: Definitions, terms: Terms) -> Iterator[str]:
+    sides = pairs.old, pairs.new
+    constants = max((_names(side, _unheld(side.contents)) for side in sides), key=len)
+    if constants := constants + [one.name for one in definitions.lacking()]:
+        yield f"the elements of {len(constants):,} constant(s) are not in the dump{_some(constants)}"
+    graph = pairs.new.graph
+    variables = [
+        op.name for kind in sorted(terms.dialect.variables) for op in graph.ops_by_kind.get(kind, ())
+    ]
+    if variables and terms.with_weights:
+        yield f"the values of {len(variables):,} variable(s) are in a checkpoint{_some(variables)}"
+    arguments = max(_unbound(*sides, pairs.to_new), _unbound(*sides[::-1], pairs.to_old), key=len)
+    if arguments and terms.with_weights:
+        yield f"the weights of {len(arguments):,} argument(s) are not in both dumps{_some(arguments)}"
+    if callees := _absent_callees(graph):
+        yield f"the bodies of {len(callees):,} callee(s) are not in the dump{_some(callees)}"
+    for node, key in pairs.new.unread[:1] or pairs.old.unread[:1]:
+        side = pairs.new if pairs.new.unread else pairs.old
+        yield f"the `{key}` of `{side.op(node).name}` cannot be read"
+    if not terms.with_details and any(_has_details(side.graph) for side in sides):
+        yield "facts before version 3 keep no opsets, layouts, shardings, scales, globals or kernels"
+
+
+def _unheld(contents: dict[int, bytes | None]) -> list[int]:
+    return [node for node, held in contents.items() if held is None]
+
+
+def _unbound(side: Side, other: Side, partners: Sequence[int | None]) -> list[str]:
+    """The arguments that come with weights, where one of the dumps does not hold them."""
+    theirs = {
+        node: other.bound.get(partner) for node in side.bound if (partner := partners[node]) is not None
+    }
+    return _names(side, [node for node, held in theirs.items() if None in (held, side.bound[node])])
+
+
+def _names(side: Side, nodes: Sequence[int]) -> list[str]:
+    return [value.name for node in nodes if (value := side.value(node))]
+
+
+def _some(names: Sequence[str]) -> str:
+    shown = ", ".join(f"`{name[:80]}`" for name in names[:_NAMES_SHOWN])
+    return f": {shown}{', ...' * (len(names) > _NAMES_SHOWN)}"
+
+
+def _absent_callees(graph: Graph) -> list[str]:
+    """Those that the dump neither defines nor declares."""
+    callers = (op for op in dict.fromkeys(graph.samples()[0]) if graph.dialect.callees(op))
+    absent = (
+        callee.name
+        for op in callers
+        if not graph.referred(op)
+        for callee in graph.callees(op)
+        if not callee.body
+    )
+    return list(dict.fromkeys(absent))
+
+
+def _has_details(graph: Graph) -> bool:
+    dialect, (ops, values) = graph.dialect, graph.samples()
+    return bool(
+        graph.definitions
+        or (dialect.details and any(dialect.details(value.source) for value in set(values)))
+        or (dialect.op_details and any(dialect.op_details(op.source) for op in set(ops)))
+    )

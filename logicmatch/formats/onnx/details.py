@@ -1,0 +1,111 @@
+"""What a model says of a value or a node beyond what its type and its attributes show."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from hashlib import sha256
+from typing import Any
+
+from logicmatch.formats.common.source import Source
+from logicmatch.formats.onnx import tensors
+from logicmatch.formats.onnx.attributes import canonical_domain
+from logicmatch.ir.digests import digest
+from logicmatch.ir.parts import ELEMENTS, NO_ATTRIBUTES, UNREAD, Attribute, Op, Type, Value
+from logicmatch.ir.tensors import SMALL_ELEMENTS
+
+_CONSTANT_KEYS = ("value", "sparse_value")
+
+
+class Detailed(Type):
+    """A type that carries its value's details, as those are found when the value is first touched."""
+
+    details: Mapping[str, Attribute]
+
+
+def with_details(type_: Type, **details: Attribute) -> Type:
+    detailed = Detailed(*type_)
+    detailed.details = {**details_in(type_), **details}
+    return detailed
+
+
+def details_in(type_: Type | None) -> Mapping[str, Attribute]:
+    return type_.details if isinstance(type_, Detailed) else NO_ATTRIBUTES
+
+
+def of_value(value: Value) -> Mapping[str, Attribute]:
+    return details_in(value.type)
+
+
+def stated_type(proto: Any) -> Type:
+    """A sequence, a map, an optional or a sparse tensor has its text as the detail `type`."""
+    type_ = tensors.value_type(proto)
+    is_whole = proto.HasField("tensor_type") and (type_.dtype or not proto.tensor_type.elem_type)
+    return type_ if is_whole else with_details(type_, type=_type_text(proto))
+
+
+def _type_text(proto: Any) -> str:
+    kind = proto.WhichOneof("value") or ""
+    inner: Any = getattr(proto, kind, None)
+    name = kind.removesuffix("_type")
+    if name in ("sequence", "optional"):
+        return f"{name}({_type_text(inner.elem_type)})"
+    if name == "map":
+        return f"map({_dtype(inner.key_type)}, {_type_text(inner.value_type)})"
+    if name.endswith("tensor"):
+        text = str(Type(_dtype(inner.elem_type), tensors.shape_of(inner)))
+        return text if name == "tensor" else f"{name}({text})"
+    return f"{name}({inner.domain}.{inner.name})" if name == "opaque" else "?"
+
+
+def _dtype(code: int) -> str:
+    return tensors.DTYPES.get(code, f"dtype{code}")
+
+
+def strings(items: Any) -> Attribute:
+    """A few short ones as they are, and else their digest."""
+    if len(items) <= SMALL_ELEMENTS:
+        return tuple(str(item, "utf-8", "backslashreplace") for item in items)
+    return sha256(repr(list(items)).encode()).hexdigest()
+
+
+def of_op(source: Source, opsets: Mapping[str, int], op: Op) -> dict[str, Attribute]:
+    """`opsets` are the model's, which a function may depart from."""
+    if (node := op.origin) is None:
+        return {}
+    found: dict[str, Attribute] = {}
+    for attribute in node.attribute:
+        if op.kind != "Constant" or attribute.name not in _CONSTANT_KEYS:
+            found |= of_attribute(source, attribute)
+    domain = canonical_domain(node.domain)
+    for entry in getattr(op.region.function.body.origin, "opset_import", ()):
+        if canonical_domain(entry.domain) == domain and entry.version != opsets.get(domain, entry.version):
+            found["opset"] = entry.version
+    if node.overload:
+        found["overload"] = str(node.overload)
+    return found
+
+
+def of_attribute(source: Source, attribute: Any) -> dict[str, Attribute]:
+    """The plain value of an attribute leaves out a tensor's dtype or its elements, and all of a type."""
+    held = [attribute.t] * attribute.HasField("t") + [*attribute.tensors]
+    sparse = [attribute.sparse_tensor] * attribute.HasField("sparse_tensor") + [*attribute.sparse_tensors]
+    held += [part for one in sparse for part in (one.values, one.indices)]
+    types = [*map(_type_text, [attribute.tp] * attribute.HasField("tp") + [*attribute.type_protos])]
+    types += [*(str(tensors.tensor_type(one)) for one in held), *(str([*one.dims]) for one in sparse)]
+    found: dict[str, Attribute] = {f"{attribute.name}.type": ", ".join(types)} if types else {}
+    if held:
+        elements = tuple(_elements(source, one) for one in held)
+        found[f"{attribute.name}.{ELEMENTS}"] = (
+            UNREAD if None in elements else elements[0] if len(held) == 1 else elements
+        )
+    return found
+
+
+def _elements(source: Source, proto: Any) -> Attribute:
+    if proto.string_data:
+        return strings(proto.string_data)
+    tensor = tensors.elements(proto, source)
+    if tensor and (numbers := tensor.small()) is not None:
+        return numbers
+    held = digest(tensor) if tensor else None
+    return None if held is None else held.hex()
