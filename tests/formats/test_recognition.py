@@ -42,10 +42,9 @@ def test_binary_graphdefs_that_open_with_other_fields():
         assert list(load(dump).ops_by_kind) == ["NoOp"]
 
 
-@pytest.mark.parametrize("dump", [ONNX_GRAPH, 'ir_version: 8\ngraph {\n  node {\n    input: "x"\n  }\n}\n'])
-def test_other_onnx_printouts_say_what_to_print(dump):
+def test_an_onnx_graph_without_its_model_says_what_to_print():
     with pytest.raises(DumpError, match=r"onnx\.printer\.to_text"):
-        load(dump)
+        load(ONNX_GRAPH)
 
 
 @pytest.mark.parametrize(

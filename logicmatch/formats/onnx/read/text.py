@@ -9,6 +9,7 @@ import onnx.parser
 
 from logicmatch.base import limits
 from logicmatch.formats.common.source import LineCounter, Source
+from logicmatch.formats.onnx.read import protobuf_text
 from logicmatch.formats.onnx.read.model import to_graph
 from logicmatch.formats.onnx.signatures import ONNX_HEADER, ONNX_OTHER_TEXT
 from logicmatch.ir.graph import Graph
@@ -34,6 +35,8 @@ def read(source: Source) -> Graph:
 
 def parse(source: Source) -> tuple[Any, list[int]]:
     """The ModelProto, and the line of each of its nodes."""
+    if source.reader == ".read.protobuf_text":
+        return protobuf_text.parse(source), []
     found = _START.search(source.text)
     if other := _OTHER_TEXT.search(source.text, 0, found.start() if found else len(source.text)):
         raise source.error_at(
