@@ -16,6 +16,17 @@ next_op(Op, Op + 1) :- op(Op, _, _), op(Op + 1, _, _).
 % The shape prover is asked about a value under this id. A slice gives equal shapes the same one.
 shape_id(Value, Value) :- rank(Value, _).
 
+% The dump leaves out a value's dtype, its shape, or the number of a constant that may have just one.
+% A number that is written in a call has no type to leave out.
+#defined is_const/1. #defined dtype/2. #defined scalar/2. #defined const_elements/2.
+holds_numbers(Value) :- scalar(Value, _).
+holds_numbers(Value) :- const_elements(Value, _).
+written_in_call(Value) :- is_const(Value), holds_numbers(Value), not result(_, _, Value).
+lacks_dtype(Value) :- value(Value), not dtype(Value, _), not written_in_call(Value).
+lacks_shape(Value) :- value(Value), not rank(Value, _), not written_in_call(Value).
+lacks_scalar(Value) :- is_const(Value), not holds_numbers(Value), rank(Value, 0).
+lacks_scalar(Value) :- is_const(Value), not holds_numbers(Value), not rank(Value, _).
+
 % The name of the op that makes a value, where the dump gives ops names of their own.
 made_by(Value, Name) :- result(Op, _, Value), op_name(Op, Name).
 made_by(Value, Name) :- result(Op, _, Value), not op_name(Op, _), result(Op, 0, First), name(First, Name).

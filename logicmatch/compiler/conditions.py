@@ -2,15 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence, Set
+from dataclasses import replace
+from itertools import combinations
+from typing import NamedTuple
 
+from logicmatch.base import limits
 from logicmatch.compiler.literals import has_a_term, number_rules, roundings
-from logicmatch.compiler.plan import Crossing, Formula, Goal, Junction, Need, Plan, SizeTest, Test
+from logicmatch.compiler.plan import Crossing, Formula, Goal, Guarded, Junction, Need, Plan, SizeTest, Test
 from logicmatch.compiler.rules import ANYTHING, Atom, Comparison, Pool, Rule, Term, atom
 from logicmatch.facts.terms import INT_RANGE
 from logicmatch.patterns.deciders import asked_of, decider
 from logicmatch.patterns.dtypes import STRING_NAMES
-from logicmatch.patterns.functions import CONNECTIVES, DATA, FUNCTIONS, LINKS, NUMBER, TRUTH
+from logicmatch.patterns.functions import DATA, FUNCTIONS, LINKS, NUMBER, TRUTH
 from logicmatch.patterns.model import (
     Apply,
     Exists,
@@ -21,8 +25,11 @@ from logicmatch.patterns.model import (
     Span,
     apply,
     attribute_labels,
+    comparisons,
     mentioned,
+    needed,
     parts,
+    settled,
 )
 from logicmatch.patterns.variants import via_kinds
 
@@ -30,6 +37,14 @@ Keys = tuple[tuple[str, Label], ...]
 
 _PROPERTIES = [name for name, function in FUNCTIONS.items() if function.fact and function.result != TRUTH]
 _COUNTS = [name for name in _PROPERTIES if FUNCTIONS[name].result == NUMBER]
+
+
+class _Reading(NamedTuple):
+    """How a part of a condition is read. Each `not` turns both truths round."""
+
+    optional: frozenset[Label]  # the labels that a match may lack
+    supposes: bool  # what a comparison comes to if the dump does not state enough
+    if_absent: bool  # what the part comes to if nothing is left of it
 
 
 class ConditionCompiler:
@@ -41,24 +56,81 @@ class ConditionCompiler:
         self._exists = exists
         self._attributes = {label for call in plan.variant.calls for label in attribute_labels(call)}
 
-    def formula(self, expression: Expression, span: Span) -> Formula:
-        if isinstance(expression, Exists):
-            found = self._exists(expression)
-            return Test(
-                (self._contains(expression.within, found, span) if expression.within else found,), late=True
+    def condition(self, test: Expression, span: Span) -> Guarded:
+        """Its guards are the labels without which no part of it is left."""
+        uncertain = [label for label in mentioned(test) if self._plan.guards([label])]
+        guards = [label for label in uncertain if settled(test, [label]) is None]
+        reading = _Reading(frozenset(uncertain).difference(guards), self._plan.variant.pattern.supposes, True)
+        return Guarded(self._plan.guards(guards), self._formula(test, span, reading), span)
+
+    def _formula(self, test: Expression, span: Span, reading: _Reading) -> Formula:
+        match test:
+            case Apply("when", (_, inner)):
+                return self._formula(inner, span, reading)
+            case Apply("not", (inner,)):
+                opposite = _Reading(reading.optional, not reading.supposes, not reading.if_absent)
+                return _not(self._formula(inner, span, opposite))
+            case Apply("and" | "or" as connective, tests):
+                # A part that falls away leaves the others to decide.
+                neutral = reading._replace(if_absent=connective == "and")
+                formula: Formula = Junction(connective, tuple(self._formula(t, span, neutral) for t in tests))
+                if neutral == reading:
+                    return formula
+            case _:
+                cases = [
+                    _all([*signs, self._comparison_as_read(rest, span, reading.supposes)])
+                    for signs, rest in self._cases(test, span, reading.optional)
+                ]
+                formula = _any(cases)
+                if not reading.if_absent:
+                    return formula
+        if settled(test, reading.optional) is not None:
+            return formula
+        is_left = _any(
+            [
+                _all(signs)
+                for part in comparisons(test)
+                for signs, _ in self._cases(part, span, reading.optional)
+            ]
+        )
+        return _any([_not(is_left), formula]) if reading.if_absent else _all([is_left, formula])
+
+    def _cases(
+        self, test: Expression, span: Span, optional: Set[Label]
+    ) -> Iterator[tuple[list[Formula], Expression]]:
+        """Each way in which something is left of one question: which labels are bound then, and what is left."""
+        labels = [label for label in mentioned(test) if label in optional]
+        essential = [label for label in labels if settled(test, [label]) is None]
+        varying = [label for label in labels if label not in essential]
+        if set(varying).isdisjoint(needed(test)):
+            varying = []  # the oracle puts a plain default in by itself
+        if 2 ** len(varying) > limits.PATTERN_VARIANTS:
+            raise span.error(
+                "this compares too many optional labels at once", "Write an `all` or an `any` for each."
             )
-        assert isinstance(expression, Apply)
+        for count in range(len(varying) + 1):
+            for absent in combinations(varying, count):
+                if rest := settled(test, absent):
+                    bound = [label for label in (*essential, *varying) if label not in absent]
+                    yield [*map(self._is_bound, bound), *map(_not, map(self._is_bound, absent))], rest
+
+    def _is_bound(self, label: Label) -> Formula:
+        return Test((self._plan.is_bound(self._plan.names.of(label)),))
+
+    def _comparison_as_read(self, test: Expression, span: Span, supposes: bool) -> Formula:
+        if isinstance(test, Exists):
+            found = self._exists(test._replace(pattern=replace(test.pattern, supposes=supposes)))
+            return Test((self._contains(test.within, found, span) if test.within else found,), late=True)
+        assert isinstance(test, Apply)
+        return _any([self._stated(test, span), *(self._unstated(test, span) if supposes else ())])
+
+    def _stated(self, expression: Apply, span: Span) -> Formula:
+        """That it holds, by what the dump states."""
         function, arguments = expression
-        if function in CONNECTIVES:
-            return Junction(function, tuple(self.formula(part, span) for part in arguments))
-        if function == "when":
-            return self.formula(arguments[1], span)
         if function in LINKS:
             return Test((self.link(expression, span, covers=False),))
         if function == "is_scalar":
             return self._number(expression, span)
-        if function == "unstated":
-            return self._unstated(expression, span)
         if function == "is_called":
             # A value's own name needs no oracle, so rules that saw no dump still find it.
             own = self._comparison("==", apply("name", arguments[0]), arguments[1])
@@ -67,9 +139,8 @@ class ConditionCompiler:
             return self._flag(fact, arguments[0])
         # A placeholder equals itself, and nothing else is known of it.
         is_identity = function == "==" and all(map(_is_plain, arguments))
-        stated = [Junction("not", (test,)) for test in self._placeholders(expression) if not is_identity]
-        compared = self._compared(expression, span)
-        return Junction("and", (*stated, compared)) if stated else compared
+        stated = [_not(test) for test in self._placeholders(expression) if not is_identity]
+        return _all([*stated, self._compared(expression, span)])
 
     def _compared(self, test: Apply, span: Span) -> Formula:
         function, arguments = test
@@ -176,14 +247,17 @@ class ConditionCompiler:
         self._plan.support += number_rules(name, number, span)
         return Test((atom(name, self._term(subject)),))
 
-    def _unstated(self, test: Apply, span: Span) -> Formula:
-        """Only reading a constant shows whether its data is there. A missing type is a plain fact."""
-        asked, flags = asked_of(test), self._placeholders(test)
-        if asked and (decider(test.arguments[0]) == DATA or any(about == "data" for about, _ in asked)):
-            flags.append(self._question("data", test, _data_keys(test), span))
-        else:
-            flags += (self._flag(f"lacks_{about}", Reference(label)) for about, label in asked)
-        return flags[0] if len(flags) == 1 else Junction("or", tuple(flags))
+    def _unstated(self, test: Apply, span: Span) -> list[Formula]:
+        """The ways in which the dump may lack what a comparison needs.
+
+        Only reading a constant shows whether its data is there. A missing type is a plain fact.
+        """
+        asked, flags = asked_of(test), list[Formula](self._placeholders(test))
+        if test.function == "is_scalar":
+            return [self._flag("lacks_scalar", test.arguments[0])]
+        if asked and decider(test) == DATA:
+            return [*flags, self._question("data", apply("unstated", test), _data_keys(test), span)]
+        return [*flags, *(self._flag(f"lacks_{about}", Reference(label)) for about, label in asked)]
 
     def _contains(self, label: Label, found: Atom, span: Span) -> Atom:
         """`found` ends in the region of an inner match. From there the rules go outwards, op by op."""
@@ -215,6 +289,18 @@ class ConditionCompiler:
         return Test(
             (atom("proved", tag, question),), tuple(lookups.values()), atom("asked", tag, question), True
         )
+
+
+def _not(formula: Formula) -> Formula:
+    return Junction("not", (formula,))
+
+
+def _all(formulas: Sequence[Formula]) -> Formula:
+    return formulas[0] if len(formulas) == 1 else Junction("and", tuple(formulas))
+
+
+def _any(formulas: Sequence[Formula]) -> Formula:
+    return formulas[0] if len(formulas) == 1 else Junction("or", tuple(formulas))
 
 
 def _is_count(expression: Expression) -> bool:

@@ -7,7 +7,7 @@ from collections.abc import Callable, Collection
 
 from logicmatch.compiler.blocks import nullable_labels
 from logicmatch.compiler.plan import REGION, Goal, Plan
-from logicmatch.compiler.rules import ANYTHING, BodyLiteral, Comparison, Term, Variable, atom
+from logicmatch.compiler.rules import ANYTHING, BodyLiteral, Comparison, Rule, Term, Variable, atom
 from logicmatch.patterns.model import (
     ANY,
     OMITTED,
@@ -44,7 +44,9 @@ class CallCompiler:
         literals = [*self._row(call, position), *self._results(call, op)]
         for key, value in call.attributes:
             stated = plan.names.of(value.label, key) if isinstance(value, Reference) else literal_value(value)
-            literals.append(atom("possible_attribute" if call.supposes else "attribute", op, key, stated))
+            supposes = plan.variant.pattern.supposes
+            plan.support += _possible_attribute(key, stated, call.span) if supposes else []
+            literals.append(atom("possible_attribute" if supposes else "attribute", op, key, stated))
         if call.rest and call.rest != ANY and self._mentions[call.rest] > 1:
             literals.append(atom("rest", op, len(call.operands), plan.names.of(call.rest)))
         free = [label for label in call.operands if label not in self._made]
@@ -97,6 +99,18 @@ class CallCompiler:
         elif call.results[-1:] == (ANY,) and len(call.results) > 1:
             literals.append(atom("result", op, len(call.results) - 1, ANYTHING))
         return literals
+
+
+def _possible_attribute(key: str, wanted: Term, span: Span) -> list[Rule]:
+    """An attribute that each call sets may be anything: what the pattern wants, or what another op holds."""
+    op, stated, guess = map(Variable, ("Op", "Stated", "Guess"))
+    has = atom("attribute", op, key, stated)
+    is_unstated = (atom("dump_placeholder", stated), has)
+    rules = [Rule(atom("possible_attribute", op, key, stated), (has,), (span,))]
+    if not isinstance(wanted, Variable):
+        return [*rules, Rule(atom("possible_attribute", op, key, wanted), is_unstated, (span,))]
+    held = atom("attribute", ANYTHING, ANYTHING, guess)
+    return [*rules, Rule(atom("possible_attribute", op, key, guess), (*is_unstated, held), (span,))]
 
 
 def term_of(label: Label, plan: Plan) -> Term:

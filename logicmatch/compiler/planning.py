@@ -220,13 +220,14 @@ class _Compiler:
                 continue
             test, span = condition
             if isinstance(test, Apply) and test.function == "dominates":
-                formula: Formula = Test((self._conditions.link(test, span, covers=True),))
+                link = Test((self._conditions.link(test, span, covers=True),))
+                stated = Guarded(plan.guards(needed(test)), link, span)
             else:
-                formula = self._conditions.formula(test, span)
-            if guards := plan.guards(needed(test)):
-                plan.guarded.append(Guarded(guards, formula, span))
+                stated = self._conditions.condition(test, span)
+            if stated.guards:
+                plan.guarded.append(stated)
             else:
-                plan.tests.append((formula, span))
+                plan.tests.append((stated.formula, span))
 
     def _exists(self, exists: Exists) -> Atom:
         """Its own ops may be any, the match's too. If it shares no label, it looks in the match's region."""

@@ -143,6 +143,9 @@ class Observer:
             return " and ".join(f"{shown_label(label)} is `{self._values[label].name}`" for label in labels)
         if function == "uses":
             return f"{name} has {value.use_count} use(s): it is {users_text(value)}"
+        if function == "detail":
+            stated = [f"{key}={spelled(each)}" for key, each in self._graph.details(value).items()]
+            return f"{name} has {_first_few(stated) or 'no details'}"
         if function == "dominates":
             via = " or ".join(via_kinds(part))
             target = f"`{self._values[labels[-1]].name}`{f' through only {via}' if via else ''}"

@@ -9,6 +9,7 @@ from typing import Any
 
 from logicmatch.base import limits
 from logicmatch.ir.tensors import numpy_dtype
+from logicmatch.patterns.rounding import FLOATS
 
 _OPERATORS: dict[str, Callable[[Any, Any], Any]] = {
     **{"+": operator.add, "-": operator.sub, "*": operator.mul, "/": operator.truediv},
@@ -53,10 +54,38 @@ def calculate(function: str, *arguments: Any) -> Any:
             case "reshape", (array, shape):
                 return _array(array).reshape(_whole(shape))
             case "cast", (array, str(name)) if (dtype := numpy_dtype(name)) is not None:
-                return _array(array).astype(dtype)
+                return _cast(_array(array), dtype)
             case "cast", (_, name):
                 raise ValueError(f"`{name}` is no dtype of numbers")
     raise TypeError(f"{function} cannot be calculated")
+
+
+def _cast(array: Any, dtype: Any) -> Any:
+    """Rounds, and drops fractions, but refuses a number that lies outside the dtype's range."""
+    import numpy
+
+    if array.dtype == dtype or not array.size or dtype.kind in "bc":
+        return array.astype(dtype)
+    wide = array if array.dtype.name == "uint64" else widened(array)
+    if wide.dtype.kind == "c":
+        raise TypeError(f"{dtype.name} cannot hold a complex number")
+    if "int" in dtype.name:
+        count = 2 ** int(dtype.name.partition("int")[2])
+        held = range(count) if dtype.name.startswith("u") else range(-count // 2, count // 2)
+        ends = (wide.min().item(), wide.max().item())
+        outside = [end for end in ends if not (math.isfinite(end) and int(end) in held)]
+    else:
+        with numpy.errstate(all="ignore"):
+            is_lost = numpy.isfinite(wide) & ~numpy.isfinite(wide.astype(dtype).astype("float64"))
+        if dtype.name in FLOATS:
+            # The narrowest floats have no infinity, and stop at their largest number.
+            bits, _, largest = FLOATS[dtype.name]
+            half_step = 2.0 ** (math.frexp(largest)[1] - 2 - bits)
+            is_lost |= numpy.isfinite(wide) & (numpy.abs(wide.astype("float64")) > largest + half_step)
+        outside = wide[is_lost].tolist()
+    if outside:
+        raise OverflowError(f"{dtype.name} cannot hold {outside[0]}")
+    return wide.astype(dtype)
 
 
 def widened(numbers: Any) -> Any:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from logicmatch.patterns.functions import DATA, FUNCTIONS, RULES
-from logicmatch.patterns.model import Apply, Expression, Label, Reference, parts
+from logicmatch.patterns.model import Apply, Call, Exists, Expression, Label, Pattern, Reference, parts
 
 
 def decider(comparison: Expression) -> int:
@@ -26,3 +26,11 @@ def asked_of(comparison: Expression) -> list[tuple[str, Label]]:
         if isinstance(subject := part.arguments[0], Reference)
     ]
     return list(dict.fromkeys(asked))
+
+
+def may_be_undecided(pattern: Pattern) -> bool:
+    """Whether it reads anything that a dump may leave out."""
+    tests = [test for test, _ in pattern.conditions]
+    inner = (part.pattern for test in tests for part in parts(test) if isinstance(part, Exists))
+    has_attributes = any(isinstance(step, Call) and step.attributes for step in pattern.steps)
+    return has_attributes or any(map(asked_of, tests)) or any(map(may_be_undecided, inner))

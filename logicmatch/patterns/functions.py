@@ -96,6 +96,14 @@ FUNCTIONS: dict[str, Function] = {
         "such an op lies in a region of `r`'s op, or in what it calls, at any depth",
     ),
     "name": Function((VALUE,), TEXT, "name(x)", "the value's name in the dump", fact="name", computes=True),
+    "detail": Function(
+        (VALUE, TEXT),
+        ATTRIBUTE,
+        'detail(x, "strides")',
+        "what else the dump says of the value, by the key that its [format](formats.md) gives. "
+        "Where it says nothing, a comparison is false",
+        DATA,
+    ),
     "glob": Function(
         (TEXT, TEXT),
         TRUTH,
@@ -143,7 +151,12 @@ FUNCTIONS: dict[str, Function] = {
     "stack": _numpy("stack([a, b], axis=0)", "joined along a new axis", NUMBER, axis=0),
     "transpose": _numpy("transpose(a, axes=None)", "its axes reordered, or reversed", ELEMENTS, axes=None),
     "reshape": _numpy("reshape(a, shape)", "the same elements in another shape", ELEMENTS, shape=...),
-    "cast": _numpy("cast(a, dtype)", "converted to a dtype", TEXT, dtype=...),
+    "cast": _numpy(
+        "cast(a, dtype)",
+        "converted to a dtype; a number outside its range is a failure, and never wraps",
+        TEXT,
+        dtype=...,
+    ),
     # Operators, and what other syntax stands for.
     **dict.fromkeys(("and", "or"), Function((TRUTH,), TRUTH, variadic=True)),
     "not": Function((TRUTH,), TRUTH),

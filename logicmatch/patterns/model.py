@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from logicmatch.base.errors import PatternError
 from logicmatch.ir.parts import Attribute
-from logicmatch.patterns.functions import FUNCTIONS
+from logicmatch.patterns.functions import CONNECTIVES, FUNCTIONS
 
 Label = str
 """Names a value, an attribute or an operand list. One that starts with `#` is not reported."""
@@ -16,6 +16,7 @@ Label = str
 ANY: Label = "_"
 OMITTED: Label = "None"
 
+_OF_TRUTHS = (*CONNECTIVES, "all", "any_element")
 _AN_EXAMPLE = "A pattern reads like `c = Conv(x, ...); y = Relu(c); assert uses(c) == 1`."
 
 
@@ -83,7 +84,6 @@ class Call(NamedTuple):
     `rest` stands for further operands: ANY, a label, or None if there are none. A `conditional` step
     is left out unless a step that is present reads it. With `any_result`, the one result label may
     be any of the op's results. `other_attributes` labels those that `attributes` does not name.
-    With `supposes`, an attribute that the dump does not state may be anything.
     Only in a replacement is an attribute more than a `Reference` or a `Literal`.
     """
 
@@ -98,7 +98,6 @@ class Call(NamedTuple):
     any_result: bool = False
     conditional: bool = False
     other_attributes: Label | None = None
-    supposes: bool = False
 
 
 class Through(NamedTuple):
@@ -149,7 +148,8 @@ class Pattern:
     """What to look for. Steps stand in declaration order, and `labels` in the order they are reported.
 
     Each of `computed` comes after those that it reads. `linked` labels are bound by no step, but by a
-    `used_by` that leads from them.
+    `used_by` that leads from them. A place matches only if it does whatever the dump leaves out;
+    with `supposes`, also if it might.
     """
 
     name: str
@@ -161,6 +161,7 @@ class Pattern:
     span: Span = field(default=Span(), repr=False)
     computed: tuple[Computed, ...] = field(default=(), repr=False)
     linked: tuple[Label, ...] = field(default=(), repr=False)
+    supposes: bool = field(default=False, repr=False)
 
     def strictly(self) -> Pattern:
         """This pattern under DRR's rules: exact counts of operands, results and inner values' uses."""
@@ -256,13 +257,32 @@ def mentioned(expression: Expression) -> list[Label]:
 
 
 def needed(expression: Expression) -> list[Label]:
-    """The labels without which a condition is dropped: all but those that it has a default for."""
+    """The labels that an expression reads, but for those that it has a default for."""
     return mentioned(_with_defaults(expression, mentioned(expression)))
 
 
-def settled(expression: Expression, absent: Collection[Label]) -> Expression | None:
-    """A condition as it reads where these labels are absent; None if it is dropped."""
-    rest = _with_defaults(expression, absent)
+def comparisons(test: Expression) -> Iterator[Expression]:
+    """The parts of a condition that stay or fall away whole, where a label is absent."""
+    if isinstance(test, Apply) and test.function in _OF_TRUTHS:
+        for argument in test.arguments:
+            yield from comparisons(argument)
+    else:
+        yield test
+
+
+def settled(test: Expression, absent: Collection[Label]) -> Expression | None:
+    """A condition as it reads where these labels are absent: without the comparisons that need one.
+
+    None if no part is left.
+    """
+    match test:
+        case Apply("when", (Reference(guard) as reference, inner)):
+            rest = None if guard in absent else settled(inner, absent)
+            return rest and apply("when", reference, rest)
+        case Apply(function, arguments) if function in _OF_TRUTHS:
+            left = tuple(filter(None, (settled(argument, absent) for argument in arguments)))
+            return Apply(function, left) if left else None
+    rest = _with_defaults(test, absent)
     return None if any(label in absent for label in mentioned(rest)) else rest
 
 
@@ -270,6 +290,8 @@ def _with_defaults(expression: Expression, absent: Collection[Label]) -> Express
     match expression:
         case Apply("value", (Reference(label), default)) if label in absent:
             return _with_defaults(default, absent)
+        case Apply("value", (subject, default)) if any(label in absent for label in mentioned(default)):
+            return apply("value", subject)
         case Apply(function, arguments):
             return Apply(function, tuple(_with_defaults(argument, absent) for argument in arguments))
     return expression

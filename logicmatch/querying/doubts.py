@@ -16,7 +16,10 @@ _TOPICS = ("dtype", "rank", "shape_id", "scalar")
 
 
 class Doubts:
-    """Where a search met none, no place is undecided, and no second search is needed to show it."""
+    """The dtypes, shapes, constants and attributes that a search needed and the dump does not state.
+
+    If there are none, no place is undecided, and no second search is needed to show it.
+    """
 
     def __init__(self) -> None:
         self._in_slices: dict[Value | Op, str] = {}

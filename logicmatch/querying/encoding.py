@@ -16,7 +16,7 @@ from logicmatch.engines.interface import EngineName
 from logicmatch.facts import library
 from logicmatch.ir.graph import Graph
 from logicmatch.ir.parts import Value
-from logicmatch.patterns.model import Pattern, attribute_labels, labels_of
+from logicmatch.patterns.model import Pattern, labels_of
 from logicmatch.patterns.portable import is_portable
 from logicmatch.querying import reporting
 from logicmatch.querying.matching import Patterns, as_patterns, oracle_for
@@ -181,7 +181,8 @@ def _signatures(top: Plan) -> Iterator[tuple[str, int]]:
                 tables = [(name, CALL_COLUMNS + width) for name, width in call_tables(literal)]
                 yield from tables or [(literal.predicate, len(literal.arguments))]
         yield from [("call", CALL_COLUMNS + 1)] if plan.variant.paths else []
-        yield from [("dump_placeholder", 1)] if any(map(attribute_labels, plan.variant.calls)) else []
+        if any(call.attributes for call in plan.variant.calls):
+            yield from [("attribute", 3), ("dump_placeholder", 1)]
         yield from [("proved", 2)] if plan.size_tests else []
         yield from (signature for need in plan.needs for signature in RELATIONS.get(need.topic, ()))
 

@@ -1,18 +1,17 @@
 """The places whose fate hangs on a type, a constant or an attribute that the dump does not state.
 
-The rules decide them: the pattern is searched for again with such comparisons taken as true.
+The rules decide them: the pattern is searched for again with each such comparison taken in the way that makes a match.
 """
 
 from __future__ import annotations
 
 from collections.abc import Hashable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from logicmatch.base.errors import TooManyMatchesError
 from logicmatch.ir.graph import Graph
 from logicmatch.ir.parts import Op, Value
-from logicmatch.patterns.model import Pattern
-from logicmatch.patterns.suppositions import supposing
+from logicmatch.patterns.deciders import may_be_undecided
 from logicmatch.querying.doubts import Doubts
 from logicmatch.querying.hints import unknown_dtypes
 from logicmatch.querying.match import Match
@@ -24,26 +23,20 @@ _PLACES_SAMPLED = 100
 
 @dataclass(frozen=True)
 class Undecided:
-    """`gained` are no matches, but might be. `lost` are matches that might not be. False if there are none."""
+    """The places that are no matches, but might be if the dump stated more. False if there are none."""
 
     gained: list[Match] = field(default_factory=list)
-    lost: list[Match] = field(default_factory=list)
     cause: str = ""
     advice: str = ""
     is_complete: bool = True  # if not, there are too many to list, and `gained` holds the first
 
     def __len__(self) -> int:
-        return len(self.gained) + len(self.lost)
+        return len(self.gained)
 
     def warning(self) -> str:
-        ways = ((self.gained, "might match"), (self.lost, "might not match after all"))
-        fates = [
-            f"{len(places):,} {fate}" if len(places) < len(self) else fate for places, fate in ways if places
-        ]
         subject = "1 place is undecided" if len(self) == 1 else f"{len(self):,} places are undecided"
         subject = subject if self.is_complete else f"more than {subject}"
-        joint = ": " if len(fates) > 1 else ", and "
-        return f"{subject}{joint}{', and '.join(fates)}. {self.cause} {self.advice}"
+        return f"{subject}, and might match. {self.cause} {self.advice}"
 
 
 def undecided(
@@ -59,29 +52,22 @@ def undecided(
     options = options._replace(doubts=doubts)
     # No fuller dump could make a match of a pattern that needs a dtype that does not exist.
     hopeless = [p for p in written if any(unknown.fatal for unknown in unknown_dtypes(p, graph))]
-    readings = [
-        [pattern if pattern in hopeless else supposing(pattern, for_a_match) for pattern in written]
-        for for_a_match in (True, False)
+    reading = [
+        replace(pattern, supposes=True) if pattern not in hopeless and may_be_undecided(pattern) else pattern
+        for pattern in written
     ]
-    if readings == [written, written]:
+    if reading == written:
         return Undecided()
     found = _by_place(list(find_with(written, graph, options)) if matches is None else matches)
-
-    def search(reading: list[Pattern], limit: int | None = options.limit) -> dict[Hashable, Match]:
-        if reading == written:
-            return found
-        return _by_place(list(find_with(reading, graph, options._replace(limit=limit))))
-
     try:
-        at_best, is_complete = search(readings[0]), True
+        at_best, is_complete = list(find_with(reading, graph, options)), True
     except TooManyMatchesError:
-        at_best, is_complete = search(readings[0], len(found) + _PLACES_SAMPLED), False
-    at_worst = search(readings[1])
-    gained = [match for place, match in at_best.items() if place not in found]
-    lost = [match for place, match in found.items() if place not in at_worst]
-    if not (gained or lost):
+        sample = options._replace(limit=len(found) + _PLACES_SAMPLED)
+        at_best, is_complete = list(find_with(reading, graph, sample)), False
+    gained = [match for place, match in _by_place(at_best).items() if place not in found]
+    if not gained:
         return Undecided()
-    return Undecided(gained, lost, *_explained((gained or lost)[0], doubts.lacking, graph), is_complete)
+    return Undecided(gained, *_explained(gained[0], doubts.lacking, graph), is_complete)
 
 
 def _by_place(matches: Sequence[Match]) -> dict[Hashable, Match]:

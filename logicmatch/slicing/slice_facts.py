@@ -8,7 +8,7 @@ from itertools import compress, pairwise
 
 from logicmatch.compiler.asp import Facts
 from logicmatch.compiler.plan import Need
-from logicmatch.compiler.rules import ANYTHING, Atom, Rule, Term, Variable, atom
+from logicmatch.compiler.rules import ANYTHING, Atom, Rule, Variable, atom
 from logicmatch.ir.graph import Graph
 from logicmatch.ir.parts import Op, Placeholder, Value
 from logicmatch.patterns.model import Span
@@ -27,7 +27,6 @@ class FactSet:
     def __init__(self, slices: Iterable[Slice] = ()) -> None:
         self.calls: defaultdict[tuple[str, int], set[int]] = defaultdict(set)
         self.attributes: defaultdict[str, set[Op]] = defaultdict(set)
-        self.supposed: list[Term] = []  # what the goals that suppose ask of attributes
         self.unstated: dict[Op, str] = {}  # once there are tables: the attributes that only a call sets
         self.rests: defaultdict[int, set[Op]] = defaultdict(set)
         self.ops: defaultdict[str, set[Op]] = defaultdict(set)
@@ -59,7 +58,6 @@ class FactSet:
             self.calls[table].update(part.op_ids(position))
         if relation in ("attribute", "possible_attribute"):
             self.attributes[str(arguments[1])].update(ops)
-            self.supposed += arguments[2:] if relation != "attribute" else ()
         elif relation == "rest" and isinstance(arguments[1], int):
             self.rests[arguments[1]].update(ops)
         elif relation in ("result", "arity"):
@@ -104,12 +102,6 @@ class FactSet:
         unstated = [row for row in rows["attribute"] if isinstance(row[2], Placeholder)]
         self.unstated = {graph.op_at(op): key for op, key, _ in unstated}
         rows["dump_placeholder"] = list({(text,) for _, _, text in unstated})
-        if self.supposed:
-            # Only a value that the pattern or another op holds can make a difference.
-            values = {value for value in self.supposed if not isinstance(value, Variable)}
-            values.update(value for _, _, value in rows["attribute"])
-            guesses = [(op, key, value) for op, key, _ in unstated for value in values]
-            rows["possible_attribute"] = rows["attribute"] + guesses
         rows["rest"] = [
             (op.id, start, _ids(op.operands[start:])) for start, ops in self.rests.items() for op in ops
         ]

@@ -16,7 +16,7 @@ Row = tuple[Any, ...]
 RELATIONS = {
     **{
         topic: ((topic, 1),)
-        for topic in ("is_const", "is_arg", "function_output", "lacks_dtype", "lacks_shape")
+        for topic in ("is_const", "is_arg", "function_output", "lacks_dtype", "lacks_shape", "lacks_scalar")
     },
     **{topic: ((topic, 2),) for topic in ("dtype", "rank", "scalar", "shape_id", "made_by")},
     "scalar_precision": (("dtype", 2), ("dump_digits", 1)),
@@ -93,6 +93,8 @@ def _about_values(relation: str, values: Collection[Value], graph: Graph) -> Ite
             return ((value.id,) for value in values if lacks("dtype", value))
         case "lacks_shape":
             return ((value.id,) for value in values if lacks("rank", value))
+        case "lacks_scalar":
+            return ((value.id,) for value in values if lacks("scalar", value))
         case "function_output":
             outputs = {value for function in graph.functions for value in function.body.outputs}
             return ((value.id,) for value in values if value in outputs)

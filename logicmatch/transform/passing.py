@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Hashable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from itertools import accumulate, groupby
 
 from logicmatch.base import limits
@@ -14,7 +14,6 @@ from logicmatch.ir.graph import Graph
 from logicmatch.ir.parts import Value
 from logicmatch.patterns.model import Pattern
 from logicmatch.patterns.portable import is_portable
-from logicmatch.patterns.suppositions import supposing
 from logicmatch.querying.doubts import Doubts
 from logicmatch.querying.match import Match
 from logicmatch.querying.matching import Check, Options, could_exceed, find_with, largest_first
@@ -23,7 +22,7 @@ from logicmatch.transform.cycles import own_cycle
 from logicmatch.transform.dependencies import Regions
 from logicmatch.transform.lifting import Lifting
 from logicmatch.transform.new_types import find_types
-from logicmatch.transform.offers import Offer, Skipped, UnfitError, dump_of, identity, quoted
+from logicmatch.transform.offers import Offer, Skipped, UnfitError, dump_of, quoted
 from logicmatch.transform.outcome import Outcome
 from logicmatch.transform.replacing import Replacing
 from logicmatch.transform.selection import select
@@ -81,14 +80,9 @@ class Pass:
         if optimal or not could_exceed(patterns, self._graph, bound):
             matches = list(find_with(patterns, self._graph, options))
             places = self._undecided(patterns, options, None if check else matches)
-            decided = self._decided(patterns, options) if places.lost else None
             return [
-                *(
-                    _offered(job, match)
-                    if decided is None or identity(match) in decided
-                    else Skipped(match, _UNDECIDED)
-                    for match in matches
-                ),
+                *(_offered(job, match) for match in matches),
+                *(Skipped(match, _UNDECIDED) for match in places.gained),
                 *self._inexact(patterns, options, matches),
             ]
         self._warnings.append(
@@ -112,10 +106,9 @@ class Pass:
                 )
             return isinstance(offer, Offer)
 
-        cautious = [supposing(pattern, False) for pattern in patterns]
-        list(largest_first(cautious, self._graph, options, accept))
+        list(largest_first(patterns, self._graph, options, accept))
         self._undecided(patterns, options._replace(disjoint=True), None)
-        order = {id(pattern): place for place, pattern in enumerate(cautious)}
+        order = {id(pattern): place for place, pattern in enumerate(patterns)}
         return sorted(
             offers, key=lambda one: (order.get(id(one.match.pattern), 0), [op.id for op in one.match.ops])
         )
@@ -131,13 +124,6 @@ class Pass:
             raise UntypedError
         self._warnings += [places.warning()] if places else []
         return places
-
-    def _decided(self, patterns: Sequence[Pattern], options: Options) -> set[Hashable]:
-        """The matches that hold whatever the dump leaves out."""
-        # A check may have refused the least of some symmetric matches.
-        options = options._replace(check=None, permutations=options.check is not None)
-        cautious = [supposing(pattern, False) for pattern in patterns]
-        return set(map(identity, find_with(cautious, self._graph, options)))
 
     def _inexact(
         self, patterns: Sequence[Pattern], options: Options, exact: list[Match]

@@ -11,7 +11,6 @@ from logicmatch.ir.graph import Graph
 from logicmatch.ir.parts import Value
 from logicmatch.patterns.model import Exists, constants_read, parts
 from logicmatch.patterns.portable import is_portable
-from logicmatch.patterns.suppositions import supposing
 from logicmatch.querying.match import Match
 from logicmatch.querying.matching import find
 from logicmatch.transform.dependencies import Regions
@@ -80,7 +79,7 @@ class Unsteady:
             return True
         if id(pattern) not in self._sure:
             # A check may have refused the least of some symmetric matches.
-            found = find(supposing(pattern, False), self._blanked, permutations=self._is_opaque)
+            found = find(pattern, self._blanked, permutations=self._is_opaque)
             self._sure[id(pattern)] = set(map(identity, found))
         return identity(match) in self._sure[id(pattern)]
 

@@ -70,13 +70,10 @@ def doubt(
     is_exact = is_pinned or check.bindings is not None or bool(check.same_count_as)
     too_many = check.most is not None and (not own.is_complete or count + len(own.gained) > check.most)
     # A place that is no match yet has not been held to the claims.
-    if (own and is_exact) or too_many or count - len(own.lost) < check.least or (own.gained and check.claims):
+    if (own and is_exact) or too_many or (own.gained and check.claims):
         return _worded(own)
     if check.same_count_as and (other := undecided(check.same_count_as)):
         return _worded(other)
-    for claim in check.claims:
-        if (proved := undecided(claim.patterns)).lost and len(proved.lost) > len(own.lost):
-            return _worded(proved)
     return None
 
 

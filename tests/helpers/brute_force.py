@@ -15,6 +15,8 @@ COMPARISONS = {
     ">=": operator.ge,
 }
 
+FALSE, UNKNOWN, TRUE = range(3)
+
 
 class Found(NamedTuple):
     ops: dict  # by the index of the step
@@ -36,7 +38,10 @@ class Found(NamedTuple):
 
 def matches(pattern, graph, permutations=False):
     """Lists of matches that are one under rule 5, each list and the whole in the contract's order."""
-    everything = sorted(embeddings(pattern, graph, {}), key=lambda found: (found.positions, found.swaps))
+    everything = sorted(
+        embeddings(pattern, graph, {}, supposes=pattern.supposes),
+        key=lambda found: (found.positions, found.swaps),
+    )
     renamings = (
         [({i: i for i in range(len(pattern.steps))}, {})] if permutations else list(symmetries(pattern))
     )
@@ -66,7 +71,8 @@ def image(found, steps, labels):
     return found._replace(ops=ops, bindings={labels.get(k, k): v for k, v in found.bindings.items()})
 
 
-def embeddings(pattern, graph, given, regions=None):
+def embeddings(pattern, graph, given, regions=None, supposes=False):
+    """With `supposes`, also those that hang on what the graph does not state."""
     eithers = [index for index, step in enumerate(pattern.steps) if isinstance(step, Either)]
     tried = set()
     for options in product(*(pattern.steps[index].operands for index in eithers)):
@@ -87,7 +93,9 @@ def embeddings(pattern, graph, given, regions=None):
                 roots = {label: root(label, aliases) for label in aliases}
                 found.bindings.update({k: found.bindings[v] for k, v in roots.items() if v in found.bindings})
                 own = made | {label for label in aliases if roots[label] in made}
-                if found.ops and (found := with_conditions(pattern, found._replace(made=own), graph)):
+                if found.ops and (
+                    found := with_conditions(pattern, found._replace(made=own), graph, supposes)
+                ):
                     yield found
 
 
@@ -176,22 +184,69 @@ def fits(label, value, bindings):
     return value is not None and bindings.setdefault(label, value) == value
 
 
-def with_conditions(pattern, found, graph):
-    own = {label for step in pattern.steps for label in slots(step)} - {ANY, OMITTED}
-    tests = [test for test, _ in pattern.conditions if not (labels_in(test) & own) - found.bindings.keys()]
-    for test in tests:
-        if isinstance(test, Apply) and test.function == "dominates":
+def with_conditions(pattern, found, graph, supposes):
+    absent = (
+        {label for step in pattern.steps for label in slots(step)} - {ANY, OMITTED} - found.bindings.keys()
+    )
+    for test, _ in pattern.conditions:
+        if isinstance(test, Apply) and test.function == "dominates" and absent.isdisjoint(labels_in(test)):
             between = dominated(*(evaluate(argument, found, graph) for argument in test.arguments))
             found = found._replace(passed=found.passed | (between or set()))
-    return found if all(evaluate(test, found, graph) for test in tests) else None
+    verdicts = [verdict(test, found, graph, absent) for test, _ in pattern.conditions]
+    return (
+        found if all(each is None or each >= (UNKNOWN if supposes else TRUE) for each in verdicts) else None
+    )
+
+
+def verdict(test, found, graph, absent):
+    """In Kleene's three values; None if every comparison in it reads an absent label."""
+    function = getattr(test, "function", None)
+    if function in ("and", "or", "not"):
+        each = [v for part in test.arguments if (v := verdict(part, found, graph, absent)) is not None]
+        return {"and": min, "or": max, "not": lambda one: TRUE - one[0]}[function](each) if each else None
+    if function in ("all", "any_element"):
+        each = elementwise(test.arguments[0], found, absent)
+        return None if each is None else TRUE * (bool(each) and (all if function == "all" else any)(each))
+    if not absent.isdisjoint(labels_in(test)):
+        return None
+    if isinstance(test, Exists):
+        owner = test.within and found.bindings[test.within].producer
+        regions = (owner.regions if owner else ()) if test.within else None
+        return sum(
+            any(True for _ in embeddings(test.pattern, graph, found.bindings, regions, supposes))
+            for supposes in (False, True)
+        )
+    return UNKNOWN if reads_no_type(test, found) else TRUE * bool(evaluate(test, found, graph))
+
+
+def elementwise(test, found, absent):
+    """A truth for each element; none at all where a value is no constant."""
+    if test.function in ("and", "or"):
+        parts = [each for part in test.arguments if (each := elementwise(part, found, absent)) is not None]
+        rows = zip(*(each * 2 if len(each) == 1 else each for each in parts), strict=False)
+        return list(map(all if test.function == "and" else any, rows)) if parts else None
+    reading, number = test.arguments
+    while isinstance(reading, Apply) and reading.arguments[0].label in absent:
+        if len(reading.arguments) == 1:
+            return None
+        reading = reading.arguments[1]
+    is_default = isinstance(reading, Literal)
+    numbers = [reading.value] if is_default else elements(found.bindings[reading.arguments[0].label])
+    return [COMPARISONS[test.function](each, number.value) for each in numbers]
+
+
+def reads_no_type(test, found):
+    if not isinstance(test, Apply):
+        return False
+    if test.function in ("dtype", "shape", "rank", "dim"):
+        return found.bindings[test.arguments[0].label].type.dtype is None
+    return any(reads_no_type(part, found) for part in test.arguments)
 
 
 def labels_in(expression):
     if isinstance(expression, Exists):
         named = {label for step in expression.pattern.steps for label in slots(step)}
         return named - {ANY, OMITTED} | {expression.within}
-    if isinstance(expression, Apply) and expression.function == "value" and expression.arguments[1:]:
-        return set()
     if isinstance(expression, Apply):
         return set().union(*map(labels_in, expression.arguments))
     return {expression.label} if isinstance(expression, Reference) else set()
@@ -202,18 +257,6 @@ def evaluate(expression, found, graph):
         return expression.value
     if isinstance(expression, Reference):
         return found.bindings[expression.label]
-    if isinstance(expression, Exists):
-        owner = expression.within and found.bindings[expression.within].producer
-        regions = (owner.regions if owner else ()) if expression.within else None
-        return any(True for _ in embeddings(expression.pattern, graph, found.bindings, regions))
-    if expression.function in ("all", "any_element"):
-        comparison, (reading, number) = expression.arguments[0]
-        label, *default = reading.arguments
-        numbers = (
-            elements(found.bindings[label.label]) if label.label in found.bindings else [default[0].value]
-        )
-        verdicts = [COMPARISONS[comparison](each, number.value) for each in numbers]
-        return bool(verdicts) and (all if expression.function == "all" else any)(verdicts)
     if expression.function == "is_tensor":
         return is_spelled(evaluate(expression.arguments[0], found, graph), expression.arguments[1])
     function, values = expression.function, [evaluate(part, found, graph) for part in expression.arguments]
@@ -222,9 +265,6 @@ def evaluate(expression, found, graph):
     if function == "removable":
         return expression.arguments[0].label not in found.made or can_go(values[0].producer, found, graph)
     return {
-        "and": lambda *parts: all(parts),
-        "or": lambda *parts: any(parts),
-        "not": operator.not_,
         "*": lambda a, b: None if None in (a, b) else a * b,
         "uses": lambda v: len(v.users) + v.returned,
         "used_by": lambda v, w: w.producer in v.users,
@@ -236,8 +276,8 @@ def evaluate(expression, found, graph):
         "is_scalar": lambda v, number: v.scalar == number,
         "dtype": lambda v: v.type.dtype,
         "shape": lambda v: v.type.shape,
-        "rank": lambda v: v.type.shape and len(v.type.shape),
-        "dim": lambda v, axis: v.type.shape and v.type.shape[axis],
+        "rank": lambda v: len(v.type.shape),
+        "dim": lambda v, axis: v.type.shape[axis] if v.type.shape else None,
     }[function](*values)
 
 

@@ -120,6 +120,22 @@ def random_choices(rng, graph):
     return "; ".join([text, *conditions, *removals])
 
 
+def random_mixed_condition(rng, graph):
+    """Choices over one op, and a condition that joins comparisons on labels of several branches."""
+    text = rng.choice(
+        [
+            "v0 = B(v1, v2) | U(v3) | C(v1, maybe(v4))",
+            "v0 = _(optional(v2 := U(v1)), maybe(v3))",
+            "v0 = _(v1, maybe(v2), maybe(v3))",
+            "v0 = (U | V)(B(v1, v2) | U(v3) | v4)",
+        ]
+    )
+    labels = sorted({word for word in _words(text) if word[0] == "v"})
+    first, second = (_condition(rng, labels, True) for _ in range(2))
+    joined = f"{first} {rng.choice(['or', 'and'])} {rng.choice(['', 'not '])}{second}"
+    return f"{text}; assert {rng.choice(['', 'not '])}({joined})"
+
+
 def _words(text):
     return "".join(letter if letter.isalnum() else " " for letter in text).split()
 
@@ -195,6 +211,8 @@ def _condition(rng, labels, extended, depth=0):
         f"exists(_(B({a}, _), ...))",
         f"all(value({a}, default=0.5) == 0.5)",
         f"any(value({a}) > 1)",
+        f"all(value({a}) == 0.5 {rng.choice(['or', 'and'])} value({b}) >= 1)",
+        f"any(value({a}, default=value({b})) == 0.5)",
         f"is_output({a})",
         f"contains({a}, _(_, ...))",
         f"shape({a}) == shape({b})",

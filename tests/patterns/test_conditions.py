@@ -206,3 +206,22 @@ def test_arithmetic_past_the_limit_is_refused_and_not_false(constants, monkeypat
     assert WAYS["clingo"]("Add(_, c); assert all(value(c) > 0)", constants) == 1
     with pytest.raises(PatternError, match="10,000 elements"):
         list(find("Add(_, c); assert all(value(c)[:, None] == value(c))", constants))
+
+
+@pytest.mark.parametrize(
+    ("number", "condition", "count"),
+    [
+        (256, 'cast(value(k), "int8") == 0', 0),
+        (256, 'cast(value(k), "int16") == 256', 1),
+        (-1, 'cast(value(k), "uint8") == 255', 0),
+        (127.9, 'cast(value(k), "int8") == 127', 1),
+        (9, 'cast(value(k), "int4") < 0', 0),
+        (9, 'cast(value(k), "float4_e2m1fn") == 6', 0),
+        (65519, 'cast(value(k), "float16") == 65504', 1),
+        (65520, 'cast(value(k), "float16") > 0', 0),
+        (1000, 'cast(value(k), "float8_e4m3fn") != 0', 0),
+    ],
+)
+def test_a_cast_does_not_wrap(number, condition, count):
+    graph = onnx_graph("x", "y", f"k = Constant<value_float = {float(number)}>()", "y = Add(x, k)")
+    assert len(list(find(f"Add(x, k); assert {condition}", graph))) == count

@@ -3,11 +3,12 @@
 import os
 import random
 from collections import Counter
+from dataclasses import replace
 
 import brute_force
 import clingo
 import pytest
-from random_cases import random_choices, random_graph, random_pattern
+from random_cases import random_choices, random_graph, random_mixed_condition, random_pattern
 
 from logicmatch import PatternError, find, load, parse_pattern
 from logicmatch.compiler.planning import compile_pattern
@@ -15,6 +16,7 @@ from logicmatch.facts.of_graph import facts_text
 from logicmatch.querying import query
 from logicmatch.querying.encoding import encode
 from logicmatch.querying.matching import Options, Query, find_with
+from logicmatch.querying.undecided import undecided
 
 # More seeds make a longer hunt: LOGICMATCH_SEEDS=200 pytest tests/querying/test_against_brute_force.py
 SEEDS = range(int(os.environ.get("LOGICMATCH_SEEDS", "4")))
@@ -23,6 +25,7 @@ FAMILIES = {
     "core": lambda rng, graph: random_pattern(rng, graph, False),
     "extended": lambda rng, graph: random_pattern(rng, graph, True),
     "choices": random_choices,
+    "mixed conditions": random_mixed_condition,
 }
 
 
@@ -104,6 +107,14 @@ def test_both_forms_and_both_engines(seed, family, monkeypatch):
     assert matched
 
 
+@pytest.mark.parametrize("seed", SEEDS)
+def test_the_places_that_might_match(seed):
+    for text, pattern, graph, _ in cases(seed, "mixed conditions"):
+        might = held_to_the_oracle(replace(pattern, supposes=True), graph, text)
+        told = [*find(pattern, graph), *undecided(pattern, graph).gained]
+        assert Counter(map(identity, told)) == Counter(map(identity, might)), text
+
+
 def stock_clingo(program):
     complaints, answers = [], []
     control = clingo.Control(["0"], logger=lambda _, message: complaints.append(message))
@@ -141,7 +152,7 @@ def from_answer_sets(program):
     )
 
 
-@pytest.mark.parametrize("family", ["extended", "choices"])
+@pytest.mark.parametrize("family", ["extended", "choices", "mixed conditions"])
 @pytest.mark.parametrize("seed", SEEDS)
 def test_printed_programs_and_saved_facts(seed, family):
     for text, pattern, graph, _ in cases(seed, family):

@@ -6,7 +6,7 @@ from functools import reduce
 import clingo
 import pytest
 from pyDatalog import pyDatalog
-from support import named, onnx_graph
+from support import named, onnx_graph, onnx_text, run
 
 from logicmatch import find, load
 from logicmatch.facts.of_graph import facts_text
@@ -177,3 +177,42 @@ def test_unsliced_facts_show_a_fault_of_the_slicer(engine, monkeypatch):
         len(list(find_with("Relu(Exp(x))", graph, Options(engine=engine), way))) for way in (True, False)
     ]
     assert counts == [1, 2]
+
+
+TIMES_THREE = ("x", "y", "k = Constant<value_float = 3.0>()", "y = Mul(x, k)")
+
+
+@pytest.mark.parametrize("engine", ["clingo", "datalog"])
+@pytest.mark.parametrize(
+    ("condition", "count"),
+    [
+        ("value(k) == 1 or value(j) == 1", 0),
+        ("value(k) == 3 or value(j) == 1", 1),
+        ("not (value(k) != 1 or any(value(j) != 0))", 0),
+        ("not (value(k) == 1 and value(j) == 1)", 1),
+        ("all(value(k) == 1 or value(j) == 1)", 0),
+        ("value(k, default=value(j)) == 1", 0),
+        ("value(j) == 1 or not is_const(j)", 1),
+    ],
+)
+def test_only_the_part_on_an_absent_label_falls_away(condition, count, engine):
+    text = f"y = Mul(x, k) | Div(x, j); assert {condition}"
+    assert len(list(find(text, onnx_graph(*TIMES_THREE), engine=engine))) == count
+
+
+def test_a_mixed_condition_of_a_sub_pattern_holds_only_for_its_branch():
+    text = "def halved(x):\n y = Div(x, j)\n assert is_const(x) or is_const(j)\n return y\n"
+    assert (
+        len(list(find(f"{text}def either():\n y = halved(x) | Mul(x, k)\n", onnx_graph(*TIMES_THREE)))) == 1
+    )
+
+
+def test_explain_and_prove_judge_what_is_left(tmp_path):
+    (tmp_path / "m.onnxtxt").write_text(onnx_text(*TIMES_THREE))
+    pattern, condition = "y = Mul(x, k) | Div(x, j)", "value(k) == 1 or value(j) == 1"
+    explained = run("explain", f"{pattern}; assert {condition}", tmp_path / "m.onnxtxt")
+    assert explained.status == 1 and "`k` is 3" in explained.out
+    (tmp_path / "s.toml").write_text(
+        f'[[check]]\npattern = "{pattern}"\ndumps = ["m.onnxtxt"]\nprove = ["{condition}"]\n'
+    )
+    assert run("verify", tmp_path / "s.toml").status == 1

@@ -1,4 +1,4 @@
-"""A comparison with what the dump leaves out is false, and the places that hang on one are told."""
+"""A comparison with what the dump leaves out is unknown, and the places that hang on one are told."""
 
 import pytest
 from support import named, onnx_graph
@@ -45,35 +45,33 @@ def elided(tmp_path_factory):
 
 
 def fates(text, graph, engine="clingo"):
-    """The names of `y` in the matches, in the places that might match, and in those that might not."""
+    """The names of `y` in the matches, and in the places that might match."""
     options = Options(engine=engine, doubts=Doubts())
     matches = list(find_with(text, graph, options))
     doubt, alone = undecided(text, graph, matches, options), undecided(text, graph)
-    assert (named(doubt.gained), named(doubt.lost)) == (named(alone.gained), named(alone.lost))
-    return tuple(
-        "".join(m["y"].name.lstrip("%") for m in part) for part in (matches, doubt.gained, doubt.lost)
-    )
+    assert named(doubt.gained) == named(alone.gained)
+    return tuple("".join(m["y"].name.lstrip("%") for m in part) for part in (matches, doubt.gained))
 
 
 @pytest.mark.parametrize("engine", ["clingo", "datalog"])
 @pytest.mark.parametrize(
     ("condition", "expected"),
     [
-        ('dtype(v) == "float32"', ("p", "q", "")),
-        ('dtype(v) != "float32"', ("r", "q", "")),
-        ('not dtype(v) == "float32"', ("qr", "", "q")),
-        ('dtype(v) == "float"', ("", "", "")),
-        ("not not rank(v) == 2", ("p", "q", "")),
-        ("dim(v, 0) * 2 == numel(v)", ("p", "q", "")),
-        ("rank(v) == 2 or not is_arg(v)", ("pq", "", "")),
-        ("rank(v) == 2 and is_arg(v)", ("p", "", "")),
-        ("not (rank(v) == 2 and is_arg(v))", ("qr", "", "")),
-        ("not (rank(v) == 2 or is_arg(v))", ("q", "", "q")),
-        ("rank(v) == 1 or not rank(v) == 2", ("qr", "", "q")),
-        ("rank(v) == 2 and not dim(v, 0) == 3", ("p", "q", "")),
-        ("dim(v, 0) / 2 == 1", ("pr", "q", "")),
-        ("value(v) == dim(v, 0)", ("", "", "")),
-        ("is_arg(v)", ("pr", "", "")),
+        ('dtype(v) == "float32"', ("p", "q")),
+        ('dtype(v) != "float32"', ("r", "q")),
+        ('not dtype(v) == "float32"', ("r", "q")),
+        ('dtype(v) == "float"', ("", "")),
+        ("not not rank(v) == 2", ("p", "q")),
+        ("dim(v, 0) * 2 == numel(v)", ("p", "q")),
+        ("rank(v) == 2 or not is_arg(v)", ("pq", "")),
+        ("rank(v) == 2 and is_arg(v)", ("p", "")),
+        ("not (rank(v) == 2 and is_arg(v))", ("qr", "")),
+        ("not (rank(v) == 2 or is_arg(v))", ("", "q")),
+        ("rank(v) == 1 or not rank(v) == 2", ("r", "q")),
+        ("rank(v) == 2 and not dim(v, 0) == 3", ("p", "q")),
+        ("dim(v, 0) / 2 == 1", ("pr", "q")),
+        ("value(v) == dim(v, 0)", ("", "")),
+        ("is_arg(v)", ("pr", "")),
     ],
 )
 def test_a_type_that_is_not_stated(untyped, condition, expected, engine):
@@ -84,18 +82,18 @@ def test_a_type_that_is_not_stated(untyped, condition, expected, engine):
 @pytest.mark.parametrize(
     ("text", "expected"),
     [
-        ("y = stablehlo.add(_, splat(1))", ("b", "a", "")),
-        ("y = stablehlo.add(_, [1, 1, 1, 1])", ("b", "a", "")),
-        ("y = stablehlo.add(_, [1, 1])", ("", "", "")),
-        ("y = stablehlo.add(_, 1)", ("", "", "")),
-        ("y = test.scale(_, 0.1)", ("", "d", "")),
-        ("y = test.scale(_, approx(2))", ("", "d", "")),
-        ("y = test.scale(_, 1 | stablehlo.constant())", ("d", "d", "")),
-        ("y = stablehlo.add(_, c); assert not all(value(c) == 1)", ("ac", "", "a")),
-        ("y = test.scale(v, _); assert exists(stablehlo.add(v, splat(2)))", ("", "d", "")),
-        ("y = test.scale(v, _); assert exists(stablehlo.add(v, splat(1)))", ("d", "", "")),
-        ("y = test.scale(v, _); assert not exists(stablehlo.add(v, splat(2)))", ("d", "", "d")),
-        ("y = stablehlo.negate(v); assert dim(v, 0) == 4", ("", "", "")),
+        ("y = stablehlo.add(_, splat(1))", ("b", "a")),
+        ("y = stablehlo.add(_, [1, 1, 1, 1])", ("b", "a")),
+        ("y = stablehlo.add(_, [1, 1])", ("", "")),
+        ("y = stablehlo.add(_, 1)", ("", "")),
+        ("y = test.scale(_, 0.1)", ("", "d")),
+        ("y = test.scale(_, approx(2))", ("", "d")),
+        ("y = test.scale(_, 1 | stablehlo.constant())", ("d", "d")),
+        ("y = stablehlo.add(_, c); assert not all(value(c) == 1)", ("c", "a")),
+        ("y = test.scale(v, _); assert exists(stablehlo.add(v, splat(2)))", ("", "d")),
+        ("y = test.scale(v, _); assert exists(stablehlo.add(v, splat(1)))", ("d", "")),
+        ("y = test.scale(v, _); assert not exists(stablehlo.add(v, splat(2)))", ("", "d")),
+        ("y = stablehlo.negate(v); assert dim(v, 0) == 4", ("", "")),
     ],
 )
 def test_a_constant_without_its_data(elided, text, expected, engine):
@@ -111,7 +109,7 @@ def test_a_literal_operand_leaves_nothing_undecided(tmp_path):
         "    return (b,)\n"
     )
     for text in ('y = _(_, k); assert dtype(k) == "float64" or rank(k) == 1', "y = _(_, 0.5 | [1])"):
-        assert fates(text, load(path)) == ("", "", "")
+        assert fates(text, load(path)) == ("", "")
 
 
 def test_the_warning_names_the_place_and_the_way_to_decide(untyped, elided):
@@ -182,20 +180,20 @@ F <a, t> (x) => (c) {
 @pytest.mark.parametrize(
     ("text", "expected"),
     [
-        ("y = Softmax(x, axis=k)", ("pq", "", "")),
-        ("y = Softmax(x, axis=1)", ("q", "p", "")),
-        ('y = Softmax(x, axis="@a")', ("p", "", "")),
-        ("y = Softmax(x, axis=k); assert k != 0", ("q", "p", "")),
-        ("y = Softmax(x, axis=k); assert k not in (0, 1)", ("", "p", "")),
-        ("y = Softmax(x, axis=k); assert not k == 0", ("pq", "", "p")),
-        ("y = Softmax(x, axis=k); assert k + 1 > k", ("q", "p", "")),
-        ("y = Softmax(x, axis=k); assert k != approx(3)", ("q", "p", "")),
-        ("y = Softmax(x, axis=k); LogSoftmax(x, axis=k)", ("p", "q", "")),
-        ("y = Softmax(x, axis=k); assert exists(LogSoftmax(x, axis=k))", ("p", "q", "")),
-        ("y = LogSoftmax(x); assert not exists(Softmax(x, axis=0))", ("r", "", "r")),
-        ("y = Cast(optional(Softmax(_, axis=k))); assert k != 0", ("c", "c", "")),
-        ('y = Cast(x, to="float16")', ("", "c", "")),
-        ('y = Cast(x, to=t); assert t != "float16"', ("", "c", "")),
+        ("y = Softmax(x, axis=k)", ("pq", "")),
+        ("y = Softmax(x, axis=1)", ("q", "p")),
+        ('y = Softmax(x, axis="@a")', ("p", "")),
+        ("y = Softmax(x, axis=k); assert k != 0", ("q", "p")),
+        ("y = Softmax(x, axis=k); assert k not in (0, 1)", ("", "p")),
+        ("y = Softmax(x, axis=k); assert not k == 0", ("q", "p")),
+        ("y = Softmax(x, axis=k); assert k + 1 > k", ("q", "p")),
+        ("y = Softmax(x, axis=k); assert k != approx(3)", ("q", "p")),
+        ("y = Softmax(x, axis=k); LogSoftmax(x, axis=k)", ("p", "q")),
+        ("y = Softmax(x, axis=k); assert exists(LogSoftmax(x, axis=k))", ("p", "q")),
+        ("y = LogSoftmax(x); assert not exists(Softmax(x, axis=0))", ("", "r")),
+        ("y = Cast(optional(Softmax(_, axis=k))); assert k != 0", ("c", "c")),
+        ('y = Cast(x, to="float16")', ("", "c")),
+        ('y = Cast(x, to=t); assert t != "float16"', ("", "c")),
     ],
 )
 def test_an_attribute_that_each_call_sets(text, expected, saved, engine):
@@ -206,12 +204,12 @@ def test_an_attribute_that_each_call_sets(text, expected, saved, engine):
 def test_inlining_decides_such_an_attribute():
     text = 'y = Cast(x, to="float16")'
     assert "the `to` of `c`. Add --inline" in undecided(text, load(REFERRING)).warning()
-    assert fates(text, load(REFERRING, inline=True)) == ("c", "", "")
+    assert fates(text, load(REFERRING, inline=True)) == ("c", "")
 
 
 def test_a_text_that_only_looks_like_a_reference_is_stated():
     graph = onnx_graph("x", "y", 'y = Pad<mode = "@a">(x, x)')
-    assert fates('y = Pad(..., mode=m); assert m != "edge"', graph) == ("y", "", "")
+    assert fates('y = Pad(..., mode=m); assert m != "edge"', graph) == ("y", "")
 
 
 def test_a_placeholder_in_a_tensorflow_function():
@@ -222,14 +220,14 @@ def test_a_placeholder_in_a_tensorflow_function():
 node { name: "x" op: "Placeholder" attr { key: "dtype" value { type: DT_HALF } } }
 """)
     for text in ('y = Neg(x, T=t); assert t != "float16"', 'y = Neg(x); assert dtype(y) != "float16"'):
-        assert fates(text, graph) == ("", "y", "")
+        assert fates(text, graph) == ("", "y")
 
 
 @pytest.mark.parametrize("check", [None, bool])
 @pytest.mark.parametrize(
     ("condition", "applied", "warning"),
     [
-        ('not dtype(x) == "int32"', 1, "1 place is undecided, and might not match after all"),
+        ('not dtype(x) == "int32"', 1, "1 place is undecided, and might match"),
         ('dtype(x) != "int32"', 1, "1 place is undecided, and might match"),
         ("not is_const(x)", 3, None),
     ],

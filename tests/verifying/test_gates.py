@@ -43,9 +43,9 @@ def verify(pattern, *keys, dumps="m.onnxtxt", words=()):
         (FLOAT, ["bindings = []"], 2),
         (FLOAT, ["same_count_as = 'Neg(x)'"], 2),
         ("Neg(x)", [f"same_count_as = '{FLOAT}'"], 2),
-        (NOT_HALF, ["min = 1"], 2),
+        (NOT_HALF, ["min = 1"], 1),
         (NOT_HALF, ["max = 1"], 0),
-        ("MatMul(a, b)", ["prove = ['not dtype(a) == \"float16\"']"], 2),
+        ("MatMul(a, b)", ["prove = ['not dtype(a) == \"float16\"']"], 1),
         ("MatMul(a, b)", ["prove = ['not dtype(b) == \"float16\"']"], 0),
         ('MatMul(a, b); assert dtype(a) == "float32" and dtype(b) == "int8"', ["count = 0"], 0),
         ('MatMul(a, b); assert dtype(b) == "float"', ["count = 0"], 2),
@@ -70,14 +70,12 @@ def test_query_warns_and_keeps_its_status():
 
 
 def test_an_undecided_assertion_fails():
-    for assertion in (
-        lambda **how: assert_no_match(FLOAT, UNTYPED, **how),
-        lambda **how: assert_count(NOT_HALF, UNTYPED, 1, **how),
-        lambda **how: assert_matches(NOT_HALF, UNTYPED, **how),
-    ):
+    for pattern in (FLOAT, NOT_HALF):
         with pytest.raises(AssertionError, match="undecided"):
-            assertion()
-    assert len(assert_matches(NOT_HALF, UNTYPED, undecided="no match")) == 1
+            assert_no_match(pattern, UNTYPED)
+        with pytest.raises(AssertionError, match="states no type"):
+            assert_matches(pattern, UNTYPED)
+        assert_count(pattern, UNTYPED, 0, undecided="no match")
 
 
 def test_allowed_ops_need_no_pattern():

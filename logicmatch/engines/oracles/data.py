@@ -150,8 +150,8 @@ class Inspector:
         if name == "value" and len(arguments) > 1 and self._subjects.is_absent(arguments[0]):
             return self._measure(arguments[1])
         if FUNCTIONS[name].parameters[:1] == (VALUE,):
-            axis = self._measure(arguments[1]) if name == "dim" else None
-            return self._subjects.measure(name, arguments[0], axis)
+            which = self._measure(arguments[1]) if name in ("dim", "detail") else None
+            return self._subjects.measure(name, arguments[0], which)
         return _applied(name, [self._measure(argument) for argument in arguments])
 
 

@@ -13,7 +13,7 @@ from logicmatch.ir.graph import Graph
 from logicmatch.ir.parts import Attribute, Value
 from logicmatch.ir.tensors import Listed, Tensor
 from logicmatch.patterns.dtypes import STRING_NAMES
-from logicmatch.patterns.model import Apply, Expression, Label, Reference, parts
+from logicmatch.patterns.model import Apply, Expression, Label, Reference
 from logicmatch.slicing.value_facts import lacks, may_hold_numbers
 
 
@@ -48,15 +48,20 @@ class Subjects:
             raise NoAnswerError
         return self._graph.value_at(term)
 
-    def expect_constants(self, comparison: Apply) -> None:
+    def expect_constants(self, part: Expression) -> None:
         """Where one side is no constant, it does not matter what the dump leaves out of the other."""
-        for part in parts(comparison):
-            if isinstance(part, Apply) and part.function in ("value", "is_tensor", "is_scalar"):
-                subject = part.arguments[0]
-                if not self.is_absent(subject) and not may_hold_numbers(self.value(subject)):
-                    raise NoAnswerError
+        if not isinstance(part, Apply):
+            return
+        if part.function in ("value", "is_tensor", "is_scalar") and not self.is_absent(part.arguments[0]):
+            if not may_hold_numbers(self.value(part.arguments[0])):
+                raise NoAnswerError
+            if part.function == "value":
+                return  # its default is not read
+        for argument in part.arguments:
+            self.expect_constants(argument)
 
-    def measure(self, function: str, subject: Expression, axis: Any = None) -> Any:
+    def measure(self, function: str, subject: Expression, which: Any = None) -> Any:
+        """`which` is the axis of a `dim`, or the key of a `detail`."""
         value = self.value(subject)
         if function == "value":
             tensor = self.tensor(value)
@@ -65,6 +70,10 @@ class Subjects:
             return Elements(array, self.precision(tensor))
         if function in ("name", "uses"):
             return value.name if function == "name" else value.use_count
+        if function == "detail":
+            if which not in (details := self._graph.details(value)):
+                raise NoAnswerError
+            return details[which]
         if function == "dtype":
             if value.type.dtype is None:
                 raise UnstatedError(value, "dtype") if lacks("dtype", value) else NoAnswerError
@@ -72,7 +81,9 @@ class Subjects:
         sizes = self.sizes(subject)
         if function == "rank":
             return len(sizes)
-        wanted = [sizes[axis.array if isinstance(axis, Elements) else axis]] if function == "dim" else sizes
+        wanted = (
+            [sizes[which.array if isinstance(which, Elements) else which]] if function == "dim" else sizes
+        )
         numbers = tuple(size for size in wanted if isinstance(size, int))
         if len(numbers) < len(wanted):
             raise NoAnswerError

@@ -26,6 +26,7 @@ from logicmatch.patterns.model import (
     Step,
     Through,
     apply,
+    comparisons,
     needed,
 )
 from logicmatch.patterns.portable import named_parts
@@ -147,7 +148,8 @@ class StepReader(Names):
         self._alias(results, self.expand(self, node) or (), span)
         guard = next((label for label in results if label != ANY), None)
         for index in range(first, len(self.conditions)):
-            if guard and all(map(self._is_callers, needed(self.conditions[index].expression))):
+            tests = comparisons(self.conditions[index].expression)
+            if guard and any(all(map(self._is_callers, needed(test))) for test in tests):
                 self.branches.guards.setdefault(index, guard)
 
     def _choice(self, options: Sequence[ast.expr], results: Results, span: Span) -> None:
