@@ -9,6 +9,7 @@ from typing import Any
 from logicmatch.dpl.lowering import has_ops, lower, reachable
 from logicmatch.dpl.running import as_graph, first_match
 from logicmatch.dpl.tree import Node, recorded
+from logicmatch.ir.names import values_called
 from logicmatch.ir.parts import Value
 from logicmatch.patterns.model import Call, Pattern
 from logicmatch.querying.match import Match
@@ -56,10 +57,22 @@ class PatternContext:
         return find(self.to_pattern(), as_graph(dump), **options)
 
     def match_dfb(self, dump: object, start_hint: str | Value | None = None) -> Match | None:
-        """The least match; with `start_hint`, the least whose first op makes that value."""
-        pattern = self.to_pattern()
-        if start_hint is not None:
-            first = next(step for step in pattern.steps if isinstance(step, Call))
-            name = start_hint if isinstance(start_hint, str) else start_hint.name_hint
-            pattern = pattern.at(**{first.results[0]: name})
-        return first_match(pattern, as_graph(dump))
+        """The least match; with `start_hint`, the least in which an op makes that value, or a pattern binds it.
+
+        A match whose first op makes it comes before the others.
+        """
+        pattern, graph = self.to_pattern(), as_graph(dump)
+        if start_hint is None:
+            return first_match(pattern, graph)
+        name = start_hint if isinstance(start_hint, str) else start_hint.name_hint
+        first = next(step for step in pattern.steps if isinstance(step, Call))
+        hinted = set(values_called(graph, name))
+
+        def holds_hint(match: Match) -> bool:
+            made = (result for op in match.ops + match.passed for result in op.results)
+            return not hinted.isdisjoint([*made, *match.bindings.values()])
+
+        readings = (pattern.at(**{first.results[0]: name}), pattern) if hinted else ()
+        return next(
+            (match for each in readings for match in find(each, graph, limit=1, check=holds_hint)), None
+        )

@@ -35,7 +35,9 @@ _MIRRORED = {">": "<", ">=": "<="}
 
 class Automorphisms:
     def __init__(self, pattern: Pattern) -> None:
-        self._steps = pattern.steps
+        # A label that only an edge binds is renamed through a step that stands for it, after the pattern's own.
+        self._steps = (*pattern.steps, *(Either((), (label,), pattern.span) for label in pattern.linked))
+        self._own_steps = len(pattern.steps)
         labels = {label for step in self._steps for label in all_labels(step)}
         self._conditions = [
             (expression, labels.intersection(mentioned(expression))) for expression, _ in pattern.conditions
@@ -44,9 +46,10 @@ class Automorphisms:
             _canonical(expression, lambda label: label, labels) for expression, _ in self._conditions
         }
         self._labels = labels
-        self._label_colours, self.colours = self._refined_colours()
+        self._label_colours, self._colours = self._refined_colours()
+        self.colours = self._colours[: self._own_steps]
         self._alike: dict[int, list[int]] = {}
-        for index, colour in enumerate(self.colours):
+        for index, colour in enumerate(self._colours):
             self._alike.setdefault(colour, []).append(index)
 
     def exists(
@@ -68,9 +71,9 @@ class Automorphisms:
         options = [
             [
                 (image, flip)
-                for image in sorted(self._alike[self.colours[index]], key=index.__ne__)
+                for image in sorted(self._alike[self._colours[index]], key=index.__ne__)
                 for flip in ((False, True) if self.may_flip(index, image) else (False,))
-                if allowed(index, image, flip)
+                if index >= self._own_steps or allowed(index, image, flip)
             ]
             for index in steps
         ]

@@ -109,6 +109,34 @@ def test_a_start_hint_anchors_the_first_op():
     assert [match[matmul].name for matmul in matmuls] == ["lv2", "lv0", "lv1"]
 
 
+def test_a_start_hint_may_be_at_any_op():
+    graph = onnx_graph("x", "b, d", "a = Neg(x)", "b = Relu(a)", "c = Neg(x)", "d = Relu(c)", "e = Exp(x)")
+    with PatternContext() as context:
+        first = is_op("Neg")(wildcard())
+        is_op("Relu")(first)
+    found = [context.match_dfb(graph, start_hint=hint) for hint in ("d", "c", "b", "x", "e", "nowhere")]
+    assert [match and match[first].name for match in found] == ["c", "c", "a", "a", None, None]
+
+
+def test_like_ops_that_only_edges_join():
+    with PatternContext() as context:
+        shared, weights = wildcard(), [wildcard() for _ in range(3)]
+        for weight in weights:
+            product = is_op("relax.matmul")(varg_default_wildcard=True)
+            shared.used_by(product)
+            weight.only_used_by(product, 1)
+    (match,) = context.find(EXAMPLES / "qkv.relax")
+    assert [match[part].name for part in (shared, *weights)] == ["x", "w0", "w1", "w2"]
+    assert len(list(context.find(EXAMPLES / "qkv.relax", permutations=True))) == 6
+
+
+def test_like_ops_with_like_values_that_only_edges_bind():
+    with PatternContext() as context:
+        for _ in range(2):
+            wildcard().used_by(is_op("Neg")(varg_default_wildcard=True))
+    assert len(list(context.find(onnx_graph("x, w", "a, b", "a = Neg(x)", "b = Neg(w)")))) == 1
+
+
 def test_stating_what_a_call_implies_changes_nothing():
     context, shared, weights, matmuls = qkv()
     with context:

@@ -1,8 +1,8 @@
 import pytest
 from support import EXAMPLES, run
 
-from logicmatch import load
-from logicmatch.grappler import MatchingDirection, NodeStatus, OpTypePattern, matched_nodes
+from logicmatch import LogicmatchError, load
+from logicmatch.grappler import MatchingDirection, NodeStatus, OpTypePattern, SubGraphMatcher, matched_nodes
 
 FUSED = '{"Relu", {"BiasAdd", {{"Conv2D"}, {"*"}}}}'
 RESIDUAL = """
@@ -88,3 +88,46 @@ def test_a_declaration_pasted_from_source_is_a_pattern_on_the_command_line():
     assert (
         run("query", text, EXAMPLES / "outside_consumer.pb", "-c", "--preserve", "safe1/Conv2D").out == "1\n"
     )
+
+
+def test_a_matcher_is_asked_at_one_node():
+    graph = graph_def(("s", "AddV2", "d", "x"), ("t", "AddV2", "x", "x"))
+    matcher = SubGraphMatcher(graph)
+    assert [op.name for op in graph.ops if matcher.GetMatchedNodes(RESIDUAL, op)] == ["s"]
+    found = matcher.GetMatchedNodes(RESIDUAL, "s")
+    assert found[:2] == next(matched_nodes(RESIDUAL, graph))[:2]
+    assert matcher.GetMatchedNodes(RESIDUAL, "s", nodes_to_preserve=["c"]) is None
+    assert matcher.GetMatchedNodes('{"BiasAdd", "b", {{"Conv2D"}, {"*"}}}', "d").nodes == {"b": "d"}
+    with pytest.raises(LogicmatchError, match="no node `z`"):
+        matcher.GetMatchedNodes(RESIDUAL, "z")
+
+
+@pytest.mark.parametrize(
+    ("nodes", "matched", "unmatched"),
+    [
+        ([("s", "AddV2", "x", "d")], "sxdcxwb", 0),
+        ([("s", "AddV2", "x", "d"), ("n", "Neg", "c")], "sxdcxwb", 0),
+        ([("s", "AddV2", "b", "d")], "sbdc", 3),
+        ([("s", "AddV2", "x", "c")], "sx", 1),
+        ([("s", "Sub", "x", "d")], "", 1),
+    ],
+)
+def test_the_debug_string_shows_how_far_the_pattern_got(nodes, matched, unmatched):
+    matcher = SubGraphMatcher(graph_def(*nodes))
+    matcher.GetMatchedNodes(RESIDUAL, "s")
+    text = matcher.DebugString()
+    assert "".join(part[0] for part in text.split('name: "')[1:]) == matched
+    assert text.count("Non-Matched-Node") == unmatched
+
+
+def test_a_matcher_that_follows_outputs_and_one_with_like_roots():
+    graph = graph_def(("r", "Relu", "d"), ("t", "Relu", "d"))
+    matcher = SubGraphMatcher(graph, MatchingDirection.kFollowOutputs)
+    pattern = OpTypePattern("BiasAdd", "b", children=[OpTypePattern("Relu"), OpTypePattern("Tanh")])
+    assert matcher.GetMatchedNodes(pattern, "d") is None
+    assert matcher.DebugString().endswith('{{name: "r" op: "Relu" input: "d", {}},{Non-Matched-Node},}}')
+    assert pattern.DebugString() == (
+        "{(op: BiasAdd, label: b), {{(op: Relu, label: ), {}},{(op: Tanh, label: ), {}},}}"
+    )
+    twins = '{"Relu", "one", {{"*", "in"}}}, {"Relu", "other", {{"*", "in"}}}'
+    assert SubGraphMatcher(graph).GetMatchedNodes(twins, "t").nodes == {"in": "d", "one": "t", "other": "r"}

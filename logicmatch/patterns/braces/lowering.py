@@ -45,6 +45,10 @@ class OpTypePattern:
     children: Sequence[OpTypePattern] = ()
     span: Span = field(default_factory=Span, repr=False)
 
+    def DebugString(self) -> str:
+        children = "".join(f"{child.DebugString()}," for child in self.children)
+        return f"{{(op: {self.op}, label: {self.label}), {{{children}}}}}"
+
 
 def to_pattern(
     roots: OpTypePattern | Sequence[OpTypePattern],

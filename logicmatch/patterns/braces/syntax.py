@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from typing import NamedTuple
 
 from logicmatch.base import limits
 from logicmatch.patterns.braces.lowering import MatchingDirection, NodeStatus, OpTypePattern, to_pattern
@@ -16,13 +17,23 @@ _TOKEN = re.compile(
 )
 
 
+class Declaration(NamedTuple):
+    roots: list[OpTypePattern]
+    direction: MatchingDirection
+    name: str
+
+
 def is_brace_text(text: str) -> bool:
     return bool(_OPENING.match(_code(text)))
 
 
 def parse(text: str, file: str, name: str) -> list[Pattern]:
     """One pattern for each declaration. Braces side by side in one are its several roots."""
-    return _Parser(text, file).patterns(name)
+    return [to_pattern(*declared) for declared in declarations(text, file, name)]
+
+
+def declarations(text: str, file: str, name: str) -> list[Declaration]:
+    return _Parser(text, file).declarations(name)
 
 
 def _code(text: str) -> str:
@@ -39,8 +50,8 @@ class _Parser:
         self._kind, self._token, self._start = "", "", 0
         self._advance()
 
-    def patterns(self, default_name: str) -> list[Pattern]:
-        patterns = []
+    def declarations(self, default_name: str) -> list[Declaration]:
+        declared = []
         while self._kind != "end":
             words = []
             while self._kind == "word" or self._is("="):
@@ -52,8 +63,8 @@ class _Parser:
                 self._skip(",")
                 roots += self._nodes(0) if self._is("{") else []
             self._skip(";")
-            patterns.append(to_pattern(roots, direction, words[-1] if is_named else default_name))
-        return patterns
+            declared.append(Declaration(roots, direction, words[-1] if is_named else default_name))
+        return declared
 
     def _nodes(self, depth: int) -> list[OpTypePattern]:
         """What one pair of braces holds: a node, or a list of them."""
