@@ -74,6 +74,8 @@ def _advice(difference: Difference) -> str:
         words.startswith(("the elements", "the values", "the weights")) for words in difference.uncompared
     ):
         return "Compare dumps that hold the weights, or leave those out with --no-weights."
+    if any(words.endswith("cannot be read") for words in difference.uncompared):
+        return "The dump may be newer than its reader: upgrade logicmatch and the format's package."
     return "Write both dumps again, whole."
 
 

@@ -9,7 +9,7 @@ from functools import cache, partial
 from logicmatch.comparing.contents import IGNORED, is_weight
 from logicmatch.ir.digests import digest_of
 from logicmatch.ir.graph import SYMBOL
-from logicmatch.ir.parts import ELEMENTS, Attribute, Definition
+from logicmatch.ir.parts import ELEMENTS, Attribute, Definition, Value
 
 _ELEMENTS_HELD = b"in the attributes"
 _EXTERNAL = "external"  # the name by which a definition is found outside the dump, which is all that it is
@@ -46,11 +46,11 @@ class Definitions:
             key: its if key == _EXTERNAL else renamed(its, names) for key, its in stated
         }
 
-    def lacking(self) -> Iterator[Definition]:
-        """Of each pair with a value whose elements a dump leaves out, the new one."""
+    def lacking(self) -> Iterator[Value]:
+        """The new values of the pairs whose elements a dump leaves out."""
         for old, new in self.pairs:
             if old.value and new.value and None in (self.content(old), self.content(new)):
-                yield new
+                yield new.value
 
     def _holding(self, one: Definition) -> Hashable:
         text = SYMBOL.sub("@", self.spell(tuple(sorted(one.attributes.items()))))

@@ -13,10 +13,9 @@ from logicmatch.comparing.growing import Pairs, grouped, only_ones
 from logicmatch.comparing.occurrences import Hunk, Restated
 from logicmatch.comparing.sides import Side, differing_keys
 from logicmatch.comparing.sketches import Constant, Sketch, Sketcher, contrasted
-from logicmatch.comparing.summary import versions
 from logicmatch.comparing.weights import Gap, gap, largest_of
 from logicmatch.ir.graph import Graph
-from logicmatch.ir.parts import Attribute, Definition, Op, Region, Value
+from logicmatch.ir.parts import IR_VERSION, Attribute, Definition, Op, Region, Value
 
 _ELEMENTS_SHOWN = 8
 _MERGED = "merged with an equal op"
@@ -201,16 +200,17 @@ def _restatement(value: Value, op: Op | None, details: list[str], one: Restated)
 
 def of_versions(old: Graph, new: Graph) -> Iterator[Change]:
     """An opset that only one graph imports counts if both have ops of it."""
-    before, after = versions(old), versions(new)
+    before, after = old.versions, new.versions
     used = [{kind.rpartition(".")[0] or "ai.onnx" for kind in graph.ops_by_kind} for graph in (old, new)]
     # Outlining raises the IR's version.
     is_inlined = any(graph.reading.get("inline") for graph in (old, new))
     for key in before | after if before and after else ():
         counts = (key in before and key in after) or all(key in domains for domains in used)
-        if counts and before.get(key) != after.get(key) and not (key == "IR" and is_inlined):
-            title = "IR version" if key == "IR" else f"opset {key}"
+        is_of_ir = key.startswith(IR_VERSION)
+        if counts and before.get(key) != after.get(key) and not (is_of_ir and is_inlined):
+            title = key if is_of_ir else f"opset {key}"
             texts = [f"{title} {own[key]}" if key in own else "" for own in (before, after)]
-            yield Change("opset", texts[0], texts[1], [Occurrence((), ())], is_minor=key == "IR")
+            yield Change("opset", texts[0], texts[1], [Occurrence((), ())], is_minor=is_of_ir)
 
 
 def of_definitions(definitions: Definitions) -> Iterator[Change]:

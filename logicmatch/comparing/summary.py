@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from logicmatch.ir import tensors
 from logicmatch.ir.graph import Graph
-from logicmatch.ir.parts import VERSIONS, Attribute, Function, Value
+from logicmatch.ir.parts import IR_VERSION, Attribute, Function, Value
 
 
 class Weights(NamedTuple):
@@ -22,15 +22,10 @@ def op_counts(graph: Graph) -> dict[str, int]:
     return {kind: len(ops) for kind, ops in sorted(graph.ops_by_kind.items())}
 
 
-def versions(graph: Graph) -> dict[str, Attribute]:
-    """Of the IR and of each set of ops, where the format has them."""
-    return {
-        key: its for one in graph.definitions if one.kind == VERSIONS for key, its in one.attributes.items()
-    }
-
-
 def opsets(graph: Graph) -> dict[str, Attribute]:
-    return {domain: version for domain, version in versions(graph).items() if domain != "IR"}
+    return {
+        domain: version for domain, version in graph.versions.items() if not domain.startswith(IR_VERSION)
+    }
 
 
 def entry(graph: Graph) -> Function | None:

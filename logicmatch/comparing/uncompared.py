@@ -8,6 +8,7 @@ from logicmatch.comparing.definitions import Definitions
 from logicmatch.comparing.growing import Pairs
 from logicmatch.comparing.sides import Side, Terms
 from logicmatch.ir.graph import Graph
+from logicmatch.ir.parts import UNREAD
 
 _NAMES_SHOWN = 3
 
@@ -28,11 +29,18 @@ def uncompared(pairs: Pairs, definitions: Definitions, terms: Terms) -> Iterator
         yield f"the weights of {len(arguments):,} argument(s) are not in both dumps{_some(arguments)}"
     if callees := _absent_callees(graph):
         yield f"the bodies of {len(callees):,} callee(s) are not in the dump{_some(callees)}"
-    for node, key in pairs.new.unread[:1] or pairs.old.unread[:1]:
-        side = pairs.new if pairs.new.unread else pairs.old
-        yield f"the `{key}` of `{side.op(node).name}` cannot be read"
+    if unread := _unread(pairs.new) or _unread(pairs.old):
+        key, name = unread[0]
+        yield f"the `{key}` of `{name}`{f', and {len(unread) - 1:,} more,' * bool(unread[1:])} cannot be read"
     if not terms.with_details and any(_has_details(side.graph) for side in sides):
         yield "facts before version 3 keep no opsets, layouts, shardings, scales, globals or kernels"
+
+
+def _unread(side: Side) -> list[tuple[str, str]]:
+    """The key of each detail that was not read, with the name of its op or its value."""
+    of_values = ((node, key) for node, own in side.details.items() for key in own if own[key] == UNREAD)
+    named = [(key, name) for node, key in of_values for name in _names(side, [node])]
+    return [(key, side.op(node).name) for node, key in side.unread] + named
 
 
 def _unheld(contents: dict[int, bytes | None]) -> list[int]:

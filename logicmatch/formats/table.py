@@ -141,7 +141,9 @@ FORMATS = (
                 r'|(?:%.* = )?"(?:\w+\.[\w.]+|module)"\s*\(\s*[%)]|%[\w:]+ = \w+\.[\w.]+ .*: \S'
                 r"|%[\w$.-]++\s*=\s*+(?:arith|tensor|stablehlo|tosa|onnx|torch)\.[\w.]++(?![\w.(\[])"
                 r"|(?:util|hal|flow|stream|vm|gpu|spirv|llvm|memref|ml_program|pdl|transform|torch|emitc)\.[\w.]++"
-                r"(?:\s++(?:[a-z]++\s++)*+@[\w\"]|(?: [^\n=]*)? \{$)",
+                r"(?:\s++(?:[a-z]++\s++)*+@[\w\"]|(?: [^\n=]*)? \{$)"
+                r"|[#!][A-Za-z_][\w$-]*+ *= .*? (?:(?:builtin\.)?module *(?:@|attributes|\{)"
+                r'|(?:\w+\.)?func (?:\w+ )*@|"builtin\.module")',
             ),
         ),
         (".mlir",),

@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Any, cast
 
 from logicmatch.ir.deferred import DeferredBody, Numbering, OpsOfKind
 from logicmatch.ir.dialect import Callee, Dialect
-from logicmatch.ir.parts import Attribute, Definition, Function, Op, Region, Value
+from logicmatch.ir.parts import VERSIONS, Attribute, Definition, Function, Op, Region, Value
 
 if TYPE_CHECKING:
     from logicmatch.base.errors import DumpError
@@ -149,6 +149,18 @@ class Graph:
     @cached_property
     def _definitions(self) -> dict[tuple[int, str], Definition]:
         return {(one.module, one.name): one for one in self.definitions if one.name}
+
+    @property
+    def versions(self) -> dict[str, Attribute]:
+        """Of the IR and of each set of ops, where the format has them."""
+        stated = (one.attributes for one in self.definitions if one.kind == VERSIONS)
+        return {key: version for own in stated for key, version in own.items()}
+
+    def opset(self, op: Op) -> int | None:
+        """The version of its domain that an ONNX op is of. A function may have another than its model."""
+        own = self.dialect.op_details(op.source).get("opset") if self.dialect.op_details else None
+        version = own or self.versions.get(op.source.kind.rpartition(".")[0] or "ai.onnx")
+        return version if isinstance(version, int) else None
 
     def details(self, value: Value) -> Mapping[str, Attribute]:
         """What the dump says of a value beyond its type: of it, of its op, and of what that refers to."""

@@ -8,7 +8,7 @@ dump_key("signature_keys","function_type").
 dump_key("size_keys","shape").
 dump_key("variables","Variable").
 module_definition(0,0,"global","table"). module_definition_attribute(0,"mutable",1). module_definition_value(0,"float32",(2,"n"),"0000803f").
-module_definition(1,0,"versions",""). module_definition_attribute(1,"IR",8).
+module_definition(1,0,"versions",""). module_definition_attribute(1,"IR version",8).
 function(0,"main",0,0).
 function_detail(0,"results","float32").
 function_input(0,0,"x").

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection, Sequence
 from functools import partial
 
-from logicmatch.formats.graphdef import registry
+from logicmatch.formats.graphdef import details, registry
 from logicmatch.formats.graphdef.records import Module
 from logicmatch.ir.dialect import Callee, Dialect, Location
 from logicmatch.ir.parts import Op, Value
@@ -41,10 +41,9 @@ def _aliases(op: Op) -> list[tuple[Value, Value]]:
 def _callees(modules: Sequence[Module], defined: Collection[tuple[int, str]], op: Op) -> list[Callee]:
     if op.origin is None:
         return []
-    number, index = op.region.function.module, op.region.origin
-    if (number, op.kind) in defined or op.kind.startswith(TRACED_FUNCTIONS):
+    if (op.region.function.module, op.kind) in defined or op.kind.startswith(TRACED_FUNCTIONS):
         return [Callee(op.kind, op.operands)]
-    node = (modules[number].top if index is None else modules[number].library[index]).nodes[op.origin]
+    node = details.node_of(modules, op)
     return [Callee(name, op.operands if op.kind in _CALLS else None) for name in node.callees]
 
 
@@ -62,6 +61,10 @@ def dialect(modules: Sequence[Module]) -> Dialect:
         _aliases,
         partial(_callees, modules, defined),
         _location,
+        op_details=partial(details.of_op, modules),
+        runs_in_order=False,
+        fetches_by_name=True,
+        restated=partial(details.restated, modules),
         naming_keys=frozenset({"shared_name"}),
         variables=frozenset({"VarHandleOp", "Variable", "VariableV2"}),
         location_keys=frozenset({"debug_name", "frame_name"}),

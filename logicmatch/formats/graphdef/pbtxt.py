@@ -10,6 +10,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
+from google.protobuf import message_factory
 from google.protobuf.descriptor import FieldDescriptor
 
 from logicmatch.base import limits
@@ -105,10 +106,13 @@ class Scanner:
             for _, inner in self.fields(token):
                 self.skip(inner)
 
-    def fill(self, message: Any, opener: str) -> Any:
+    def fill(self, message: Any, opener: str, skips_unknown: bool = False) -> Any:
         """Reads a message into `message`, and returns that."""
         known = message.DESCRIPTOR.fields_by_name
         for name, token in self.fields(opener):
+            if name not in known and skips_unknown:
+                self.skip(token)
+                continue
             if name not in known:
                 raise self.unknown_field(name, message.DESCRIPTOR.name)
             field, content = known[name], getattr(message, name)
@@ -118,12 +122,21 @@ class Scanner:
                 else:
                     self.has_skipped_weights = True
             elif field.message_type.GetOptions().map_entry:
-                self.skip(token)  # only a function's bound attributes, which no pattern reads
+                self.fill_entry(message, name, token, skips_unknown)
             elif hasattr(content, "add"):
-                self.fill(content.add(), token)
+                self.fill(content.add(), token, skips_unknown)
             else:
-                self.fill(content, token).SetInParent()
+                self.fill(content, token, skips_unknown).SetInParent()
         return message
+
+    def fill_entry(self, message: Any, name: str, opener: str, skips_unknown: bool = False) -> None:
+        """Reads one entry of the map `name` into `message`."""
+        layout = message.DESCRIPTOR.fields_by_name[name].message_type
+        entry = self.fill(message_factory.GetMessageClass(layout)(), opener, skips_unknown)
+        if layout.fields_by_name["value"].message_type:
+            getattr(message, name)[entry.key].CopyFrom(entry.value)
+        else:
+            getattr(message, name)[entry.key] = entry.value
 
     def string(self, token: str) -> str:
         if token[0] == '"' and "\\" not in token and token.find('"', 1) == len(token) - 1:

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
+from typing import Any, NamedTuple
 
 from logicmatch.base.errors import DumpError
 from logicmatch.formats.graphdef.registry import Argument, Definition
@@ -14,6 +16,14 @@ Span = tuple[int, int]
 
 Ports = dict[str, range]
 """The results that each of an op's output arguments stands for."""
+
+
+class WholeAttribute(NamedTuple):
+    """An AttrValue that says more than its plain value. `whole_tensor` gives its tensor with the elements."""
+
+    key: str
+    value: Any
+    whole_tensor: Callable[[], Any]
 
 
 @dataclass(slots=True)
@@ -28,6 +38,8 @@ class Node:
     callees: tuple[str, ...] = ()
     line: int | None = None
     device: str = ""
+    whole_attributes: tuple[WholeAttribute, ...] = ()
+    full_type: str = ""  # only from pbtxt
     span: Span = (0, 0)
     ports: Ports | None = None
 
@@ -43,7 +55,8 @@ class Body:
     definition: Definition | None = None
     returns: dict[str, str] = field(default_factory=dict)
     return_spans: dict[str, Span] = field(default_factory=dict)
-    control_returns: list[str] = field(default_factory=list)
+    control_returns: set[str] = field(default_factory=set)
+    details: dict[str, Attribute] = field(default_factory=dict)
     attributes: dict[str, Attribute] = field(default_factory=dict)
     line: int | None = None
 
@@ -65,3 +78,9 @@ class Module:
     producer: int | None = None
     fetched: set[str] | None = None
     library_end: int | None = None
+    min_consumer: int = 0
+    signatures: dict[str, list[str]] = field(
+        default_factory=dict
+    )  # by node: what signatures call its results
+    assets: list[str] = field(default_factory=list)
+    gradients: list[tuple[str, str]] = field(default_factory=list)

@@ -6,25 +6,35 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import cache
 
 from logicmatch.formats.common.effects import functions_with_effects
-from logicmatch.ir.dialect import Callee, Dialect, Location
+from logicmatch.ir.dialect import Access, Callee, Dialect, Location
 from logicmatch.ir.parts import Attribute, Function, Op, Value
 
 _RESHAPES = frozenset({"RESHAPE", "SQUEEZE", "EXPAND_DIMS", "STABLEHLO_RESHAPE"})
-_WITH_EFFECTS = frozenset(
-    {"ASSIGN_VARIABLE", "READ_VARIABLE", "CALL_ONCE", "HASHTABLE_IMPORT", "HASHTABLE_FIND", "HASHTABLE_SIZE"}
-    | {"RANDOM_UNIFORM", "RANDOM_STANDARD_NORMAL", "MULTINOMIAL"}
-)
+_CALLS = frozenset({"CALL", "STABLEHLO_COMPOSITE"})
+_READS = frozenset({"READ_VARIABLE", "HASHTABLE_FIND", "HASHTABLE_SIZE"})
+_RANDOM = frozenset({"RANDOM_UNIFORM", "RANDOM_STANDARD_NORMAL", "MULTINOMIAL"})
+_WITH_EFFECTS = _READS | _RANDOM | {"ASSIGN_VARIABLE", "CALL_ONCE", "HASHTABLE_IMPORT"}
 
 
-def dialect(subgraphs: Sequence[Function], details: Callable[[Value], Mapping[str, Attribute]]) -> Dialect:
+def dialect(
+    subgraphs: Sequence[Function],
+    details: Callable[[Value], Mapping[str, Attribute]],
+    op_details: Mapping[Op, Mapping[str, Attribute]],
+) -> Dialect:
     def callees(op: Op) -> list[Callee]:
-        arguments = op.operands if op.kind == "CALL" else None
+        arguments = op.operands if op.kind in _CALLS else None
         return [Callee(subgraphs[index].name, arguments) for index in subgraphs_named(op.attributes)]
 
     effectful = cache(lambda: functions_with_effects(subgraphs, _has_own_effects, callees))
 
     def has_effects(op: Op) -> bool:
         return _has_own_effects(op) or any((0, callee.name) in effectful() for callee in callees(op))
+
+    def state_access(op: Op) -> Access | None:
+        if op.kind in _READS:
+            return "reads"
+        # Each random op has a generator of its own.
+        return "changes" if has_effects(op) and not op.writes and op.kind not in _RANDOM else None
 
     return Dialect(
         _RESHAPES,
@@ -33,6 +43,8 @@ def dialect(subgraphs: Sequence[Function], details: Callable[[Value], Mapping[st
         callees=callees,
         location=_location,
         details=details,
+        op_details=lambda op: op_details.get(op, {}),
+        state_access=state_access,
     )
 
 

@@ -44,11 +44,10 @@ def empty_message(source: Source) -> Any:
 def _meta_graph(meta_graph: Any, source: Source) -> Module:
     module = _module(meta_graph.graph_def, source)
     module.title = ", ".join(meta_graph.meta_info_def.tags)
-    module.fetched = {
-        tensor.name
-        for signature in meta_graph.signature_def.values()
-        for tensor in (*signature.inputs.values(), *signature.outputs.values())
-    }
+    module.fetched = set()
+    module.assets = [asset.filename for asset in meta_graph.asset_file_def]
+    for key, signature in meta_graph.signature_def.items():
+        entries.add_signature(module, key, signature)
     entries.add_definitions(module, meta_graph.meta_info_def.stripped_op_list)
     return module
 
@@ -59,6 +58,8 @@ def _module(graph_def: Any, source: Source) -> Module:
         top=Body(nodes=[_node(node_def, cache, source) for node_def in graph_def.node]),
         library=[_function(function_def, cache, source) for function_def in graph_def.library.function],
         producer=graph_def.versions.producer if graph_def.HasField("versions") else None,
+        min_consumer=graph_def.versions.min_consumer,
+        gradients=[(one.function_name, one.gradient_func) for one in graph_def.library.gradient],
     )
 
 
@@ -66,13 +67,15 @@ def _function(function_def: Any, cache: _Cache, source: Source) -> Body:
     function = Body(
         nodes=[_node(node_def, cache, source) for node_def in function_def.node_def],
         returns=dict(function_def.ret),
-        control_returns=sorted(function_def.control_ret.values()),
+        control_returns=set(function_def.control_ret.values()),
         attributes={key: plain(function_def.attr[key]) for key in sorted(function_def.attr)},
     )
     entries.set_signature(function, function_def.signature)
-    for index, argument in function_def.arg_attr.items():
-        if "_output_shapes" in argument.attr:
-            function.input_shapes[index] = plain(argument.attr["_output_shapes"])
+    for index, argument in sorted(function_def.arg_attr.items()):
+        for key in sorted(argument.attr):
+            entries.add_argument_attribute(function, index, key, plain(argument.attr[key]))
+    for index, resource in sorted(function_def.resource_arg_unique_id.items()):
+        function.details[f"resource_arg_unique_id.{index}"] = resource
     return function
 
 
@@ -82,7 +85,7 @@ def _node(node_def: Any, cache: _Cache, source: Source) -> Node:
     # A protobuf map's order changes from run to run.
     for key in sorted(attributes):
         value = attributes[key]
-        if key == "value":
+        if value.HasField("tensor"):
             found = entries.entry(key, value, partial(with_weights, value.tensor, source))
         else:
             encoded = (key, value.SerializeToString())

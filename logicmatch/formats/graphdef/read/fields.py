@@ -14,13 +14,11 @@ from logicmatch.formats.graphdef.read.entries import Entry
 from logicmatch.formats.graphdef.records import Body, Module, Node
 
 GRAPH_FIELDS = ("node", "library", "versions", "version", "debug_info")
-_UNREAD_NODE_FIELDS = ("experimental_debug_info", "experimental_type")
-_UNREAD_FUNCTION_FIELDS = ("resource_arg_unique_id",)
-_UNREAD_META_GRAPH_FIELDS = ("saver_def", "collection_def", "asset_file_def", "object_graph_def")
+_UNREAD_NODE_FIELDS = ("experimental_debug_info",)
+_UNREAD_META_GRAPH_FIELDS = ("saver_def", "collection_def", "object_graph_def")
 _PLAIN_NODE_HEAD = re.compile(
     r'\s*+name: "([^"\\\n]++)"\s*+op: "(\w++)"((?:\s*+input: "[^"\\\n]*+")*+)(?=\s++[a-z}])'
 )
-_TENSOR_NAME = re.compile(r'\bname: *"([^"\n]*)"')
 _CACHED_LENGTH = 2048
 _DEEPEST_INDENT = 64
 
@@ -41,7 +39,7 @@ class FieldReader:
 
     def meta_graph(self, module: Module, opener: str) -> None:
         scanner = self._scanner
-        module.fetched = fetched = set[str]()
+        module.fetched = set()
         for name, token in scanner.fields(opener):
             if name == "graph_def":
                 for inner_name, inner in scanner.fields(token):
@@ -49,9 +47,13 @@ class FieldReader:
             elif name == "meta_info_def":
                 self._meta_info(module, token)
             elif name == "signature_def":
-                start = scanner.position
-                scanner.skip(token)
-                fetched.update(_TENSOR_NAME.findall(scanner.text, start, scanner.position))
+                holder = self._messages.saved_model().meta_graphs.add()
+                scanner.fill_entry(holder, name, token, skips_unknown=True)
+                for key, signature in holder.signature_def.items():
+                    entries.add_signature(module, key, signature)
+            elif name == "asset_file_def":
+                assets = self._messages.saved_model().meta_graphs.add().asset_file_def
+                module.assets.append(scanner.fill(assets.add(), token, skips_unknown=True).filename)
             else:
                 self._skip(name, token, _UNREAD_META_GRAPH_FIELDS, "MetaGraphDef")
 
@@ -71,13 +73,17 @@ class FieldReader:
         if name == "node":
             module.top.nodes.append(self._node(opener))
         elif name == "versions":
-            module.producer = scanner.fill(self._messages.graph_def().versions, opener).producer
+            versions = scanner.fill(self._messages.graph_def().versions, opener)
+            module.producer, module.min_consumer = versions.producer, versions.min_consumer
         elif name == "library":
             for inner_name, token in scanner.fields(opener):
                 if inner_name == "function":
                     module.library.append(self._function(token))
+                elif inner_name == "gradient":
+                    gradient = scanner.fill(self._messages.graph_def().library.gradient.add(), token)
+                    module.gradients.append((gradient.function_name, gradient.gradient_func))
                 else:
-                    self._skip(inner_name, token, ("gradient", "registered_gradients"), "library")
+                    self._skip(inner_name, token, ("registered_gradients",), "library")
             module.library_end = scanner.position - 1
         else:
             self._skip(name, opener, GRAPH_FIELDS, "GraphDef")
@@ -95,14 +101,17 @@ class FieldReader:
                 key, function.returns[key] = self._pair(name, token)
                 function.return_spans[key] = (start, scanner.position)
             elif name == "control_ret":
-                function.control_returns.append(self._pair(name, token)[1])
+                function.control_returns.add(self._pair(name, token)[1])
             elif name == "attr":
                 entry = self._entry(token)
                 function.attributes[entry.key] = entry.value
             elif name == "arg_attr":
                 self._argument_attributes(function, token)
+            elif name == "resource_arg_unique_id":
+                pair = {part: scanner.integer(text) for part, text in scanner.fields(token)}
+                function.details[f"{name}.{pair.get('key', 0)}"] = pair.get("value", 0)
             else:
-                self._skip(name, token, _UNREAD_FUNCTION_FIELDS, "FunctionDef")
+                raise scanner.unknown_field(name, "FunctionDef")
         return function
 
     def _pair(self, name: str, opener: str) -> tuple[str, str]:
@@ -117,9 +126,15 @@ class FieldReader:
         for name, token in scanner.fields(opener):
             if name == "key":
                 index = scanner.integer(token)
+            elif name == "value":
+                for inner_name, inner in scanner.fields(token):
+                    if inner_name != "attr":
+                        raise scanner.unknown_field(inner_name, "function's argument")
+                    found.append(self._entry(inner))
             else:
-                found += [self._entry(inner) for _, inner in scanner.fields(token)]
-        function.input_shapes.update((index, entry.value) for entry in found if entry.key == "_output_shapes")
+                raise scanner.unknown_field(name, "function's argument")
+        for entry in found:
+            entries.add_argument_attribute(function, index, entry.key, entry.value)
 
     def _node(self, opener: str) -> Node:
         start = self._scanner.field_start
@@ -137,9 +152,8 @@ class FieldReader:
         tail = self._likely_rest()
         if like := self._tails.get(tail):
             scanner.position += len(tail)
-            return Node(
-                head[1], head[2], inputs, like.attributes, like.tensor, like.callees, line, like.device
-            )
+            stated = like.attributes, like.tensor, like.callees, line, like.device
+            return Node(head[1], head[2], inputs, *stated, like.whole_attributes, like.full_type)
         node = self._node_fields(Node(head[1], head[2], inputs[:], {}, line=line), opener)
         if scanner.position == start + len(tail) and node.inputs == inputs:
             self._tails[tail] = node
@@ -158,6 +172,10 @@ class FieldReader:
                 node.kind = scanner.string(token)
             elif name == "device":
                 node.device = scanner.string(token)
+            elif name == "experimental_type":
+                start = scanner.position
+                scanner.skip(token)
+                node.full_type = " ".join([token, *scanner.text[start : scanner.position].split()])
             elif name in ("name", "op"):
                 raise scanner.error(f"this node has a second `{name}`")
             else:

@@ -7,11 +7,17 @@ from collections.abc import Iterator, Sequence
 from logicmatch.base.errors import DumpError
 from logicmatch.formats.common.log import Log
 from logicmatch.formats.common.source import Source
+from logicmatch.formats.graphdef import details
 from logicmatch.formats.graphdef.meaning import TRACED_FUNCTIONS, dialect
 from logicmatch.formats.graphdef.read.linking import BodyLinker, Linker
 from logicmatch.formats.graphdef.records import Module
 from logicmatch.ir.graph import Graph
-from logicmatch.ir.parts import Function
+from logicmatch.ir.parts import IR_VERSION, VERSIONS, Definition, Function, Value
+
+_NO_VERSIONS = (
+    "the graph has no `versions` at its end, so it may be cut short between two nodes. "
+    "If it is whole, set its `versions.producer`."
+)
 
 
 def link(source: Source, modules: Sequence[Module], warnings: Sequence[str] = ()) -> Graph:
@@ -31,6 +37,8 @@ def link(source: Source, modules: Sequence[Module], warnings: Sequence[str] = ()
     graph = log.graph(
         dialect(modules), lambda: source.error("there is no TensorFlow graph with nodes here"), modules
     )
+    graph.definitions = [one for number, module in enumerate(modules) for one in _definitions(module, number)]
+    graph.may_be_cut = _NO_VERSIONS if _NO_VERSIONS in linker.warnings else None
     if source.is_binary:
         graph.module_lines = ()
     return graph
@@ -55,7 +63,18 @@ def _functions(linker: Linker, module: Module, number: int) -> Iterator[Function
     for index, body in enumerate(module.library):
         if not body.name:
             raise linker.source.error("a function in the library has no signature", body.line)
-        yield Function(body.name, BodyLinker(linker, body, index).region(), number, body.attributes)
+        region = BodyLinker(linker, body, index).region()
+        yield Function(body.name, region, number, body.attributes, details=details.of_function(body))
+
+
+def _definitions(module: Module, number: int) -> Iterator[Definition]:
+    if module.producer is not None:
+        versions = {IR_VERSION: module.producer, f"{IR_VERSION} of a reader": module.min_consumer}
+        yield Definition(VERSIONS, attributes=versions, module=number)
+    for name in module.assets:
+        yield Definition("asset", value=Value(name, is_const=True), module=number)
+    if module.gradients:
+        yield Definition("library", attributes={"gradient": tuple(sorted(module.gradients))}, module=number)
 
 
 def _missing(linker: Linker, module: Module) -> Iterator[str]:
@@ -72,4 +91,4 @@ def _check_whole(linker: Linker, module: Module) -> None:
             if linker.definition(callee) is None:
                 cause = f"the dump is cut short: it ends before the called function `{callee}`"
                 raise linker.source.error(cause, node.line)
-    linker.warnings["the graph has no `versions` at its end, so it may be cut short between two nodes"] = None
+    linker.warnings[_NO_VERSIONS] = None

@@ -16,7 +16,7 @@ from logicmatch.formats.onnx.messages import messages
 from logicmatch.formats.onnx.read.bodies import BodyReader, Model, Parts, graph_parts
 from logicmatch.formats.onnx.read.rows import split
 from logicmatch.ir.graph import Graph
-from logicmatch.ir.parts import VERSIONS, Definition, Function
+from logicmatch.ir.parts import IR_VERSION, VERSIONS, Definition, Function
 
 # Exporters put only the model's own functions in the first domains. People use the others for custom ops too.
 _EXPORTERS_DOMAINS = ("logicmatch", "pkg.", "torch.nn.", "__main__")
@@ -69,7 +69,7 @@ def _read(encoded: bytes, source: Source, lines: Iterator[int] | None) -> Graph:
     graph = Graph(functions, origin=proto, dialect=dialect_for(frozenset(defaults), source, _opsets(proto)))
     graph.companions = sorted(model.weight_files)
     versions = {str(domain or "ai.onnx"): version for domain, version in _opsets(proto).items()}
-    graph.definitions = [Definition(VERSIONS, attributes={"IR": proto.ir_version, **versions})]
+    graph.definitions = [Definition(VERSIONS, attributes={IR_VERSION: proto.ir_version, **versions})]
     _check_functions(graph, defaults, source)
     return graph
 

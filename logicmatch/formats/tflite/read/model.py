@@ -34,9 +34,13 @@ def read(source: Source) -> Graph:
         raise source.error(
             f"this TFLite model is cut short or corrupt, at {place}{cause}", advice=_ADVICE
         ) from None
-    graph = Graph(functions, dialect=dialect(functions, reader.quantisation))
+    graph = Graph(functions, dialect=dialect(functions, reader.details, reader.op_details))
     graph.warnings += [
         f"builtin op {code} is newer than the `tflite` package, and is called BUILTIN_{code}"
         for code in sorted(reader.unknown_codes)
+    ]
+    graph.warnings += [
+        f"tensor type {code} is newer than the `tflite` package, so tensors of it have no dtype"
+        for code in sorted(reader.unknown_types)
     ]
     return graph

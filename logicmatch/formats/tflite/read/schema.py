@@ -5,10 +5,11 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from functools import cache
+from hashlib import sha256
 from typing import Any
 
 import tflite
-from flatbuffers import flexbuffers, number_types
+from flatbuffers import Builder, flexbuffers, number_types
 
 from logicmatch.ir.parts import Attribute
 
@@ -28,9 +29,13 @@ _ENUMS = {
     "reduce_function": "ReduceWindowFunction",
 }
 _DTYPE_KEYS = ("output_type", "out_type", "_data_type", "_bias_type", "_dtype")
+# The schema has had these since the `tflite` package was last released.
+_LATER_DTYPES = {19: "int2", 20: "uint4", 21: "float8_e4m3fn", 22: "float8_e5m2"}
 _NO_FIELD = re.compile(r"_|Init$|GetRootAs|.*(?:HasIdentifier|AsNumpy|IsNone)$")
 _BUILTIN_CODE_SLOT = 10
+_FIRST_SLOT, _LAST_SLOT = 4, 256
 _OPTION_BYTES = 2**16
+_SHORTEST_MAP = 10  # in bytes, of a flexbuffer that has an entry
 
 
 @cache
@@ -41,7 +46,7 @@ def enum_names(enum: str) -> dict[int, str]:
 def dtype_of(code: int) -> str | None:
     """None for a type that is newer than the schema."""
     name = enum_names("TensorType").get(code)
-    return name and name.lower()
+    return name.lower() if name and code not in _LATER_DTYPES else _LATER_DTYPES.get(code)
 
 
 def builtin_code(entry: Any) -> int:
@@ -68,6 +73,41 @@ def builtin_options(operator: Any) -> dict[str, Attribute]:
             table.Init(found.Bytes, found.Pos)
             options.update(_options(table))
     return options
+
+
+def has_newer_options(operator: Any) -> bool:
+    """Whether it has a table of options, or a field in one, that the installed schema lacks."""
+    for union in ("BuiltinOptions", "BuiltinOptions2"):
+        code, found = getattr(operator, f"{union}Type")(), getattr(operator, union)()
+        name = enum_names(union).get(code)
+        if code and found and (name is None or has_more_fields(found, _field_count(name))):
+            return True
+    return False
+
+
+def has_more_fields(table: Any, known: int) -> bool:
+    """Whether a table sets a field past its first `known`."""
+    vtable = table.Pos - table.Get(number_types.SOffsetTFlags, table.Pos)
+    end = min(table.Get(number_types.VOffsetTFlags, vtable), _LAST_SLOT)
+    return any(map(table.Offset, range(_FIRST_SLOT + 2 * known, end, 2)))
+
+
+@cache
+def _field_count(table: str) -> int:
+    """With the deprecated ones, which have no getter."""
+    builder = Builder(0)
+    getattr(tflite, f"{table}Start")(builder)
+    return len(builder.current_vtable)
+
+
+def integer(table: Any, field: int) -> int:
+    """By its position, for a table that the installed schema lacks."""
+    return int(table.GetSlot(_FIRST_SLOT + 2 * field, 0, number_types.Int32Flags))
+
+
+def is_whole(options: Attribute) -> bool:
+    """Whether `custom_options` made out every part."""
+    return all(map(is_whole, options)) if isinstance(options, tuple) else options is not None
 
 
 def custom_options(raw: bytes) -> dict[str, Attribute]:
@@ -97,7 +137,9 @@ def _options(table: Any) -> Iterator[tuple[str, Attribute]]:
     for getter, key, is_vector in _fields(type(table).__name__):
         value = numbers(table, getter) if is_vector else getattr(table, getter)()
         if key == "composite_attributes":
-            yield key, tuple(custom_options(bytes(value)).items())
+            stated = tuple(custom_options(bytes(value)).items())
+            is_read = is_whole(stated) and (stated or len(value) < _SHORTEST_MAP)
+            yield key, stated if is_read else (*stated, ("digest", sha256(bytes(value)).hexdigest()))
         elif is_vector:
             yield key, value if key == "padding" else tuple(_named(key, item) for item in value)
         else:
