@@ -20,6 +20,10 @@ _HYPHENATED = frozenset(
 )
 
 
+class CustomName(str):
+    """An op's name that was written `op("Name", custom=True)`, so no registry need list it."""
+
+
 def spellings(name: str) -> tuple[str, ...]:
     """The op names that a bare name stands for. Its own stays, since another format may have it."""
     opcode = name.replace("_", "-")

@@ -64,7 +64,11 @@ def run(file: str, text: str, graph: Graph, warnings: list[str]) -> list[Shown]:
             for statement in arithmetic.checked(statements):
                 builder.add(statement)
         views = asp.rules(map(call_view, _CALL_WIDTHS))
-        control.add("base", [], facts_text(graph) + grounding.shared_text(_SHIPPED) + views + _declarations())
+        control.add(
+            "base",
+            [],
+            facts_text(graph, with_digests=False) + grounding.shared_text(_SHIPPED) + views + _declarations(),
+        )
         control.ground([("base", [])], context=arithmetic)
         arithmetic.check_sums()
     except RefusedTerm as fault:

@@ -11,7 +11,7 @@ from logicmatch.base import limits
 from logicmatch.base.errors import PatternError
 from logicmatch.ir.parts import Attribute
 from logicmatch.patterns.model import ANY, Span
-from logicmatch.patterns.opcodes import spellings
+from logicmatch.patterns.opcodes import CustomName, spellings
 
 _KEYWORD_IN_NAME = re.compile(r"\b([\w.]+\.(?:and|or|not|if|while|for|return|yield|assert|lambda))\s*\(")
 
@@ -53,6 +53,12 @@ class Text:
                 return tuple(sorted({*first, *second})) if first and second else ()
             case ast.Call(func=ast.Name(id="op"), args=[ast.Constant(value=str(name))], keywords=[]):
                 return (name,)
+            case ast.Call(
+                func=ast.Name(id="op"),
+                args=[ast.Constant(value=str(name))],
+                keywords=[ast.keyword(arg="custom", value=ast.Constant(value=True))],
+            ):
+                return (CustomName(name),)
         dotted = dotted_name(node)
         if dotted is None:
             raise self.span(node).error(
