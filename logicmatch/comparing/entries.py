@@ -204,9 +204,9 @@ def of_versions(old: Graph, new: Graph) -> Iterator[Change]:
     used = [{kind.rpartition(".")[0] or "ai.onnx" for kind in graph.ops_by_kind} for graph in (old, new)]
     # Outlining raises the IR's version.
     is_inlined = any(graph.reading.get("inline") for graph in (old, new))
-    for key in before | after if before and after else ():
-        counts = (key in before and key in after) or all(key in domains for domains in used)
+    for key in before | after if old.dialect.states_details and new.dialect.states_details else ():
         is_of_ir = key.startswith(IR_VERSION)
+        counts = is_of_ir or (key in before and key in after) or all(key in domains for domains in used)
         if counts and before.get(key) != after.get(key) and not (is_of_ir and is_inlined):
             title = key if is_of_ir else f"opset {key}"
             texts = [f"{title} {own[key]}" if key in own else "" for own in (before, after)]

@@ -111,8 +111,10 @@ class Occurrences:
         old, new = self._old, self._new
         assert value and other
         held = old.contents[old.node(value)], new.contents[new.node(other)]
-        # Saved facts leave large constants out. Elsewhere, elements that only one side has may be any.
-        is_excused = None in held and "facts" in (old.graph.format, new.graph.format)
+        # Older facts leave large constants out. Elsewhere, elements that only one side has may be any.
+        is_excused = None in held and not (
+            old.graph.dialect.states_details and new.graph.dialect.states_details
+        )
         details = self._other_details(old.node(value), new.node(other))
         if (held[0] != held[1] and not is_excused) or not _agree(value.type, other.type) or any(details):
             ops = _op_at(old, node), _op_at(new, self._pairs.to_new[node] or 0)
@@ -124,7 +126,9 @@ class Occurrences:
 
     def _other_details(self, node: int, other: int) -> tuple[Attributes, Attributes]:
         old, new = self._old.details.get(node, {}), self._new.details.get(other, {})
+        optional = self._old.graph.dialect.optional_details | self._new.graph.dialect.optional_details
         keys = differing_keys(old, new, self._old.spell)
+        keys = [key for key in keys if key not in optional or (key in old and key in new)]
         return {key: old[key] for key in keys if key in old}, {key: new[key] for key in keys if key in new}
 
     def _touches_a_change(self, node: int) -> bool:
@@ -221,7 +225,7 @@ def _counts(side: Side, node: int) -> bool:
 
 
 def _read(side: Side, node: int, slot: int) -> Value | None:
-    return side.op(node).operands[slot] if node < side.op_count else side.outputs(node)[slot]
+    return side.operands(node)[slot] if node < side.op_count else side.outputs(node)[slot]
 
 
 def _op_at(side: Side, node: int) -> Op | None:

@@ -17,6 +17,7 @@ from logicmatch.comparing.definitions import renamed
 from logicmatch.comparing.interfaces import Interface
 from logicmatch.comparing.ordering import predecessors
 from logicmatch.comparing.symbols import Renaming
+from logicmatch.ir import keywords
 from logicmatch.ir.dialect import Dialect
 from logicmatch.ir.graph import Graph
 from logicmatch.ir.parts import ELEMENTS, UNKNOWN_TYPE, UNREAD, Attribute, Op, Region, ShapeScope, Type, Value
@@ -26,6 +27,7 @@ Attributes = Mapping[str, Attribute]
 
 _STRUCTURE = ("labels", "inputs", "homes", "types", "controls")
 _NO_SCOPE = ShapeScope()
+_WITH_KEYWORDS = ("fx", "facts")
 _HOLDS_ELEMENTS = re.compile(r"(?:sparse_|initial_)?values?|value_(?:float|int)s?").fullmatch
 
 
@@ -96,6 +98,8 @@ class Side:
         self._content = cache(partial(content, with_weights=with_weights, spell=spell))
         ops, values = graph.samples()
         self._op_samples = ops
+        callers = set(ops) if graph.format in _WITH_KEYWORDS else ()
+        self._by_keyword = {op: ordered for op in callers if (ordered := keywords.in_key_order(op))}
         self.controls = predecessors(graph, ops, with_details)  # the ops that must run first, in no order
         self._add_results(values)
         self._add_leaves(values)
@@ -131,6 +135,11 @@ class Side:
     def region(self, node: int) -> Region:
         return self.graph.regions[node - self.op_count]
 
+    def operands(self, node: int) -> Sequence[Value | None]:
+        """Of an op. Those that it is passed by keyword are in the order of their keys."""
+        operands, ordered = self.op(node).operands, self._by_keyword.get(self._op_samples[node])
+        return [operands[index] for index in ordered[0]] if ordered else operands
+
     def outputs(self, node: int) -> list[Value]:
         """Of a region, in the order of the other side's names."""
         region = self.region(node)
@@ -158,6 +167,8 @@ class Side:
         names = self._names.get(node)
         if node < self.op_count:
             attributes = (op := self.op(node)).attributes
+            if ordered := self._by_keyword.get(self._op_samples[node]):
+                attributes = ordered[1]
             if self._unnamed:
                 attributes = {key: value for key, value in attributes.items() if key not in self._unnamed}
             if node in self.with_regions:
@@ -339,6 +350,8 @@ class Side:
             while trims and middle > start and slots[middle - 1] == omitted:
                 middle -= 1
             self.inputs[node] = slots[start:middle]
+            if sample in self._by_keyword:
+                self.inputs[node] = tuple(map(self.node, self.operands(node)))
             if sample in opening:
                 self.inputs[node] += tuple(self._bodies(self.op(node)))
             held = self.contents.get(node)

@@ -7,7 +7,7 @@ from typing import Any
 
 from logicmatch.facts.schema import KEY_ROLES, VERSION
 from logicmatch.facts.terms import as_float32, attribute_term
-from logicmatch.ir import dims
+from logicmatch.ir import dims, keywords
 from logicmatch.ir.dialect import Dialect
 from logicmatch.ir.graph import Graph
 from logicmatch.ir.parts import Attribute, Definition, Op, Placeholder, ShapeScope, Value
@@ -81,7 +81,7 @@ def _op_facts(op: Op) -> list[Fact]:
         ("arity", op.id, len(op.operands), len(op.results)),
         *(("operand", op.id, index, value and value.id) for index, value in enumerate(op.operands)),
         *(("result", op.id, index, value and value.id) for index, value in enumerate(op.results)),
-        *(("attribute", op.id, key, value) for key, value in attributes),
+        *(("attribute", op.id, key, keywords.as_fact(value, op)) for key, value in attributes),
         *(("dump_placeholder", value) for _, value in attributes if isinstance(value, Placeholder)),
         *([("op_name", op.id, op.own_name)] if op.own_name else []),
         *(

@@ -55,5 +55,5 @@ PREDICATES: dict[str, tuple[type, ...]] = {
     "module_definition_value": (int, object, object, object),
 }
 
-KEY_ROLES = ("naming_keys", "location_keys", "signature_keys", "size_keys", "variables")
+KEY_ROLES = ("naming_keys", "location_keys", "signature_keys", "size_keys", "optional_details", "variables")
 """The fields of a dialect whose members `dump_key` lists."""

@@ -86,6 +86,8 @@ class Dialect(NamedTuple):
     """Attributes that only say where an op came from."""
     signature_keys: frozenset[str] = frozenset()
     """A function's attributes that only one of the format's forms prints, as the other has syntax for them."""
+    optional_details: frozenset[str] = frozenset()
+    """Details of values that only some of the format's forms print. They count where both dumps state them."""
     variables: frozenset[str] = frozenset()
     """Kinds whose values lie in a checkpoint, not in the dump."""
     size_keys: frozenset[str] = frozenset()

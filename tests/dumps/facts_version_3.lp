@@ -6,6 +6,7 @@ dump_key("naming_keys","shared_name").
 dump_key("location_keys","debug_name").
 dump_key("signature_keys","function_type").
 dump_key("size_keys","shape").
+dump_key("optional_details","strides").
 dump_key("variables","Variable").
 module_definition(0,0,"global","table"). module_definition_attribute(0,"mutable",1). module_definition_value(0,"float32",(2,"n"),"0000803f").
 module_definition(1,0,"versions",""). module_definition_attribute(1,"IR version",8).

@@ -13,7 +13,7 @@ from logicmatch.base import limits
 from logicmatch.facts.schema import KEY_ROLES, PREDICATES
 from logicmatch.formats.common.source import Source
 from logicmatch.formats.facts.tables import ADVICE, Table, tables_of, version_of
-from logicmatch.ir import dims
+from logicmatch.ir import dims, keywords
 from logicmatch.ir.dialect import Callee, Dialect, Location
 from logicmatch.ir.digests import Digested
 from logicmatch.ir.graph import Graph
@@ -108,6 +108,11 @@ class _Builder:
                 if op.operands is _UNSTATED or _UNSTATED in op.operands or _UNSTATED in op.results
             ),
         )
+        for op in ops if keywords.VALUE in source.text else ():
+            try:
+                op.attributes = keywords.from_facts(op, self._values.__getitem__)
+            except KeyError:
+                raise source.error("this op is passed a value that is missing", op.line, advice=ADVICE) from None
         base = Dialect(
             frozenset(self._reshapes),
             frozenset(self._loops_back),

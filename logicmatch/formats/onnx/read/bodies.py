@@ -252,8 +252,8 @@ class BodyReader:
             own = value.type
             if value.is_arg and self._model.can_be_fed and not details.details_in(own):
                 value.type = Type(own.dtype, declared.shape)
-            if _contradicts(declared, value.type):
-                value.type = details.with_details(value.type, declared=str(declared))
+            if _contradicts(declared, own):
+                value.type = details.with_details(value.type, declared=str(declared), held=str(own))
         elif value.is_arg and value.is_const and self._model.can_be_fed:
             value.type = Type(value.type.dtype)
 

@@ -30,7 +30,7 @@ def parse(source: Source) -> Any:
     text = "\n" * source.text.count("\n", 0, start) + source.text[start:]
     try:
         return (
-            json_format.ParseDict(json.loads(text), model)
+            json_format.ParseDict(json.loads(text, object_pairs_hook=_object), model)
             if found and found[1]
             else text_format.Parse(text, model)
         )
@@ -45,6 +45,12 @@ def parse(source: Source) -> Any:
         raise source.error(f"this is no ONNX model: {str(fault)[:_CAUSE_LENGTH]}") from None
     except RecursionError:
         raise source.too_deep() from None
+
+
+def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    if len(fields := dict(pairs)) < len(pairs):
+        raise ValueError("an object has one field twice")
+    return fields
 
 
 def is_json(source: Source) -> bool:
