@@ -112,7 +112,9 @@ class _Builder:
             try:
                 op.attributes = keywords.from_facts(op, self._values.__getitem__)
             except KeyError:
-                raise source.error("this op is passed a value that is missing", op.line, advice=ADVICE) from None
+                raise source.error(
+                    "this op is passed a value that is missing", op.line, advice=ADVICE
+                ) from None
         base = Dialect(
             frozenset(self._reshapes),
             frozenset(self._loops_back),
