@@ -120,11 +120,9 @@ def _place(change: Change) -> str:
     ends = []
     for index, ops in enumerate((removed, added)):
         # A subgraph goes by its result.
-        named = (
-            ops[0]
-            if change.what == "fusion" and index
-            else max(ops, key=lambda op: (op.region is ops[0].region, op.id), default=None)
-        )
+        named = max(ops, key=lambda op: (op.region is ops[0].region, op.id), default=None)
+        if change.what == "fusion":  # by the call, or by the first op that was moved
+            named, ops = ops[0], ops[:1]
         name = values[index].name if values else named.name if named else ""
         line = min((op.line for op in ops if op.line), default=None)
         ends += [f"{name} (line {line})" if line else name] if name else []

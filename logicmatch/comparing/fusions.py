@@ -64,7 +64,7 @@ def moves(pairs: Pairs) -> Iterator[Change]:
             merged.update(homes)
             held, sources = _sources(new, nodes), _sources(old, partners)
             kept = _sources(new, [node for node in nodes if pairs.to_old[node] is not None])
-            found.append((True, via[-1], held, Occurrence([*gone, *sources], [via[-1], *kept])))
+            found.append((True, via[-1], held, Occurrence([*sources, *gone], [via[-1], *kept])))
     for via, nodes in before.items():
         freed = [node for node in _stayed(nodes, pairs) if not new.op(pairs.to_new[node] or 0).via]
         if freed:

@@ -92,7 +92,7 @@ def test_pbtxt_as_tensorflow_prints_it():
     ids=["onnx", "pbtxt", "relax", "v3"],
 )
 def test_facts(dump):
-    names = rf"{NAME}|\b(?:name|op_name|op_location|module|module_definition|function|function_(?:in|out)put)\(\d.*?\)\."
+    names = rf"{NAME}|\b(?:name|op_name|op_location|module(?:_definition)?|function(?:_\w+put)?)\(\d.*?\)\."
     # Ids are names too. The rest describes the format, or repeats a constant's elements or a call's operands.
     names += r'|(?:reshapes|loops_back|dump_\w+|op_call_arguments)\(.*|attribute\(\d+,"value".*?\)\.|(?<=[a-z])\(\d+'
     # A constant that a caller may replace computes the same as one that it may not.
