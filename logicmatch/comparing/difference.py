@@ -72,13 +72,14 @@ def _changes(compared: _Comparison, terms: Terms, definitions: Definitions) -> l
     pairs, found, _ = compared
     if flat := fusions.inlined_if_regrouped(pairs, found.hunks):
         inner = _compared(*flat, terms, definitions)
-        if moves := list(fusions.moves(inner.pairs)):
+        if moves := list(fusions.of_calls(inner.pairs)):
             own = entries.of_hunks(
                 pairs, [hunk for hunk in found.hunks if fusions.only_alters_calls(pairs, hunk)]
             )
             rest = entries.of_hunks(inner.pairs, inner.found.hunks)
             return [*own, *rest, *entries.of_values(inner.found.restated), *moves]
-    return [*entries.of_hunks(pairs, found.hunks), *entries.of_values(found.restated)]
+    fused, others = fusions.of_regions(pairs, found.hunks)
+    return [*fused, *entries.of_hunks(pairs, others), *entries.of_values(found.restated)]
 
 
 def _renamings(pairs: Pairs) -> dict[ShapeScope, Renaming]:

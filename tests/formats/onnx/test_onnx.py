@@ -146,3 +146,27 @@ def test_an_input_with_no_name_is_no_other_value(name):
     assert [value.name for value in clip.region.arguments] == ["x", name]
     assert clip.operands[1] is None
     assert not clip.results[0].is_arg
+
+
+@pytest.mark.parametrize("suffix", ["textproto", "json"])
+def test_the_other_forms_that_onnx_saves(tmp_path, suffix):
+    onnx.save(onnx.parser.parse_model(TEXT), path := tmp_path / f"model.{suffix}")
+    assert facts_text(load(path)) == facts_text(load(TEXT))
+    text = path.read_text()
+    for length in range(40, text.rindex("opset_import"), 97):
+        with pytest.raises(DumpError):
+            load(text[:length].encode())
+
+
+def test_onnxruntimes_ops_have_their_defaults():
+    header = '<ir_version: 10, opset_import: ["" : 18, "com.microsoft" : 1]>\n'
+    graph = load(
+        header + "g (float[2,2] a) => (float[2,2] y) { y = com.microsoft.FusedMatMul<transB=1>(a, a) }"
+    )
+    assert [graph.ops[0].attributes[key] for key in ("transA", "transB", "alpha")] == [0, 1, 1.0]
+
+
+def test_a_model_that_lost_an_exporters_function_is_refused():
+    header = '<ir_version: 10, opset_import: ["" : 18, "pkg.torch" : 1]>\n'
+    with pytest.raises(DumpError, match=r"2: the dump is cut short: g calls `pkg\.torch\.f`"):
+        load(header + "g (float[2] a) => (float[2] y) { y = pkg.torch.f(a) }\n")

@@ -8,9 +8,10 @@ import numpy
 import pytest
 import tflite
 from flat_tables import ModelBuilder
+from flatbuffers import flexbuffers
 from support import DUMPS, named, run
 
-from logicmatch import find, load
+from logicmatch import diff, find, load
 from logicmatch.base.errors import DumpError
 from logicmatch.facts.of_graph import facts_text
 
@@ -130,3 +131,82 @@ def test_a_cut_or_damaged_file_is_refused_or_read(path):
         except DumpError:
             refused += 1
     assert 10 < refused < 100
+
+
+def one_op(tensor=lambda builder: {}, operator=lambda builder: {}, weights=b"", shape=(2,), beyond=b""):
+    """A custom op that reads a constant. The callbacks give further fields of the two."""
+    builder = ModelBuilder()
+    table, tables, numbers = builder.table, builder.tables, builder.numbers
+    tensors = [
+        table("Tensor", Shape=numbers(*shape), Buffer=1, **tensor(builder)),
+        table("Tensor", Shape=numbers(2)),
+    ]
+    op = table("Operator", Inputs=numbers(0), Outputs=numbers(1), **operator(builder))
+    model = table(
+        "Model",
+        OperatorCodes=tables(table("OperatorCode", BuiltinCode=tflite.BuiltinOperator.CUSTOM)),
+        Subgraphs=tables(
+            table("SubGraph", Tensors=tables(*tensors), Operators=tables(op), Outputs=numbers(1))
+        ),
+        Buffers=tables(table("Buffer"), table("Buffer", Data=numbers(*weights or bytes(8), dtype="uint8"))),
+    )
+    return builder.finished(model).ljust(WEIGHTS_AT, b"\0") + beyond
+
+
+def test_a_sparse_constant_has_its_zeros_filled_in():
+    def in_blocks_of_two(builder):
+        table, numbers = builder.table, builder.numbers
+        lists = {"ArraySegments": numbers(0, 1, 3), "ArrayIndices": numbers(1, 0, 1)}
+        vectors = {field: table("Int32Vector", Values=values) for field, values in lists.items()}
+        compressed = table("DimensionMetadata", Format=1, ArraySegmentsType=1, ArrayIndicesType=1, **vectors)
+        levels = builder.tables(
+            table("DimensionMetadata", DenseSize=2), compressed, table("DimensionMetadata", DenseSize=2)
+        )
+        stated = table(
+            "SparsityParameters", TraversalOrder=numbers(0, 1, 2), BlockMap=numbers(1), DimMetadata=levels
+        )
+        return {"Sparsity": stated, "Type": tflite.TensorType.INT8}
+
+    old, new = (
+        one_op(in_blocks_of_two, weights=bytes([1, 2, 3, 4, 5, last]), shape=(2, 4)) for last in (6, 9)
+    )
+    assert load(old).ops[0].operands[0].data.tolist() == [[0, 0, 1, 2], [3, 4, 5, 6]]
+    assert diff(old, new).changes[0].largest_difference == 3
+
+
+@pytest.mark.parametrize(
+    ("code", "dtype", "elements"),
+    [(19, "int2", [0, -2]), (20, "uint4", [8, 3]), (21, "float8_e4m3fn", [1.0])],
+)
+def test_the_later_dtypes(code, dtype, elements):
+    model = one_op(lambda builder: {"Type": code}, weights=b"\x38", shape=(len(elements),))
+    weight = load(model).ops[0].operands[0]
+    assert (weight.type.dtype, weight.data.tolist()) == (dtype, elements)
+
+
+def test_a_dtype_that_is_newer_than_the_schema():
+    assert "type 99 is newer" in load(one_op(lambda builder: {"Type": 99})).warnings[0]
+
+
+def test_custom_options_after_the_flatbuffer_and_those_that_are_no_map():
+    def with_options(raw):
+        place = {"LargeCustomOptionsOffset": WEIGHTS_AT, "LargeCustomOptionsSize": len(raw)}
+        return one_op(operator=lambda builder: place, beyond=bytes(raw))
+
+    assert load(with_options(flexbuffers.Dumps({"k": 3}))).ops[0].attributes == {"k": 3}
+    assert [bool(diff(with_options(b"abcd"), with_options(raw))) for raw in (b"abcd", b"abce")] == [
+        False,
+        True,
+    ]
+
+
+def test_options_that_are_newer_than_the_schema_cannot_be_compared():
+    model = one_op(
+        operator=lambda builder: {"BuiltinOptionsType": 250, "BuiltinOptions": builder.table("AddOptions")}
+    )
+    assert "cannot be read" in diff(model, model).uncompared[0]
+
+
+@pytest.mark.parametrize("path", FILES, ids=lambda path: path.name)
+def test_a_model_is_the_same_as_itself_and_as_its_facts(path):
+    assert not (diff(path, path) or diff(path, facts_text(load(path))))
