@@ -35,13 +35,16 @@ def unseen_changes(text, skipped, count, seed=0, format=None):
     chance, old = random.Random(seed), read(Source("old", text.encode()), format)
     found, unseen = tokens(text, skipped), []
     words = sorted({token[0] for token in found if token[0][0].isalpha()})
-    assert found and not logicmatch.diff(old, read(Source("new", text.encode()), format)).changes
+    unchanged = logicmatch.diff(old, read(Source("new", text.encode()), format))
+    assert found and not unchanged.changes
+    uncompared = unchanged.uncompared
     for token in chance.sample(found, min(count, len(found))):
         start, end = token.span()
         changed = _changed(token[0], words, chance)
         try:
             new = read(Source("new", f"{text[:start]}{changed}{text[end:]}".encode()), old.format)
-            if new.faults or logicmatch.diff(old, new).changes:
+            difference = logicmatch.diff(old, new)
+            if new.faults or difference.changes or difference.uncompared != uncompared:
                 continue
         except LogicmatchError:
             continue

@@ -22,6 +22,7 @@ class Heading(NamedTuple):
     follows_gap: bool = False  # passes that have no dump may have run since the last one
     runs_others: bool = False  # the dumps that follow its "before" dump may be from inside it
     is_marker: bool = False  # it marks a place in the pipeline, and changes nothing itself
+    is_nested: bool = False  # it is from inside a later pass, whose own dump shows all that it did
 
 
 class Placed(NamedTuple):

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from itertools import islice
 from typing import Any
 
@@ -11,7 +11,7 @@ from logicmatch.base.errors import DumpError
 from logicmatch.formats.common.source import Source
 from logicmatch.ir.dialect import Dialect
 from logicmatch.ir.graph import Graph
-from logicmatch.ir.parts import Function
+from logicmatch.ir.parts import Definition, Function
 
 # What TVM and Paddle print above each dump. It may follow the last words of a dump that was cut.
 PASS_HEADING = re.compile(r"(?:Before|After) Running Pass:|IRPrinting on ")
@@ -29,6 +29,25 @@ def is_title(text: str) -> bool:
     return any(map(str.isalnum, text)) and not _NO_TITLE.match(text)
 
 
+def lost_head(source: Source, line: int) -> DumpError:
+    """The fault of a module whose start is missing, at a line of it."""
+    return source.error(
+        "the dump starts inside a module: its first lines are missing",
+        line,
+        advice="Write the whole dump again, or delete what stands above its first whole module.",
+    )
+
+
+def note_missing(graph: Graph, callees: Sequence[str]) -> None:
+    """A function may be printed alone. But then its callees' ops are not searched, so no gate may pass on it."""
+    more = f" (nor {len(callees) - 1} more)" if callees[1:] else ""
+    graph.may_be_cut = (
+        f"the dump calls `{callees[0]}` but does not hold it{more}, so the ops in it are not searched. "
+        "Print the whole module"
+    )
+    graph.warnings.append(graph.may_be_cut)
+
+
 class Log:
     """`decoration` holds the characters that the format's logs put around a title."""
 
@@ -36,6 +55,7 @@ class Log:
         self._source = source
         self._decoration = decoration + " \t"
         self.functions: list[Function] = []
+        self.definitions: list[Definition] = []
         self.titles: list[str] = []
         self.warnings: list[str] = []
         self._lines: list[int] = []
@@ -82,8 +102,11 @@ class Log:
         earlier = filter(None, islice(self._source.lines, line - 1))
         return not self.titles and len(list(islice(earlier, _FIRST_LINES))) < _FIRST_LINES
 
-    def lose_head(self) -> None:
-        self.warnings.append(LOST_HEAD)
+    def lose_head(self, line: int = 1) -> None:
+        """The log starts inside a module, which then counts as one that cannot be read."""
+        if not self.titles:
+            self.begin(1)
+            self.fail(lost_head(self._source, line))
 
     def miss(self, function: str) -> None:
         """A call names a function that was not printed."""
@@ -93,11 +116,10 @@ class Log:
         """With no good module to answer for, the first fault is the dump's."""
         if not self.functions:
             raise next(iter(self._faults.values()), None) or nothing_here()
-        graph = Graph(self.functions, self.titles, origin=origin, dialect=dialect)
+        definitions = [one for one in self.definitions if one.module not in self._faults]
+        graph = Graph(self.functions, self.titles, origin=origin, dialect=dialect, definitions=definitions)
         graph.module_lines, graph.faults = self._lines, self._faults
         graph.warnings += dict.fromkeys(self.warnings)
         if self._missing and len(self.titles) == 1:
-            graph.warnings.append(
-                f"the dump calls `{self._missing[0]}` but does not hold it, so the ops in it are not searched"
-            )
+            note_missing(graph, list(dict.fromkeys(self._missing)))
         return graph

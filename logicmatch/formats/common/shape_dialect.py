@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from logicmatch.base import limits
 from logicmatch.base.errors import DumpError
+from logicmatch.formats.common.details import detailed, details_of
 from logicmatch.formats.common.source import Source
 from logicmatch.ir import dims
 from logicmatch.ir.dims import Size
 from logicmatch.ir.graph import Graph
-from logicmatch.ir.parts import Attribute, Known, Op, ShapeScope, Tie, Value
+from logicmatch.ir.parts import Attribute, Known, Op, ShapeScope, Tie, Type, Value
 
 _DIALECTS = ("disc_shape", "shape")
 _SYMBOL_LISTS = ("kDiscSymbolicDimAttr", "kSymbolicDimAttr")
@@ -119,7 +120,7 @@ class _Module:
             if len(shape) != len(names):
                 raise self._error(op, f"lists {len(names)} symbols for {value.name}, of rank {len(shape)}")
             named = tuple(self._name(op, dim, name) for dim, name in zip(shape, names, strict=True))
-            value.type = value.type._replace(shape=named)
+            value.type = detailed(Type(value.type.dtype, named), details_of(value))
 
     def _name(self, op: Op, dim: dims.Dim, name: Attribute) -> Size:
         """A dimension that the type already states keeps that spelling, and is tied to the symbol."""

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping, Sequence
 from functools import cache
 
+from logicmatch.formats.common.details import details_of
 from logicmatch.formats.common.effects import functions_with_effects
 from logicmatch.ir.dialect import Callee, Dialect, Location
 from logicmatch.ir.parts import Attribute, Function, Op, Value
@@ -32,7 +33,15 @@ def dialect(functions: Sequence[Function], location: Callable[[Op], Location | N
             (op.region.function.module, name) in effectful() for name in computations_named(op.attributes)
         )
 
-    return Dialect(_RESHAPES, has_effects=has_effects, aliases=_aliases, callees=_callees, location=location)
+    return Dialect(
+        _RESHAPES,
+        has_effects=has_effects,
+        aliases=_aliases,
+        callees=_callees,
+        location=location,
+        details=details_of,
+        location_keys=frozenset({"origin"}),
+    )
 
 
 def computations_named(attributes: Mapping[str, Attribute]) -> list[str]:

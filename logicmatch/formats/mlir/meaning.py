@@ -6,8 +6,9 @@ import re
 from collections.abc import Callable, Mapping, Sequence
 from functools import cache, lru_cache
 
+from logicmatch.formats.common.details import details_of
 from logicmatch.formats.common.effects import functions_with_effects
-from logicmatch.ir.dialect import Callee, Dialect, Location
+from logicmatch.ir.dialect import Access, Callee, Dialect, Location
 from logicmatch.ir.parts import Attribute, Function, Op, Value
 
 _RESHAPES = frozenset(
@@ -25,9 +26,10 @@ _RESHAPES = frozenset(
 _PLAIN_CALLS = {
     **{f"{dialect}.call": "callee" for dialect in ("func", "std", "util", "llvm", "vm", "tt", "emitc")},
     **{f"tf.{name}": "f" for name in ("PartitionedCall", "StatefulPartitionedCall", "LegacyCall")},
+    **{f"{dialect}.composite": "decomposition" for dialect in ("stablehlo", "mhlo")},
 }
 _NAMING_ATTRIBUTES = (
-    *("callee", "decomposition", "called_computations", "entry_points", "entry_point", "kernel"),
+    *("callee", "called_computations", "entry_points", "entry_point", "kernel"),
     *("then_branch", "else_branch", "branches", "cond", "body"),
 )
 
@@ -54,15 +56,10 @@ _WRITTEN_OPERAND = {
     },
 }
 _SIZE_KEYS = frozenset({"sym_name", "symbol_name", "name", "kDiscSymbolicDimAttr"})
-_SIGNATURE_KEYS = frozenset({"sym_name", "sym_visibility", "function_type", "type", "arg_attrs", "res_attrs"})
-_UNKEPT = (
-    ("quantised types", r"!quant\.[^>\n]*+"),
-    ("layouts and encodings in types", r"<(?<=memref<|tensor<)[^<>,\n]*+, *+([^\[\n][^>\n]*+)"),
-    (
-        "shardings and layouts of arguments and results",
-        r"func(?<=\.func)\b[^\n]*?(\.(?:sharding|layout_mode) = .*)",
-    ),
-)
+# The types and details of a function's values say the same.
+_SIGNATURE_KEYS = frozenset({"sym_name", "function_type", "type", "arg_attrs"})
+_READS_STATE = r".*[._](?:[lL]oad|[rR]ead|call).*"
+_ONLY_READS_ITS_TYPE = ("memref.dim", "memref.rank")
 
 
 def dialect(functions: Sequence[Function], location: Callable[[Op], Location | None]) -> Dialect:
@@ -85,6 +82,14 @@ def dialect(functions: Sequence[Function], location: Callable[[Op], Location | N
                 return True
         return False
 
+    def state_access(op: Op) -> Access | None:
+        if "sym_name" in op.attributes:  # a definition does not run
+            return None
+        if has_effects(op):
+            return "changes"
+        inner = (each for region in op.regions for each in region.walk())
+        return "reads" if _may_read_state(op) or any(map(_may_read_state, inner)) else None
+
     return Dialect(
         _RESHAPES,
         has_effects=has_effects,
@@ -93,7 +98,8 @@ def dialect(functions: Sequence[Function], location: Callable[[Op], Location | N
         location=location,
         signature_keys=_SIGNATURE_KEYS,
         size_keys=_SIZE_KEYS,
-        unkept=_UNKEPT,
+        details=details_of,
+        state_access=state_access,
     )
 
 
@@ -145,6 +151,17 @@ def _has_own_effects(op: Op) -> bool:
     if op.writes or op.attributes.get("has_side_effect") is True or _is(_HAS_EFFECTS, op.kind):
         return True
     return not op.results and op.kind not in ("scf.forall.in_parallel", "tensor.parallel_insert_slice")
+
+
+def _may_read_state(op: Op) -> bool:
+    """A load or a call does, and so may any op that is given a buffer, a pointer or a value of an unknown type."""
+    if op.kind in _ONLY_READS_ITS_TYPE or _is(_VIEWS, op.kind):
+        return False
+    details = (details_of(value) for value in op.operands if value)
+    return _is(_READS_STATE, op.kind) or any(
+        one.get("container") == "memref" or "type" in one or "ptr" in str(one.get("element"))
+        for one in details
+    )
 
 
 def _aliases(op: Op) -> list[tuple[Value, Value]]:

@@ -4,15 +4,16 @@ from __future__ import annotations
 
 import math
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 
 from logicmatch.formats.common import shape_dialect
+from logicmatch.formats.common.details import detailed, details_in, details_of, tally
 from logicmatch.formats.common.log import Log
 from logicmatch.formats.common.source import Source
-from logicmatch.ir.dialect import Dialect, Location
+from logicmatch.ir.dialect import Access, Dialect, Location
 from logicmatch.ir.graph import Graph
-from logicmatch.ir.parts import Op, Value
+from logicmatch.ir.parts import UNKNOWN_TYPE, Op, Region, Type, Value
 from logicmatch.ir.tensors import Listed, Scalar
 
 TERMINATOR = "cf.yield"
@@ -72,6 +73,7 @@ _VIEWS = _RESHAPES | {
         )
     ),
 }
+_IN_ANY_ORDER = ("builtin.shadow_output", "builtin.set_parameter", "pd_op.fetch", "shape.")
 _PRINTED_DIGITS = 6
 _FRAME = re.compile(r'File "(.*)", line (\d+)')
 
@@ -109,6 +111,17 @@ def _acts(op: Op) -> bool:
     return not op.results or bool(_EFFECTS.fullmatch(op.kind))
 
 
+def _state_access(op: Op) -> Access | None:
+    """Outputs and shape constraints may stand in any order."""
+    return "changes" if has_effects(op) and not op.kind.startswith(_IN_ANY_ORDER) else None
+
+
+def vector_of(items: Iterable[Type]) -> Type:
+    """The type of a `vec[...]`, which is the same in both forms."""
+    listed = (f"{item}{''.join(f' {words}' for words in details_in(item).values())}" for item in items)
+    return detailed(UNKNOWN_TYPE, {"type": f"vec[{', '.join(listed)}]"})
+
+
 def _aliases(op: Op) -> list[tuple[Value, Value]]:
     kind = op.kind.removesuffix("(phi_kernel)")
     shared = op.operands if kind == "builtin.combine" else op.operands[:1] if kind in _VIEWS else op.writes
@@ -132,6 +145,8 @@ DIALECT = Dialect(
     has_effects=has_effects,
     aliases=_aliases,
     location=_location,
+    details=details_of,
+    state_access=_state_access,
     naming_keys=frozenset({"name", "parameter_name", "output_name", "tensor_name"}),
     location_keys=frozenset({"struct_name", "op_callstack", "op_namescope", "origin_id"}),
 )
@@ -152,8 +167,19 @@ def annotate(op: Op, floats_are_exact: bool) -> None:
         op.writes = [value for value in _written(op) if value is not None]
 
 
-def make_graph(source: Source, log: Log, floats_are_exact: bool) -> Graph:
-    dialect = DIALECT._replace(printed_digits=None if floats_are_exact else _PRINTED_DIGITS)
+def make_graph(
+    source: Source, log: Log, words: Callable[[Source, Region], Iterable[str]], floats_are_exact: bool
+) -> Graph:
+    """`words` gives those of a program's text that are neither names nor locations."""
+
+    def restated(part: Op | Region) -> dict[str, str]:
+        if isinstance(part, Op) or part.parent or part.origin is None:
+            return {}
+        return tally("saved words" if floats_are_exact else "printed words", words(source, part))
+
+    dialect = DIALECT._replace(
+        printed_digits=None if floats_are_exact else _PRINTED_DIGITS, restated=restated
+    )
     graph = log.graph(dialect, lambda: source.error("there is no PIR program with ops here", 1))
     if any(kind.startswith("shape.") for kind in graph.ops_by_kind):
         shape_dialect.apply(graph, source)

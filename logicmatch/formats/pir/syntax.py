@@ -11,7 +11,8 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from logicmatch.base import limits
-from logicmatch.formats.pir.meaning import DTYPES
+from logicmatch.formats.common.details import detailed
+from logicmatch.formats.pir.meaning import DTYPES, vector_of
 from logicmatch.ir import dims
 from logicmatch.ir.dims import Dim
 from logicmatch.ir.parts import NO_ATTRIBUTES, UNKNOWN_TYPE, Attribute, Type
@@ -38,7 +39,7 @@ _KIND = re.compile(r"\([A-Za-z][\w.]*\)(?=.)")
 _INTEGER = re.compile(r"-?[0-9]{1,20}")
 _FLOAT = re.compile(r"-?(?:[0-9]++(?:\.[0-9]*+)?(?:e[+-]?[0-9]+)?|inf|nan)")
 
-_TENSOR = re.compile(r"(?:\w+\.)?(?:\w+_)?tensor<((?:(?:-1|\?|[0-9]{1,19})x)*+)([a-z]\w*)(?:[,|].*)?>")
+_TENSOR = re.compile(r"(?:\w+\.)?(?:(\w+)_)?tensor<((?:(?:-1|\?|[0-9]{1,19})x)*+)([a-z]\w*)(?:[,|](.*))?>")
 _OTHER_TYPE = re.compile(r"<<NULL TYPE>>|[A-Za-z][\w.]*+(?:<.*>|\[.*\])?")
 NOTE = re.compile(r"\(shape\[([^][]*)\], data\[[^][]*\]\)")
 
@@ -154,14 +155,17 @@ def _value(text: str) -> Attribute:
 @lru_cache(maxsize=_CACHED)
 def _type(text: str) -> Type:
     if tensor := _TENSOR.fullmatch(text):
-        sizes = tensor[1].split("x")[:-1]
-        shape = tuple(None if size in ("-1", "?") else int(size) for size in sizes)
-        return Type(DTYPES.get(tensor[2], tensor[2]), shape)
+        place, sizes, element, encoding = tensor.groups()
+        shape = tuple(None if size in ("-1", "?") else int(size) for size in sizes.split("x")[:-1])
+        details = {key: words.strip() for key, words in (("place", place), ("encoding", encoding)) if words}
+        return detailed(Type(DTYPES.get(element, element), shape), details)
     if text in DTYPES:
         return Type(DTYPES[text])
     if not _OTHER_TYPE.fullmatch(text) or (text.startswith("tensor<") and "<<NULL TYPE>>" not in text):
         raise ValueError(f"expected a type, and found `{text[:40]}`")
-    return UNKNOWN_TYPE
+    if text.startswith("vec["):
+        return vector_of(types(text[len("vec[") : -1]))
+    return detailed(UNKNOWN_TYPE, {} if "<<NULL TYPE>>" in text else {"type": text})
 
 
 def _noted_shape(text: str) -> tuple[Dim, ...] | None:

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from logicmatch.base import limits
+from logicmatch.formats.common.details import detailed, details_of
 from logicmatch.formats.tvm.read.lines import Fault
 from logicmatch.ir.parts import UNKNOWN_TYPE, Attribute, Region, Type, Value
 
@@ -88,7 +89,10 @@ class Tuples:
     def learn_type(self, meaning: Meaning, stated: Stated) -> None:
         if isinstance(stated, Type):
             if isinstance(meaning, Value) and meaning.type == UNKNOWN_TYPE:
-                meaning.type = stated
+                is_opaque = stated == UNKNOWN_TYPE  # and says nothing new of a constant
+                meaning.type = (
+                    meaning.type if is_opaque and meaning.is_const else detailed(stated, details_of(meaning))
+                )
         elif isinstance(meaning, list):
             for item, field in zip(meaning, stated.fields, strict=False):
                 self.learn_type(item, field)

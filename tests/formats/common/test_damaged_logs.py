@@ -64,14 +64,14 @@ def test_the_log_of_a_crash(name):
     assert (op_counts(graph), list(graph.faults)) == ([load(text).op_count, 0], [1])
 
 
-@pytest.mark.parametrize("name", sorted(TEXTS.keys() - {"pir json"}))
-def test_a_log_that_lost_its_head_gets_a_warning(name):
+@pytest.mark.parametrize("name", sorted(TEXTS.keys() - {"pir json", "graphdef"}))
+def test_a_log_that_lost_its_head_has_a_fault(name):
     text = TEXTS[name]
     lines = text.splitlines(keepends=True)
     start = {"relay": 8, "fx": 6}.get(name, len(lines) // 3)
     graph = load("".join(lines[start:]) + log(text))
-    assert "starts inside a module" in graph.warnings[0]
-    assert (op_counts(graph), graph.faults) == ([load(text).op_count], {})
+    assert (op_counts(graph), list(graph.faults)) == ([0, load(text).op_count], [0])
+    assert "starts inside a module" in str(graph.faults[0])
     assert load(log(text, text)).warnings == []
 
 

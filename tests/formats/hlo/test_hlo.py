@@ -263,7 +263,7 @@ def test_one_bad_module_does_not_lose_a_log():
     graph = load(log, partial=True)
     assert (graph.modules, graph.module_lines) == (["after fusion", "m", "after layout"], [1, 7, 11])
     assert ([function.module for function in graph.functions], list(graph.faults)) == ([0, 2], [1])
-    assert "starts inside" in load(log[log.index("  x =") :], partial=True).warnings[0]
+    assert "starts inside" in str(load(log[log.index("  x =") :], partial=True).faults[0])
 
 
 def test_the_other_files_of_a_dump_folder_are_passed_over(tmp_path):

@@ -78,17 +78,17 @@ def test_a_log_that_starts_anywhere_inside_a_module_says_so():
     first = module(function("f"), function("g"))
     for start in range(len("module {"), len(first) - 1):
         graph = load(first[start:] + banner("B") + module())
-        assert (graph.modules, graph.faults, len(graph.ops)) == (["IR Dump After B"], {}, 1)
-        assert "starts inside a module" in graph.warnings[0]
+        assert (graph.modules, list(graph.faults), len(graph.ops)) == (["", "IR Dump After B"], [0], 1)
+        assert "starts inside a module" in str(graph.faults[0])
 
 
 def test_a_log_that_ends_at_a_title_says_so():
-    assert "cut short" in load(banner("A") + module() + banner("B")).warnings[0]
+    assert "cut short" in str(load(banner("A") + module() + banner("B")).faults[1])
 
 
 def test_calls_that_lead_nowhere_get_a_warning():
     caller = function(line="%0 = call @g(%a) : (f32) -> f32")
-    assert "neither defines nor declares g" in load(module(caller)).warnings[0]
+    assert "calls `g` but does not hold it" in load(module(caller)).may_be_cut
     assert not load(module(caller, function("g"))).warnings
     assert not load(module(caller, "func.func private @g(f32) -> f32\n")).warnings
     assert not load(banner("A") + caller).warnings

@@ -152,7 +152,7 @@ def test_noise_is_harmless(text):
         ("(%12) =", "(%12, %77) =", 14, "2 results and 1 result types"),
         ("    (%13)", "oops\n    (%13)", 15, "expected an op"),
         ("shape:[2,8]", "shape:" + "[" * 5000, 11, "nest more than"),
-        ("{\n", "", 1, "outside any program"),
+        ("{\n", "", 1, "starts inside a module"),
     ],
     ids=range(7),
 )

@@ -23,6 +23,11 @@ _ESCAPE = re.compile(rb"\\(?:([0-3][0-7]{2})|(.))")
 _ESCAPED = {b"n": b"\n", b"t": b"\t", b"r": b"\r"}
 _SLICE = re.compile(r"\[\s*(-?\d{1,30})\s*:\s*(-?\d{1,30})\s*(?::\s*(-?\d{1,30})\s*)?\]")
 _WINDOW_FIELD = re.compile(r"(\w++)=([-\d_x]++)")
+_GRAMMARS = {
+    "window": re.compile(rf"\{{\s*+(?:{_WINDOW_FIELD.pattern}\s*+)*+\}}"),
+    "slice": re.compile(rf"\{{(?:[\s,]++|{_SLICE.pattern})*+\}}"),
+    "padding": re.compile(r"[-\d_x]++"),
+}
 _KEPT_AS_TEXT = frozenset({"backend_config", "sharding", "literal", "dim_labels", "origin"})
 
 # XLA prints these only where they differ.
@@ -60,6 +65,8 @@ def take_value(cursor: Cursor) -> str:
 @lru_cache(maxsize=4096)
 def decode(key: str, text: str) -> tuple[tuple[str, Attribute], ...]:
     """The attributes that `key=text` stands for."""
+    if key in _GRAMMARS and not _GRAMMARS[key].fullmatch(text):
+        return ((key, text),)
     if key == "window":
         fields = _window(text)
         return ((key, tuple(fields.items())), *((f"window_{name}", fields[name]) for name in fields))

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from array import array
 from collections import deque
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Hashable, Iterator, Mapping, Sequence
 from functools import cached_property
 from itertools import accumulate, count
 from operator import attrgetter
 from typing import NamedTuple, cast
 
 from logicmatch.base import limits
+from logicmatch.formats.common.details import detailed
 from logicmatch.formats.hlo.read.attributes import PREDECESSORS
 from logicmatch.formats.hlo.read.cursor import Malformed
 from logicmatch.formats.hlo.read.literals import literal_parts, tensor_of
@@ -20,6 +21,8 @@ from logicmatch.ir.parts import UNKNOWN_TYPE, Attribute, Op, Value
 from logicmatch.ir.sheets import Keys, Sheet
 
 WITHOUT_OPERANDS = ("parameter", "constant")
+_NO_OPS = (*WITHOUT_OPERANDS, "tuple", "get-tuple-element")
+_OF_PLACES = (PREDECESSORS, "origin")
 UNSTATED = Array(UNKNOWN_TYPE)
 _DIGITS = 9
 
@@ -53,7 +56,8 @@ class Body:
         self._block = self.sheet.open(())
         self.sheet.keys = self._keys
         self._parameters: dict[int, Meaning] = {}
-        self._declarations: dict[int, Outline] = {}  # of parameters that are added singly, by first value
+        # What instructions that are no ops say of a value. That of a tuple goes with its first item.
+        self._details: dict[int, dict[str, Attribute]] = {}
         self._literals: dict[int, str] = {}
         self._awaiting_name: set[int] = set()
         self._own_names: dict[int, str] = {}
@@ -71,7 +75,6 @@ class Body:
             raise Invalid(f"`{name}` is defined twice")
         meaning: Meaning
         if opcode == "parameter":
-            self._declarations[len(self._shapes)] = outline
             meaning = self._parameter(name, shape, operands[0].strip())
         elif opcode == "constant":
             meaning = self._constant(name, shape, operands[0])
@@ -81,10 +84,26 @@ class Body:
             meaning = self._item(name, operands, outline.attributes.get("index"))
         else:
             meaning = self._op(name, outline, operands, line)
+        if opcode in _NO_OPS:
+            self._note(meaning, outline)
         if isinstance(meaning, Tuple):
             self._tuples[key] = meaning
         else:
             self._values[key] = meaning
+
+    def _note(self, meaning: Meaning, outline: Outline) -> None:
+        """Many tuples may hold one value, so what they say of it is gathered in lists."""
+        while isinstance(meaning, Tuple) and meaning.items:
+            meaning = meaning.items[0]
+        if isinstance(meaning, Tuple):
+            return
+        for key, value in outline.attributes.items():
+            if outline.opcode in WITHOUT_OPERANDS and key not in _OF_PLACES:
+                self._details.setdefault(meaning, {})[key] = value
+            elif key not in (*_OF_PLACES, "index", "layout", "tiling"):
+                details, key = self._details.setdefault(meaning, {}), f"{outline.opcode} {key}"
+                earlier = cast(tuple[Attribute, ...], details.get(key, ()))
+                details[key] = tuple(sorted({*earlier, value}, key=repr))
 
     def add_run(self, role: str, lines: Lines, run: range, first_line: int) -> bool:
         """As `add` for each of these lines, but by columns. If any is unusual or wrong, it adds none."""
@@ -134,7 +153,8 @@ class Body:
             self.sheet.slots.fromlist(slots)
         return len(listed) == len(names)
 
-    def finish(self, root: str) -> None:
+    def finish(self, root: str, span: slice) -> None:
+        """The region's `origin` is `span`, where it stands in the text, and the constants that nothing reads."""
         try:
             parameters = list(map(self._parameters.__getitem__, range(len(self._parameters))))
         except KeyError as missing:
@@ -143,6 +163,8 @@ class Body:
             list(self._leaves(parameters)) if self._tuples else cast(list[int], parameters)
         )
         self.sheet.close(list(self._leaves([self._get(root)])))
+        unused = self._literals.keys() - self.sheet.slots - set(self._block.outputs) if self._literals else ()
+        self._block.origin = span, [self._literals[number] for number in unused]
         self._values, self._tuples, self._parameters = {}, {}, {}
 
     def control_edges(self) -> Iterator[tuple[Op, list[Op]]]:
@@ -153,11 +175,10 @@ class Body:
             found = (self._tuple_rows[one] if isinstance(one, str) else rows.get(one) for one in earlier)
             yield ops[row], [ops[other] for other in dict.fromkeys(found) if other is not None]
 
-    def parameters(self) -> Iterator[tuple[Value, Mapping[str, Attribute]]]:
-        """Each argument with its layout and sharding. Those of a tuple go with its first item."""
-        for number, value in zip(self._block.arguments, self.region.arguments, strict=True):
-            if isinstance(outline := self._declarations.get(number, self._shapes[number]), Outline):
-                yield value, outline.attributes
+    def _details_of(self, number: int) -> Mapping[str, Attribute]:
+        shape = self._shapes[number]
+        stated = shape.attributes if isinstance(shape, Outline) and shape.opcode == PARAMETER else {}
+        return {key: stated[key] for key in stated if key not in _OF_PLACES} | self._details.get(number, {})
 
     def _results(self, row: int) -> Sequence[int]:
         return self.sheet.slots[self.sheet.bounds[2 * row + 1] : self.sheet.bounds[2 * row + 2]]
@@ -167,10 +188,15 @@ class Body:
         return set(self._block.arguments)
 
     def _keys(self) -> Keys:
-        shapes = enumerate(self._shapes)
-        return self._outlines, [
-            (one.type, at in self._arguments, self._literals.get(at)) for at, one in shapes
-        ]
+        keys: list[Hashable] = [id(one.type) for one in self._shapes]
+        for at in (*self._arguments, *self._literals, *self._details):
+            keys[at] = (
+                id(self._shapes[at].type),
+                at in self._arguments,
+                self._literals.get(at),
+                repr(self._details_of(at)),
+            )
+        return self._outlines, keys
 
     def _describe_op(self, row: int, op: Op) -> None:
         op.attributes = self._outlines[row].attributes
@@ -178,6 +204,8 @@ class Body:
 
     def _describe_value(self, number: int, value: Value) -> None:
         value.type, value.is_arg = self._shapes[number].type, number in self._arguments
+        if value.is_arg or number in self._details:
+            value.type = detailed(value.type, self._details_of(number))
         if number in self._literals:
             value.is_const, value.tensor = True, tensor_of(self._literals[number], value.type)
             value.scalar = value.tensor.scalar() if value.tensor else None

@@ -38,7 +38,12 @@ class Computations:
         self._spare_items = 5 * limits.RESULTS_PER_OP + len(text)
 
     def read(self, cursor: Cursor, name: str, depth: int = 1) -> Function:
-        """From a computation's opening brace to its closing one. One with no name is numbered."""
+        """From a computation's signature to its closing brace. One with no name is numbered."""
+        first = cursor.at
+        if cursor.sees_mark("("):
+            cursor.bracketed()
+            cursor.expect_mark("->")
+            parse_shape(cursor)
         cursor.check_depth(depth)
         cursor.expect_mark("{")
         function = Function(
@@ -51,7 +56,7 @@ class Computations:
             start = cursor.skip()
             try:
                 if last and cursor.take_mark("}"):
-                    body.finish(root or last)
+                    body.finish(root or last, slice(first, cursor.at))
                     self._spare_items = body.spare_items
                     self.bodies.append(body)
                     return function

@@ -8,13 +8,27 @@ from logicmatch.base import limits
 
 NAME = r"%?[A-Za-z_][\w.-]*+"
 OPERAND = rf"{NAME}(?:#\d{{1,9}})*+"
-STRING = r'"(?:[^"\\\n]++|\\.)*+"'
-GAP = r"(?:\s++|//.*+|/\*(?:[^*\n]++|\*(?!/))*+\*/)*+"
+STRING = r'"(?:[^"\\]++|\\[\s\S])*+"'
+ONE_LINE_STRING = r'"(?:[^"\\\n]++|\\.)*+"'
+GAP = r"(?:\s++|//.*+|/\*(?:[^*]++|\*(?!/))*+\*/)*+"
 
 _GAP = re.compile(GAP)
 _NAME = re.compile(NAME)
 _MARK = re.compile(rf'{STRING}|[(\[{{}}\])"]')
 _CLOSERS = {"(": ")", "[": "]", "{": "}"}
+# XLA's own comments only number the items of a list.
+_OTHER_COMMENT = re.compile(r"/(?:\*(?!i(?:ndex|\d++)=\d++\*/)|/(?<!\S//))")
+# In a log's prose, a quote may stay open and a path may end in `/*`.
+_STRING_OR_COMMENT = re.compile(
+    rf"={STRING}|{ONE_LINE_STRING}|((?<!\S)//.*+|(?<![\w./*])/\*(?:[^*/]++|\*(?!/)|/(?!\*))*+\*/)"
+)
+
+
+def without_comments(text: str) -> str:
+    """With spaces in their place, so that offsets and lines stay as they were."""
+    if not _OTHER_COMMENT.search(text):
+        return text
+    return _STRING_OR_COMMENT.sub(lambda found: re.sub(".", " ", found[1]) if found[1] else found[0], text)
 
 
 class Malformed(Exception):

@@ -3,22 +3,26 @@
 from __future__ import annotations
 
 import re
-from functools import cache
+from collections.abc import Mapping
+from functools import partial
 from itertools import pairwise
 
 from logicmatch.base.errors import DumpError, NotADumpError
+from logicmatch.formats.common.details import tally
+from logicmatch.formats.common.log import lost_head
 from logicmatch.formats.common.source import LineCounter, Source
 from logicmatch.formats.hlo.meaning import dialect
+from logicmatch.formats.hlo.read import attributes
 from logicmatch.formats.hlo.read.bodies import Body
 from logicmatch.formats.hlo.read.computations import Computations
-from logicmatch.formats.hlo.read.cursor import GAP, NAME, Cursor, Malformed
+from logicmatch.formats.hlo.read.cursor import GAP, NAME, Cursor, Malformed, without_comments
 from logicmatch.formats.hlo.read.locations import Locations
-from logicmatch.formats.hlo.read.shapes import parse_shape
+from logicmatch.formats.hlo.read.shapes import shapes_in
 from logicmatch.ir.graph import Graph
-from logicmatch.ir.parts import Function
+from logicmatch.ir.parts import SYNTAX, Attribute, Definition, Function, Op, Region
 
 # The name is followed by nothing or by attributes, unlike in `HloModule after fusion:`.
-_MODULE = re.compile(r"HloModule +([^\s,:]*+):?(?= *+(?:,|//|$)| ENTRY )", re.MULTILINE)
+_MODULE = re.compile(r"HloModule +([^\s,:]*+):?(?= *+(?:,|//|$)| ++ENTRY )", re.MULTILINE)
 _INSTRUCTION = rf"(?:ROOT\s++)?{NAME}\s*+=\s*+(?:\(*+[a-z]\w*+\[|\(\)|[a-z-]++\()"
 _SIGNATURE = rf"\(\s*+(?:\)\s*+->|{NAME}\s*+:\s*+(?:\(*+[a-z]\w*+\[|\(\)))"
 _COMPUTATION = re.compile(
@@ -27,7 +31,14 @@ _COMPUTATION = re.compile(
     rf"|(?P<stray>(?:ROOT )?{NAME} = (?:\(.*\)|[a-z]\w*+\[\S*+) [a-z-]++\())",
     re.MULTILINE,
 )
+_CLOSING = re.compile(r"^[ \t]*+\}", re.MULTILINE)
+_COMMENT = re.compile(r"/\*[^*]*+\*/")
 _ADVICE = "Check that this is a whole module, as XLA printed it."
+_ENTRY_ADVICE = "Write the dump again. If it is whole, put `ENTRY` before its last computation."
+
+
+class _NoEntry(Malformed):
+    """XLA would take the last computation for the entry, but so it would in a module that was cut."""
 
 
 def read(source: Source) -> Graph:
@@ -37,10 +48,9 @@ def read(source: Source) -> Graph:
 class _Log:
     def __init__(self, source: Source) -> None:
         self._source = source
-        self._text = source.text
-        self._reader = Computations(source.text)
+        self._text = without_comments(source.text)
+        self._reader = Computations(self._text)
         self._heads: list[slice] = []
-        self._warnings: list[str] = []
 
     def graph(self) -> Graph:
         text, lines = self._text, LineCounter(self._text)
@@ -50,9 +60,8 @@ class _Log:
             if not text[max(0, found.start() - 200) : found.start()].rpartition("\n")[2].strip()
         }
         first = _COMPUTATION.search(text, 0, next(iter(names), len(text)))
-        if first and first["stray"] and names:
-            self._warnings.append("the log starts inside a module, which is left out")
-        elif first:
+        # An instruction that no brace closes is one that a message quotes.
+        if first and not (first["stray"] and names and not _CLOSING.search(text, first.end(), min(names))):
             names = {first.start(): "", **names}
         if not names:
             raise NotADumpError(
@@ -62,24 +71,27 @@ class _Log:
             )
         functions: list[Function] = []
         faults: dict[int, DumpError] = {}
-        bodies: list[Body] = []
+        bodies, definitions = list[Body](), list[Definition]()
         for index, (start, end) in enumerate(pairwise([*names, len(text)])):
             self._heads.append(slice(start, start))
             try:
                 functions += self._module(index, start, end)
             except Malformed as fault:
-                faults[index] = self._error(fault, end)
+                is_headless = not index and first and first["stray"] and first.start() == start
+                faults[index] = (
+                    lost_head(self._source, lines.at(start)) if is_headless else self._error(fault, end)
+                )
             else:
+                if stated := _module_attributes(text, self._heads[index]):
+                    definitions.append(Definition("HloModule", "", stated, None, index, lines.at(start)))
                 bodies += self._reader.bodies
         if faults and len(names) == 1:
             raise faults[0]
         headings = [self._heading(start, name if len(names) > 1 else "") for start, name in names.items()]
         locations = Locations(self._source, self._heads, self._reader.wrapped_metadata)
-        parameters = cache(lambda: {value: stated for body in bodies for value, stated in body.parameters()})
-        meaning = dialect(functions, locations.of)._replace(details=lambda value: parameters().get(value, {}))
-        graph = Graph(functions, [title for _, title in headings], dialect=meaning)
+        meaning = dialect(functions, locations.of)._replace(restated=partial(_restated, text))
+        graph = Graph(functions, [title for _, title in headings], dialect=meaning, definitions=definitions)
         graph.module_lines, graph.faults = [lines.at(start) for start, _ in headings], faults
-        graph.warnings += dict.fromkeys(self._warnings)
         for op, earlier in (edge for body in bodies if body.predecessors for edge in body.control_edges()):
             op.control_inputs = [*op.control_inputs, *earlier]
             graph.controls += [(source, op) for source in earlier]
@@ -100,21 +112,15 @@ class _Log:
             name = (found["main"] or found["name"] or "").removeprefix("%")
             if name and starts.setdefault(name, found.start()) != found.start():
                 raise Malformed(f"the computation `{name}` is defined twice", found.start())
-            if cursor.sees_mark("("):
-                cursor.bracketed()
-                cursor.expect_mark("->")
-                parse_shape(cursor)
             function = reader.read(cursor, name)
             if found["entry"]:
                 has_entry, function.attributes = True, {"entry": True}
-        # XLA prints the entry last. Only handwritten modules, which state no layout for it, leave its mark out.
-        if not reader.functions or not (has_entry or "_layout=" not in self._text[self._heads[index]]):
-            raise Malformed("the module is cut short: it has no ENTRY computation", self._last_word(end))
-        if not has_entry and _MODULE.match(self._text, start):
-            self._warnings.append("a module has no ENTRY computation, so it may be cut short")
+        # XLA prints the entry last.
+        if not reader.functions or (not has_entry and _MODULE.match(self._text, start)):
+            raise _NoEntry("the module is cut short: it has no ENTRY computation", self._last_word(end))
         defined = {function.name for function in reader.functions}
         for name, offset in reader.calls.items():
-            if name not in defined and (has_entry or _MODULE.match(self._text, start)):
+            if name not in defined and has_entry:
                 raise Malformed(f"the computation `{name}` is used but never defined", offset)
         for function in reader.functions:
             function.module = index
@@ -122,6 +128,8 @@ class _Log:
 
     def _error(self, fault: Malformed, end: int) -> DumpError:
         last = self._last_word(end)
+        if isinstance(fault, _NoEntry):
+            return self._source.error_at(last, fault.cause, _ENTRY_ADVICE)
         if fault.offset > last or (fault.offset < last and "\n" not in self._text[fault.offset : last]):
             name = self._reader.functions[-1].name if self._reader.functions else ""
             if self._text[last] != "}" or fault.offset > last:
@@ -137,8 +145,36 @@ class _Log:
 
     def _heading(self, start: int, name: str) -> tuple[int, str]:
         """Where a module starts and its title: the line above it, unless that is part of another."""
-        end = self._last_word(start) + 1
-        above = self._text.rfind("\n", 0, end) + 1
-        line = self._text[above:end].strip()
+        text, end = self._source.text, start  # a title may be a comment
+        while end > 0 and text[end - 1].isspace():
+            end -= 1
+        above = text.rfind("\n", 0, end) + 1
+        line = text[above:end].strip()
         title = "" if line.startswith(("}", "`")) or " = " in line else line.strip("/-*=# ")
         return (above, title) if title else (start, name)
+
+
+def _module_attributes(text: str, head: slice) -> dict[str, Attribute]:
+    """What follows the module's name, each as its text: `input_output_alias`, `num_partitions`."""
+    name = _MODULE.match(text, head.start)
+    cursor = Cursor(text, name.end() if name else head.stop, head.stop)
+    found: dict[str, Attribute] = {}
+    try:
+        while cursor.take_mark(","):
+            key = cursor.expect_name("an attribute")
+            cursor.expect_mark("=")
+            found[key] = _COMMENT.sub("", attributes.take_value(cursor))
+    except Malformed:
+        found[SYNTAX] = text[cursor.at : head.stop].partition("\n")[0]
+    return found
+
+
+def _restated(text: str, part: Op | Region) -> Mapping[str, str]:
+    """Signatures, operands and tuples may all state a shape again."""
+    if isinstance(part, Op) or not part.origin:
+        return {}
+    span, unused = part.origin
+    shapes = shapes_in(_COMMENT.sub("", text[span]))
+    return tally("shapes and indices", shapes) | tally(
+        "unused constants", ("".join(one.split()) for one in unused)
+    )

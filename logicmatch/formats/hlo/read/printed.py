@@ -9,7 +9,7 @@ from typing import NamedTuple, cast
 
 from logicmatch.formats.hlo.meaning import COMPUTATION_KEYS
 from logicmatch.formats.hlo.read.attributes import PREDECESSORS
-from logicmatch.formats.hlo.read.cursor import STRING, Cursor
+from logicmatch.formats.hlo.read.cursor import ONE_LINE_STRING, Cursor
 from logicmatch.formats.hlo.read.shapes import Array, Shape
 from logicmatch.ir.parts import UNKNOWN_TYPE, Attribute
 
@@ -19,7 +19,7 @@ _CHARACTERS_AT_ONCE = 2**15
 # The name, the shape and opcode, and the operands; then the attributes, around any metadata.
 _CALL = r"\n *+(ROOT |)(%?+([A-Za-z_][\w.-]*+)) = ([a-z][^ \n]*+ [a-z-]++)\(([^()\n]*+)\)"
 _AROUND_METADATA = (
-    rf'((?:[^,\n]++|,(?! metadata=\{{))*+)(?:, metadata=\{{(?:[^"}}\n]++|{STRING})*+\}})?+(.*+)'
+    rf'((?:[^,\n]++|,(?! metadata=\{{))*+)(?:, metadata=\{{(?:[^"}}\n]++|{ONE_LINE_STRING})*+\}})?+(.*+)'
 )
 _NOT_CONTINUED = r"(?=\n *+[%A-Za-z_}])"
 _AROUND_OPERAND = re.compile(r"[a-z]\w*+\[[^\]]*+\](?:\{[^}]*+\})? ?|/\*[^*]*+\*/")

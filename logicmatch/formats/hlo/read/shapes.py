@@ -7,13 +7,15 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
-from logicmatch.formats.hlo.read.cursor import Cursor
+from logicmatch.formats.common.details import detailed
+from logicmatch.formats.hlo.read.cursor import STRING, Cursor
 from logicmatch.ir.parts import Attribute, Type
 
 _DIM = r"\s*+(?:/\*[^*\n]*+\*/\s*+)?(?:(?:<=)?\d{1,19}|\?)\s*+"
 _ARRAY = re.compile(
     rf"([a-z]\w*+)\[((?:{_DIM}(?:,{_DIM})*+)?)\s*+\](?: ?\{{((?:\d{{1,4}}(?:, ?\d{{1,4}})*+)?)(?::([^{{}}\n]*+))?\}})?"
 )
+_STRING_OR_ARRAY = re.compile(rf"{STRING}|\bindex=\d++|\b{_ARRAY.pattern}")
 _TUPLE = re.compile(r"b?\(")
 SHAPE_START = re.compile(r"b?\(|[a-z]\w*+\[")
 
@@ -67,13 +69,21 @@ def layout_attributes(shape: Shape) -> dict[str, Attribute]:
     return {key: column for key, column in columns.items() if any(item is not None for item in column)}
 
 
+def shapes_in(text: str) -> list[str]:
+    """Each array's shape and each item's index that `text` states outside its strings, without spaces."""
+    found = _STRING_OR_ARRAY.finditer(text)
+    return ["".join(one[0].split()) for one in found if one[0][0] != '"']
+
+
 @lru_cache(maxsize=4096)
 def _array(element: str, dims: str, layout: str | None, tiling: str | None) -> Array:
     sizes = [size.rpartition("/")[2].strip() for size in dims.split(",")] if dims else []
     shape = tuple(int(size) if size.isdecimal() else None for size in sizes)
     # A scalar has one layout, which is never printed.
     order = tuple(map(int, layout.split(","))) if layout else None if shape else ()
-    return Array(Type(_dtype(element), shape), order, tiling)
+    bounds = tuple(int(size[2:]) if size.startswith("<=") else None for size in sizes)
+    stated = detailed(Type(_dtype(element), shape), {"bounds": bounds} if "<=" in dims else {})
+    return Array(stated, order, tiling)
 
 
 def _dtype(element: str) -> str:

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import re
 
-from logicmatch.formats.mlir.read.syntax.tokens import STRING, Malformed, spans
+from logicmatch.formats.mlir.read.syntax.tokens import STRING, Malformed, spans, tidy
 
 DEFINITION = re.compile(r"([#!][A-Za-z_][\w$-]*+)\s*=(?!=)\s*")
 _USE = re.compile(rf"{STRING}|[#!][A-Za-z_][\w$-]*(?<!-)(?![\w$.<])")
 _FOLLOWING = re.compile(r"\s*+(?:(:|->)|[(\[<])?")
-# Aliases of aliases can double at each step. A longer one keeps its name.
+# Aliases of aliases can double at each step. A longer one goes by a digest, as its name says nothing.
 _EXPANDED_LENGTH = 2_000
 
 
@@ -28,6 +28,12 @@ def definition_end(text: str, start: int) -> int:
         previous = text[first:end]
 
 
+def _digest(text: str) -> str:
+    from hashlib import sha256
+
+    return sha256(tidy(text).encode()).hexdigest()[:16]
+
+
 class Aliases:
     """`generation` rises whenever one takes another meaning."""
 
@@ -37,7 +43,7 @@ class Aliases:
 
     def define(self, name: str, text: str) -> None:
         expanded = self.expand(re.sub(r"^type\s+", "", text))
-        meaning = expanded if len(expanded) <= _EXPANDED_LENGTH else name
+        meaning = expanded if len(expanded) <= _EXPANDED_LENGTH else f"{name[0]}sha256_{_digest(expanded)}"
         self.generation += self._meanings.get(name, meaning) != meaning
         self._meanings[name] = meaning
 

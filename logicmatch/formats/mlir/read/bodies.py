@@ -19,7 +19,8 @@ _UNREAD = Form("", {}, ())
 class Body:
     """`forms`, `lines` and `locations` have an entry for each op; `types` and `makers` one for each value.
 
-    `lengths` holds each op's number of operands, and then its number of results.
+    `lengths` holds each op's number of operands, and then its number of results. The `origin` of an op is its
+    location and how it was printed; that of a region, how its terminators and its function's head were.
     """
 
     def __init__(self) -> None:
@@ -80,11 +81,12 @@ class Body:
         )
 
     def _keys(self) -> Keys:
-        return list(map(id, self.forms)), list(zip(self.types, map(id, self.makers), strict=True))
+        return list(map(id, self.forms)), list(zip(map(id, self.types), map(id, self.makers), strict=True))
 
     def _describe_op(self, line_shift: int, row: int, op: Op) -> None:
-        op.attributes = self.forms[row].attributes
-        op.line, op.origin = self.lines[row] + line_shift, self.locations[row]
+        form = self.forms[row]
+        op.attributes, op.line = form.attributes, self.lines[row] + line_shift
+        op.origin = self.locations[row], form.printed
         op.writes = written_operands(op)
 
     def _describe_value(self, resource: Resource, number: int, value: Value) -> None:

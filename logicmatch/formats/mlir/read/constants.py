@@ -6,6 +6,7 @@ import re
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 
+from logicmatch.formats.common.details import with_elements
 from logicmatch.formats.mlir.read.syntax.attributes import parse_number, unquote, wrapped
 from logicmatch.ir.parts import Attribute, Type, Value
 from logicmatch.ir.tensors import Listed, Packed, Scalar, Tensor, byte_size
@@ -16,6 +17,7 @@ _HOLDERS = (
 )
 _HEX = re.compile(r'dense<\s*"0x([\dA-Fa-f]*)"\s*>')
 _RESOURCE = re.compile(r"dense_resource<\s*(.*?)\s*>")
+_ABSENT = re.compile(r"__elided__|\.parameter\.named<")
 _NUMBER = re.compile(r"[^\s,\[\]()]+")
 _COMPLEX_PARTS = {"complex64": "float32", "complex128": "float64"}
 # A resource's bytes follow four that give their alignment.
@@ -32,22 +34,27 @@ def describe_constant(value: Value, attributes: Mapping[str, Attribute], resourc
     if not value.type.shape:
         stated = elements if isinstance(elements, int | float) else None
         value.scalar = value.tensor.scalar() if value.tensor else stated
+    if not value.tensor and value.scalar is None and not _ABSENT.search(str(elements)):
+        value.type = with_elements(value.type, elements)
+
+
+def tensor_shape(stated: Type) -> tuple[int, ...] | None:
+    """None unless the type says enough for elements to be decoded."""
+    shape = tuple(size for size in stated.shape or () if isinstance(size, int))
+    return shape if stated.dtype and shape == stated.shape else None
 
 
 def _tensor(value: Attribute, stated: Type, resource: Resource) -> Tensor | None:
     """`value` is the constant's attribute: numbers, or the text of elements that were too many to parse."""
-    sizes = stated.shape
-    if stated.dtype is None or sizes is None:
-        return None
-    shape = tuple(size for size in sizes if isinstance(size, int))
-    if len(shape) != len(sizes) or value is None:
+    shape = tensor_shape(stated)
+    if stated.dtype is None or stated.dtype == "string" or shape is None or value is None:
         return None
     dtype = "int64" if stated.dtype == "index" else stated.dtype
     if isinstance(value, str):
         if named := _RESOURCE.fullmatch(value):
             if named[1] == "__elided__":
                 return None
-            return Packed(dtype, shape, partial(_resource_bytes, resource, unquote(named[1]), dtype, shape))
+            return Packed(dtype, shape, partial(resource_bytes, resource, unquote(named[1]), dtype, shape))
         if not value.startswith(("dense<", "(")):
             return None
         if value[6:64].lstrip().startswith('"'):
@@ -63,7 +70,7 @@ def _numbers(value: Attribute, dtype: str) -> Sequence[Scalar] | None:
     items = [value]
     while items and all(isinstance(item, tuple) for item in items):
         items = [part for item in items if isinstance(item, tuple) for part in item]
-    if dtype != "string" and items and all(isinstance(item, str) for item in items):
+    if items and all(isinstance(item, str) for item in items):
         text = " ".join(map(str, items)).removeprefix("dense<").removesuffix(">")
         try:
             items = [parse_number(word, dtype) for word in _NUMBER.findall(text)]
@@ -84,7 +91,7 @@ def _complex_bytes(value: Attribute, dtype: str, shape: tuple[int, ...]) -> byte
     return array.tobytes() * (Tensor(dtype, shape).size if len(array) == 2 else 1)
 
 
-def _resource_bytes(resource: Resource, name: str, dtype: str, shape: tuple[int, ...]) -> bytes | None:
+def resource_bytes(resource: Resource, name: str, dtype: str, shape: tuple[int, ...]) -> bytes | None:
     digits = resource(name)
     return None if digits is None else _as_packed(digits[_ALIGNMENT_DIGITS:], dtype, shape)
 

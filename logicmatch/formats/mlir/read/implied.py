@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from logicmatch.formats.mlir.read.bodies import Body
 from logicmatch.formats.mlir.read.syntax.forms import Form
 from logicmatch.formats.mlir.read.syntax.tokens import Malformed
+from logicmatch.formats.mlir.read.syntax.types import with_parts
 from logicmatch.ir.parts import Type
 
 
@@ -16,7 +17,8 @@ def add_payload(body: Body, row: int, payload: Form, operands: Sequence[int], na
         raise Malformed("expected operands")
     kind = body.forms[row].kind
     if kind.startswith("linalg."):
-        types = [Type(body.types[number].dtype, ()) for number in operands]
+        tensors = [body.types[number] for number in operands]
+        types = [with_parts(Type(tensor.dtype, ()), tensor, "element") for tensor in tensors]
         sides = [*(f"in{index}" for index in range(len(operands) - 1)), "init"]
     else:
         types, sides = [body.types[operands[-1]]] * 2, ["lhs", "rhs"]

@@ -7,6 +7,7 @@ from bisect import bisect_right
 
 from logicmatch.base import limits
 from logicmatch.base.errors import DumpError
+from logicmatch.formats.common.log import lost_head
 from logicmatch.formats.common.source import Source
 from logicmatch.formats.mlir.read import prose
 from logicmatch.formats.mlir.read.aliases import DEFINITION, Aliases, definition_end
@@ -28,7 +29,7 @@ _LOCATION_LINE = re.compile(r"(#loc\d*) = loc(\(.*\))\n(?=#loc\d* = )")
 class Log:
     """Functions and ops that stand outside any `module` form one, until a title or a repeated name.
 
-    `headless` is the line that closes a module whose start the log lacks.
+    A module whose start or whose whole dump the log lacks has a fault too.
     """
 
     def __init__(self, source: Source, reads_quoted_ops: bool = False) -> None:
@@ -36,12 +37,13 @@ class Log:
         self._aliases = Aliases()
         self.reader = OpReader(self._aliases)
         self.modules = Modules()
-        self.headless: int | None = None
         self._names: Names | None = None  # of the module that is open
         self._symbols: set[str] = set()
         self._follows_op, self._may_be_headless, self._open_braces = False, True, 0
         for section in sections(source.text):
             self._read_section(section)
+        if self.modules.is_announced:
+            self.modules.cut_short(source.cut_short("a pass's dump, just after its title"))
 
     def _read_section(self, section: Section) -> None:
         cursor = self.reader.cursor = Cursor(section.text, section.line)
@@ -99,8 +101,8 @@ class Log:
         if not self._may_be_headless:
             raise Malformed("this brace closes nothing")
         cursor.position = prose.fragment_end(cursor.text, cursor.position)
-        self.headless = cursor.line_at(cursor.position)
         self.modules, self._names, self._follows_op = Modules(), None, False
+        self.modules.start(1).fault = lost_head(self._source, cursor.line_at(cursor.position))
 
     def _read_op(self, cursor: Cursor, line: int, is_module: bool) -> None:
         text, start, reader = cursor.text, cursor.position, self.reader
@@ -125,7 +127,8 @@ class Log:
             self._close()
 
     def _open(self, line: int) -> Names:
-        self.modules.start(line)
+        module = self.modules.start(line)
+        self.reader.definitions, self.reader.globals = module.definitions, module.globals
         self._names, self._symbols, self.reader.functions = Names(Body()), set(), []
         self._names.body.sheet.open([])
         return self._names

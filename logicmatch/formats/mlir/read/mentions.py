@@ -30,19 +30,25 @@ def without_arguments(
 
 def operands_and_types(
     form: Form, outline: str, mentioned: list[str], names: Names, line: int
-) -> tuple[list[str], Sequence[Type]]:
-    """The operands in their registered order, and the results' types.
+) -> tuple[list[str], Sequence[Type], tuple[int, ...]]:
+    """The operands in their registered order, the results' types, and any operand that each is tied to, or -1.
 
-    A value that is repeated after the arrow is no operand: a result is tied to it, and has its type.
+    A value that is repeated after the arrow is no operand: a result is tied to it, and has its type. IREE does
+    not look that name up where the op has only one operand to tie, so it may be stale.
     """
     if form.order:
-        return [mentioned[place] for place in form.order], form.result_types
+        return [mentioned[place] for place in form.order], form.result_types, ()
     if not form.tied:
-        return mentioned, form.result_types
-    earlier = set(mentioned[: form.tied[0][0]])
-    tied = {place: index for place, index in form.tied if mentioned[place] in earlier}
+        return mentioned, form.result_types, ()
+    earlier = {name: place for place, name in reversed(list(enumerate(mentioned[: form.tied[0][0]])))}
     types, is_retyped = list(form.result_types), "as" in outline.split()
-    for place, index in tied.items():
-        if types[index : index + 1] == [UNKNOWN_TYPE] and not is_retyped:
-            types[index] = names.body.types[names.use(mentioned[place], line)]
-    return [name for place, name in enumerate(mentioned) if place not in tied], types
+    ties, dropped = [-1] * len(types), set()
+    for place, index in form.tied:
+        if (name := mentioned[place]) in earlier and index < len(types):
+            ties[index] = earlier[name]
+            if types[index] == UNKNOWN_TYPE and not is_retyped:
+                types[index] = names.body.types[names.use(name, line)]
+        if name in earlier or (is_retyped and names.find(name) is None):
+            dropped.add(place)
+    operands = [name for place, name in enumerate(mentioned) if place not in dropped]
+    return operands, types, tuple(ties) if max(ties) >= 0 else ()

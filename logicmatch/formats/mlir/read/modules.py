@@ -9,6 +9,8 @@ from logicmatch.base.errors import DumpError
 from logicmatch.formats.mlir.read.locations import ALIAS_USE
 from logicmatch.formats.mlir.read.repeats import Lifted
 from logicmatch.formats.mlir.read.resources import Resources
+from logicmatch.formats.mlir.read.syntax.forms import Form
+from logicmatch.ir.parts import Definition
 
 
 @dataclass(slots=True, eq=False)
@@ -20,6 +22,8 @@ class Module:
     locations: dict[str, str]
     resources: Resources
     functions: list[Lifted] = field(default_factory=list)
+    definitions: list[Definition] = field(default_factory=list)
+    globals: list[tuple[Form, int]] = field(default_factory=list)  # each with its line
     wanted: set[str] = field(default_factory=set)
     fault: DumpError | None = None
 
@@ -70,6 +74,10 @@ class Modules(list[Module]):
         self.append(Module(self._title, self._line or line, self._locations, self._resources))
         self.forget_preamble()
         return self[-1]
+
+    def cut_short(self, fault: DumpError) -> None:
+        """Adds the module that was announced, and is missing."""
+        self.start(self._line).fault = fault
 
     def forget_preamble(self) -> None:
         self._title, self._line, self._has_aliases, self.is_announced = "", 0, False, False

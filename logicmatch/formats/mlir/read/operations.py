@@ -5,30 +5,35 @@ from __future__ import annotations
 import re
 
 from logicmatch.base import limits
+from logicmatch.formats.common.details import detailed
 from logicmatch.formats.mlir.read import implied
 from logicmatch.formats.mlir.read.aliases import Aliases
+from logicmatch.formats.mlir.read.blocks import LABEL, Blocks, without_successors
 from logicmatch.formats.mlir.read.bodies import Body
 from logicmatch.formats.mlir.read.mentions import Arguments, operands_and_types, without_arguments
 from logicmatch.formats.mlir.read.names import Names
 from logicmatch.formats.mlir.read.repeats import Lifted, Repeats
 from logicmatch.formats.mlir.read.runs import Runs
 from logicmatch.formats.mlir.read.statements import HEAD, START, Cursor
-from logicmatch.formats.mlir.read.syntax import outlines
-from logicmatch.formats.mlir.read.syntax.forms import Forms
+from logicmatch.formats.mlir.read.syntax import outlines, wording
+from logicmatch.formats.mlir.read.syntax.attributes import parse_dictionary
+from logicmatch.formats.mlir.read.syntax.forms import Form, Forms
 from logicmatch.formats.mlir.read.syntax.functions import function_head
 from logicmatch.formats.mlir.read.syntax.kinds import HLO, MODULE, UPSTREAM, Kind, kind_of, with_dialect
-from logicmatch.formats.mlir.read.syntax.tokens import Malformed, Unclosed, group_end, shown
+from logicmatch.formats.mlir.read.syntax.tokens import Malformed, Unclosed, group_end, shown, split
+from logicmatch.ir.parts import Attribute, Definition
 
 _LABEL_NEXT = re.compile(r"\s*+\^")
+_NAME = re.compile(r"[%^][\w$.-]++")
 _WRAPS = re.compile(r"\bwraps\b")
 # The arguments that the head of one of these declares serve all its regions.
 _SHARE_ARGUMENTS = ("stablehlo.while", "mhlo.while", "tosa.cond_if")
 
 
 class OpReader:
-    """`functions` gathers the functions met, and `declared` the names of those without a body.
+    """`functions` gathers the functions met, and `globals` the ops that give a global its elements.
 
-    `line` is that of the op being read.
+    `definitions` gathers modules' attributes and functions without a body. `line` is that of the op being read.
     """
 
     def __init__(self, aliases: Aliases) -> None:
@@ -36,7 +41,8 @@ class OpReader:
         self.cursor = Cursor("", 1)
         self.line = 0
         self.functions: list[Lifted] = []
-        self.declared: set[str] = set()
+        self.definitions: list[Definition] = []
+        self.globals: list[tuple[Form, int]] = []
         self._aliases = aliases
         self._runs = Runs(self.forms, aliases)
         self._repeats = Repeats(aliases)
@@ -48,11 +54,10 @@ class OpReader:
         if not names.body.forms:
             names.body.functions_before = len(self.functions)
         head = HEAD.match(self.cursor.text, self.cursor.position)
-        self._read_op(names, [], MODULE)
+        self._read_op(names, Blocks(names.body), MODULE)
         return bool(head and kind_of(head[2]).is_function and not head[1])
 
-    def _read_op(self, names: Names, outputs: list[int], parent: str) -> None:
-        """A terminator adds to `outputs`."""
+    def _read_op(self, names: Names, blocks: Blocks, parent: str) -> None:
         cursor = self.cursor
         text, start = cursor.text, cursor.position
         line = self.line = cursor.line_at(start)
@@ -68,11 +73,11 @@ class OpReader:
         elif kind.name == MODULE:
             self._read_module(kind, names, line)
         else:
-            self._read_other(kind, outlines.result_names(head[1]) if head[1] else [], names, outputs)
+            self._read_other(kind, outlines.result_names(head[1]) if head[1] else [], names, blocks)
 
-    def _read_other(self, kind: Kind, defined: list[str], names: Names, outputs: list[int]) -> None:
+    def _read_other(self, kind: Kind, defined: list[str], names: Names, blocks: Blocks) -> None:
         cursor, line, body = self.cursor, self.line, names.body
-        outline, row, location, default = "", None, None, 0
+        outline, row, location, default, implied_body = "", None, None, 0, ""
         used: list[str] = []
         arguments: Arguments = ()
         for piece, opens_region in cursor.pieces(kind, not self._depth):
@@ -91,7 +96,9 @@ class OpReader:
                 arguments = arguments or shared
             outline, used = f"{outline} {piece}" if outline else piece, used + mentioned
             if opens_region and kind.implies_body and kind.is_generic:
+                start = cursor.position
                 self._read_isolated(kind, ())
+                implied_body = self._aliases.expand(_numbered(cursor.text[start : cursor.position - 1]))
             elif opens_region and row is None and kind.is_generic and kind.name == "scf.index_switch":
                 # The default comes first here, and last in the custom form.
                 row, default = body.reserve(line), cursor.position
@@ -104,12 +111,22 @@ class OpReader:
             end, cursor.position = cursor.position, default
             self._read_region(kind, (), names, row)
             self.line, cursor.position = line, end
+        outline, successors = without_successors(outline) if "^" in outline else (outline, [])
         form = self.forms.get(kind, outline, len(defined))
-        used, types = operands_and_types(form, outline, used, names, line)
+        used, types, ties = operands_and_types(form, outline, used, names, line)
         operands = names.uses(used, line)
-        if form.is_terminator and row is None:
-            outputs += operands
+        if form.is_terminator and row is None and not successors:
+            blocks.outputs += operands
+            blocks.terminators += filter(None, [form.printed])
             return
+        form = self.forms.extended(form, "tied_operands", ties) if ties else form
+        form = self.forms.with_body(form, implied_body) if implied_body else form
+        if successors:
+            blocks.branches[len(body.forms) if row is None else row] = successors
+        if form.initial_key:
+            self.globals.append((form, line))
+        elif kind.name == "vm.import" and isinstance(symbol := form.attributes.get("sym_name"), str):
+            self.definitions.append(Definition(kind.name, symbol, {"external": symbol}, line=line))
         defined = defined or [f"%unnamed.{len(body.types) + index}" for index in range(len(types))]
         results = [names.define(name, type_, form) for name, type_ in zip(defined, types, strict=True)]
         if row is not None:
@@ -123,21 +140,23 @@ class OpReader:
         # An unknown op may hold a graph, in which a value can be used before it is made.
         is_ordered = kind.name.startswith((*HLO, *UPSTREAM)) or (kind.is_function and kind.name != "tfg.func")
         names.enter(any_order=not is_ordered)
-        numbers: list[int] = []
-        names.body.sheet.open(numbers, row)
-        names.body.sheet.close(self._read_blocks(kind, arguments, names, numbers))
+        blocks, origin = Blocks(names.body), list[wording.Printed]()
+        names.body.sheet.open(blocks.arguments, row, origin)
+        self._read_blocks(kind, arguments, names, blocks)
+        names.body.sheet.close(blocks.outputs)
+        origin += blocks.terminators
         names.leave()
 
-    def _read_blocks(self, kind: Kind, arguments: Arguments, names: Names, numbers: list[int]) -> list[int]:
-        """Up to the closing brace. Adds the blocks' arguments to `numbers`, and gives what they return."""
+    def _read_blocks(self, kind: Kind, arguments: Arguments, names: Names, blocks: Blocks) -> None:
+        """Up to the closing brace."""
         cursor, line = self.cursor, self.line
-        outputs: list[int] = []
         self._depth += 1
         if self._depth > limits.NESTING:
             raise Malformed(f"regions nest more than {limits.NESTING} deep")
         if _LABEL_NEXT.match(cursor.text, cursor.position):
-            arguments = self._read_label() or arguments
-        numbers += names.define_arguments(arguments)
+            label, listed = self._read_label()
+            arguments, blocks.numbers[label] = listed or arguments, 0
+        blocks.arguments += names.define_arguments(arguments)
         while True:
             if not names.body.forms:
                 names.body.functions_before = len(self.functions)
@@ -148,20 +167,22 @@ class OpReader:
                 raise Unclosed(f"the region opened on line {line}")
             if first == "^":
                 names.any_order = True
-                numbers += names.define_arguments(self._read_label())
+                label, listed = self._read_label()
+                blocks.begin(label, list(names.define_arguments(listed)))
             else:
-                self._read_op(names, outputs, kind.name)
+                self._read_op(names, blocks, kind.name)
+        blocks.finish(self.forms)
         cursor.position += 1
         self._depth -= 1
-        return outputs
 
-    def _read_label(self) -> Arguments:
-        self.cursor.peek()
-        self.line = self.cursor.line_at(self.cursor.position)
-        listed = self.cursor.label()
-        if listed is None:
+    def _read_label(self) -> tuple[str, Arguments]:
+        cursor = self.cursor
+        cursor.peek()
+        self.line, label = cursor.line_at(cursor.position), LABEL.match(cursor.text, cursor.position)
+        listed = cursor.label()
+        if listed is None or label is None:
             raise Malformed("expected `^name(arguments):`")
-        return outlines.typed_names(listed, self._aliases.expand)
+        return label[0], outlines.typed_names(listed, self._aliases.expand)
 
     def _read_wrapped(self, text: str, defined: list[str], names: Names, row: int) -> None:
         """A region of one op, whose results have the names of its parent's."""
@@ -185,13 +206,16 @@ class OpReader:
             outline += piece
             if opens_region:
                 names.enter(any_order=True)
-                self._read_blocks(kind, (), names, [])
+                self._read_blocks(kind, (), names, Blocks(names.body))
                 names.leave()
                 self.line, has_body = line, True
-        if kind.is_generic:
-            self.forms.get(kind, outlines.without_location(outline)[0], 0)
         if not has_body:
             raise Malformed("expected the module's body")
+        outline = self._aliases.expand(outlines.without_location(outline)[0])
+        if kind.is_generic:
+            self.forms.get(kind, outline, 0)
+        if attributes := _module_attributes(split(outline)):
+            self.definitions.append(Definition(MODULE, "", attributes, line=line))
 
     def _read_function(self, kind: Kind, start: int, line: int) -> None:
         if repeated := self._repeats.take(self.cursor, start, line):
@@ -204,8 +228,10 @@ class OpReader:
                 arguments = () if kind.is_generic else outlines.typed_names(piece, self._aliases.expand)
                 inner = self._read_isolated(kind, arguments)
                 self.line, body = line, body or inner
-        name, attributes = function_head(kind, text, self.forms, self._aliases.expand)
+        text = self._aliases.expand(outlines.without_location(text)[0] if "loc" in text else text)
+        name, attributes = function_head(kind, text, self.forms, bool(body))
         if body:
+            _describe_entry(body, wording.Printed(kind, text), attributes.get("arg_attrs"))
             # Those that are nested in it were met first, but stand after it.
             self.functions.insert(count, Lifted(name, attributes, body, line))
             if len(self.functions) == count + 1:
@@ -217,7 +243,34 @@ class OpReader:
             or "private" in text
             or self.cursor.peek()
         ):
-            self.declared.add(name)
+            self.definitions.append(Definition(kind.name, name, attributes, line=line))
         else:
             # At the very end and outside any module, this is more likely a dump cut short.
             raise Malformed("expected the function's body")
+
+
+def _describe_entry(body: Body, head: wording.Printed, listed: Attribute) -> None:
+    """`listed` holds the attributes of each argument, where the generic form lists them apart."""
+    entry = body.sheet.blocks[0]
+    entry.origin.insert(0, head)
+    for number, pairs in zip(entry.arguments, listed if isinstance(listed, tuple) else (), strict=False):
+        entries = (pair for pair in (pairs if isinstance(pairs, tuple) else ()) if isinstance(pair, tuple))
+        body.types[number] = detailed(
+            body.types[number], {str(pair[0]): pair[-1] for pair in entries if pair}
+        )
+
+
+def _module_attributes(tokens: list[str]) -> dict[str, Attribute]:
+    groups = [token[1:-1].strip() if token[0] == "<" else token for token in tokens if token[0] in "{<"]
+    attributes = {
+        key: value for group in groups for key, value in parse_dictionary(group) if key != "sym_name"
+    }
+    types = [f"{key}: {words}" for key, words in sorted(wording.attribute_types(groups).items()) if words]
+    return attributes | ({"types": ", ".join(types)} if types else {})
+
+
+def _numbered(region: str) -> str:
+    """A region's text, with its values and blocks numbered in the order of their first mention."""
+    numbers: dict[str, int] = {}
+    text = _NAME.sub(lambda name: f"%{numbers.setdefault(name[0], len(numbers))}", region)
+    return wording.spaced(split(text))

@@ -54,7 +54,7 @@ class Runs(dict[str, _Line | None]):
         return line
 
     def _parse(self, outline: str) -> _Line | None:
-        if not _ONE_RESULT.match(outline) or has_percent_in_string(outline):
+        if not _ONE_RESULT.match(outline) or has_percent_in_string(outline) or "^" in outline:
             return None
         # The op that is put after it shows whether the line would take in the next.
         text = outline.replace("%", "%v")

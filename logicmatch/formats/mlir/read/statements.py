@@ -23,8 +23,13 @@ from logicmatch.formats.mlir.read.syntax.types import parse_optional_type
 
 _RESULT = r"%[\w$.-]++(?:\s*:\s*\d++)?"
 RESULTS = rf"{_RESULT}(?>\s*,\s*{_RESULT})*+"
+# What may follow `%name =` inside an op: a bound, or a type or an attribute.
+_NO_OP = (
+    r"m(?:ax|in)\b|(?:affine_\w+|tensor|memref|vector|complex|tuple|dense|array)\s*<"
+    r"|(?:index|true|false|(?:[su]?i|b?f)\d\w*+)(?![\w.])"
+)
 _START = (
-    rf'{RESULTS}\s*=\s*+(?!m(?:ax|in)\b|affine_map)(?:[A-Za-z_]|"[^"\s]*"\s*\()'
+    rf'{RESULTS}\s*=\s*+(?!{_NO_OP})(?:[A-Za-z_]|"[^"\s]*"\s*\()'
     r'|[A-Za-z_][\w$]*+\.[\w$]|"[^"\s]*"\s*\([\s%\w$.#,-]*+\)\s*[\[<({:]'
     r"|(?:return|yield)\b(?!\s*=)|module\s*(?:[@{]|attributes)|func\s*+(?:\w+\s*)?@|(?:call|include)\s*@|br\s*\^"
     r"|(?:call_indirect|cond_br|store|dealloc|assert|rewrite|replace|erase|sequence|(?:apply_\w+\s+to))\s*%"
@@ -49,7 +54,12 @@ _BEFORE_DICTIONARY = re.compile(r"(?<![\w%@.$#!-])attributes$")
 _DICTIONARY = re.compile(r'\{\s*+(?:"[^"]*"|[\w$.-]*+)\s*+[=,}]')
 _BLOCKLESS = re.compile(r"\s*+\}")
 _EMPTY_BLOCK = re.compile(r"\s*+(?:\^\w+\s*:\s*+)?\}")
-_OPENS_REGION = re.compile(r'\{\s*+(?:\^|%[\w$.-]++(?::\d+)?\s*=\s*[A-Za-z_"])')
+_OPENS_REGION = re.compile(
+    rf'\{{\s*+(?:\^|{RESULTS}\s*=\s*[A-Za-z_"]|\w++\.[\w.]++\s++[%@]|"\w++\.[\w.]++"\s*\()'
+)
+# In `my.match %x = word`, no other op starts.
+_OPERAND_THEN_WORD = re.compile(rf" ++{RESULTS} *= *+(?!call|constant|unrealized)(?=[A-Za-z_]\w*+(?!\.))")
+_CLAUSE_LINE = re.compile(r"(?<=[ \t])(?:\w++ *+(?:=(?!=)|[(\[<])|.*\{$)", re.MULTILINE)
 _LOCATION = re.compile(r"\s*loc\s*+(?=\()")
 _QUOTED_NAME = re.compile(rf"(\s*){STRING}")
 _TAKES_QUOTED_NAME = re.compile(r"torch\.(?:operator|kernel_call)|pdl\..*|.*\.call_(?:intrinsic|opaque)")
@@ -158,6 +168,12 @@ class Cursor:
             is_apart = "\n" in quoted[1] or kind.is_terminator or _IS_ONLY_A_NAME.fullmatch(kind.name)
             if not is_apart or _TAKES_QUOTED_NAME.fullmatch(kind.name):
                 return quoted.end()
+        elif (operand := _OPERAND_THEN_WORD.match(self.text, self.position)) and not (
+            kind.is_terminator
+            or kind.name.startswith(("pdl.", "irdl."))
+            or _IS_ONLY_A_NAME.fullmatch(kind.name)
+        ):
+            return operand.end()
         return self.position
 
     def _past_successor(self, start: int) -> int:
@@ -227,4 +243,6 @@ class Cursor:
             return kind.has_body or self._holds_ops(start) or bool(_DICTIONARY.match(self.text, start))
         if token[0] in "([<":
             return previous[0] != "}" and (previous[0] in "([" or parse_optional_type(previous) is None)
+        if _CLAUSE_LINE.match(self.text, start):  # indented, under the line above
+            return previous != "}" or self.text.endswith("{", start, self.text.find("\n", start))
         return token[0] in "@%" or (previous[0] in "@([" and self.text.startswith("(", start + len(token)))

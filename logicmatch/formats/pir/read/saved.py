@@ -9,6 +9,7 @@ import json
 import math
 import re
 import struct
+from collections.abc import Iterator
 from functools import lru_cache
 from typing import Any
 
@@ -44,7 +45,7 @@ def read(source: Source) -> Graph:
     while start := _START.search(text, end):
         above = text[end : start.start()].rstrip()
         if not log.titles and '"#":' in above:
-            log.lose_head()
+            log.lose_head(1)
         if '"#":' not in (title := above.rpartition("\n")[2]):
             log.pass_over(title, lines.at(end + len(above)))
         line = lines.at(start.start())
@@ -52,6 +53,7 @@ def read(source: Source) -> Graph:
         try:
             document, end = _decode(source, start.start(), line)
             log.functions.append(Function("main", _Reader(source, line).program(document), log.module))
+            log.functions[-1].body.origin = start.start()
         except DumpError as fault:
             log.fail(fault)
             # A program is saved on one line.
@@ -59,7 +61,7 @@ def read(source: Source) -> Graph:
     if (tail := "".join(text[end:].rpartition("\n{")[1:]).strip()) and '{"base_code":'.startswith(tail):
         log.begin(len(source.lines))
         log.fail(source.cut_short("a program"))
-    return meaning.make_graph(source, log, floats_are_exact=True)
+    return meaning.make_graph(source, log, _words, floats_are_exact=True)
 
 
 def _decode(source: Source, start: int, line: int) -> tuple[Any, int]:
@@ -72,6 +74,26 @@ def _decode(source: Source, start: int, line: int) -> tuple[Any, int]:
         raise source.too_deep(line) from None
     except ValueError:
         raise source.error("this JSON holds a number with too many digits", line) from None
+
+
+def _words(source: Source, program: Region) -> Iterator[str]:
+    """Its keys, tags and numbers, but for the ids of values and blocks. Its `origin` is where it starts."""
+    pending = [_decode(source, program.origin, 1)[0]]
+    unnamed = meaning.DIALECT.naming_keys | meaning.DIALECT.location_keys
+    while pending:
+        part = pending.pop()
+        if isinstance(part, list):
+            pending += part
+        elif not isinstance(part, dict):
+            yield str(part)
+        elif str(part.get("N")) not in unnamed:
+            yield from part
+            is_id = "TT" in part or "blocks" in part or "ops" in part
+            pending += [
+                value[:3] if key == "A" and part.get("#") == _PARAMETER else value  # then comes its name
+                for key, value in part.items()
+                if key != "%" and not (key == "#" and is_id)
+            ]
 
 
 class _Reader:
@@ -143,6 +165,8 @@ class _Reader:
     def _type(self, saved: Any) -> Type:
         if saved["#"] != _TENSOR:
             kind = saved["#"].partition(".t_")[2]
+            if kind == "vec":
+                return meaning.vector_of(map(self._type, _list(saved["D"])))
             if kind == "dist_dtensor":
                 saved = saved["D"][0]
             elif kind != "dtensor":

@@ -7,11 +7,12 @@ The printer gives each op a line, so this reads line by line. `Op.origin` and `R
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from logicmatch.base import limits
 from logicmatch.base.errors import DumpError
+from logicmatch.formats.common.details import detailed, details_in, details_of
 from logicmatch.formats.common.log import PASS_HEADING, Log
 from logicmatch.formats.common.scopes import Scopes
 from logicmatch.formats.common.source import Source
@@ -24,6 +25,9 @@ _ARGUMENT = re.compile(rf"({syntax.NAME})(?: ?\{{.*\}})?")
 _OPENING = re.compile(r"([^{}]*)\{(?: *//.*)?")
 # Passes trace single ops as `"pd_op.add(op_7)"`; any other op belongs to a program.
 _STRAY_OP = re.compile(r'\((?:%[^()]*)?\) = "?[\w.]++(?!\(op_)|\^kw:')
+_WORD = re.compile(
+    rf'{syntax.NAME}|"(?:[^"\\]|\\"?)*+"|//.*|\[id:\d++\]|\(op_\d++\)|origin_id:[^,}}]*+|S\d++\b|([\w.]++)'
+)
 
 
 class Lines(NamedTuple):
@@ -37,6 +41,12 @@ def read(source: Source) -> Graph:
     return _Reader(source).log()
 
 
+def _words(source: Source, program: Region) -> Iterable[str]:
+    return filter(
+        None, _WORD.findall("\n".join(source.lines[program.origin.first : program.origin.last - 1]))
+    )
+
+
 class _Reader:
     def __init__(self, source: Source) -> None:
         self._source = source
@@ -48,16 +58,14 @@ class _Reader:
 
     def log(self) -> Graph:
         log = Log(self._source, "=-:")
-        head_fault = None
         is_skipping = follows_op = False
         while self._peek():
             text = self._take()
             first, is_op = self._line, _STRAY_OP.match(text) is not None
             if is_op and not is_skipping:
                 fault = self._source.error("this op is outside any program's `{` and `}`", first)
-                if log.is_at_head(first):
-                    head_fault = fault
-                    log.lose_head()
+                if log.is_at_head(first) and "\n}" in self._source.text:
+                    log.lose_head(first)
                 else:
                     log.begin(first)
                     log.fail(fault)
@@ -70,9 +78,7 @@ class _Reader:
             elif not is_op or PASS_HEADING.search(text):
                 log.pass_over(text.removeprefix("//"), first)
             follows_op = is_op and not text.endswith("===")
-        if head_fault and not log.functions:
-            raise head_fault
-        return meaning.make_graph(self._source, log, floats_are_exact=False)
+        return meaning.make_graph(self._source, log, _words, floats_are_exact=False)
 
     def _opening(self, text: str) -> str | None:
         """What stands before the brace, if the line opens a program."""
@@ -179,7 +185,7 @@ class _Reader:
                     self._untyped.remove(operand)
                     noted = operand.type.shape
                     fits = noted is not None and type.shape is not None and len(noted) == len(type.shape)
-                    operand.type = Type(type.dtype, noted if fits else type.shape)
+                    operand.type = detailed(Type(type.dtype, noted if fits else type.shape), details_in(type))
 
     def _regions(self, op: Op) -> None:
         regions = op.regions if isinstance(op.regions, list) else []
@@ -260,4 +266,4 @@ def _apply_notes(op: Op, text: str) -> None:
         # Where the two disagree on a size, the note is the later and better answer.
         stated = result.type.shape
         if op.kind == meaning.WHILE if stated is None else len(stated) == len(shape):
-            result.type = Type(result.type.dtype, shape)
+            result.type = detailed(Type(result.type.dtype, shape), details_of(result))

@@ -5,11 +5,14 @@ from __future__ import annotations
 from collections.abc import Collection, Sequence
 from functools import partial
 
-from logicmatch.ir.dialect import Callee, Dialect
+from logicmatch.formats.common.details import details_of
+from logicmatch.ir.dialect import Access, Callee, Dialect
 from logicmatch.ir.edits import NewOp
 from logicmatch.ir.parts import Function, Op, Value
 
-_SIZE_KEYS = frozenset({"tir_vars", "begin", "end", "tir_var_upper_bound", "tir_var_lower_bound"})
+_SIZE_KEYS = frozenset(
+    {"tir_vars", "begin", "end", "tir_var_upper_bound", "tir_var_lower_bound", "elements", "type"}
+)
 _RESHAPES = frozenset({"relax.reshape", "relax.flatten", "relax.squeeze", "relax.expand_dims"})
 _IMPURE = tuple(
     f"relax.{name}"
@@ -41,6 +44,10 @@ def has_effects(op: Op) -> bool:
     if op.kind == "relax.Call" and not isinstance(op, NewOp):
         return not op.results or allows_effects(op)
     return bool(op.writes) or is_impure(op.kind)
+
+
+def _state_access(op: Op) -> Access | None:
+    return "changes" if has_effects(op) else None
 
 
 def is_impure(kind: str) -> bool:
@@ -80,5 +87,11 @@ def _callees(defined: Collection[tuple[int, str]], op: Op) -> list[Callee]:
 def dialect(functions: Sequence[Function]) -> Dialect:
     callees = partial(_callees, {(function.module, function.name) for function in functions})
     return Dialect(
-        _RESHAPES, has_effects=has_effects, aliases=_aliases, callees=callees, size_keys=_SIZE_KEYS
+        _RESHAPES,
+        has_effects=has_effects,
+        aliases=_aliases,
+        callees=callees,
+        details=details_of,
+        state_access=_state_access,
+        size_keys=_SIZE_KEYS,
     )

@@ -6,7 +6,8 @@ import re
 from collections.abc import Collection, Sequence
 from functools import partial
 
-from logicmatch.ir.dialect import Callee, Dialect, Location
+from logicmatch.formats.common.details import details_of
+from logicmatch.ir.dialect import Access, Callee, Dialect, Location
 from logicmatch.ir.edits import NewOp
 from logicmatch.ir.parts import Function, Op
 
@@ -26,6 +27,10 @@ def has_effects(op: Op) -> bool:
         return any(has_effects(inner) for region in op.regions for inner in region.ops)
     is_unread = not any(value and (value.users or value.returned) for value in op.results)
     return op.kind in _EFFECTS or (op.kind == "relay.Call" and is_unread and not isinstance(op, NewOp))
+
+
+def _state_access(op: Op) -> Access | None:
+    return "reads" if op.kind == "ref_read" else "changes" if has_effects(op) else None
 
 
 def _callees(defined: Collection[tuple[int, str]], op: Op) -> list[Callee]:
@@ -58,4 +63,6 @@ def dialect(functions: Sequence[Function], lines: Sequence[str]) -> Dialect:
         callees=partial(_callees, {(function.module, function.name) for function in functions}),
         location=partial(_location, lines),
         printed_digits=_PRINTED_DIGITS,
+        details=details_of,
+        state_access=_state_access,
     )

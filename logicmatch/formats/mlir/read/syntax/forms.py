@@ -10,16 +10,20 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from types import MappingProxyType
 
-from logicmatch.formats.mlir.read.syntax import custom, hlo, results, upstream
+from logicmatch.formats.mlir.read.syntax import custom, hlo, results, upstream, wording
 from logicmatch.formats.mlir.read.syntax.attributes import parse_attribute, parse_dictionary
 from logicmatch.formats.mlir.read.syntax.kinds import HLO, Kind, kind_of
 from logicmatch.formats.mlir.read.syntax.outlines import value_count
-from logicmatch.formats.mlir.read.syntax.tokens import Malformed, inside, shown, split
-from logicmatch.ir.parts import Attribute, Type
+from logicmatch.formats.mlir.read.syntax.tokens import Malformed, inside, is_group, shown, split
+from logicmatch.formats.mlir.read.syntax.types import parse_optional_type
+from logicmatch.ir.parts import SYNTAX, UNKNOWN_TYPE, Attribute, Type
 
 _VALUE_LIST = re.compile(r"\(\s*(?:%(?:\s*,\s*%)*\s*)?\)")
 _TENSOR = r"tensor<[\w?]++>"
 _TENSOR_SIGNATURE = re.compile(rf"(?:\({_TENSOR}(?>, {_TENSOR})*+\) -> )?({_TENSOR})")
+_GLOBAL = re.compile(r".*\.(?:global|rodata)")
+_ELEMENTS = re.compile(r"dense(?:_resource)?\s*<|#\w+\.parameter\.named<")
+_LONG_ELEMENTS = 1000
 _WITH_PAYLOAD = ("linalg.map", "linalg.reduce")
 # Stored patterns use these names.
 _ALSO_AS_PRINTED = {"einsum_config": "config", "static_inner_tiles": "inner_tiles"}
@@ -32,7 +36,7 @@ class Form:
     """`order` lists the outline's values as operands, where that is not the order in which they stand.
 
     `payload` is the op that is named in place of a region. `tied` pairs each value that stands for a result's
-    type with that result's index.
+    type with that result's index. A global's elements are its attribute `initial_key`, of `initial_type`.
     """
 
     kind: str
@@ -43,6 +47,9 @@ class Form:
     order: Sequence[int] | None = None
     payload: Form | None = None
     tied: Sequence[tuple[int, int]] = ()
+    printed: wording.Printed | None = None
+    initial_key: str = ""
+    initial_type: Type = UNKNOWN_TYPE
 
 
 class Forms:
@@ -51,6 +58,7 @@ class Forms:
     def __init__(self) -> None:
         self.met: dict[tuple[Kind, str, int], Form] = {}
         self._untyped: dict[tuple[Kind, str, int], Form] = {}
+        self._variants: dict[tuple[Form, str, Attribute], Form] = {}
 
     def get(self, kind: Kind, outline: str, result_count: int) -> Form:
         """`outline` follows the op's name. It has `%` for each operand, and `$` for any other value."""
@@ -58,7 +66,25 @@ class Forms:
         form = self.met.get(key)
         if form is None:
             form = self.met[key] = self._read(kind, outline, result_count)
+            elements = form.attributes.get(form.initial_key or "value") if outline[_LONG_ELEMENTS:] else None
+            if isinstance(elements, str) and elements.startswith("dense<"):
+                outline = outline.replace(elements, "dense<>")  # weights are kept once
+            form.printed = wording.Printed(kind, outline)
         return form
+
+    def extended(self, form: Form, key: str, value: Attribute) -> Form:
+        """`form`, with an attribute that the op's place gives it."""
+        if (form, key, value) not in self._variants:
+            attributes = MappingProxyType({key: value, **form.attributes})
+            self._variants[form, key, value] = replace(form, attributes=attributes)
+        return self._variants[form, key, value]
+
+    def with_body(self, form: Form, body: str) -> Form:
+        """`form`, with the text of a region that the op's name implies."""
+        if (form, "", body) not in self._variants:
+            printed = form.printed and form.printed._replace(body=body)
+            self._variants[form, "", body] = replace(form, printed=printed)
+        return self._variants[form, "", body]
 
     def _read(self, kind: Kind, outline: str, result_count: int) -> Form:
         """Most new forms differ from an old one only in the types of their tensors."""
@@ -79,7 +105,14 @@ def _parse_form(kind: Kind, outline: str, result_count: int) -> Form:
     tokens, name, operand_count = split(outline), kind.name, value_count(outline)
     if tokens and tokens[-1] in (",", "=", ":", "->", "=>"):
         raise Malformed(f"expected more after `{tokens[-1]}`")
+    initial = _initial(tokens, kind.is_generic) if kind.defines_symbol and _GLOBAL.fullmatch(name) else None
+    if initial and not kind.is_generic and initial[0].startswith("dense"):
+        tokens = [token.replace(initial[0], "dense<>") for token in tokens]
     form = _generic(name, tokens, result_count) if kind.is_generic else _custom(kind, tokens, result_count)
+    if initial:
+        form.initial_key = "value" if kind.is_generic and "value" in form.attributes else "initial_value"
+        form.attributes = {**form.attributes, form.initial_key: parse_attribute(initial)}
+        form.initial_type = parse_optional_type(initial[-1]) or UNKNOWN_TYPE
     form.is_terminator = not form.result_types and (
         kind.is_terminator or (name in _IMPLICIT_TERMINATORS and not operand_count)
     )
@@ -95,6 +128,17 @@ def _parse_form(kind: Kind, outline: str, result_count: int) -> Form:
         elif name in upstream.PACKS:  # the destination is printed last
             form.order = [0, places[-1], *places[1:-1]]
     return form
+
+
+def _initial(tokens: list[str], is_generic: bool) -> list[str] | None:
+    """A global's elements, `:` and their type, which may have been stated before them."""
+    for at, token in enumerate(tokens):
+        if is_group(token) and (is_generic or token[0] == "("):
+            if found := _initial(inside(token), is_generic):
+                return found
+        elif _ELEMENTS.match(token) and (not is_generic or "value" in tokens[at - 2]):
+            return [token, ":", tokens[at + 2] if tokens[at + 1 : at + 2] == [":"] else tokens[at - 2]]
+    return None
 
 
 def _completed(
@@ -132,31 +176,45 @@ def _generic(name: str, tokens: list[str], result_count: int) -> Form:
 
 
 def _custom(kind: Kind, tokens: list[str], result_count: int) -> Form:
-    name, payload = kind.name, None
+    name, payload, workgroups = kind.name, None, []
     if name in _WITH_PAYLOAD and tokens and tokens[0][0] == "{":
         payload, tokens = _payload(inside(tokens[0])), tokens[1:]
     elif "applies" in tokens[:-1] and name.startswith(HLO):
         payload = _payload([tokens[tokens.index("applies") + 1]])
     if "count" in tokens and "->" in tokens[: tokens.index("count")]:
-        tokens = tokens[
-            : tokens.index("count")
-        ]  # IREE's region for the workgroups has a signature of its own
+        # IREE's region for the workgroups has a signature of its own.
+        tokens, workgroups = tokens[: tokens.index("count")], tokens[tokens.index("count") :]
     signature = results.after_last(":", tokens) if ":" in tokens else []
     head = tokens[: -len(signature) - 1] if signature else tokens
-    attributes = dict(custom.head_attributes(kind, tuple(head)))
+    literal = _literal(head) if kind.is_constant else None
+    stated, words, has_unread = custom.read_head(kind, tuple([one for one in head if one is not literal]))
+    attributes, after = dict(stated), []
     for token in signature:
-        attributes.update(custom.dictionary(kind, token))
+        attributes.update(entries := custom.dictionary(kind, token))
+        after += [] if entries else [token]
+    if wording.has_unread_words(kind, after + workgroups):
+        words, has_unread = [*words, *[":"] * bool(after), *after, *workgroups], True
     types = results.result_types(kind, head, signature, result_count)
-    if kind.is_constant and "value" not in attributes and "values" not in attributes:
-        literal = next((token for token in head if token[0] != "{"), None)
-        if literal and literal[0] == "(" and inside(literal):
-            attributes["value"] = parse_attribute(inside(literal))
-        elif literal and literal[0] != "(":
-            attributes["value"] = parse_attribute([literal, ":", signature[0]] if signature else [literal])
-        if isinstance(attributes.get("value"), bool) and not signature and result_count == 1:
-            types = [Type("bool", ())]
+    if literal:
+        written = (
+            inside(literal) if literal[0] == "(" else [literal, *[":"] * bool(signature), *signature[:1]]
+        )
+        attributes.setdefault("values" if "values" in attributes else "value", parse_attribute(written))
+    if kind.is_constant and isinstance(attributes.get("value"), bool) and not signature and result_count == 1:
+        types = [Type("bool", ())]
+    if has_unread:
+        attributes.setdefault(SYNTAX, wording.spaced(words))
     form = Form(name, attributes, types, payload=payload)
     return replace(form, tied=_tied(tokens)) if result_count and "->" in tokens else form
+
+
+def _literal(head: list[str]) -> str | None:
+    """The token that is a constant's value."""
+    if head[:1] == [":"] and head[-2:-1] == ["="]:  # `: type = elements : type`
+        return head[-1]
+    first = next((token for token in head if token[0] not in "{<"), None)
+    is_value = first and first not in (":", "%") and "=" not in head and first.strip("( \n)")
+    return first if is_value else None
 
 
 def _payload(tokens: list[str]) -> Form:

@@ -1,33 +1,70 @@
-"""A function's name and attributes."""
+"""A function's name and attributes, which are the same in both forms."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
-from itertools import pairwise
+from collections.abc import Sequence
 
+from logicmatch.formats.mlir.read.syntax import wording
 from logicmatch.formats.mlir.read.syntax.attributes import parse_attribute, parse_dictionary
 from logicmatch.formats.mlir.read.syntax.forms import Forms
 from logicmatch.formats.mlir.read.syntax.kinds import Kind
-from logicmatch.formats.mlir.read.syntax.outlines import without_location
+from logicmatch.formats.mlir.read.syntax.results import listed_results
 from logicmatch.formats.mlir.read.syntax.tokens import Malformed, split
-from logicmatch.ir.parts import Attribute
+from logicmatch.ir.parts import SYNTAX, Attribute
 
 
-def function_head(
-    kind: Kind, text: str, forms: Forms, expand: Callable[[str], str]
-) -> tuple[str, Mapping[str, Attribute]]:
-    """`text` is all that follows the op's name, but for the body. `expand` replaces aliases."""
-    attributes: Mapping[str, Attribute] = {}
-    name = None
+def function_head(kind: Kind, text: str, forms: Forms, has_body: bool) -> tuple[str, dict[str, Attribute]]:
+    """`text` is all that follows the op's name, but for the body and the location."""
     if kind.is_generic:
-        attributes = forms.get(kind, expand(without_location(text)[0]), 0).attributes
+        attributes = dict(forms.get(kind, text, 0).attributes)
         name = attributes.get("sym_name")
+        signature = split(str(attributes.get("function_type", attributes.get("type", ""))))
     else:
-        for token, following in pairwise(split(text)):
-            if name is None and token[0] == "@" and following[0] in "(<[":
-                name = parse_attribute([token])
-            elif token == "attributes":
-                attributes = dict(parse_dictionary(expand(following)))
+        name, attributes, signature = _custom_head(kind, split(text), has_body)
     if not isinstance(name, str):
         raise Malformed("expected the function's name and arguments")
+    if attributes.get("sym_visibility") == "public":
+        del attributes["sym_visibility"]
+    if not has_body:
+        # No body states its types again, and it is linked by its name.
+        attributes = {key: attributes[key] for key in attributes if key not in ("sym_name", "type")}
+        arguments, results = (", ".join(map(_type, listed_results(part))) for part in _sides(signature))
+        attributes |= {"external": name, "function_type": f"({arguments}) -> ({results})"}
     return name, attributes
+
+
+def _custom_head(
+    kind: Kind, tokens: list[str], has_body: bool
+) -> tuple[Attribute, dict[str, Attribute], list[str]]:
+    at = next((at for at, token in enumerate(tokens[:-1]) if token[0] == "@"), None)
+    if at is None or tokens[at + 1][0] not in "(<[":
+        return None, {}, []
+    attributes: dict[str, Attribute] = {}
+    words, rest = tokens[:at], tokens[at + 1 :]
+    if "attributes" in rest[:-1]:
+        start = rest.index("attributes")
+        attributes, rest = dict(parse_dictionary(rest[start + 1])), rest[:start] + rest[start + 2 :]
+    if words and words[0] in wording.VISIBILITIES:
+        attributes["sym_visibility"] = words.pop(0)
+    length = (3 if rest[1:2] == ["->"] else 1) if rest[0][0] == "(" else 0
+    signature, (arguments, results) = rest[:length], _sides(rest[:length])
+    # A body's arguments have their own attributes as details.
+    for key, part in (("arg_attrs", [] if has_body else arguments), ("res_attrs", results)):
+        if any(listed := tuple(map(_dictionary, listed_results(part)))):
+            attributes[key] = listed
+    if words or rest[length:]:
+        attributes[SYNTAX] = wording.spaced([*words, "@", *rest[length:]])
+    return parse_attribute([tokens[at]]), attributes, signature
+
+
+def _sides(signature: list[str]) -> tuple[list[str], list[str]]:
+    return signature[:1], signature[2:]
+
+
+def _dictionary(item: Sequence[str]) -> Attribute:
+    group = next((token for token in item if token[0] == "{" and "%" not in token[:3]), "{}")
+    return tuple(sorted(parse_dictionary(group), key=lambda entry: entry[0]))
+
+
+def _type(item: Sequence[str]) -> str:
+    return wording.spaced([token for token in (item[2:] if item[1:2] == [":"] else item) if token[0] != "{"])

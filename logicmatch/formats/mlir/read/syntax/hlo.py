@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from itertools import pairwise
 
 from logicmatch.formats.mlir.read.syntax.attributes import convolution_layout, parse_attribute
 from logicmatch.formats.mlir.read.syntax.tokens import Malformed, by_commas, inside
@@ -60,11 +61,16 @@ _DEFAULTS: dict[str, dict[str, Attribute]] = {
 }
 
 
-def attributes(name: str, loose: Sequence[str], clauses: Mapping[str, list[str]]) -> dict[str, Attribute]:
-    """From the `name = value` clauses, and the tokens outside them."""
+def attributes(
+    name: str, loose: Sequence[str], clauses: Mapping[str, list[str]], read: set[str]
+) -> dict[str, Attribute]:
+    """From the `name = value` clauses, and the tokens outside them. Those that it reads go into `read`."""
     words = [token for token in loose if token[0] not in "([<%"]
     found = {key: parse_attribute([word]) for key, word in zip(_UNNAMED.get(name, ()), words, strict=False)}
+    read.update(words[: len(found)], (op for word, op in pairwise(loose) if word == "applies"))
     bracketed = next((token for token in loose if token[0] == "["), None)
+    if bracketed and name in ("slice", "get_tuple_element"):
+        read.add(bracketed)
     if bracketed and name == "slice":
         ranges = [[int(number) for number in item[::2]] for item in by_commas(inside(bracketed))]
         if any(len(bounds) not in (2, 3) for bounds in ranges):

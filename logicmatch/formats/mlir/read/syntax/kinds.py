@@ -11,6 +11,8 @@ from logicmatch.formats.mlir.read.syntax.attributes import unquote
 HLO = ("stablehlo.", "mhlo.", "chlo.")
 UPSTREAM = ("arith.", "math.", "func.", "tensor.", "linalg.", "scf.", "tosa.")
 """With `HLO`, the dialects whose custom syntax is known."""
+SHARED_SYNTAX = (*UPSTREAM, "std.", "memref.subview", "memref.collapse_shape", "memref.expand_shape")
+KNOWN_SYNTAX = (*HLO, *SHARED_SYNTAX)
 MODULE = "builtin.module"
 
 # The printer drops the dialect from these. It once did from all of `std`.

@@ -5,12 +5,22 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Container, Iterator
 from functools import lru_cache
-from itertools import pairwise
+from itertools import islice, pairwise
 from typing import NamedTuple
 
 from logicmatch.base import limits
+from logicmatch.formats.common.details import detailed
+from logicmatch.formats.mlir.read.syntax.attributes import parse_dictionary
 from logicmatch.formats.mlir.read.syntax.kinds import HLO, UPSTREAM
-from logicmatch.formats.mlir.read.syntax.tokens import STRING, Malformed, by_commas, inside, split
+from logicmatch.formats.mlir.read.syntax.tokens import (
+    STRING,
+    Malformed,
+    by_commas,
+    group_end,
+    inside,
+    spans,
+    split,
+)
 from logicmatch.formats.mlir.read.syntax.types import parse_optional_type
 from logicmatch.ir.parts import UNKNOWN_TYPE, Type
 
@@ -18,6 +28,7 @@ VALUE = re.compile(r"(%(?:\d++\b(?!\.)|[\w$.-]*(?<!-))(?:#\d+)?)")
 _VALUE_OR_STRING = re.compile(rf"{STRING}|{VALUE.pattern}")
 _PERCENT_IN_STRING = re.compile(r'[^"]*+(?>"[^"%\\]*+"[^"]*+)*+"')
 _PLAIN_LOCATION = re.compile(r"loc(\((?:#loc\d*|unknown)\))")
+_DICTIONARY_NEXT = re.compile(r'\s*+(?=\{\s*+[A-Za-z_"])')
 _INDEX = Type("index", ())
 # A list that follows one of these declares its names, even those that are in use outside.
 _DECLARING = ("=", "reducer", "count", "workgroups", "workgroup", "private")
@@ -91,7 +102,7 @@ def without_location(text: str) -> tuple[str, str | None]:
 
 
 def typed_names(text: str, expand: Callable[[str], str]) -> list[tuple[str, Type]]:
-    """Each `%name: type` in a list of arguments. `expand` replaces aliases."""
+    """Each `%name: type` in a list of arguments, with its attributes as details. `expand` replaces aliases."""
     outline, names = without_values(_PLAIN_LOCATION.sub("", text))
     following = between_values(outline)[1:]
     types = {after: _type_after_colon(expand(after)) for after in set(following)}
@@ -111,7 +122,13 @@ def _type_after_colon(text: str) -> Type | None:
             if not depth:
                 end = bracket.end()
                 break
-    return parse_optional_type(text[found.start(1) : end]) or UNKNOWN_TYPE
+    elif not found[1] and text.startswith("(", end):  # a function's type
+        end = max(last for _, last in islice(spans(text, end, len(text)), 3))
+    written = text[found.start(1) : end].rstrip()
+    stated = parse_optional_type(written) or detailed(UNKNOWN_TYPE, {"type": written})
+    if not (brace := _DICTIONARY_NEXT.match(text, end)):
+        return stated
+    return detailed(stated, dict(parse_dictionary(text[brace.end() : group_end(text, brace.end())])))
 
 
 @lru_cache(maxsize=1024)

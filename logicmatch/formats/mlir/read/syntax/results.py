@@ -8,7 +8,7 @@ from functools import lru_cache
 
 from logicmatch.formats.mlir.read.syntax.kinds import HLO, Kind
 from logicmatch.formats.mlir.read.syntax.tokens import Malformed, by_commas, inside, shown
-from logicmatch.formats.mlir.read.syntax.types import parse_optional_type, parse_types
+from logicmatch.formats.mlir.read.syntax.types import parse_optional_type, parse_types, with_parts
 from logicmatch.ir.parts import UNKNOWN_TYPE, Type
 
 # After the colon, most ops print their result's type; these print an operand's.
@@ -112,9 +112,9 @@ def _from_list(kind: Kind, stated: Sequence[Type], count: int) -> Sequence[Type]
     if not stated:
         return ()
     if name in _GIVE_ELEMENT:
-        return [Type(stated[0].dtype, ())]
+        return [with_parts(Type(stated[0].dtype, ()), stated[0], "element")]
     if _GIVES_BOOL.fullmatch(name):
-        return [Type("bool", stated[0].shape)]
+        return [with_parts(Type("bool", stated[0].shape), stated[0], "container", "sizes", "encoding")]
     if name == "math.fpowi":
         return stated[:1]
     if kind.is_constant or name.startswith(_GIVE_LAST_TYPE) or _OLD_ARITHMETIC.fullmatch(name):

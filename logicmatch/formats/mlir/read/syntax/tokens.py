@@ -83,6 +83,10 @@ def group_end(text: str, start: int) -> int:
     raise Unclosed("a bracket or quote")
 
 
+def is_group(token: str) -> bool:
+    return _CLOSERS.get(token[0]) == token[-1]
+
+
 def inside(group: str) -> list[str]:
     """The tokens between a group's brackets."""
     if _CLOSERS.get(group[0]) != group[-1]:

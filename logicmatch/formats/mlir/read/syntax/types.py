@@ -1,4 +1,4 @@
-"""Types: tensors, memrefs, vectors and scalars. Any other type states no dtype and no shape."""
+"""Types: tensors, memrefs, vectors and scalars. What a dtype and a shape do not say of one is kept as its details."""
 
 from __future__ import annotations
 
@@ -6,12 +6,14 @@ import re
 from collections.abc import Sequence
 from functools import lru_cache
 
-from logicmatch.formats.mlir.read.syntax.tokens import Malformed, by_commas, inside, shown
+from logicmatch.formats.common.details import detailed, details_in
+from logicmatch.formats.mlir.read.syntax.tokens import Malformed, by_commas, inside, shown, tidy
 from logicmatch.ir import dims
-from logicmatch.ir.parts import UNKNOWN_TYPE, Type
+from logicmatch.ir.parts import UNKNOWN_TYPE, Attribute, Type
 
-_SHAPED = re.compile(r"(?:tensor|memref|vector)<(\*x|(?:(?:\d+|\?|\[\d+\])x)*+)(.+)>")
+_SHAPED = re.compile(r"(tensor|memref|vector)<(\*x|(?:(?:\d+|\?|\[\d+\])x)*+)(.+)>")
 _TORCH_TENSOR = re.compile(r"!torch\.v?tensor<(?:\*|\[([\d?,]*)\]),(.+)>")
+_SIZES = re.compile(r"(?:[\d?*\[\]\s]++x\s*+)*+")
 _ELEMENT = re.compile(r"complex<\w+>|[\w!.]+(?=$|,)")
 _QUANTISED = re.compile(r"!quant\.(?:uniform|any)<(?:u(\d+)|(\w+))")
 _INTEGER = re.compile(r"(s?|u)i(\d{1,8})")
@@ -42,16 +44,48 @@ def dtype(spelling: str) -> str | None:
 
 
 @lru_cache(maxsize=8192)
-def parse_optional_type(token: str) -> Type | None:
-    token = "".join(token.split())
+def parse_optional_type(written: str) -> Type | None:
+    token = "".join(written.split())
     if found := _SHAPED.fullmatch(token):
-        return Type(_element(found[2]), _shape(found[1], found[2]))
+        container, sizes, rest = found.groups()
+        stated = Type(_element(rest), _shape(sizes, rest))
+        details = {} if _is_plain(rest) else _element_and_encoding(written)
+        # A tensor of rank 0 has the dtype and the shape of a scalar.
+        details |= {"container": container} if container != "tensor" or not sizes else {}
+        return detailed(stated, details | ({"sizes": sizes[:-1]} if "[" in sizes else {}))
     if found := _TORCH_TENSOR.fullmatch(token):
-        sizes = re.findall(r"\d+|\?", found[1] or "")
-        return Type(_element(found[2]), None if found[1] is None else tuple(map(_size, sizes)))
+        listed = re.findall(r"\d+|\?", found[1] or "")
+        stated = Type(_element(found[2]), None if found[1] is None else tuple(map(_size, listed)))
+        details = {"container": token.partition("<")[0]}
+        return detailed(stated, details | ({} if dtype(found[2]) else {"element": found[2]}))
     if name := dtype(token):
-        return Type(name, ())
-    return UNKNOWN_TYPE if _OTHER_TYPE.fullmatch(token) else None
+        return detailed(Type(name, ()), {} if _is_plain(token) else {"element": token})
+    if not _OTHER_TYPE.fullmatch(token):
+        return None
+    return detailed(UNKNOWN_TYPE, {"type": tidy(written) if token[0] == "!" else token.replace(",", ", ")})
+
+
+def _is_plain(element: str) -> bool:
+    """Whether the dtype says it all. `si32` has the dtype of `i32`."""
+    return bool(dtype(element)) and not element.startswith("si")
+
+
+def _element_and_encoding(written: str) -> dict[str, Attribute]:
+    """A memref's layout and memory space count as its encoding. BladeDISC's symbols are in the shape."""
+    group = written[written.index("<") :].rstrip()
+    try:
+        first, *rest = (tidy(" ".join(item)) for item in by_commas(inside(group)))
+    except Malformed:
+        return {"element": tidy(group)}
+    element = _SIZES.sub("", first, count=1)
+    encoding = ", ".join(item for item in rest if not _SYMBOL_LIST.match("," + item.replace(" ", "")))
+    details: dict[str, Attribute] = {} if _is_plain(element) else {"element": element}
+    return details | ({"encoding": encoding} if encoding else {})
+
+
+def with_parts(stated: Type, model: Type, *keys: str) -> Type:
+    """`stated`, with those details of `model` that have these keys."""
+    return detailed(stated, {key: value for key, value in details_in(model).items() if key in keys})
 
 
 def parse_types(tokens: Sequence[str]) -> list[Type]:
@@ -61,7 +95,7 @@ def parse_types(tokens: Sequence[str]) -> list[Type]:
     types = []
     for item in by_commas(tokens):
         is_function = len(item) == 3 and item[1] == "->"
-        found = parse_optional_type(item[0]) if len(item) == 1 or is_function else None
+        found = parse_optional_type(" ".join(item)) if len(item) == 1 or is_function else None
         if found is None:
             raise Malformed(f"expected a type, not `{shown(*item)}`")
         types.append(found)

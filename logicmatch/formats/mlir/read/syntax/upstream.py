@@ -45,13 +45,16 @@ _CONTRACTIONS = {
 }
 
 
-def attributes(kind: str, loose: Sequence[str], clauses: Mapping[str, list[str]]) -> dict[str, Attribute]:
-    """From the `name = value` clauses, and the tokens outside them."""
+def attributes(
+    kind: str, loose: Sequence[str], clauses: Mapping[str, list[str]], read: set[str]
+) -> dict[str, Attribute]:
+    """From the `name = value` clauses, and the tokens outside them. Those that it reads go into `read`."""
     found = {key: parse_attribute(tokens) for key, tokens in clauses.items() if "%" not in tokens[0]}
     groups = {word: group for word, group in pairwise(loose) if word.isidentifier() and group[0] in "(["}
     for word, group in groups.items():
         if group[0] == "(" and "%" not in group and inside(group) and not kind.startswith("scf."):
             found[word] = parse_attribute(inside(group))
+            read |= {word, group}
     for token in loose:
         word, bracket, rest = token.partition("<")
         if token in _KEYWORDS:
@@ -62,55 +65,72 @@ def attributes(kind: str, loose: Sequence[str], clauses: Mapping[str, list[str]]
             found[word.strip()] = rest[:-1].strip()
         elif bracket and not word and kind == "linalg.elementwise":
             found["kind"] = rest[:-1].strip()
+        else:
+            continue
+        read.add(token)
     if kind in _PREDICATES and loose:
         found["predicate"] = loose[0].strip('"')
+        read.add(loose[0])
     elif kind == "linalg.index" and loose:
         found["dim"] = parse_attribute(loose[:1])
+        read.add(loose[0])
     elif kind == "scf.index_switch":
-        found["cases"] = tuple(parse_attribute([value]) for word, value in pairwise(loose) if word == "case")
+        cases = [value for word, value in pairwise(loose) if word == "case"]
+        found["cases"] = tuple(parse_attribute([value]) for value in cases)
+        read.update(cases)
     elif kind in PACKS and "inner_tiles" in clauses:
         found.pop("inner_tiles", None)
         tiles = clauses["inner_tiles"][0]
         found["static_inner_tiles"] = _static(tiles)
         found[_SEGMENTS] = (1, 1, int("padding_value" in groups), tiles.count("%"))
-    return found | _operand_lists(kind, loose, groups)
+        read |= {"inner_tiles", tiles}
+    return found | _operand_lists(kind, loose, groups, read)
 
 
-def flag_lists(loose: Sequence[str]) -> dict[str, Attribute]:
+def flag_lists(loose: Sequence[str], read: set[str]) -> dict[str, Attribute]:
     """Other dialects write these as `arith` does."""
-    parts = (token.partition("<") for token in loose if token[-1] == ">")
-    return {
-        _FLAG_LISTS[word.strip()]: flag_list(word.strip(), rest[:-1])
-        for word, _, rest in parts
-        if word.strip() in _FLAG_LISTS
-    }
+    found: dict[str, Attribute] = {}
+    for token in loose:
+        word, _, rest = token.partition("<")
+        if token[-1] == ">" and word.strip() in _FLAG_LISTS:
+            found[_FLAG_LISTS[word.strip()]] = flag_list(word.strip(), rest[:-1])
+            read.add(token)
+    return found
 
 
-def _operand_lists(kind: str, loose: Sequence[str], groups: Mapping[str, str]) -> dict[str, Attribute]:
+def _operand_lists(
+    kind: str, loose: Sequence[str], groups: Mapping[str, str], read: set[str]
+) -> dict[str, Attribute]:
     """The numbers in lists that mix them with operands, and how many operands each list has."""
     squares = [token for token in loose if token[0] == "["]
     if kind in _SLICES and len(squares) == 3:
+        read.update(squares)
         lists = dict(zip(("static_offsets", "static_sizes", "static_strides"), squares, strict=True))
         return _mixed(lists, [1] * loose.count("%"))
     if kind == "tensor.pad" and len(squares) == 2:
+        read.update(squares)
         return _mixed(dict(zip(("static_low", "static_high"), squares, strict=True)), [1])
     if kind in _RESHAPES and squares:
+        read.update(squares[:2])
         shape = {"static_output_shape": _static(squares[1])} if squares[1:] else {}
         return {"reassociation": parse_attribute(squares[:1]), **shape}
     if kind.startswith("linalg.") and "outs" in groups and kind not in _UNSEGMENTED:
         return {_SEGMENTS: (groups.get("ins", "").count("%"), groups["outs"].count("%"))}
     if kind in ("scf.forall", "scf.parallel"):
-        return _loop_bounds(kind, loose, groups)
+        return _loop_bounds(kind, loose, groups, read)
     return {}
 
 
-def _loop_bounds(kind: str, loose: Sequence[str], groups: Mapping[str, str]) -> dict[str, Attribute]:
+def _loop_bounds(
+    kind: str, loose: Sequence[str], groups: Mapping[str, str], read: set[str]
+) -> dict[str, Attribute]:
     upper = groups.get("in") or groups.get("to", "()")
     rank = len(_static(upper))
     lower = next((group for word, group in pairwise(loose) if word == "="), f"({','.join('0' * rank)})")
     step = groups.get("step", f"({','.join('1' * rank)})")
     carried = groups.get("shared_outs") or groups.get("init", "")
     lists = {"staticLowerBound": lower, "staticUpperBound": upper, "staticStep": step}
+    read.update(lists.values())
     found = _mixed(lists, [], [carried.count("%")])
     return found if kind == "scf.forall" else {_SEGMENTS: found[_SEGMENTS]}
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from logicmatch.formats.common.details import with_elements
 from logicmatch.formats.common.literals import literal_tensor
 from logicmatch.formats.common.scopes import Scopes
 from logicmatch.formats.common.source import Source
@@ -113,7 +114,7 @@ class Builder:
                 return [None]
         is_sequence = node.kind in ("tuple", "list") and node.parts
         if is_sequence and all(self._is_number(part, prefer_number) for part in node.parts):
-            return [self._constant(None, UNKNOWN_TYPE, self._numbers(node))]
+            return [self._spelled(node, None, UNKNOWN_TYPE, self._numbers(node))]
         return self.tuples.flatten(self.evaluate(node))
 
     def _is_number(self, node: Node, prefer_number: bool) -> bool:
@@ -214,10 +215,10 @@ class Builder:
             if (number := notation.number(text)) is not None:
                 return self._typed_constant(name, _SCALAR_DTYPES[type(number)], number)
             if self._is_symbol(text):
-                return self._constant(name, Type("int64", ()))
-            if "." not in text or self.global_name(text) is None:
+                return self._spelled(node, name, Type("int64", ()), None)
+            if "." not in text or (member := self.global_name(text)) is None:
                 raise Fault(f"`{text}` is used but never defined")
-            return self._constant(name or text)
+            return self._constant(name or text, with_elements(UNKNOWN_TYPE, f"@{member}"))
         if kind == "call" and text == "R.const" and parts:
             named = notation.attribute(parts[-1].parts[0] if parts[-1].kind == "keyword" else parts[-1])
             dtype = dtype_named(named) if len(parts) > 1 and isinstance(named, str) else None
@@ -228,7 +229,9 @@ class Builder:
         if kind == "call" and text == "R.dist.const" and len(parts) == 2:
             stated = notation.type_of(parts[1])
             stated = stated if isinstance(stated, Type) else UNKNOWN_TYPE
-            return self._constant(name, stated, literal_tensor(notation.scalar(parts[0]), stated.dtype))
+            return self._spelled(
+                parts[0], name, stated, literal_tensor(notation.scalar(parts[0]), stated.dtype)
+            )
         if kind == "call" and text == "float" and isinstance(number := notation.scalar(node), float):
             return self._typed_constant(name, "float64", number)
         if kind == "call" and text == "R.prim_value" and len(parts) == 1:
@@ -237,8 +240,8 @@ class Builder:
             raise Fault(f"`{str(node)[:40]}` is not a value")
         self._check_sizes(parts)
         if dtype := notation.tir_dtype(text):
-            return self._constant(name, Type(dtype, ()), literal_tensor(notation.scalar(node), dtype))
-        return self._constant(name, UNKNOWN_TYPE, self._numbers(node) if text == "R.shape" else None)
+            return self._spelled(node, name, Type(dtype, ()), literal_tensor(notation.scalar(node), dtype))
+        return self._spelled(node, name, UNKNOWN_TYPE, self._numbers(node) if text == "R.shape" else None)
 
     def _numbers(self, node: Node) -> Tensor | None:
         """The elements of a list or a shape, unless a symbol is among them."""
@@ -246,7 +249,12 @@ class Builder:
 
     def _typed_constant(self, name: str | None, dtype: str | None, literal: Attribute) -> Value:
         tensor = literal_tensor(literal, dtype)
-        return self._constant(name, Type(dtype, tensor and tensor.shape), tensor)
+        stated = Type(dtype, tensor and tensor.shape)
+        return self._constant(name, stated if tensor else with_elements(stated, literal), tensor)
+
+    def _spelled(self, node: Node, name: str | None, type: Type, tensor: Tensor | None) -> Value:
+        """A constant that keeps the words of `node`, where those are no numbers."""
+        return self._constant(name, type if tensor else with_elements(type, notation.attribute(node)), tensor)
 
     def _constant(self, name: str | None, type: Type = UNKNOWN_TYPE, tensor: Tensor | None = None) -> Value:
         return Value(

@@ -33,8 +33,8 @@ def _tensors(nodes: list[Any], root: int) -> dict[str, Saved]:
     entries = nodes[root]["data"]
     for key, array in zip(entries[::2], entries[1::2], strict=True):
         for index, constant in enumerate(nodes[array]["data"]):
-            fields = nodes[constant]["data"]
-            held = fields.get("value", fields.get("data"))
+            fields = nodes[constant].get("data")
+            held = fields.get("value", fields.get("data")) if isinstance(fields, dict) else constant
             if isinstance(held, int) and nodes[held]["type"] == "ffi.Tensor":
                 tensors[f'metadata["{nodes[key]["data"]}"][{index}]'] = saved_tensor(nodes[held]["data"])
     return tensors

@@ -3,20 +3,25 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from functools import partial
 
 from logicmatch.base.errors import DumpError
+from logicmatch.formats.common.details import tally
 from logicmatch.formats.common.log import PASS_HEADING, Log
 from logicmatch.formats.common.source import Source
+from logicmatch.formats.tvm.literals import unquote
 from logicmatch.formats.tvm.read.lines import Fault, Lines
 from logicmatch.formats.tvm.read.repeats import Repeats
+from logicmatch.formats.tvm.read.saved import Saved
+from logicmatch.formats.tvm.read.unread import KernelText, add_entries
 from logicmatch.formats.tvm.relax.meaning import dialect
 from logicmatch.formats.tvm.relax.read.expressions import Module
 from logicmatch.formats.tvm.relax.read.function import FunctionReader, next_statement, whole_statement
 from logicmatch.formats.tvm.relax.read.quick import QuickReader
 from logicmatch.formats.tvm.tuples import Tuples
 from logicmatch.ir.graph import Graph
-from logicmatch.ir.parts import Function
+from logicmatch.ir.parts import SYNTAX, Attribute, Definition, Function, Op, Region
 
 _MODULE_DECORATORS = ("@I.ir_module", "@tvm.script.ir_module")
 _IMPORTS = ("# from tvm.", "# from typing import")
@@ -28,7 +33,15 @@ _INSIDE_MODULE = re.compile(
 _SYMBOL = re.compile(r"(\w+) = (?:TypeVar|[IT]\.\w+)\(.*\)")
 _CLASS = re.compile(r"class (\w+):")
 _MEMBER = re.compile(r"(?:def )?([^\s(\[]+)")
-
+# An entry of the metadata that may stand in an attribute. Nearly all others are constant operands.
+_ENTRY_IN_ATTRIBUTE = re.compile(r'metadata\["(?:(?![\w.]*Const)|(?<=[=\[]metadata\[")|(?<=: metadata\["))')
+_PACKED_CALL = re.compile(r'R\.call_(?!tir)\w++\((?:R\.\w++\()?("[^"]*+")')
+# Annotations, output types and declarations say much again. These are their words, but for the names.
+_WORD = re.compile(
+    r'#.*|metadata\[[^]]*+\]\[\d++\]|"((?<=dtype=")\w++|(?:u?int|b?float|bool)\w*+)"|"(?:[^"\\]|\\.)*+"'
+    r"|([RTI]\.[\w.]++|(?!out_ty|out_sinfo|ty_args|sinfo_args)\w++(?==)|True\b|False\b|(?<= )[-+*/](?= ))"
+    r"|(\d++(?:\.\d*+)?(?:e[-+]?\d++)?)(?!\w)|\w[\w.]*+"
+)
 
 MakeReader = Callable[[Lines, Module, Tuples], FunctionReader]
 
@@ -40,11 +53,21 @@ def read(source: Source, make_reader: MakeReader | None = None) -> Graph:
     reader.repeats.forget()
     reader.lines.release()
     graph = log.graph(
-        dialect(log.functions),
+        dialect(log.functions)._replace(restated=partial(_restated, source)),
         lambda: source.error("there is no Relax function in this dump", max(reader.lines.last, 1)),
     )
     reader.repeats.place_bodies()
+    if _ENTRY_IN_ATTRIBUTE.search(source.text):
+        add_entries(graph, reader.saved)
     return graph
+
+
+def _restated(source: Source, part: Op | Region) -> Mapping[str, str]:
+    if isinstance(part, Op) or part.parent or not part.origin:
+        return {}
+    found = _WORD.findall("\n".join(source.lines[part.origin[0] - 1 : part.origin[1]]))
+    words = (dtype or word or (number and f"{float(number):.15g}") for dtype, word, number in found)
+    return tally("words", filter(None, words))
 
 
 class _Reader:
@@ -53,6 +76,8 @@ class _Reader:
         self.lines = Lines(source)
         self.repeats = Repeats(self.lines)
         self._kernels: dict[str, list[str]] = {}  # the lines of each one's body, by its signature
+        self.saved: dict[tuple[int, str], Saved] = {}  # the metadata's tensors, by module
+        self._has_packed_calls = _PACKED_CALL.search(source.text) is not None
         self._log = Log(source)
         self._tuples = Tuples("{}[{}]", len(source.text))
         self._member_indent = -1
@@ -87,12 +112,12 @@ class _Reader:
         return log
 
     def _top_level(self, text: str, indent: int) -> None:
-        lines, log = self.lines, self._log
+        lines, log, first = self.lines, self._log, self.lines.number
         if text.startswith(_MODULE_DECORATORS):
             log.begin(lines.number)
             self._class(text, indent)
         elif self._has_lost_head(text, indent):
-            log.lose_head()
+            log.lose_head(lines.number)
             if _MODULE_DECORATORS[0] in lines.source.text:
                 self._skip_module(0)
             return
@@ -109,6 +134,12 @@ class _Reader:
             self._other_line(text)
             return
         log.warnings += self._module.warnings
+        self.saved |= {(log.module, entry): saved for entry, saved in self._module.constants.items()}
+        if self._has_packed_calls:  # those functions are found by name when the module runs
+            for name in map(
+                unquote, dict.fromkeys(_PACKED_CALL.findall("\n".join(lines.all[first : lines.number])))
+            ):
+                self._define("packed function", name, {"external": name}, first)
         self._expect_module()
 
     def _has_lost_head(self, text: str, indent: int) -> bool:
@@ -169,7 +200,8 @@ class _Reader:
 
     def _class(self, decorator: str, class_indent: int) -> None:
         lines, module = self.lines, self._module
-        whole_statement(decorator, lines)
+        if (marker := "".join(whole_statement(decorator, lines))) not in _MODULE_DECORATORS:
+            self._define("decorator", "", {SYNTAX: marker[1:]}, lines.number)
         header = _CLASS.fullmatch(next_statement(lines)[1])
         if header is None:
             raise Fault("expected `class` under `@I.ir_module`")
@@ -187,14 +219,15 @@ class _Reader:
                 members.add(self._function(text, indent).name)
                 has_relax = True
             elif text.startswith(("@T.prim_func", "@Ts.prim_func", "@I.pyfunc")):
-                members.add(self._skip_function(text, indent))
+                members.add(self._kernel(text, indent))
             elif "= R.ExternFunc(" in text:
-                whole_statement(text, lines)
-                members.add(text.partition(" ")[0])
+                name, _, *words = whole_statement(text, lines)
+                members.add(self._define("R.ExternFunc", name, {SYNTAX: "".join(words)}, lines.number))
                 has_relax = True
-            elif text.startswith(("I.module_attrs(", "I.module_global_infos(")) or text == "pass":
-                whole_statement(text, lines)
-            else:
+            elif text.startswith(("I.module_attrs(", "I.module_global_infos(")):
+                kind, *words = whole_statement(text, lines)
+                self._define(kind, "", {SYNTAX: "".join(words)}, lines.number)
+            elif text != "pass":
                 raise Fault("expected a function of the module")
         # Kernels are printed first, and nothing marks their end: only the imports tell that more was due.
         if self._member_indent < 0 or (self._imports_relax and not has_relax):
@@ -248,8 +281,13 @@ class _Reader:
         module.first_uses = outer_uses
         return function
 
-    def _skip_function(self, decorator: str, indent: int) -> str:
-        """Pass over a function in another language, and give its name."""
+    def _define(self, kind: str, name: str, attributes: Mapping[str, Attribute], line: int) -> str:
+        self._log.definitions.append(Definition(kind, name, attributes, None, self._log.module, line))
+        return name
+
+    def _kernel(self, decorator: str, indent: int) -> str:
+        """Keep the text of a function in another language, and give its name."""
+        first = self.lines.number
         if decorator.count("(") != decorator.count(")"):
             whole_statement(decorator, self.lines)
         text = next_statement(self.lines)[1]
@@ -258,7 +296,7 @@ class _Reader:
             raise Fault("expected `def` under the decorator")
         if not text.endswith(":"):
             whole_statement(text, self.lines)
-        lines, signature, last = self.lines, text, ":"
+        lines, signature, last, end = self.lines, text, ":", 0
         start, body = lines.number, self._kernels.get(signature, [])
         if body and lines.all[start : start + len(body)] == body:
             lines.number += len(body) - 1
@@ -272,4 +310,5 @@ class _Reader:
             or last.count("[") > last.count("]")
         ):
             raise Fault(f"function {header[1]} ends too early")
-        return header[1]
+        kept = KernelText([*lines.all[first - 1 : start], *self._kernels[signature]])
+        return self._define("kernel", header[1], kept, first)

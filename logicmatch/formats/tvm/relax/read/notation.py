@@ -8,6 +8,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from logicmatch.base import limits
+from logicmatch.formats.common.details import detailed
 from logicmatch.formats.tvm.literals import dtype_named, unquote
 from logicmatch.formats.tvm.read.lines import Fault
 from logicmatch.formats.tvm.relax.read.syntax import Node, Parser, tensor_call, tokenize
@@ -116,20 +117,20 @@ def tensor_type_in(text: str) -> Type:
 
 
 def type_of(node: Node) -> Stated:
-    """Shapes, objects and functions have a type that the graph has no words for."""
+    """Shapes, objects and functions have a type that the graph has no words for, so its text is a detail."""
     kind, name, parts = node
     if kind == "tensor":
         return _plain_tensor(node)
     if kind not in ("word", "call") or not name.startswith(("R.", "T.", "I.")):
         raise Fault(f"`{str(node)[:40]}` is not a type")
     if name in ("R.Tensor", "R.DTensor"):
-        return _tensor(parts)
+        return detailed(_tensor(parts), _placement(parts))
     if name == "R.Tuple":
         return TupleType(tuple(map(type_of, parts))) if parts else VOID
     if name == "R.Prim" and parts and parts[0].kind == "string":
         return Type(dtype_named(unquote(parts[0].text)), ())
     dtype = tir_dtype(name)
-    return Type(dtype, ()) if dtype else UNKNOWN_TYPE
+    return Type(dtype, ()) if dtype else detailed(UNKNOWN_TYPE, {"type": str(node).replace('"', "")})
 
 
 @lru_cache(maxsize=4096)
@@ -150,6 +151,16 @@ def _tensor(parts: tuple[Node, ...]) -> Type:
     if rank > limits.DIM_TERMS:
         raise Fault(f"a tensor may have {limits.DIM_TERMS} dimensions at most")
     return Type(dtype, (None,) * rank)
+
+
+def _placement(parts: tuple[Node, ...]) -> dict[str, Attribute]:
+    """What follows a tensor's shape and dtype: its device, or its mesh and its placement on that."""
+    positional = [part for part in parts if part.kind != "keyword"][2:]
+    fields = dict(
+        zip(("device_mesh", "placement") if positional[1:] else ("vdevice",), positional, strict=False)
+    )
+    fields |= {part.text: part.parts[0] for part in parts if part.kind == "keyword"}
+    return {key: attribute(node) for key, node in fields.items() if key not in ("shape", "dtype", "ndim")}
 
 
 def _dim(node: Node) -> dims.Dim:

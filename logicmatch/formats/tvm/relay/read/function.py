@@ -11,6 +11,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import lru_cache
 
+from logicmatch.formats.common.details import detailed, with_elements
 from logicmatch.formats.common.literals import literal_tensor
 from logicmatch.formats.tvm.read.lines import Fault, Lines, check_depth
 from logicmatch.formats.tvm.relay.defaults import DEFAULTS
@@ -18,7 +19,7 @@ from logicmatch.formats.tvm.relay.read import notation
 from logicmatch.formats.tvm.relay.read.names import Names
 from logicmatch.formats.tvm.relay.read.tokens import Tokens
 from logicmatch.formats.tvm.tuples import Meaning, Stated, Tuples, implied_type
-from logicmatch.ir.parts import NO_ATTRIBUTES, UNKNOWN_TYPE, Attribute, Op, Region, Type, Value
+from logicmatch.ir.parts import NO_ATTRIBUTES, UNKNOWN_TYPE, Attribute, Definition, Op, Region, Type, Value
 
 HIDDEN_ATTRIBUTES = "attrs"
 """The key that holds a call's `meta[relay.attrs.X][i]` until the metadata is read."""
@@ -38,7 +39,8 @@ class Module:
     defined: set[str] = field(default_factory=set)
     first_calls: dict[str, int] = field(default_factory=dict)  # the line, by the global's name
     entries: list[Value] = field(default_factory=list)
-    has_kernels: bool = False
+    definitions: list[Definition] = field(default_factory=list)
+    kernel_lines: list[str] = field(default_factory=list)
 
 
 @lru_cache(maxsize=4096)
@@ -99,10 +101,9 @@ class FunctionReader:
         if declared := tokens.take_optional_tensor_declaration():
             return declared[0], notation.type_in(declared[1])
         name = tokens.take()
-        if tokens.peek() == "{":
-            tokens.group()  # its device
-        stated = notation.take_type(tokens) if tokens.accept(":") else UNKNOWN_TYPE
-        return name, self._commented(stated)
+        device = {"device": tokens.group()[1:-1]} if tokens.peek() == "{" else {}
+        stated = self._commented(notation.take_type(tokens) if tokens.accept(":") else UNKNOWN_TYPE)
+        return name, detailed(stated, device) if isinstance(stated, Type) else stated
 
     def _parameter(self, region: Region) -> tuple[str, Meaning]:
         name, stated = self._declaration()
@@ -223,7 +224,7 @@ class FunctionReader:
             self._module.first_calls.setdefault(token[1:], self._lines.number)
             return self._call("relay.Call", [], {"callee": token[1:]}, name, stated)
         if token[0] == "@" or token in self._module.constructors or token in ("Nil", "None"):
-            return Value(name or token, is_const=True)
+            return Value(name or token, with_elements(UNKNOWN_TYPE, token), is_const=True)
         raise Fault(f"`{token[:40]}` is used but never defined")
 
     def _bracketed(self) -> Meaning:
@@ -287,27 +288,37 @@ class FunctionReader:
         tokens.expect("(")
         operands = self._tuples.flatten(self._expression())
         tokens.expect(")")
+        patterns: list[str] = []
         if keyword == "if":
             regions.append(self._branch())
             tokens.expect("else")
             regions.append(self._branch())
         else:
             tokens.expect("{")
-            regions += [self._branch(has_pattern=True) for _ in tokens.each_until("}")]
-        op = Op("relay.If" if keyword == "if" else "relay.Match", operands, (), line=first)
+            regions += [self._branch(patterns) for _ in tokens.each_until("}")]
+        attributes: dict[str, Attribute] = {"patterns": tuple(patterns), "complete": keyword == "match"}
+        op = (
+            Op("relay.If", operands, (), line=first)
+            if keyword == "if"
+            else Op("relay.Match", operands, (), attributes, first)
+        )
         op.regions = regions
         return self._finish(op, name, self._commented(stated))
 
-    def _branch(self, has_pattern: bool = False) -> Region:
-        tokens = self._tokens
+    def _branch(self, patterns: list[str] | None = None) -> Region:
+        """A clause of a `match` adds its pattern to `patterns`, with `%` for each variable."""
+        tokens, pattern = self._tokens, ""
         with self._new_region() as region:
-            while has_pattern and not tokens.accept("=>"):
+            while patterns is not None and not tokens.accept("=>"):
                 if tokens.peek().startswith("%"):
                     self._parameter(region)
+                    pattern += "%"
                 elif notation.is_word(tokens.peek()) or tokens.peek() in ("(", ")", ","):
-                    tokens.take()
+                    pattern += tokens.take()
                 else:
                     raise tokens.unexpected("`=>`")
+            if patterns is not None:
+                patterns.append(pattern.replace(",", ", "))
             if tokens.ahead() == "{":
                 self._braced_body()
             else:

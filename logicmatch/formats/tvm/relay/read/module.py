@@ -3,15 +3,18 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import replace
+from functools import partial
 
 from logicmatch.base.errors import DumpError
+from logicmatch.formats.common.details import tally
 from logicmatch.formats.common.log import PASS_HEADING, Log
 from logicmatch.formats.common.source import Source
 from logicmatch.formats.tvm.read.lines import Fault, Lines
 from logicmatch.formats.tvm.read.repeats import Repeats
 from logicmatch.formats.tvm.read.saved import LAYOUT_FAULTS
+from logicmatch.formats.tvm.read.unread import KernelText, add_entries
 from logicmatch.formats.tvm.relay.defaults import DEFAULTS
 from logicmatch.formats.tvm.relay.meaning import dialect
 from logicmatch.formats.tvm.relay.read import notation
@@ -19,17 +22,23 @@ from logicmatch.formats.tvm.relay.read.function import HIDDEN_ATTRIBUTES, Functi
 from logicmatch.formats.tvm.relay.read.tokens import Tokens
 from logicmatch.formats.tvm.tuples import Tuples
 from logicmatch.ir.graph import Graph
-from logicmatch.ir.parts import UNKNOWN_TYPE, Function
+from logicmatch.ir.parts import SYNTAX, UNKNOWN_TYPE, Definition, Function, Op, Region
 
 _VERSION = re.compile(r"#\[version\b|v0\.0\.[0-9]$")
 _DEF = re.compile(r"def @([^\s(\[]*)")
-_TYPE = re.compile(r"type \w+ ?(?:\[[^\]]*\] ?)?\{")
+_TYPE = re.compile(r"type (\w+) ?(?:\[[^\]]*\] ?)?\{")
 _EXPRESSION = re.compile(r"free_var\b|let %|%[0-9]+ = ")
 _TEMPORARY = re.compile(r"let %|%[0-9]+ = ")
 _KERNEL = re.compile(r"(?:@\S+ = )?primfn\(|@T\.prim_func|# from tvm\.script")
 _PRINTER_NOTES = ("/* For debugging", "* ", "*/", "// meta data")
 _OPENINGS = ("def @", "type ", "fn (", "#[version", "#[metadata]", "free_var")
-
+# An entry of the metadata that may stand in an attribute. Nearly all others are constant operands.
+_ENTRY_IN_ATTRIBUTE = re.compile(r"meta\[(?:(?!relay\.Constant)|(?<=[=\[]meta\[))")
+# Annotations and the comments that hold types say much again. These are their words, but for the names.
+_WORD = re.compile(
+    r'[%@][^\s,;=()\[\]{}]++|span=.*?\*/|/\*(?! ty=).*?\*/|//.*|"(?:[^"\\]|\\.)*+"|meta\[[\w.]++\]\[\d++\]'
+    r"|(\d[\w.]*+|(?:u?int|b?float|bool)\w*+|\w++(?=[\[\]])|fn\b)|\w[\w.]*+"
+)
 
 MakeReader = Callable[[Lines, Module, Tuples, str, str], FunctionReader]
 
@@ -39,14 +48,21 @@ def read(source: Source, make_reader: MakeReader | None = None) -> Graph:
     reader = _Reader(source, make_reader)
     log = reader.read()
     graph = log.graph(
-        dialect(log.functions, source.lines),
-        lambda: (
-            reader.head_fault
-            or source.error("there is no Relay function in this dump", max(reader.lines.last, 1))
-        ),
+        dialect(log.functions, source.lines)._replace(restated=partial(_restated, source)),
+        lambda: source.error("there is no Relay function in this dump", max(reader.lines.last, 1)),
     )
     reader.repeats.place_bodies()
+    if _ENTRY_IN_ATTRIBUTE.search(source.text):
+        add_entries(graph, {})
     return graph
+
+
+def _restated(source: Source, part: Op | Region) -> Mapping[str, str]:
+    if isinstance(part, Op) or part.parent or not part.origin:
+        return {}
+    return tally(
+        "words", filter(None, _WORD.findall("\n".join(source.lines[part.origin[0] - 1 : part.origin[1]])))
+    )
 
 
 class _Reader:
@@ -57,7 +73,6 @@ class _Reader:
         # Metadata changes the ops of the functions above it.
         self._may_repeat = make_reader is None and "#[metadata]" not in source.text
         self.lines = Lines(source)
-        self.head_fault: DumpError | None = None
         self.repeats = Repeats(self.lines)
         self._log = Log(source)
         self._tuples = Tuples("{}.{}", len(source.text))
@@ -76,8 +91,7 @@ class _Reader:
                 lines.number = first
                 self._tuples.abandon_function()
                 if _TEMPORARY.match(text) and log.is_at_head(first):
-                    self.head_fault = fault
-                    log.lose_head()
+                    log.lose_head(first)
                     self._skip(0, lambda name: False)
                 else:
                     self._fail(fault, first)
@@ -118,6 +132,8 @@ class _Reader:
             self._module.defined.add(header[1])
             if not text.startswith(" = meta[", header.end()):
                 self._function(header[1], text[header.end() :], has_signature=True)
+            else:
+                self._define("def", header[1], text[header.end() :].lstrip(" ="))
         elif text.startswith(("fn (", "fn [")):
             self._alone(text[2:], has_signature=True)
         elif _EXPRESSION.match(text):
@@ -125,7 +141,8 @@ class _Reader:
         elif header := _TYPE.match(text):
             self._end_module()
             self._log.announce(self.lines.number)
-            self._constructors(Tokens(text[header.end() :], self.lines, "a type definition"))
+            constructors = self._constructors(Tokens(text[header.end() :], self.lines, "a type definition"))
+            self._define("type", header[1], f"{header[0]}{constructors}}}")
         elif _VERSION.match(text):
             self._end_module()
             self._log.announce(self.lines.number)
@@ -133,16 +150,19 @@ class _Reader:
         elif text == "#[metadata]":
             self._metadata()
         elif _KERNEL.match(text):
-            self._module.has_kernels, self._is_announced = True, False
+            self._module.kernel_lines.append(self.lines.all[self.lines.number - 1])
+            self._is_announced = False
         elif self.lines.number == self.lines.last and _is_cut_opening(text):
             self._is_announced = True
         elif text == "}" and self._log.is_at_head(self.lines.number):
-            self._log.lose_head()
+            self._log.lose_head(self.lines.number)
         elif not text.startswith(_PRINTER_NOTES):
             # Kernels are in another language, so their lines cannot be told from the log's.
-            if not self._module.has_kernels or PASS_HEADING.search(text):
+            if not self._module.kernel_lines or PASS_HEADING.search(text):
                 self._end_module()
-            if not self._module.has_kernels and not self._is_announced:
+            if self._module.kernel_lines:
+                self._module.kernel_lines.append(self.lines.all[self.lines.number - 1])
+            elif not self._is_announced:
                 self._log.pass_over(text, self.lines.number)
 
     def _function(self, name: str, opening: str, has_signature: bool) -> None:
@@ -171,23 +191,31 @@ class _Reader:
             self._log.miss(name)
         self._module.defined.update(["main", *self._module.first_calls])
 
-    def _constructors(self, tokens: Tokens) -> None:
+    def _define(self, kind: str, name: str, text: str) -> None:
+        self._module.definitions.append(Definition(kind, name, {SYNTAX: text}, line=self.lines.number))
+
+    def _constructors(self, tokens: Tokens) -> str:
+        """Notes their names, and gives their text."""
+        listed = []
         for _ in tokens.each_until("}"):
             if not notation.is_word(tokens.ahead()):
                 raise tokens.unexpected("a constructor")
-            self._module.constructors.add(tokens.take())
-            if tokens.peek() == "(":
-                tokens.group()
+            self._module.constructors.add(name := tokens.take())
+            listed.append(name + (tokens.group() if tokens.peek() == "(" else ""))
         self._is_announced = True
+        return ", ".join(listed)
 
     def _end_module(self) -> None:
         module = self._module
         if not self._functions:
             return
         self._log.functions += self._functions
+        if module.kernel_lines:
+            module.definitions.append(Definition("kernel", "", KernelText(module.kernel_lines)))
+        self._log.definitions += (replace(one, module=self._log.module) for one in module.definitions)
         for name, line in module.first_calls.items():
             # Kernels are printed without the names that they go by.
-            if name not in module.defined and not module.has_kernels:
+            if name not in module.defined and not module.kernel_lines:
                 self._log.fail(
                     self.lines.source.error(f"the module has no `@{name}`; it may be cut short", line)
                 )

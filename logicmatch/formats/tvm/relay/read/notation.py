@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from functools import lru_cache
 
+from logicmatch.formats.common.details import detailed
 from logicmatch.formats.tvm.literals import dtype_named, unquote
 from logicmatch.formats.tvm.read.lines import Fault, check_depth
 from logicmatch.formats.tvm.relay.read.tokens import Tokens
@@ -105,12 +106,14 @@ def take_type(tokens: Tokens, depth: int = 1) -> Stated:
             return _tensor(token)
     if _DTYPE.fullmatch(token):
         return Type(dtype_named(token), ())
+    text = token
     while tokens.peek() in ("[", "("):
-        tokens.group()
+        text += tokens.group()
     if token == "fn":
         tokens.expect("->")
         take_type(tokens, depth + 1)
-    return UNKNOWN_TYPE
+    is_told = token not in ("fn", "?") and "meta[" not in text  # a function's own values have its types
+    return detailed(UNKNOWN_TYPE, {"type": text} if is_told else {})
 
 
 @lru_cache(maxsize=4096)
