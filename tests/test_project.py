@@ -38,7 +38,8 @@ LAYERS = {
     "scanning": "ir facts patterns views querying",
     "comparing": "ir facts patterns compiler engines views dumps slicing querying scanning explaining",
     "workers": "",
-    "transform": "ir facts patterns formats dumps compiler engines views querying workers",
+    "running": "ir formats workers",
+    "transform": "running ir facts patterns formats dumps compiler engines views querying",
     "verifying": "ir patterns formats shapes engines dumps querying explaining workers",
 }
 
@@ -92,6 +93,8 @@ def test_there_is_no_import_cycle():
 def test_no_format_imports_another_and_no_reader_a_writer():
     folders = [f"logicmatch.formats.{format.folder}." for format in FORMATS]
     for name, others in IMPORTS.items():
+        if name.startswith("logicmatch.running."):  # it runs ONNX models, and edits them for that
+            continue
         homes = {folder for folder in folders for module in (name, *others) if module.startswith(folder)}
         assert name == "logicmatch.formats.table" or homes <= {f for f in folders if name.startswith(f)}, name
         assert ".write" in name or not [other for other in others if ".write" in other], name

@@ -138,6 +138,8 @@ def finish(
     else:
         for match in outcome.applied if dry_run else ():
             print(_line(outcome, match, f"would be {verb}"))
+        if outcome.checked:
+            print(terminal.printable(f"--check: {outcome.checked}"))
         _print_skips(outcome)
         done = f"{terminal.counted(len(outcome.applied), 'match', 'matches')} {'would be ' * dry_run}{verb}"
         written = f"wrote {output}" if outcome.applied and not dry_run else "nothing was written"

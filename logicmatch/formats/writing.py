@@ -40,7 +40,6 @@ def offered(format_name: str, name: str) -> Any:
     - `is_registered(kind)`: whether the framework itself has ops of this kind.
     - `can_be_fed(graph)`: false if an argument that is also a constant cannot be given another value.
     - `with_weights_gathered(source, location, copy, write)`: the dump, with its weights in one file.
-    - `runner()`: a module that runs its models, for `--check`.
     """
     format = BY_NAME[format_name]
     return getattr(format.module(format.writer), name, None) if format.writer else None

@@ -84,7 +84,7 @@ def rewrite(
 
         return _with_the_types_it_needs(replace_in, current)
 
-    with judge_for(compare, graph, as_facts) as test:
+    with judge_for(compare, dump_of(graph), as_facts) as test:
         if not fixpoint:
             return _from(rules, one_pass(graph, test))
         outcome = _to_a_fixpoint(graph, one_pass, max_passes)

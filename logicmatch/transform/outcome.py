@@ -22,6 +22,7 @@ class Outcome:
     """`data` is the changed dump, in `format`. With nothing `applied` it is the dump as it was.
 
     `attached` holds the new weights of a model that keeps them in other files, until they are saved.
+    `checked` says how far apart a comparison found the two models' numbers, if they were not all equal.
     """
 
     original: Graph
@@ -32,6 +33,7 @@ class Outcome:
     warnings: list[str] = field(default_factory=list)
     attached: Mapping[str, bytes] = field(default_factory=dict, repr=False)
     pattern_files: tuple[str, ...] = field(default=(), repr=False)
+    checked: str | None = field(default=None, repr=False)
 
     @cached_property
     def graph(self) -> Graph:
@@ -42,6 +44,7 @@ class Outcome:
         source = Source(self.original.file, self.data)
         source.folder, source.attached = read_from.folder, {**read_from.attached, **self.attached}
         source.is_binary = read_from.is_binary and self.format == self.original.format
+        source.reader = read_from.reader if self.format == self.original.format else ""
         return source
 
     def save(self, path: str | os.PathLike[str]) -> None:

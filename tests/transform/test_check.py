@@ -9,7 +9,7 @@ from onnx_runs import assert_same_numbers
 from support import DUMPS, onnx_graph, onnx_text, run
 
 from logicmatch import Comparison, DivergenceError, LogicmatchError, load, partition, rewrite
-from logicmatch.transform import comparison, isolation
+from logicmatch.running import isolation, models
 
 MODEL = onnx_text("float[batch,4] x", "float[batch,4] y", "a = Abs(x)", "r = Relu(a)", "y = Neg(r)")
 FINE = "def fine():\n y = Abs(x)\n replace(y, Max(x, Neg(x)))\n"
@@ -173,19 +173,13 @@ def test_random_rules_on_random_models_are_refused_or_keep_the_numbers(batch):
     assert written >= 8
 
 
-def test_each_output_without_finite_numbers_is_named():
-    graph = onnx_graph("x", "y, z", "e = Exp(x)", "a = Neg(e)", "y = Log(a)", "z = Neg(x)")
-    (warning,) = rewrite("y = Log(a); replace(y, Sqrt(a))", graph, compare=True).warnings
-    assert "no finite numbers in the output `y`" in warning
-
-
 def test_a_crash_of_the_runtime_names_the_rule(monkeypatch, tmp_path):
-    def dying_on_a_sigmoid(function, path, feeds):
-        if b"Sigmoid" in path.read_bytes():
+    def dying_on_a_sigmoid(function, request):
+        if b"Sigmoid" in request.path.read_bytes():
             return isolation.in_own_process(os._exit, 139)
-        return isolation.in_own_process(function, path, feeds)
+        return isolation.in_own_process(function, request)
 
-    monkeypatch.setattr(comparison, "in_own_process", dying_on_a_sigmoid)
+    monkeypatch.setattr(models, "in_own_process", dying_on_a_sigmoid)
     rules = f"{FINE}def fatal():\n y = Relu(x)\n replace(y, Sigmoid(x))"
     done = run("rewrite", rules, "-", "-o", tmp_path / "out", "--check", stdin=MODEL)
     assert (done.status, list(tmp_path.iterdir())) == (1, [])

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
-from types import ModuleType
 from typing import Any
 
 from logicmatch.base.errors import LogicmatchError
 from logicmatch.formats.common.source import Source
 from logicmatch.formats.onnx.attributes import canonical_domain
 from logicmatch.formats.onnx.meaning import FIRST_IR_WITH_DEFAULTS
+from logicmatch.formats.onnx.read import protobuf_text
 from logicmatch.formats.onnx.write import names, protos, validity, weights
 from logicmatch.formats.onnx.write.calls import Calls
 from logicmatch.formats.onnx.write.model import Editor
@@ -23,7 +23,7 @@ from logicmatch.ir.tensors import Bytes
 def write(edit: Edit) -> bytes:
     editor = Editor(edit)
     validity.check(editor)
-    return _serialised(editor.model, edit.graph.source.is_binary)
+    return _serialised(editor.model, edit.graph.source)
 
 
 def objection_in(graph: Graph) -> Objection:
@@ -66,20 +66,16 @@ def with_weights_gathered(
 ) -> bytes:
     model = protos.parsed(source)
     weights.gather(model, location, copy, write)
-    return _serialised(model, source.is_binary)
+    return _serialised(model, source)
 
 
-def runner() -> ModuleType:
-    from logicmatch.formats.onnx.write import running
-
-    return running
-
-
-def _serialised(model: Any, is_binary: bool) -> bytes:
+def _serialised(model: Any, source: Source) -> bytes:
     from google.protobuf.message import EncodeError
 
     try:
-        return bytes(model.SerializeToString()) if is_binary else as_text(model).encode()
+        if source.reader == ".read.protobuf_text":
+            return protobuf_text.printed(model, protobuf_text.is_json(source)).encode()
+        return bytes(model.SerializeToString()) if source.is_binary else as_text(model).encode()
     except EncodeError:
         raise LogicmatchError(
             "the result would be larger than the 2 GiB that an ONNX file can hold",

@@ -1,0 +1,94 @@
+"""The nodes in which two ONNX models differ, where one was made from the other."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from logicmatch.formats.onnx.write import protos
+from logicmatch.running.models import nodes_in
+
+
+class Changes:
+    """`old` and `new` are the nodes of each main graph that the other lacks. A name means one value in both.
+
+    `shared` names the values that both of those make: the rest of the model sees the change only through them.
+    """
+
+    def __init__(self, before: Any, after: Any) -> None:
+        self._before, self._after = before, after
+        tensors = {tensor.name: tensor for tensor in before.graph.initializer}
+        self._altered = {one.name for one in after.graph.initializer if tensors.get(one.name, one) != one}
+        is_kept = list(before.functions) == list(after.functions)[: len(before.functions)]
+        self._calls = set() if is_kept else {(one.domain, one.name) for one in after.functions}
+        self.old, self.new = self._lacking(before, after), self._lacking(after, before)
+        made = set(made_by(self.new))
+        self.shared = [name for name in made_by(self.old) if name in made]
+
+    def is_closed(self) -> bool:
+        """Whether every value that the old nodes made and that is still needed is shared."""
+        graph = self._after.graph
+        needed = {
+            *(name for node in graph.node for name in reads(node)),
+            *(info.name for info in graph.output),
+        }
+        gone = set(made_by(self.old)).difference(self.shared)
+        return needed.isdisjoint(gone) and self._altered.isdisjoint(info.name for info in graph.output)
+
+    def affected(self) -> set[str]:
+        """The values of the new model that may have changed."""
+        names = {*made_by(self.new), *self._altered}
+        for node in self._after.graph.node:
+            if not names.isdisjoint(reads(node)):
+                names.update(node.output)
+        return names
+
+    def branches(self) -> list[Any]:
+        """The new model's branches and loop bodies whose own nodes changed, or call a function that did."""
+        known = {_outline(body) for body in _subgraphs(self._before)}
+        functions = {_outline(one) for one in self._before.functions}
+        calls = {(one.domain, one.name) for one in self._after.functions if _outline(one) not in functions}
+        return [
+            body
+            for body in _subgraphs(self._after)
+            if _outline(body) not in known or any((node.domain, node.op_type) in calls for node in body.node)
+        ]
+
+    def _lacking(self, model: Any, other: Any) -> list[Any]:
+        known = {node.SerializeToString() for node in other.graph.node}
+        return [
+            node
+            for node in model.graph.node
+            if node.SerializeToString() not in known
+            or not self._altered.isdisjoint(reads(node))
+            or (self._calls and any((one.domain, one.op_type) in self._calls for one in within(node)))
+        ]
+
+
+def within(node: Any) -> list[Any]:
+    """A node, and those in its branches and bodies."""
+    return [node, *nodes_in(*protos.subgraphs(node))]
+
+
+def reads(node: Any) -> list[str]:
+    """The names that it reads, among them those that its branches and bodies make for themselves."""
+    inner = (info.name for body in protos.bodies_in(*protos.subgraphs(node)) for info in body.output)
+    return [*(name for one in within(node) for name in one.input if name), *inner]
+
+
+def made_by(nodes: Sequence[Any]) -> list[str]:
+    return [name for node in nodes for name in node.output if name]
+
+
+def _subgraphs(model: Any) -> Iterator[Any]:
+    return (body for node in nodes_in(model.graph, *model.functions) for body in protos.subgraphs(node))
+
+
+def _outline(body: Any) -> tuple[Any, ...]:
+    """What it computes itself. The graphs nested in it are left out."""
+    return tuple(
+        (node.op_type, *node.input, "->", *node.output)
+        if any(protos.subgraphs(node))
+        else node.SerializeToString()
+        for node in body.node
+    )

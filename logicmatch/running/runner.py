@@ -1,0 +1,250 @@
+"""Runs a model on many inputs once, and then holds other models to what it gave."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from importlib.util import find_spec
+from itertools import islice
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy
+
+from logicmatch.base.errors import LogicmatchError
+from logicmatch.formats.common.source import Source
+from logicmatch.ir.graph import Graph
+from logicmatch.running import rounding
+from logicmatch.running.changes import Changes
+from logicmatch.running.differences import Difference, Tolerance, difference, is_float, magnitudes
+from logicmatch.running.inputs import FIRST, POSITIVE, InputMaker, Style
+from logicmatch.running.models import Model, laid_out
+from logicmatch.running.roles import MASKING_NUMBER, Role
+from logicmatch.running.runtime import Arrays, RunError
+from logicmatch.running.sizes import Sizes
+
+_USUAL_SIZE, _OTHER_SIZES = 2, (1, 9)
+_SHOWN_ELEMENTS, _SHOWN_INPUTS = 16, 4
+_MARK = "logicmatch_branch_"
+
+
+class Trial(NamedTuple):
+    """One run of the first model."""
+
+    style: Style
+    feeds: Arrays
+    outputs: Arrays
+
+
+class Verdict(NamedTuple):
+    """`fault` says how the second model differs or fails, on the inputs of `trial`; `cause`, where that starts.
+
+    Without a fault, `gaps` name what changed and was not compared, and `summary` gives the largest error, if any.
+    """
+
+    fault: str | None = None
+    trial: Trial | None = None
+    cause: str | None = None
+    runs: bool = True
+    gaps: Sequence[str] = ()
+    summary: str | None = None
+
+
+class Runner:
+    """The models are laid out in `folder`. `sizes` fixes symbolic sizes, and `given` holds inputs."""
+
+    def __init__(
+        self, graph: Graph, folder: Path, sizes: Mapping[str, int], given: Mapping[str, Any]
+    ) -> None:
+        if not find_spec("onnxruntime"):
+            raise LogicmatchError(
+                "--check needs onnxruntime",
+                advice='Install it, or install logicmatch with its extra "[check]".',
+            )
+        self._graph, self._folder, self._maker = graph, folder, InputMaker(graph, sizes, given)
+        self._model = laid_out(graph.source, graph.companions, folder)
+        self._seeds = self._model.seed({})
+        try:
+            self.trials = self._trials()
+        except RunError as fault:
+            raise LogicmatchError(
+                f"onnxruntime cannot run the model as it is: {fault}",
+                file=graph.file,
+                advice="Give sizes that suit it with --dim or --tie, or inputs with --input; or leave out --check.",
+            ) from None
+
+    def compare(self, source: Source, rtol: float | None = None, atol: float | None = None) -> Verdict:
+        """The second model was made from the first, and reads the same files of weights, or attached ones."""
+        other = laid_out(source, (), self._folder)
+        other.seed(self._seeds)
+        changes = Changes(self._model.proto, other.proto)
+        try:
+            results, gaps = self._run_second(other, changes)
+        except RunError as fault:
+            return Verdict(str(fault), runs=False)
+        compared: dict[str, list[Difference]] = {name: [] for name in self.trials[0].outputs}
+        rounded = 0
+        for trial, result in zip(self.trials, results, strict=True):
+            if isinstance(result, RunError):
+                return Verdict(str(result), trial, runs=False)
+            found = {
+                name: difference(old, result.get(name), self._tolerance(trial, name, rtol, atol))
+                for name, old in trial.outputs.items()
+            }
+            for name, one in found.items():
+                compared[name].append(one)
+            if name := next((name for name, one in found.items() if one.fault), ""):
+                verdict = Verdict(f"the output `{name}` diverges: {found[name].fault}", trial)
+                # A tolerance that the user gave has the last word on ordinary inputs.
+                if trial.style.is_ordinary and (rtol, atol) != (None, None):
+                    return verdict
+                try:
+                    cause = rounding.first_fault(
+                        self._model, other, changes, trial.feeds, trial.style.is_ordinary
+                    )
+                except rounding.UnclearError:
+                    return verdict
+                if cause:
+                    return verdict._replace(cause=None if cause.startswith(f"`{name}`") else cause)
+                rounded += 1
+        affected = changes.affected()
+        gaps += [
+            f"the output `{name}` held no finite number"
+            for name, differences in compared.items()
+            if name in affected and not any(one.compared for one in differences)
+        ]
+        return Verdict(gaps=gaps, summary=self._summary(compared, rounded))
+
+    def _trials(self) -> list[Trial]:
+        """The runs that the first model can make. An input that it fails on is not valid, and is left out."""
+        way, sizes = self._sizes_that_run()
+        if self._maker.has(Role.MASK) and self._hides_whole_rows(sizes):
+            self._maker.keeps = 0
+        plans = [(style, sizes) for style in self._maker.styles()]
+        others = (next(islice(self._maker.sizes.choices(least), way, None)) for least in _OTHER_SIZES)
+        plans[POSITIVE.seed : POSITIVE.seed] = [(Style(1), one) for one in others if one and one != sizes]
+        distinct: list[tuple[Style, Arrays]] = []
+        for style, chosen in plans:
+            with suppress(LogicmatchError):  # too large at these sizes
+                feeds = self._maker.feeds(style, chosen)
+                if not any(_are_equal(feeds, earlier) for _, earlier in distinct):
+                    distinct.append((style, feeds))
+        results = self._model.run([feeds for _, feeds in distinct])
+        trials = [
+            Trial(*plan, result)
+            for plan, result in zip(distinct, results, strict=True)
+            if isinstance(result, dict)
+        ]
+        if not trials:
+            raise next(result for result in results if isinstance(result, RunError))
+        return trials
+
+    def _sizes_that_run(self) -> tuple[int, Sizes]:
+        ways: list[tuple[int, Sizes]] = []
+        for way, sizes in enumerate(self._maker.sizes.choices(_USUAL_SIZE)):
+            ways += [(way, sizes)] if sizes and all(sizes != earlier for _, earlier in ways) else []
+        if not ways:
+            raise LogicmatchError(
+                "--check found no sizes that obey all the ties",
+                file=self._graph.file,
+                advice="Give sizes that do with --dim, or drop a tie.",
+            )
+        faults = []
+        # Most models take the first. Each load takes time, so the others are tried several at once.
+        for batch in (ways[:1], ways[1:-4], *([way] for way in ways[1:][-4:])) if len(ways) > 1 else ():
+            tried = [(way, style) for way in batch for style in (FIRST, POSITIVE)]
+            results = self._model.run([self._maker.feeds(style, sizes) for (_, sizes), style in tried])
+            for (choice, _), result in zip(tried, results, strict=True):
+                if not isinstance(result, RunError):
+                    return choice
+                faults.append(result)
+        if faults:
+            raise faults[0]
+        self._maker.feeds(FIRST, ways[0][1])  # raises if they cannot be made up
+        return ways[0]
+
+    def _hides_whole_rows(self, sizes: Sizes) -> bool:
+        """Whether a mask of ones hides every position, as one does that marks the padding."""
+        names = self._maker.usage.softmax_inputs
+        with suppress(RunError):
+            values = self._model.values(self._maker.feeds(FIRST, sizes), names) if names else {}
+            return any(values[name].size and (values[name] < -MASKING_NUMBER).all() for name in names)
+        return False
+
+    def _run_second(self, model: Model, changes: Changes) -> tuple[list[Arrays | RunError], list[str]]:
+        """Its outputs in each trial, and the changed branches that no trial reached."""
+        feeds, branches = [trial.feeds for trial in self.trials], changes.branches()
+        # onnxruntime's profile names each node that ran. It makes no node of a Constant.
+        marked = [
+            (body, node)
+            for body in branches
+            for node in [one for one in body.node if one.op_type != "Constant"][:1]
+        ]
+        if not marked:
+            return model.run(feeds), []
+        names = [node.name for _, node in marked]
+        for number, (_, node) in enumerate(marked):
+            node.name = f"{_MARK}{number}_"
+        results = model.run(feeds, profile=(self._folder / ".profile").absolute())
+        for name, (_, node) in zip(names, marked, strict=True):
+            node.name = name
+        reached = set(self._marks_in_profiles())
+        return results, [
+            f"no run reached `{body.name}`, the branch or loop body that makes `{node.output[0]}`"
+            for number, (body, node) in enumerate(marked)
+            if number not in reached
+        ]
+
+    def _marks_in_profiles(self) -> Iterator[int]:
+        for path in self._folder.glob(".profile*.json"):
+            with path.open("rb") as lines:
+                yield from (
+                    int(mark) for line in lines for mark in re.findall(rb"%b(\d+)_" % _MARK.encode(), line)
+                )
+            path.unlink()
+
+    def _tolerance(self, trial: Trial, name: str, rtol: float | None, atol: float | None) -> Tolerance:
+        """An absolute tolerance is meant for ordinary inputs, and grows with the output on others."""
+        if atol and not trial.style.is_ordinary:
+            now, usual = (magnitudes(one.outputs[name]).max(initial=0) for one in (trial, self.trials[0]))
+            atol *= max(now / usual, 1) if usual else 1
+        return Tolerance(rtol, atol, is_strict=trial.style.is_ordinary)
+
+    def _summary(self, compared: Mapping[str, Sequence[Difference]], rounded: int) -> str | None:
+        runs = f"{len(self.trials)} run{'s' * (len(self.trials) > 1)}"
+        differences = ((name, one) for name, each in compared.items() for one in each if one.error)
+        name, worst = max(differences, key=lambda pair: pair[1].relative, default=("", None))
+        summary = f"the outputs differ in {runs}" if rounded else None
+        if worst:
+            summary = f"the largest error in {runs} is {worst.error:.2g}, in `{name}`"
+            summary += f", whose numbers are about {worst.size:.2g}"
+        if summary and rounded:
+            summary += (
+                f". In {rounded} it is past the tolerance, but each changed value agrees up to rounding"
+            )
+        return summary
+
+
+def described(feeds: Arrays) -> str:
+    """The inputs of a run, in short."""
+
+    def one(name: str, given: Any) -> str:
+        array = numpy.asarray(given)
+        text = f"`{name}` {array.dtype}{list(array.shape)}"
+        numbers = array.astype(float) if is_float(array) else array
+        if array.size <= _SHOWN_ELEMENTS:
+            shown = (
+                f"{item:.4g}" if isinstance(item, float) else str(item) for item in numbers.ravel().tolist()
+            )
+            return f"{text} = {' '.join(shown)}"
+        return (
+            f"{text} from {numbers.min():.3g} to {numbers.max():.3g}" if numbers.dtype.kind in "fiu" else text
+        )
+
+    more = f"; and {len(feeds) - _SHOWN_INPUTS} more" if len(feeds) > _SHOWN_INPUTS else ""
+    return "; ".join(one(*pair) for pair in islice(feeds.items(), _SHOWN_INPUTS)) + more
+
+
+def _are_equal(one: Arrays, other: Arrays) -> bool:
+    return all(one[name] is other[name] or numpy.array_equal(one[name], other[name]) for name in one)
