@@ -561,18 +561,27 @@ says(Op, squeezes, Axes) :-
     aten_tuple(Op, squeezes, Axes), aten_prefix(Op, squeezes, Count, Axes), input_rank(Op, Rank), gives(Op, 0, After),
     value_rank(After, Rank - Count).
 
-% Strides are counted in memory, whose order is not stated. It does not matter where only one axis is longer than 1.
-aten_strided(Op) :- is(Op, ("aten.as_strided.default"; "aten.as_strided_copy.default")).
-aten_takes(("aten.as_strided.default"; "aten.as_strided_copy.default"), (1, "size"; 2, "stride"; 3, "storage_offset")).
-aten_long_axis(Op, Value, Axis, Size) :-
-    aten_strided(Op), reads(Op, 0, Before), gives(Op, 0, After), Value = (Before; After), value_size(Value, Axis, Size),
-    Size != 1.
+% A view by strides is a reshape if it takes all of its operand, row by row, and no view has reordered that.
+inherits("aten.as_strided.default", "kind").
+aten_takes("aten.as_strided.default", (1, "size"; 2, "stride"; 3, "storage_offset")).
+alias("aten.as_strided_copy.default", "aten.as_strided.default").
+aten_strided(Op, Before, After) :- is(Op, "aten.as_strided.default"), reads(Op, 0, Before), gives(Op, 0, After).
+aten_span(Value, Rank, 1) :- aten_strided(_, Before, After), Value = (Before; After), value_rank(Value, Rank).
+aten_span(Value, Axis, Size * Span) :- aten_span(Value, Axis + 1, Span), value_size(Value, Axis, Size).
+aten_reorders(Kind) :- aten_swap(Kind, _, _, _).
+aten_reorders(Kind) :- aten_permute(Kind, _).
+aten_reorders(Kind) :- aten_sized(Kind, broadcast, _).
+aten_reorders(Kind) :- aten_split(Kind, _).
+aten_reorders("aten.t.default"; "aten.mT.default"; "aten.numpy_T.default"; "aten.as_strided.default").
+aten_reorders("aten.slice.Tensor"; "aten.narrow.default"; "aten.select.int"; "aten.unbind.int").
+aten_skips(Op) :- aten_strided(Op, Before, _), value_detail(Before, "kind", Kind), aten_reorders(Kind).
+aten_skips(Op) :- aten_strided(Op, _, _), is_present(Op, "storage_offset"), not given(Op, "storage_offset", 0).
+aten_skips(Op) :-
+    aten_strided(Op, _, After), aten_span(After, Axis + 1, Span), value_size(After, Axis, Size), Size != 1,
+    not listed(Op, "stride", Axis, Span).
 means(Op, reshape) :-
-    aten_strided(Op), reads(Op, 0, Before), gives(Op, 0, After), aten_long_axis(Op, Before, Old, Size),
-    aten_long_axis(Op, After, New, Size), listed(Op, "stride", New, 1),
-    Axis = Old : aten_long_axis(Op, Before, Axis, _); Axis = New : aten_long_axis(Op, After, Axis, _);
-    given(Op, "storage_offset", 0) : is_present(Op, "storage_offset").
-aten_only_first(Op) :- aten_strided(Op).
+    aten_strided(Op, Before, After), aten_span(Before, 0, Count), aten_span(After, 0, Count), not aten_skips(Op).
+aten_only_first(Op) :- aten_strided(Op, _, _).
 
 %%% Transposes
 
