@@ -69,15 +69,27 @@ opaque("custom-call"; "fusion").
 
 % A fold starts from its second operand, which a backend may take in any number of times. So that must be neutral.
 hlo_neutral("add", 0; "multiply", 1; "maximum", float("-inf"); "minimum", float("inf")).
-hlo_range("int8", -128, 127; "int16", -32768, 32767; "int32", -2147483647 - 1, 2147483647; "uint8", 0, 255).
+hlo_range("int8", -128, 127; "int16", -32768, 32767; "int32", int("-2147483648"), 2147483647; "uint8", 0, 255).
+hlo_range("int64", int("-9223372036854775808"), int("9223372036854775807"); "bool", 0, 1).
+hlo_range("bfloat16", float("-3.3895314e+38"), float("3.3895314e+38")).
 hlo_range("float16", -65504, 65504; "float32", float("-3.4028235e+38"), float("3.4028235e+38")).
 hlo_start(Op, Kind, Number, Dtype) :-
     is(Op, ("reduce"; "reduce-window")), operand_total(Op, 2), applies(Op, Kind),
-    reads(Op, 1, Start), constant(Start, Number), value_dtype(Start, Dtype).
+    reads(Op, 1, Start), hlo_number(Start, Number), value_dtype(Start, Dtype).
 hlo_folds(Op, Kind) :- hlo_start(Op, Kind, Number, _), hlo_neutral(Kind, Number).
 hlo_folds(Op, "maximum") :- hlo_start(Op, "maximum", Number, Dtype), hlo_range(Dtype, Number, _).
 hlo_folds(Op, "minimum") :- hlo_start(Op, "minimum", Number, Dtype), hlo_range(Dtype, _, Number).
 ignores(("reduce"; "reduce-window"), (in(1); "to_apply")).
+
+% A frontend may pass that constant through an op that keeps it as it is.
+inherits("reduce", "kind").
+inherits("reduce", "operands").
+inherits("reduce-window", "kind").
+inherits("reduce-window", "operands").
+hlo_number(Value, Number) :- constant(Value, Number).
+hlo_number(Value, Number) :-
+    value_detail(Value, "kind", ("broadcast"; "convert"; "reshape"; "copy")),
+    value_detail(Value, "operands", (Number,)).
 
 hlo_reduction("add", reduce_sum; "multiply", reduce_prod; "maximum", reduce_max; "minimum", reduce_min).
 means(Op, Name) :- is(Op, "reduce"), hlo_folds(Op, Kind), hlo_reduction(Kind, Name), not has(Op, "dimensions", ()).

@@ -204,7 +204,8 @@ means(Op, (transpose, (attention, (transpose, Q), (transpose, K), (transpose, V)
 says(Op, permutation, (0, 2, 1, 3)) :- paddle_attends(Op, _, _, _, _).
 
 renames(("pd_op.flash_attn"; "pd_op.memory_efficient_attention"), "causal", is_causal).
-says(Op, dropout, Rate) :- paddle_attends(Op, _, _, _, _), has(Op, ("dropout"; "dropout_p"), Rate), has(Op, "is_test", 0).
+says(Op, dropout, Rate) :-
+    paddle_attends(Op, _, _, _, _), has(Op, ("dropout"; "dropout_p"), Rate), has(Op, "is_test", 0).
 ignores("pd_op.flash_attn", (in(3); "dropout"; "return_softmax"; "rng_name")).
 ignores("pd_op.memory_efficient_attention", (in(8); in(9); "dropout_p"; "scale")).
 says(Op, scale, Scale) :- is(Op, "pd_op.memory_efficient_attention"), has(Op, "scale", Scale), Scale != -1.
@@ -262,7 +263,8 @@ accounts(Op, Key) :- is(Op, Kind), paddle_rounding(Kind, _), has(Op, Key, _).
 %%% Layout
 
 spells(("pd_op.reshape"; "pd_op.flatten"; "pd_op.squeeze"; "pd_op.unsqueeze"), reshape; "pd_op.transpose", transpose).
-renames(("pd_op.reshape"; "pd_op.expand"; "pd_op.full_with_tensor"), in(1), sizes; "pd_op.transpose", "perm", permutation).
+renames(("pd_op.reshape"; "pd_op.expand"; "pd_op.full_with_tensor"), in(1), sizes).
+renames("pd_op.transpose", "perm", permutation).
 says(Op, flattens, (First, Last)) :- is(Op, "pd_op.flatten"), has(Op, "start_axis", First), has(Op, "stop_axis", Last).
 ignores("pd_op.flatten", ("start_axis"; "stop_axis"); ("pd_op.squeeze"; "pd_op.unsqueeze"), in(1)).
 
@@ -349,8 +351,10 @@ paddle_turned(Op, Side, with((transpose, with((reshape, Side), sizes, Sizes)), p
     paddle_side(Side, Reshape, Transpose), has(Op, Reshape, Sizes), has(Op, Transpose, Order), Sizes != (), Order != ().
 accounts(Op, (Reshape; Transpose)) :- paddle_turned(Op, Side, _), paddle_side(Side, Reshape, Transpose).
 paddle_laid(Op, Side, Term) :- paddle_turned(Op, Side, Term).
-paddle_laid(Op, Side, Side) :- is(Op, "onednn_op.fused_matmul"), paddle_side(Side, _, _), not paddle_turned(Op, Side, _).
-paddle_work(Op, plus(times((matmul, A, B), "matmul_alpha"), in(2))) :- paddle_laid(Op, in(0), A), paddle_laid(Op, in(1), B).
+paddle_laid(Op, Side, Side) :-
+    is(Op, "onednn_op.fused_matmul"), paddle_side(Side, _, _), not paddle_turned(Op, Side, _).
+paddle_work(Op, plus(times((matmul, A, B), "matmul_alpha"), in(2))) :-
+    paddle_laid(Op, in(0), A), paddle_laid(Op, in(1), B).
 
 paddle_fused("onednn_op.fused_elementwise_add", add; "onednn_op.fused_elementwise_sub", sub).
 paddle_fused("onednn_op.fused_elementwise_mul", mul; "onednn_op.fused_elementwise_div", div).

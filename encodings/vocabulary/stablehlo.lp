@@ -101,15 +101,27 @@ opaque("stablehlo.custom_call"; "flow.dispatch"; "stream.async.dispatch"; "strea
 
 % A fold starts from its second operand, which a backend may take in any number of times. So that must be neutral.
 stablehlo_neutral(add, 0; mul, 1; maximum, float("-inf"); minimum, float("inf")).
-stablehlo_range("int8", -128, 127; "int16", -32768, 32767; "int32", -2147483647 - 1, 2147483647; "uint8", 0, 255).
+stablehlo_range("int8", -128, 127; "int16", -32768, 32767; "int32", int("-2147483648"), 2147483647; "uint8", 0, 255).
+stablehlo_range("int64", int("-9223372036854775808"), int("9223372036854775807"); "bool", 0, 1).
+stablehlo_range("bfloat16", float("-3.3895314e+38"), float("3.3895314e+38")).
 stablehlo_range("float16", -65504, 65504; "float32", float("-3.4028235e+38"), float("3.4028235e+38")).
 stablehlo_start(Op, Name, Number, Dtype) :-
     is(Op, ("stablehlo.reduce"; "stablehlo.reduce_window")), operand_total(Op, 2), applies(Op, Kind),
-    stablehlo_binary(Kind, Name), reads(Op, 1, Start), constant(Start, Number), value_dtype(Start, Dtype).
+    stablehlo_binary(Kind, Name), reads(Op, 1, Start), stablehlo_number(Start, Number), value_dtype(Start, Dtype).
 stablehlo_folds(Op, Name) :- stablehlo_start(Op, Name, Number, _), stablehlo_neutral(Name, Number).
 stablehlo_folds(Op, maximum) :- stablehlo_start(Op, maximum, Number, Dtype), stablehlo_range(Dtype, Number, _).
 stablehlo_folds(Op, minimum) :- stablehlo_start(Op, minimum, Number, Dtype), stablehlo_range(Dtype, _, Number).
 ignores(("stablehlo.reduce"; "stablehlo.reduce_window"), in(1)).
+
+% A frontend may pass that constant through an op that keeps it as it is.
+inherits("stablehlo.reduce", "kind").
+inherits("stablehlo.reduce", "operands").
+inherits("stablehlo.reduce_window", "kind").
+inherits("stablehlo.reduce_window", "operands").
+stablehlo_number(Value, Number) :- constant(Value, Number).
+stablehlo_number(Value, Number) :-
+    value_detail(Value, "kind", ("stablehlo.broadcast_in_dim"; "stablehlo.convert"; "stablehlo.reshape")),
+    value_detail(Value, "operands", (Number,)).
 
 stablehlo_reduction(add, reduce_sum; mul, reduce_prod; maximum, reduce_max; minimum, reduce_min).
 means(Op, Name) :-

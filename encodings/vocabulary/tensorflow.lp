@@ -4,7 +4,7 @@
 ignored_in(tensorflow, ("T"; "U"; "Ta"; "Tb"; "Tout"; "TArgs"; "Tidx"; "Tdim"; "Tperm"; "Tshape"; "Tlen"; "Taxis")).
 ignored_in(tensorflow, ("Tindices"; "Tparams"; "Tmultiples"; "Tpaddings"; "Index"; "index_type"; "out_type"; "dtype")).
 ignored_in(tensorflow, ("N"; "num"; "num_split"; "num_args"; "grad_a"; "grad_b"; "grad_x"; "grad_y")).
-ignored_in(tensorflow, ("use_cudnn_on_gpu"; "is_filter_const"; "workspace_enabled"; "validate_indices")).
+ignored_in(tensorflow, ("use_cudnn_on_gpu"; "is_filter_const"; "validate_indices")).
 
 % A name that starts with an underscore is a note of the runtime's. The backquote is the next character.
 accounts(Op, Key) :- dialect(Op, tensorflow), has(Op, Key, _), "_" < Key, Key < "`".
@@ -41,11 +41,11 @@ ignores("Einsum", "equation").
 %%% Convolutions
 
 % A depthwise filter is [height, width, channels, multiplier]. With those two joined it is one for groups.
-tf_convolution(("Conv2D"; "Conv3D"; "_FusedConv2D"; "_FusedConv3D"; "_MklNativeConv2DWithBias"), in(1)).
+tf_convolution(("Conv2D"; "Conv3D"; "_FusedConv2D"; "_FusedConv3D"), in(1)).
 tf_convolution(Kind, with((reshape, with((reshape, in(1)), flattens, (2, 3))), unsqueezes, (2,))) :- tf_depthwise(Kind).
 tf_depthwise("DepthwiseConv2dNative"; "_FusedDepthwiseConv2dNative").
-spells(Kind, (conv, in(0), Filter)) :- tf_convolution(Kind, Filter), not tf_fuses(Kind).
-spells("_MklNativeConv2DWithBias", conv).
+tf_convolves(Op, (conv, in(0), Filter)) :- is(Op, Kind), tf_convolution(Kind, Filter).
+means(Op, Term) :- tf_convolves(Op, Term), not has(Op, "fused_ops", _).
 
 % The result's sizes only settle what the strides leave open.
 tf_transposed("Conv2DBackpropInput"; "Conv3DBackpropInputV2").
@@ -118,10 +118,8 @@ ignores("BiasAdd", "data_format").
 
 % A fused op lists the steps that follow its own work. Each step takes the next of the op's operands that it needs.
 % tf_done(Op, Count, Term, Next): after so many steps it has computed this, and has come to that operand.
-tf_fuses("_FusedMatMul"; "_MklFusedBatchMatMulV2"; "_FusedConv2D"; "_FusedConv3D"; "_FusedDepthwiseConv2dNative").
-tf_fuses("_MklNativeConv2DWithBias").
 tf_done(Op, 0, matmul, 2) :- is(Op, ("_FusedMatMul"; "_MklFusedBatchMatMulV2")).
-tf_done(Op, 0, (conv, in(0), Filter), 2) :- is(Op, Kind), tf_convolution(Kind, Filter), has(Op, "fused_ops", _).
+tf_done(Op, 0, Term, 2) :- tf_convolves(Op, Term).
 tf_done(Op, 0, in(0), 1) :- is(Op, "_UnaryOpsComposition").
 tf_step(Op, Count, Step) :- listed(Op, ("fused_ops"; "op_names"), Count, Step).
 tf_step_total(Op, Count) :- has(Op, ("fused_ops"; "op_names"), Steps), element_total(Steps, Count).

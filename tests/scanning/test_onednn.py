@@ -31,7 +31,6 @@ def program(*ops):
         ([DENSE.format("", "hard_swish")], "linear"),
         (["onednn_op.layer_norm %0 %1 %2 begin_norm_axis:1,epsilon:1e-05"], "layer_norm"),
         (["pd_op.silu_ %0 stop_gradient:[false]"], "silu"),
-        (["pd_op.self_dp_attention %0 alpha:0.5,head_number:1"], "attention"),
         (
             [
                 PRODUCT.format("%0 %0", 0.5),
@@ -45,6 +44,25 @@ def program(*ops):
 )
 def test_idioms(ops, idioms):
     assert counts(program(*ops)) == dict.fromkeys(idioms.split(), 1)
+
+
+def test_attention_over_packed_parts():
+    packed, result = "tensor<2x5x3x4x8xf32>", "tensor<2x5x4x8xf32>"
+    graph = logicmatch.load(f"""{{
+      (%0) = "pd_op.data" () {{name:"x"}} : () -> {packed}
+      (%1) = "pd_op.self_dp_attention" (%0) {{alpha:0.5,head_number:4}} : ({packed}) -> {result}
+    }}""")
+    assert counts(graph) == {"attention": 1}
+    assert list(logicmatch.find("ml.attention(q, k, v, scale=0.5)", graph))
+
+
+@pytest.mark.parametrize(("activation", "approximate"), [("gelu_erf", "none"), ("gelu_tanh", "tanh")])
+def test_a_fused_gelu_keeps_its_formula(activation, approximate):
+    graph = program(DENSE.format("", activation))
+    found = {
+        each for each in ("none", "tanh") if list(logicmatch.find(f"ml.gelu(x, approximate='{each}')", graph))
+    }
+    assert found == {approximate}
 
 
 def test_a_dense_layer_keeps_its_rectifier():
