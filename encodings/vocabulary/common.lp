@@ -6,7 +6,7 @@
 %   reads(Op, Index, Value)               an operand that is present; operand_total(Op, Count) counts omitted ones too
 %   gives(Op, Index, Value)               a result; result_total(Op, Count) likewise
 %   has(Op, Key, Term)                    an attribute, defaults included
-%   opset(Op, Version)                    in ONNX
+%   opset(Op, Version)                    in ONNX, for a kind that versioned/1 names
 %   keyword(Op, Name, Index)              in FX, that operand was passed by this name
 %   literal(Op, Index, Term)              in FX, it is a text, or a list of more than whole numbers
 %   applies(Op, Kind)                     the only op of its body, or of the function that it applies
@@ -60,8 +60,8 @@
 % lists(Kind): it makes a list of its operands. omits(Kind): its result stands for an omitted operand.
 % inherits(Kind, Key): such an op sees this attribute of its operands' makers, as a value_detail. The key "kind" is
 % a maker's kind, and "operands" the tuple of its operands' constants, with none for each that is computed.
-% builds_on(Dialect): the rows of that file hold too.
-#defined builds_on/1. #defined prefix/3. #defined lists/1. #defined omits/1. #defined inherits/2.
+% builds_on(Dialect): the rows of that file hold too. versioned(Kind): its row reads opset/2.
+#defined builds_on/1. #defined versioned/1. #defined prefix/3. #defined lists/1. #defined omits/1. #defined inherits/2.
 
 is(Op, Kind) :- kind(Op, Kind).
 is(Op, Other) :- kind(Op, Kind), alias(Kind, Other).

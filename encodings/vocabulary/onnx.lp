@@ -61,10 +61,17 @@ ignores(Kind, "alpha") :- onnx_swishes(Kind).
 
 % Before opset 13 a softmax spans its axis and all after it.
 spells("Softmax", softmax; "LogSoftmax", log_softmax).
+versioned("Softmax").
+versioned("LogSoftmax").
 onnx_softmax("Softmax"; "LogSoftmax").
 onnx_spans(Op) :- is(Op, ("Softmax"; "LogSoftmax")), opset(Op, Version), Version < 13.
 says(Op, axes, (Axis,)) :- is(Op, Kind), onnx_softmax(Kind), not onnx_spans(Op), given(Op, "axis", Axis).
 ignores(Kind, "axis") :- onnx_softmax(Kind).
+
+% Facts before version 3 do not hold the opset. Every opset agrees on the last axis.
+left_out(Op, "opset", "unknown") :-
+    is(Op, ("Softmax"; "LogSoftmax")), dialect(Op, onnx), not opset(Op, _), given(Op, "axis", Axis), Axis != -1,
+    not input_rank(Op, Axis + 1).
 
 says(Op, axes, from(Axis)) :- onnx_spans(Op), given(Op, "axis", Axis), Axis != -1.
 says(Op, axes, (-1,)) :- onnx_spans(Op), given(Op, "axis", -1).
@@ -109,6 +116,7 @@ spells("InstanceNormalization", (instance_norm, in(0), in(1), in(2), "epsilon"))
 spells("GroupNormalization", (group_norm, in(0), in(1), in(2), "epsilon")).
 renames("GroupNormalization", "num_groups", groups).
 ignores("GroupNormalization", "stash_type").
+versioned("GroupNormalization").
 left_out(Op, "scale", "for each group") :- is(Op, "GroupNormalization"), opset(Op, Version), Version < 21.
 
 % Before opset 14, a batch norm is in training if it gives its statistics.

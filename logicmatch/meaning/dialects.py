@@ -14,7 +14,6 @@ SHARED = (operations.FILE, "vocabulary/common.lp", "vocabulary/nodes.lp")
 
 # These give their ops names with no prefix, so a graph can use only one of them.
 _OF_FORMAT = {"onnx": "onnx", "graphdef": "tensorflow", "hlo": "hlo", "relay": "relay", "tflite": "tflite"}
-_BUILDS_ON = {"torch_mlir": "aten"}
 
 
 class Vocabulary(NamedTuple):
@@ -22,9 +21,10 @@ class Vocabulary(NamedTuple):
 
     files: tuple[str, ...]
     rows: dict[str, tuple[str, str]]
-    words: frozenset[str]  # all that the files quote
+    detail_keys: frozenset[str]  # all that is quoted by the files that read values' details
     lists: frozenset[str]
     omits: frozenset[str]
+    versioned: frozenset[str]
     inherits: dict[str, list[str]]
 
     @property
@@ -52,15 +52,17 @@ def vocabulary_for(graph: Graph) -> Vocabulary:
         rows |= {kind: (name, own) for kind, name in _rows(own, kinds).items()}
     used = {base for _, dialect in rows.values() for base in _with_bases(dialect)}
     files = [_file(dialect) for dialect in sorted(used)]
-    lists, omits, inherits = (
-        [row for file in files for row in _table(file, name)] for name in ("lists", "omits", "inherits")
+    lists, omits, versioned, inherits = (
+        [row for file in files for row in _table(file, name)]
+        for name in ("lists", "omits", "versioned", "inherits")
     )
     return Vocabulary(
         (*SHARED, *files),
         rows,
-        frozenset[str]().union(*map(_words, files)),
+        frozenset[str]().union(*(_words(file) for file in files if "value_detail" in library.encoding(file))),
         frozenset(kind for (kind,) in lists),
         frozenset(kind for (kind,) in omits),
+        frozenset(kind for (kind,) in versioned),
         {kind: [key for each, key in inherits if each == kind] for kind, _ in inherits},
     )
 
@@ -88,8 +90,7 @@ def _rows(dialect: str, kinds: Collection[str]) -> dict[str, str]:
 
 
 def _with_bases(dialect: str) -> list[str]:
-    bases = [base for (base,) in _table(_file(dialect), "builds_on")]
-    return [dialect, *(bases or filter(None, [_BUILDS_ON.get(dialect)]))]
+    return [dialect, *(base for (base,) in _table(_file(dialect), "builds_on"))]
 
 
 def _file(dialect: str) -> str:

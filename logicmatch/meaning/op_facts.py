@@ -47,19 +47,13 @@ def seen_of_op(op: Op, graph: Graph, vocabulary: Vocabulary) -> OpFacts:
     applies = only and vocabulary.rows.get(only, (only,))[0]
     is_fx = dialect in fx_arguments.DIALECTS
     keywords, literals = (fx_arguments.keywords(op), fx_arguments.literals(op)) if is_fx else ((), ())
-    return OpFacts(
-        kind, dialect, tuple(op.attributes.items()), applies, _opset(op, graph), keywords, literals
-    )
-
-
-def _opset(op: Op, graph: Graph) -> int | None:
-    imports = getattr(graph.origin, "opset_import", ())
-    return next((int(each.version) for each in imports if each.domain in ("", "ai.onnx")), None)
+    opset = graph.opset(op) if kind in vocabulary.versioned else None
+    return OpFacts(kind, dialect, tuple(op.attributes.items()), applies, opset, keywords, literals)
 
 
 def seen_of_value(value: Value, graph: Graph, vocabulary: Vocabulary) -> ValueFacts:
-    details = graph.details(value).items() if graph.dialect.details else ()
-    known = tuple([pair for pair in details if pair[0] in vocabulary.words])
+    details = graph.details(value).items() if vocabulary.detail_keys and graph.dialect.details else ()
+    known = tuple([pair for pair in details if pair[0] in vocabulary.detail_keys])
     return ValueFacts(*value.type, setting_in(value), known)
 
 

@@ -3,9 +3,10 @@
 import pytest
 from interpreter import atoms
 from onnx_runs import assert_same_numbers
-from support import ROOT, named, onnx_graph
+from support import ROOT, named, onnx_graph, run
 
 import logicmatch
+from logicmatch.views.inlining import inlined
 
 DUMPS = ROOT / "tests" / "dumps" / "meaning"
 
@@ -95,6 +96,15 @@ def test_a_slice_of_everything_does_nothing_whatever_the_shapes():
         return name
 
     assert (operation(1), operation(2)) == ("identity", "slice")
+
+
+def test_a_softmax_has_the_opset_of_its_function_in_a_view_and_in_saved_facts():
+    graph = logicmatch.load("""<ir_version: 10, opset_import: ["": 13, "own": 1]>
+    g (float[2,3,4] x) => (float[2,3,4] y) { s = Softmax<axis=1>(x) y = own.old(s) }
+    <domain: "own", opset_import: ["": 11]>
+    old (x) => (y) { y = Softmax<axis=1>(x) }""")
+    for each in (graph, logicmatch.load(run("facts", "-", stdin=graph.source.data).out)):
+        assert {atom[3] for atom in atoms(inlined(each), "node_attribute")} == {(1,), ("from", 1)}
 
 
 ONNX_MLIR = """

@@ -20,7 +20,7 @@ QUOTED = set(re.findall(r'"([^"\n]*)"', NO_NAMES.sub("", "".join(map(library.enc
 
 # What attributes hold, and what the rows themselves say.
 VALUES = {"NOTSET", "VALID", "NONE", "up", "constant", "tanh", "elements", "coordinates"}
-VALUES |= {"format", "NCHWc", "for each group"}
+VALUES |= {"format", "NCHWc", "for each group", "unknown"}
 
 
 def schemas_by_kind():
