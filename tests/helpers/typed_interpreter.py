@@ -87,7 +87,7 @@ class TypedInterpreter(Interpreter):
             raise UntoldError
         return numpy.tile(x, repeats)
 
-    def _shape(self, shape, x, entry=slice(None)):  # noqa: B008
+    def _shape(self, shape, x, entry=slice(None)):
         return numpy.array(x.shape)[entry]
 
     def _sum_pool(self, shape, x, tiles=None):
