@@ -8,11 +8,12 @@ from typing import Any
 
 from logicmatch.formats.common.source import Source
 from logicmatch.formats.onnx import tensors
-from logicmatch.formats.onnx.attributes import canonical_domain
+from logicmatch.formats.onnx.attributes import FLOAT, FLOATS, INT, INTS, STRING, STRINGS, canonical_domain
 from logicmatch.ir.digests import digest
 from logicmatch.ir.parts import ELEMENTS, NO_ATTRIBUTES, UNREAD, Attribute, Op, Type, Value
 from logicmatch.ir.tensors import SMALL_ELEMENTS
 
+_PLAIN = frozenset({FLOAT, INT, STRING, FLOATS, INTS, STRINGS})
 _CONSTANT_KEYS = ("value", "sparse_value")
 
 
@@ -74,7 +75,7 @@ def of_op(source: Source, opsets: Mapping[str, int], op: Op) -> dict[str, Attrib
         return {}
     found: dict[str, Attribute] = {}
     for attribute in node.attribute:
-        if op.kind != "Constant" or attribute.name not in _CONSTANT_KEYS:
+        if attribute.type not in _PLAIN and (op.kind != "Constant" or attribute.name not in _CONSTANT_KEYS):
             found |= of_attribute(source, attribute)
     domain = canonical_domain(node.domain)
     for entry in getattr(op.region.function.body.origin, "opset_import", ()):
