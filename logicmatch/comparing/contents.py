@@ -31,4 +31,6 @@ def content(value: Value, with_weights: bool, spell: Callable[[Attribute], str])
         return spell(numbers).encode()
     if not with_weights and is_weight(value):
         return IGNORED
-    return digest(value.tensor) if value.tensor else None
+    held = digest(value.tensor) if value.tensor else None
+    # What a dump leaves out is a weight, however small.
+    return IGNORED if held is None and not with_weights else held

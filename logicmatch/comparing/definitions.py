@@ -77,7 +77,8 @@ def _keys(definition: Definition) -> tuple[str, ...]:
 def _content(definition: Definition, with_weights: bool) -> bytes | None:
     if (value := definition.value) is None or ELEMENTS in definition.attributes:
         return _ELEMENTS_HELD
-    return digest_of(value) if with_weights or not is_weight(value) else IGNORED
+    held = digest_of(value) if with_weights or not is_weight(value) else None
+    return IGNORED if held is None and not with_weights else held
 
 
 def _old_names(

@@ -32,6 +32,9 @@ def uncompared(pairs: Pairs, definitions: Definitions, terms: Terms) -> Iterator
     if unread := _unread(pairs.new) or _unread(pairs.old):
         key, name = unread[0]
         yield f"the `{key}` of `{name}`{f', and {len(unread) - 1:,} more,' * bool(unread[1:])} cannot be read"
+    # Where any node can be fetched, each that both graphs have computes the same, wherever they end.
+    if not terms.dialect.fetches_by_name:
+        yield from dict.fromkeys(side.graph.may_be_cut for side in sides if side.graph.may_be_cut)
     if not terms.with_details and any(_has_details(side.graph) for side in sides):
         yield "facts before version 3 keep no opsets, layouts, shardings, scales, globals or kernels"
 

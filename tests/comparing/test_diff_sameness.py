@@ -111,6 +111,11 @@ def test_what_cannot_be_compared_is_named_and_is_no_pass(diffed):
     assert diffed(variable, variable.replace("VarHandleOp", "VariableV2")).status == 1
 
 
+def test_a_model_that_may_have_lost_its_functions_is_no_pass(diffed):
+    dump = onnx_text("a", "y", "y = local.act(a)")
+    assert diffed(dump, dump).status == 2
+
+
 def test_two_irs_are_never_the_same(diffed):
     hlo = "HloModule m\n\nENTRY e {\n  p = f32[9] parameter(0)\n  ROOT n = f32[9] exponential(p)\n}\n"
     assert diffed(onnx_text("a", "y", "y = Exp(a)"), hlo).status == 2

@@ -55,6 +55,8 @@ library { function {
     attr { name: "T" type: "type" } is_stateful: true }
   node_def { name: "n_e" op: "LeakyRelu" input: "n_a" attr { key: "alpha" value { f: 0.5 } } }
   node_def { name: "n_p" op: "NoOp" }
+  node_def { name: "n_u" op: "Unregistered" input: "n_a" }
+  node_def { name: "n_v" op: "Neg" input: "n_u:first:0" }
   ret { key: "n_r" value: "n_e:activations:0" }
   control_ret { key: "n_p" value: "n_p" }
   attr { key: "_XlaMustCompile" value { b: true } }

@@ -21,7 +21,6 @@ _NO_TITLE = re.compile(
     r"""|[})\]]|```|File ".*", line \d|\S+:\d+: \w*Warning: |Graph signature:|Range constraints:"""
 )
 _FIRST_LINES = 3
-LOST_HEAD = "the log starts inside a module, whose ops up to the next whole one are left out"
 
 
 def is_title(text: str) -> bool:

@@ -35,6 +35,8 @@ def of_op(modules: Sequence[Module], op: Op) -> dict[str, Attribute]:
         found["control_ret"] = True
     if op.region.origin is None and node.name in module.signatures:
         found["signature"] = tuple(sorted(module.signatures[node.name]))
+    if node.guessed_outputs:
+        found["outputs"] = node.guessed_outputs
     for whole in node.whole_attributes:
         found.update(_of_attribute(op, whole))
     return found

@@ -42,6 +42,7 @@ class Node:
     full_type: str = ""  # only from pbtxt
     span: Span = (0, 0)
     ports: Ports | None = None
+    guessed_outputs: tuple[str, ...] = ()  # of an op with no definition: the names that its users ask for
 
 
 @dataclass(slots=True)

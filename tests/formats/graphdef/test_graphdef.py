@@ -172,3 +172,9 @@ def test_without_the_extra_it_says_what_to_install(monkeypatch):
 def test_live_messages():
     assert outline(read(live.to_source(text_format.Parse(CNN, GraphDef())))) == outline(load(CNN))
     assert live.to_source(CNN) is None
+
+
+@pytest.mark.parametrize("rest", ['  op: "Relu"\n}\n', "    }\n  }\n}\n"])
+def test_the_module_that_has_lost_its_head_is_a_fault(rest):
+    graph = load(rest + END + X + END)
+    assert (graph.op_count, "starts inside a module" in str(graph.faults[0])) == (1, True)

@@ -189,6 +189,7 @@ class BodyLinker:
             self._linker.warnings[f"op `{node.kind}` is not registered, so its results' order is a guess"] = (
                 None
             )
+        node.guessed_outputs = tuple(filter(None, sorted(used)))
         ports, count = {}, 0
         for output, length in sorted(used.items()):
             ports[output] = range(count, count + length)

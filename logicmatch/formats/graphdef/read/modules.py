@@ -20,7 +20,7 @@ _NO_VERSIONS = (
 )
 
 
-def link(source: Source, modules: Sequence[Module], warnings: Sequence[str] = ()) -> Graph:
+def link(source: Source, modules: Sequence[Module]) -> Graph:
     linker, log = Linker(source), Log(source)
     for module in modules:
         log.title = module.title
@@ -33,7 +33,7 @@ def link(source: Source, modules: Sequence[Module], warnings: Sequence[str] = ()
             log.fail(fault)
         for name in _missing(linker, module) if len(modules) == 1 else ():
             log.miss(name)
-    log.warnings += [*warnings, *linker.warnings]
+    log.warnings += linker.warnings
     graph = log.graph(
         dialect(modules), lambda: source.error("there is no TensorFlow graph with nodes here"), modules
     )

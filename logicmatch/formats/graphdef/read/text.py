@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from logicmatch.base.errors import DumpError
-from logicmatch.formats.common.log import LOST_HEAD, is_title
+from logicmatch.formats.common.log import is_title, lost_head
 from logicmatch.formats.common.source import LineCounter, Source
 from logicmatch.formats.graphdef.pbtxt import Scanner
 from logicmatch.formats.graphdef.read.fields import GRAPH_FIELDS, FieldReader
@@ -23,12 +23,14 @@ _OUTER_FIELD = re.compile(
 )
 # A graph's first node comes after the `versions` of the last, or after a line of the log.
 _NEXT_GRAPH = re.compile(r"\n(?:versions \{[^}]*+\}\s*+(?=node \{)|(?=(?!node\b)[^\s}#].*+\s*+node \{))")
-_PART_OF_A_NODE = re.compile(r'\A\}|^[ \t]*+(?:(?:op|input): "|(?:attr|node_def) \{)', re.MULTILINE)
+_PART_OF_A_NODE = re.compile(
+    r'\A(?:.*+\n)?\}|^[ \t]*+(?:(?:op|input): "|(?:attr|node_def) \{)|^  \}\n\}\n(?=\Z|versions \{)',
+    re.MULTILINE,
+)
 
 
 def read(source: Source) -> Graph:
-    reader = _Reader(source)
-    return link(source, reader.log(), reader.warnings)
+    return link(source, _Reader(source).log())
 
 
 class _Reader:
@@ -38,7 +40,6 @@ class _Reader:
         self._lines = LineCounter(source.text)
         self._fields = FieldReader(source, self._scanner, self._lines)
         self._modules: list[Module] = []
-        self.warnings: list[str] = []
         self._title_start = 0
         self._resumed = 0  # where the reading last went on after a fault
         self._is_finished = False  # whether a further node starts a new graph
@@ -55,7 +56,7 @@ class _Reader:
                     text, max(text.rfind("\n", 0, scanner.position), self._resumed)
                 )
                 if following and not modules and _PART_OF_A_NODE.search(text, 0, following.start()):
-                    self.warnings.append(LOST_HEAD)
+                    modules.append(Module(fault=lost_head(self._source, fault.line or 1)))
                 else:
                     if self._is_finished or not modules:
                         modules.append(Module(line=fault.line or 1))
@@ -106,7 +107,7 @@ class _Reader:
             return ""
         found = _OUTER_FIELD.search(text, scanner.position)
         end = found.start() if found else len(text)
-        if stray := _PART_OF_A_NODE.search(text, start, end):
+        if stray := _PART_OF_A_NODE.search(text, start if scanner.position else 0, end):
             raise self._source.error_at(stray.start(), "this belongs to a node whose start is missing")
         passed = text[start:end].strip()
         if found is None:
