@@ -234,7 +234,10 @@ def of_definitions(definitions: Definitions) -> Iterator[Change]:
         yield _with_gaps(replace(group[0][0], occurrences=occurrences), [own for _, own in group])
     for is_added, own in enumerate((definitions.removed, definitions.added)):
         for alike in grouped(own, lambda one: one.kind).values():
-            text = _defined(alike[0], [], True) + f" and {len(alike) - 1:,} more" * (len(alike) > 1)
+            unnamed = {} if alike[0].name else alike[0].attributes
+            text = _defined(
+                alike[0], contrasted(unnamed, {}, list(unnamed))[0], True
+            ) + f" and {len(alike) - 1:,} more" * (len(alike) > 1)
             before_text, after_text = ("", text) if is_added else (text, "")
             yield Change(
                 "definition", before_text, after_text, [Occurrence((), ())] * len(alike), is_minor=True

@@ -55,7 +55,7 @@ class _Reader:
                 following = _NEXT_GRAPH.search(
                     text, max(text.rfind("\n", 0, scanner.position), self._resumed)
                 )
-                if following and not modules and _PART_OF_A_NODE.search(text, 0, following.start()):
+                if following and not modules and _PART_OF_A_NODE.search(text, 0, following.start() + 1):
                     modules.append(Module(fault=lost_head(self._source, fault.line or 1)))
                 else:
                     if self._is_finished or not modules:
