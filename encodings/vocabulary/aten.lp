@@ -1,6 +1,6 @@
-% PyTorch's ATen and prims, and the kernels that Inductor calls on a CPU. Read with common.lp.
+% PyTorch's ATen and prims, and the ops of its quantised graphs. Read with common.lp.
 %
-% torch.lp and torch_mlir.lp use these rows too, so no row counts on a setting being an attribute, or on its being there.
+% torch.lp and torch_mlir.lp use these rows too, so a setting may be an attribute, an operand or left out.
 % An op that writes in place has the row of the one that does not: that is true of its result.
 
 % A call may leave the overload out.
@@ -8,8 +8,6 @@ prefix("aten.", "aten.", ".default").
 prefix("aten.", "aten.", ".Tensor").
 prefix("aten.", "aten.", ".int").
 prefix("prims.", "prims.", ".default").
-prefix("mkl.", "mkl.", ".default").
-prefix("mkldnn.", "mkldnn.", ".default").
 prefix("quantized_decomposed.", "quantized_decomposed.", ".default").
 
 %%% Arguments
@@ -375,7 +373,8 @@ renames("aten.group_norm.default", "num_groups", groups; "aten.native_group_norm
 ignores("aten.group_norm.default", "cudnn_enabled"; "aten.native_group_norm.default", ("N"; "C"; "HxW")).
 defaults(("aten.group_norm.default"; "aten.layer_norm.default"), "eps", float("1e-05")).
 
-aten_trailing(("aten.layer_norm.default"; "aten.native_layer_norm.default"), (layer_norm, in(0), "weight", "bias", "eps")).
+aten_trailing(Kind, (layer_norm, in(0), "weight", "bias", "eps")) :-
+    Kind = ("aten.layer_norm.default"; "aten.native_layer_norm.default").
 aten_trailing(("aten.rms_norm.default"; "aten._fused_rms_norm.default"), (rms_norm, in(0), "weight", "eps")).
 aten_takes(("aten.layer_norm.default"; "aten.native_layer_norm.default"), (3, "bias"; 4, "eps")).
 aten_takes(("aten.rms_norm.default"; "aten._fused_rms_norm.default"), (3, "eps")).
@@ -386,8 +385,9 @@ means(Op, with(Term, axes, from(-Count))) :- is(Op, Kind), aten_trailing(Kind, T
 
 % The sizes end where the weight, or its absence, begins.
 aten_list(("aten.layer_norm.default"; "aten.rms_norm.default"), "normalized_shape", varies).
-aten_list("aten.native_layer_norm.default", "normalized_shape", 3; "aten._fused_rms_norm.default", "normalized_shape", 2).
-aten_sizes_up_to(Op, 1) :- is(Op, ("aten.layer_norm.default"; "aten.rms_norm.default")), aten_spread(Op, _, 1).
+aten_list("aten.native_layer_norm.default", "normalized_shape", 3).
+aten_list("aten._fused_rms_norm.default", "normalized_shape", 2).
+aten_sizes_up_to(Op, 1) :- aten_spread(Op, "normalized_shape", 1), aten_is_size(Op, 1).
 aten_sizes_up_to(Op, Index + 1) :- aten_sizes_up_to(Op, Index), aten_is_size(Op, Index + 1).
 aten_length(Op, Last) :-
     aten_sizes_up_to(Op, Last), not aten_is_size(Op, Last + 1), value_dtype(Value, _) : reads(Op, Last + 1, Value).
@@ -529,11 +529,13 @@ means(Op, Operation) :- is(Op, Kind), aten_sized(Kind, Operation, _), not aten_r
 
 % A size of 0 is not a copy here. A lone size that is computed may be a whole shape.
 aten_part(Op, sizes, Place, Size) :- is(Op, Kind), aten_sized(Kind, _, _), aten_entry(Op, Place, Size).
-says(Op, (sizes; repeats), Sizes) :- aten_tuple(Op, sizes, Sizes), not aten_entry(Op, _, 0), #false : Sizes = (value(_),).
+says(Op, (sizes; repeats), Sizes) :-
+    aten_tuple(Op, sizes, Sizes), not aten_entry(Op, _, 0), #false : Sizes = (value(_),).
 
 aten_shaped(("aten.view_as.default"; "aten.reshape_as.default"; "aten.unflatten.int"; "aten.ravel.default"), reshape).
 aten_shaped(("aten.squeeze_copy.default"; "aten._reshape_alias.default"; "prims.split_dim.default"), reshape).
-aten_shaped("aten.squeeze.default", reshape; "aten.expand_as.default", broadcast).
+aten_shaped(("aten.squeeze.default"; "aten.item.default"; "aten._local_scalar_dense.default"), reshape).
+aten_shaped("aten.expand_as.default", broadcast).
 aten_shaped("aten.repeat_interleave.self_int", tile; ("aten.pad.default"; "aten.constant_pad_nd.default"), pad).
 spells(Kind, Operation) :- aten_shaped(Kind, Operation).
 aten_only_first(Op) :- is(Op, Kind), aten_shaped(Kind, _).
@@ -601,7 +603,8 @@ aten_takes(Kind, (1, Name)) :- aten_permute(Kind, Name).
 aten_list(Kind, Name, 0) :- aten_permute(Kind, Name).
 aten_part(Op, permutation, Place, (Axis + Rank) \ Rank) :-
     is(Op, Kind), aten_permute(Kind, _), aten_entry(Op, Place, Axis), aten_entry_total(Op, Rank).
-means(Op, with(transpose, permutation, Axes)) :- aten_tuple(Op, permutation, Axes), aten_entry_total(Op, Rank), Rank <= 5.
+means(Op, with(transpose, permutation, Axes)) :-
+    aten_tuple(Op, permutation, Axes), aten_entry_total(Op, Rank), Rank <= 5.
 means(Op, with(transpose, permutation, Axes)) :-
     is(Op, Kind), aten_permute(Kind, Name), given(Op, Name, Axes), element_total(Axes, Rank), Rank > 5.
 
@@ -672,7 +675,7 @@ aten_only_first(Op) :- aten_splits(Op).
 % Sizes that are computed may have been spread over the place of the axis, unless that is an attribute.
 aten_split_axis(Op, Axis) :- aten_splits(Op), has(Op, "dim", Axis).
 aten_split_axis(Op, Axis) :- aten_splits(Op), given(Op, "dim", Axis), not aten_unclear(Op).
-aten_unclear(Op) :- aten_splits(Op), reads(Op, 2, _), not given(Op, in(1), _).
+aten_unclear(Op) :- aten_splits(Op), reads(Op, 2, _), is_computed(Op, in(Index)), Index > 0.
 aten_whole_size(Op, Size) :-
     aten_split_axis(Op, Axis), input_rank(Op, Rank), reads(Op, 0, Value), value_size(Value, (Axis + Rank) \ Rank, Size).
 
@@ -680,10 +683,15 @@ aten_sizes(Op, Sizes) :- aten_splits(Op), given(Op, ("split_size"; "split_sizes"
 aten_step(Op, Size) :- aten_splits(Op), given(Op, "split_size", Size), not element_total(Size, _), not aten_unclear(Op).
 aten_step(Op, (Whole + Count - 1) / Count) :- given(Op, "chunks", Count), aten_whole_size(Op, Whole).
 aten_step(Op, Whole / Count) :- given(Op, "sections", Count), aten_whole_size(Op, Whole), Whole \ Count = 0.
+aten_step(Op, Size) :-
+    aten_splits(Op), is_computed(Op, "split_size"), aten_is_size(Op, 1), not aten_unclear(Op),
+    aten_split_axis(Op, Axis), gives(Op, 0, First), value_rank(First, Rank),
+    value_size(First, (Axis + Rank) \ Rank, Size), Size < ().
 aten_step(Op, 1) :- aten_unbinds(Op).
 aten_bounds(Op, Index, Index * Size, (Index + 1) * Size) :- aten_step(Op, Size), gives(Op, Index, _).
 aten_bounds(Op, Index, Start, Start + Size) :-
-    aten_sizes(Op, Sizes), element(Sizes, Index, Size), Start = #sum { Each, At : element(Sizes, At, Each), At < Index }.
+    aten_sizes(Op, Sizes), element(Sizes, Index, Size),
+    Start = #sum { Each, At : element(Sizes, At, Each), At < Index }.
 
 aten_pieces(Op, Count) :- aten_sizes(Op, Sizes), element_total(Sizes, Count).
 aten_pieces(Op, (Whole + Size - 1) / Size) :- aten_step(Op, Size), aten_whole_size(Op, Whole).
@@ -697,14 +705,17 @@ aten_result(Op, Index) :- aten_splits(Op), gives(Op, Index, _), not dialect(Op, 
 aten_cut(Op, Index, (Axis, Start, Stop, 1)) :- aten_bounds(Op, Index, Start, Stop), aten_split_axis(Op, Axis).
 aten_piece(Op, Index, with(slice, piece, (Axis, Index, Count))) :-
     aten_result(Op, Index), aten_split_axis(Op, Axis), aten_pieces(Op, Count).
+aten_piece(Op, Index, with(slice, piece, (Axis, Index, unknown))) :-
+    aten_result(Op, Index), aten_split_axis(Op, Axis), not aten_pieces(Op, _).
 aten_piece(Op, Index, with(slice, piece, (unknown, Index, unknown))) :-
-    aten_result(Op, Index), #false : aten_split_axis(Op, _), aten_pieces(Op, _).
+    aten_result(Op, Index), not aten_split_axis(Op, _).
 means(Op, Index, with(Term, cut, Cut)) :- aten_piece(Op, Index, Term), aten_cut(Op, Index, Cut).
 means(Op, Index, Term) :- aten_piece(Op, Index, Term), not aten_cut(Op, Index, _).
 
 %%% Joins
 
-aten_join("aten.cat.default"; "aten.concat.default"; "aten.concatenate.default"; "aten.stack.default"; "prims.cat.default").
+aten_join("aten.cat.default"; "aten.concat.default"; "aten.concatenate.default").
+aten_join("aten.stack.default"; "prims.cat.default").
 aten_takes(Kind, (0, "tensors"; 1, "dim")) :- aten_join(Kind).
 aten_list(Kind, "tensors", varies) :- aten_join(Kind).
 defaults(Kind, "dim", 0) :- aten_join(Kind).
@@ -735,66 +746,3 @@ spells(("aten.view_as_complex.default"; "aten.view_as_complex_copy.default"), as
 spells(("aten.view_as_real.default"; "aten.view_as_real_copy.default"), as_real).
 spells(("aten._assert_tensor_metadata.default"; "aten._assert_scalar.default"), nothing).
 opaque("higher_order.triton_kernel_wrapper_functional"; "higher_order.executorch_call_delegate").
-
-%%% Inductor's kernels for a CPU
-
-% The weight is there twice, packed and as it was.
-aten_takes("mkl._mkl_linear.default", (1, "MKL_W"; 2, "ORI_W"; 3, "B"; 4, "batch_size")).
-spells("mkl._mkl_linear.default", plus(with((matmul, in(0), "ORI_W"), transpose_b, 1), "B")).
-ignores("mkl._mkl_linear.default", ("MKL_W"; "batch_size")).
-
-% A packed weight keeps its shape.
-aten_packs("mkldnn._reorder_linear_weight.default"; "mkldnn._reorder_convolution_weight.default").
-spells(Kind, identity) :- aten_packs(Kind).
-aten_only_first(Op) :- is(Op, Kind), aten_packs(Kind).
-
-aten_takes("mkldnn._linear_pointwise.default", (0, "X"; 1, "W"; 2, "B"; 3, "attr"; 4, "scalars"; 5, "algorithm")).
-aten_takes("mkldnn._linear_pointwise.binary", (0, "X"; 1, "other"; 2, "W"; 3, "B"; 4, "attr")).
-aten_takes(
-    "mkldnn._convolution_pointwise.default",
-    (0, "X"; 1, "W"; 2, "B"; 3, "padding"; 4, "stride"; 5, "dilation"; 6, "groups"; 7, "attr"; 8, "scalars";
-     9, "algorithm")
-).
-aten_takes(
-    "mkldnn._convolution_transpose_pointwise.default",
-    (0, "X"; 1, "W"; 2, "B"; 3, "padding"; 4, "output_padding"; 5, "stride"; 6, "dilation"; 7, "groups"; 8, "attr";
-     9, "scalars"; 10, "algorithm")
-).
-aten_takes("mkldnn._convolution_pointwise.binary", (0, "X"; 1, "other")).
-aten_takes("mkldnn._convolution_pointwise_.binary", (0, "other"; 1, "X")).
-aten_takes(
-    ("mkldnn._convolution_pointwise.binary"; "mkldnn._convolution_pointwise_.binary"),
-    (2, "W"; 3, "B"; 4, "padding"; 5, "stride"; 6, "dilation"; 7, "groups"; 8, "binary_attr"; 9, "alpha";
-     10, "unary_attr"; 11, "unary_scalars"; 12, "unary_algorithm")
-).
-aten_slides(Kind) :- aten_takes(Kind, (_, "W")), aten_takes(Kind, (_, "groups")).
-assumes(("mkldnn._convolution_pointwise.binary"; "mkldnn._convolution_pointwise_.binary"), "alpha", 1).
-
-% aten_fuses(Kind, Term, Binary, Unary): what it works out first, and the settings that name its further steps.
-aten_fuses("mkldnn._linear_pointwise.default", plus(with((matmul, "X", "W"), transpose_b, 1), "B"), none, "attr").
-aten_fuses("mkldnn._linear_pointwise.binary", plus(with((matmul, "X", "W"), transpose_b, 1), "B"), "attr", none).
-aten_fuses("mkldnn._convolution_pointwise.default", (conv, "X", "W", "B"), none, "attr").
-aten_fuses("mkldnn._convolution_transpose_pointwise.default", (conv_transpose, "X", "W", "B"), none, "attr").
-aten_fuses(
-    ("mkldnn._convolution_pointwise.binary"; "mkldnn._convolution_pointwise_.binary"),
-    (conv, "X", "W", "B"), "binary_attr", "unary_attr"
-).
-aten_joined(Op, Term, Unary) :- is(Op, Kind), aten_fuses(Kind, Term, none, Unary).
-aten_joined(Op, (Operation, Term, "other"), Unary) :-
-    is(Op, Kind), aten_fuses(Kind, Term, Binary, Unary), given(Op, Binary, Name),
-    (Name, Operation) = ("add", add; "sub", sub; "mul", mul; "div", div).
-accounts(Op, ("attr"; "binary_attr"; "unary_attr"; "scalars"; "unary_scalars"; "algorithm"; "unary_algorithm")) :-
-    aten_joined(Op, _, _).
-
-aten_then(Op, Name, Term) :- aten_joined(Op, Term, Unary), given(Op, Unary, Name).
-aten_then(Op, "none", Term) :- aten_joined(Op, Term, Unary), not is_present(Op, Unary).
-aten_scalar(Op, Place, Number) :- aten_then(Op, _, _), listed(Op, ("scalars"; "unary_scalars"), Place, Number).
-activates(Op, Activation, Term) :-
-    aten_then(Op, Name, Term),
-    (Name, Activation) = ("none", none; "relu", relu; "sigmoid", sigmoid; "tanh", tanh; "swish", silu; "gelu", gelu;
-                          "hardswish", hard_swish).
-says(Op, approximate, "tanh") :- aten_then(Op, "gelu", _), given(Op, ("algorithm"; "unary_algorithm"), "tanh").
-means(Op, with((hard_sigmoid, Term), alpha, float("0.16666667"))) :- aten_then(Op, "hardsigmoid", Term).
-means(Op, with((leaky_relu, Term), alpha, Slope)) :- aten_then(Op, "leaky_relu", Term), aten_scalar(Op, 0, Slope).
-means(Op, (clip, Term, lit(Low), lit(High))) :-
-    aten_then(Op, "hardtanh", Term), aten_scalar(Op, 0, Low), aten_scalar(Op, 1, High).

@@ -189,8 +189,7 @@ relax_picks(Op, Axis, Index, Rank) :-
 means(Op, with(slice, cut, (Axis, Index, Index + 1, 1))) :- relax_picks(Op, Axis, Index, _).
 says(Op, drops, (Axis,)) :- relax_picks(Op, Axis, _, 0).
 accounts(Op, (in(1); "axis"; "mode")) :- relax_picks(Op, _, _, _).
-means(Op, gather) :- is(Op, "relax.take"), given(Op, "axis", _), not relax_picks(Op, _, _, _).
-means(Op, (gather, with((reshape, in(0)), sizes, (-1,)), in(1))) :- is(Op, "relax.take"), not given(Op, "axis", _).
+means(Op, gather) :- is(Op, "relax.take"), not relax_picks(Op, _, _, _).
 assumes("relax.take", "mode", ("fast"; "wrap")).
 spells("relax.gather_elements", with(gather, indexing, "elements")).
 spells("relax.gather_nd", with(gather, indexing, "coordinates")).

@@ -38,7 +38,8 @@ assumes(Kind, "kernel_layout", ("IOW"; "IOHW"; "IODHW")) :- relay_convolves(Kind
 % A result has the layout of the data, unless it is given another.
 relay_channels(("NCW"; "NCHW"; "NCDHW"), 1; ("NWC"; "NHWC"; "NDHWC"), -1).
 relay_layout(Op, Layout) :- is(Op, Kind), relay_convolves(Kind, _), has(Op, "out_layout", Layout), Layout != "".
-relay_layout(Op, Layout) :- is(Op, Kind), relay_convolves(Kind, _), has(Op, "data_layout", Layout), has(Op, "out_layout", "").
+relay_layout(Op, Layout) :-
+    is(Op, Kind), relay_convolves(Kind, _), has(Op, "data_layout", Layout), has(Op, "out_layout", "").
 says(Op, channel_axis, Axis) :- relay_layout(Op, Layout), relay_channels(Layout, Axis).
 says(Op, channel_axis, unknown) :- relay_layout(Op, Layout), not relay_channels(Layout, _).
 accounts(Op, "data_layout") :- relay_layout(Op, Layout), has(Op, "data_layout", Layout), relay_channels(Layout, _).
@@ -65,8 +66,9 @@ ignores("nn.bias_add", "axis").
 %%% Quantised ops
 
 % A product lists its tensors, their zero points and then their scales.
+relay_integer(("qnn.dense"; "qnn.batch_matmul"), matmul; "qnn.conv2d", conv; "qnn.conv2d_transpose", conv_transpose).
 relay_quantised(Kind, (Operation, real(in(0), in(4), in(2)), real(in(1), in(5), in(3)))) :-
-    (Kind, Operation) = (("qnn.dense"; "qnn.batch_matmul"), matmul; "qnn.conv2d", conv; "qnn.conv2d_transpose", conv_transpose).
+    relay_integer(Kind, Operation).
 
 % The others list their tensors, and then the scale and the zero point of each and of the result.
 relay_quantised(Kind, (Operation, real(in(0), in(2), in(3)), real(in(1), in(4), in(5)))) :-
@@ -114,7 +116,8 @@ says(Op, axes, (Axis,)) :- relay_axes(Op, Axis), Axis < ().
 says(Op, axes, unknown) :- relay_reduces(Op), given(Op, "axis", _), not relay_axes(Op, _).
 
 relay_pool(("nn.max_pool1d"; "nn.max_pool2d"; "nn.max_pool3d"; "nn.global_max_pool2d"), max_pool).
-relay_pool(("nn.avg_pool1d"; "nn.avg_pool2d"; "nn.avg_pool3d"; "nn.global_avg_pool2d"; "nn.adaptive_avg_pool2d"), avg_pool).
+relay_pool(("nn.avg_pool1d"; "nn.avg_pool2d"; "nn.avg_pool3d"; "nn.global_avg_pool2d"), avg_pool).
+relay_pool("nn.adaptive_avg_pool2d", avg_pool).
 spells(Kind, Operation) :- relay_pool(Kind, Operation).
 assumes(Kind, "layout", Layout) :- relay_pool(Kind, _), relay_channels(Layout, 1).
 assumes(Kind, ("strides"; "dilation"), ones) :- relay_pool(Kind, _).
@@ -155,7 +158,8 @@ ignores(("reshape"; "dyn.reshape"), (in(1); "newshape"; "allowzero")).
 ignores("reshape_like", (in(1); "lhs_begin"; "lhs_end"; "rhs_begin"; "rhs_end")).
 renames("squeeze", "axis", squeezes).
 renamed(Op, "axis", unsqueezes) :- is(Op, "expand_dims"), has(Op, "num_newaxis", 1).
-relay_new_axes(Op, Count, First) :- is(Op, "expand_dims"), has(Op, "num_newaxis", Count), has(Op, "axis", First), First >= 0.
+relay_new_axes(Op, Count, First) :-
+    is(Op, "expand_dims"), has(Op, "num_newaxis", Count), has(Op, "axis", First), First >= 0.
 relay_new_axes(Op, Count, Last - Count + 1) :-
     is(Op, "expand_dims"), has(Op, "num_newaxis", Count), has(Op, "axis", Last), Last < 0.
 says(Op, unsqueezes, (First, First + 1)) :- relay_new_axes(Op, 2, First).
@@ -193,7 +197,8 @@ ignores("reverse", "axis").
 
 % The printer may put a reference to its metadata in place of a number, and then nothing is known.
 relay_unread(Op) :-
-    is(Op, "strided_slice"), listed(Op, ("begin"; "end"; "strides"; "axes"), _, Term), Term >= (), #false : Term = int(_).
+    is(Op, "strided_slice"), listed(Op, ("begin"; "end"; "strides"; "axes"), _, Term), Term >= (),
+    #false : Term = int(_).
 relay_cut(Op, Place, Start, Limit) :-
     is(Op, "strided_slice"), listed(Op, "begin", Place, Start), listed(Op, "end", Place, Limit), not relay_unread(Op).
 relay_cut_axis(Op, Place, Axis) :- relay_cut(Op, Place, _, _), listed(Op, "axes", Place, Axis).

@@ -15,8 +15,8 @@ prefix("torch._C._special.", "aten.", ".default").
 
 % Python takes numpy's names for some keywords.
 torch_synonym("axis", "dim"; "keepdims", "keepdim"; "split_size_or_sections", "split_size").
-given(Op, Name, Term) :- dialect(Op, torch), torch_synonym(Other, Name), has(Op, Other, Term), Term != none.
-accounts(Op, Other) :- dialect(Op, torch), torch_synonym(Other, Name), aten_place(Op, Name, _).
+has(Op, Name, Term) :- dialect(Op, torch), torch_synonym(Other, Name), has(Op, Other, Term).
+ignored_in(torch, Other) :- torch_synonym(Other, _).
 
 %%% Arithmetic
 
@@ -157,9 +157,9 @@ torch_index(Op, Place, Entry) :-
 
 % Only types tell a tensor from a tuple, and a tuple of numbers, which drops axes, from a list, which picks rows.
 torch_index(Op, Place, Number) :-
-    torch_indexes(Op), not literal(Op, 1, _), aten_is_size(Op, 1), listed(Op, in(1), Place, Number), input_rank(Op, Rank),
-    gives(Op, 0, Value), value_rank(Value, Rank - Count), Count = #count { Each : listed(Op, in(1), Each, _) }, Count > 0,
-    value_rank(Indices, 0) : reads(Op, 1, Indices), Count = 1.
+    torch_indexes(Op), not literal(Op, 1, _), aten_is_size(Op, 1), listed(Op, in(1), Place, Number),
+    Count = #count { Each : listed(Op, in(1), Each, _) }, input_rank(Op, Rank), gives(Op, 0, Value),
+    value_rank(Value, Rank - Count).
 
 torch_entry(Op, Place, number) :- torch_index(Op, Place, Number), Number < ().
 torch_entry(Op, Place, range) :- torch_index(Op, Place, ("slice", _, _, _)).
@@ -185,7 +185,8 @@ torch_or(none, Default, Default) :- Default = (0; end; 1).
 torch_cut(Op, (Axis, First, Last, Stride)) :-
     torch_range(Op, Axis, Start, Stop, Step), torch_or(Start, 0, First), torch_or(Stop, end, Last),
     torch_or(Step, 1, Stride), (First, Last, Stride) != (0, end, 1).
-torch_cut(Op, (Axis, Number, Number + 1, 1)) :- torch_axis(Op, before, Place, Axis), torch_index(Op, Place, Number), Number != -1.
+torch_cut(Op, (Axis, Number, Number + 1, 1)) :-
+    torch_axis(Op, before, Place, Axis), torch_index(Op, Place, Number), Number != -1.
 torch_cut(Op, (Axis, -1, end, 1)) :- torch_axis(Op, before, Place, Axis), torch_index(Op, Place, -1).
 says(Op, cut, Cut) :- torch_cut(Op, Cut).
 

@@ -25,7 +25,8 @@ inherits("torch.prim.ListUnpack", "kind").
 inherits("torch.prim.ListUnpack", "operands").
 torch_mlir_unpacks(Op, Kind, Axis) :-
     is(Op, "torch.prim.ListUnpack"), reads(Op, 0, List), value_detail(List, "kind", Kind),
-    value_detail(List, "operands", Settings), element_total(Settings, Count), element(Settings, Count - 1, Axis), Axis < ().
+    value_detail(List, "operands", Settings), element_total(Settings, Count), element(Settings, Count - 1, Axis),
+    Axis < ().
 splits(Op, in(0), Axis) :- torch_mlir_unpacks(Op, Kind, Axis), aten_split(Kind, _).
 means(Op, Index, with(with(slice, cut, (Axis, Index, Index + 1, 1)), drops, (Axis,))) :-
     torch_mlir_unpacks(Op, "aten.unbind.int", Axis), gives(Op, Index, _).

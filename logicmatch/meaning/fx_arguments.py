@@ -8,7 +8,7 @@ from collections.abc import Iterator
 
 from logicmatch.ir.parts import Attribute, Op, Value
 
-DIALECTS = ("aten", "torch")
+DIALECTS = ("aten", "inductor", "torch")
 
 # A value that is passed by keyword leaves its name as the attribute. These hold a text of their own.
 _TEXTS = re.compile(
