@@ -61,6 +61,7 @@ activates(Op, Activation, Term) :-
                           "hardswish", hard_swish).
 says(Op, approximate, "tanh") :- inductor_then(Op, "gelu", _), given(Op, ("algorithm"; "unary_algorithm"), "tanh").
 means(Op, with((hard_sigmoid, Term), alpha, float("0.16666667"))) :- inductor_then(Op, "hardsigmoid", Term).
-means(Op, with((leaky_relu, Term), alpha, Slope)) :- inductor_then(Op, "leaky_relu", Term), inductor_scalar(Op, 0, Slope).
+means(Op, with((leaky_relu, Term), alpha, Slope)) :-
+    inductor_then(Op, "leaky_relu", Term), inductor_scalar(Op, 0, Slope).
 means(Op, (clip, Term, lit(Low), lit(High))) :-
     inductor_then(Op, "hardtanh", Term), inductor_scalar(Op, 0, Low), inductor_scalar(Op, 1, High).

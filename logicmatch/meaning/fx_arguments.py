@@ -11,9 +11,8 @@ from logicmatch.ir.parts import Attribute, Op, Value
 DIALECTS = ("aten", "inductor", "torch")
 
 # A value that is passed by keyword leaves its name as the attribute. These hold a text of their own.
-_TEXTS = re.compile(
-    r"\w*(?:dtype|device|layout|format|mode|attr|algorithm|msg)|approximate|equation|padding|reduction|p|ord"
-)
+_TEXTS = re.compile(r"\w*(?:dtype|device|layout|format|mode|attr|algorithm|msg)|approximate|equation|padding")
+_NORMS = ("fro", "nuc")
 _SLICE = re.compile(r"slice(\(.*\))")
 
 
@@ -23,7 +22,7 @@ def keywords(op: Op) -> tuple[tuple[str, int], ...]:
         name
         for name, setting in op.attributes.items()
         for items in [setting if isinstance(setting, tuple) else (setting,)]
-        if not _TEXTS.fullmatch(name) and any(isinstance(item, str) for item in items)
+        if not _TEXTS.fullmatch(name) and any(isinstance(item, str) and item not in _NORMS for item in items)
         for _ in items
     ]
     first = len(op.operands) - len(names)
