@@ -72,7 +72,7 @@ ops.mkldnn._linear_pointwise(x, m, v, 'hardtanh', [-0.5, 1], ''); ops.mkldnn._li
 ops.mkldnn._linear_pointwise(x, m, v, 'leaky_relu', [0.3], '')
 ops.mkldnn._linear_pointwise(x, m, v, 'hardsigmoid', [], '')
 ops.mkldnn._convolution_pointwise(x, k, v, [0, 0], [1, 1], [1, 1], 2, 'hardswish', [], '')
-ops.mkldnn._convolution_pointwise.binary(x, y[..., :2, :2], k, v, [0, 0], [1, 1], [1, 1], 2, 'add', None, 'relu', [], None)
+ops.mkldnn._convolution_pointwise.binary(x, y[..., 2:, 2:], k, v, [0, 0], [1, 1], [1, 1], 2, 'add', 1, 'relu', [], '')
 ops.prims.prepare_softmax_online(x, 1)[0]; ops.prims.prepare_softmax_online(x, 2)[1]; ops.prims.fma(x, y, x)
 ops.prims.sum(x, [0, 2]); ops.prims.var(x, [1], correction=0); ops.prims.broadcast_in_dim(m, [4, 4, 4], [0, 2])
 ops.prims.transpose(x, [1, 2, 0, 3]); ops.prims.collapse_view(x, 1, 2); ops.prims.cat([x, y], 1); ops.prims.rev(x, [1])
