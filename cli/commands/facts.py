@@ -22,7 +22,7 @@ def command(dump: str, portable: bool, output: str, reading: Reading) -> None:
     """
     graph = options.load_dump(dump, reading)
     if portable:
-        from logicmatch.views.portable.view import plain_view
+        from logicmatch.meaning.view import plain_view
 
         graph = plain_view(graph)
     options.emit(facts_text(graph).encode(), output)

@@ -10,8 +10,7 @@ from logicmatch.ir.graph import Graph
 from logicmatch.ir.parts import Op
 from logicmatch.patterns.model import Pattern
 from logicmatch.scanning.instance import Instance
-from logicmatch.scanning.job import formula_of
-from logicmatch.views.portable.vocabulary import files_of_irs
+from logicmatch.meaning.dialects import dialects
 
 from .matches import match_text
 from .terminal import Paint, counted
@@ -39,7 +38,13 @@ def table(found: Sequence[Instance], graph: Graph, paint: Paint) -> list[str]:
         mark, colour = ("*", "yellow") if spelled else (" ", None)
         name = paint(f"{mark} {idiom:<{width}}", colour, bold=bool(spelled))
         counts = f"{_count(len(instances) - len(spelled)):>5}  {paint(f'{_count(len(spelled)):>11}', colour, True)}"
-        lines.append(f"{name}  {counts}  {_place((spelled or instances)[0].op, graph, paint)}")
+        inexact = sum(not instance.exact for instance in instances)
+        doubt = paint(f"  ({inexact:,} not exact)", "yellow") if inexact else ""
+        lines.append(f"{name}  {counts}  {_place((spelled or instances)[0].op, graph, paint)}{doubt}")
+    if not all(instance.exact for instance in found):
+        can_infer = graph.format == "onnx" and not graph.reading.get("infer")
+        advice = " --infer may find the shapes." if can_infer else ""
+        lines.append(paint(f"  not exact: the dump states too little to follow every axis and setting.{advice}", dim=True))
     return lines
 
 
@@ -60,7 +65,8 @@ def _place(op: Op, graph: Graph, paint: Paint) -> str:
 def each(found: Sequence[Instance], graph: Graph, paint: Paint) -> Iterator[str]:
     for instance in found:
         heading, _, rest = match_text(instance.match, graph, paint).partition("\n")
-        yield f"{heading}, {'fused' if instance.fused else paint('spelled out', 'yellow', True)}\n{rest}"
+        how = "fused" if instance.fused else paint("spelled out", "yellow", True)
+        yield f"{heading}, {how}{'' if instance.exact else paint(', not exact', 'yellow')}\n{rest}"
 
 
 def listing(own: Sequence[Pattern], paint: Paint) -> Iterator[str]:
@@ -68,7 +74,7 @@ def listing(own: Sequence[Pattern], paint: Paint) -> Iterator[str]:
     yield paint("Idioms: @NAME is a pattern, and ml.NAME(...) an op of one", bold=True)
     usages = {name: _usage(name, known.idioms) for name in known.idioms}
     width = max(map(len, usages.values()))
-    yield from (f"  {usage:<{width}}  {formula_of(name)}" for name, usage in usages.items())
+    yield from (f"  {usage:<{width}}  {known.formulas[name]}" for name, usage in usages.items())
     if own:
         yield "\n" + paint("From --catalogue", bold=True)
         yield from (f"  {paint(pattern.name)}  {paint(pattern.span.file or '', dim=True)}" for pattern in own)
@@ -81,8 +87,8 @@ def listing(own: Sequence[Pattern], paint: Paint) -> Iterator[str]:
         text = "  ".join(_usage(name, signatures).replace(" ", "\xa0") for name in signatures)
         yield textwrap.fill(text, _WIDTH, initial_indent="  ", subsequent_indent="  ").replace("\xa0", " ")
     yield "\n" + paint(f"Vocabularies, in {library.path_of('vocabulary')}", bold=True)
-    for file in files_of_irs():
-        yield f"  {file.removeprefix('vocabulary/'):<14} {library.summary(file)}"
+    for name in dialects():
+        yield f"  {name + '.lp':<15} {library.summary(f'vocabulary/{name}.lp')}"
 
 
 def _usage(name: str, signatures: Mapping[str, tuple[str, ...]]) -> str:

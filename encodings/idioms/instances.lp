@@ -60,15 +60,13 @@ route(Id, Condition, Value, Path) :- part(Id, mask, Mask), choice(Value, Mask, _
 % A part is the last value that all of its routes share. If they start from copies, each copy is one.
 copy_read(Id, Origin) :- subject(Id, Class), route(Id, Origin, Reader, Path), class(Origin, Class), not is_transparent(Origin).
 has_copies(Id) :- copy_read(Id, First), copy_read(Id, Second), First != Second.
-before_entry(Id, subject, Origin) :- copy_read(Id, Origin).
-before_entry(Id, Name, Origin) :- detailed, part(Id, Name, Origin), Origin != none.
-leads_on(Id, Name, Value, View) :-
-    before_entry(Id, Name, Value), route(Id, Value, View, Path), is_transparent(View), not has_copies(Id).
-forks(Id, Value) :- route(Id, Value, View, Path), is_transparent(View), route(Id, Value, Other, Again), Other != View, not is_shared_part(Id, Value).
-is_shared_part(Id, Origin) :- part(Id, First, Origin), part(Id, Second, Origin), First < Second.
-before_entry(Id, Name, View) :- leads_on(Id, Name, Value, View), not forks(Id, Value).
-goes_on(Id, Name, Value) :- leads_on(Id, Name, Value, View), not forks(Id, Value).
-enters(Id, Name, Value) :- before_entry(Id, Name, Value), not goes_on(Id, Name, Value).
+viewed_by(Id, Value, View) :- route(Id, Value, View, Path), is_transparent(View).
+forks(Id, Value) :- viewed_by(Id, Value, View), route(Id, Value, Other, Path), Other != View.
+only_view(Id, Value, View) :- viewed_by(Id, Value, View), not forks(Id, Value).
+before_entry(Id, Origin) :- copy_read(Id, Origin).
+before_entry(Id, View) :- before_entry(Id, Value), only_view(Id, Value, View), not has_copies(Id).
+enters(Id, Value) :- before_entry(Id, Value), not only_view(Id, Value, _).
+enters(Id, Origin) :- has_copies(Id), copy_read(Id, Origin).
 
 %%% Routes that must agree
 
@@ -76,7 +74,7 @@ extent(Value, Shape) :- is_measured(Value), shape(Value, Shape).
 extent(Value, anything) :- is_measured(Value), not has_shape(Value).
 is_measured(Value) :- start(Id, Group, Value).
 is_measured(Value) :- runs_along(Id, Name, Value).
-start(Id, subject, Value) :- enters(Id, subject, Value).
+start(Id, subject, Value) :- enters(Id, Value).
 start(Id, Value, Value) :- checked(Id, Value).
 takes(Id, Group, then(within(Shape), Path)) :- start(Id, Group, Value), extent(Value, Shape), route(Id, Value, Reader, Path).
 path(Path) :- takes(Id, Group, Path).
@@ -129,7 +127,7 @@ is_doubted(Id) :- is_unsure(Path, Span), must_cover(Id, Name, Path, Span).
 %%% The verdict
 
 is_uncertain(Value) :- is_suspect(Value).
-is_doubted(Id) :- is_uncertain(Value), walks(Id, Value, Path), not is_end(Id, Value).
+is_doubted(Id) :- is_uncertain(Value), walks(Id, Value, Path), not is_transparent(Value).
 is_doubted(Id) :- is_suspect(Core), candidate(Id, Idiom, Result, Core).
 
 is_refuted(Id) :- refuted(Id, Reason).

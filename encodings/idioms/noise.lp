@@ -160,6 +160,12 @@ term_of(Value, (Operation, Settings), Operand) :-
 term_of(Value, Operation, Left, Right) :-
     node(Value, Operation, Left, Right), elementwise(Operation), not is_transparent(Value), not is_number(Value), not is_suspect(Value).
 term_of(Value, (concat, Settings), Left, Right) :- joined_total(Value, 2), settings(Value, Settings), joined(Value, 0, Left), joined(Value, 1, Right).
+
+% kernel_step(Value, Sort, Left, Right) is an op with no meaning in a kernel, where all ops are pure.
+#defined kernel_step/4.
+term_of(Value, Sort, Left, Right) :- kernel_step(Value, Sort, Left, Right).
+source(Operand, Operand) :- kernel_step(Value, Sort, Left, Right), Operand = (Left; Right), not is_transparent(Operand).
+
 has_term(Value) :- term_of(Value, Operation, Operand).
 has_term(Value) :- term_of(Value, Operation, Left, Right).
 has_term(Value) :- keeps_class(Value, Operand).

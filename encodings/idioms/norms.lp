@@ -123,7 +123,7 @@ of_centred(Id, Other) :-
     norm_of(Id, rms_norm, Centred, Reduction), centred(Centred, Origin), norm_of(Other, layer_norm, Origin, Reduction).
 refuted(Id, centred) :- of_centred(Id, Other), #false : of_centred(Id, Any), has_own_axes(Any).
 has_own_axes(Id) :- disagree(First, Second, reduced), two_routes(Id, First, Second), across_views(Id).
-across_views(Id) :- norm_of(Id, layer_norm, _, _), walks(Id, Value, _), node(Value, transpose, _), not before_entry(Id, subject, Value).
+across_views(Id) :- norm_of(Id, layer_norm, _, _), walks(Id, Value, _), node(Value, transpose, _), not before_entry(Id, Value).
 
 % A group norm reduces a part of an axis.
 refuted(Id, grouped) :- splits_axis(Path), takes(Id, subject, Path), any_norm(Id).

@@ -159,3 +159,11 @@ is_branch(Class, Branch) :- addend(Class, Value, Origin, Branch), is_dear(Branch
 residual(Value, Origin, Branch) :- is_branch(Class, Branch), addend(Class, Value, Origin, Branch).
 candidate(residual(Value, Origin), residual, Value, Value) :- residual(Value, Origin, Branch).
 part(residual(Value, Origin), x, Origin; residual(Value, Origin), branch, Branch) :- detailed, residual(Value, Origin, Branch).
+
+%%% What is reported: instance_at(Result, Idiom, Fused, Exact)
+
+is_inexact(Id) :- qkv_layer(Id, Name, Layer), is_inexact(Layer).
+instance_at(Result, Idiom, 0, 1) :- found(Id, Idiom, Result), not is_fused(Id), not is_inexact(Id).
+instance_at(Result, Idiom, 1, 1) :- found(Id, Idiom, Result), is_fused(Id), not is_inexact(Id).
+instance_at(Result, Idiom, 0, 0) :- is_inexact(Id), found(Id, Idiom, Result), not is_fused(Id).
+instance_at(Result, Idiom, 1, 0) :- is_inexact(Id), found(Id, Idiom, Result), is_fused(Id).

@@ -90,7 +90,12 @@ refuted(Id, one_table) :- rope(Id, Result, First, Cos, Sin, Turn), class(Cos, Cl
 
 paired(Value, Origin) :- unary(Value, as_complex, Origin), not unary(Origin, concat, _).
 paired(Value, Origin) :- unary(Value, as_complex, Joined), unary(Joined, concat, Slice), unary(Slice, slice, Origin).
-complex_rope(complex_rope(Result), Result, Origin, Table) :- paired(Pairs, Origin), times(Product, Pairs, Table), unary(Result, as_real, Product), #false : paired(Table, _), binary(Product, mul, Table, Pairs).
+complex_rope(complex_rope(Result), Result, Origin, Table) :-
+    paired(Pairs, Origin), times(Product, Pairs, Table), unary(Result, as_real, Product),
+    #false : paired(Table, _), binary(Product, mul, Table, Pairs).
+
+% Its real and its imaginary part may each be taken by an op of their own.
+rivals_for(Id, Product, Result) :- complex_rope(Id, Result, Origin, Table), unary(Result, as_real, Product).
 candidate(Id, rope, Result, Result) :- complex_rope(Id, Result, Origin, Table).
 part(Id, x, Origin; Id, cos, Table) :- complex_rope(Id, Result, Origin, Table).
 variant(Id, (as_complex; interleaved; half_width), 1) :- complex_rope(Id, Result, Origin, Table).

@@ -24,18 +24,18 @@ form(masked(x, mask, fill); projection(x, weight); biased(x, bias); skip(x, bran
 
 %%% Idioms: one op may be one, and the rules in ../idioms find those that are spelled out
 
-idiom(attention(q, k, v, mask)).
-idiom(softmax(x)).
-idiom(layer_norm(x, weight, bias, eps)).
-idiom(rms_norm(x, weight, eps)).
-idiom(gelu(x)).
-idiom(silu(x)).
-idiom(gated_mlp(x, w_gate, w_up, w_down)).
-idiom(rope(x, cos, sin)).
-idiom(linear(x, weight, bias)).
-idiom(qkv(x, wq, wk, wv)).
-idiom(conv_bn(x, weight)).
-idiom(residual(x, branch)).
+idiom(attention(q, k, v, mask), "softmax(q . k * scale + mask) . v").
+idiom(softmax(x), "exp(x) / sum(exp(x)), mostly with the greatest x taken away first.").
+idiom(layer_norm(x, weight, bias, eps), "(x - mean(x)) / sqrt(variance(x) + eps) * weight + bias, over a token's features.").
+idiom(rms_norm(x, weight, eps), "x / sqrt(mean(x ** 2) + eps) * weight, where x has not been centred.").
+idiom(gelu(x), "x times the normal distribution's share below x, exactly or by way of tanh.").
+idiom(silu(x), "x * sigmoid(x).").
+idiom(gated_mlp(x, w_gate, w_up, w_down), "down(act(gate(x)) * up(x)), where act is silu or gelu.").
+idiom(rope(x, cos, sin), "x * cos + concat(-x2, x1) * sin, where x1 and x2 are halves of x, or its even and odd features.").
+idiom(linear(x, weight, bias), "x . weight + bias").
+idiom(qkv(x, wq, wk, wv), "Three projections of one input, which are an attention's queries, keys and values.").
+idiom(conv_bn(x, weight), "A convolution, and the batch norm that could be folded into it.").
+idiom(residual(x, branch), "x + branch, where the branch is computed from x by at least one layer.").
 
 % An idiom gives one value, y, but for these.
 results(qkv(q, k, v)).

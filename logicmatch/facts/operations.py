@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
-import re
 from functools import cache
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from logicmatch.facts import library
+
+if TYPE_CHECKING:
+    from clingo import Symbol
 
 PREFIX = "ml."
 FILE = "vocabulary/operations.lp"
@@ -17,19 +19,18 @@ Signatures = dict[str, tuple[str, ...]]
 
 
 class Operations(NamedTuple):
-    """`operands` covers the operations, the forms and the idioms. `readings` is in rising precedence."""
+    """`operands` covers the operations, the forms and the idioms. `options` has each attribute's default, as a term."""
 
     operands: Signatures
     operations: Signatures
     forms: Signatures
     idioms: Signatures
     results: Signatures
-    one_for_each: Signatures
+    formulas: dict[str, str]
+    options: dict[str, dict[str, str]]
     commutative: frozenset[str]
-    noise: frozenset[str]
-    parameters: frozenset[str]
+    elementwise: frozenset[str]
     required: frozenset[str]
-    readings: tuple[str, ...]
 
     def results_of(self, idiom: str) -> tuple[str, ...]:
         return self.results.get(idiom, ("y",))
@@ -37,23 +38,33 @@ class Operations(NamedTuple):
 
 @cache
 def table() -> Operations:
-    """Read here and not by clingo, as the parser needs it, and its facts are all of one plain shape."""
-    facts: dict[str, Signatures] = {}
-    for predicate, terms in re.findall(r"^(\w+)\((.*)\)\.$", library.encoding(FILE), re.MULTILINE):
-        for term in terms.split(";"):
-            name, *operands = re.findall(r"\w+", term)
-            facts.setdefault(predicate, {})[name] = tuple(operands)
-    operations, forms, idioms = facts["operation"], facts["form"], facts["idiom"]
+    import clingo
+
+    control, text = clingo.Control(), library.encoding(FILE)
+    control.add(text)
+    control.ground()
+
+    def rows(predicate: str, arity: int = 1) -> list[list[Symbol]]:
+        return [atom.symbol.arguments for atom in control.symbolic_atoms.by_signature(predicate, arity)]
+
+    def signatures(predicate: str) -> Signatures:
+        """In the order of the file, which is that of `scan`'s rows."""
+        terms = sorted((row[0] for row in rows(predicate)), key=lambda term: text.find(f"{term.name}("))
+        return {term.name: tuple(operand.name for operand in term.arguments) for term in terms}
+
+    operations, forms = signatures("operation"), signatures("form")
+    idioms = sorted(rows("idiom", 2), key=lambda row: text.find(f"idiom({row[0].name}("))
+    parts = {term.name: tuple(part.name for part in term.arguments) for term, _ in idioms}
+    options: dict[str, dict[str, str]] = {name: {} for name in operations | forms | parts}
+    for name, key, default in rows("option", 3):
+        options[name.name][key.name] = str(default)
     return Operations(
-        operations | forms | idioms,
+        operations | forms | parts,
         operations,
         forms,
-        idioms,
-        facts["gives"],
-        facts["one_for_each"],
-        frozenset(facts["commutes"]),
-        frozenset(facts["noise"]),
-        frozenset(facts["parameter"]),
-        frozenset(facts["required"]),
-        tuple(facts["reading"]),
+        parts,
+        signatures("results"),
+        {term.name: formula.string for term, formula in idioms},
+        options,
+        *(frozenset(signatures(predicate)) for predicate in ("commutes", "elementwise", "required")),
     )

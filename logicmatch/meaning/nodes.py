@@ -9,7 +9,7 @@ from __future__ import annotations
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterable, Iterator, Sequence
+from collections.abc import Collection, Hashable, Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
@@ -54,9 +54,9 @@ class Sort(NamedTuple):
 class Nodes:
     """`rows` holds the ops of each sort, each as its id and then the ids of the sort's values."""
 
-    def __init__(self, graph: Graph) -> None:
+    def __init__(self, graph: Graph, samples: tuple[list[Op], list[Value]] | None = None) -> None:
         self.graph, self.vocabulary, self.columns = graph, vocabulary_for(graph), columns_of(graph)
-        self.op_samples, self.value_samples = graph.samples()
+        self.op_samples, self.value_samples = samples or graph.samples()
         self.rows: defaultdict[Sort, list[Sequence[int]]] = defaultdict(list)
         self._seen: dict[Value, ValueFacts] = {}
         self._group()
@@ -84,12 +84,23 @@ class Nodes:
 
     def kinds_with(self, predicate: str) -> Counter[str]:
         """How many ops of each kind have an atom of this predicate."""
-        kinds, start = self.columns.kinds, f"{predicate}("
-        return Counter(
-            kinds[row[0]]
+        return Counter(map(self.columns.kinds.__getitem__, self.ops_with(predicate)))
+
+    def ops_with(self, predicate: str) -> set[int]:
+        return {
+            row[0]
             for rows, templates in zip(self.rows.values(), self._answers[1], strict=True)
-            if any(template.startswith(start) for template in templates)
+            if any(template.startswith(f"{predicate}(") for template in templates)
             for row in rows
+        }
+
+    def count_made_of(self, operations: Collection[str]) -> int:
+        """How many ops have nodes, all of these operations."""
+        return sum(
+            len(rows)
+            for rows, templates in zip(self.rows.values(), self._answers[1], strict=True)
+            if (nodes := [template for template in templates if template.startswith("node(")])
+            and all(any(f",{name}," in node for name in operations) for node in nodes)
         )
 
     def has_operation(self, name: str) -> bool:

@@ -6,6 +6,7 @@ import math
 from functools import lru_cache
 
 from logicmatch.ir import dims
+from logicmatch.ir.parts import Attribute
 from logicmatch.ir.tensors import Listed, Packed, Scalar, Tensor
 
 DOUBLING = 65536
@@ -58,6 +59,12 @@ class SizeLogs(dict[object, int]):
         if others or factor < 1:
             return self[size]
         return whole_log(factor) + sum(map(self.__getitem__, symbols))
+
+
+def dequantised(stored: Attribute, scale: Attribute, zero: Attribute) -> float:
+    """Rounded, as the scale is: 255 steps of 1 / 255 are 1."""
+    assert isinstance(stored, int | float) and isinstance(scale, int | float) and isinstance(zero, int | float)
+    return float(f"{(stored - zero) * scale:.6g}")
 
 
 def splat(tensor: Tensor) -> Scalar | None:

@@ -36,6 +36,9 @@ class Grounding:
         self._control.add(part, [], rules + tables.rules)
         self._control.ground([(part, [])], context=tables)
 
+    def size(self, predicate: str, arity: int) -> int:
+        return sum(1 for _ in self._control.symbolic_atoms.by_signature(predicate, arity))
+
     def texts(self, predicate: str, arity: int) -> list[str]:
         return [str(atom.symbol) for atom in self._control.symbolic_atoms.by_signature(predicate, arity)]
 

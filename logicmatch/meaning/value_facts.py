@@ -11,7 +11,7 @@ from logicmatch.ir.dims import Dim
 from logicmatch.ir.parts import Attribute, Value
 from logicmatch.ir.tensors import Scalar
 from logicmatch.meaning.nodes import Nodes
-from logicmatch.meaning.numbers import SizeLogs, sign_and_log, splat, whole_log
+from logicmatch.meaning.numbers import SizeLogs, dequantised, sign_and_log, splat, whole_log
 from logicmatch.meaning.op_facts import setting_in
 
 # How far a formula's constant may lie from the true one: a thousandth, or a hundredth where 16 bits have rounded it.
@@ -32,12 +32,11 @@ class ValueFacts:
         self._wholes = set(_SMALL_WHOLE_NUMBERS)
         self._lists_matter = nodes.has_operation("shape") or nodes.has_computed_settings
         alike: defaultdict[Value, list[int]] = defaultdict(list)
-        for id_ in nodes.value_ids():
+        for id_ in nodes.value_ids() | self._add_kernels():
             alike[nodes.value_samples[id_]].append(id_)
         for sample, ids in alike.items():
             for template in self._describe(sample):
                 self._atoms[template.partition("(")[0]] += map(template.__mod__, ids)
-        self._add_kernels()
         self._add_arithmetic({sample.type.dtype for sample in alike})
 
     @property
@@ -82,16 +81,23 @@ class ValueFacts:
         self._numbers[term] = number
         return term
 
-    def _add_kernels(self) -> None:
-        graph = self._nodes.graph
-        if graph.viewed and not _KERNELS.isdisjoint(graph.viewed.ops_by_kind):
-            self._atoms["in_kernel"] += [
-                f"in_kernel({value.id})"
-                for op in graph.ops
-                if op.via and op.via[-1].kind in _KERNELS
-                for value in op.results
-                if value and not value.source.returned and not value.is_const
-            ]
+    def _add_kernels(self) -> set[int]:
+        """Gives the values that its ops with no meaning read."""
+        graph, read = self._nodes.graph, set[int]()
+        sorts: dict[object, int] = {}
+        for op in graph.ops if graph.viewed else ():
+            result = op.results[0] if op.via and op.via[-1].kind in _KERNELS and op.results else None
+            if not result or result.is_const:
+                continue
+            if not result.source.returned:
+                self._atoms["in_kernel"].append(f"in_kernel({result.id})")
+            if op.kind not in self._nodes.vocabulary.rows and len(op.operands) <= 2 and len(op.results) == 1:
+                ids = [value.id for value in op.operands if value]
+                left, right, *_ = *ids, "none", "none"
+                sort = sorts.setdefault((op.kind, result.type, *op.attributes.items()), len(sorts))
+                self._atoms["kernel_step"].append(f"kernel_step({result.id},{sort},{left},{right})")
+                read.update(ids)
+        return read
 
     def _add_arithmetic(self, dtypes: set[str | None]) -> None:
         """Answers what the rules cannot work out: the logarithm of each number."""
@@ -111,11 +117,11 @@ class ValueFacts:
 
 
 def number_of(term: str) -> Scalar | None:
-    """What a number's term stands for. That of a quantised one is rounded, as its scale is: 255 steps of 1/255 are 1."""
+    """What a number's term stands for."""
     numbers: tuple[Attribute, ...] = parse_terms(",".join(_NUMBER.findall(term)))
     match numbers:
         case (int(stored), int(scale) | float(scale), int(zero)) if term.startswith("real("):
-            return float(f"{(stored - zero) * scale:.6g}")
+            return dequantised(stored, scale, zero)
         case (int(number) | float(number),) if _NUMBER.fullmatch(term):
             return number
     return None

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import replace
-from functools import cache
 
-from logicmatch.facts import library, operations
+from logicmatch.facts import operations
 from logicmatch.facts.operations import ANY_NUMBER, PREFIX
+from logicmatch.meaning.view import Request
 from logicmatch.patterns.axes import asks_for_ranks
 from logicmatch.patterns.model import (
     ANY,
@@ -23,58 +24,57 @@ from logicmatch.patterns.model import (
     parts,
 )
 from logicmatch.patterns.portable import portable_name
-from logicmatch.patterns.text.parsing import parse_patterns
 from logicmatch.patterns.variants import kinds_named
-from logicmatch.views.portable.readings import Wish
 
-_ALWAYS_NOISE = frozenset(("identity", "dropout"))
 _RELATING = ("used_by", "only_used_by", "dominates")
 # The conditions that read nothing but the values and attributes that are bound.
-_LOCAL = {"and", "or", "not", "when", "==", "!=", "<", "<=", ">", ">=", "approx", "splat", "tuple"}
-_LOCAL |= {"is_scalar", "is_tensor", "is_const", "is_arg", "rank", "name"}
+_LOCAL = {"and", "or", "not", "when", "==", "!=", "<", "<=", ">", ">=", "approx", "splat", "tuple", "len", "index"}
+_LOCAL |= {"is_scalar", "is_tensor", "is_const", "is_arg", "rank", "name", "dtype", "value", "+", "-"}
 
 
-@cache
-def spellings(idiom: str) -> list[Pattern]:
-    """The patterns that spell an idiom out."""
-    name = f"idioms/{idiom}.lm"
-    return parse_patterns(library.encoding(name), str(library.path_of(name)))
-
-
-def wish_of(pattern: Pattern, is_exact: bool = False) -> Wish:
-    """If `is_exact`, it looks through nothing that changes a tensor."""
-    table, kinds = operations.table(), kinds_named(pattern)
+def request_of(pattern: Pattern) -> Request:
+    kinds = kinds_named(pattern)
     names = frozenset(name for kind in kinds if (name := portable_name(kind)))
-    own_kinds = frozenset(kind for kind in kinds if not portable_name(kind))
-    noise = table.noise if _joins_ops(pattern) and not is_exact else _ALWAYS_NOISE
-    if not names.isdisjoint(("product", "quotient")):
-        noise -= {"transpose"}
-    return Wish(names, noise - names, own_kinds, asks_for_ranks(pattern))
-
-
-def is_local(pattern: Pattern) -> bool:
-    """Whether a narrowed view will do: it names only portable ops, in order, and never asks what else is there."""
-    unmade = {label for step in pattern.steps for label in step.results} - {ANY}
-    for step in pattern.steps:
-        is_named = isinstance(step, Either) or (step.kinds and all(map(portable_name, step.kinds)))
-        if not is_named or not unmade.isdisjoint(step.operands):
-            return False
-        unmade.difference_update(step.results)
-    tests = (part for condition in pattern.conditions for part in parts(condition.expression))
-    return not pattern.strict and not any(
-        isinstance(test, Exists) or (isinstance(test, Apply) and test.function not in _LOCAL)
-        for test in tests
+    is_idiom = names == {pattern.name} and len(list(_calls(pattern))) == 1
+    return Request(
+        names,
+        frozenset(kind for kind in kinds if not portable_name(kind)),
+        frozenset(key for call in _calls(pattern) for key, _ in call.attributes),
+        joins=_joins_ops(pattern),
+        whole=not _is_local(pattern),
+        literal=bool(pattern.conditions or pattern.strict) and not is_idiom,
+        idioms_only=is_idiom,
+        ranks=asks_for_ranks(pattern),
     )
 
 
+def _calls(pattern: Pattern) -> Iterator[Call]:
+    yield from (step for step in pattern.steps if isinstance(step, Call))
+    for test in _tests(pattern):
+        yield from _calls(test.pattern) if isinstance(test, Exists) else ()
+
+
+def _tests(pattern: Pattern) -> Iterator[Expression]:
+    return (part for condition in pattern.conditions for part in parts(condition.expression))
+
+
+def _is_local(pattern: Pattern) -> bool:
+    """Whether the ops that it names will do: it names each by its kind, and never asks what else is there."""
+    is_named = all(isinstance(step, Either) or step.kinds for step in pattern.steps)
+    asks_more = any(
+        isinstance(test, Exists) or (isinstance(test, Apply) and test.function not in _LOCAL)
+        for test in _tests(pattern)
+    )
+    return is_named and not pattern.strict and not asks_more
+
+
 def _joins_ops(pattern: Pattern) -> bool:
-    """Whether noise could come between two of its parts."""
+    """Whether transparent ops could come between two of its parts."""
     ops = [step for step in pattern.steps if isinstance(step, Call | Through)]
     reads = Counter(label for step in ops for label in step.operands if label != ANY)
     is_related = any(
         isinstance(test, Exists) or (isinstance(test, Apply) and test.function in _RELATING)
-        for condition in pattern.conditions
-        for test in parts(condition.expression)
+        for test in _tests(pattern)
     )
     return len(ops) > 1 or is_related or max(reads.values(), default=0) > 1
 

@@ -44,7 +44,7 @@ class Options(NamedTuple):
     check: Check | None = None
     engine: EngineName = "clingo"
     largest: bool = False
-    exact: bool = False  # an `ml.` pattern looks through no cast or layout, as a replacement would lose them
+    for_rewrite: bool = False  # an `ml.` pattern's matches are to be replaced
     doubts: Doubts | None = None  # is told what the search wanted and the dump lacks
 
 

@@ -10,10 +10,12 @@ from logicmatch.querying.match import Match
 
 
 class Instance:
-    """`fused` says that one op of the dump does it all. `op` is the one that gives its result."""
+    """`fused` says that one op of the dump does it all. It is `exact` unless the dump states too little to show that
+    its steps agree on their axes. `op` is the one that gives its result.
+    """
 
-    def __init__(self, idiom: str, fused: bool, op: Op, match: Callable[[], Match]) -> None:
-        self.idiom, self.fused, self.op, self._match = idiom, fused, op, match
+    def __init__(self, idiom: str, fused: bool, exact: bool, op: Op, match: Callable[[], Match]) -> None:
+        self.idiom, self.fused, self.exact, self.op, self._match = idiom, fused, exact, op, match
 
     @cached_property
     def match(self) -> Match:

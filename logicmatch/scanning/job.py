@@ -11,18 +11,17 @@ from pathlib import Path
 from logicmatch.base import spelling
 from logicmatch.base.errors import DumpError, PatternError
 from logicmatch.base.files import MACOS_METADATA
-from logicmatch.facts import library, operations
+from logicmatch.facts import operations
 from logicmatch.ir.graph import Graph, require_graph
+from logicmatch.meaning.coverage import blind_spot
+from logicmatch.meaning.program import Depth, meaning_of
+from logicmatch.meaning.solving import Term
 from logicmatch.patterns.model import Pattern
 from logicmatch.patterns.text.parsing import load_patterns, parse_pattern
-from logicmatch.querying.instances import instances
 from logicmatch.querying.match import Match
 from logicmatch.querying.matching import Patterns, as_patterns, find
-from logicmatch.querying.portable import PortableMatch
+from logicmatch.querying.portable_match import PortableMatch
 from logicmatch.scanning.instance import Instance
-from logicmatch.views.portable.forms import portable
-from logicmatch.views.portable.reach import blind_spot
-from logicmatch.views.portable.steps import Id
 
 
 def scan(graph: Graph, *, only: str | Collection[str] = (), catalogue: Patterns = ()) -> list[Instance]:
@@ -35,13 +34,13 @@ def scan(graph: Graph, *, only: str | Collection[str] = (), catalogue: Patterns 
     wanted = chosen([only] if isinstance(only, str) else only, own)
     replaced = {pattern.name for pattern in own}
     idioms = [idiom for idiom in operations.table().idioms if idiom in wanted - replaced]
-    found = [instance for idiom in idioms for instance in _of_idiom(idiom, graph)]
+    found = list(_instances(graph, idioms)) if idioms else []
     for match in find([pattern for pattern in own if pattern.name in wanted], graph):
         last = max(match.ops, key=lambda op: op.id)
-        found.append(
-            Instance(match.pattern.name, len(match.ops) == 1, last, partial(lambda same: same, match))
-        )
-    if not found and idioms and (spot := blind_spot(portable(graph))):
+        is_exact = not isinstance(match, PortableMatch) or match.is_exact
+        same = partial(lambda same: same, match)
+        found.append(Instance(match.pattern.name, len(match.ops) == 1, is_exact, last, same))
+    if not found and idioms and (spot := blind_spot(graph)):
         raise DumpError(f"cannot tell what it is made of: {spot.cause}", file=graph.file, advice=spot.advice)
     return found
 
@@ -68,32 +67,26 @@ def catalogue_at(path: str) -> list[Pattern]:
     return [pattern for file in files for pattern in load_patterns(file)]
 
 
-def formula_of(idiom: str) -> str:
-    """The docstring of its first pattern."""
-    return library.encoding(f"idioms/{idiom}.lm").split('"""')[1]
-
-
 def census(graph: Graph) -> Counter[str]:
-    """How many of each idiom there are, and of each portable operation outside them. Noise is left out."""
-    steps, table = portable(graph), operations.table()
-    found = [instance for idiom in table.idioms for instance in instances(idiom, steps)]
-    inner = {id_ for instance in found for id_ in instance.steps}
-    loose = (id_ for id_ in steps.steps.keys() - inner if steps.behind(id_, table.noise) is None)
-    names = [*(instance.kind for instance in found), *(steps.steps[id_].kind for id_ in sorted(loose))]
+    """How many of each idiom there are, and of each portable operation outside them. Transparent ones are left out."""
+    meaning = meaning_of(graph, Depth.INSTANCES)
+    passed = {row[-1] for row in (*meaning.rows("instance_member", 3), *meaning.rows("is_transparent", 1))}
+    names = [idiom for idiom, *_ in meaning.instances()]
+    names += sorted(name for value, (name, _) in meaning.node.items() if value not in passed)
     return Counter(operations.PREFIX + name for name in names)
 
 
-def _of_idiom(idiom: str, graph: Graph) -> Iterator[Instance]:
-    steps = portable(graph)
-
+def _instances(graph: Graph, idioms: Collection[str]) -> Iterator[Instance]:
     @cache
-    def matches() -> dict[Id, Match]:
+    def matches(idiom: str) -> dict[Term, Match]:
         found = find(parse_pattern(f"@{idiom}"), graph)
-        return {match.last_step: match for match in found if isinstance(match, PortableMatch)}
+        return {match.nodes[0]: match for match in found if isinstance(match, PortableMatch)}
 
-    def match_at(result: Id) -> Match:
-        return matches()[result]
+    def match_at(idiom: str, result: Term) -> Match:
+        return matches(idiom)[result]
 
-    for found in instances(idiom, steps):
-        op = steps.steps[result := found.results[0]].op
-        yield Instance(idiom, bool(found.attributes["fused"]), op, partial(match_at, result))
+    meaning = meaning_of(graph, Depth.COUNTS)
+    for idiom, result, fused, exact in meaning.instances():
+        if idiom in idioms:
+            op = meaning.graph.op_at(meaning.op_id(result))
+            yield Instance(idiom, fused, exact, op, partial(match_at, idiom, result))

@@ -1,0 +1,112 @@
+"""The one logic program that says what a graph computes, grounded once for each graph."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from enum import IntEnum
+from functools import cached_property
+
+from logicmatch.base import collector
+from logicmatch.facts import library, operations
+from logicmatch.ir.graph import Graph
+from logicmatch.meaning.nodes import Nodes
+from logicmatch.meaning.solving import Grounding, Term
+from logicmatch.meaning.value_facts import ValueFacts
+from logicmatch.views.inlining import inlined
+
+
+class Depth(IntEnum):
+    """How much of the program is grounded. Each depth answers all that those before it do, but for COUNTS."""
+
+    COUNTS = 0  # where each idiom's instances are, and no more
+    NODES = 1
+    INSTANCES = 2  # with their parts, members and attributes
+    LAYOUTS = 3  # and what a rewrite must know of their axes
+
+
+_NODES = ("layouts", "sizes", "noise", "axes", "functions", "layers")
+_IDIOMS = ("instances", "activations", "softmax", "norms", "attention", "rope", "projections")
+_FILES = {
+    Depth.COUNTS: (*_NODES, *_IDIOMS),
+    Depth.NODES: (*_NODES, "attributes", "forms"),
+    Depth.INSTANCES: (*_NODES, *_IDIOMS, "attributes", "forms", "details"),
+    Depth.LAYOUTS: (*_NODES, *_IDIOMS, "attributes", "forms", "details", "rewriting"),
+}
+_READ = ("node", "joined", "node_attribute", "unaccounted", "shares_op", "numeral", "feeds", "entry", "entry_total")
+
+
+def files_at(depth: Depth) -> list[str]:
+    return [f"idioms/{name}.lp" for name in _FILES[depth]]
+
+
+class Meaning:
+    """`graph` is the dump with its calls inlined. The rules' values go by their ids in it."""
+
+    def __init__(self, nodes: Nodes, depth: Depth) -> None:
+        self.nodes, self.graph, self.depth = nodes, nodes.graph, depth
+        self.views: dict[object, object] = {}
+        rules = "".join(map(library.encoding, (operations.FILE, *files_at(depth))))
+        with collector.paused():
+            self.grounding = Grounding(rules, [*nodes.facts(_READ), *ValueFacts(nodes).runs])
+
+    def rows(self, predicate: str, arity: int) -> list[tuple[Term, ...]]:
+        with collector.paused():
+            return self.grounding.rows(predicate, arity)
+
+    @cached_property
+    def node(self) -> dict[Term, tuple[str, tuple[Term | None, ...]]]:
+        """Each node's operation and operands, by its value."""
+        found = {
+            value: (operation, tuple([None if operand == ("none",) else operand for operand in operands]))
+            for arity in (3, 4, 5, 6, 8)
+            for value, (operation,), *operands in self.rows("node", arity)
+        }
+        joined: dict[Term, list[Term]] = {}
+        for value, _, operand in sorted(self.rows("joined", 3), key=lambda row: row[1]):
+            joined.setdefault(value, []).append(operand)
+        return found | {value: ("concat", tuple(operands)) for value, operands in joined.items()}
+
+    def op_id(self, value: Term) -> int:
+        """The position of the op that makes a value, or holds it. It is -1 for an argument or a bare constant."""
+        while type(value) is not int and value[0] == "subterm":
+            value = value[1]
+        return self.nodes.columns.producers[value] if type(value) is int else value[1]
+
+    def instances(self) -> Iterator[tuple[str, Term, bool, bool]]:
+        """Each one's idiom and result, whether it is fused, and whether it is exact. In the catalogue's order."""
+        order = {idiom: place for place, idiom in enumerate(operations.table().idioms)}
+        rows = self.rows("instance_at", 4)
+        rows.sort(key=lambda row: (order[row[1][0]], position(row[0], self.op_id(row[0]))))
+        return ((idiom, result, bool(fused), bool(exact)) for result, (idiom,), fused, exact in rows)
+
+
+def position(value: Term, op_id: int) -> tuple[int, int, int | str]:
+    """Where a value comes among those of its graph. What lies inside an op, or a form, comes before its result."""
+    if type(value) is int:
+        return op_id, 0, value
+    text = repr(value)
+    return op_id, -1 - (value[0] == "subterm"), f"{len(text):08}{text}"
+
+
+def nodes_of(graph: Graph, opened: frozenset[str] = frozenset()) -> Nodes:
+    """They are kept with the graph. Calls of the kinds in `opened` stay, as a pattern looks into them."""
+    kept: dict[frozenset[str], Nodes] = vars(graph).setdefault("meaning_nodes", {})
+    if opened not in kept:
+        with collector.paused():
+            samples = graph.samples()
+            has_calls = any(map(graph.dialect.callees, set(samples[0])))
+            whole = inlined(graph, opened) if has_calls else graph
+            kept[opened] = Nodes(whole, samples if whole is graph else None)
+    return kept[opened]
+
+
+def meaning_of(graph: Graph, depth: Depth, opened: frozenset[str] = frozenset()) -> Meaning:
+    """It is kept with the graph, until a deeper one is asked for."""
+    kept: dict[frozenset[str], Meaning] = vars(graph).setdefault("meaning", {})
+    known = kept.get(opened)
+    if not known or known.depth < depth or (depth, known.depth) == (Depth.COUNTS, Depth.NODES):
+        del known
+        depth = Depth.INSTANCES if opened in kept and depth == Depth.COUNTS else depth
+        kept.pop(opened, None)
+        kept[opened] = Meaning(nodes_of(graph, opened), depth)
+    return kept[opened]

@@ -1,1 +1,0 @@
-"""A dump by what its ops mean, whatever their IR."""
