@@ -10,8 +10,9 @@ from typing import NamedTuple
 from logicmatch.base import limits
 from logicmatch.compiler.literals import has_a_term, number_rules, roundings
 from logicmatch.compiler.plan import Crossing, Formula, Goal, Guarded, Junction, Need, Plan, SizeTest, Test
-from logicmatch.compiler.rules import ANYTHING, Atom, Comparison, Pool, Rule, Term, atom
+from logicmatch.compiler.rules import ANYTHING, Atom, Comparison, Pool, Rule, Term, Variable, atom
 from logicmatch.facts.terms import INT_RANGE
+from logicmatch.ir import keywords
 from logicmatch.patterns.deciders import asked_of, decider
 from logicmatch.patterns.dtypes import STRING_NAMES
 from logicmatch.patterns.functions import DATA, FUNCTIONS, LINKS, NUMBER, TRUTH
@@ -161,6 +162,8 @@ class ConditionCompiler:
         assert isinstance(expression, Apply)
         function, (source, target, *_) = expression
         self._need("producer", target)
+        if function == "passed_as":
+            return self._passed_as(expression, span)
         if function != "dominates":
             self._need("consumers" if function == "feeds" else "uses", source)
             return atom(function, *map(self._term, expression.arguments))
@@ -175,6 +178,21 @@ class ConditionCompiler:
             plan.loose += [label for label in dict.fromkeys(labels) if label not in plan.loose]
             plan.crossings.append(Crossing("spans", tag, ends, span))
         return atom("dominates", tag, *ends)
+
+    def _passed_as(self, link: Apply, span: Span) -> Atom:
+        key, index, length = map(self._term, link.arguments[2:])
+        assert isinstance(length, int)
+        op, value, result = map(Variable, ("Op", "Operand", "Result"))
+        items = [
+            (keywords.VALUE, value) if at == index else Variable(f"Item{at}") for at in range(length or 1)
+        ]
+        body = (
+            atom("attribute", op, key, tuple(items) if length else items[0]),
+            atom("result", op, ANYTHING, result),
+        )
+        name = self._plan.tag("passed")
+        self._plan.support.append(Rule(atom(name, value, result), body, (span,)))
+        return atom(name, *map(self._term, link.arguments[:2]))
 
     def kind_set(self, role: str, kinds: tuple[str, ...], span: Span) -> str:
         """States a set of op kinds, and gives its tag. No kinds means any."""

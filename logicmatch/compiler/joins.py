@@ -62,6 +62,12 @@ def is_link(condition: Condition) -> bool:
     return isinstance(condition.expression, Apply) and condition.expression.function in LINKS
 
 
+def leads_to_keyword(join: Join) -> bool:
+    """Whether it goes from an op to a value that the op is passed by keyword, as to any other operand."""
+    test = join.part.expression if isinstance(join.part, Condition) else None
+    return isinstance(test, Apply) and test.function == "passed_as" and join.labels[1] in join.known
+
+
 def anchors(variant: Variant) -> dict[Label, str]:
     """The labels that a condition ties to a value's name."""
     found = {}
@@ -133,7 +139,7 @@ class _Orderer(NamedTuple):
             inside = tuple(self.order(branch, (), set(bound), set(in_a_region)) for branch in branches)
             order.append(Join(part, join.position, entry, frozenset(bound.intersection(labels)), inside))
             bound.update(labels)
-            if not isinstance(part, Condition):
+            if not isinstance(part, Condition) or (leads_to_keyword(order[-1]) and labels[1] in in_a_region):
                 in_a_region.update(labels)
         return order
 

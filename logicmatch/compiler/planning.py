@@ -13,7 +13,7 @@ from logicmatch.compiler.blocks import Choice, certain_labels
 from logicmatch.compiler.conditions import ConditionCompiler
 from logicmatch.compiler.folding import folded_variants, ordered_variants
 from logicmatch.compiler.goals import CallCompiler, term_of
-from logicmatch.compiler.joins import Join, OpsByKind, join_order
+from logicmatch.compiler.joins import Join, OpsByKind, join_order, leads_to_keyword
 from logicmatch.compiler.plan import (
     REGION,
     Crossing,
@@ -151,15 +151,20 @@ class _Compiler:
                 plan.absences[plan.swaps[position]] = 0
 
     def _requirements(self, joins: Sequence[Join], is_certain: bool) -> list[Requirement]:
-        """Links are stated last, as they start from the goals that bind their ends."""
+        """Links are stated last, as they start from the goals that bind their ends. A keyword's needs none."""
         stated: dict[int, Requirement] = {}
         for index, join in enumerate(joins):
             if not isinstance(join.part, Condition):
                 stated[index] = requirement = self._requirement(join)
                 if isinstance(requirement, Goal):
                     self._binders.add(requirement, join.labels, is_certain)
+            elif leads_to_keyword(join):
+                link = self._conditions.link(*join.part, covers=True)
+                stated[index] = Goal((link,), join.part.span, None)
+                literals = (*self._binders[join.labels[1]].literals, link)
+                self._binders.add(Goal(literals, join.part.span, None), join.labels[:1], is_certain)
         for index, join in enumerate(joins):
-            if isinstance(join.part, Condition):
+            if isinstance(join.part, Condition) and index not in stated:
                 stated[index] = Goal((self._conditions.link(*join.part, covers=True),), join.part.span, None)
         return [stated[index] for index in sorted(stated)]
 
@@ -232,7 +237,8 @@ class _Compiler:
     def _exists(self, exists: Exists) -> Atom:
         """Its own ops may be any, the match's too. If it shares no label, it looks in the match's region."""
         plan, name = self.plan, self.plan.tag("exists")
-        named = dict.fromkeys(label for step in exists.pattern.steps for label in all_labels(step))
+        of_steps = (label for step in exists.pattern.steps for label in all_labels(step))
+        named = dict.fromkeys([*of_steps, *exists.pattern.linked])
         shared = [label for label in named if label in plan.variant.labels]
         region = (REGION,) if exists.within or not shared else ()
         for number, variant in enumerate(folded_variants(exists.pattern), 1):

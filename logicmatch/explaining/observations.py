@@ -11,6 +11,7 @@ from logicmatch.engines.oracles.sizes import Measurer, UnknownSizeError
 from logicmatch.explaining.relaxed import Relaxed
 from logicmatch.facts.terms import attribute_term
 from logicmatch.ir.graph import Graph
+from logicmatch.ir.keywords import index_in, value_in
 from logicmatch.ir.parts import Attribute, Op, Type, Value
 from logicmatch.patterns.arrays import widened
 from logicmatch.patterns.deciders import decider
@@ -146,6 +147,8 @@ class Observer:
         if function == "detail":
             stated = [f"{key}={spelled(each)}" for key, each in self._graph.details(value).items()]
             return f"{name} has {_first_few(stated) or 'no details'}"
+        if function == "passed_as" and (op := self._values[labels[-1]].producer):
+            return _keyword_text(op, part, name)
         if function == "dominates":
             via = " or ".join(via_kinds(part))
             target = f"`{self._values[labels[-1]].name}`{f' through only {via}' if via else ''}"
@@ -172,6 +175,8 @@ class Observer:
             return f"{subject} is {spelled(value.scalar)}, and the pattern wants {number}"
         if FUNCTIONS[function].about == "data" and may_hold_numbers(value):
             return _elements_text(value)
+        if function == "name" and not is_reported(labels[0]):
+            return f"the operand is {name}"
         if function in ("name", "is_called", "in", "not in"):
             return f"{shown_label(labels[0])} is {name}"
         only = ", and is no constant of numbers" if FUNCTIONS[function].about == "data" else ""
@@ -197,6 +202,17 @@ class Observer:
             if value := self._values.get(label):
                 user = next((user for user in value.users if user.kind in kinds), None)
                 yield f"`{value.name}` is " + (f"used by {mention(user)}" if user else users_text(value))
+
+
+def _keyword_text(op: Op, link: Apply, wanted: str) -> str:
+    key, index, length = (part.value for part in link.arguments[2:] if isinstance(part, Literal))
+    stated = op.attributes.get(str(key))
+    if length and isinstance(index, int):
+        if not isinstance(stated, tuple) or index_in(stated) is not None or len(stated) != length:
+            return f"`{key}` is no list of {length} value(s)"
+        key, stated = f"{key}[{index}]", stated[index]
+    found = f"`{value.name}`" if (value := value_in(stated, op)) else spelled(stated)
+    return f"`{key}` is {found}, and the pattern wants {wanted}"
 
 
 def _wanted(number: Expression) -> str | None:

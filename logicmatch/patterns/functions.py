@@ -182,6 +182,7 @@ FUNCTIONS: dict[str, Function] = {
     "made_by": Function((VALUE,), TEXT, fact="made_by"),
     "feeds": _link(),
     "used_at": _link("", "", NUMBER),
+    "passed_as": _link("", "", TEXT, NUMBER, NUMBER),  # by this keyword, at this index of a list so long
 }
 
 WRITTEN = {function.written: name for name, function in FUNCTIONS.items() if function.usage}

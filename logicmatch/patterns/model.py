@@ -148,7 +148,7 @@ class Pattern:
     """What to look for. Steps stand in declaration order, and `labels` in the order they are reported.
 
     Each of `computed` comes after those that it reads. `linked` labels are bound by no step, but by a
-    `used_by` that leads from them. A place matches only if it does whatever the dump leaves out;
+    link that leads from them, such as `used_by`. A place matches only if it does whatever the dump leaves out;
     with `supposes`, also if it might.
     """
 
@@ -219,7 +219,16 @@ def value_labels(steps: tuple[Step, ...]) -> set[Label]:
 
 def attribute_labels(step: Step) -> list[Label]:
     attributes = step.attributes if isinstance(step, Call) else ()
-    return [value.label for _, value in attributes if isinstance(value, Reference)]
+    items = (item for _, value in attributes for item in _items(value))
+    return [item.label for item in items if isinstance(item, Reference)]
+
+
+def _items(attribute: Expression) -> tuple[Expression, ...]:
+    return (
+        attribute.arguments
+        if isinstance(attribute, Apply) and attribute.function == "tuple"
+        else (attribute,)
+    )
 
 
 def all_labels(step: Step) -> list[Label]:
@@ -320,7 +329,8 @@ def renamed(expression: Expression, rename: Callable[[Label], Label]) -> Express
         steps = tuple(renamed_step(step, rename) for step in inner.steps)
         conditions = tuple(Condition(renamed(part, rename), span) for part, span in inner.conditions)
         within = expression.within and rename(expression.within)
-        return Exists(replace(inner, steps=steps, conditions=conditions), within)
+        linked = tuple(map(rename, inner.linked))
+        return Exists(replace(inner, steps=steps, conditions=conditions, linked=linked), within)
     return expression
 
 

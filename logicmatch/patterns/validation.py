@@ -40,7 +40,7 @@ def validated(pattern: Pattern, outer: Mapping[Label, str] | None = None) -> Pat
 
 def _validate_nested(inner: Pattern, sorts: Mapping[Label, str]) -> None:
     validated(inner, sorts)
-    own = {label for step in inner.steps for label in all_labels(step)}
+    own = {label for step in inner.steps for label in all_labels(step)}.union(inner.linked)
     for expression, span in inner.conditions:
         for label in mentioned(expression):
             if label in sorts and label not in own:

@@ -87,6 +87,8 @@ def _explained(first: Match, lacking: Mapping[Value | Op, str], graph: Graph) ->
     part = min(lacking, key=lambda part: (part.name not in touched, part.id))
     op = first.ops[-1]
     place = f"{op.kind} `{op.name}`" + (f" on line {op.line}" if op.line else "")
+    if isinstance(part, Value) and getattr(part.source.tensor, "is_changed", False):
+        return f"At {place}, the program itself changes `{part.name}`.", "No dump can state its elements."
     what = f"`{lacking[part]}`" if isinstance(part, Op) else lacking[part].replace("data", "elements")
     topics = {"attribute" if isinstance(part, Op) else about for part, about in lacking.items()}
     is_onnx, reading = graph.format.startswith("onnx"), (graph.viewed or graph).reading

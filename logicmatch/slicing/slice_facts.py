@@ -9,6 +9,7 @@ from itertools import compress, pairwise
 from logicmatch.compiler.asp import Facts
 from logicmatch.compiler.plan import Need
 from logicmatch.compiler.rules import ANYTHING, Atom, Rule, Variable, atom
+from logicmatch.ir import keywords
 from logicmatch.ir.graph import Graph
 from logicmatch.ir.parts import Op, Placeholder, Value
 from logicmatch.patterns.model import Span
@@ -94,7 +95,7 @@ class FactSet:
             (one.id, other.id) for one, other in graph.controls if one in controlled or other in controlled
         ]
         rows["attribute"] = [
-            (op.id, key, value)
+            (op.id, key, keywords.as_fact(value, op))
             for key, ops in self.attributes.items()
             for op in ops
             if (value := op.attributes.get(key, ...)) is not ...

@@ -20,6 +20,7 @@ RELATIONS = {
     },
     **{topic: ((topic, 2),) for topic in ("dtype", "rank", "scalar", "shape_id", "made_by")},
     "scalar_precision": (("dtype", 2), ("dump_digits", 1)),
+    "producer": (("result", 3),),
     "opens": (("opens", 3), ("result", 3)),
 }
 """The relations that a need of each topic reads, with their arities."""

@@ -2,6 +2,7 @@
 
 import io
 import operator
+import os
 import subprocess
 import sys
 from pathlib import Path
@@ -12,6 +13,7 @@ torch = pytest.importorskip("torch")
 
 import torch_models  # noqa: E402
 
+import logicmatch  # noqa: E402
 from logicmatch.formats.common.source import Source  # noqa: E402
 from logicmatch.formats.fx.live import to_source  # noqa: E402
 from logicmatch.formats.reading import read  # noqa: E402
@@ -74,6 +76,7 @@ def test_every_form_gives_the_producers_graph(model, decompose):
         to_source(module),
         to_source(program.graph),
         Source("code", str(module).encode()),
+        Source("listing", f"{program.graph}\n".encode()),
     ]
     graphs = [read(source) for source in sources]
     for graph in graphs:
@@ -84,6 +87,8 @@ def test_every_form_gives_the_producers_graph(model, decompose):
         function.name for function in printed.functions
     ]
     assert archive.functions[0].scope.known == printed.functions[0].scope.known
+    assert not logicmatch.diff(archive, printed, weights=False).changes
+    assert not logicmatch.diff(graphs[3], graphs[4], weights=False).changes
     types = {value.name: value.type for value in archive.functions[0].body.arguments}
     types |= {value.name: value.type for op in archive.functions[0].body.ops for value in op.results}
     for op in printed.functions[0].body.ops:
@@ -92,7 +97,7 @@ def test_every_form_gives_the_producers_graph(model, decompose):
 
 def test_a_traced_module_reads_the_same_as_code_and_as_a_listing():
     module = torch.fx.symbolic_trace(torch_models.Mixed())
-    code, listing = read(to_source(module)), read(to_source(module.graph))
+    code, listing = read(to_source(module)), read(Source("listing", f"{module.graph}\n".encode()))
     assert rows(code) == rows(listing)
     assert details(code) == details(listing)
     assert to_source(torch_models.Mixed()) is None
@@ -110,3 +115,23 @@ def test_a_log_holds_each_of_its_graphs():
     graph = read(Source("log", log))
     assert len(graph.modules) == log.count(b"TRACED GRAPH") >= 4
     assert sum(op.kind.startswith("aten.") for op in graph.ops) == log.count(b" = torch.ops.aten.")
+
+
+def test_a_live_graph_keeps_its_types_with_or_without_an_owner():
+    from torch.fx.experimental.proxy_tensor import make_fx
+
+    module = make_fx(lambda x: x.t().sin(), tracing_mode="fake")(torch.randn(4, 8))
+    alone = torch.fx.Graph()
+    alone.output(alone.graph_copy(module.graph, {}))
+    pattern = 'y = aten.sin.default(x); assert shape(y) == (8, 4) and detail(x, "strides") == (1, 8)'
+    for graph in (module.graph, alone):
+        assert len(list(logicmatch.find(pattern, logicmatch.load(graph)))) == 1
+
+
+def test_passes_follows_a_trace_folder(tmp_path):
+    script = "import torch; torch.compile(lambda x: x.sin(), backend='aot_eager')(torch.ones(2, requires_grad=True))"
+    subprocess.run(
+        [sys.executable, "-c", script], env=os.environ | {"TORCH_TRACE": str(tmp_path)}, check=True
+    )
+    rows = logicmatch.passes(tmp_path, "aten.sin.default(x)")
+    assert {row.title: row.count for row in rows}.items() >= {"input": 0, "aot_forward_graph": 1}.items()

@@ -6,12 +6,13 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from functools import lru_cache, partial
 
 from logicmatch.formats.fx import schemas
-from logicmatch.ir.dialect import Callee, Dialect, Location
-from logicmatch.ir.parts import Function, Op, Value
+from logicmatch.formats.fx.read.sizes import Detailed
+from logicmatch.ir.dialect import Access, Callee, Dialect, Location
+from logicmatch.ir.parts import ELEMENTS, NO_ATTRIBUTES, Attribute, Function, Op, Region, Value
 
 OUTERMOST = "forward"
 
@@ -41,7 +42,28 @@ _ACTS = re.compile(
     r"_?c10d\w*\..*|profiler\..*|higher_order\.(?:with_effects|print|triton_kernel_wrapper_mutation)"
     r"|torch\.(?:_assert|_check\w*|_C\._set_grad_enabled|amp\.autocast_mode\.\w+)|print"
 )
-_UNKEPT = (("strides and devices", r'\]((?:\[[^\]\n]*+\])?[a-z][\w:]*+)"'),)
+# One form of a graph prints these, and another does not.
+_OPTIONAL_DETAILS = frozenset(("strides", "device", "storage_offset", "layout", "size", "hint"))
+
+
+def is_literal(value: Value) -> bool:
+    """Whether it is written in a call. A node's name is a Python name, and of literals only `True` and the like are."""
+    return value.is_const and (value.scalar is not None or not value.name.isidentifier())
+
+
+def _details(value: Value) -> Mapping[str, Attribute]:
+    if isinstance(value.type, Detailed):
+        return value.type.details
+    is_text = is_literal(value) and value.tensor is None and value.scalar is None
+    return {ELEMENTS: value.name} if is_text else NO_ATTRIBUTES
+
+
+def _state_access(op: Op) -> Access | None:
+    """Random draws, collectives and assertions keep their order. Writes are ordered by their memory."""
+    is_random = schemas.RANDOM in _traits(op.kind)
+    return (
+        "changes" if (is_random or not op.writes or _ACTS.fullmatch(op.kind)) and _has_effects(op) else None
+    )
 
 
 def _has_effects(op: Op) -> bool:
@@ -55,7 +77,7 @@ def _has_effects(op: Op) -> bool:
     return is_training is not False and rate != 0 and not ("attention" in op.kind and rate is None)
 
 
-def _aliases(op: Op) -> list[tuple[Value, Value]]:
+def aliases(op: Op) -> list[tuple[Value, Value]]:
     """What a submodule or a subgraph does with its operands is not looked into, so it may return any."""
     traits = _traits(op.kind)
     if schemas.VIEWS_ANY in traits or op.kind.startswith(("higher_order.", "call_module")):
@@ -93,6 +115,21 @@ def _callees(defined: Collection[tuple[int, str]], op: Op) -> list[Callee]:
     return callees
 
 
-def dialect(functions: Sequence[Function], location: Callable[[Op], Location | None]) -> Dialect:
+def dialect(
+    functions: Sequence[Function],
+    location: Callable[[Op], Location | None],
+    restated: Callable[[Op | Region], Mapping[str, str]],
+) -> Dialect:
     callees = partial(_callees, {(function.module, function.name) for function in functions})
-    return Dialect(_RESHAPES, frozenset(), _has_effects, _aliases, callees, location, unkept=_UNKEPT)
+    return Dialect(
+        _RESHAPES,
+        frozenset(),
+        _has_effects,
+        aliases,
+        callees,
+        location,
+        details=_details,
+        optional_details=_OPTIONAL_DETAILS,
+        state_access=_state_access,
+        restated=restated,
+    )

@@ -1,8 +1,9 @@
-"""The graphs that torch.compile logs under `TORCH_LOGS`, and saves under `TORCH_COMPILE_DEBUG=1`."""
+"""The graphs that torch.compile logs under `TORCH_LOGS` or `TORCH_TRACE`, and saves under `TORCH_COMPILE_DEBUG=1`."""
 
 from __future__ import annotations
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
@@ -12,25 +13,70 @@ from logicmatch.formats.common.source import Source
 _HEADING = re.compile(r"TRACED GRAPH\n+ *===== (.*?) =====(?:\n|\Z)")
 # Cleaning takes the prefix off that says which graph this is: `[frame/recompilation_attempt]`.
 _COMPILE_ID = re.compile(rb"\[([\d/!-]+)(?:_\d+)?\] (?:\[__\w+\] )?")
+# A line of JSON whose payload is a printed graph.
+_RECORD = re.compile(r'(?m)^\{"[^\n]*"has_payload": "\w+"\}\n(?=\s*+class \S+\(torch\.nn\.Module\):)')
+_RECORD_NAME = re.compile(r'\{"(\w+)": \{(?:"name": "([^"]*)")?')
+_TRACED_NUMBER = re.compile(r'"(frame_id|frame_compile_id|compiled_autograd_id)": (\d+)')
 _RAW_TITLE = re.compile(rb"TRACED GRAPH")
 _DEBUG_FOLDER = re.compile(r".*\.(\d{1,9})")
 _DEBUG_FILES = ("fx_graph_readable", "fx_graph_transformed")
 
 
 def headings(source: Source) -> Iterator[Placed]:
-    text = source.text
+    text, programs = source.text, _Programs()
     starts = (found.start() for found in re.finditer("TRACED GRAPH", text))
     ids = dict(zip(starts, _compile_ids(source), strict=False))
-    lowered = set()
-    for found in _HEADING.finditer(text):
-        title, program = found[1], ids.get(found.start(), "")
-        # Inductor gets a forward graph, then its backward graph, under one id and title.
-        is_backward = title.startswith("Backward") or ("POST GRAD" in title and (program, title) in lowered)
-        lowered.add((program, title))
-        is_input = title.startswith("__compiled_fn")
-        program = f"{program} backward".strip() if is_backward else program
-        heading = Heading("input" if is_input else title, is_input=is_input, program=program)
+    titled = [(found, found[1], ids.get(found.start(), "")) for found in _HEADING.finditer(text)]
+    if not titled and '"has_payload"' in text:
+        titled = [
+            (found, trace_title(found[0]) or "graph", _traced_id(found[0]))
+            for found in _RECORD.finditer(text)
+        ]
+    for found, title, compile_id in titled:
+        is_input = title.startswith(("__compiled_fn", "dynamo_output_graph"))
+        title = "input" if is_input else title
+        heading = Heading(title, is_input=is_input, program=programs.of(compile_id, title))
         yield Placed(text.rfind("\n", 0, found.start()) + 1, found.end(), heading)
+
+
+def trace_title(line: str) -> str | None:
+    """The name of the artifact that a line of a `TORCH_TRACE` log announces."""
+    found = _RECORD_NAME.match(line) if line.startswith('{"') and '"has_payload"' in line else None
+    return found and (found[2] or found[1])
+
+
+def _traced_id(record: str) -> str:
+    """As `TORCH_LOGS` would print it."""
+    numbers = dict(_TRACED_NUMBER.findall(record))
+    parts = [f"!{numbers[key]}" for key in ["compiled_autograd_id"] if key in numbers]
+    return "/".join([*parts, *(numbers[key] for key in ("frame_id", "frame_compile_id") if key in numbers)])
+
+
+class _Programs:
+    """Tells apart the programs of one compile id.
+
+    Inductor gets a forward graph, then its backward graph, under one id and title. Any other title that comes
+    again starts another program: a piece of a graph that was split, or the same function after a reset.
+    """
+
+    def __init__(self) -> None:
+        self._numbers: dict[str, int] = {}
+        self._seen: defaultdict[str, set[str]] = defaultdict(set)
+
+    def of(self, compile_id: str, title: str) -> str:
+        stage, number = (
+            title.rstrip("0123456789 ").lower().replace("_", " "),
+            self._numbers.get(compile_id, 1),
+        )
+        forward = f"{compile_id} #{number}".strip() if number > 1 else compile_id
+        backward = f"{forward} backward".strip()
+        is_lowered_again = "post grad" in stage and stage in self._seen[forward] and self._seen[backward]
+        program = backward if "backward" in stage or is_lowered_again else forward
+        if stage in self._seen[program]:
+            self._numbers[compile_id] = number + 1
+            return self.of(compile_id, title)
+        self._seen[program].add(stage)
+        return program
 
 
 def _compile_ids(source: Source) -> Iterator[str]:

@@ -11,6 +11,7 @@ from logicmatch.base import files
 from logicmatch.base.errors import PatternError
 from logicmatch.patterns.axes import with_axes_either_way
 from logicmatch.patterns.dtypes import with_dtype_codes
+from logicmatch.patterns.keywords import with_keyword_operands
 from logicmatch.patterns.model import Condition, Pattern, Reference, Span, all_labels, apply, is_reported
 from logicmatch.patterns.text import assertions
 from logicmatch.patterns.text.replacements import read_replacement
@@ -122,7 +123,8 @@ class _File:
         steps, conditions = reader.branches.finished()
         computed = tuple(reader.computed.values())
         pattern = Pattern(name, steps, conditions, tuple(labels), replacements, span=span, computed=computed)
-        return validated(with_axes_either_way(with_dtype_codes(pattern, reader.hidden), reader.hidden))
+        pattern = with_dtype_codes(with_keyword_operands(pattern, reader.hidden), reader.hidden)
+        return validated(with_axes_either_way(pattern, reader.hidden))
 
     def _read_block(self, reader: StepReader, body: Sequence[ast.stmt]) -> Results:
         for node in body:

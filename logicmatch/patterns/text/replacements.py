@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+from collections.abc import Sequence
 
 from logicmatch.ir.parts import Attribute
 from logicmatch.patterns.model import (
@@ -97,6 +98,9 @@ class _NewOps(StepReader):
             return self.compute(label, constant, span)
         self.literals.append((label, constant.value))
         return label
+
+    def _check_keywords(self, call: Call, keywords: Sequence[ast.keyword]) -> None:
+        """A new op's attributes may be computed."""
 
     def _attribute(self, node: ast.expr) -> Expression:
         if self.form(node) == "const":

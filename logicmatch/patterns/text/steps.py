@@ -10,6 +10,7 @@ from typing import TypeVar
 from logicmatch.base import limits
 from logicmatch.patterns.axes import with_axes_either_way
 from logicmatch.patterns.dtypes import with_dtype_codes
+from logicmatch.patterns.keywords import takes_keywords
 from logicmatch.patterns.model import (
     ANY,
     OMITTED,
@@ -33,7 +34,7 @@ from logicmatch.patterns.portable import named_parts
 from logicmatch.patterns.text.branches import Branches, alternatives, shared_operand
 from logicmatch.patterns.text.expressions import expression
 from logicmatch.patterns.text.scope import Names
-from logicmatch.patterns.text.syntax import Text, called_name
+from logicmatch.patterns.text.syntax import Text, called_name, dotted_name, is_literal
 
 _Reader = TypeVar("_Reader", bound="StepReader")
 Results = tuple[Label, ...]
@@ -119,6 +120,8 @@ class StepReader(Names):
 
     def operand(self, node: ast.expr) -> Label:
         span = self.text.span(node)
+        if isinstance(node, ast.Attribute) and (name := dotted_name(node)):
+            return self._constant(Literal(name.removeprefix("torch.ops.").removeprefix("torch.")), span)
         if constant := self.constant(node):
             return OMITTED if constant == Literal(None) else self._constant(constant, span)
         if isinstance(node, ast.Name):
@@ -138,6 +141,12 @@ class StepReader(Names):
 
     def _constant(self, constant: Expression, span: Span) -> Label:
         label = self.hidden()
+        if isinstance(constant, Literal) and isinstance(constant.value, str):
+            # A text that is written in a call is named by its spelling, in one kind of quotes or the other.
+            spellings = dict.fromkeys([repr(constant.value), f'"{constant.value}"'])
+            tests = (apply("==", apply("name", Reference(label)), Literal(text)) for text in spellings)
+            self.conditions.append(Condition(apply("or", *tests), span))
+            return label
         is_scalar = isinstance(constant, Literal) and not isinstance(constant.value, tuple)
         test = apply("is_scalar" if is_scalar else "is_tensor", Reference(label), constant)
         self.conditions.append(Condition(test, span))
@@ -191,7 +200,18 @@ class StepReader(Names):
             raise span.error("an attribute is given twice", "Keep one of the two.")
         others = next((label for label in map(self.label, tables) if label != ANY), None)
         call = Call(kinds, tuple(operands), results, span, rest, exact, tuple(attributes))
+        self._check_keywords(call, keywords)
         self._add(call._replace(other_attributes=others))
+
+    def _check_keywords(self, call: Call, keywords: Sequence[ast.keyword]) -> None:
+        for word in () if takes_keywords(call) else keywords:
+            items = word.value.elts if isinstance(word.value, ast.List | ast.Tuple) else [word.value]
+            if (
+                not isinstance(word.value, ast.Name)
+                and not self.constant(word.value)
+                and any(map(_is_value, items))
+            ):
+                self.text.literal(word.value)  # refuses it
 
     def _attributes(self, keyword: ast.keyword) -> Iterator[tuple[str, Expression]]:
         if keyword.arg:
@@ -210,8 +230,10 @@ class StepReader(Names):
             bound = Reference(self.hidden())
             self.conditions.append(Condition(apply("==", bound, constant), self.text.span(node)))
             return bound
+        if isinstance(node, ast.List | ast.Tuple) and not is_literal(node) and any(map(_is_value, node.elts)):
+            return apply("tuple", *(Reference(self.value(item)) for item in node.elts))
         if not isinstance(node, ast.Name):
-            return Literal(self.text.literal(node))
+            return Reference(self.value(node)) if _is_value(node) else Literal(self.text.literal(node))
         if node.id in ("true", "false"):
             # As a label, it would quietly match both.
             raise self.text.span(node).error(f"`{node.id}` is no literal", f"Write {node.id.title()}.")
@@ -273,3 +295,11 @@ class StepReader(Names):
                 f"a pattern may have {limits.PATTERN_OPS} ops at most", "Split it into several."
             )
         self.steps.append(step)
+
+
+def _is_value(node: ast.expr) -> bool:
+    """Whether a keyword's argument is written as an operand would be, and not as an attribute."""
+    options = alternatives(node)
+    return all(
+        isinstance(one, ast.Call | ast.Name | ast.NamedExpr) and not is_literal(one) for one in options
+    )

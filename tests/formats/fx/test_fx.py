@@ -156,10 +156,10 @@ def test_subgraphs_are_functions_of_the_same_module():
         ("x[0] = 1;  y = x;  y = None", "operator.setitem", ["x", "0", "1"], ["x"]),
         ("y = x & x", "operator.and_", ["x", "x"], []),
         ("y = torch.relu(x, inplace = True)", "torch.relu", ["x"], ["x"]),
-        ('y = getattr(self.layers, "0")(x)', "call_module", ["x"], []),
+        ('y = getattr(self.layers, "0")(x)', "call_module", ["x"], ["x"]),
         ("y = torch.ops.aten.view.default(x, [2, 2])", "aten.view.default", ["x", "[2, 2]"], []),
-        ("y = torch.ops.my.op.default(x, 'a, b = c')", "my.op.default", ["x", "'a, b = c'"], []),
-        ("y = torch.ops.my.op.default(kwargs = {'a': x})", "my.op.default", ["x"], []),
+        ("y = torch.ops.my.op.default(x, 'a, b = c')", "my.op.default", ["x", "'a, b = c'"], ["x"]),
+        ("y = torch.ops.my.op.default(kwargs = {'a': x})", "my.op.default", ["x"], ["x"]),
     ],
 )
 def test_kinds_of_line(line, kind, operands, writes):

@@ -146,8 +146,12 @@ def test_an_archive_gives_the_weights_that_are_no_pickles():
 
 def test_an_archives_weights_are_compared_and_counted():
     old, new = archive((2, 1)), archive((1, 2))
-    assert [change.what for change in logicmatch.diff(old, new).changes] == ["constant"]
-    assert not logicmatch.diff(old, archive((2, 1))) and not logicmatch.diff(old, new, weights=False)
+    assert [change.what for change in logicmatch.diff(old, new).changes] == [
+        "constant",
+        "type",
+    ]  # and strides
+    assert not logicmatch.diff(old, archive((2, 1)))
+    assert [change.what for change in logicmatch.diff(old, new, weights=False).changes] == ["type"]
     unread = logicmatch.diff(old, archive((2, 1), use_pickle=True))
     assert not unread.changes and "weights of 1 argument(s)" in unread.warnings[0]
     assert summary.weights(old) == (1, 16)

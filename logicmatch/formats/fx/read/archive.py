@@ -18,6 +18,7 @@ from logicmatch.formats.common.source import Source
 from logicmatch.formats.fx.meaning import dialect
 from logicmatch.formats.fx.read.locations import saved_location
 from logicmatch.formats.fx.read.saved import read_program
+from logicmatch.formats.fx.read.signatures import Signatures
 from logicmatch.formats.fx.read.weights import Weights
 from logicmatch.ir.graph import Graph
 from logicmatch.ir.parts import Function
@@ -31,10 +32,12 @@ _ADVICE = "Save the program again with torch.export.save."
 
 def read(source: Source) -> Graph:
     functions: list[Function] = []
-    programs, read_entry = _programs(source), _EntryReader(source)
+    programs, read_entry, signatures = _programs(source), _EntryReader(source), Signatures()
     for module, (entry, content) in enumerate(programs.items()):
         try:
-            functions += read_program(json.loads(content), module, source, Weights(entry, read_entry))
+            functions += read_program(
+                json.loads(content), module, source, Weights(entry, read_entry), signatures
+            )
         except json.JSONDecodeError as fault:
             raise source.error(f"{entry} is not valid JSON: {fault}", advice=_ADVICE) from None
         except RecursionError:
@@ -42,7 +45,9 @@ def read(source: Source) -> Graph:
         except (AttributeError, LookupError, OverflowError, TypeError, ValueError) as fault:
             raise source.error(f"{entry} is no exported program: {fault!r}", advice=_ADVICE) from None
     titles = [entry.rpartition("/")[2].removesuffix(".json") for entry in programs]
-    return Graph(functions, titles if len(titles) > 1 else [""], dialect=dialect(functions, saved_location))
+    return Graph(
+        functions, titles if len(titles) > 1 else [""], dialect=dialect(functions, saved_location, signatures)
+    )
 
 
 def _programs(source: Source) -> dict[str, bytes]:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, KeysView, Sequence
+from collections.abc import KeysView, Sequence
 from functools import lru_cache
 from typing import cast
 
@@ -12,6 +12,7 @@ from logicmatch.formats.common.literals import literal_tensor
 from logicmatch.formats.common.packing import Likeness, Numbers, Packing
 from logicmatch.formats.common.source import Source
 from logicmatch.formats.fx import schemas
+from logicmatch.formats.fx.meaning import is_literal
 from logicmatch.formats.fx.read.nodes import (
     ALIAS,
     GET_ATTR,
@@ -19,28 +20,28 @@ from logicmatch.formats.fx.read.nodes import (
     OUTPUT,
     PLACEHOLDER,
     Argument,
+    Fields,
     Node,
     Ref,
+    outline,
 )
 from logicmatch.formats.fx.read.sizes import SCALAR
-from logicmatch.ir.parts import UNKNOWN_TYPE, Attribute, Op, Region, Type, Value
+from logicmatch.ir.keywords import OPERAND
+from logicmatch.ir.parts import SYNTAX, UNKNOWN_TYPE, Attribute, Op, Region, Type, Value
 
 _INPLACE = "(?:add|sub|mul|truediv|floordiv|mod|pow|matmul|and|or|xor|lshift|rshift)"
 _WRITES_FIRST = re.compile(
     rf"(?!operator\.)\w+(?:\.\w+)*\.(?:\w*[a-z0-9]_|__i{_INPLACE}__|__setitem__)(?:\.\w+)?"
     rf"|operator\.(?:i{_INPLACE}|setitem|delitem)"
 )
+_WRITES_ONLY_AS_STATED = re.compile(
+    r"(?:aten|prims|torch|Tensor|operator|math|profiler)\..*|higher_order\.(?!triton_kernel_wrapper_mutation).*"
+    r"|getattr|len|print|int|float|bool|min|max|abs|round"
+)
 _PYTHON_CALL = ("torch.", "Tensor.", "operator.", "call_module", "getattr")
 _GIVES_TUPLE = re.compile(
     r"(?:torch|Tensor)\.(?:\w+\.)*(?:\w*split\w*|chunk|unbind|topk|sort|kthvalue|(?:var|std)_mean|aminmax)"
 )
-
-
-def build(nodes: Iterable[Node], source: Source) -> Region:
-    builder = Builder(source)
-    for node in nodes:
-        builder.add(node)
-    return builder.region
 
 
 class Builder:
@@ -54,6 +55,10 @@ class Builder:
         self._tuples: dict[str, list[Value | None]] = {}
         self._taken: set[tuple[str, int]] = set()
         self._filled = 0
+        self._custom: list[Op] = []
+        self._read_quickly: set[Value | None] = set()  # by lines that have no objects
+        self.details: dict[str, Attribute] = {}  # the function's
+        self.packed_arguments = range(0)
         self.region = Region()
         self.packing = Packing(self.region)
         self.numbers = Numbers(self._number_of_real)
@@ -61,6 +66,10 @@ class Builder:
     def names(self) -> KeysView[str]:
         """Those that have objects."""
         return self._values.keys()
+
+    def arguments(self) -> list[Value]:
+        """An object for each, whose changes reach the finished function."""
+        return [*map(self.packing.value, self.packed_arguments), *self.region.arguments]
 
     def defines(self, name: str) -> bool:
         return name in self._values or name in self.numbers
@@ -72,6 +81,7 @@ class Builder:
             name in self._unused
             or name in self._tuples
             or op.writes
+            or _may_write_unseen(op.kind)
             or any(map(self._tuples.__contains__, words))
         ):
             return None
@@ -87,6 +97,8 @@ class Builder:
         if name in self._tuples:
             raise KeyError(name)
         self._unused.pop(name, None)
+        if self._custom:
+            self._read_quickly.add(self._values[name])
         return self.packing.number(self._values[name])
 
     def add(self, node: Node) -> None:
@@ -96,8 +108,7 @@ class Builder:
         elif kind == GET_ATTR:
             self._define(node, Value(node.name, node.type, is_const=True))
         elif kind == OUTPUT:
-            outputs = self._operands(node.arguments, node)
-            self.region.outputs = [value for value in outputs if value is not None]
+            self._close(node)
         elif kind == ALIAS:
             self._define(node, self._operands(node.arguments, node)[0] or Value(node.name, is_const=True))
         elif kind != GETITEM or not self._take_item(node):
@@ -121,14 +132,16 @@ class Builder:
             elif name:
                 attributes[name] = cast(Attribute, argument)
         for name, argument in node.keywords.items():
-            attributes[name] = _attribute(argument)
-            if _holds_value(argument):
-                operands += self._operands([argument], node)
+            attributes[name] = self._keyword(argument, operands, node)
+        if _has_fields(node.arguments):
+            attributes[SYNTAX] = outline(tuple(node.arguments))
         results: list[Value | None] = []
         op = Op(node.kind, operands, results, attributes, node.line, node.metadata)
         if written := _written(node, schema):
             op.writes = [value for value in self._operands(written, node) if value is not None]
         self.region.ops.append(op)
+        if _may_write_unseen(node.kind):
+            self._custom.append(op)
         if node.items is not None:
             results += [self._define(node, Value(name, stated), name) for name, stated in node.items]
             return
@@ -137,6 +150,39 @@ class Builder:
             self._make_tuple(node.name, op, max(schema.result_count, _piece_count(node)), node)
         elif not schema and node.type == UNKNOWN_TYPE:
             self._unused[node.name] = op
+
+    def _keyword(self, argument: Argument, operands: list[Value | None], node: Node) -> Attribute:
+        """Its attribute. What holds a value is added to `operands`, and the attribute says where."""
+        if not _holds_value(argument):
+            return cast(Attribute, argument)
+        if not isinstance(argument, tuple):
+            first, added = len(operands), self._operands([argument], node)
+            operands += added
+            places = tuple((OPERAND, index) for index in range(first, len(operands)))
+            return places if isinstance(argument, Ref) and argument.name in self._tuples else places[0]
+        items: list[Attribute] = []
+        for item in argument:
+            items.append(self._keyword(item, operands, node))
+            operands += [] if _holds_value(item) else self._operands([item], node)
+        if not isinstance(argument, Fields):
+            return tuple(items)
+        pairs = tuple(zip(cast(tuple[Attribute, ...], argument.keys), items, strict=True))
+        return (argument.maker, *pairs) if argument.maker else pairs
+
+    def _close(self, output: Node) -> None:
+        outputs = self._operands(output.arguments, output)
+        self.region.outputs = [value for value in outputs if value is not None]
+        if _has_fields(output.arguments):
+            self.details["returns"] = outline(tuple(output.arguments))[1:-1]
+        elif None in outputs:
+            self.details["returns"] = f"[{', '.join('%' if value else 'None' for value in outputs)}]"
+        if not self._custom:
+            return
+        # A custom op whose results nothing reads is there for what it does, so it may write any tensor.
+        read = self._read_quickly.union(outputs, *(op.operands for op in self.region.ops))
+        for op in self._custom:
+            if read.isdisjoint(op.results):
+                op.writes = [value for value in dict.fromkeys(op.operands) if value and _is_tensor(value)]
 
     def _make_tuple(self, name: str, op: Op, count: int, node: Node) -> None:
         """A list of unknown length stays one value until an item is taken."""
@@ -221,13 +267,23 @@ def _holds_value(argument: Argument) -> bool:
     if not isinstance(argument, tuple):
         return isinstance(argument, Ref)
     sorts = set(map(type, argument))
-    return Ref in sorts or (tuple in sorts and any(map(_holds_value, argument)))
+    return Ref in sorts or Fields in sorts or (tuple in sorts and any(map(_holds_value, argument)))
 
 
-def _attribute(argument: Argument) -> Attribute:
-    if isinstance(argument, tuple):
-        return tuple(map(_attribute, argument))
-    return argument.name if isinstance(argument, Ref) else argument
+def _has_fields(items: Sequence[Argument]) -> bool:
+    for item in items:  # noqa: SIM110 (a generator costs more, and this runs for each op)
+        if isinstance(item, tuple) and (isinstance(item, Fields) or _has_fields(item)):
+            return True
+    return False
+
+
+def _is_tensor(value: Value) -> bool:
+    return not (is_literal(value) or (value.type == SCALAR))
+
+
+@lru_cache(maxsize=1024)
+def _may_write_unseen(kind: str) -> bool:
+    return not _WRITES_ONLY_AS_STATED.fullmatch(kind)
 
 
 def _piece_count(node: Node) -> int:

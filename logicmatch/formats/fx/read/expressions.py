@@ -6,7 +6,15 @@ import ast
 import math
 
 from logicmatch.base import limits
-from logicmatch.formats.fx.read.nodes import Argument, Ref, Unreadable, refs, torch_constant
+from logicmatch.formats.fx.read.nodes import (
+    Argument,
+    Ref,
+    Unreadable,
+    dictionary,
+    refs,
+    torch_constant,
+    with_fields,
+)
 
 WORDS: dict[str, Argument] = {
     "None": None,
@@ -52,7 +60,7 @@ def to_argument(expression: ast.expr, depth: int = 0) -> Argument:
         case ast.Dict(keys=keys, values=values):
             parts = tuple([to_argument(item, depth) for item in values])
             names = [to_argument(key, depth) if key else None for key in keys]
-            return parts if refs(parts) else tuple(zip(names, parts, strict=True))
+            return dictionary(names, parts)
         case ast.UnaryOp(op=ast.USub(), operand=operand):
             negated = to_argument(operand, depth)
             if not refs(negated):
@@ -62,18 +70,19 @@ def to_argument(expression: ast.expr, depth: int = 0) -> Argument:
                 return f"({ast.unparse(expression).replace(' ', '')})"
         case ast.Call(func=function, args=arguments, keywords=keywords) if path := dotted_name(function):
             parts = tuple([to_argument(item, depth) for item in [*arguments, *(k.value for k in keywords)]])
-            return _constructed(path, parts)
+            return _constructed(path, [*[None] * len(arguments), *(k.arg for k in keywords)], parts)
         case ast.Attribute() if path := dotted_name(expression):
             return torch_constant(path)
     raise Unreadable("expected a name or a literal as an argument")
 
 
-def _constructed(path: str, items: tuple[Argument, ...]) -> Argument:
+def _constructed(path: str, keys: list[str | None], items: tuple[Argument, ...]) -> Argument:
     """A slice, a device, a named tuple: its items if it holds values, else its text."""
     if refs(items):
-        return items
-    if path in ("device", "torch.device"):
+        return with_fields(path, keys, items)
+    if path in ("device", "torch.device") and {None, "type", "index"}.issuperset(keys):
         return ":".join(map(str, items))
-    if path == "torch.Size" and items:
+    if path == "torch.Size" and len(items) == 1:
         return items[0]
-    return f"{path}({', '.join(map(repr, items))})"
+    texts = (f"{key}={item!r}" if key else repr(item) for key, item in zip(keys, items, strict=True))
+    return f"{path}({', '.join(texts)})"

@@ -14,30 +14,46 @@ from logicmatch.formats.fx.read.nodes import (
     Node,
     Ref,
     Unreadable,
+    dictionary,
     op_kind,
     refs,
     torch_constant,
+    with_fields,
 )
+from logicmatch.formats.fx.read.sizes import detailed, type_hint, with_default
 
-_NODE = re.compile(r"%(\w+) :.*? \[(?:num_|#)users=\d+\] = (\w+)\[target=([^\]]+)\](.*)")
+_NODE = re.compile(r"%(\w+) :(.*?) \[(?:num_|#)users=(\d{1,9})\] = (\w+)\[target=([^\]]+)\](.*)")
+_USE = re.compile(r"%\w+")
 _DELIMITER = re.compile(r", |[][(){}]")
 _BRACKET = re.compile(r"[][(){}]")
 _FLAT_ITEM = re.compile(r"[^][(){}, ]++|\[[^][(){}]*+\]")
 _FLAT_ITEMS = re.compile(rf"(?:{_FLAT_ITEM.pattern})(?:, (?:{_FLAT_ITEM.pattern}))*+")
 _INTEGER = re.compile(r"-?\d{1,40}")
 _FLOAT = re.compile(r"-?(?:\d++\.?\d*+(?:e[-+]?\d+)?|inf|nan)")
-_CONSTRUCTED = re.compile(r"[\w.]+\((.*)\)")
+_CONSTRUCTED = re.compile(r"([\w.]+)\((.*)\)")
 _FIELD = re.compile(r"^\w+=")
 _WORDS: dict[str, Argument] = {"None": None, "True": True, "False": False}
 
 
-def parse_node(text: str, line: int) -> Node:
+def parse_node(text: str, line: int) -> tuple[Node, int]:
+    """With the users that its line states, less the nodes that it uses. Over a whole graph that adds up to 0."""
     if text.startswith("return "):
-        return Node("", OUTPUT, [_argument(text[7:], names_are_bare=True)], line=line)
+        returned = _argument(text[7:], names_are_bare=True)
+        return Node("", OUTPUT, [returned], line=line), -len({ref.name for ref in refs(returned)})
     found = _NODE.fullmatch(text)
     if found is None:
         raise Unreadable("expected `%name : [num_users=N] = kind[target=...]` or `return`")
-    name, opcode, target, rest = found.groups()
+    name, annotation, users, opcode, target, rest = found.groups()
+    node = _node(name, opcode, target, rest, line)
+    if annotation:
+        node.type = detailed(node.type, hint=type_hint(annotation))
+    if node.kind == PLACEHOLDER and rest:
+        node.type = with_default(node.type, _argument(rest[9:].removesuffix(")"), names_are_bare=False))
+    used = rest.count("%")
+    return node, int(users) - (len(set(_USE.findall(rest))) if used > 1 else used)
+
+
+def _node(name: str, opcode: str, target: str, rest: str, line: int) -> Node:
     if opcode == "placeholder" and (not rest or rest.startswith("(default=")):
         return Node(name, PLACEHOLDER, line=line)
     if opcode == "get_attr" and not rest:
@@ -124,10 +140,12 @@ def _argument(text: str, names_are_bare: bool) -> Argument:
     if brackets == "{}":
         pairs = [item.partition(": ")[::2] for item in _items(text[1:-1])]
         values = tuple([_argument(value, names_are_bare) for _, value in pairs])
-        return values if refs(values) else tuple(zip((key for key, _ in pairs), values, strict=True))
+        return dictionary([key.strip("'") for key, _ in pairs], values)
     if call := _CONSTRUCTED.fullmatch(text):
-        values = tuple([_argument(_FIELD.sub("", item), names_are_bare) for item in _items(call[1])])
-        return values if refs(values) else text
+        items = _items(call[2])
+        values = tuple([_argument(_FIELD.sub("", item), names_are_bare) for item in items])
+        keys = [field[0][:-1] if (field := _FIELD.match(item)) else None for item in items]
+        return with_fields(call[1], keys, values) if refs(values) else text
     if re.search(r"(?:^|[ (\[])%[A-Za-z_]", text) or (
         names_are_bare and not re.fullmatch(r"[\w.]+|'.*'", text)
     ):

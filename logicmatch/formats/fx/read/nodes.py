@@ -35,6 +35,34 @@ class Ref:
 Argument = Ref | Scalar | str | tuple["Argument", ...] | None
 
 
+class Fields(tuple[Argument, ...]):
+    """The items of a dictionary, a slice or a named tuple that holds values. `maker` is empty for a dictionary."""
+
+    maker: str
+    keys: tuple[Argument, ...]  # None for an item that has none
+
+
+def with_fields(maker: str, keys: Sequence[Argument], items: Sequence[Argument]) -> Fields:
+    fields = Fields(items)
+    fields.maker, fields.keys = maker, tuple(keys)
+    return fields
+
+
+def dictionary(keys: Sequence[Argument], values: tuple[Argument, ...]) -> Argument:
+    return with_fields("", keys, values) if refs(values) else tuple(zip(keys, values, strict=True))
+
+
+def outline(argument: Argument) -> str:
+    """How an argument nests, with `%` for each value or literal."""
+    if not isinstance(argument, tuple):
+        return "None" if argument is None else "%"
+    if not isinstance(argument, Fields):
+        return f"[{', '.join(map(outline, argument))}]"
+    pairs = zip(argument.keys, argument, strict=True)
+    items = ", ".join(outline(item) if key is None else f"{key}={outline(item)}" for key, item in pairs)
+    return f"{argument.maker}({items})" if argument.maker else f"{{{items}}}"
+
+
 @dataclass(slots=True)
 class Node:
     """Only an archive states `items`, the parts of a tuple-valued node, `argument_names` and `metadata`."""

@@ -34,6 +34,7 @@ def take_parameters(builder: Builder, signature: str) -> str:
         names, [annotation for _, annotation, _ in found], parse_annotation
     )
     builder.numbers.update(zip(names, numbers, strict=True))
+    builder.packed_arguments = numbers
     return f"{_OPENING}{rest}"
 
 

@@ -2,17 +2,28 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import Any
 
 from logicmatch.base import limits
 from logicmatch.formats.common.source import Source
 from logicmatch.formats.fx import schemas
-from logicmatch.formats.fx.meaning import OUTERMOST
-from logicmatch.formats.fx.read.building import build
-from logicmatch.formats.fx.read.nodes import GET_ATTR, OUTPUT, PLACEHOLDER, Argument, Node, Ref, op_kind, refs
-from logicmatch.formats.fx.read.sizes import SCALAR, known_from, parse_srepr
-from logicmatch.formats.fx.read.subgraphs import mark_writing_calls
-from logicmatch.formats.fx.read.weights import Weights
+from logicmatch.formats.fx.meaning import OUTERMOST, aliases
+from logicmatch.formats.fx.read.building import Builder
+from logicmatch.formats.fx.read.nodes import (
+    GET_ATTR,
+    OUTPUT,
+    PLACEHOLDER,
+    Argument,
+    Node,
+    Ref,
+    dictionary,
+    op_kind,
+)
+from logicmatch.formats.fx.read.signatures import HELD_ROLES, Signatures, Spec, roles_text, static_layout
+from logicmatch.formats.fx.read.sizes import SCALAR, detailed, known_ranges, parse_srepr, size_attribute
+from logicmatch.formats.fx.read.subgraphs import mark_subgraphs, mark_writing_calls
+from logicmatch.formats.fx.read.weights import Changing, Weights
 from logicmatch.ir import dims
 from logicmatch.ir.parts import UNKNOWN_TYPE, Function, Region, ShapeScope, Type
 
@@ -33,49 +44,76 @@ _ENUMS = {
     "as_memory_format": _numbered(1, "contiguous_format channels_last channels_last_3d preserve_format"),
 }
 _POSITIONAL = 1
-_HELD_INPUTS = ("parameter", "buffer", "tensor_constant")
 
 
-def read_program(program: Any, module: int, source: Source, weights: Weights) -> list[Function]:
-    scope = ShapeScope()
-    for name, bounds in program["range_constraints"].items():
-        if name.isidentifier() and bounds["min_val"] is not None:
-            scope.known[name] = known_from(bounds["min_val"])
+def read_program(
+    program: Any, module: int, source: Source, weights: Weights, signatures: Signatures
+) -> list[Function]:
+    ranges = {
+        _text(size): (_bound(bounds["min_val"], "-inf"), _bound(bounds.get("max_val"), "inf"))
+        for size, bounds in program["range_constraints"].items()
+    }
+    scope, signature = ShapeScope(known=known_ranges(ranges)), program["graph_module"]["signature"]
     functions = []
     pending = [("", program["graph_module"]["graph"], 0)]
     while pending:
         path, saved, depth = pending.pop()
         if depth > limits.NESTING:
             raise source.too_deep()
-        graph = _SavedGraph(saved)
+        graph, builder = _SavedGraph(saved), Builder(source)
         if not path:
-            graph.name_constant_inputs(program["graph_module"]["signature"]["input_specs"])
-        body = build(graph.nodes, source)
-        body.origin = {name: name for name in graph.subgraphs}
-        functions.append(Function(path[1:] or OUTERMOST, body, module, scope=scope))
+            graph.name_constant_inputs(signature["input_specs"])
+        for node in graph.nodes:
+            builder.add(node)
+        builder.region.origin = {name: name for name in graph.subgraphs}
+        functions.append(
+            Function(path[1:] or OUTERMOST, builder.region, module, scope=scope, details=builder.details)
+        )
         pending += [(f"{path}.{name}", inner, depth + 1) for name, inner in reversed(graph.subgraphs.items())]
-    mark_writing_calls({function.name: function.body for function in functions})
-    _attach_weights(functions[0].body, program["graph_module"]["signature"], weights)
+    regions = {function.name: function.body for function in functions}
+    mark_subgraphs(regions)
+    mark_writing_calls(regions)
+    specs = [_spec(saved) for saved in (*signature["input_specs"], *signature.get("output_specs", ()))]
+    _attach_weights(functions[0].body, specs, weights)
+    calls = program["graph_module"].get("module_call_graph") or [{}]
+    nesting = {key: its for key, its in (calls[0].get("signature") or {}).items() if key.endswith("_spec")}
+    signatures.texts[module] = {"saved signature": roles_text(specs), **nesting}
+    signatures.texts[module] |= (
+        {"guards": "; ".join(program["guards_code"])} if "guards_code" in program else {}
+    )
+    signatures.ranges[module] = ranges
     return functions
 
 
-def _attach_weights(body: Region, signature: Any, weights: Weights) -> None:
+def _bound(saved: Any, otherwise: str) -> int | str:
+    return otherwise if saved is None else int(saved)
+
+
+def _spec(saved: Any) -> Spec:
+    ((role, fields),) = saved.items()
+    named = fields.get("arg") or fields
+    name = named.get("name") or next((its.get("name") for its in named.values() if isinstance(its, dict)), "")
+    target = next((its for key, its in fields.items() if key.endswith("_name")), None)
+    rest = (f"{key}={its}" for key, its in fields.items() if key != "arg" and not key.endswith("name"))
+    return Spec(str(name), role.upper().replace("TENSOR_CONSTANT", "CONSTANT_TENSOR"), target, " ".join(rest))
+
+
+def _attach_weights(body: Region, specs: Sequence[Spec], weights: Weights) -> None:
     """Parameters, buffers and constants are arguments of the graph. One that it changes has no one value."""
-    changed = {
-        spec.get("buffer_mutation", {}).get("buffer_name") for spec in signature.get("output_specs", ())
-    }
+    changed = {spec.target for spec in specs if spec.role.endswith("_MUTATION")}
     written = {value for op in body.ops for value in op.writes}
-    for value, spec in zip(body.arguments, signature["input_specs"], strict=False):
-        target = next((spec[sort][f"{sort}_name"] for sort in _HELD_INPUTS if sort in spec), None)
-        dtype, shape = value.type
-        sizes = tuple(size for size in shape or () if isinstance(size, int))
-        if target and dtype and sizes == shape and target not in changed and value not in written:
-            value.tensor = weights.tensor(target, dtype, sizes)
+    for op in reversed(body.ops) if written else ():
+        written.update(operand for result, operand in aliases(op) if result in written)
+    for value, spec in zip(body.arguments, specs, strict=False):
+        if spec.role in HELD_ROLES and spec.target and (layout := static_layout(value)):
+            tensor = weights.tensor(spec.target, *layout)
+            value.tensor = Changing(tensor) if spec.target in changed or value in written else tensor
 
 
 class _SavedGraph:
     def __init__(self, saved: Any) -> None:
         self._tensors = saved["tensor_values"]
+        self._sizes = saved.get("sym_int_values", {})
         self._scalars = {
             name for sort in ("int", "bool", "float") for name in saved.get(f"sym_{sort}_values", ())
         }
@@ -130,8 +168,17 @@ class _SavedGraph:
     def _type(self, name: str) -> Type:
         tensor = self._tensors.get(name)
         if tensor is None:
-            return SCALAR if name in self._scalars else UNKNOWN_TYPE
-        return Type(_DTYPES.get(tensor["dtype"]), tuple(map(_size, tensor["sizes"])))
+            size = size_attribute(_size(self._sizes[name])) if name in self._sizes else None
+            return detailed(SCALAR, size=size) if name in self._scalars else UNKNOWN_TYPE
+        offset, strides = tensor.get("storage_offset"), tensor.get("strides")
+        return detailed(
+            Type(_DTYPES.get(tensor["dtype"]), tuple(map(_size, tensor["sizes"]))),
+            strides=None if strides is None else tuple(size_attribute(_size(stride)) for stride in strides),
+            storage_offset=offset and size_attribute(_size(offset)),
+            device=_device(tensor["device"]) if "device" in tensor else None,
+            layout=_ENUMS["as_layout"].get(tensor.get("layout")),
+            annotation=None if tensor["dtype"] in _DTYPES else f"dtype {tensor['dtype']}",
+        )
 
     def _argument(self, saved: Any, depth: int = 0) -> Argument:
         """An argument is an object whose one key says what it is; the items of a list need none."""
@@ -159,19 +206,21 @@ class _SavedGraph:
             case "as_complex":
                 return repr(complex(float(content["real"]), float(content["imag"])))
             case "as_device":
-                return ":".join(
-                    str(content[part]) for part in ("type", "index") if content.get(part) is not None
-                )
+                return _device(content)
             case "as_operator":
                 return op_kind(content)
             case "as_string_to_argument":
                 values = self._argument(list(content.values()), depth + 1)
                 assert isinstance(values, tuple)
-                return values if refs(values) else tuple(zip(content, values, strict=True))
+                return dictionary(list(content), values)
             case "as_graph" if content["name"] not in self.subgraphs:
                 self.subgraphs[content["name"]] = content["graph"]
                 self.nodes.append(Node(_text(content["name"]), GET_ATTR))
         return self._argument(content, depth + 1)
+
+
+def _device(saved: Any) -> str:
+    return ":".join(str(saved[part]) for part in ("type", "index") if saved.get(part) is not None)
 
 
 def _size(saved: Any) -> dims.Size:

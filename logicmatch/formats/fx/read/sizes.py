@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Mapping
 from functools import lru_cache
 
 from logicmatch.ir import dims
-from logicmatch.ir.parts import UNKNOWN_TYPE, Known, Type
+from logicmatch.ir.parts import NO_ATTRIBUTES, UNKNOWN_TYPE, Attribute, Known, Type
 
 SCALAR = Type(None, ())
 
-_TENSOR = re.compile(r"(?:\w+\()?([a-z]+\d\w*)\[([^\]]*)\]")
+_TENSOR = re.compile(r"(\w+\()?([a-z]+\d\w*)\[([^\]]*)\](?:\[([^\]]*)\])?([a-z][\w:]*)?(.*)")
 _DTYPE = re.compile(r"(bf|[fiuc])(\d+)(e\dm\d[a-z]*?)?(x2)?")
 _FAMILIES = {"f": "float", "bf": "bfloat", "i": "int", "u": "uint", "c": "complex"}
 _SYMBOL = re.compile(r"Symbol\('(\w+)'[\w ,=]*\)")
@@ -18,23 +19,64 @@ _INTEGER = re.compile(r"\bInteger\((-?\d+)\)")
 _POWER = re.compile(r"\bPow(?:ByNatural)?\((\w+), (\d+)\)")
 
 
+class Detailed(Type):
+    """A type with what else its annotation says. That rides along with it, as lines of one outline share a type."""
+
+    details: Mapping[str, Attribute] = NO_ATTRIBUTES
+
+
+def detailed(type_: Type, **details: Attribute) -> Type:
+    """Details that are None are not stated."""
+    stated = {key: detail for key, detail in details.items() if detail is not None}
+    if not stated:
+        return type_
+    type_ = Detailed(*type_)
+    type_.details = stated
+    return type_
+
+
 @lru_cache(maxsize=8192)
 def parse_annotation(text: str) -> Type:
     """`f32[s0, 16][16, 1]cpu` or `Sym(2*s0)`."""
-    if text.startswith("Sym("):
-        return SCALAR
-    found = _TENSOR.match(text)
+    if text.startswith("Sym(") and text.endswith(")"):
+        return detailed(SCALAR, size=size_attribute(dims.parse(text[4:-1])))
+    found = _TENSOR.fullmatch(text)
     if found is None:
-        return UNKNOWN_TYPE
+        return detailed(UNKNOWN_TYPE, annotation=text)
+    subclass, dtype, shape, strides, device, rest = found.groups()
+    return detailed(
+        Type(_dtype(dtype), _sizes(shape)),
+        strides=None if strides is None else tuple(map(size_attribute, _sizes(strides))),
+        device=device,
+        annotation=f"{subclass}...{rest}" if subclass else rest or None,
+    )
+
+
+def type_hint(text: str) -> str:
+    """A Python type without its modules, which a listing and generated code spell differently."""
+    return re.sub(r"\b(?:(?:torch|typing)_|(?:\w+\.)+)| ", "", text)
+
+
+def with_default(type_: Type, default: object) -> Type:
+    """That of a placeholder which a caller may leave out."""
+    return detailed(type_, **getattr(type_, "details", {}), default=repr(default))
+
+
+def size_attribute(size: dims.Dim) -> Attribute:
+    return size if isinstance(size, int) else str(size)
+
+
+@lru_cache(maxsize=8192)
+def _sizes(text: str) -> tuple[dims.Dim, ...]:
     sizes: list[str] = []
     depth = 0
-    for piece in found[2].split(",") if found[2] else ():
+    for piece in text.split(",") if text else ():
         if depth:  # a comma within Max(1, s0)
             sizes[-1] += "," + piece
         else:
             sizes.append(piece)
         depth += piece.count("(") - piece.count(")")
-    return Type(_dtype(found[1]), tuple(map(dims.parse, sizes)))
+    return tuple(map(dims.parse, sizes))
 
 
 @lru_cache(maxsize=4096)
@@ -43,13 +85,17 @@ def parse_srepr(text: str) -> dims.Size:
     return dims.parse(_POWER.sub(r"\1**\2", _INTEGER.sub(r"\1", _SYMBOL.sub(r"\1", text))))
 
 
-def known_from(least: int) -> Known:
-    """What a range that starts at `least` says of its symbol.
+def known_ranges(ranges: Mapping[str, tuple[int | str, int | str]]) -> dict[str, Known]:
+    """What the start of its range says of each symbol.
 
     Torch traces every dynamic size as if it were at least 2, and prints that, but runs it with 0 and 1 too.
     """
-    least = 0 if least == 2 else least
-    return Known(non_negative=least >= 0, not_zero=least > 0, not_one=least > 1)
+    starts = {name: 0 if least == 2 else least for name, (least, _) in ranges.items() if name.isidentifier()}
+    return {
+        name: Known(non_negative=least >= 0, not_zero=least > 0, not_one=least > 1)
+        for name, least in starts.items()
+        if isinstance(least, int)
+    }
 
 
 def _dtype(abbreviation: str) -> str:

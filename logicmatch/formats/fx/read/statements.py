@@ -22,7 +22,7 @@ from logicmatch.formats.fx.read.nodes import (
     op_kind,
 )
 from logicmatch.formats.fx.read.quick import take_parameters
-from logicmatch.formats.fx.read.sizes import parse_annotation
+from logicmatch.formats.fx.read.sizes import detailed, parse_annotation, type_hint, with_default
 from logicmatch.ir.parts import UNKNOWN_TYPE, Type
 
 # `;  x = y = None` frees memory: it is not a use.
@@ -62,8 +62,11 @@ class Body:
         if not isinstance(definition, ast.FunctionDef):
             raise Unreadable("expected `def forward(self, ...):`")
         given = definition.args
+        defaults = dict(zip(reversed(given.args), reversed(given.defaults), strict=False))
         for item in filter(None, (*given.args[1:], given.vararg, *given.kwonlyargs, given.kwarg)):
-            self.builder.add(Node(item.arg, PLACEHOLDER, type=_type(item.annotation), line=line))
+            stated = _type(item.annotation)
+            stated = with_default(stated, to_argument(defaults[item])) if item in defaults else stated
+            self.builder.add(Node(item.arg, PLACEHOLDER, type=stated, line=line))
 
     def add(self, text: str, line: int) -> None:
         if text.endswith(" = None") and (release := RELEASE.match(text, max(text.rfind(";"), 0))):
@@ -219,4 +222,4 @@ def _binding(statement: ast.stmt) -> tuple[str, Type, ast.expr]:
 def _type(annotation: ast.expr | None) -> Type:
     if isinstance(annotation, ast.Constant) and isinstance(annotation.value, str):
         return parse_annotation(annotation.value)
-    return UNKNOWN_TYPE
+    return detailed(UNKNOWN_TYPE, hint=type_hint(ast.unparse(annotation))) if annotation else UNKNOWN_TYPE

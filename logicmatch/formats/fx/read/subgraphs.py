@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Mapping
 
 from logicmatch.formats.fx.meaning import OUTERMOST
-from logicmatch.ir.parts import Op, Region
+from logicmatch.formats.fx.read.sizes import detailed
+from logicmatch.ir.parts import ELEMENTS, UNKNOWN_TYPE, Op, Region
 
 # In place, but only to what autograd keeps.
 _KEEP_THE_ELEMENTS = ("aten.detach_.", "aten.requires_grad_.")
@@ -15,6 +16,16 @@ def taken_subgraphs(op: Op, attribute_paths: Mapping[str, str]) -> list[str]:
     """The paths of the attributes that a higher-order op takes."""
     names = (value.name for value in op.operands if value) if op.kind.startswith("higher_order.") else ()
     return [attribute_paths[name] for name in names if name in attribute_paths]
+
+
+def mark_subgraphs(regions: Mapping[str, Region]) -> None:
+    """An operand that names a graph of the dump is no constant whose elements are left out."""
+    for name, region in regions.items() if len(regions) > 1 else ():
+        prefix = "" if name == OUTERMOST else f"{name}."
+        for op in region.ops:
+            for value in filter(None, op.operands) if op.kind.startswith("higher_order.") else ():
+                if f"{prefix}{region.origin.get(value.name)}" in regions:
+                    value.type = detailed(UNKNOWN_TYPE, **{ELEMENTS: "subgraph"})
 
 
 def mark_writing_calls(regions: Mapping[str, Region]) -> None:

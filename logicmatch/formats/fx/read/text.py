@@ -11,28 +11,31 @@ from logicmatch.base.errors import DumpError, NotADumpError
 from logicmatch.formats.common.log import Log
 from logicmatch.formats.common.source import Source
 from logicmatch.formats.fx.meaning import OUTERMOST, dialect
+from logicmatch.formats.fx.passes import trace_title
+from logicmatch.formats.fx.read import signatures
 from logicmatch.formats.fx.read.building import Builder
 from logicmatch.formats.fx.read.lines import CodeLines
 from logicmatch.formats.fx.read.listing import parse_node
 from logicmatch.formats.fx.read.locations import PrintedLocations
 from logicmatch.formats.fx.read.nodes import GET_ATTR, OUTPUT, Node, Ref, Unreadable
 from logicmatch.formats.fx.read.quick import QuickLines
-from logicmatch.formats.fx.read.sizes import known_from
+from logicmatch.formats.fx.read.sizes import known_ranges
 from logicmatch.formats.fx.read.statements import RELEASE, Body
-from logicmatch.formats.fx.read.subgraphs import mark_writing_calls, taken_subgraphs
+from logicmatch.formats.fx.read.subgraphs import mark_subgraphs, mark_writing_calls, taken_subgraphs
 from logicmatch.ir.graph import Graph
-from logicmatch.ir.parts import Function, Region, ShapeScope
+from logicmatch.ir.parts import Function, ShapeScope
 
 # TORCH_LOGS puts a file's path before the outermost class.
-_CLASS = re.compile(r"(?:(\S+) )?class (\S+)\(torch\.nn\.Module\):")
+_CLASS = re.compile(r"(?:(\S+|<eval_with_key>.*) )?class (\S+)\(torch\.nn\.Module\):")
 _FORWARD = re.compile(r"def forward\(\s*(?:self\b|$)")
 _LISTING = re.compile(r"(?:.*: )?graph\((?!%).*\):")  # TorchScript names its inputs `%x`
 _GENERATED = re.compile(rf'{RELEASE.pattern}|\w: "(?:[a-z]+\d+\w*\[|Sym\()')
 _INSIDE_GRAPH = re.compile(rf"{_GENERATED.pattern}| = torch\.ops\.|users=\d+\] = \w+\[target=|^return [(\[]")
 _LATER_GRAPH = re.compile(r"ExportedProgram:|TRACED GRAPH")
 _COMMENT = re.compile(r"""(?:[^#"']++|"[^"]*+"|'[^']*+')*+(?=#)""")
-_RANGE = re.compile(r"(?:\{|, )(\w+): (?:VR\[|ValueRanges\(lower=|RangeConstraint\(min_val=)(-?\d{1,40}),")
-_SUBGRAPH = re.compile(r"(?:\w*(?:graph|body)|submod|cond_true|cond_false)_\d+|repeated_subgraph\d+")
+_SUBGRAPH = re.compile(
+    r"(?:\w*(?:graph|body|_fn)|submod|cond_true|cond_false|score_mod)(?:_\d+)+|(?:\w*graph|sdpa_score|sdpa_mask)\d+"
+)
 _MENTION = re.compile(r"(?m)^ *#.*|;  .*|(?<![\w.=])(\w+)")
 
 
@@ -40,10 +43,11 @@ def read(source: Source) -> Graph:
     with warnings.catch_warnings():
         # Python's parser warns about odd literals, which are the dump's business.
         warnings.simplefilter("ignore")
-        log = _Reader(source).read()
+        reader = _Reader(source)
+        log = reader.read()
     advice = "If this is a model's source, save what print(torch.export.export(model, inputs)) prints."
     return log.graph(
-        dialect(log.functions, PrintedLocations(source)),
+        dialect(log.functions, PrintedLocations(source), reader.signatures),
         lambda: NotADumpError("there is no FX graph here", file=source.name, advice=advice),
     )
 
@@ -54,7 +58,8 @@ class _Reader:
         self._lines = CodeLines(source)
         self._log = Log(source, "=-*")
         self._scope = ShapeScope()
-        self._regions: dict[str, Region] = {}  # the real ops of each of the module's functions
+        self._builders: dict[str, Builder] = {}  # of the module's functions
+        self.signatures = signatures.Signatures()
 
     def read(self) -> Log:
         log, lines = self._log, self._lines
@@ -86,7 +91,7 @@ class _Reader:
                 return
             lines.take("the log")
             if indent <= outer_indent + 1:
-                self._log.pass_over(text, lines.line)
+                self._log.pass_over(trace_title(text) or text, lines.line)
 
     def _read_next(self) -> None:
         lines, log = self._lines, self._log
@@ -115,7 +120,7 @@ class _Reader:
         ):
             raise self._source.error("this node is in no graph", lines.next_line)
         else:
-            log.pass_over(lines.take("the log"), lines.line)
+            log.pass_over(trace_title(lines.take("the log")) or text, lines.line)
             if text == "TRACED GRAPH":
                 log.announce(lines.line)
 
@@ -142,16 +147,17 @@ class _Reader:
 
     def _start_module(self) -> None:
         self._log.begin(self._lines.next_line)
-        self._scope, self._regions = ShapeScope(), {}
+        self._scope, self._builders = ShapeScope(), {}
 
     def _add_function(self, name: str, builder: Builder, output: Node, first: int) -> None:
         builder.add(output)
         if self._lines.may_be_cut() and isinstance(returned := output.arguments[0], Ref):
             self._check_last_name(builder, returned.name, first)
         builder.numbers.clear()
-        body = self._regions[name] = builder.region
-        body = builder.packing.finish()(0) if builder.packing.has_rows() else body
-        self._log.functions.append(Function(name, body, self._log.module, scope=self._scope))
+        self._builders[name] = builder
+        body = builder.packing.finish()(0) if builder.packing.has_rows() else builder.region
+        function = Function(name, body, self._log.module, scope=self._scope, details=builder.details)
+        self._log.functions.append(function)
 
     def _check_last_name(self, builder: Builder, returned: str, first: int) -> None:
         """`return relu_1` may be what is left of `return relu_12`, if nothing else mentions that."""
@@ -165,11 +171,16 @@ class _Reader:
         lines, builder = self._lines, Builder(self._source)
         self._start_module()
         lines.take("a graph")
-        first = lines.line
-        while (node := parse_node(lines.take("a graph"), lines.line)).kind != OUTPUT:
+        first, miscounted = lines.line, 0
+        while True:
+            node, users = parse_node(lines.take("a graph"), lines.line)
+            miscounted += users
+            if node.kind == OUTPUT:
+                break
             builder.add(node)
             if node.kind == GET_ATTR and _SUBGRAPH.fullmatch(node.name):
                 self._log.miss(node.name)
+        builder.details |= {"users stated but not shown": miscounted} if miscounted else {}
         builder.region.origin = {}
         self._add_function(OUTERMOST, builder, node, first)
 
@@ -178,14 +189,23 @@ class _Reader:
         self._start_module()
         lines.take("an exported program")
         self._read_classes()
-        if not lines.take("an exported program").startswith("Graph signature"):
+        heading, colon, text = lines.take("an exported program").partition(":")
+        if heading != "Graph signature" or not colon:
             raise Unreadable("expected `Graph signature:`")
+        listed = [text.strip()] if text.strip() else []
         while not (text := lines.take("the graph signature")).startswith("Range constraints:"):
             if text.endswith("ExportedProgram:") or _FORWARD.match(text):
                 raise Unreadable("the exported program above has no `Range constraints:`")
-        if not text.endswith("}"):
+            listed.append(text)
+        specs, ranges = signatures.printed_specs(listed), signatures.printed_ranges(text)
+        if not text.endswith("}") or ranges is None:
             raise Unreadable("expected `Range constraints: {...}`")
-        self._scope.known.update({name: known_from(int(least)) for name, least in _RANGE.findall(text)})
+        if specs is None:
+            raise Unreadable("the graph signature above has a line that is no `name: ROLE`")
+        self._scope.known.update(known_ranges(ranges))
+        signatures.leave_weights_unread(self._builders[OUTERMOST].arguments(), specs)
+        self.signatures.texts[self._log.module] = {"signature": signatures.roles_text(specs)}
+        self.signatures.ranges[self._log.module] = ranges
 
     def _read_classes(self) -> None:
         """A module, then the modules nested in it: the branches and bodies of its higher-order ops."""
@@ -205,7 +225,9 @@ class _Reader:
             awaited |= {f"{path}.{name}" for name in self._read_forward(path)}
         if awaited:
             raise self._source.error(f"the dump is cut short: it lacks subgraph `{min(awaited)}`", lines.line)
-        mark_writing_calls(self._regions)
+        regions = {name: builder.region for name, builder in self._builders.items()}
+        mark_subgraphs(regions)
+        mark_writing_calls(regions)
 
     def _read_forward(self, name: str) -> set[str]:
         """Gives the subgraphs that its higher-order ops take."""

@@ -9,6 +9,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from logicmatch.base import limits
+from logicmatch.ir.digests import Digested, digest
 from logicmatch.ir.tensors import Packed, Tensor, byte_size
 
 if TYPE_CHECKING:
@@ -16,6 +17,20 @@ if TYPE_CHECKING:
 
 _FOLDERS = ("weights", "constants")
 _LAYOUT_FAULTS = (AttributeError, LookupError, OverflowError, RecursionError, TypeError, ValueError)
+
+
+class Changing(Digested):
+    """A weight that the program changes. No condition may rely on its numbers, but its first ones can be compared."""
+
+    is_changed = True
+
+    def __init__(self, first: Tensor) -> None:
+        Tensor.__init__(self, first.dtype, first.shape)
+        self._first = first
+
+    @cached_property
+    def digest(self) -> bytes | None:  # type: ignore[override]
+        return digest(self._first)
 
 
 class Weights:
