@@ -66,6 +66,11 @@ _CHOICES = _COMPARISONS | _kinds("ArgMax ArgMin TopK NonZero NonMaxSuppression U
 _PRODUCTS = _kinds("MatMul Gemm Conv Einsum MatMulInteger QLinearMatMul")
 _LIMITS = _COMPARISONS | _kinds("Clip Min Max ThresholdedRelu Shrink")
 _LIMIT_KEYS = ("min", "max", "alpha", "lambd")
+# A cast to one of these keeps the integers only up to this one.
+_WHOLE_UP_TO = {
+    **{"int8": 2**7 - 1, "uint8": 2**8 - 1, "int16": 2**15 - 1, "uint16": 2**16 - 1, "int32": 2**31 - 1},
+    **{"float16": 2**11, "float32": 2**24},
+}
 
 MASKING_NUMBER = 1e3
 """A constant of at least this magnitude, added to a softmax's input, hides a position."""
@@ -93,14 +98,17 @@ def usage_of(graph: Graph) -> Usage:
             return Role.INDEX
         return Role.SHAPE if value in shapes else Role.SIZE if value in sizes else Role.DATA
 
-    dtypes = {value.type.dtype for value in graph.values}
-    dtypes |= {
-        DTYPES.get(code) for op in _ops(graph, ["Cast"]) if isinstance(code := op.attributes.get("to"), int)
-    }
+    roles = {value: role(value) for value in inputs}
+    codes = (op.attributes.get("to") for op in _ops(graph, ["Cast"]))
+    casts = {DTYPES.get(code) for code in codes if isinstance(code, int)}
+    dtypes = casts | {value.type.dtype for value in graph.values}
+    thresholds = _thresholds(graph, flow)
+    if any(roles[value] is Role.DATA and "int" in (value.type.dtype or "") for value in inputs):
+        thresholds += [limit for dtype, limit in _WHOLE_UP_TO.items() if dtype in casts]
     return Usage(
-        {value: role(value) for value in inputs},
+        roles,
         _bounds(graph),
-        _thresholds(graph, flow),
+        thresholds,
         [
             value.name
             for value in softmax_inputs
@@ -171,7 +179,10 @@ def _operands(graph: Graph, slots: Mapping[str, tuple[int, ...]]) -> Iterator[Va
 
 
 def _hides(op: Op, flow: _Flow) -> bool:
-    return any(abs(number) >= MASKING_NUMBER for value in op.operands for number in flow.numbers(value))
+    """As in `where(mask, x, -1e9)`, `(1 - mask) * -1e9` and `(mask - 1) * 1e9`."""
+    is_shifted = any(value and value.producer and value.producer.kind == "Sub" for value in op.operands)
+    numbers = (number for value in op.operands for number in flow.numbers(value))
+    return any(number <= -MASKING_NUMBER or (is_shifted and number >= MASKING_NUMBER) for number in numbers)
 
 
 def _switches(op: Op) -> Iterator[Value]:

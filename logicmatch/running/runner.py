@@ -14,6 +14,8 @@ import numpy
 
 from logicmatch.base.errors import LogicmatchError
 from logicmatch.formats.common.source import Source
+from logicmatch.formats.onnx.attributes import TENSOR
+from logicmatch.formats.onnx.write.attributes import literal_attribute
 from logicmatch.ir.graph import Graph
 from logicmatch.running import rounding
 from logicmatch.running.changes import Changes
@@ -175,24 +177,22 @@ class Runner:
     def _run_second(self, model: Model, changes: Changes) -> tuple[list[Arrays | RunError], list[str]]:
         """Its outputs in each trial, and the changed branches that no trial reached."""
         feeds, branches = [trial.feeds for trial in self.trials], changes.branches()
-        # onnxruntime's profile names each node that ran. It makes no node of a Constant.
-        marked = [
-            (body, node)
-            for body in branches
-            for node in [one for one in body.node if one.op_type != "Constant"][:1]
-        ]
-        if not marked:
+        if not branches:
             return model.run(feeds), []
-        names = [node.name for _, node in marked]
-        for number, (_, node) in enumerate(marked):
-            node.name = f"{_MARK}{number}_"
-        results = model.run(feeds, profile=(self._folder / ".profile").absolute())
-        for name, (_, node) in zip(names, marked, strict=True):
-            node.name = name
-        reached = set(self._marks_in_profiles())
+        # onnxruntime's profile names each node that ran, so each branch gets one of a known name.
+        for number, body in enumerate(branches):
+            mark, zero = f"{_MARK}{number}_", literal_attribute("value", 0.0, TENSOR)
+            body.node.add(op_type="Constant", output=[f"{mark}zero"], attribute=[zero])
+            body.node.add(name=mark, op_type="Neg", input=[f"{mark}zero"], output=[mark])
+        try:
+            results = model.run(feeds, profile=(self._folder / ".profile").absolute())
+        finally:
+            reached = set(self._marks_in_profiles())
+            for body in branches:
+                del body.node[-2:]
         return results, [
-            f"no run reached `{body.name}`, the branch or loop body that makes `{node.output[0]}`"
-            for number, (body, node) in enumerate(marked)
+            f"no run reached `{body.name}`, the branch or loop body that gives `{body.output[-1].name}`"
+            for number, body in enumerate(branches)
             if number not in reached
         ]
 

@@ -5,7 +5,7 @@ import re
 import numpy
 import onnx
 import pytest
-from support import DUMPS, onnx_text, run, run_process
+from support import DUMPS, EXAMPLES, onnx_text, run, run_process
 
 from logicmatch import Comparison, DivergenceError, LogicmatchError, load, load_patterns, partition, rewrite
 from logicmatch.running.runner import Runner
@@ -73,6 +73,8 @@ def test_an_unsound_rule_fails_and_its_twin_passes(name):
             "k:int64=50256; e = Equal(x, k); n = Neg(x); y = Where(e, n, x)",
             "Where(_, _, x); replace(y, x)",
         ),
+        ("int64", "m = Cast<to=6>(x); y = Cast<to=7>(m)", "Cast(Cast(x)); replace(y, Identity(x))"),
+        ("float", "k:float=2000; m = Mul(x, k); y = Softmax(m)", "Mul(x, k); replace(y, Mul(Abs(x), k))"),
         ("uint8", "k:uint8=200; y = Min(x, k)", "Min(x, _); replace(y, Identity(x))"),
     ],
 )
@@ -254,6 +256,19 @@ def test_a_branch_that_no_run_reaches_is_no_pass(test, is_reached):
     else:
         with pytest.raises(LogicmatchError, match="no run reached `a`"):
             passes(MAX, model("x", "y", nodes))
+
+
+def test_branches_that_hold_only_calls_are_seen_to_run():
+    graph = load(EXAMPLES / "control_flow.onnxtxt")
+    assert len(partition("(Relu | LeakyRelu | Tanh)(_)", graph, compare=True).applied) == 5
+
+
+def test_a_branch_inside_a_function_is_seen_to_run():
+    text = onnx_text("x, bool p", "y", "y = local.f(x, p)").replace('["" : 18]', '["" : 18, "local" : 1]')
+    text += """<domain: "local", opset_import: ["" : 18]> f (x, p) => (y) { y = If (p) <
+        then_branch = a () => (float[4,4] t) { t = Relu(x) }, else_branch = b () => (float[4,4] e) { e = Neg(x) }> }"""
+    assert passes(MAX, load(text))
+    assert not passes("y = Relu(x); replace(y, Abs(x))", load(text))
 
 
 @pytest.mark.parametrize("suffix", [".textproto", ".json"])
