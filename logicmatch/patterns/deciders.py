@@ -5,6 +5,8 @@ from __future__ import annotations
 from logicmatch.patterns.functions import DATA, FUNCTIONS, RULES
 from logicmatch.patterns.model import Apply, Call, Exists, Expression, Label, Pattern, Reference, parts
 
+_MAY_BE_UNSTATED = ("dtype", "shape", "data", "detail")
+
 
 def decider(comparison: Expression) -> int:
     """RULES, SIZES or DATA: the last that one of its functions calls for."""
@@ -18,11 +20,11 @@ def _decider(part: Apply) -> int:
 
 
 def asked_of(comparison: Expression) -> list[tuple[str, Label]]:
-    """Each dtype, shape or data that it reads, with the label of the value. A dump may leave these out."""
+    """Each dtype, shape, data or detail that it reads, with the label of the value. A dump may leave these out."""
     asked = [
         (about, subject.label)
         for part in parts(comparison)
-        if isinstance(part, Apply) and (about := FUNCTIONS[part.function].about) in ("dtype", "shape", "data")
+        if isinstance(part, Apply) and (about := FUNCTIONS[part.function].about) in _MAY_BE_UNSTATED
         if isinstance(subject := part.arguments[0], Reference)
     ]
     return list(dict.fromkeys(asked))

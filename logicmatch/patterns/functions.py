@@ -21,7 +21,7 @@ class Function(NamedTuple):
 
     `fact` is the relation that states it of a value: the same arguments for a truth, else a value and
     its answer. A `link` leads from one value to another, and has a relation of its own name.
-    `about` is what it looks at: users, dtype, shape or data. `named` gives the keywords of its last
+    `about` is what it looks at: users, dtype, shape, data or detail. `named` gives the keywords of its last
     parameters, with their defaults; `...` is none.
     """
 
@@ -101,8 +101,9 @@ FUNCTIONS: dict[str, Function] = {
         ATTRIBUTE,
         'detail(x, "strides")',
         "what else the dump says of the value, by the key that its [format](formats.md) gives. "
-        "Where it says nothing, a comparison is false",
+        "Where a value has no such detail, a comparison is false",
         DATA,
+        about="detail",
     ),
     "glob": Function(
         (TEXT, TEXT),

@@ -14,7 +14,7 @@ from logicmatch.compiler.rules import Comparison, Variable
 from logicmatch.engines.interface import Key
 from logicmatch.ir.graph import Graph
 from logicmatch.ir.parts import Value
-from logicmatch.patterns.model import OMITTED, Call, Either, Label, Pattern
+from logicmatch.patterns.model import OMITTED, Call, Either, Label, Pattern, Reference, is_reported
 from logicmatch.patterns.variants import OPEN, Variant, variant_of
 from logicmatch.slicing.columns import columns_of
 
@@ -93,6 +93,16 @@ class Layout:
     def reported(self) -> list[tuple[Label, Place]]:
         labels = self.plan.variant.reported.items()
         return [(name, self.places[label]) for name, label in labels if label in self.places]
+
+    @cached_property
+    def keywords(self) -> list[tuple[Label, int, str]]:
+        """Each reported label of an attribute, with the place of its op and its key."""
+        return [
+            (given.label, place, key)
+            for place, call in enumerate(self.calls)
+            for key, given in call.attributes
+            if isinstance(given, Reference) and is_reported(given.label)
+        ]
 
     @cached_property
     def removed(self) -> list[int]:

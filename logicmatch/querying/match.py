@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from logicmatch.engines.interface import Key
+from logicmatch.ir.keywords import value_in
 from logicmatch.ir.parts import Attribute, Function, Op, Value
 from logicmatch.patterns.model import Call, Label, Pattern, Reference
 from logicmatch.patterns.variants import Variant
@@ -42,6 +43,8 @@ class Match:
         """The value of each label. One that only a branch not taken binds is left out."""
         if self._bindings is None:
             self._bindings = self._layout.values(self._layout.reported, self._key)
+            if self._layout.keywords:
+                self._bindings |= self._by_keyword()
         return self._bindings
 
     @property
@@ -58,7 +61,7 @@ class Match:
         found: dict[Label, Attribute] = {}
         for call, op in self._calls():
             for key, value in call.attributes:
-                if isinstance(value, Reference):
+                if isinstance(value, Reference) and not value_in(op.attributes[key], op):
                     found[value.label] = op.attributes[key]
             if call.other_attributes:
                 found[call.other_attributes] = tuple(
@@ -79,7 +82,9 @@ class Match:
         """For any label of the pattern as it was read, reported or not. None if it is absent."""
         layout = self._layout
         place = layout.places.get(layout.plan.variant.names.get(label, label))
-        return layout.values([(label, place)], self._key).get(label) if place else None
+        return (
+            layout.values([(label, place)], self._key).get(label) if place else self._by_keyword().get(label)
+        )
 
     def attribute_source(self, label: Label) -> tuple[Op, str] | None:
         """The op and the key that a `key=label` binds."""
@@ -92,6 +97,11 @@ class Match:
         """The op and the keys that a `**label` binds."""
         found = ((op, _unnamed(call, op)) for call, op in self._calls() if call.other_attributes == label)
         return next(found, None)
+
+    def _by_keyword(self) -> dict[Label, Value]:
+        """The attributes' labels that stand for values here, as these ops are passed those by keyword."""
+        places = ((label, self.ops[place], key) for label, place, key in self._layout.keywords)
+        return {label: value for label, op, key in places if (value := value_in(op.attributes[key], op))}
 
     def _calls(self) -> Iterator[tuple[Call, Op]]:
         return zip(self._layout.calls, self.ops, strict=True)

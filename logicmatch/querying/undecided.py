@@ -98,6 +98,8 @@ def _explained(first: Match, lacking: Mapping[Value | Op, str], graph: Graph) ->
         advice.append("Add --infer, which works types out." if can_infer else "Dump it again with its types.")
     if "data" in topics:
         advice.append("Dump it again with its constants' data, or put its weights' file back beside it.")
+    if topics & graph.dialect.optional_details:
+        advice.append("Dump it again in a form that states those.")
     if "attribute" in topics:
         can_inline = is_onnx and not reading.get("inline")
         advice.append(

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Collection, Iterable, Iterator
 from typing import Any
 
+from logicmatch.compiler.literals import has_a_term
 from logicmatch.ir.graph import Graph
 from logicmatch.ir.parts import Op, Region, Value
 from logicmatch.patterns.dtypes import STRING_NAMES
@@ -30,7 +30,6 @@ IN_STRUCTURE_LP = frozenset(("function_output", "opens"))
 
 # How readers name a literal operand. All of it is there, so if it has no numbers, none were left out.
 _IN_PLACE = ("'", '"', "[", "const#")
-_LEAST_FLOAT32, _MOST_FLOAT32 = 2.0**-150, 3.4028235677973366e38
 
 
 def value_tables(wanted: dict[str, set[Value]], graph: Graph) -> dict[str, list[Row]]:
@@ -54,15 +53,15 @@ def may_hold_numbers(value: Value) -> bool:
 def lacks(topic: str, value: Value) -> str | None:
     """Which of dtype, shape and data a need of this topic finds left out."""
     if topic == "dtype" and value.type.dtype is None:
-        return None if _is_literal(value) else "dtype"
+        return None if is_literal(value) else "dtype"
     if topic in ("rank", "shape_id") and value.type.shape is None:
-        return None if _is_literal(value) else "shape"
+        return None if is_literal(value) else "shape"
     if topic == "scalar" and may_hold_numbers(value) and _scalar(value) is None:
         return None if (value.tensor.shape if value.tensor else value.type.shape) else "data"
     return None
 
 
-def _is_literal(value: Value) -> bool:
+def is_literal(value: Value) -> bool:
     """`0.5` in a call has no dtype for a dump to leave out."""
     is_whole = value.tensor is not None or value.scalar is not None or value.name.startswith(_IN_PLACE)
     return value.is_const and value.producer is None and is_whole
@@ -113,9 +112,9 @@ def _scalars(values: Iterable[Value]) -> Iterator[Row]:
     for value in values:
         number = _scalar(value)
         if isinstance(number, float):
-            if number and math.isfinite(number) and not _LEAST_FLOAT32 < abs(number) < _MOST_FLOAT32:
-                continue
             number = rounded(number, value.type.dtype)
+            if not has_a_term(number):  # 1.00000001 is not 1
+                continue
         if number is not None:
             yield value.id, number
 

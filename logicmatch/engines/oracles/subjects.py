@@ -14,7 +14,7 @@ from logicmatch.ir.parts import Attribute, Value
 from logicmatch.ir.tensors import Listed, Tensor
 from logicmatch.patterns.dtypes import STRING_NAMES
 from logicmatch.patterns.model import Apply, Expression, Label, Reference
-from logicmatch.slicing.value_facts import lacks, may_hold_numbers
+from logicmatch.slicing.value_facts import is_literal, lacks, may_hold_numbers
 
 
 class NoAnswerError(Exception):
@@ -72,7 +72,8 @@ class Subjects:
             return value.name if function == "name" else value.use_count
         if function == "detail":
             if which not in (details := self._graph.details(value)):
-                raise NoAnswerError
+                is_left_out = which in self._graph.dialect.optional_details and not is_literal(value)
+                raise UnstatedError(value, which) if is_left_out else NoAnswerError
             return details[which]
         if function == "dtype":
             if value.type.dtype is None:

@@ -2,6 +2,7 @@
 
 import json
 
+import clingo
 import pytest
 from mutations import unseen_changes
 from support import DUMPS, named, run
@@ -10,6 +11,7 @@ from test_fx import CODE, EXPORTED, LISTING, PROGRAM, pt2
 import logicmatch
 from logicmatch import PatternError, find, load, parse_pattern
 from logicmatch.facts.of_graph import facts_text
+from logicmatch.querying.encoding import encode
 from logicmatch.querying.undecided import undecided
 
 WRAPPED = """\
@@ -38,6 +40,7 @@ FIRST, SECOND = "higher_order.auto_functionalized", "higher_order.auto_functiona
         ("_(torch.ops._C.norm.default | '_C.scale.default', r, ...)", [{"r": "buf"}, {"r": "normed"}]),
         (f"{SECOND}(_C.norm.default, ...)", []),
         (f"{FIRST}(..., input=x, weight=w); assert dtype(x) != dtype(w)", [{"x": "neg", "w": "w"}]),
+        (f"{FIRST}(..., input=x)", [{"x": "neg"}]),
         (f"{FIRST}(..., input=aten.neg.default(x))", [{"x": "x"}]),
         (f"{FIRST}(..., weight=aten.neg.default(x))", []),
         (f"{FIRST}(..., input=through(x, aten.neg.default)); assert is_arg(x)", [{"x": "x"}]),
@@ -55,6 +58,33 @@ FIRST, SECOND = "higher_order.auto_functionalized", "higher_order.auto_functiona
 def test_keywords_kernels_and_details(pattern, expected, saved, engine):
     graph = load(facts_text(load(WRAPPED)) if saved else WRAPPED)
     assert named(find(pattern, graph, engine=engine)) == expected
+
+
+@pytest.mark.parametrize("answer_sets", [False, True])
+def test_the_printed_program_follows_keywords(answer_sets):
+    pattern = f"{SECOND}(..., _all_bases=[_, through(x, aten.neg.default)]); assert is_arg(x)"
+    graph = load(WRAPPED)
+    for program in (
+        encode(pattern, graph, answer_sets=answer_sets),
+        encode(pattern, answer_sets=answer_sets) + facts_text(graph),
+    ):
+        control, models = clingo.Control(["0"]), []
+        control.add(program)
+        control.ground()
+        control.solve(on_model=lambda model, models=models: models.append(str(model)))
+        assert len(models) == 1 and '("x","x")' in models[0]
+
+
+def test_strides_that_a_form_does_not_print_are_undecided():
+    graph = graph_of('y: "f32[4]" = @aten.neg.default(x)', "return (y,)")
+    pattern = 'aten.neg.default(x); assert not detail(x, "strides") == (1,)'
+    assert not list(find(pattern, graph))
+    assert "does not state the strides of `x`" in undecided(pattern, graph).warning()
+
+
+def test_a_literal_that_is_nearly_whole_is_not_whole():
+    graph = graph_of("y = @aten.mul.Tensor(x, 1.00000001)", "return (y,)")
+    assert [len(list(find(f"aten.mul.Tensor(x, {number})", graph))) for number in (1, 1.00000001)] == [0, 1]
 
 
 def test_a_keyword_that_cannot_take_a_value_is_refused():
