@@ -70,7 +70,31 @@ def with_keyword_operands(
         return Apply(test.function, tuple(map(inside, test.arguments))) if isinstance(test, Apply) else test
 
     conditions = (*(Condition(inside(test), span) for test, span in pattern.conditions), *links)
-    return replace(pattern, steps=tuple(steps), conditions=conditions, linked=tuple(dict.fromkeys(linked)))
+    pattern = replace(pattern, steps=tuple(steps), conditions=conditions, linked=tuple(dict.fromkeys(linked)))
+    return _with_values_in_replacements(pattern) if links else pattern
+
+
+def _with_values_in_replacements(pattern: Pattern) -> Pattern:
+    """A replacement was read while these labels were attributes', of which it would make constants."""
+    values = value_labels(pattern.steps).union(pattern.linked)
+    same = {
+        label: given.label
+        for label, given, _ in pattern.computed
+        if isinstance(given, Reference) and given.label in values
+    }
+
+    def renamed(labels: tuple[Label, ...]) -> tuple[Label, ...]:
+        return tuple(same.get(label, label) for label in labels)
+
+    replacements = tuple(
+        one._replace(
+            sources=renamed(one.sources),
+            calls=tuple(call._replace(operands=renamed(call.operands)) for call in one.calls),
+        )
+        for one in pattern.replacements
+    )
+    computed = tuple(one for one in pattern.computed if one.label not in same)
+    return replace(pattern, replacements=replacements, computed=computed)
 
 
 def _passed(call: Call, values: Set[Label]) -> Iterator[tuple[str, tuple[list[Label], int]]]:
