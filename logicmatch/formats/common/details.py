@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 
 from logicmatch.ir.parts import ELEMENTS, NO_ATTRIBUTES, Attribute, Type, Value
 
@@ -39,12 +39,14 @@ def details_of(value: Value) -> Mapping[str, Attribute]:
     return details_in(value.type)
 
 
-def tally(what: str, words: Iterable[str]) -> dict[str, str]:
+def tally(what: str, found: Iterable[str], spell: Callable[[str], str] = str) -> dict[str, str]:
     """How often each word stands in a function, for `Dialect.restated`. The order of its ops does not count.
 
     The key holds their number, so a print that leaves some out is not compared with one that has them.
     """
-    counts = Counter(words)
-    return {
-        f"its {counts.total():,} {what}": ", ".join(f"{word} ({counts[word]})" for word in sorted(counts))
-    }
+    counts: Counter[str] = Counter()
+    for word, count in Counter(found).items():
+        counts[word and spell(word)] += count
+    del counts[""]
+    listed = ", ".join(f"{word} ({counts[word]})" for word in sorted(counts))
+    return {f"its {counts.total():,} {what}": listed}

@@ -90,9 +90,14 @@ def test_a_global_without_its_elements_cannot_be_compared(elements):
     assert (difference.changes, "`gain`" in difference.uncompared[0]) == ([], True)
 
 
-def test_a_long_alias_is_compared():
-    old = changed("mlir", "order = [0]", f"order = [{'0, ' * 1000}0]")
-    assert logicmatch.diff(old, old.replace("0, 0]", "0, 1]")).changes
+@pytest.mark.parametrize(("old", "new"), [("[1, ", "[2, "), ("0000803F", "0000803E")])
+def test_aliases_that_double_are_still_compared(old, new):
+    doubling = "".join(f"#a{level + 1} = [#a{level}, #a{level}]\n" for level in range(60))
+    text = f"#a0 = [1, dense_resource<blob> : tensor<2xf32>]\n{doubling}" + changed(
+        "mlir", "1.5 : f32", "#a60"
+    )
+    text = text.replace("[dense_resource<blob> : tensor<2xf32>]", "[]")
+    assert logicmatch.diff(text, text.replace(old, new, 1)).changes
 
 
 @pytest.mark.parametrize(
@@ -133,4 +138,24 @@ def test_the_operand_that_a_result_is_tied_to_is_compared():
     ],
 )
 def test_it_can_be_matched(format, pattern):
+    assert run("query", pattern, "-", "-c", stdin=TEXTS[format]).out == "1\n"
+
+
+@pytest.mark.parametrize(
+    ("format", "pattern"),
+    [
+        ("mlir", 'y = tt.splat(x); assert glob(detail(y, "encoding"), "*threadsPerWarp*")'),
+        ("mlir", 'sdy.sharding_constraint(w); assert detail(w, "mhlo.sharding") == "{replicated}"'),
+        (
+            "mlir",
+            'sdy.sharding_constraint(w); assert detail(w, "element") == "!quant.uniform<i8:f32, 0.5:3>"',
+        ),
+        (
+            "hlo",
+            'y = custom_call(x); assert detail(y, "bounds") == [8] and detail(x, "sharding") == "{replicated}"',
+        ),
+        ("relax", 'relax.call_tir(x); assert detail(x, "vdevice") == "cuda:0"'),
+    ],
+)
+def test_a_condition_reads_the_details(format, pattern):
     assert run("query", pattern, "-", "-c", stdin=TEXTS[format]).out == "1\n"

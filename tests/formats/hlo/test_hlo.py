@@ -296,3 +296,34 @@ def test_a_cut_or_damaged_file_is_refused_or_read(path):
         except DumpError:
             refused += 1
     assert 10 < refused < 120
+
+
+NEGATE = "ENTRY e {\n x = f32[4] parameter(0)\n ROOT y = f32[4] negate(x)\n}\n"
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        (" ROOT", " /* two\n lines */\n ROOT"),
+        ("ENTRY", "/*\nold {\n a = f32[4] parameter(0)\n ROOT b = f32[4] negate(a)\n}\n*/\nENTRY"),
+        ("ENTRY", "// ENTRY old {\n//  ROOT b = f32[4] negate(a)\n// }\nENTRY"),
+        ("ENTRY", "/*\nHloModule old\n*/\nENTRY"),
+        ("(0)", "(0 /* ) */)"),
+        ("(x)\n", '(x), backend_config="a\nb /* c"\n'),
+    ],
+)
+def test_comments_and_strings_may_span_lines(old, new):
+    text = f"HloModule m\n{NEGATE}".replace(old, new)
+    graph = load(text)
+    (op,) = graph.ops
+    assert ("negate(x)" in text.split("\n")[op.line - 1], len(graph.modules)) == (True, 1)
+
+
+def test_a_path_in_a_log_opens_no_comment():
+    module = f"HloModule m\n{NEGATE}"
+    assert len(load(f"reading out/*\n{module}rm /*\n{module.replace('(x)', '(/*index=0*/x)')}").ops) == 2
+
+
+def test_a_module_without_its_entry_is_cut_short():
+    with pytest.raises(DumpError, match="cut short"):
+        load(f"HloModule m\n{NEGATE.removeprefix('ENTRY ')}")

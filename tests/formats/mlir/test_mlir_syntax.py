@@ -225,3 +225,59 @@ def test_the_head_of_an_outermost_op_may_wrap(space):
     head = f"spirv.module Logical GLSL450{space}requires #spirv.vce<v1.0, [Shader], []> {{"
     graph = logicmatch.load(f"{head}\n  spirv.GlobalVariable @size : !spirv.ptr<i32, Input>\n}}\n")
     assert [op.kind for op in graph.ops] == ["spirv.module", "spirv.GlobalVariable"]
+
+
+@pytest.mark.parametrize("after", ["tensor<8xf32>", "f32", "!my.type", "word", "#my.attribute"])
+def test_an_operand_before_an_equals_sign_starts_no_op(after):
+    first, second = in_function(f"my.match %f = {after} : f32\n%0 = math.exp %f : f32").ops
+    assert (names(first.operands), second.kind) == (["%f"], "math.exp")
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "%ok, %has = my.query %d : i1, i1\nmy.return %has : i1",
+        "my.return %d : i1",
+        '"my.return"(%d) : (i1) -> ()',
+    ],
+)
+def test_a_region_inside_braces(body):
+    op = in_function(
+        f'my.extern(%f) objects({{\n#my.target<"x"> if(%d: i1) -> i1 {{\n{body}\n}} ordinal(0) = []\n}})'
+    ).ops[0]
+    assert (names(op.operands), names(op.regions[0].arguments), len(op.regions[0].outputs)) == (
+        ["%f"],
+        ["%d"],
+        1,
+    )
+
+
+def test_the_clauses_of_an_outermost_op_may_wrap():
+    graph = load(
+        "my.config @tiny\n    size = [8, 1, 1] lanes = 8\n    memory(256) {\n"
+        "  %one = arith.constant 1 : index\n  my.yield %one : index\n}\nall done\n"
+    )
+    assert ([op.kind for op in graph.ops], graph.ops[0].attributes["lanes"]) == (
+        ["my.config", "arith.constant"],
+        8,
+    )
+
+
+def test_a_tie_to_a_name_that_is_gone_is_no_operand():
+    (op,) = in_function(f"%0 = stream.async.fill %f, %a[%n to %n for %n] : f32 -> %old as {T}{{%n}}").ops
+    assert names(op.operands) == ["%f", "%a", "%n", "%n", "%n", "%n"]
+
+
+def test_aliases_and_a_module_on_one_line():
+    text = '#loc1 = loc("x") module @m { func.func @f(%a: f32 loc(#loc1)) { %0 = math.exp %a : f32 return } }'
+    assert [op.kind for op in load(text).ops] == ["math.exp"]
+
+
+def test_a_composite_is_a_plain_call():
+    graph = load(
+        f"func.func @f(%a: {T}) -> {T} {{\n"
+        f'%0 = stablehlo.composite "my.exp" %a {{decomposition = @g}} : ({T}) -> {T}\nreturn %0 : {T}\n}}\n'
+        f"func.func private @g(%a: {T}) -> {T} {{\n%0 = stablehlo.exponential %a : {T}\nreturn %0 : {T}\n}}\n"
+    )
+    (callee,) = graph.callees(graph.ops[0])
+    assert (callee.body.function.name, names(callee.arguments)) == ("g", ["%a"])

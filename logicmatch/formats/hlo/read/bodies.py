@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from array import array
 from collections import deque
-from collections.abc import Hashable, Iterator, Mapping, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from functools import cached_property
 from itertools import accumulate, count
 from operator import attrgetter
@@ -15,14 +15,13 @@ from logicmatch.formats.common.details import detailed
 from logicmatch.formats.hlo.read.attributes import PREDECESSORS
 from logicmatch.formats.hlo.read.cursor import Malformed
 from logicmatch.formats.hlo.read.literals import literal_parts, tensor_of
-from logicmatch.formats.hlo.read.printed import PARAMETER, Lines, Outline, without_shapes
+from logicmatch.formats.hlo.read.printed import OF_PLACES, PARAMETER, Lines, Outline, without_shapes
 from logicmatch.formats.hlo.read.shapes import Array, Shape
 from logicmatch.ir.parts import UNKNOWN_TYPE, Attribute, Op, Value
 from logicmatch.ir.sheets import Keys, Sheet
 
 WITHOUT_OPERANDS = ("parameter", "constant")
 _NO_OPS = (*WITHOUT_OPERANDS, "tuple", "get-tuple-element")
-_OF_PLACES = (PREDECESSORS, "origin")
 UNSTATED = Array(UNKNOWN_TYPE)
 _DIGITS = 9
 
@@ -98,9 +97,9 @@ class Body:
         if isinstance(meaning, Tuple):
             return
         for key, value in outline.attributes.items():
-            if outline.opcode in WITHOUT_OPERANDS and key not in _OF_PLACES:
+            if outline.opcode in WITHOUT_OPERANDS and key not in OF_PLACES:
                 self._details.setdefault(meaning, {})[key] = value
-            elif key not in (*_OF_PLACES, "index", "layout", "tiling"):
+            elif key not in (*OF_PLACES, "index", "layout", "tiling"):
                 details, key = self._details.setdefault(meaning, {}), f"{outline.opcode} {key}"
                 earlier = cast(tuple[Attribute, ...], details.get(key, ()))
                 details[key] = tuple(sorted({*earlier, value}, key=repr))
@@ -175,11 +174,6 @@ class Body:
             found = (self._tuple_rows[one] if isinstance(one, str) else rows.get(one) for one in earlier)
             yield ops[row], [ops[other] for other in dict.fromkeys(found) if other is not None]
 
-    def _details_of(self, number: int) -> Mapping[str, Attribute]:
-        shape = self._shapes[number]
-        stated = shape.attributes if isinstance(shape, Outline) and shape.opcode == PARAMETER else {}
-        return {key: stated[key] for key in stated if key not in _OF_PLACES} | self._details.get(number, {})
-
     def _results(self, row: int) -> Sequence[int]:
         return self.sheet.slots[self.sheet.bounds[2 * row + 1] : self.sheet.bounds[2 * row + 2]]
 
@@ -188,14 +182,9 @@ class Body:
         return set(self._block.arguments)
 
     def _keys(self) -> Keys:
-        keys: list[Hashable] = [id(one.type) for one in self._shapes]
-        for at in (*self._arguments, *self._literals, *self._details):
-            keys[at] = (
-                id(self._shapes[at].type),
-                at in self._arguments,
-                self._literals.get(at),
-                repr(self._details_of(at)),
-            )
+        keys: list[Hashable] = [(id(one.type), at in self._arguments) for at, one in enumerate(self._shapes)]
+        for at in (*self._literals, *self._details):
+            keys[at] = keys[at], self._literals.get(at), repr(self._details.get(at))
         return self._outlines, keys
 
     def _describe_op(self, row: int, op: Op) -> None:
@@ -204,8 +193,8 @@ class Body:
 
     def _describe_value(self, number: int, value: Value) -> None:
         value.type, value.is_arg = self._shapes[number].type, number in self._arguments
-        if value.is_arg or number in self._details:
-            value.type = detailed(value.type, self._details_of(number))
+        if number in self._details:
+            value.type = detailed(value.type, self._details[number])
         if number in self._literals:
             value.is_const, value.tensor = True, tensor_of(self._literals[number], value.type)
             value.scalar = value.tensor.scalar() if value.tensor else None

@@ -15,9 +15,8 @@ from logicmatch.formats.hlo.meaning import dialect
 from logicmatch.formats.hlo.read import attributes
 from logicmatch.formats.hlo.read.bodies import Body
 from logicmatch.formats.hlo.read.computations import Computations
-from logicmatch.formats.hlo.read.cursor import GAP, NAME, Cursor, Malformed, without_comments
+from logicmatch.formats.hlo.read.cursor import GAP, NAME, STRING, Cursor, Malformed, without_comments
 from logicmatch.formats.hlo.read.locations import Locations
-from logicmatch.formats.hlo.read.shapes import shapes_in
 from logicmatch.ir.graph import Graph
 from logicmatch.ir.parts import SYNTAX, Attribute, Definition, Function, Op, Region
 
@@ -33,6 +32,7 @@ _COMPUTATION = re.compile(
 )
 _CLOSING = re.compile(r"^[ \t]*+\}", re.MULTILINE)
 _COMMENT = re.compile(r"/\*[^*]*+\*/")
+_SHAPE_OR_INDEX = rf"{STRING}|(\b\w++\[[^\]]*+\](?:\{{[^{{}}]*+\}})?|\bindex=\d++)|[\w.-]++"
 _ADVICE = "Check that this is a whole module, as XLA printed it."
 _ENTRY_ADVICE = "Write the dump again. If it is whole, put `ENTRY` before its last computation."
 
@@ -174,7 +174,9 @@ def _restated(text: str, part: Op | Region) -> Mapping[str, str]:
     if isinstance(part, Op) or not part.origin:
         return {}
     span, unused = part.origin
-    shapes = shapes_in(_COMMENT.sub("", text[span]))
-    return tally("shapes and indices", shapes) | tally(
-        "unused constants", ("".join(one.split()) for one in unused)
-    )
+    shapes = re.findall(_SHAPE_OR_INDEX, _COMMENT.sub("", text[span]))
+    return tally("shapes and indices", shapes, _unspaced) | tally("unused constants", unused, _unspaced)
+
+
+def _unspaced(text: str) -> str:
+    return "".join(text.split())

@@ -7,6 +7,7 @@ from collections.abc import Callable, Mapping, Sequence
 from itertools import takewhile
 from typing import NamedTuple, cast
 
+from logicmatch.formats.common.details import detailed
 from logicmatch.formats.hlo.meaning import COMPUTATION_KEYS
 from logicmatch.formats.hlo.read.attributes import PREDECESSORS
 from logicmatch.formats.hlo.read.cursor import ONE_LINE_STRING, Cursor
@@ -14,6 +15,8 @@ from logicmatch.formats.hlo.read.shapes import Array, Shape
 from logicmatch.ir.parts import UNKNOWN_TYPE, Attribute
 
 PARAMETER, ORDINARY = "parameter", "ordinary"
+OF_PLACES = (PREDECESSORS, "origin")
+"""The attributes that hold instructions' names."""
 
 _CHARACTERS_AT_ONCE = 2**15
 # The name, the shape and opcode, and the operands; then the attributes, around any metadata.
@@ -34,6 +37,10 @@ class Outline:
     def __init__(self, opcode: str, shape: Shape, attributes: Mapping[str, Attribute]) -> None:
         self.opcode, self.shape, self.attributes = opcode, shape, attributes
         self.type = shape.type if isinstance(shape, Array) else UNKNOWN_TYPE
+        if opcode == PARAMETER:
+            self.type = detailed(
+                self.type, {key: attributes[key] for key in attributes if key not in OF_PLACES}
+            )
         is_plain = isinstance(shape, Array) and _NAMING_KEYS.isdisjoint(attributes)
         is_plain &= opcode not in ("constant", "tuple", "get-tuple-element")
         self.role = (PARAMETER if opcode == PARAMETER else ORDINARY) if is_plain else None

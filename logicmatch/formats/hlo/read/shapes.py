@@ -8,14 +8,13 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from logicmatch.formats.common.details import detailed
-from logicmatch.formats.hlo.read.cursor import STRING, Cursor
+from logicmatch.formats.hlo.read.cursor import Cursor
 from logicmatch.ir.parts import Attribute, Type
 
 _DIM = r"\s*+(?:/\*[^*\n]*+\*/\s*+)?(?:(?:<=)?\d{1,19}|\?)\s*+"
 _ARRAY = re.compile(
     rf"([a-z]\w*+)\[((?:{_DIM}(?:,{_DIM})*+)?)\s*+\](?: ?\{{((?:\d{{1,4}}(?:, ?\d{{1,4}})*+)?)(?::([^{{}}\n]*+))?\}})?"
 )
-_STRING_OR_ARRAY = re.compile(rf"{STRING}|\bindex=\d++|\b{_ARRAY.pattern}")
 _TUPLE = re.compile(r"b?\(")
 SHAPE_START = re.compile(r"b?\(|[a-z]\w*+\[")
 
@@ -67,12 +66,6 @@ def layout_attributes(shape: Shape) -> dict[str, Attribute]:
         "tiling": tuple(array.tiling for array in arrays(shape)),
     }
     return {key: column for key, column in columns.items() if any(item is not None for item in column)}
-
-
-def shapes_in(text: str) -> list[str]:
-    """Each array's shape and each item's index that `text` states outside its strings, without spaces."""
-    found = _STRING_OR_ARRAY.finditer(text)
-    return ["".join(one[0].split()) for one in found if one[0][0] != '"']
 
 
 @lru_cache(maxsize=4096)

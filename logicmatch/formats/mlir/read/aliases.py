@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import re
 
-from logicmatch.formats.mlir.read.syntax.tokens import STRING, Malformed, spans, tidy
+from logicmatch.formats.mlir.read.syntax.tokens import STRING, Malformed, spans
 
 DEFINITION = re.compile(r"([#!][A-Za-z_][\w$-]*+)\s*=(?!=)\s*")
 _USE = re.compile(rf"{STRING}|[#!][A-Za-z_][\w$-]*(?<!-)(?![\w$.<])")
 _FOLLOWING = re.compile(r"\s*+(?:(:|->)|[(\[<])?")
-# Aliases of aliases can double at each step. A longer one goes by a digest, as its name says nothing.
-_EXPANDED_LENGTH = 2_000
+# Aliases of aliases can double at each step. So the long ones may make a text only so many times as long.
+_LONG, _GROWTH = 2_000, 16
+_RESOURCE = re.compile(r"dense_resource<[^>]*+>")
 
 
 def definition_end(text: str, start: int) -> int:
@@ -28,26 +29,38 @@ def definition_end(text: str, start: int) -> int:
         previous = text[first:end]
 
 
-def _digest(text: str) -> str:
+def _digest(meaning: str) -> str:
+    """Stands for a long alias, whose own name says nothing. The resources in it must still be found."""
     from hashlib import sha256
 
-    return sha256(tidy(text).encode()).hexdigest()[:16]
+    resources = ", ".join(dict.fromkeys(_RESOURCE.findall(meaning)))
+    return (
+        f"{'!' if meaning[0] == '!' else '#'}sha256.{sha256(meaning.encode()).hexdigest()[:16]}<{resources}>"
+    )
 
 
 class Aliases:
     """`generation` rises whenever one takes another meaning."""
 
-    def __init__(self) -> None:
+    def __init__(self, text_length: int) -> None:
         self.generation = 0
         self._meanings: dict[str, str] = {}
+        self._spare = _GROWTH * text_length + 2**18
 
     def define(self, name: str, text: str) -> None:
-        expanded = self.expand(re.sub(r"^type\s+", "", text))
-        meaning = expanded if len(expanded) <= _EXPANDED_LENGTH else f"{name[0]}sha256_{_digest(expanded)}"
+        meaning = self.expand(re.sub(r"^type\s+", "", text))
         self.generation += self._meanings.get(name, meaning) != meaning
         self._meanings[name] = meaning
 
     def expand(self, text: str) -> str:
         if not self._meanings or ("#" not in text and "!" not in text):
             return text
-        return _USE.sub(lambda use: self._meanings.get(use[0], use[0]), text)
+        return _USE.sub(self._meaning, text)
+
+    def _meaning(self, use: re.Match[str]) -> str:
+        meaning = self._meanings.get(use[0], use[0])
+        if len(meaning) > _LONG and use[0] in self._meanings:
+            self._spare -= len(meaning)
+            if self._spare < 0:
+                meaning = self._meanings[use[0]] = _digest(meaning)
+        return meaning

@@ -34,7 +34,7 @@ class Log:
 
     def __init__(self, source: Source, reads_quoted_ops: bool = False) -> None:
         self._source, self._reads_quoted_ops = source, reads_quoted_ops
-        self._aliases = Aliases()
+        self._aliases = Aliases(len(source.text))
         self.reader = OpReader(self._aliases)
         self.modules = Modules()
         self._names: Names | None = None  # of the module that is open

@@ -85,7 +85,7 @@ def _words(source: Source, program: Region) -> Iterator[str]:
         if isinstance(part, list):
             pending += part
         elif not isinstance(part, dict):
-            yield str(part)
+            yield repr(part)
         elif str(part.get("N")) not in unnamed:
             yield from part
             is_id = "TT" in part or "blocks" in part or "ops" in part

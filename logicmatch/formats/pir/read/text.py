@@ -25,7 +25,7 @@ _ARGUMENT = re.compile(rf"({syntax.NAME})(?: ?\{{.*\}})?")
 _OPENING = re.compile(r"([^{}]*)\{(?: *//.*)?")
 # Passes trace single ops as `"pd_op.add(op_7)"`; any other op belongs to a program.
 _STRAY_OP = re.compile(r'\((?:%[^()]*)?\) = "?[\w.]++(?!\(op_)|\^kw:')
-_WORD = re.compile(
+_WORD = (
     rf'{syntax.NAME}|"(?:[^"\\]|\\"?)*+"|//.*|\[id:\d++\]|\(op_\d++\)|origin_id:[^,}}]*+|S\d++\b|([\w.]++)'
 )
 
@@ -43,7 +43,7 @@ def read(source: Source) -> Graph:
 
 def _words(source: Source, program: Region) -> Iterable[str]:
     return filter(
-        None, _WORD.findall("\n".join(source.lines[program.origin.first : program.origin.last - 1]))
+        None, re.findall(_WORD, "\n".join(source.lines[program.origin.first : program.origin.last - 1]))
     )
 
 

@@ -12,8 +12,8 @@ from logicmatch.ir.graph import Graph, names_in
 from logicmatch.ir.parts import SYNTAX, UNKNOWN_TYPE, Attribute, Definition, Value
 
 _STRING = r""""(?:[^"\\\n]|\\.)*+"|'(?:[^'\\\n]|\\.)*+'"""
-_ENTRY = re.compile(r'meta(?:data)?\["?[\w.]++"?\]\[\d++\]')
-_PART = re.compile(
+_ENTRY = r'meta(?:data)?\["?[\w.]++"?\]\[\d++\]'
+_PART = (
     rf"(?P<named>(?<=\bdef )[^\s(\[]++|(?<=block\()(?:{_STRING})| *#.*+)|{_STRING}|\bcls\.(?P<member>\w++)"
     r"|(?<![\w.@])(?!(?:T|Ts|Tx|R|I|cls|Module|metadata)\b)(?P<variable>[^\W\d]\w*+)(?![(]|=(?!=))"
 )
@@ -35,7 +35,9 @@ class KernelText(Mapping[str, Attribute]):
             return "" if part["named"] else f"@{part['member']}" if part["member"] else part[0]
 
         # Depths are numbered, as a dump may be indented in any way.
-        lines = [line for line in _PART.sub(without_name, "\n".join(self.lines)).split("\n") if line.strip()]
+        lines = [
+            line for line in re.sub(_PART, without_name, "\n".join(self.lines)).split("\n") if line.strip()
+        ]
         indents = [len(line) - len(line.lstrip()) for line in lines]
         depths = {indent: depth for depth, indent in enumerate(sorted(set(indents)))}
         indented = (" " * depths[indent] + line[indent:] for indent, line in zip(indents, lines, strict=True))
@@ -65,7 +67,7 @@ def add_entries(graph: Graph, saved: Mapping[tuple[int, str], Saved]) -> None:
         for words in (
             attributes.lines if isinstance(attributes, KernelText) else names_in((*attributes.values(),))
         )
-        for entry in _ENTRY.findall(words)
+        for entry in re.findall(_ENTRY, words)
     )
     definitions = list(graph.definitions)
     for module, entry in entries:

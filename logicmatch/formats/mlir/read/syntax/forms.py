@@ -213,7 +213,13 @@ def _literal(head: list[str]) -> str | None:
     if head[:1] == [":"] and head[-2:-1] == ["="]:  # `: type = elements : type`
         return head[-1]
     first = next((token for token in head if token[0] not in "{<"), None)
-    is_value = first and first not in (":", "%") and "=" not in head and first.strip("( \n)")
+    is_value = (
+        first
+        and first not in (":", "%")
+        and "=" not in head
+        and first not in ("value", "values")
+        and first.strip("( \n)")
+    )
     return first if is_value else None
 
 

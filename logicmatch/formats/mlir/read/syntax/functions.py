@@ -25,6 +25,9 @@ def function_head(kind: Kind, text: str, forms: Forms, has_body: bool) -> tuple[
         raise Malformed("expected the function's name and arguments")
     if attributes.get("sym_visibility") == "public":
         del attributes["sym_visibility"]
+    for key in ("arg_attrs", "res_attrs"):
+        if isinstance(listed := attributes.get(key), tuple) and not any(listed):
+            del attributes[key]
     if not has_body:
         # No body states its types again, and it is linked by its name.
         attributes = {key: attributes[key] for key in attributes if key not in ("sym_name", "type")}
@@ -50,8 +53,7 @@ def _custom_head(
     signature, (arguments, results) = rest[:length], _sides(rest[:length])
     # A body's arguments have their own attributes as details.
     for key, part in (("arg_attrs", [] if has_body else arguments), ("res_attrs", results)):
-        if any(listed := tuple(map(_dictionary, listed_results(part)))):
-            attributes[key] = listed
+        attributes.setdefault(key, tuple(map(_dictionary, listed_results(part))))
     if words or rest[length:]:
         attributes[SYNTAX] = wording.spaced([*words, "@", *rest[length:]])
     return parse_attribute([tokens[at]]), attributes, signature

@@ -34,7 +34,7 @@ def result_types(kind: Kind, head: list[str], signature: list[str], count: int) 
         _check_signature(signature)
     if not count:
         return types_in(signature[-1]) if name == "func.call" and signature[-2:-1] == ["->"] else ()
-    types = () if name == "func.constant" else _stated_types(kind, head, signature, count)
+    types = parse_types(signature) if name == "func.constant" else _stated_types(kind, head, signature, count)
     return types if len(types) == count else [UNKNOWN_TYPE] * count
 
 

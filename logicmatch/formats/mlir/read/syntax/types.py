@@ -16,6 +16,7 @@ _TORCH_TENSOR = re.compile(r"!torch\.v?tensor<(?:\*|\[([\d?,]*)\]),(.+)>")
 _SIZES = re.compile(r"(?:[\d?*\[\]\s]++x\s*+)*+")
 _ELEMENT = re.compile(r"complex<\w+>|[\w!.]+(?=$|,)")
 _QUANTISED = re.compile(r"!quant\.(?:uniform|any)<(?:u(\d+)|(\w+))")
+_SCALE = re.compile(r"\b\d++\.\d*+(?:[eE][-+]?\d++)?")
 _INTEGER = re.compile(r"(s?|u)i(\d{1,8})")
 _SMALL_FLOAT = re.compile(r"f([468])(E\dM\d\w*)")
 _SYMBOL_LIST = re.compile(r",\[(@\w+(?:,@\w+)*)\]$")
@@ -77,10 +78,15 @@ def _element_and_encoding(written: str) -> dict[str, Attribute]:
         first, *rest = (tidy(" ".join(item)) for item in by_commas(inside(group)))
     except Malformed:
         return {"element": tidy(group)}
-    element = _SIZES.sub("", first, count=1)
+    element = with_short_scales(_SIZES.sub("", first, count=1))
     encoding = ", ".join(item for item in rest if not _SYMBOL_LIST.match("," + item.replace(" ", "")))
     details: dict[str, Attribute] = {} if _is_plain(element) else {"element": element}
     return details | ({"encoding": encoding} if encoding else {})
+
+
+def with_short_scales(text: str) -> str:
+    """A quantised type's `5.000000e-01` is `0.5`."""
+    return _SCALE.sub(lambda scale: repr(float(scale[0])), text) if "!quant." in text else text
 
 
 def with_parts(stated: Type, model: Type, *keys: str) -> Type:

@@ -19,7 +19,7 @@ from logicmatch.formats.mlir.read.syntax.tokens import (
     split,
     tidy,
 )
-from logicmatch.formats.mlir.read.syntax.types import parse_optional_type
+from logicmatch.formats.mlir.read.syntax.types import parse_optional_type, with_short_scales
 
 VISIBILITIES = ("public", "private", "nested")
 _MARKS = frozenset({"%", "$", "^", "@", ",", ":", "=", "->"})
@@ -32,12 +32,13 @@ _KEYWORDS = _CONNECTORS | {
     *("applies", "across", "reducer", "cond"),
 }
 _SYMBOL = rf"@(?:{STRING}|[\w$.-]*+)"
-_SYMBOLS = re.compile(rf"({STRING})|{_SYMBOL}")
-_LITERAL_OR_WORD = re.compile(
+_SYMBOLS = rf"({STRING})|{_SYMBOL}"
+_LITERAL_OR_WORD = (
     rf"{STRING}|{_SYMBOL}|(?:dense\w*|affine_\w+)\s*{ANGLE_GROUP}"
     r"|(?:[\d.]++(?:[eE][-+]?\d+)?|0x[\dA-Fa-f]{2,}+|true|false|unit|i64|f64)(?!\w)|([\w#!.]+)"
 )
-_STYLE = re.compile(r"dense|array|")
+# Printers have spelled one list in each of these ways, and their words are not compared with each other's.
+_STYLE = re.compile(r'dense|array|\[(?=\s*")|')
 
 
 class Printed(NamedTuple):
@@ -73,7 +74,7 @@ def _respaced(token: str) -> str:
     if token[0] in '#!"' or keyword.startswith("dense") or not (keyword and bracket and token[-1] == ">"):
         return tidy(token)
     if parse_optional_type(token):
-        return "".join(token.split()).replace(",", ", ")
+        return with_short_scales("".join(token.split())).replace(",", ", ")
     return keyword.rstrip() + _respaced(bracket + rest)
 
 
@@ -122,7 +123,7 @@ def restated(printed: Printed) -> dict[str, str]:
         keywords = [token for token in leaves if token in _KEYWORDS]
         found[f"{len(types)} type(s)"] = ", ".join(map(_respaced, types))
         found[f"{len(keywords)} keyword(s)"] = " ".join(keywords)
-    return {key: _SYMBOLS.sub(lambda one: one[1] or "@", text) for key, text in found.items()}
+    return {key: re.sub(_SYMBOLS, lambda one: one[1] or "@", text) for key, text in found.items()}
 
 
 def _may_be_type(token: str) -> bool:
@@ -140,26 +141,27 @@ def _leaves(tokens: Sequence[str]) -> Iterator[str]:
 def attribute_types(tokens: Sequence[str]) -> dict[str, str]:
     """The words around each attribute's value, which its plain value lacks: `i32`, or `#stablehlo.gather`."""
     words: dict[str, list[str]] = {}
-    for key, value in _entries(tokens, "clause"):
+    for key, value in _entries(tokens):
         text = " ".join(value)
         if key in ("attribute function_type", "attribute linalg.memoized_indexing_maps"):
             words[key] = [spaced(value)]
         elif style := _STYLE.match(text):
-            own = words.setdefault(f"{style[0]} {key}".lstrip(), [])
-            own += sorted(filter(None, _LITERAL_OR_WORD.findall(text)))
+            own = words.setdefault(f"{style[0].replace('[', 'quoted')} {key}".lstrip(), [])
+            own += sorted(filter(None, re.findall(_LITERAL_OR_WORD, text)))
     return {key: " ".join(own) for key, own in words.items()}
 
 
-def _entries(tokens: Sequence[str], role: str) -> Iterator[tuple[str, Sequence[str]]]:
+def _entries(tokens: Sequence[str]) -> Iterator[tuple[str, Sequence[str]]]:
     tokens = _without_locations(tokens)
     for at, token in enumerate(tokens):
         if token[0] == "{":
             for item in by_commas(_inside(token)):
                 is_entry = item[1:2] == ["="]
-                yield from [(f"attribute {item[0]}", item[2:])] if is_entry else _entries(item, role)
+                yield from [(f"attribute {item[0]}", item[2:])] if is_entry else _entries(item)
         elif token == "=" and at and tokens[at - 1].isidentifier() and tokens[at - 1] != "attrs":
-            yield f"{role} {tokens[at - 1]}", tokens[at + 1 : at + 2]
+            is_typed = at + 2 < len(tokens) and tokens[at + 2] == ":" and tokens[at + 1].startswith("dense")
+            yield f"clause {tokens[at - 1]}", tokens[at + 1 : at + (4 if is_typed else 2)]
         elif is_group(token) and ("=" in token or "dense" in token):
-            yield from _entries(_inside(token), role)
+            yield from _entries(_inside(token))
         elif token.startswith("dense") and len(tokens) == 3:
             yield "literal", tokens

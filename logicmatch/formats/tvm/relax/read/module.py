@@ -37,10 +37,10 @@ _MEMBER = re.compile(r"(?:def )?([^\s(\[]+)")
 _ENTRY_IN_ATTRIBUTE = re.compile(r'metadata\["(?:(?![\w.]*Const)|(?<=[=\[]metadata\[")|(?<=: metadata\["))')
 _PACKED_CALL = re.compile(r'R\.call_(?!tir)\w++\((?:R\.\w++\()?("[^"]*+")')
 # Annotations, output types and declarations say much again. These are their words, but for the names.
-_WORD = re.compile(
-    r'#.*|metadata\[[^]]*+\]\[\d++\]|"((?<=dtype=")\w++|(?:u?int|b?float|bool)\w*+)"|"(?:[^"\\]|\\.)*+"'
-    r"|([RTI]\.[\w.]++|(?!out_ty|out_sinfo|ty_args|sinfo_args)\w++(?==)|True\b|False\b|(?<= )[-+*/](?= ))"
-    r"|(\d++(?:\.\d*+)?(?:e[-+]?\d++)?)(?!\w)|\w[\w.]*+"
+_WORD = (
+    r'(?:[^\w"#+*/-]++|#.*|metadata\[[^]]*+\]\[\d++\]|(?![RTI]\.|True\b|False\b)[^\W\d][\w.]*+(?!=))*+'
+    r'(?:("(?:(?<=dtype=")\w++|(?:u?int|b?float|bool)\w*+)"|[RTI]\.[\w.]++|\w++(?==)|True|False'
+    r'|(?<= )[-+*/](?= )|\d++(?:\.\d*+)?(?:e[-+]?\d++)?(?!\w))|"(?:[^"\\]|\\.)*+"|\w++|.|\Z)'
 )
 
 MakeReader = Callable[[Lines, Module, Tuples], FunctionReader]
@@ -65,9 +65,15 @@ def read(source: Source, make_reader: MakeReader | None = None) -> Graph:
 def _restated(source: Source, part: Op | Region) -> Mapping[str, str]:
     if isinstance(part, Op) or part.parent or not part.origin:
         return {}
-    found = _WORD.findall("\n".join(source.lines[part.origin[0] - 1 : part.origin[1]]))
-    words = (dtype or word or (number and f"{float(number):.15g}") for dtype, word, number in found)
-    return tally("words", filter(None, words))
+    found = re.findall(_WORD, "\n".join(source.lines[part.origin[0] - 1 : part.origin[1]]))
+    return tally("words", found, _in_one_spelling)
+
+
+def _in_one_spelling(word: str) -> str:
+    """Releases differ in two keywords, and in how many digits they print."""
+    if word[0].isdigit():
+        return f"{float(word):.15g}"
+    return word.replace("out_sinfo", "out_ty").replace("sinfo_args", "ty_args")
 
 
 class _Reader:

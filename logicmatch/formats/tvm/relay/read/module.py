@@ -35,7 +35,7 @@ _OPENINGS = ("def @", "type ", "fn (", "#[version", "#[metadata]", "free_var")
 # An entry of the metadata that may stand in an attribute. Nearly all others are constant operands.
 _ENTRY_IN_ATTRIBUTE = re.compile(r"meta\[(?:(?!relay\.Constant)|(?<=[=\[]meta\[))")
 # Annotations and the comments that hold types say much again. These are their words, but for the names.
-_WORD = re.compile(
+_WORD = (
     r'[%@][^\s,;=()\[\]{}]++|span=.*?\*/|/\*(?! ty=).*?\*/|//.*|"(?:[^"\\]|\\.)*+"|meta\[[\w.]++\]\[\d++\]'
     r"|(\d[\w.]*+|(?:u?int|b?float|bool)\w*+|\w++(?=[\[\]])|fn\b)|\w[\w.]*+"
 )
@@ -60,9 +60,7 @@ def read(source: Source, make_reader: MakeReader | None = None) -> Graph:
 def _restated(source: Source, part: Op | Region) -> Mapping[str, str]:
     if isinstance(part, Op) or part.parent or not part.origin:
         return {}
-    return tally(
-        "words", filter(None, _WORD.findall("\n".join(source.lines[part.origin[0] - 1 : part.origin[1]])))
-    )
+    return tally("words", re.findall(_WORD, "\n".join(source.lines[part.origin[0] - 1 : part.origin[1]])))
 
 
 class _Reader:
