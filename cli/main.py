@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import gc
-import io
 import os
 import signal
 import sys
@@ -16,7 +15,7 @@ import click
 from logicmatch.base import files
 from logicmatch.base.errors import LogicmatchError
 
-from .output import terminal
+from .output import pipes, terminal
 
 _COMMANDS = (
     "query",
@@ -54,10 +53,6 @@ class _Commands(click.Group):
                 sys.stdout.flush()
                 if ctx.meta.get(terminal.FAILED) and isinstance(sys.exception(), SystemExit | None):
                     sys.exit(2)
-        except BrokenPipeError:
-            # The reader has seen enough. Python would complain when it flushes once more at exit.
-            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-            sys.exit(0)
         except KeyboardInterrupt:
             sys.exit(_INTERRUPTED)
         except (LogicmatchError, OSError) as fault:
@@ -94,9 +89,7 @@ def _interrupt(_: int, frame: FrameType | None) -> None:
 def main() -> None:
     if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
         signal.signal(signal.SIGINT, _interrupt)
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="backslashreplace")
+    sys.stdout, sys.stderr = pipes.guarded(sys.stdout), pipes.guarded(sys.stderr)
     # Most commands hold one graph until they exit. Those that go through many turn the collector back on.
     gc.disable()
     try:

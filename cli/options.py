@@ -9,10 +9,10 @@ from typing import Any
 
 import click
 
-from logicmatch.base import files, limits
+from logicmatch.base import files
 from logicmatch.base.errors import PatternError
 from logicmatch.dumps.loading import Reading
-from logicmatch.formats.common.source import Source
+from logicmatch.dumps.loading import standard_input as standard_input
 from logicmatch.formats.table import NAMES
 from logicmatch.ir.graph import Graph
 from logicmatch.patterns.model import Pattern, value_labels
@@ -90,10 +90,6 @@ def worker_options(command: Command) -> Command:
         help="Give up on a dump after this long.",
     )
     return jobs(scheduler(timeout(command)))
-
-
-def standard_input() -> Source:
-    return Source("<stdin>", sys.stdin.buffer.read(limits.BINARY_BYTES + 1))
 
 
 def load_dump(path: str, reading: Reading, partial: bool = False) -> Graph:

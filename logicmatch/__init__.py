@@ -8,8 +8,14 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from logicmatch.base.errors import DumpError, LogicmatchError, PatternError, TooManyMatchesError
-    from logicmatch.comparing.history import passes
+    from logicmatch.api import find, passes, scan
+    from logicmatch.base.errors import (
+        DumpError,
+        LogicmatchError,
+        LogicmatchWarning,
+        PatternError,
+        TooManyMatchesError,
+    )
     from logicmatch.comparing.job import diff
     from logicmatch.comparing.surroundings import show
     from logicmatch.dumps.loading import load
@@ -20,9 +26,7 @@ if TYPE_CHECKING:
     from logicmatch.patterns.model import Pattern
     from logicmatch.patterns.text.parsing import load_patterns, parse_pattern, parse_patterns
     from logicmatch.querying.match import Match
-    from logicmatch.querying.matching import find
     from logicmatch.scanning.instance import Instance
-    from logicmatch.scanning.job import scan
     from logicmatch.shapes.manager import SymbolicDimManager
     from logicmatch.shapes.prover import ContradictionError
     from logicmatch.transform.comparison import Comparison, DivergenceError
@@ -41,6 +45,7 @@ __all__ = [
     "Instance",
     "Known",
     "LogicmatchError",
+    "LogicmatchWarning",
     "Match",
     "Op",
     "Pattern",
@@ -73,8 +78,14 @@ if "encodings" not in os.listdir(__path__[0]):  # noqa: PTH208 (pathlib is slow 
 # Imported on first use, so that a command pays only for what it runs.
 _HOMES = {
     "verifying.verification": ("verify",),
-    "base.errors": ("DumpError", "LogicmatchError", "PatternError", "TooManyMatchesError"),
-    "comparing.history": ("passes",),
+    "base.errors": (
+        "DumpError",
+        "LogicmatchError",
+        "LogicmatchWarning",
+        "PatternError",
+        "TooManyMatchesError",
+    ),
+    "api": ("find", "passes", "scan"),
     "comparing.job": ("diff",),
     "comparing.surroundings": ("show",),
     "explaining.job": ("explain",),
@@ -83,24 +94,28 @@ _HOMES = {
     "dumps.loading": ("load",),
     "engines.datalog.session": ("DatalogSession",),
     "querying.match": ("Match",),
-    "querying.matching": ("find",),
     "patterns.model": ("Pattern",),
     "patterns.text.parsing": ("load_patterns", "parse_pattern", "parse_patterns"),
     "scanning.instance": ("Instance",),
-    "scanning.job": ("scan",),
     "shapes.manager": ("SymbolicDimManager",),
     "shapes.prover": ("ContradictionError",),
     "transform.comparison": ("Comparison", "DivergenceError"),
     "transform.drafts": ("new_op", "new_op_results"),
     "transform.jobs": ("partition", "rewrite"),
 }
+# Their results hold warnings, which are issued too.
+_WARNING = ("diff", "load", "partition", "rewrite", "verify")
 
 if not TYPE_CHECKING:
 
     def __getattr__(name: str) -> Any:
         for module, names in _HOMES.items():
             if name in names:
-                return getattr(import_module(f"{__name__}.{module}"), name)
+                found = getattr(import_module(f"{__name__}.{module}"), name)
+                if name in _WARNING:
+                    found = globals()[name] = import_module(f"{__name__}.api").warning(found)
+                    found.__module__ = __name__  # where pickle looks for it
+                return found
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
 
     def __dir__() -> list[str]:

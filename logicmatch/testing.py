@@ -8,14 +8,14 @@ unless `undecided` is "no match".
 from __future__ import annotations
 
 import os
-import warnings
 from collections.abc import Sequence
 from typing import Any, Literal
 
+from logicmatch.api import warn
 from logicmatch.dumps.loading import load
 from logicmatch.ir.graph import Graph
 from logicmatch.patterns.text.parsing import patterns_from
-from logicmatch.querying import hints
+from logicmatch.querying import hints, names
 from logicmatch.querying.match import Match
 from logicmatch.querying.matching import Patterns, as_patterns
 from logicmatch.verifying import certainty
@@ -46,7 +46,7 @@ def assert_matches(
 def assert_no_match(
     pattern: Patterns | os.PathLike[str], dump: object, *, undecided: Undecided = "error"
 ) -> None:
-    """Warns if an op's name looks misspelt, since that too would find nothing."""
+    """A name that can never match raises PatternError, since that too would find nothing."""
     _expect(pattern, dump, undecided, most=0)
 
 
@@ -73,18 +73,21 @@ def _expect(
         patterns_from(os.fspath(pattern)) if isinstance(pattern, str | os.PathLike) else as_patterns(pattern)
     )
     graph = dump if isinstance(dump, Graph) else load(dump)
+    for fault in graph.faults.values():
+        raise fault
     claims = tuple(parse_claim(text, patterns) for text in prove)
     check = Check(
         "assertion", patterns, claims=claims, undecided_is_no_match=undecided == "no match", **expected
     )
+    for group in (patterns, *(claim.patterns for claim in claims)):
+        names.require(group, graph)
     judge = Judge(check, graph)
     if problems := judge.problems():
         raise AssertionError("\n".join(f"{graph.file}: {problem}" for problem in problems))
     if false_pass := judge.false_pass():
         raise AssertionError(f"{graph.file}: {false_pass}")
-    found = certainty.dtype_warnings(check, graph)
-    for missed in () if judge.matches else patterns:
-        found += (*hints.about_op_names(missed, graph), *hints.about_a_miss(missed, graph))
-    for hint in dict.fromkeys(found):
-        warnings.warn(f"{graph.file}: {hint}", stacklevel=3)
+    found = [*(() if dump is graph else graph.warnings), *certainty.dtype_warnings(check, graph)]
+    found += (hint for one in patterns for hint in hints.about_pattern(one))
+    found += (hint for one in patterns if not judge.matches for hint in hints.about_a_miss(one, graph))
+    warn(*(f"{graph.file}: {hint}" for hint in found))
     return judge.matches

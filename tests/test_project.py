@@ -19,11 +19,12 @@ SOURCES = {
     for top, folder in ((ROOT / "logicmatch", "."), (ROOT, "cli"))
     for path in (top / folder).rglob("*.py")
 }
-DOORS = {"__init__", "__main__", "dpl", "grappler", "testing"}
+DOORS = {"__init__", "__main__", "api", "dpl", "grappler", "testing"}
 # Each folder, and those that it may import besides `base`. docs/architecture.md draws them.
 LAYERS = {
     "base": "",
     "ir": "",
+    "registries": "",
     "facts": "ir",
     "formats": "ir facts",
     "patterns": "ir facts",
@@ -33,7 +34,7 @@ LAYERS = {
     "engines": "ir facts patterns shapes compiler slicing",
     "views": "ir facts patterns compiler engines",
     "dumps": "ir formats shapes views",
-    "querying": "ir facts patterns compiler slicing engines views",
+    "querying": "ir registries facts patterns compiler slicing engines views",
     "explaining": "ir facts patterns compiler slicing engines views querying",
     "scanning": "ir facts patterns views querying",
     "comparing": "ir facts patterns compiler engines views dumps slicing querying scanning explaining",

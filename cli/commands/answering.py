@@ -12,11 +12,11 @@ from logicmatch.dumps.loading import Reading
 from logicmatch.formats.common.source import Source
 from logicmatch.ir.graph import Graph
 from logicmatch.patterns.model import Pattern
-from logicmatch.querying import hints
-from logicmatch.querying.doubts import Doubts
 from logicmatch.querying.match import Match
-from logicmatch.querying.matching import Options, find_with
+from logicmatch.querying.matching import Options
+from logicmatch.querying.names import Unknowns, unknown_names
 from logicmatch.querying.records import match_record
+from logicmatch.querying.searching import search
 
 from ..output.matches import match_text
 from ..output.terminal import Paint
@@ -31,6 +31,7 @@ class Answer(NamedTuple):
     error: str | None = None
     is_dump: bool = True
     faults: Sequence[str] = ()  # the modules of a log that could not be read
+    unknown: Unknowns | None = None  # the patterns' names that it cannot have, if it was read
 
 
 class Question(NamedTuple):
@@ -56,7 +57,8 @@ class Question(NamedTuple):
             return Answer(name, error=str(fault))
         warnings = list(graph.warnings)
         texts = self._own_rules(graph, warnings) if self.rules else self._matches(graph, warnings)
-        return Answer(name, texts, warnings, faults=list(map(str, graph.faults.values())))
+        faults = list(map(str, graph.faults.values()))
+        return Answer(name, texts, warnings, faults=faults, unknown=unknown_names(self.patterns, graph))
 
     def whole(self, dump: DumpPath | Source) -> Answer:
         """The whole answer, as a worker sends it back."""
@@ -67,20 +69,18 @@ class Question(NamedTuple):
             return Answer(answer.file, error=str(fault))
 
     def _matches(self, graph: Graph, warnings: list[str]) -> Iterator[str]:
-        doubts, matches = Doubts(), list[Match]()
-        options = self.options._replace(doubts=doubts)
-        for match in find_with(self.patterns, graph, options):
-            matches.append(match)
+        matches = list[Match]()
+        for match in search(self.patterns, graph, self.options, warnings.append):
+            matches += [match] if self.picture else ()
             yield self._render(match, graph)
-        matched = {match.pattern.name for match in matches}
-        if doubts.lacking:
-            from logicmatch.querying.undecided import undecided
+        if self.style == "count" and len(graph.modules) > 1:
+            from logicmatch.dumps.passes.last_states import holds_states
 
-            if places := undecided(self.patterns, graph, matches, options):
-                warnings.append(places.warning())
-        for pattern in self.patterns:
-            warnings += hints.about_op_names(pattern, graph)
-            warnings += () if pattern.name in matched else hints.about_a_miss(pattern, graph)
+            if holds_states(graph):
+                warnings.append(
+                    f"this counts the matches in all {len(graph.modules):,} dumps of a log. "
+                    "Choose a state with --pass, or see each one's count with `logicmatch passes`."
+                )
         if self.picture:
             from logicmatch.explaining import pictures
 

@@ -20,10 +20,11 @@ from logicmatch.engines.interface import EngineName
 from logicmatch.formats.common.source import Source
 from logicmatch.formats.table import NAMES
 from logicmatch.patterns.model import Pattern
+from logicmatch.querying import names
 from logicmatch.querying.matching import Options
 
 from .. import options
-from ..output import terminal
+from ..output import pipes, terminal
 from .answering import Answer, Question
 
 
@@ -93,7 +94,7 @@ def command(
     )
     printer = _Printer(question, as_json, is_single)
     with closing(_answers(question, dumps, jobs, scheduler, timeout)) as answers:
-        printer.print_all(answers)
+        printer.print_all(answers, len(dumps))
     if not printer.dumps:
         raise LogicmatchError(
             f"there is no dump in {', '.join(paths)}",
@@ -128,17 +129,24 @@ class _Printer:
         self.matches = self.dumps = 0
         self.failed = False
 
-    def print_all(self, answers: Iterable[Answer]) -> None:
-        limit = self._question.options.limit
-        for answer in answers:
+    def print_all(self, answers: Iterable[Answer], total: int) -> None:
+        limit, unknown = self._question.options.limit, []
+        for number, answer in enumerate(answers, 1):
             self.dumps += answer.is_dump
+            unknown += [] if answer.unknown is None else [answer.unknown]
+            # A name is wrong only if no dump can have it, which the last one tells.
+            if number == total and (refusal := names.refusal(self._question.patterns, unknown)):
+                if total == 1:
+                    raise refusal
+                answer = answer._replace(faults=[*answer.faults, str(refusal)])
             for message in answer.faults:
                 self.failed = True
                 terminal.error(message)
             try:
                 if answer.error:
                     raise LogicmatchError(answer.error)
-                if answer.is_dump:
+                # Once the reader has left with a match, only an unreadable dump can change the status.
+                if answer.is_dump and not (self.matches and pipes.is_closed(sys.stdout)):
                     self._print(answer, None if limit is None else limit - self.matches)
             except LogicmatchError as fault:
                 self.failed = True
@@ -152,6 +160,8 @@ class _Printer:
             self.matches += 1
             if text and self._question.style != "count":
                 sys.stdout.write(text + "\n")
+                if pipes.is_closed(sys.stdout) and not self._question.picture:
+                    return
         for _ in texts:
             pass  # the warnings and the picture come after the last match
         if self._question.style == "count":

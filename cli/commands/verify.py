@@ -3,9 +3,8 @@
 from __future__ import annotations
 
 import gc
-import os
 import sys
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 
 import click
@@ -50,8 +49,8 @@ def command(
 ) -> None:
     """Check expectations over many dumps.
 
-    DUMPs, if any, take the place of each check's own. Exits 0 if every check passes, 1 if one fails,
-    and 2 if one could not be run.
+    DUMPs, if any, take the place of each check's own, and - is standard input. Exits 0 if every check
+    passes, 1 if one fails, and 2 if one could not be run.
     """
     gc.enable()
     if junit:
@@ -75,21 +74,13 @@ def command(
     for error in dict.fromkeys(result.error for result in report.results if result.error):
         terminal.error(error)
     paint = terminal.paint_for(sys.stdout)
-    _print(reporting.json_lines(report) if as_json else reporting.text_lines(report, paint))
+    for line in reporting.json_lines(report) if as_json else reporting.text_lines(report, paint):
+        print(line)
     if junit:
         from ..output.junit import junit_xml
 
         files.write_whole(junit, junit_xml(report, suite), files.JUNIT)
     sys.exit(_EXIT_STATUS[report.status])
-
-
-def _print(lines: Iterable[str]) -> None:
-    """A reader that leaves early, as `head` does, must not turn a failure into exit 0."""
-    try:
-        sys.stdout.writelines(f"{line}\n" for line in lines)
-        sys.stdout.flush()
-    except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
 @contextmanager

@@ -63,14 +63,16 @@ def packed_lines(words: Iterable[str], dress: Callable[[str], str] = str) -> Ite
 
 def _is_quiet(row: Pass) -> bool:
     is_same = row.change == {} or (row.is_aside and row.change is None)
-    return is_same and not (row.unlogged or row.fault or row.has_failed)
+    return is_same and not (row.destroyed or row.unlogged or row.fault or row.has_failed)
 
 
 def _rows(log: str, row: Pass, patterns: Sequence[str], paint: Paint) -> Iterator[_Row]:
     may_be_its_own = row.change is None and row.counts is not None
     if not may_be_its_own:
         yield from _unlogged(row, "in passes that the log does not show:", patterns, paint)
-    changes = list(_changes(row.change or {}, patterns, paint))
+    lost = {name: -number for name, number in row.destroyed.items()}
+    parts = (lost, row.made) if patterns else (row.change or {},)
+    changes = [words for part in parts for words in _changes(part, patterns, paint)]
     words = [paint(_title(row), bold=bool(changes)), *(changes if patterns else ()), _remark(row, paint)]
     if changes or (may_be_its_own and row.unlogged) or row.fault or row.has_failed:
         file = "" if row.file in (log, "<stdin>") else os.path.relpath(row.file, log)

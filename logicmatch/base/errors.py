@@ -52,6 +52,10 @@ class TooManyMatchesError(LogicmatchError):
     """More matches than memory should hold. `limit` and `disjoint` still work."""
 
 
+class LogicmatchWarning(UserWarning):
+    """What a command would print as a warning."""
+
+
 def _point_at(text: str, column: int | None) -> list[str]:
     """The part of a line around `column`, and a caret under it."""
     text = text.replace("\t", " ")

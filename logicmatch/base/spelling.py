@@ -3,6 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from os.path import commonprefix
+
+_SHORTEST_SLIP = 4  # shorter names are all alike
 
 
 def nearest(name: str, known: Iterable[str]) -> str | None:
@@ -25,6 +28,18 @@ def nearest(name: str, known: Iterable[str]) -> str | None:
 def did_you_mean(name: str, known: Iterable[str]) -> str:
     found = nearest(name, known)
     return f"Did you mean `{found}`?" if found else ""
+
+
+def is_a_slip_of(name: str, other: str) -> bool:
+    """Whether it differs only in case, or in one letter, or in the order of two. Numbered names are no slips."""
+    if name == other or len(name) < _SHORTEST_SLIP or abs(len(name) - len(other)) > 1:
+        return False
+    left, right = name.lower(), other.lower()
+    for _ in ("start", "end"):
+        shared = len(commonprefix([left, right]))  # noqa: RUF071 (these are no paths)
+        left, right = left[shared:][::-1], right[shared:][::-1]
+    is_near = max(len(left), len(right)) < 2 or (len(left) == 2 and left == right[::-1])
+    return is_near and not any(map(str.isdigit, left + right))
 
 
 def _core(name: str) -> str:

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 from logicmatch.base.errors import DumpError
 from logicmatch.comparing.tallies import Counts, Tallies
@@ -19,9 +20,6 @@ from logicmatch.ir.graph import Graph
 from logicmatch.patterns.model import Pattern
 from logicmatch.patterns.portable import is_portable
 
-if TYPE_CHECKING:
-    from logicmatch.querying.matching import Patterns
-
 
 @dataclass(frozen=True)
 class Pass:
@@ -30,7 +28,8 @@ class Pass:
     `counts` go by op, or by pattern, and are None if the log does not show that state, or it has a `fault`.
     `change` is what this pass added, or took away; None if the log does not show what it was given.
     `unlogged` is what has changed since the last counts in passes that the log leaves out or that cannot be read,
-    or, if `change` is None, perhaps in this one.
+    or, if `change` is None, perhaps in this one. `destroyed` and `made` count a pattern's matches, so a pass
+    that has as many of each has no `change`.
     """
 
     number: int
@@ -45,6 +44,8 @@ class Pass:
     has_failed: bool = False
     fault: DumpError | None = None
     unlogged: Mapping[str, int] = field(default_factory=dict)
+    destroyed: Mapping[str, int] = field(default_factory=dict)
+    made: Mapping[str, int] = field(default_factory=dict)
 
     @property
     def count(self) -> int | None:
@@ -55,7 +56,12 @@ class Pass:
         change = None if self.change is None else self.change if of_ops else sum(self.change.values())
         record |= {"ops": self.counts} if of_ops else {"count": self.count}
         record |= {"change": change, "file": self.file, "line": self.line}
-        stated = {"program": self.program, "function": self.function, "aside": self.is_aside}
+        stated: dict[str, object] = {
+            "program": self.program,
+            "function": self.function,
+            "aside": self.is_aside,
+        }
+        stated |= {"destroyed": sum(self.destroyed.values()), "made": sum(self.made.values())}
         stated |= {"failed": self.has_failed, "error": self.fault.cause if self.fault else ""}
         return record | {key: value for key, value in stated.items() if value}
 
@@ -63,26 +69,6 @@ class Pass:
 class History(NamedTuple):
     passes: list[Pass]
     warnings: list[str]
-
-
-def passes(
-    log: object,
-    patterns: Patterns = (),
-    *,
-    program: str | None = None,
-    format: str | None = None,
-    ties: Iterable[str] = (),
-    nonzero: Iterable[str] = (),
-    infer: bool = False,
-    inline: bool = False,
-    engine: EngineName = "clingo",
-) -> list[Pass]:
-    """The passes of a log, or of a folder of dumps, program by program. They count matches, or else ops."""
-    from logicmatch.querying.matching import as_patterns
-
-    stated = (tuple([words] if isinstance(words, str) else words) for words in (ties, nonzero))
-    reading = Reading(format, next(stated), next(stated), infer, inline, program=program)
-    return history(log, as_patterns(patterns), reading, engine).passes
 
 
 def history(
@@ -104,8 +90,14 @@ def history(
             numbers = [run.number for run in log.runs(timeline, choice)]
             numbers = [min(numbers) - 1] if reading.pass_ is None else numbers
             rows = [row for row in rows if row.number in numbers]
+        else:
+            rows = [
+                row
+                for row, run in zip(rows, timeline.runs, strict=True)
+                if not run.printout.heading.is_nested
+            ]
         found += rows
-    return History(found, tallies.warnings)
+    return History(found, list(dict.fromkeys(tallies.warnings)))
 
 
 def _blind_spots(timeline: Timeline, rows: Sequence[Pass], read: Read) -> Iterator[str]:
@@ -150,11 +142,12 @@ def _passes(timeline: Timeline, tallies: Tallies, program: str) -> Iterator[Pass
         previous, earlier_fault = _sound(tallies.of(run.previous)) if run.previous else (None, None)
         # What a gap or an unreadable dump hides is put down to no pass.
         since = counts if earlier_fault or run.follows_gap else previous
+        change = _difference(counts, previous)
         yield Pass(
             run.number,
             run.title,
             counts,
-            _difference(counts, previous),
+            change,
             run.printout.file,
             run.printout.line,
             program,
@@ -163,8 +156,25 @@ def _passes(timeline: Timeline, tallies: Tallies, program: str) -> Iterator[Pass
             run.printout.heading.has_failed,
             fault or (earlier_fault if _was_given_it(run) else None),
             _difference(since, last) or {} if not _has_revealed(run) else {},
+            *(
+                _turnover(run, previous or {}, change, tallies)
+                if tallies.patterns and change is not None
+                else ()
+            ),
         )
-        last = previous or last if counts is None else counts
+        if not run.printout.heading.is_nested:
+            last = previous or last if counts is None else counts
+
+
+def _turnover(
+    run: Run, previous: Mapping[str, int], change: Mapping[str, int], tallies: Tallies
+) -> tuple[dict[str, int], dict[str, int]]:
+    """The matches that a pass destroyed, and those that it made."""
+    net = Counter(change)
+    destroyed = -net
+    if run.previous and run.after and run.previous is not run.after and Counter(previous) - destroyed:
+        destroyed |= tallies.destroyed(run.previous, run.after)
+    return dict(sorted(destroyed.items())), dict(sorted((destroyed + net).items()))
 
 
 def _was_given_it(run: Run) -> bool:
@@ -177,6 +187,8 @@ def _was_given_it(run: Run) -> bool:
 
 
 def _has_revealed(run: Run) -> bool:
+    if run.printout.heading.is_nested:
+        return True
     return run.previous.reveals if run.previous else not run.follows_gap
 
 

@@ -6,10 +6,12 @@ from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from logicmatch.base.errors import DumpError
-from logicmatch.dumps.loading import Reading, prepared
+from logicmatch.comparing import survival
+from logicmatch.comparing.survival import Functions, Skeleton
+from logicmatch.dumps.loading import Reading
 from logicmatch.dumps.passes.printouts import Printout, Read
 from logicmatch.dumps.passes.reading import batches, graph_of
 from logicmatch.dumps.passes.states import Piece, State, assembled
@@ -21,6 +23,9 @@ from logicmatch.patterns.model import Pattern, looks_inside
 from logicmatch.patterns.portable import is_portable
 from logicmatch.views.repeats import without_repeats
 
+if TYPE_CHECKING:
+    from logicmatch.querying.names import Unknowns
+
 Counts = Counter[str | DumpError]
 """By op or by pattern. An unreadable dump counts as its fault, for as long as a state holds some of it."""
 
@@ -28,22 +33,36 @@ Counts = Counter[str | DumpError]
 _Item = tuple[int, str, int]
 """A line, the name of an op or a pattern, and how many are there."""
 
+_Function = tuple[int, str, Skeleton]
+"""A line of a function's matches, or 0 if it has none; its name; and what tells where its matches lie."""
+
+
+class _Found(NamedTuple):
+    """What one module of a graph holds."""
+
+    items: list[_Item]
+    functions: list[_Function]
+
 
 class _Tally(NamedTuple):
     total: Counts
     items: Sequence[_Item] = ()  # by line, from the dump's first
+    functions: Sequence[_Function] = ()
 
 
 class Tallies:
     """Of ops, if there are no `patterns`."""
 
     def __init__(self, patterns: Sequence[Pattern], read: Read, reading: Reading, engine: EngineName) -> None:
-        self._patterns, self._read, self._reading, self._engine = patterns, read, reading, engine
+        self.patterns, self._read, self._reading, self._engine = patterns, read, reading, engine
         self._crosses_calls = reading.inline or any(map(_looks_into_calls, patterns))
         self._tallies: dict[object, _Tally] = {}
         self._states: dict[State, Counts] = {}
-        self._joined: dict[object, Counts] = {}
-        self._hints: dict[str, None] | None = None
+        self._joined: dict[object, _Tally] = {}
+        self._skeletons: dict[Skeleton, Skeleton] = {}
+        self._unknown: list[Unknowns] = []
+        self._absent: dict[str, str] | None = None
+        self._undecided = False
         self.warnings: list[str] = []
 
     def read_all(self, printouts: Iterable[Printout]) -> None:
@@ -57,12 +76,18 @@ class Tallies:
                 if isinstance(module, DumpError):
                     self._tallies[printout.content] = _Tally(Counter([module]))
                     continue
-                items, total = found.get(module, []), Counter[str | DumpError]()
-                for _, name, number in items:
-                    total[name] += number
-                placed = ((line - printout.first_line, name, number) for line, name, number in items)
-                self._tallies[printout.content] = _Tally(total, sorted(placed) if printout.outline else ())
-        self.warnings = list(dict.fromkeys([*self.warnings, *(self._hints or ())]))
+                tally, shift = _tally(found.get(module)), printout.first_line
+                placed = ((line - shift, name, number) for line, name, number in tally.items)
+                self._tallies[printout.content] = tally._replace(
+                    items=sorted(placed) if printout.outline else (),
+                    functions=[(line - shift, name, one) for line, name, one in tally.functions],
+                )
+        if self.patterns:
+            from logicmatch.querying.names import refusal
+
+            if error := refusal(self.patterns, self._unknown):
+                raise error
+        self.warnings += (self._absent or {}).values()
 
     def of(self, state: State) -> Counts:
         chain = [state]
@@ -77,11 +102,41 @@ class Tallies:
                 self._states[step] = counts
         counts = self._states[state]
         if self._crosses_calls and state.previous and not any(isinstance(key, DumpError) for key in counts):
-            return self._of_joined(state)
+            return self._of_joined(state).total
         return counts
 
+    def destroyed(self, old: State, new: State) -> Counter[str]:
+        """How many of one state's matches a later one lacks, whatever others it has in their place."""
+        steps = [new]
+        while (previous := steps[-1].previous) and previous is not old:
+            steps.append(previous)
+        if previous is old and not self._crosses_calls:
+            replaced = [piece for step in steps for piece in step.replaced]
+            sides = self._functions(replaced), self._functions([step.shown.piece for step in steps])
+        else:
+            sides = self._functions_of(old), self._functions_of(new)
+        return survival.destroyed(*sides)
+
+    def _functions_of(self, state: State) -> Functions:
+        if self._crosses_calls and state.previous:
+            return Counter((name, one) for _, name, one in self._of_joined(state).functions)
+        return self._functions(assembled(state.history()))
+
+    def _functions(self, pieces: Sequence[Piece]) -> Functions:
+        """The pieces' functions that have matches, and the names of the others in their dumps."""
+        found: Functions = Counter()
+        for printout, first, last in pieces:
+            functions = self._tallies[printout.content].functions
+            is_whole = printout.outline is None or last is None
+            for line, name, one in functions:
+                if not one.sites:
+                    found[name, one] = 1
+                elif is_whole or first <= line < (last or 0):
+                    found[name, one] += 1
+        return found
+
     def _of_piece(self, piece: Piece) -> Counts:
-        (total, items), outline = self._tallies[piece.printout.content], piece.printout.outline
+        (total, items, _), outline = self._tallies[piece.printout.content], piece.printout.outline
         if outline is None or (piece.first, piece.last) == (outline.first, outline.last):
             return total
         counts = Counter[str | DumpError]()
@@ -89,44 +144,72 @@ class Tallies:
             counts[name] += number
         return counts
 
-    def _of_joined(self, state: State) -> Counts:
+    def _of_joined(self, state: State) -> _Tally:
         """A function's count then depends on the others, so the state is read as one graph."""
         pieces = assembled(state.history())
         key = tuple((printout.content, first, last) for printout, first, last in pieces)
         if key not in self._joined:
-            counts = self._joined[key] = Counter()
             try:
-                for _, name, number in self._items(graph_of(pieces, self._read, ""), set()).get(0, ()):
-                    counts[name] += number
+                found = self._items(graph_of(pieces, self._read, ""), set()).get(0)
+                self._joined[key] = _tally(found)._replace(items=())
             except DumpError as fault:
-                counts[fault] = 1
+                self._joined[key] = _Tally(Counter([fault]))
         return self._joined[key]
 
-    def _items(self, graph: Graph, parts_named: set[str]) -> dict[int, list[_Item]]:
-        reading = self._reading
-        graph = prepared(graph, reading.ties, reading.nonzero, reading.infer, reading.inline)
-        items: dict[int, list[_Item]] = {}
-        is_alone = self._patterns and not self._crosses_calls and not reading.infer
-        graph, copies = (is_alone and without_repeats(graph)) or (graph, {})
-        counted = self._matches(graph) if self._patterns else _ops(graph, parts_named)
-        by_function: dict[Function, list[_Item]] = {}
-        for op, name, number in counted:
-            by_function.setdefault(op.region.function, []).append((op.line or 0, name, number))
+    def _items(self, graph: Graph, parts_named: set[str]) -> dict[int, _Found]:
+        graph = self._reading.prepare(graph)
+        self.warnings += graph.warnings if graph.may_be_cut else ()
+        is_alone = self.patterns and not self._crosses_calls and not self._reading.infer
+        searched, copies = (is_alone and without_repeats(graph)) or (graph, {})
+        counted = self._matches(searched) if self.patterns else _ops(searched, parts_named)
+        by_function: dict[Function, list[tuple[Op, str, int]]] = {}
+        for entry in counted:
+            by_function.setdefault(entry[0].region.function, []).append(entry)
+        found = {module: _Found([], []) for module in range(len(graph.modules))}
+        for function in graph.functions if self.patterns else ():
+            found[function.module].functions.append((0, function.name, Skeleton()))
         for function, own in by_function.items():
-            for module, below in copies.get(function) or [(function.module, 0)]:
-                items.setdefault(module, []).extend([(line + below, name, n) for line, name, n in own])
-        return items
+            one = (
+                survival.skeleton(function, (entry[:2] for entry in own), searched) if self.patterns else None
+            )
+            one = one and self._skeletons.setdefault(one, one)
+            for copy, below in copies.get(function) or [(function, 0)]:
+                items, functions = found[copy.module]
+                items += [((op.line or 0) + below, name, number) for op, name, number in own]
+                functions += [(items[-1][0], copy.name, one)] if one else []
+        return found
 
     def _matches(self, graph: Graph) -> Iterator[tuple[Op, str, int]]:
+        """Each by its last op or, if that lies in a callee, by the call."""
         # Counting ops needs no matcher, which is slow to import.
-        from logicmatch.querying import hints
-        from logicmatch.querying.matching import find
+        from logicmatch.querying import hints, names
+        from logicmatch.querying.doubts import Doubts
+        from logicmatch.querying.matching import Options, find_with
+        from logicmatch.querying.undecided import undecided
 
-        for match in find(self._patterns, graph, engine=self._engine):
-            yield match.ops[0], match.pattern.name, 1
-        # An op is misspelt only if no dump has it.
-        given = dict.fromkeys(hint for one in self._patterns for hint in hints.about_op_names(one, graph))
-        self._hints = given if self._hints is None else {hint: None for hint in self._hints if hint in given}
+        options = Options(engine=self._engine, doubts=Doubts())
+        matches = list(find_with(self.patterns, graph, options))
+        if not self._undecided and (places := undecided(self.patterns, graph, matches, options)):
+            self._undecided = True
+            self.warnings.append(f"{graph.file}: {places.warning()}")
+        # A name is wrong only if no dump has it.
+        self._unknown.append(names.unknown_names(self.patterns, graph))
+        if self._absent != {}:
+            absent = {hint: hint for one in self.patterns for hint in hints.cautions(one, graph)}
+            absent |= (entry for one in self.patterns for entry in hints.about_anchors(one, graph).items())
+            self._absent = {key: hint for key, hint in (self._absent or absent).items() if key in absent}
+        for match in matches:
+            last = max(match.ops, key=lambda op: op.id)
+            own = last if graph.op_count > last.id and graph.op_at(last.id) is last else None
+            yield own or (*last.via, last.source)[0], match.pattern.name, 1
+
+
+def _tally(found: _Found | None) -> _Tally:
+    items, functions = found or ([], [])
+    total = Counter[str | DumpError]()
+    for _, name, number in items:
+        total[name] += number
+    return _Tally(total, items, functions)
 
 
 def _ops(graph: Graph, parts_named: set[str]) -> Iterator[tuple[Op, str, int]]:

@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import os
+import sys
 from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
+from logicmatch.base import limits
 from logicmatch.base.errors import DumpError
 from logicmatch.dumps.folders import DumpPath
 from logicmatch.formats.common.source import Source
@@ -16,6 +18,8 @@ from logicmatch.ir.graph import Graph
 
 if TYPE_CHECKING:
     from logicmatch.dumps.passes.log import Log
+
+STANDARD_INPUT = "<stdin>"
 
 
 def load(
@@ -98,9 +102,17 @@ class Reading(NamedTuple):
         return load(dump, partial=partial, **self._asdict())
 
 
+def standard_input() -> Source:
+    return Source(STANDARD_INPUT, sys.stdin.buffer.read(limits.BINARY_BYTES + 1))
+
+
 def sendable(dump: DumpPath | Source) -> DumpPath | Source:
-    """The dump for a worker. A path such as the shell's `<(...)` gives means something else in another process."""
-    if isinstance(dump, DumpPath) and dump.path.startswith(("/dev/fd/", "/dev/stdin", "/proc/self/")):
+    """The dump for a worker. Standard input, and a path such as `<(...)` gives, differ in another process."""
+    if isinstance(dump, Source):
+        return dump
+    if dump.path == STANDARD_INPUT:
+        return standard_input()
+    if dump.path.startswith(("/dev/fd/", "/dev/stdin", "/proc/self/")):
         return Source(dump.path, bytes(open_source(dump.path).data))
     return dump
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 
 from logicmatch.base.spelling import nearest
 from logicmatch.ir.parts import Attribute
@@ -38,6 +38,7 @@ _NO_DTYPE = ("", "void")  # TVM's
 _PLACEHOLDER_MARKS = ("@", "$")
 
 _Keys = dict[Expression, str]
+_Fails = Callable[[Step], bool]
 
 
 def strange_dtypes(pattern: Pattern) -> list[str]:
@@ -66,7 +67,7 @@ def may_hold_dtypes(key: str) -> bool:
 
 def always_holds(test: Expression, pattern: Pattern, unknown: Collection[str]) -> bool:
     """Whether a condition of `pattern` says nothing, as no value has one of these dtypes."""
-    return _verdict(test, unknown, _bound_keys(pattern)) is True
+    return _verdict(test, unknown, _bound_keys(pattern), lambda _: False) is True
 
 
 def _as_in_numpy(name: str) -> str:
@@ -76,16 +77,17 @@ def _as_in_numpy(name: str) -> str:
     return _OTHER_NAMES.get(word, word)
 
 
-def can_match(pattern: Pattern, unknown: Collection[str]) -> bool:
-    """False if every way through the pattern needs a value to have one of these dtypes."""
+def can_match(pattern: Pattern, unknown: Collection[str], fails: _Fails = lambda _: False) -> bool:
+    """False if every way through the pattern needs a value of one of these dtypes, or a step that `fails`."""
     keys = _bound_keys(pattern)
-    failing = [needed(test) for test, _ in pattern.conditions if _verdict(test, unknown, keys) is False]
+    tests = (test for test, _ in pattern.conditions)
+    failing = [needed(test) for test in tests if _verdict(test, unknown, keys, fails) is False]
     makers = {label: step for step in pattern.steps for label in step.results if label != ANY}
     ways: dict[Label, set[Label] | None] = {}
 
     def bound_by(step: Step) -> set[Label] | None:
         """The labels that every way through it binds; None if there is no way."""
-        if any(name in unknown for name in _attribute_dtypes(step)):
+        if fails(step) or any(name in unknown for name in _attribute_dtypes(step)):
             return None
         each = [way(label) for label in step.operands]
         found = [labels for labels in each if labels is not None]
@@ -163,18 +165,18 @@ def _compared_dtype(test: Expression, keys: _Keys) -> str | None:
     return None
 
 
-def _verdict(test: Expression, unknown: Collection[str], keys: _Keys) -> bool | None:
+def _verdict(test: Expression, unknown: Collection[str], keys: _Keys, fails: _Fails) -> bool | None:
     """What a condition comes to on every dump, or None if that depends on the dump."""
     match test:
         case Exists(pattern=inner):
-            return None if can_match(inner, unknown) else False
+            return None if can_match(inner, unknown, fails) else False
         case Apply("when", (_, inner_test)):
-            return _verdict(inner_test, unknown, keys)
+            return _verdict(inner_test, unknown, keys, fails)
         case Apply("not", (inner_test,)):
-            verdict = _verdict(inner_test, unknown, keys)
+            verdict = _verdict(inner_test, unknown, keys, fails)
             return None if verdict is None else not verdict
         case Apply("and" | "or" as connective, tests):
-            verdicts, decisive = {_verdict(part, unknown, keys) for part in tests}, connective == "or"
+            verdicts, decisive = {_verdict(part, unknown, keys, fails) for part in tests}, connective == "or"
             return decisive if decisive in verdicts else None if None in verdicts else not decisive
         case Apply(relation, _) if _compared_dtype(test, keys) in unknown:
             return relation == "!="

@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator
-from typing import NamedTuple
+from collections.abc import Iterator
 
 from logicmatch.base import spelling
 from logicmatch.compiler.folding import folded_variants
@@ -12,32 +11,18 @@ from logicmatch.compiler.joins import anchors, is_connected
 from logicmatch.ir.graph import Graph
 from logicmatch.ir.names import values_called
 from logicmatch.ir.parts import UNKNOWN_TYPE
-from logicmatch.patterns import misspelt
 from logicmatch.patterns.deciders import asked_of
-from logicmatch.patterns.model import Call, Pattern, attribute_labels, looks_inside
-from logicmatch.patterns.opcodes import as_written, spellings
+from logicmatch.patterns.model import Call, Pattern, all_labels, attribute_labels, looks_inside, mentioned
 from logicmatch.patterns.portable import is_portable
 from logicmatch.patterns.variants import kinds_named
-from logicmatch.querying import portable_hints
+from logicmatch.querying import names, portable_hints
+from logicmatch.querying.dtype_names import unknown_dtypes as unknown_dtypes
 
 _SAMPLE = 200
 
 
-class UnknownDtype(NamedTuple):
-    """A name that is no dtype. It is `fatal` if the pattern can never match for it.
-
-    It `matters` if the dump has the dtype that was probably meant.
-    """
-
-    name: str
-    message: str
-    fatal: bool
-    matters: bool
-
-
 def about_pattern(pattern: Pattern) -> Iterator[str]:
-    variants = folded_variants(pattern)
-    if not is_connected(variants[0]):
+    if not (_is_tied_together(pattern) or is_connected(folded_variants(pattern)[0])):
         yield (
             f"the parts of `{pattern.name}` share no label, so every combination of their matches is a match"
         )
@@ -47,9 +32,28 @@ def about_pattern(pattern: Pattern) -> Iterator[str]:
             yield f'`{label}` is a label, which matches any value of the attribute. For the text, write "{label}".'
 
 
+def _is_tied_together(pattern: Pattern) -> bool:
+    """Whether its steps are linked by labels of any sort, or by conditions that name several."""
+    steps = [set(all_labels(step)) for step in pattern.steps]
+    links = [*steps, *(set(mentioned(test)) for test, _ in pattern.conditions)]
+    reached = set(steps[0])
+    while grown := [link for link in links if link & reached and link - reached]:
+        reached.update(*grown)
+    return all(labels & reached for labels in steps[1:])
+
+
 def about_op_names(pattern: Pattern, graph: Graph) -> Iterator[str]:
-    """The quick checks of names, of ops and of dtypes."""
-    yield from about_kinds([pattern], graph.ops_by_kind, "the dump has no")
+    """`cautions`, after the names that can never match, for a command that goes on in spite of those."""
+    for name, unknown in names.unknown_names([pattern], graph).items():
+        if not (name.dtype or name.key) and (unknown.hint or not unknown.is_foreign):
+            yield f"the dump has no op `{name.kinds[0]}`. {names.hint_for(name, unknown)}".strip()
+    yield from cautions(pattern, graph)
+
+
+def cautions(pattern: Pattern, graph: Graph) -> Iterator[str]:
+    """The quick checks, of dtypes and of calls."""
+    for kind in kinds_named(pattern):
+        yield from portable_hints.about_a_name(kind, graph.ops_by_kind) if kind.startswith("ml.") else ()
     yield from (unknown.message for unknown in unknown_dtypes(pattern, graph))
     yield from filter(None, [about_unstated_calls(pattern, graph), about_inlined_calls(pattern, graph)])
 
@@ -75,45 +79,6 @@ def about_unstated_calls(pattern: Pattern, graph: Graph) -> str | None:
     )
 
 
-def about_kinds(patterns: Iterable[Pattern], present: Collection[str], lacking: str) -> Iterator[str]:
-    """`present` holds the op names that were seen, and `lacking` starts the sentence about one that was not."""
-    named = tuple(dict.fromkeys(kind for pattern in patterns for kind in kinds_named(pattern)))
-    for kind in as_written(named):
-        if kind.startswith("ml."):
-            yield from portable_hints.about_a_name(kind, present)
-        elif not any(name in present for name in spellings(kind)) and (
-            hint := spelling.did_you_mean(kind, set(present).difference(named))
-        ):
-            yield f"{lacking} op `{kind}`. {hint}"
-
-
-def unknown_dtypes(pattern: Pattern, graph: Graph) -> list[UnknownDtype]:
-    strange = misspelt.strange_dtypes(pattern)
-    if not strange:
-        return []
-    # A dialect may have dtypes of its own, such as MLIR's `int7`.
-    stated = sorted({value.type.dtype for value in graph.values if value.type.dtype})
-    ops = (op for kind in kinds_named(pattern) for op in graph.ops_by_kind.get(kind, ()))
-    held = (value for op in ops for key, value in op.attributes.items() if misspelt.may_hold_dtypes(key))
-    real = {*stated, *(text for value in held for text in misspelt.texts_in(value))}
-    names = [name for name in strange if name not in real]
-    fatal = not misspelt.can_match(pattern, names)
-    has = (
-        f"The dump has {', '.join(stated)}."
-        if stated
-        else "Dtypes are spelled as in NumPy: float32, int64, bool."
-    )
-    return [
-        UnknownDtype(
-            name,
-            " ".join(filter(None, [f'no value has the dtype "{name}".', misspelt.dtype_hint(name), has])),
-            fatal,
-            misspelt.meant_by(name) in real,
-        )
-        for name in names
-    ]
-
-
 def about_a_miss(pattern: Pattern, graph: Graph) -> Iterator[str]:
     """Slower checks, for when nothing matched."""
     if is_portable(pattern):
@@ -128,17 +93,27 @@ def about_a_miss(pattern: Pattern, graph: Graph) -> Iterator[str]:
 def _about_a_miss(pattern: Pattern, view: Graph, graph: Graph) -> Iterator[str]:
     if _asks_for_types(pattern) and _is_mostly_untyped(graph):
         yield "the dump states no type for most values, and conditions on those fail. --infer may add some."
-    for name in anchors(folded_variants(pattern)[0]).values():
-        if not values_called(graph, name):
-            hint = spelling.did_you_mean(name, {value.name for value in graph.values})
-            yield f"the dump has no value `{name}`. {hint}".strip()
+    yield from about_anchors(pattern, graph).values()
     for call in pattern.steps:
         if isinstance(call, Call) and call.attributes:
             ops = [op for kind in call.kinds for op in view.ops_by_kind.get(kind, ())]
             for key, _ in call.attributes:
                 if ops and not any(key in op.attributes for op in ops):
-                    hint = spelling.did_you_mean(key, {key for op in ops[:_SAMPLE] for key in op.attributes})
+                    is_real = not names.unknown_names([pattern], graph) and view is graph
+                    hint = (
+                        ""
+                        if is_real
+                        else spelling.did_you_mean(key, {key for op in ops for key in op.attributes})
+                    )
                     yield f"no {' or '.join(call.kinds)} of the dump has an attribute `{key}`. {hint}".strip()
+
+
+def about_anchors(pattern: Pattern, graph: Graph) -> dict[str, str]:
+    """For each value that the pattern names and the dump lacks, a message."""
+    wanted = anchors(folded_variants(pattern)[0]).values()
+    lacking = [name for name in wanted if not values_called(graph, name)]
+    hints = {name: spelling.did_you_mean(name, {value.name for value in graph.values}) for name in lacking}
+    return {name: f"the dump has no value `{name}`. {hint}".strip() for name, hint in hints.items()}
 
 
 def _asks_for_types(pattern: Pattern) -> bool:

@@ -42,12 +42,7 @@ def find(
     engine: EngineName = "clingo",
     largest: bool = False,
 ) -> Iterator[Match]:
-    """The matches of each pattern in turn, least first.
-
-    `largest` is `disjoint`, but of matches that overlap it takes the larger first, whatever their patterns.
-    `check` can refuse a match. It is asked before the least of symmetric matches is chosen, and a
-    refused match keeps no other from being taken.
-    """
+    """`logicmatch.find`, without its checks of names and its warnings."""
     return find_with(patterns, graph, Options(limit, disjoint, permutations, check, engine, largest))
 
 

@@ -4,11 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 
+from logicmatch.base.errors import DumpError
+from logicmatch.dumps.passes.last_states import holds_states
 from logicmatch.ir.graph import Graph
 from logicmatch.patterns.misspelt import always_holds
 from logicmatch.patterns.model import Pattern
 from logicmatch.patterns.portable import is_portable
 from logicmatch.querying import hints
+from logicmatch.querying.dtype_names import UnknownDtype, unknown_dtypes
 from logicmatch.querying.undecided import Undecided
 from logicmatch.verifying.checks import Check
 
@@ -16,18 +19,13 @@ _OPT_OUT = 'To count such places as no match, set undecided = "no match".'
 
 
 def misspelling(check: Check, graph: Graph) -> str | None:
-    """Why one of the check's patterns can match in no dump at all, or one of its claims can fail in none;
-    or else a misspelling of one of this dump's dtypes."""
-    for pattern in (*check.patterns, *check.same_count_as):
-        for dtype in hints.unknown_dtypes(pattern, graph):
-            if dtype.fatal:
-                return f"the pattern can never match: {dtype.message}"
+    """Why one of the check's claims can fail in no dump at all; or else a misspelling of one of this dump's dtypes."""
     for claim in check.claims:
         for pattern in claim.patterns:
-            unknown = {dtype.name: dtype.message for dtype in hints.unknown_dtypes(pattern, graph)}
+            unknown = {dtype.name: dtype.message for dtype in unknown_dtypes(pattern, graph)}
             if unknown and all(always_holds(test, pattern, unknown) for test, _ in claim.conditions):
                 return f"`{claim.text}` can never fail: {[*unknown.values()][-1]}"
-    mattering = (dtype for dtype in _unknown_dtypes(check, graph) if dtype.matters)
+    mattering = (dtype for dtype in _unknown_dtypes(check, graph) if dtype.matters and not dtype.fatal)
     return next((f"this may be a false pass: {dtype.message}" for dtype in mattering), None)
 
 
@@ -41,17 +39,23 @@ def dtype_warnings(check: Check, graph: Graph) -> list[str]:
     return list(dict.fromkeys(dtype.message for dtype in _unknown_dtypes(check, graph)))
 
 
-def _unknown_dtypes(check: Check, graph: Graph) -> list[hints.UnknownDtype]:
-    patterns = (
-        *check.patterns,
-        *check.same_count_as,
-        *(one for claim in check.claims for one in claim.patterns),
-    )
-    return [dtype for one in patterns for dtype in hints.unknown_dtypes(one, graph)]
+def _unknown_dtypes(check: Check, graph: Graph) -> list[UnknownDtype]:
+    return [dtype for one in check.all_patterns for dtype in unknown_dtypes(one, graph)]
+
+
+def require_one_state(check: Check, graph: Graph) -> None:
+    """Only "no match" means the same of a log as of each of its states. Any other count would add them up."""
+    is_counted = check.least or check.most or check.bindings or check.same_count_as
+    if is_counted and holds_states(graph):
+        raise DumpError(
+            f"this is a log of {len(graph.modules):,} dumps, and a count needs one state of the program",
+            file=graph.file,
+            advice='Choose it: pass = "last" in a check, --pass last, or load(log, pass_="last").',
+        )
 
 
 def blindness(check: Check, graph: Graph) -> str | None:
-    """Why finding nothing in this dump would say nothing."""
+    """Why this dump may have matches that no search can find."""
     patterns = (*check.patterns, *check.same_count_as)
     for why in filter(None, (hints.about_unstated_calls(pattern, graph) for pattern in patterns)):
         return why

@@ -34,3 +34,11 @@ class Check:
     allowed_ops: tuple[str, ...] | None = None
     undecided_is_no_match: bool = False
     reading: Reading = field(default_factory=Reading)
+
+    @property
+    def all_patterns(self) -> tuple[Pattern, ...]:
+        return (
+            *self.patterns,
+            *self.same_count_as,
+            *(one for claim in self.claims for one in claim.patterns),
+        )

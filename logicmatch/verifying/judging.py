@@ -30,6 +30,7 @@ class Judge:
     def __init__(
         self, check: Check, graph: Graph, engine: EngineName = "clingo", cross_check: bool = False
     ) -> None:
+        certainty.require_one_state(check, graph)
         self._check, self._graph, self._engine, self._cross_check = check, graph, engine, cross_check
         self._taking = {"disjoint": check.disjoint, "largest": check.largest}
         self._doubts = Doubts()
@@ -51,15 +52,18 @@ class Judge:
     def false_pass(self, is_pinned: bool = False) -> str | None:
         """For a check with no problems: why that may say nothing of the model."""
         check = self._check
-        if not self.matches and (blind := certainty.blindness(check, self._graph)):
+        if self._graph.may_be_cut:
+            return f"this may be a false pass: {self._graph.may_be_cut}"
+        is_bounded = check.most is not None or check.bindings is not None or bool(check.claims)
+        if (is_bounded or not self.matches) and (blind := certainty.blindness(check, self._graph)):
             return blind
+        if misspelling := certainty.misspelling(check, self._graph):
+            return misspelling
         if check.undecided_is_no_match:
             return None
         if not self.matches and (lost := certainty.lost_call(check, self._graph)):
             return lost
-        return certainty.misspelling(check, self._graph) or certainty.doubt(
-            check, len(self.matches), is_pinned, self._undecided
-        )
+        return certainty.doubt(check, len(self.matches), is_pinned, self._undecided)
 
     def _undecided(self, patterns: Sequence[Pattern]) -> Undecided:
         # Every search of this check has noted its doubts, so with none there is nothing to look for.

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from logicmatch.base import files
 from logicmatch.base.errors import LogicmatchError
+from logicmatch.dumps.loading import STANDARD_INPUT
 
 Snapshot = dict[str, dict[str, Sequence[str]]]
 
@@ -18,7 +19,7 @@ RECORD_AGAIN = "Record today's matches with --update."
 
 def key_of(dump: str, snapshot: Path) -> str:
     """A dump's name in the snapshot, the same from any working directory."""
-    return Path(os.path.relpath(dump, snapshot.parent)).as_posix()
+    return dump if dump == STANDARD_INPUT else Path(os.path.relpath(dump, snapshot.parent)).as_posix()
 
 
 def read(path: Path) -> Snapshot:

@@ -13,8 +13,9 @@ from typing import NamedTuple
 
 from logicmatch.base.errors import DumpError
 from logicmatch.base.spelling import did_you_mean
-from logicmatch.dumps.folders import DumpPath, dump_paths
-from logicmatch.dumps.loading import Reading
+from logicmatch.dumps.folders import DumpPath
+from logicmatch.dumps.loading import STANDARD_INPUT, Reading
+from logicmatch.dumps.passes.programs import dumps_named
 from logicmatch.formats.table import NAMES
 from logicmatch.patterns.model import Pattern
 from logicmatch.patterns.text.parsing import patterns_from
@@ -24,6 +25,7 @@ from logicmatch.verifying.claims import parse_claim
 from logicmatch.verifying.tables import Table, check_tables
 
 _EXPECTATIONS = ("count", "min", "max", "bindings", "prove", "same_count_as", "snapshot")
+_STANDARD_INPUT = ("-", "/dev/stdin")
 _READING = ("ties", "nonzero", "infer", "format", "inline", "pass", "before", "program")
 _KEYS = (
     "name",
@@ -65,7 +67,7 @@ def load_suite(
     """`given` dumps, and a pass that is chosen, take the place of every check's own."""
     file = Path(path)
     checks: dict[str, Check] = {}
-    entries: dict[tuple[str, bool], Entry] = {}
+    entries: dict[tuple[str, Reading], Entry] = {}
     dumps = []
     for table in check_tables(os.fspath(path)):
         check = _check(table, file.parent, checks)
@@ -75,14 +77,14 @@ def load_suite(
         if not (texts := given or table.texts("dumps")):
             advice = 'Add some, as in dumps = ["out/*.onnx"], or name them after the suite.'
             raise table.error("dumps", "the check names no `dumps`", advice)
-        # Where a pass is chosen, a folder is one log.
-        as_logs = (check.reading.pass_, check.reading.before, check.reading.program) != (None, None, None)
         for text in texts:
-            if (text, as_logs) not in entries:
-                entries[text, as_logs] = (
-                    _given_entry(text, as_logs) if given else _entry(table, text, file, as_logs)
+            if (text, check.reading) not in entries:
+                entries[text, check.reading] = (
+                    _given_entry(text, check.reading)
+                    if given or text in _STANDARD_INPUT
+                    else _entry(table, text, file, check.reading)
                 )
-        dumps.append([entries[text, as_logs] for text in texts])
+        dumps.append([entries[text, check.reading] for text in texts])
     return Suite(file, list(checks.values()), dumps)
 
 
@@ -203,17 +205,17 @@ def _pass(table: Table, key: str) -> int | str | None:
     return table.get(key, int) if type(table.values.get(key)) is int else table.get(key, str)
 
 
-def _entry(table: Table, text: str, suite: Path, as_logs: bool) -> Entry:
+def _entry(table: Table, text: str, suite: Path, reading: Reading) -> Entry:
     folder, path = suite.parent, _tidy(suite.parent / text)
     if os.path.lexists(path):
-        found = [DumpPath(path)] if as_logs else list(dump_paths([path]))
+        found = list(dumps_named([path], reading))
     else:
         names = [] if "\0" in text else glob.glob(text, root_dir=folder, recursive=True)  # noqa: PTH207 (Path.glob refuses absolute patterns)
-        found = [
-            DumpPath(_tidy(folder / name))
-            for name in sorted(names)
-            if as_logs or not (folder / name).is_dir()
-        ]
+        paths = [_tidy(folder / name) for name in sorted(names)]
+        # Where a pass is chosen, a folder is one log.
+        found = list(
+            dumps_named((one for one in paths if reading.chooses_a_state or not Path(one).is_dir()), reading)
+        )
     own_files = {_tidy(suite), _tidy(snapshot_file(suite))}
     found = [dump for dump in found if dump.path not in own_files]
     if not found:
@@ -222,12 +224,10 @@ def _entry(table: Table, text: str, suite: Path, as_logs: bool) -> Entry:
     return Entry(path, found)
 
 
-def _given_entry(path: str, as_logs: bool) -> Entry:
-    if path == "-":
-        raise DumpError(
-            "a suite is run on files, not on standard input", advice="Save the dump, and name that file."
-        )
-    if not (found := [DumpPath(path)] if as_logs else list(dump_paths([path]))):
+def _given_entry(path: str, reading: Reading) -> Entry:
+    if path in _STANDARD_INPUT:
+        return Entry(path, [DumpPath(STANDARD_INPUT)])
+    if not (found := list(dumps_named([path], reading))):
         raise DumpError("there is no dump here", file=path, advice="Name a dump's file, or a folder of them.")
     return Entry(path, [dump._replace(path=_tidy(Path(dump.path))) for dump in found])
 

@@ -5,12 +5,16 @@ from __future__ import annotations
 import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing
+from dataclasses import replace
 
 from logicmatch.base import files
 from logicmatch.base.errors import LogicmatchError
+from logicmatch.dumps.folders import DumpPath
+from logicmatch.dumps.loading import sendable
 from logicmatch.engines.interface import EngineName, engine_named
 from logicmatch.formats.table import NAMES
-from logicmatch.querying import hints
+from logicmatch.querying import hints, names
+from logicmatch.querying.names import Unknowns
 from logicmatch.verifying import snapshots
 from logicmatch.verifying.report import Problem, Report, Result, worst
 from logicmatch.verifying.suite import Suite, load_suite, snapshot_file
@@ -50,7 +54,7 @@ def verify(
         for done, (visit, outcome) in enumerate(outcomes, 1):
             if isinstance(outcome, workers.Lost):
                 outcome = Findings(
-                    dict.fromkeys(visit.checks, Verdict(error=outcome.message(visit.file))), set(), []
+                    dict.fromkeys(visit.checks, Verdict(error=outcome.message(visit.file))), []
                 )
             run.add(visit, outcome)
             tell(done, run.dump_count)
@@ -67,27 +71,27 @@ class _Run:
         self.recorded = frozenset(pinned if update else ())
         self._old = self._old_snapshot(marked) if not update else {}
         self._new: snapshots.Snapshot = snapshots.read(self._snapshot_file) if update and is_partial else {}
-        self._checks_of: dict[str, dict[int, bool]] = {}
+        self._checks_of: dict[DumpPath, dict[int, bool]] = {}
         for number, entries in enumerate(suite.dumps):
-            for path, if_a_dump, _ in (dump for entry in entries for dump in entry.files):
-                checks = self._checks_of.setdefault(path, {})
-                checks[number] = if_a_dump and checks.get(number, True)
+            for dump in (dump for entry in entries for dump in entry.files):
+                checks = self._checks_of.setdefault(dump._replace(if_a_dump=False), {})
+                checks[number] = dump.if_a_dump and checks.get(number, True)
         self.dump_count = len(self._checks_of)
         self._results: list[Result] = []
         self._passed_over: set[tuple[int, str]] = set()
-        self._op_kinds: list[set[str]] = [set() for _ in suite.checks]
+        self._unknown: list[list[Unknowns]] = [[] for _ in suite.checks]
         self._warnings: dict[tuple[int | None, str], str] = {}
 
     def visits(self) -> Iterator[Visit]:
-        for file, checks in self._checks_of.items():
-            key = self._key(file)
+        for dump, checks in self._checks_of.items():
+            key = self._key(dump.name)
             recorded = {number: dumps[key] for number, dumps in self._old.items() if key in dumps}
-            yield Visit(file, list(checks), frozenset(filter(checks.__getitem__, checks)), recorded)
+            yield Visit(sendable(dump), list(checks), frozenset(filter(checks.__getitem__, checks)), recorded)
 
     def add(self, visit: Visit, findings: Findings) -> None:
         file, key = visit.file, self._key(visit.file)
-        if findings.verdicts:
-            files.note_read(file)  # even if its worker failed to
+        if findings.verdicts and isinstance(visit.dump, DumpPath):
+            files.note_read(visit.dump.path)  # even if its worker failed to
         for warning in findings.warnings:
             self._warnings.setdefault((None, warning), warning if file in warning else f"{file}: {warning}")
         for number in visit.checks:
@@ -102,12 +106,21 @@ class _Run:
                 self._new.setdefault(name, {})[key] = verdict.snapshot
             for hint in verdict.hints:
                 self._warnings.setdefault((number, hint), f"check `{name}`: {file}: {hint}")
-            self._op_kinds[number] |= findings.op_kinds
+            self._unknown[number] += [] if verdict.unknown is None else [verdict.unknown]
             self._results.append(Result(name, file, verdict.matches, problems, verdict.error))
 
     def finish(self) -> Report:
-        results = [*self._results, *self._absent_dumps()]
-        warnings = [*self._pattern_warnings(), *self._warnings.values()]
+        refusals = dict(self._refusals())
+        results = [
+            replace(result, problems=(), error=refusals[result.check])
+            if result.check in refusals and result.count is not None
+            else result
+            for result in self._results
+        ]
+        results += self._absent_dumps()
+        refused = {number for number, check in enumerate(self._suite.checks) if check.name in refusals}
+        warnings = [*self._pattern_warnings()]
+        warnings += (text for (number, _), text in self._warnings.items() if number not in refused)
         written = None
         if self._update and worst(results) == "error":
             warnings.append(f"{self._snapshot_file} was not updated, because some checks could not be run")
@@ -141,10 +154,19 @@ class _Run:
                 gone = Problem("snapshot", "this dump of the snapshot is gone", (snapshots.RECORD_AGAIN,))
                 yield Result(check.name, os.path.normpath(self._snapshot_file.parent / key), None, (gone,))
 
+    def _refusals(self) -> Iterator[tuple[str, str]]:
+        """The checks with a name that none of their dumps can have."""
+        for check, unknown in zip(self._suite.checks, self._unknown, strict=True):
+            for patterns in (
+                check.patterns,
+                check.same_count_as,
+                *(claim.patterns for claim in check.claims),
+            ):
+                if error := names.refusal(patterns, unknown) if patterns else None:
+                    yield check.name, f"check `{check.name}`: {error}"
+                    break
+
     def _pattern_warnings(self) -> Iterator[str]:
-        """An op name is suspect only if none of the check's dumps has it."""
-        for check, present in zip(self._suite.checks, self._op_kinds, strict=True):
-            patterns = check.patterns + check.same_count_as
-            found = [*hints.about_kinds(patterns, present, "no dump has an")]
-            found += (hint for pattern in patterns for hint in hints.about_pattern(pattern))
-            yield from (f"check `{check.name}`: {hint}" for hint in found)
+        for check in self._suite.checks:
+            for pattern in check.patterns + check.same_count_as:
+                yield from (f"check `{check.name}`: {hint}" for hint in hints.about_pattern(pattern))

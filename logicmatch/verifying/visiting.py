@@ -7,10 +7,13 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from logicmatch.base.errors import LogicmatchError, NotADumpError
+from logicmatch.dumps.folders import DumpPath
 from logicmatch.dumps.loading import Reading
 from logicmatch.engines.interface import EngineName
+from logicmatch.formats.common.source import Source
 from logicmatch.ir.graph import Graph
 from logicmatch.querying import hints
+from logicmatch.querying.names import Unknowns, unknown_names
 from logicmatch.verifying import certainty
 from logicmatch.verifying.checks import Check
 from logicmatch.verifying.judging import Judge
@@ -20,10 +23,14 @@ from logicmatch.verifying.report import Problem
 class Visit(NamedTuple):
     """Checks go by their number in the suite. Those in `if_a_dump` only found the file in a folder."""
 
-    file: str
+    dump: DumpPath | Source
     checks: Sequence[int]
     if_a_dump: frozenset[int]
     snapshots: Mapping[int, Sequence[str]]
+
+    @property
+    def file(self) -> str:
+        return self.dump.name
 
 
 class Verdict(NamedTuple):
@@ -32,13 +39,13 @@ class Verdict(NamedTuple):
     error: str | None = None
     hints: Sequence[str] = ()
     snapshot: Sequence[str] | None = None
+    unknown: Unknowns | None = None  # the check's names that the dump cannot have, if it was read
 
 
 class Findings(NamedTuple):
     """A check that passes over the file has no verdict."""
 
     verdicts: dict[int, Verdict]
-    op_kinds: set[str]
     warnings: list[str]
 
 
@@ -52,7 +59,7 @@ class Visitor:
     recorded: frozenset[int]
 
     def __call__(self, visit: Visit) -> Findings:
-        findings = Findings({}, set(), [])
+        findings = Findings({}, [])
         for reading in dict.fromkeys(self.checks[number].reading for number in visit.checks):
             self._read(visit, reading, findings)
         return findings
@@ -60,23 +67,23 @@ class Visitor:
     def _read(self, visit: Visit, reading: Reading, findings: Findings) -> None:
         numbers = [number for number in visit.checks if self.checks[number].reading == reading]
         try:
-            graph = reading.load(visit.file)
+            graph = reading.load(visit.dump)
         except LogicmatchError as fault:
             excused = visit.if_a_dump if isinstance(fault, NotADumpError) else ()
             findings.verdicts.update({n: Verdict(error=str(fault)) for n in numbers if n not in excused})
             return
-        findings.op_kinds.update(graph.ops_by_kind)
         findings.warnings.extend(graph.warnings)
         for number in numbers:
             try:
                 findings.verdicts[number] = self._judge(number, graph, visit.snapshots.get(number))
             except LogicmatchError as fault:
-                error = str(fault) if fault.file == visit.file else f"{visit.file}: {fault}"
+                error = str(fault) if fault.file == graph.file else f"{visit.file}: {fault}"
                 findings.verdicts[number] = Verdict(error=error)
 
     def _judge(self, number: int, graph: Graph, snapshot: Sequence[str] | None) -> Verdict:
         check = self.checks[number]
         judge = Judge(check, graph, self.engine, self.cross_check)
+        unknown = unknown_names(check.all_patterns, graph)
         missed = () if judge.matches else check.patterns
         problems = judge.problems(snapshot)
         false_pass = None if problems else judge.false_pass(snapshot is not None or number in self.recorded)
@@ -88,4 +95,5 @@ class Visitor:
             false_pass and f"{graph.file}: {false_pass}",
             hints=warnings,
             snapshot=judge.snapshot() if number in self.recorded else None,
+            unknown=unknown,
         )

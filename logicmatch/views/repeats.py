@@ -8,8 +8,8 @@ from logicmatch.ir.deferred import DeferredBody
 from logicmatch.ir.graph import Graph
 from logicmatch.ir.parts import Function
 
-Copies = dict[Function, list[tuple[int, int]]]
-"""For each function that is kept: the module of each function that it stands for, and how far below it that lies."""
+Copies = dict[Function, list[tuple[Function, int]]]
+"""For each function that is kept: each function that it stands for, and how far below it that lies."""
 
 
 def without_repeats(graph: Graph) -> tuple[Graph, Copies] | None:
@@ -28,7 +28,7 @@ def without_repeats(graph: Graph) -> tuple[Graph, Copies] | None:
         first, body = group[0]
         lines = [next(each.ops_of(next(iter(each.kind_counts())))).line or 0 for _, each in group]
         copies[replace(first, body=body.again())] = [
-            (function.module, line - lines[0]) for (function, _), line in zip(group, lines, strict=True)
+            (function, line - lines[0]) for (function, _), line in zip(group, lines, strict=True)
         ]
     view = Graph(list(copies), graph.modules, origin=graph.origin, dialect=graph.dialect)
     view.definitions = graph.definitions

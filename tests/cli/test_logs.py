@@ -5,6 +5,8 @@ import json
 import pytest
 from support import DUMPS, EXAMPLES, run
 
+import logicmatch
+
 SILU = """module {
   func.func @%s(%%a: tensor<4xf32>) -> tensor<4xf32> {
     %%0 = stablehlo.logistic %%a : tensor<4xf32>
@@ -66,3 +68,46 @@ def test_scan_takes_a_compilers_folder_for_one_log(tmp_path):
         (tmp_path / f"module_0001.f.{name}.txt").write_text(HLO)
     (tmp_path / "other.hlo").write_text(HLO)
     assert states(tmp_path) == ["after pass 2, cpu_after_optimizations", None]
+
+
+def test_python_scans_the_last_state_too():
+    with pytest.warns(logicmatch.LogicmatchWarning, match="last state"):
+        assert not logicmatch.scan(logicmatch.load(DUMPS / "three_passes.log"))
+    assert len(logicmatch.scan(logicmatch.load(DUMPS / "three_passes.log", pass_=2))) == 1
+
+
+def test_a_count_of_query_says_that_it_covers_every_dump():
+    done = run("query", "@silu", DUMPS / "three_passes.log", "--count")
+    assert (done.out, "all 3 dumps of a log" in done.err) == ("2\n", True)
+
+
+def test_a_lost_head_is_a_dump_that_cannot_be_read():
+    done = run("passes", "stablehlo.tanh(x)", DUMPS / "nohead.log")
+    assert (done.status, "starts inside a module" in done.err) == (2, True)
+    assert run("query", "stablehlo.tanh(x)", DUMPS / "nohead.log", "--pass", "last")[::2] == (0, "")
+
+
+def test_a_value_may_be_named_without_its_percent_sign():
+    rows = run("passes", "y = math.exp(x)", DUMPS / "swap.log", "--at", "y=0", "--json").out.splitlines()
+    assert [json.loads(row)["count"] for row in rows] == [1, 1, 1]
+    assert "no value `nine`" in run("passes", "y = math.exp(x)", DUMPS / "swap.log", "--at", "y=nine").err
+
+
+def test_the_work_of_a_nested_pipeline_belongs_to_the_pass_that_ran_it(tmp_path):
+    reduced = HLO.replace("logistic", "all-reduce")
+    steps = [
+        ("spmd.after_pipeline-start.before_shardy", HLO),
+        ("spmd.after_shardy.before_spmd-partitioning", HLO),
+        ("cleanup.after_pipeline-start.before_dce", reduced.replace("ROOT", "d = f32[4] negate(a)\n ROOT")),
+        ("cleanup.after_dce.before_cse", reduced),
+        ("spmd.after_spmd-partitioning.before_simplify", reduced),
+        ("simplify.after_pipeline-start.before_algsimp", reduced),
+        ("simplify.after_algsimp.before_pipeline-end", HLO),
+        ("spmd.after_simplify.before_pipeline-end", HLO),
+    ]
+    for number, (name, text) in enumerate(steps):
+        (tmp_path / f"module_0001.f.{number:04}.{name}.txt").write_text(text)
+    rows = logicmatch.passes(tmp_path, "all_reduce(...)")
+    changed = [(row.number, row.title, row.change) for row in rows if row.change or row.unlogged]
+    assert changed == [(5, "spmd-partitioning", {"pattern": 1}), (7, "algsimp", {"pattern": -1})]
+    assert run("query", "negate(x)", tmp_path, "--pass", 3, "--count").out == "1\n"

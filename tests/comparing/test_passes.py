@@ -82,8 +82,8 @@ def test_the_pass_that_destroyed_a_match_is_marked_and_the_others_are_folded():
 
 def test_no_match_in_any_pass_exits_1_and_a_misspelt_op_is_named():
     done = run("passes", "relax.matmull(x, w)", EXAMPLES / "mlp_passes.log")
-    assert done.status == 1
-    assert "`relax.matmul`" in done.err
+    assert (done.status, "`relax.matmul`" in done.err) == (2, True)
+    assert run("passes", "relax.nn.silu(x)", EXAMPLES / "mlp_passes.log")[::2] == (1, "")
     assert not run("passes", "relax.Call(...)", EXAMPLES / "mlp_passes.log").err
 
 

@@ -133,7 +133,7 @@ def asserting(ops, holds, fails):
         asserting("y = ReduceMean(...)", 'glob(name(y), "m?a*")', 'glob(name(y), "ea*")'),
         (f"y = {NORM}(...); assert is_output(y)", "y = Add(...); assert is_output(y)"),
         ('Cast(_, to="float16")', 'Cast(_, to="float32")'),
-        ('_(_, to="float16")', '_(_, to="float")'),
+        ('_(_, to="float16")', '_(_, to="float64")'),
         asserting("Cast(a, to=t)", 'dtype(a) == t and t == "float16"', "dtype(a) != t"),
         asserting("Identity(a)", 'dtype(a) == "string"', 'dtype(a) != "string"'),
         asserting("Identity(a)", 'dtype(a) == "object"', 'dtype(a) != "object"'),

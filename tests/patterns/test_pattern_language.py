@@ -35,7 +35,7 @@ def graph():
         ("_(MatMul(_, _), _)", "_(_, MatMul(_, _))"),
         ("commutative(Mul(_, MatMul(...)))", "Mul(_, MatMul(...))"),
         ("(Relu | Tanh)(_)", "(Exp | Tanh)(_)"),
-        ('op("Relu")(_)', 'op("relu")(_)'),
+        ('op("Relu")(_)', 'op("relu", custom=True)(_)'),
         ("a, b = Split(_)", "a, b, c = Split(_)"),
         ("_, b, *_ = Split(_)", "_, _, _, *_ = Split(_)"),
         ("Transpose(_, perm=(1, 0))", "Transpose(_, perm=[0, 1])"),

@@ -58,7 +58,8 @@ def test_rules_grow_with_the_pattern(form, options):
 @ENGINES
 def test_twenty_optional_ops(engine):
     graph = chain("Exp", "K3", "K7", "K19", "Relu", "Exp", "Relu", "Exp", "K7", "K3", "Relu")
-    assert kinds(find(nested("optional", 20), graph, engine=engine)) == ["Exp K3 K7 K19 Relu", "Exp Relu"]
+    pattern = re.sub(r"K\d+", r'op("\g<0>", custom=True)', nested("optional", 20))
+    assert kinds(find(pattern, graph, engine=engine)) == ["Exp K3 K7 K19 Relu", "Exp Relu"]
 
 
 def test_like_optional_ops_match_a_run_in_one_way():

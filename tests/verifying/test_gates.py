@@ -7,6 +7,7 @@ from xml.etree import ElementTree
 import pytest
 from support import onnx_text, run
 
+from logicmatch import DumpError, load
 from logicmatch.testing import assert_count, assert_matches, assert_no_match
 
 UNTYPED = onnx_text("x, w", "y", "a = Relu(x)", "y = MatMul(a, w)")
@@ -115,6 +116,7 @@ def test_a_check_can_look_at_one_pass(keys, words, status):
 
 TF_CAST = """node { name: "x" op: "Placeholder" attr { key: "dtype" value { type: DT_FLOAT } } }
 node { name: "y" op: "Cast" input: "x" attr { key: "DstT" value { type: DT_HALF } } }
+versions { producer: 1 }
 """
 
 
@@ -127,12 +129,12 @@ node { name: "y" op: "Cast" input: "x" attr { key: "DstT" value { type: DT_HALF 
         ('Cast(x, DstT="float16")', "count = 0", 1, None),
         ('If(..., Tin=["bool", "float"])', "count = 0", 2, "float32"),
         ('ArgMax(..., output_type="long")', "count = 0", 2, "int64"),
-        ('aten.to.dtype(x, ..., dtype="torch.float16")', "count = 0", 2, "float16"),
-        ('relax.matmul(x, w, out_dtype="double")', "count = 0", 2, "float64"),
-        ('relax.matmul(x, w, out_dtype="void")', "count = 0", 0, None),
-        ('stablehlo.compare(..., compare_type="FLOAT")', "count = 0", 0, None),
-        ('pd_op.pool2d(..., pooling_type="max")', "count = 0", 0, None),
-        ('Cast(x, DstT="half")', 'count = 0\nundecided = "no match"', 0, "float16"),
+        ('_(x, ..., dtype="torch.float16")', "count = 0", 2, "float16"),
+        ('_(x, w, dtype="double")', "count = 0", 2, "float64"),
+        ('_(x, w, dtype="void")', "count = 0", 0, None),
+        ('op("compare", custom=True)(..., compare_type="FLOAT")', "count = 0", 0, None),
+        ('op("pool2d", custom=True)(..., pooling_type="max")', "count = 0", 0, None),
+        ('Cast(x, DstT="half")', 'count = 0\nundecided = "no match"', 2, "float16"),
         ("Cast(x)", "prove = ['dtype(x) != \"float\"']", 2, "float32"),
         ("Cast(x)", 'prove = [\'dtype(x) not in ("float", "int8")\']', 2, "float32"),
         ('Cast(x); assert dtype(x) in ["float", "float16"]', "count = 0", 2, "float32"),
@@ -154,19 +156,80 @@ def test_an_assertion_warns_of_a_misspelt_dtype_though_it_matches():
 
 
 @pytest.mark.parametrize(
-    ("pattern", "count", "warning"),
+    ("pattern", "keys", "status"),
     [
-        ("ml.matmul(a, w)", 1, None),
-        ("@softmax", 0, None),
-        ("ml.matmull(a, w)", 0, "there is no operation `ml.matmull`"),
-        ("matmul(a, w)", 0, "no dump has an op `matmul`"),
+        ("ml.matmul(a, w)", ["count = 1"], 0),
+        ("@softmax", ["count = 0"], 0),
+        ("Softmax(x, axis=1)", ["count = 0"], 0),
+        ("matmul(a, w)", ["count = 0"], 2),
+        ("matmul(a, w)", ["count = 0", 'undecided = "no match"'], 2),
+        ("LogSoftmax(x, axiss=1)", ["count = 0"], 2),
+        ("Neg(x)", ["same_count_as = 'Sofmax(x)'"], 2),
+        ("y = MatMul(a, w)", ["prove = ['not exists(ReLU(y))']"], 2),
     ],
 )
-def test_only_a_name_that_is_wrong_is_warned_of(pattern, count, warning):
+def test_only_a_name_that_is_wrong_is_an_error(pattern, keys, status):
     Path("m.onnxtxt").write_text(onnx_text("x, w", "y", "a = LogSoftmax(x)", "y = MatMul(a, w)"))
-    done = verify(pattern, f"count = {count}")
-    assert done.status == 0
-    assert warning in done.err if warning else "warning" not in done.err
+    done = verify(pattern, *keys)
+    assert (done.status, "Did you mean" in done.err, "warning" in done.err) == (status, bool(status), False)
+
+
+@pytest.mark.parametrize(
+    ("keys", "status"),
+    [
+        (["min = 1"], 2),
+        (["count = 1"], 2),
+        (["max = 1"], 2),
+        (["bindings = [{ x = '%a' }]"], 2),
+        (["same_count_as = 'math.tanh(x)'"], 2),
+        (["min = 1", "pass = 'last'"], 1),
+        (["min = 1", "pass = 'Expand'"], 0),
+    ],
+)
+def test_a_count_on_a_log_needs_a_pass(keys, status):
+    assert verify("math.exp(x)", *keys, dumps="passes.log").status == status
+
+
+def test_an_assertion_on_a_log_needs_a_pass():
+    with pytest.raises(DumpError, match="needs one state"):
+        assert_matches("math.exp(x)", LOG)
+    assert_no_match("math.sin(x)", LOG)
+
+
+def test_each_program_of_a_log_is_checked():
+    Path("two.log").write_text("".join(LOG.replace("module {", f"module @{name} {{") for name in "pq"))
+    done = verify("math.tanh(x)", "count = 1", "pass = 'last'", dumps="two.log")
+    assert (done.status, "on 2 dumps" in done.out) == (0, True)
+
+
+ALONE = "// -----// IR Dump After A (a) //----- //\nfunc.func @%s() {\n  return\n}\n"
+
+
+@pytest.mark.parametrize(
+    ("pattern", "text", "keys"),
+    [
+        ("dot(a, b)", "HloModule m\n\nf {\n  a = f32[] parameter(0)\n  ROOT b = f32[] negate(a)\n}\n", []),
+        ("math.sin(x)", LOG[LOG.index("    %0") :], []),
+        ("math.sin(x)", LOG[:-20], []),
+        ("math.sin(x)", LOG[:-20], ["pass = 'last'"]),
+        ("math.sin(x)", LOG + LOG.partition("\n")[0], []),
+        (
+            "math.sin(x)",
+            LOG[LOG.index("    %0") : LOG.rindex("// -----// IR")] + ALONE % "g",
+            ["pass = 'last'"],
+        ),
+        ("math.sin(x)", ALONE % "f" + ALONE % "g", ["pass = 1"]),
+        ("Relu(x)", TF_CAST.replace("versions { producer: 1 }", ""), []),
+        ("Relu(x)", onnx_text("x", "y", "y = local.Lost(x)"), []),
+    ],
+    ids=["hlo", "head", "tail", "last", "banner", "carried", "unshown", "graphdef", "onnx"],
+)
+def test_no_check_passes_on_a_part_of_a_dump(pattern, text, keys):
+    Path("part.txt").write_text(text)
+    assert verify(pattern, "count = 0", 'undecided = "no match"', *keys, dumps="part.txt").status == 2
+    if not keys:
+        with pytest.raises((AssertionError, DumpError)):
+            assert_no_match(pattern, load(text, partial=True))
 
 
 def test_an_allowed_op_is_spelled_as_in_a_pattern():

@@ -115,9 +115,9 @@ def test_cross_check_fails_when_the_engines_differ(monkeypatch):
     assert "the engines differ at match 2" in verdict.problems[0].message
 
 
-def test_a_misspelt_op_warns():
+def test_a_misspelt_op_is_an_error():
     done = verify(CHECK.replace("Relu", "relu") + "count = 0")
-    assert done.status == 0 and "Did you mean `Relu`?" in done.err
+    assert done.status == 2 and "Did you mean `Relu`?" in done.err
 
 
 def test_a_folder_must_hold_a_dump():
@@ -191,5 +191,5 @@ def test_assertions_carry_the_explanation():
         assert_no_match("Abs(x)", "m.onnxtxt")
     with pytest.raises(AssertionError, match="expected 2 matches, found 3"):
         assert_count("Relu(x)", "m.onnxtxt", 2)
-    with pytest.warns(UserWarning, match="Did you mean `Relu`"):
+    with pytest.raises(logicmatch.PatternError, match="Did you mean `Relu`"):
         assert_no_match("relu(x)", "m.onnxtxt")

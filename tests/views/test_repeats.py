@@ -12,7 +12,8 @@ def test_each_distinct_function_is_kept_once_with_the_places_of_its_copies():
     graph = load(dump("math.exp", "math.sin") + dump("math.exp", "math.cos"))
     view, copies = without_repeats(graph)
     assert [(op.kind, op.line) for op in view.ops] == [("math.exp", 4), ("math.sin", 7), ("math.cos", 16)]
-    assert list(copies.values()) == [[(0, 0), (1, 9)], [(0, 0)], [(1, 0)]]
+    places = [[(function.module, below) for function, below in own] for own in copies.values()]
+    assert places == [[(0, 0), (1, 9)], [(0, 0)], [(1, 0)]]
     assert [op.line for op in graph.ops] == [4, 7, 13, 16]
 
 

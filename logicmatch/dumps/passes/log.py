@@ -90,13 +90,17 @@ class Log:
         whose = f"{found[0].program}, " if self.timelines[1:] and found[0].program else ""
         graph = graph_of(assembled(history), self.read, whose + title)
         if history[0].part and history[0].part.kind != MODULE:
-            graph.warnings.append(
-                f"{title}, the log has yet to show the whole module, so it may have more functions"
-            )
+            lacking = f"{title}, the log has yet to show the whole module, so it may have more functions"
+            later = (run.after for run in found[0].runs if run.number > runs[-1].number)
+            graph.warnings.append(lacking)
+            if any(state and state.reveals for state in later):
+                graph.may_be_cut = f"{lacking}. Choose a later pass, or print the whole module after each."
         if states[-1].is_stale:
-            graph.warnings.append(
+            stale = (
                 f"{title}, some functions are as they were before a pass whose result the log does not show"
             )
+            graph.warnings.append(stale)
+            graph.may_be_cut = f"{stale}. Have the compiler print after each pass too."
         return graph
 
     def runs(self, timeline: Timeline, choice: Choice) -> list[Run]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from hashlib import sha256
 from pathlib import Path
@@ -142,14 +142,23 @@ def _cut(source: Source, placed: Sequence[Placed], format: str, layout: Layout) 
 
 
 def _above(first: Printout, read: Read) -> Printout | None:
-    """The input, where a script printed it before it ran the passes."""
+    """The input, where a script printed it before it ran the passes; or the end of a dump whose head is lost."""
     source = first.opened()
-    assert first.line is not None
+    assert first.line is not None and first.span is not None
     text = "\n".join(source.text.split("\n", first.line - 1)[:-1])
+    if not text.strip("=- \n"):
+        return None
+    heading = Heading("input", is_input=True, program=first.heading.program)
+    above = Printout(heading, source, first.format, first.layout, (0, len(text) + 1), 1)
     with suppress(DumpError):
-        if text.strip("=- \n") and read(Source(source.name, text.encode()), first.format).functions:
-            heading = Heading("input", is_input=True, program=first.heading.program)
-            return Printout(heading, source, first.format, first.layout, (0, len(text) + 1), 1)
+        if read(Source(source.name, text.encode()), first.format).functions:
+            return above
+    # A reader tells a lost head from a log's other lines only with a whole dump below it.
+    with suppress(DumpError):
+        both = Source(source.name, source.text[: first.span[1]].encode())
+        graph = read(both, first.format)
+        if 0 in graph.faults and (graph.faults[0].line or 1) < first.line:
+            return replace(above, source=both, layout=_NO_LAYOUT, module=(graph, 0))
     return None
 
 

@@ -37,6 +37,7 @@ def batches(printouts: Sequence[Printout], read: Read) -> Iterator[Batch]:
     for printout in printouts:
         by_source.setdefault(printout.source, []).append(printout)
     for own in by_source.values():
+        own.sort(key=lambda printout: printout.line or 0)  # programs may take turns in a log
         if own[0].module:
             graph = own[0].module[0]
             indices = {printout: printout.module[1] for printout in own if printout.module}

@@ -106,8 +106,16 @@ def _runs(printouts: Sequence[Printout], aside: set[Printout]) -> Iterator[Run]:
     outcomes = _outcomes([printout for printout in printouts if printout not in aside])
     carrier, number = Carrier(), 0
     given: dict[Printout, State | None] = {}
+    inside: State | None = None  # the last state within a pass that has yet to end
     for printout in printouts:
         heading, previous = printout.heading, carrier.state
+        if heading.is_nested:
+            number += 1
+            own = State(Shown(printout, None))
+            yield Run(number, printout, inside or own, inside, own)
+            inside = own
+            continue
+        inside = None
         state = previous if printout in aside else carrier.show(Shown(printout, printout.outline))
         if previous is None and state and number == 0 and (heading.is_before or heading.is_input):
             yield Run(0, printout, None, None, state)

@@ -1,0 +1,36 @@
+"""Standard streams whose reader may leave early, as `head` does, without changing the command's exit status."""
+
+from __future__ import annotations
+
+import io
+from typing import Any, TextIO
+
+
+class _Pipe(io.FileIO):
+    """Drops what is written once nothing reads it."""
+
+    has_reader = True
+
+    def write(self, data: Any) -> int:
+        try:
+            return super().write(data)
+        except BrokenPipeError:
+            self.has_reader = False
+            return len(data)
+
+
+def guarded(stream: TextIO) -> TextIO:
+    """`stream`, made to fail neither on a closed pipe nor on a letter that its encoding lacks."""
+    if not isinstance(stream, io.TextIOWrapper):
+        return stream
+    if stream.isatty():
+        stream.reconfigure(errors="backslashreplace")
+        return stream
+    buffer = io.BufferedWriter(_Pipe(stream.fileno(), "w", closefd=False))
+    by_line = stream.line_buffering or stream.write_through
+    return io.TextIOWrapper(buffer, stream.encoding, "backslashreplace", line_buffering=by_line)
+
+
+def is_closed(stream: TextIO) -> bool:
+    raw = getattr(stream.buffer, "raw", None)
+    return isinstance(raw, _Pipe) and not raw.has_reader

@@ -1,0 +1,127 @@
+"""The public functions that stand for a command. Each refuses what the command refuses, and warns as it does."""
+
+from __future__ import annotations
+
+import functools
+import sys
+import warnings
+from collections.abc import Callable, Collection, Iterable, Iterator
+from typing import TYPE_CHECKING, ParamSpec, TypeVar
+
+from logicmatch.base.errors import DumpError, LogicmatchWarning
+from logicmatch.dumps import loading
+from logicmatch.ir.graph import Graph, require_graph
+
+if TYPE_CHECKING:
+    from logicmatch.comparing.history import Pass
+    from logicmatch.engines.interface import EngineName
+    from logicmatch.patterns.model import Pattern
+    from logicmatch.querying.match import Match
+    from logicmatch.querying.matching import Check, Patterns
+    from logicmatch.scanning.instance import Instance
+
+Arguments = ParamSpec("Arguments")
+Result = TypeVar("Result")
+
+
+def warn(*messages: str) -> None:
+    """Points at the nearest line of the caller's own code."""
+    frame, level = sys._getframe(), 1
+    while frame.f_back and frame.f_globals.get("__name__", "").partition(".")[0] == "logicmatch":
+        frame, level = frame.f_back, level + 1
+    for message in dict.fromkeys(messages):
+        warnings.warn(message, LogicmatchWarning, stacklevel=level)
+
+
+def warning(job: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
+    """`job`, made to issue the `warnings` that its result holds."""
+
+    @functools.wraps(job)
+    def call(*arguments: Arguments.args, **keywords: Arguments.kwargs) -> Result:
+        result = job(*arguments, **keywords)
+        warn(*result.warnings)  # type: ignore[attr-defined]
+        return result
+
+    return call
+
+
+def find(
+    patterns: Patterns,
+    graph: Graph,
+    *,
+    limit: int | None = None,
+    disjoint: bool = False,
+    permutations: bool = False,
+    check: Check | None = None,
+    engine: EngineName = "clingo",
+    largest: bool = False,
+) -> Iterator[Match]:
+    """The matches of each pattern in turn, least first. Warnings come once they have all been read.
+
+    `largest` is `disjoint`, but of matches that overlap it takes the larger first, whatever their patterns.
+    `check` can refuse a match. It is asked before the least of symmetric matches is chosen, and a
+    refused match keeps no other from being taken.
+    """
+    from logicmatch.querying import names
+    from logicmatch.querying.matching import Options
+    from logicmatch.querying.searching import search
+
+    require_graph(graph)
+    listed = _patterns(patterns)
+    names.require(listed, graph)
+    return search(listed, graph, Options(limit, disjoint, permutations, check, engine, largest), warn)
+
+
+def scan(graph: Graph, *, only: str | Collection[str] = (), catalogue: Patterns = ()) -> list[Instance]:
+    """The instances of each idiom in turn, and then those of the patterns in `catalogue`.
+
+    Of a log of passes, they are those in the last state of each program.
+    Raises DumpError if there are none, and most of the graph's ops have no meaning that the vocabulary knows.
+    """
+    from logicmatch.dumps.passes.last_states import holds_states, last_states
+    from logicmatch.querying.portable_hints import about_the_dump
+    from logicmatch.scanning import job
+
+    require_graph(graph)
+    own, found = _patterns(catalogue), list["Instance"]()
+    reading = loading.Reading(graph.format, **graph.reading)
+    for one, state in last_states(graph.source, reading) if holds_states(graph) else [(graph, "")]:
+        if isinstance(one, DumpError):
+            raise one
+        if state:
+            warn(f"{graph.file} is a log, so only its last state is scanned: {state}", *one.warnings)
+        found += job.scan(one, only=only, catalogue=own)
+        if blind := about_the_dump(one):
+            warn(f"{graph.file}: there may be more: {blind}")
+    return found
+
+
+def passes(
+    log: object,
+    patterns: Patterns = (),
+    *,
+    program: str | None = None,
+    format: str | None = None,
+    ties: Iterable[str] = (),
+    nonzero: Iterable[str] = (),
+    infer: bool = False,
+    inline: bool = False,
+    engine: EngineName = "clingo",
+) -> list[Pass]:
+    """The passes of a log, or of a folder of dumps, program by program. They count matches, or else ops."""
+    from logicmatch.comparing.history import history
+
+    stated = (tuple([words] if isinstance(words, str) else words) for words in (ties, nonzero))
+    reading = loading.Reading(format, next(stated), next(stated), infer, inline, program=program)
+    rows, found = history(log, _patterns(patterns), reading, engine)
+    warn(*found, *(str(row.fault) for row in rows if row.fault))
+    return rows
+
+
+def _patterns(patterns: Patterns) -> list[Pattern]:
+    from logicmatch.querying import hints
+    from logicmatch.querying.matching import as_patterns
+
+    listed = as_patterns(patterns)
+    warn(*(hint for pattern in listed for hint in hints.about_pattern(pattern)))
+    return listed

@@ -1,0 +1,204 @@
+"""Refuses the names of ops, attributes and dtypes that can never match, as finding nothing would say nothing."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+from logicmatch.base import spelling
+from logicmatch.base.errors import PatternError
+from logicmatch.facts import operations
+from logicmatch.ir.graph import Graph
+from logicmatch.patterns import misspelt
+from logicmatch.patterns.model import Apply, Call, Either, Exists, Pattern, Span, Step, parts
+from logicmatch.patterns.opcodes import CustomName, as_written, spellings
+from logicmatch.patterns.variants import via_kinds
+from logicmatch.querying.dtype_names import unknown_dtypes
+from logicmatch.registries.registry import FORMATS, Registry, registry_for, registry_of
+
+
+class Name(NamedTuple):
+    """An op's name; or an attribute, with the names that its op may have; or a dtype."""
+
+    kinds: tuple[str, ...] = ()
+    key: str = ""
+    dtype: str = ""
+
+
+class Unknown(NamedTuple):
+    """Why a dump cannot have a name. One that `is_foreign` is right in another format."""
+
+    span: Span
+    cause: str
+    hint: str = ""
+    is_foreign: bool = False
+    format: str = ""  # whose registry may have the op that was meant
+
+
+Unknowns = dict[Name, Unknown]
+
+
+def require(patterns: Sequence[Pattern], graph: Graph) -> None:
+    if error := refusal(patterns, [unknown_names(patterns, graph)]):
+        raise error
+
+
+def refusal(patterns: Sequence[Pattern], of_each_dump: Sequence[Unknowns]) -> PatternError | None:
+    """The error for a name that none of the dumps can have.
+
+    Patterns may be written for several formats, so another format's name is refused only if nothing can match.
+    """
+    first, *others = of_each_dump or [{}]
+    names = [name for name in first if all(name in other for other in others)]
+    wrong = [name for name in names if not all(one[name].is_foreign for one in of_each_dump)]
+    if not wrong and any(misspelt.can_match(one, (), lambda step: _needs(step, names)) for one in patterns):
+        return None
+    for name in wrong or names:
+        unknown = max((one[name] for one in of_each_dump), key=lambda unknown: bool(unknown.hint))
+        return unknown.span.error(unknown.cause, _advice(name, unknown))
+    return None
+
+
+def unknown_names(patterns: Iterable[Pattern], graph: Graph) -> Unknowns:
+    """The names that the dump lacks, and that no dump of its format could have."""
+    found: Unknowns = {}
+    for pattern in patterns:
+        for kinds, keys, span in _calls(pattern):
+            if any(map(_needs_no_registry, kinds)):
+                continue
+            ops = {Name((kind,)): _unknown_op(kind, graph, span) for kind in _needed_spellings(kinds, graph)}
+            found |= {name: unknown for name, unknown in ops.items() if unknown and name not in found}
+            known = [kind for kind in as_written(kinds) if not ops.get(Name((kind,)))]
+            for key in keys if known or not kinds else ():
+                if unknown := _unknown_attribute(known, key, graph, span):
+                    found.setdefault(Name(kinds, key), unknown)
+        for dtype in unknown_dtypes(pattern, graph):
+            if dtype.fatal:
+                cause = f"the pattern can never match: {dtype.cause}"
+                found.setdefault(
+                    Name(dtype=dtype.name), Unknown(Span(file=pattern.span.file), cause, dtype.hint)
+                )
+    return found
+
+
+def hint_for(name: Name, unknown: Unknown) -> str:
+    """The dump's own names come first. A registry is long, so it is searched only for a message."""
+    if unknown.hint or not unknown.format:
+        return unknown.hint
+    return spelling.did_you_mean(name.kinds[0], registry_of(unknown.format).kinds())
+
+
+def _advice(name: Name, unknown: Unknown) -> str:
+    if name.dtype or not name.kinds:
+        return unknown.hint or "`logicmatch show DUMP NAME` lists an op's attributes."
+    escape = (
+        f'If the name is right, as a custom or newer op\'s may be, write op("{name.kinds[0]}", custom=True).'
+    )
+    return "\n".join([hint_for(name, unknown) or "`logicmatch stats DUMP` lists the dump's ops.", escape])
+
+
+def _needs_no_registry(kind: str) -> bool:
+    """The builder makes up a name with spaces for an op that is outside the fusion class asked for."""
+    return isinstance(kind, CustomName) or kind.startswith(operations.PREFIX) or " with " in kind
+
+
+def _calls(pattern: Pattern) -> Iterator[tuple[tuple[str, ...], list[str], Span]]:
+    """Each place that names ops, with the attributes that it names."""
+    for step in pattern.steps:
+        if not isinstance(step, Either):
+            yield step.kinds, [key for key, _ in step.attributes] if isinstance(step, Call) else [], step.span
+    for test, span in pattern.conditions:
+        for part in parts(test):
+            if isinstance(part, Exists):
+                yield from _calls(part.pattern)
+            elif isinstance(part, Apply) and part.function == "dominates":
+                yield via_kinds(part), [], span
+
+
+def _needs(step: Step, names: Collection[Name]) -> bool:
+    """Whether a step can match only by one of these names."""
+    if not isinstance(step, Call):
+        return False
+    lacks_op = bool(step.kinds) and all(Name((kind,)) in names for kind in as_written(step.kinds))
+    return lacks_op or any(Name(step.kinds, key) in names for key, _ in step.attributes)
+
+
+def _needed_spellings(kinds: tuple[str, ...], graph: Graph) -> list[str]:
+    """The builder names an op for Relax and for Relay at once, and only one of the two need be right."""
+    written = [kind for kind in as_written(kinds) if not _is_in(graph, kind)]
+    twins = {kind: (f"relax.{kind}", kind.removeprefix("relax.")) for kind in written}
+    return [
+        kind
+        for kind in written
+        if not any(
+            twin != kind and twin in kinds and (_is_in(graph, twin) or _is_registered(twin))
+            for twin in twins[kind]
+        )
+    ]
+
+
+def _is_in(graph: Graph, kind: str) -> bool:
+    return any(name in one.ops_by_kind for one in (graph, graph.viewed or graph) for name in spellings(kind))
+
+
+def _is_registered(kind: str, registries: Iterable[Registry] | None = None) -> bool:
+    return any(
+        registry.has(name) for registry in registries or map(registry_of, FORMATS) for name in spellings(kind)
+    )
+
+
+def _unknown_op(kind: str, graph: Graph, span: Span) -> Unknown | None:
+    registry, present = registry_for(graph.format, graph.ops_by_kind), graph.ops_by_kind
+    if registry and _is_registered(kind, [registry]):
+        return None
+    if registry and any(map(registry.is_structure, (kind, kind.replace("_", "-")))):
+        hint = "A function, an argument, a tuple or a terminator is no op. Use `is_arg` and `is_output`."
+        return Unknown(span, f"`{kind}` is not read as an op, so it can never match", hint)
+    is_foreign = _is_registered(kind)
+    if registry and (is_foreign or registry.rules_on(kind)):
+        cause = f"`{kind}` is no op of the dump, nor of {registry.source}, so it can never match"
+        return Unknown(span, cause, spelling.did_you_mean(kind, present), is_foreign, registry.format)
+    # Of a domain or a dialect with no registry, only a name that is a slip away from a real one can be doubted.
+    for other in (*present, *(registry.kinds() if registry else ())):
+        if not is_foreign and spelling.is_a_slip_of(kind, other):
+            return Unknown(
+                span, f"the dump has no op `{kind}`, which looks misspelt", f"Did you mean `{other}`?"
+            )
+    return None
+
+
+def _unknown_attribute(kinds: Sequence[str], key: str, graph: Graph, span: Span) -> Unknown | None:
+    """`kinds` is empty for `_`, which is any op."""
+    registry, spelled = (
+        registry_for(graph.format, graph.ops_by_kind),
+        [s for k in kinds for s in spellings(k)],
+    )
+    lists = _attribute_lists(registry, kinds)
+    if any(key in keys for keys in lists.values()):
+        return None
+    if registry and (registry.is_free(key) or (not kinds and registry.some_op_has(key))):
+        return None
+    groups = [graph.ops_by_kind[kind] for kind in spelled if kind in graph.ops_by_kind]
+    if any(key in ops[0].attributes for ops in groups):  # spares making the other ops
+        return None
+    held = {key for ops in (groups if kinds else [graph.samples()[0]]) for op in ops for key in op.attributes}
+    if key in held:
+        return None
+    is_listed = len(lists) == len(kinds) if kinds else bool(registry)
+    if not is_listed and not any(spelling.is_a_slip_of(key, other) for other in held):
+        return None
+    listed = sorted(held.union(*lists.values()))
+    hint = spelling.did_you_mean(key, listed) or (f"It has {', '.join(listed)}." if kinds and listed else "")
+    elsewhere = (_attribute_lists(registry_of(format), kinds).values() for format in FORMATS)
+    is_foreign = any(key in keys for others in elsewhere for keys in others)
+    owner = " or ".join(f"`{kind}`" for kind in kinds)
+    lacks = f"{owner} has no" if kinds else "no op has an"
+    return Unknown(span, f"{lacks} attribute `{key}`, so it can never match", hint, is_foreign)
+
+
+def _attribute_lists(registry: Registry | None, kinds: Iterable[str]) -> Mapping[str, list[str]]:
+    """For each of the ops whose attributes the registry knows."""
+    if registry is None:
+        return {}
+    found = ((kind, registry.attributes(name)) for kind in kinds for name in spellings(kind))
+    return {kind: keys for kind, keys in found if keys is not None}

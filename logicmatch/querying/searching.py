@@ -1,0 +1,40 @@
+"""A search as a user sees it: the matches, and then what casts doubt on them."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+
+from logicmatch.ir.graph import Graph
+from logicmatch.patterns.model import Pattern
+from logicmatch.querying import hints
+from logicmatch.querying.doubts import Doubts
+from logicmatch.querying.match import Match
+from logicmatch.querying.matching import Options, find_with
+
+
+def search(
+    patterns: Sequence[Pattern], graph: Graph, options: Options, warn: Callable[[str], object]
+) -> Iterator[Match]:
+    """The matches. `warn` is told of undecided places and likely mistakes once they have all been read."""
+    doubts = Doubts()
+    options = options._replace(doubts=doubts)
+    found = find_with(patterns, graph, options)  # refuses bad arguments now, not at the first match
+
+    def matches_then_warnings() -> Iterator[Match]:
+        matches = []
+        for match in found:
+            matches.append(match)
+            yield match
+        if doubts.lacking:
+            from logicmatch.querying.undecided import undecided
+
+            if places := undecided(patterns, graph, matches, options):
+                warn(places.warning())
+        matched = {match.pattern.name for match in matches}
+        for pattern in patterns:
+            for warning in hints.cautions(pattern, graph):
+                warn(warning)
+            for warning in () if pattern.name in matched else hints.about_a_miss(pattern, graph):
+                warn(warning)
+
+    return matches_then_warnings()

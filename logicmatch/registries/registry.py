@@ -1,0 +1,67 @@
+"""Looks a name up in a format's registry, which is a text file beside this one.
+
+A file's head has three lines. `source` names the releases that it was made from, `closed` is a regex for the op
+names that it rules on, and `free` one for the attributes that any op may have. Then each op has a row: its name
+and its attributes, `?` if those are not known, or `-` if the reader makes no op of it. The row `*` lists more
+attributes that any op may have. scripts/op_registries.py writes the rows.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Collection
+from functools import cache
+from pathlib import Path
+
+_FOLDER = Path(__file__).parent
+FORMATS = ("onnx", "relax", "relay", "graphdef", "pir", "fx", "mlir", "hlo", "tflite")
+
+
+class Registry:
+    """Rows are searched for in the text, as parsing them all would slow a small query."""
+
+    def __init__(self, format: str) -> None:
+        head, _, rows = (_FOLDER / f"{format}.txt").read_text(encoding="utf-8").partition("\n\n")
+        self.source, self._closed, self._free = (line.partition(" ")[2] for line in head.splitlines())
+        self.format = format
+        self._rows = "\n" + rows.replace("\n", " \n")
+
+    def has(self, kind: str) -> bool:
+        return self._row(kind) not in (None, ["-"])
+
+    def is_structure(self, kind: str) -> bool:
+        """Whether the format calls it an op, though it reads as something else, as a `return` does."""
+        return self._row(kind) == ["-"]
+
+    def rules_on(self, kind: str) -> bool:
+        """False for a name in a domain, a dialect or a namespace of which it has no list."""
+        return bool(re.fullmatch(self._closed, kind, re.DOTALL))
+
+    def attributes(self, kind: str) -> list[str] | None:
+        """None if they are not known."""
+        row = self._row(kind)
+        return None if row in (None, ["?"]) else [*(row or ()), *(self._row("*") or ())]
+
+    def is_free(self, key: str) -> bool:
+        return bool(re.fullmatch(self._free, key))
+
+    def some_op_has(self, key: str) -> bool:
+        return f" {key} " in self._rows
+
+    def kinds(self) -> list[str]:
+        return re.findall(r"\n([^*\s]+) (?!- )", self._rows)
+
+    def _row(self, kind: str) -> list[str] | None:
+        start = -1 if " " in kind else self._rows.find(f"\n{kind} ")
+        return None if start < 0 else self._rows[start : self._rows.index("\n", start + 1)].split()[1:]
+
+
+registry_of = cache(Registry)
+
+
+def registry_for(format: str, kinds: Collection[str]) -> Registry | None:
+    """Saved facts do not say which format they were made from, so for them it is the one with most of `kinds`."""
+    if format in FORMATS:
+        return registry_of(format)
+    best = max(map(registry_of, FORMATS), key=lambda registry: sum(map(registry.has, kinds)))
+    return best if 2 * sum(map(best.has, kinds)) > len(kinds) else None

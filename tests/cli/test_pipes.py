@@ -1,0 +1,53 @@
+"""A reader that leaves early changes no exit status, and a dump may come down a pipe."""
+
+import os
+import subprocess
+import sys
+
+import pytest
+from support import onnx_text
+
+SUITE = "[[check]]\npattern = 'Relu(x)'\ncount = 0\n[[check]]\npattern = 'Neg(x)'\ncount = 0\ninfer = true\n"
+
+
+def command(*words):
+    return [sys.executable, "-m", "logicmatch", *words]
+
+
+@pytest.fixture
+def folder(tmp_path):
+    for kind in ("Relu", "Abs"):
+        nodes = (f"v{n + 1} = {kind}(v{n})" for n in range(400))
+        (tmp_path / f"{kind}.onnxtxt").write_text(onnx_text("v0", "v400", *nodes))
+    (tmp_path / "suite.toml").write_text(SUITE)
+    return tmp_path
+
+
+@pytest.mark.parametrize(
+    ("words", "status"),
+    [
+        (["query", "Relu(x)", "Relu.onnxtxt"], 0),
+        (["query", "Neg(x)", "Relu.onnxtxt", "--count"], 1),
+        (["query", "Relu(x)", "Relu.onnxtxt", "missing.onnx"], 2),
+        (["diff", "Relu.onnxtxt", "Abs.onnxtxt"], 1),
+        (["verify", "suite.toml", "Relu.onnxtxt"], 1),
+    ],
+    ids=str,
+)
+def test_the_status_survives_a_closed_pipe(folder, words, status):
+    reader, writer = os.pipe()
+    os.close(reader)
+    done = subprocess.run(command(*words), cwd=folder, stdout=writer, stderr=writer, timeout=120)
+    os.close(writer)
+    assert done.returncode == status
+
+
+@pytest.mark.parametrize(
+    ("name", "dump", "status"), [("-", "Relu", 1), ("/dev/stdin", "Abs", 0), ("-", None, 2)]
+)
+def test_a_suite_reads_standard_input(folder, name, dump, status):
+    data = (folder / f"{dump}.onnxtxt").read_bytes() if dump else b""
+    done = subprocess.run(
+        command("verify", "suite.toml", name), cwd=folder, input=data, capture_output=True, timeout=120
+    )
+    assert done.returncode == status
