@@ -87,6 +87,8 @@ def _explained(first: Match, lacking: Mapping[Value | Op, str], graph: Graph) ->
     part = min(lacking, key=lambda part: (part.name not in touched, part.id))
     op = first.ops[-1]
     place = f"{op.kind} `{op.name}`" + (f" on line {op.line}" if op.line else "")
+    if isinstance(part, Value) and getattr(part.source.tensor, "is_changed", False):
+        return f"At {place}, the program itself changes `{part.name}`.", "No dump can state its elements."
     what = f"`{lacking[part]}`" if isinstance(part, Op) else lacking[part].replace("data", "elements")
     topics = {"attribute" if isinstance(part, Op) else about for part, about in lacking.items()}
     is_onnx, reading = graph.format.startswith("onnx"), (graph.viewed or graph).reading
@@ -96,6 +98,8 @@ def _explained(first: Match, lacking: Mapping[Value | Op, str], graph: Graph) ->
         advice.append("Add --infer, which works types out." if can_infer else "Dump it again with its types.")
     if "data" in topics:
         advice.append("Dump it again with its constants' data, or put its weights' file back beside it.")
+    if topics & graph.dialect.optional_details:
+        advice.append("Dump it again in a form that states those.")
     if "attribute" in topics:
         can_inline = is_onnx and not reading.get("inline")
         advice.append(
