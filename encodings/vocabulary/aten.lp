@@ -60,7 +60,7 @@ aten_entry(Op, Place, value(Value)) :- aten_item(Op, Place, Value), not constant
 aten_entry(Op, Place, Term) :- aten_list_of(Op, Name), listed(Op, Name, Place, Term), not aten_item(Op, _, _).
 aten_entry_total(Op, Count) :- aten_entry(Op, Count - 1, _), not aten_entry(Op, Count, _).
 accounts(Op, in(Index)) :- aten_item_at(Op, _, Index).
-accounts(Op, Name) :- aten_list_of(Op, Name).
+accounts(Op, (Name; "syntax")) :- aten_list_of(Op, Name).
 
 % aten_setting(Op, Name, Term): a constant, or value(Value).
 aten_setting(Op, Name, Term) :- aten_place(Op, Name, _), given(Op, Name, Term).
@@ -577,6 +577,9 @@ aten_reorders(Kind) :- aten_split(Kind, _).
 aten_reorders("aten.t.default"; "aten.mT.default"; "aten.numpy_T.default"; "aten.as_strided.default").
 aten_reorders("aten.slice.Tensor"; "aten.narrow.default"; "aten.select.int"; "aten.unbind.int").
 aten_skips(Op) :- aten_strided(Op, Before, _), value_detail(Before, "kind", Kind), aten_reorders(Kind).
+aten_skips(Op) :-
+    aten_strided(Op, Before, _), value_detail(Before, "strides", Strides), element(Strides, Axis, Stride),
+    not value_size(Before, Axis, 1), not aten_span(Before, Axis + 1, Stride).
 aten_skips(Op) :- aten_strided(Op, _, _), is_present(Op, "storage_offset"), not given(Op, "storage_offset", 0).
 aten_skips(Op) :-
     aten_strided(Op, _, After), aten_span(After, Axis + 1, Span), value_size(After, Axis, Size), Size != 1,

@@ -146,10 +146,12 @@ ignores("getattr", in(1)).
 
 %%% Indexing
 
-% torch_index(Op, Place, Entry): a number, ("slice", Start, Stop, Step), none or "Ellipsis".
+% torch_index(Op, Place, Entry): a number, ("slice", Start, Stop, Step), none or "Ellipsis". An index with
+% a computed bound is spread over the operands, and is the literal at -1. There the bound is ("%operand", Index).
 torch_indexes(Op) :- is(Op, "operator.getitem"), operand_total(Op, 2).
 torch_index(Op, 0, Slice) :- torch_indexes(Op), literal(Op, 1, Slice), Slice = ("slice", _, _, _).
 torch_index(Op, 0, "Ellipsis") :- torch_indexes(Op), literal(Op, 1, "Ellipsis").
+torch_index(Op, Place, Entry) :- literal(Op, -1, Entries), element(Entries, Place, Entry).
 torch_index(Op, 0, none) :- torch_indexes(Op), not reads(Op, 1, _).
 torch_index(Op, Place, Entry) :-
     torch_indexes(Op), given(Op, in(1), Entries), element(Entries, Place, Entry), not element(Entries, 0, "slice"),
@@ -180,11 +182,14 @@ torch_axis(Op, Side, Place, -Count) :-
 
 torch_range(Op, Axis, Start, Stop, Step) :-
     torch_axis(Op, before, Place, Axis), torch_index(Op, Place, ("slice", Start, Stop, Step)).
-torch_or(Term, Default, Term) :- torch_range(_, _, A, B, C), Term = (A; B; C), Term != none, Default = (0; end; 1).
-torch_or(none, Default, Default) :- Default = (0; end; 1).
+torch_written(Op, Term, Default) :- torch_range(Op, _, A, B, C), (Term, Default) = (A, 0; B, end; C, 1).
+torch_bound(Op, none, Default, Default) :- torch_written(Op, none, Default).
+torch_bound(Op, Term, Default, value(Value)) :-
+    torch_written(Op, Term, Default), Term = ("%operand", Index), reads(Op, Index, Value).
+torch_bound(Op, Term, Default, Term) :- torch_written(Op, Term, Default), Term != none, not element_total(Term, _).
 torch_cut(Op, (Axis, First, Last, Stride)) :-
-    torch_range(Op, Axis, Start, Stop, Step), torch_or(Start, 0, First), torch_or(Stop, end, Last),
-    torch_or(Step, 1, Stride), (First, Last, Stride) != (0, end, 1).
+    torch_range(Op, Axis, Start, Stop, Step), torch_bound(Op, Start, 0, First), torch_bound(Op, Stop, end, Last),
+    torch_bound(Op, Step, 1, Stride), (First, Last, Stride) != (0, end, 1).
 torch_cut(Op, (Axis, Number, Number + 1, 1)) :-
     torch_axis(Op, before, Place, Axis), torch_index(Op, Place, Number), Number != -1.
 torch_cut(Op, (Axis, -1, end, 1)) :- torch_axis(Op, before, Place, Axis), torch_index(Op, Place, -1).
@@ -202,13 +207,6 @@ torch_sliced(Op, slice) :- torch_takes_part(Op).
 torch_sliced(Op, in(0)) :- torch_is_basic(Op), not torch_takes_part(Op).
 means(Op, (reshape, Term)) :- torch_sliced(Op, Term), torch_entry(Op, _, new).
 means(Op, Term) :- torch_sliced(Op, Term), not torch_entry(Op, _, new).
-accounts(Op, in(1)) :- torch_is_basic(Op).
+aten_only_first(Op) :- torch_is_basic(Op).
 
 means(Op, gather) :- torch_indexes(Op), reads(Op, 1, Indices), value_dtype(Indices, ("int32"; "int64")).
-
-% A slice with a computed bound is spread over the operands, which no longer tell its axis.
-torch_is_spread(Op) :-
-    is(Op, "operator.getitem"), operand_total(Op, Count), Count > 2, input_rank(Op, Rank), gives(Op, 0, Value),
-    value_rank(Value, Rank), #false : reads(Op, Index, Other), Index > 0, value_dtype(Other, _).
-means(Op, slice) :- torch_is_spread(Op).
-aten_only_first(Op) :- torch_is_spread(Op).

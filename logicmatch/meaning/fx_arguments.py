@@ -6,32 +6,51 @@ import ast
 import re
 from collections.abc import Iterator
 
-from logicmatch.ir.parts import Attribute, Op, Value
+from logicmatch.ir.keywords import OPERAND, index_in
+from logicmatch.ir.parts import SYNTAX, Attribute, Op, Value
 
 DIALECTS = ("aten", "inductor", "torch")
 
-# A value that is passed by keyword leaves its name as the attribute. These hold a text of their own.
-_TEXTS = re.compile(r"\w*(?:dtype|device|layout|format|mode|attr|algorithm|msg)|approximate|equation|padding")
-_NORMS = ("fro", "nuc")
+_WHOLE_INDEX = -1
 _SLICE = re.compile(r"slice(\(.*\))")
+_FLAT_INDEX = re.compile(r"\[%, \[?([^][]*)\]?\]")
+_ENTRY = re.compile(r"slice\((?:%|None), (?:%|None), (?:%|None)\)|%|None")
 
 
 def keywords(op: Op) -> tuple[tuple[str, int], ...]:
-    """The name and the index of each operand that was passed by keyword. They come last, in the call's order."""
-    names = [
-        name
-        for name, setting in op.attributes.items()
-        for items in [setting if isinstance(setting, tuple) else (setting,)]
-        if not _TEXTS.fullmatch(name) and any(isinstance(item, str) and item not in _NORMS for item in items)
-        for _ in items
-    ]
-    first = len(op.operands) - len(names)
-    return tuple((name, index) for index, name in enumerate(names, first)) if first >= 0 else ()
+    """The name and the index of each operand that was passed by keyword."""
+    return tuple((name, index) for name, setting in op.attributes.items() for index in _indexes(setting))
+
+
+def _indexes(setting: Attribute) -> range:
+    """Each item of a list that holds a value is an operand."""
+    items = setting if isinstance(setting, tuple) and index_in(setting) is None else (setting,)
+    firsts = [index - place for place, index in enumerate(map(index_in, items)) if index is not None]
+    return range(firsts[0], firsts[0] + len(items)) if firsts else range(0)
 
 
 def literals(op: Op) -> tuple[tuple[int, Attribute], ...]:
     """The index and the content of each operand that is a text, or a list of more than whole numbers."""
+    if op.kind == "operator.getitem" and SYNTAX in op.attributes:
+        return tuple((_WHOLE_INDEX, entries) for entries in _computed_index(op))
     return tuple((index, content) for index, value in enumerate(op.operands) for content in _content(value))
+
+
+def _computed_index(op: Op) -> Iterator[Attribute]:
+    """An index whose slices have computed bounds is spread over the operands. This puts it together again."""
+    found = _FLAT_INDEX.fullmatch(str(op.attributes[SYNTAX]))
+    widths = [3 if entry.startswith("slice") else 1 for entry in _ENTRY.findall(found[1])] if found else []
+    if widths and sum(widths) == len(op.operands) - 1:
+        parts = (_part(index, value) for index, value in enumerate(op.operands[1:], 1))
+        yield tuple(
+            next(parts) if width == 1 else ("slice", *[next(parts) for _ in range(3)]) for width in widths
+        )
+
+
+def _part(index: int, value: Value | None) -> Attribute:
+    if value is None:
+        return None
+    return value.scalar if type(value.scalar) is int else next(_content(value), (OPERAND, index))
 
 
 def _content(value: Value | None) -> Iterator[Attribute]:
