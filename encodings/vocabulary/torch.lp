@@ -27,6 +27,7 @@ alias(("operator.pow"; "operator.ipow"; "torch.pow"; "Tensor.pow"; "Tensor.pow_"
 alias("operator.neg", "aten.neg.default"; "operator.matmul", "aten.matmul.default").
 alias("torch.functional.einsum", "aten.einsum.default"; "torch.where", "aten.where.self").
 alias("torch.conv_transpose2d", "aten.conv_transpose2d.input"; "torch.conv_transpose3d", "aten.conv_transpose3d.input").
+spells("torch._sym_sqrt", sqrt; "torch.sym_float", identity).
 aten_takes("Tensor.where", (1, "condition"; 2, "other")).
 spells("Tensor.where", (where, "condition", in(0), "other")).
 

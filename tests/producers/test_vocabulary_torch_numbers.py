@@ -139,8 +139,8 @@ def from_dynamo(module, given):
 def in_torch_mlir(module, given):
     importer = pytest.importorskip("iree.compiler.extras.fx_importer").FxImporter()
     importer.import_frozen_program(torch.export.export(module, given))
-    if "torch.operator" in str(importer.module):
-        pytest.skip("torch-mlir has no op for it")
+    if any(kind in str(importer.module) for kind in ("torch.operator", "torch.aten.index.Tensor")):
+        pytest.skip("the importer has no op for it, or makes a table of indices")
     return str(importer.module), given
 
 
