@@ -45,7 +45,7 @@ def command(
     With DUMP, print a whole program that `python -m clingo FILE 0` runs to the same matches.
     """
     if list_names:
-        text = "".join(f"{name:<16}{library.summary(name)}\n" for name in library.names())
+        text = "".join(f"{name:<27}{library.summary(name)}\n" for name in library.every_name())
     elif show:
         text = _shipped(show, engine)
     elif pattern is None:
@@ -67,7 +67,7 @@ def command(
 
 def _shipped(name: str, engine: EngineName) -> str:
     file = name if "." in name else name + (".dl" if engine == "datalog" else ".lp")
-    if file not in library.names():
+    if file not in library.every_name():
         raise LogicmatchError(
             f"there is no encoding `{file}`", advice="`logicmatch encode --list` names them."
         )

@@ -9,10 +9,19 @@ has_operation(Value, Operation) :- node(Value, Operation, First, Second, Third).
 has_operation(Value, Operation) :- node(Value, Operation, First, Second, Third, Fourth).
 has_operation(Value, Operation) :- node(Value, Operation, Input, Weight, Bias, Mean, Variance, Eps).
 
+node_operand(Value, 0, Operand) :- node(Value, Operation, Operand), Operation != concat.
+node_operand(Value, Index, Operand) :- joined(Value, Index, Operand).
+node_operand(Value, 0, Left; Value, 1, Right) :- node(Value, Operation, Left, Right).
+node_operand(Value, 0, First; Value, 1, Second; Value, 2, Third) :- node(Value, Operation, First, Second, Third).
+node_operand(Value, 0, First; Value, 1, Second; Value, 2, Third; Value, 3, Fourth) :- node(Value, Operation, First, Second, Third, Fourth).
+node_operand(Value, 0, Input; Value, 1, Weight; Value, 2, Bias; Value, 3, Mean; Value, 4, Variance; Value, 5, Eps) :-
+    node(Value, Operation, Input, Weight, Bias, Mean, Variance, Eps).
+
 % stated_attribute(Value, Key, Term). An option that it lacks is at its default.
 stated_attribute(Value, Key, Term) :-
     node_attribute(Value, Key, Term), has_operation(Value, Operation), option(Operation, Key, _), Key != axes.
 stated_attribute(Value, Key, Term) :- unaccounted(Value, Key, Term).
+stated_attribute(Value, "operand written in place", 1) :- stale_read(Value).
 
 epsilon(Value, Eps) :- node(Value, rms_norm, Input, Weight, Eps).
 epsilon(Value, Eps) :- node(Value, (layer_norm; group_norm; instance_norm), Input, Weight, Bias, Eps).

@@ -80,6 +80,13 @@ reported(Id, eps, value(Eps)) :- any_norm(Id), part(Id, eps, Eps), is_number(Eps
 reported(Id, eps, none) :- any_norm(Id), part(Id, eps, Eps), not is_number(Eps), Eps != none.
 reported(Id, eps, 0) :- any_norm(Id), part(Id, eps, none).
 
+% A rotation may turn only some of x's features, or pair them along another axis than the last.
+reported(Id, rotary_width, none) :- rope(Id, _, First, _, _, _), partial_cut(First, Axis, Start, Stop, Step), cut_length(First, _, Axis, Count), (Start, Step, Stop) != (0, 1, Count / 2), Step != 2.
+reported(Id, rotary_width, none) :- rope(Id, _, First, _, _, _), partial_cut(First, Axis, Start, Stop, 2), cut_length(First, _, Axis, Count), Stop - Start < Count - 1.
+reported(Id, rotary_width, none) :- by_halves(Id, _, _), Id = rope(Result, _), joined_total(Result, Count), Count > 2.
+reported(Id, axis, Axis) :- rope(Id, _, First, _, _, _), partial_cut(First, Axis, _, _, _).
+reported(Id, axis, Axis) :- rope(Id, _, First, _, _, _), node_attribute(First, piece, (Axis, _, _)), not partial_cut(First, _, _, _, _).
+
 reported(Id, activation, "gelu_tanh") :- gated_mlp(Id, _, _, _), needs(Id, Gelu), is_approximate(Gelu).
 reported(Id, activation, "gelu") :- gated_mlp(Id, _, _, _), needs(Id, Gelu), activated(Gelu, gelu, _, _), not is_approximate(Gelu).
 is_approximate(Id) :- variant(Id, approximate, "tanh").
@@ -133,10 +140,20 @@ guards_rows(Id, Value) :- on_way(Id, Value), node(Value, where, Condition, Zero,
 reported(Id, reweighted, 1) :- on_way(Id, Value), reweighed(Value, _, _), not guards_rows(Id, Value).
 
 % The width that the default scale goes by.
-score_axis(Product, Shape, Axis) :-
+score_axis(Product, Side, Shape, Axis) :-
     instance(Id, attention, _), attention(Id, _, _, Product, _, _), product_of(Product, Side, Operand), side_layout(Product, Side, Form),
     shape(Operand, Shape), shape_rank(Shape, Rank), reduces(Form, Rank, Axis).
 instance_width(Result, Log) :-
-    attention(Id, Result, _, Product, _, _), score_axis(Product, Shape, Axis), size(Shape, Axis, Log), Log < symbolic,
-    #count { Other : score_axis(Product, Shape, Other), size(Shape, Other, More), More > 0 } <= 1.
+    attention(Id, Result, _, Product, _, _), score_axis(Product, Side, Shape, Axis), size(Shape, Axis, Log), Log < symbolic,
+    #count { Other : score_axis(Product, Side, Shape, Other), size(Shape, Other, More), More > 0 } <= 1.
 instance_width(Value, Log) :- head_width(Value, Log).
+
+%%% Candidates that are none, for `explain`: refuted_at(Result, Idiom, Reason), refuted_member(Result, Idiom, Value)
+
+is_instance_value(Result, Idiom) :- instance(Id, Idiom, Result).
+is_instance_value(Value, Idiom) :- instance(Id, Idiom, Result), member(Id, Value).
+is_told(Id, Idiom, Result) :- is_refuted(Id), candidate(Id, Idiom, Result, Core), 
+    not is_instance_value(Result, Idiom), not is_instance_value(Core, Idiom).
+refuted_at(Result, Idiom, Reason) :- is_told(Id, Idiom, Result), refuted(Id, Reason).
+refuted_at(Result, Idiom, holds(Inner)) :- is_told(Id, Idiom, Result), needs(Id, Other), is_refuted(Other), candidate(Other, Inner, _, _).
+refuted_member(Result, Idiom, Value) :- is_told(Id, Idiom, Result), walks(Id, Value, Path), not is_transparent(Value).

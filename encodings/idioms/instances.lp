@@ -130,6 +130,7 @@ is_uncertain(Value) :- is_suspect(Value).
 is_doubted(Id) :- is_uncertain(Value), walks(Id, Value, Path), not is_transparent(Value).
 is_doubted(Id) :- is_suspect(Core), candidate(Id, Idiom, Result, Core).
 
+refuted(Id, overwritten) :- stale_read(Value), walks(Id, Value, Path), has_subject(Id).
 is_refuted(Id) :- refuted(Id, Reason).
 is_refuted(Id) :- needs(Id, Other), is_refuted(Other).
 is_inexact(Id) :- is_doubted(Id).

@@ -11,7 +11,10 @@
 
 #const huge = 150 * doubling.  % stands for infinity
 
+% stale_read(Value): its op reads an operand that has been written in place since that was made.
+#defined stale_read/1.
 is_suspect(Value) :- unaccounted(Value, Key, Term).
+is_suspect(Value) :- stale_read(Value).
 view(Value, Operand) :- node(Value, Operation, Operand), transparent(Operation), not is_suspect(Value).
 
 %%% Numbers

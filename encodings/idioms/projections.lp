@@ -24,6 +24,7 @@ is_projected(Input) :- by_weight(Value, Input, Weight, Side).
 backward(Value, Input, Gradient) :-
     two_activations(Input, Gradient), by_weight(Forward, Input, Weight, _), by_weight(Value, Gradient, Weight, _), Forward < Value.
 is_no_projection(Value) :- backward(Value, Input, Gradient).
+is_no_projection(Value) :- is_projected(Input), not is_fixed(Input), by_weight(Value, _, Input, _), by_weight(Forward, Input, _, _), Forward < Value.
 
 projection(Value, Input, Weight) :- by_weight(Value, Input, Weight, Side), not is_no_projection(Value).
 linear(Value, Core, Bias) :- projection(Core, Input, Weight), biased(Value, Core, Bias).

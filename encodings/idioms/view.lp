@@ -64,19 +64,9 @@ view_wants(Value, Operation) :- view_names(Operation), has_operation(Value, Oper
 view_node(literal, Value, Operation) :- view_has(literal), view_wants(Value, Operation), not view_is_hidden(literal, Value).
 view_node(normal, Value, Operation) :-
     view_wants(Value, Operation), not view_is_hidden(normal, Value), not view_is_read(Value), #false : view_names(Operation), idiom_name(Operation).
-view_is_node(Value) :- view_node(View, Value, Operation).
-
-view_slot(Value, 0, Operand) :- view_is_node(Value), node(Value, Operation, Operand), Operation != concat.
-view_slot(Value, Index, Operand) :- view_is_node(Value), joined(Value, Index, Operand).
-view_slot(Value, 0, Left; Value, 1, Right) :- view_is_node(Value), node(Value, Operation, Left, Right).
-view_slot(Value, 0, First; Value, 1, Second; Value, 2, Third) :- view_is_node(Value), node(Value, Operation, First, Second, Third).
-view_slot(Value, 0, First; Value, 1, Second; Value, 2, Third; Value, 3, Fourth) :-
-    view_is_node(Value), node(Value, Operation, First, Second, Third, Fourth).
-view_slot(Value, 0, Input; Value, 1, Weight; Value, 2, Bias; Value, 3, Mean; Value, 4, Variance; Value, 5, Eps) :-
-    view_is_node(Value), node(Value, Operation, Input, Weight, Bias, Mean, Variance, Eps).
 
 view_may_have(View, Value, Operation) :- view_node(View, Value, Operation).
-view_reads(View, Value, Index, Operand) :- view_node(View, Value, Operation), view_slot(Value, Index, Operand).
+view_reads(View, Value, Index, Operand) :- view_node(View, Value, Operation), node_operand(Value, Index, Operand).
 view_like(View, Value, Value) :- view_node(View, Value, Operation).
 
 %%% Ops of forms. A term inside one is a value of its own

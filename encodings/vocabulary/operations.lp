@@ -113,6 +113,8 @@ option(attention, (reordered; reweighted; cached; projected), 0).
 % `heads`: x is [batch, tokens, heads * width]. `rotary_width`: only so many of a head's features are turned.
 option(rope, (interleaved; reversed; half_width; as_complex; gathered; heads; rotary_width), 0).
 
+option(rope, axis, -1).
+
 % `biased`: a projection has a bias. `tempered`: something is scaled or clipped on the way. `packed`: one product
 % serves for several.
 option(gated_mlp, activation, "silu"; gated_mlp, (biased; tempered; packed), 0; qkv, (biased; packed), 0).

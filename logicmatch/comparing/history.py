@@ -102,11 +102,7 @@ def history(
 
 def _blind_spots(timeline: Timeline, rows: Sequence[Pass], read: Read) -> Iterator[str]:
     """A lowering to kernels, or to ops with no vocabulary, would look as if it destroyed matches."""
-    from logicmatch.querying.portable_hints import about_the_dump
-    from logicmatch.views.inlining import inlined
-    from logicmatch.views.portable.forms import portable
-    from logicmatch.views.portable.reach import gone_out_of_sight
-    from logicmatch.views.portable.steps import Steps
+    from logicmatch.meaning.coverage import about_the_dump, gone_out_of_sight
 
     shown = [
         (row, run, run.after)
@@ -125,10 +121,8 @@ def _blind_spots(timeline: Timeline, rows: Sequence[Pass], read: Read) -> Iterat
             if spot := about_the_dump(graph):
                 yield f"{lead}: {spot}"
                 return
-            if has_matches and earlier:
-                before = Steps(inlined(_graph(earlier, read)))
-                if added := gone_out_of_sight(before, portable(graph)):
-                    yield f"{lead}: {added}"
+            if has_matches and earlier and (added := gone_out_of_sight(_graph(earlier, read), graph)):
+                yield f"{lead}: {added}"
 
 
 def _graph(state: State, read: Read) -> Graph:

@@ -13,14 +13,6 @@ from logicmatch.ir.graph import Graph
 from logicmatch.ir.parts import Op, Value
 from logicmatch.patterns.model import Call, Label, Literal, Reference, Span, Through, labels_of, mentioned
 
-# What it means that the rules in encodings/idioms do not tell this of a value.
-_UNTOLD = {
-    "about_zero": "is no mean of squares, or is taken of what has been centred, as in a layer norm",
-    "averaged": "is a sum, and no mean",
-    "centred": "is given what has not been centred",
-    "features": "does not run along the features that the weight does, as in a group or an instance norm",
-    "scores": "multiplies by a weight, and so makes no attention scores",
-}
 
 
 class Cause(NamedTuple):
@@ -140,8 +132,6 @@ class _Wording:
         found = (
             f"`{key}` is {spelled(op.attributes[key])}" if key in op.attributes else f"there is no `{key}`"
         )
-        if key not in op.attributes and op.kind.startswith(PREFIX) and key in _UNTOLD:
-            return Cause("attribute", f"`{op.name}` {_UNTOLD[key]}", call.span, op)
         wants = spelled(wanted.value) if isinstance(wanted, Literal) else "one"
         return Cause("attribute", f"{found}, and the pattern wants {wants}", call.span, op)
 

@@ -39,7 +39,8 @@ def explain(
     with collector.paused():
         finders = _finders(pattern, graph)
         # An anchor names one place, and what is left once its ops are taken says nothing of it.
-        nearest = _nearest(finders, 1 if finders[0].is_anchored else limit)
+        count = 1 if finders[0].is_anchored else limit
+        nearest = [*_refuted(pattern, graph), *_nearest(finders, count)][:count]
     is_cut = any(finder.has_more for finder in finders)
     return Explanation(pattern, graph, [], nearest, _notes(pattern, graph, finders), is_cut)
 
@@ -48,7 +49,7 @@ def next_miss(pattern: Pattern, graph: Graph, matches: Sequence[Match]) -> Expla
     """Why there is not one more match. `matches` may hold those of other patterns too."""
     own = [match for match in matches if match.pattern == pattern]
     with collector.paused():
-        nearest = _nearest(_finders(pattern, graph, own), 1)
+        nearest = _refuted(pattern, graph)[:1] or _nearest(_finders(pattern, graph, own), 1)
     return Explanation(pattern, graph, [], nearest, [] if own else _notes(pattern, graph, ()))
 
 
@@ -60,6 +61,7 @@ def _by_cause(pattern: Pattern, graph: Graph, limit: int) -> Explanation:
     with collector.paused():
         finders = _finders(pattern, graph, matches)
         misses = [] if finders[0].is_anchored else _merged([list(finder.every_miss()) for finder in finders])
+        misses = [*_refuted(pattern, graph), *misses]
         misses = misses if misses or matches else _nearest(finders, 1)
     groups = by_cause(misses, {kind for finder in finders for kind in finder.graph.ops_by_kind})
     notes = _own_notes(finders) if matches else _notes(pattern, graph, finders)
@@ -71,13 +73,22 @@ def _finders(pattern: Pattern, graph: Graph, matches: Sequence[Match] = ()) -> l
     """One, or for an idiom one for each of its formulas."""
     if not is_portable(pattern):
         return [MissFinder(pattern, graph, [op for match in matches for op in spent_by(match.ops)])]
-    from logicmatch.querying.portable import spelled_out
+    from logicmatch.explaining.idioms import formulas_for
+    from logicmatch.querying.portable import on_its_view
 
     taken = {_identity(op) for match in matches for op in spent_by(match.ops + match.passed)}
-    return [
-        MissFinder(formula, view, [op for op in view.ops if _identity(op) in taken])
-        for formula, view in spelled_out(pattern, graph)
-    ]
+    taken |= {_identity(op) for miss in _refuted(pattern, graph) for op in miss.ops}
+    views = (on_its_view(formula, graph) for formula in formulas_for(pattern))
+    return [MissFinder(formula, view, [op for op in view.ops if _identity(op) in taken]) for formula, view in views]
+
+
+def _refuted(pattern: Pattern, graph: Graph) -> list[Miss]:
+    """Where an idiom's formula stands and its axes disagree, nothing else is nearer."""
+    if not is_portable(pattern):
+        return []
+    from logicmatch.explaining.idioms import refuted
+
+    return list(refuted(pattern, graph))
 
 
 def _nearest(finders: Sequence[MissFinder], count: int) -> list[Miss]:

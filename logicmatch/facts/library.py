@@ -14,6 +14,12 @@ def names(folder: str = "") -> list[str]:
     return sorted(f"{folder}/{name}" if folder else name for name in files)
 
 
+def every_name() -> list[str]:
+    """The shared rules, and then the files of each folder."""
+    inner = (path for path in _FOLDER.glob("*/*") if path.suffix in (".lp", ".lm"))
+    return names() + sorted(path.relative_to(_FOLDER).as_posix() for path in inner)
+
+
 def path_of(name: str) -> Path:
     return _FOLDER / name
 

@@ -32,6 +32,11 @@ class Operations(NamedTuple):
     elementwise: frozenset[str]
     required: frozenset[str]
 
+    def attributes_of(self, name: str) -> list[str]:
+        """Those that a pattern can name."""
+        keys = [key for key in self.options[name] if key != "layout"]
+        return keys + ["axis"] * ("axes" in keys) + ["fused", "exact"] * (name in self.idioms)
+
     def results_of(self, idiom: str) -> tuple[str, ...]:
         return self.results.get(idiom, ("y",))
 

@@ -11,6 +11,8 @@ from typing import Any
 
 import clingo
 
+from logicmatch.facts.terms import attribute_term, tuple_term
+
 Runs = Iterable[tuple[str, Iterable[str]]]
 """Atoms in runs that each have one signature, with a sample of each run."""
 
@@ -35,9 +37,6 @@ class Grounding:
         part, tables = f"part{next(self._parts)}", _Tables(runs)
         self._control.add(part, [], rules + tables.rules)
         self._control.ground([(part, [])], context=tables)
-
-    def size(self, predicate: str, arity: int) -> int:
-        return sum(1 for _ in self._control.symbolic_atoms.by_signature(predicate, arity))
 
     def texts(self, predicate: str, arity: int) -> list[str]:
         return [str(atom.symbol) for atom in self._control.symbolic_atoms.by_signature(predicate, arity)]
@@ -73,6 +72,13 @@ def _signature(atom: str) -> tuple[str, int]:
     while (flat := _NESTED.sub("", arguments)) != arguments:
         arguments = flat
     return predicate, arguments.count(",") + 1
+
+
+def term_text(term: Term) -> str:
+    if not isinstance(term, tuple):
+        return attribute_term(term)
+    name, *arguments = term
+    return tuple_term(list(map(term_text, arguments))) if not name else name + f"({','.join(map(term_text, arguments))})" * bool(arguments)
 
 
 def _as_json(token: re.Match[str]) -> str:

@@ -37,6 +37,7 @@ class ValueFacts:
         for sample, ids in alike.items():
             for template in self._describe(sample):
                 self._atoms[template.partition("(")[0]] += map(template.__mod__, ids)
+        self._add_stale_reads()
         self._add_arithmetic({sample.type.dtype for sample in alike})
 
     @property
@@ -98,6 +99,21 @@ class ValueFacts:
                 self._atoms["kernel_step"].append(f"kernel_step({result.id},{sort},{left},{right})")
                 read.update(ids)
         return read
+
+    def _add_stale_reads(self) -> None:
+        """An op that reads memory after another has written it, and not through that one's result, sees other numbers."""
+        graph = self._nodes.graph
+        if not any(sample.writes for sample in set(self._nodes.op_samples)):
+            return
+        memory: dict[Value, Value] = {}
+        written: dict[Value, int] = {}  # the last op to write each piece of memory
+        for op in graph.ops:
+            read = (value for value in op.operands if value)
+            made = {value: value.producer.id if value.producer else -1 for value in read}
+            if any(written.get(memory.get(value, value), -1) > id_ for value, id_ in made.items()):
+                self._atoms["stale_read"] += [f"stale_read({value.id})" for value in op.results if value]
+            memory |= {result: memory.get(operand, operand) for result, operand in graph.dialect.aliases(op)}
+            written |= {memory.get(value, value): op.id for value in op.writes}
 
     def _add_arithmetic(self, dtypes: set[str | None]) -> None:
         """Answers what the rules cannot work out: the logarithm of each number."""

@@ -49,9 +49,10 @@ class Request(NamedTuple):
 
 
 class PortableOp(ViewOp):
-    """`node` is the value that it stands for, as the rules name it. `defaults` are the attributes that it leaves out."""
+    """`node` is the value that it stands for, as the rules name it. Its attributes are `stated`, or are `defaults`."""
 
-    __slots__ = ("defaults", "node")
+    __slots__ = ("defaults", "node", "stated")
+    stated: set[str]
     node: Term
     defaults: set[str]
 
@@ -156,7 +157,7 @@ class View:
             sides[view].numbers[value] = bool(is_shaped)
         for (view,), value, (kind,) in self.rows("op", 3):
             side, op = sides[view], PortableOp(meaning.graph.op_at(meaning.op_id(value)))
-            op.kind, op.node, op.attributes, op.defaults = PREFIX + kind, value, {}, set()
+            op.kind, op.node, op.attributes, op.stated, op.defaults = PREFIX + kind, value, {}, set(), set()
             reads = side.reads[value]
             count = len(reads) if table.operands[kind] == operations.ANY_NUMBER else len(table.operands[kind])
             op.operands = [self.value(side, reads[index]) if index in reads else None for index in range(count)]
@@ -173,7 +174,7 @@ class View:
                 op, name = self.sides[view].ops[value], key_name(key)
                 assert isinstance(op.attributes, dict)
                 op.attributes[name] = self.arithmetic.attribute(term)
-                op.defaults.update([name] * (predicate == "default"))
+                (op.defaults if predicate == "default" else op.stated).add(name)
         for op in (op for side in self.sides.values() for op in side.ops.values()):
             assert isinstance(op.attributes, dict)
             op.attributes |= {key: bool(op.attributes[key]) for key in ("fused", "exact") if key in op.attributes}

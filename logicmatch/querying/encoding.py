@@ -14,6 +14,7 @@ from logicmatch.compiler.shared_rules import answer_set_encodings, encodings_for
 from logicmatch.engines.asp import grounding
 from logicmatch.engines.interface import EngineName
 from logicmatch.facts import library
+from logicmatch.facts.terms import tuple_term
 from logicmatch.ir.graph import Graph
 from logicmatch.ir.parts import Value
 from logicmatch.patterns.model import Pattern, labels_of
@@ -56,7 +57,19 @@ def encode(
     """With `graph`, a whole program. Without, rules to run beside what `logicmatch facts` prints."""
     listed = as_patterns(patterns)
     if any(map(is_portable, listed)):
-        listed, graph = _on_a_view(listed, graph)
+        from logicmatch.querying.portable import on_its_view
+        from logicmatch.querying.portable_patterns import lenient
+
+        if graph and len(listed) > 1:
+            raise LogicmatchError(
+                "a pattern that uses `ml.` has a view of its own, which other patterns cannot share",
+                advice="Give it inline, or in a file of its own.",
+            )
+        if graph and engine != "datalog":
+            return _whole_portable_program(listed[0], graph, answer_sets, permutations)
+        if graph:
+            pattern, graph = on_its_view(listed[0], graph)
+        listed = [pattern] if graph else [lenient(one) if is_portable(one) else one for one in listed]
     program = _Program(listed, graph, permutations)
     if engine == "datalog":
         from logicmatch.compiler import datalog
@@ -73,30 +86,41 @@ def needs_the_dump(patterns: Sequence[Pattern]) -> bool:
     return any(map(is_portable, patterns)) or any(plan.size_tests for plan in plans)
 
 
-def _on_a_view(patterns: Sequence[Pattern], graph: Graph | None) -> tuple[list[Pattern], Graph | None]:
-    """A pattern that uses `ml.` is an ordinary one, over a graph of portable ops that is made for it."""
-    from logicmatch.querying.portable import on_its_view
-    from logicmatch.querying.portable_patterns import lenient
+def _whole_portable_program(pattern: Pattern, graph: Graph, answer_sets: bool, permutations: bool) -> str:
+    """The pattern is an ordinary one, over a view that the rules before it derive from the dump's ops."""
+    from logicmatch.querying import portable_encoding
+    from logicmatch.querying.portable import fitted, view_of_pattern
 
-    if graph is None:
-        return [lenient(pattern) if is_portable(pattern) else pattern for pattern in patterns], None
-    if len(patterns) > 1:
-        raise LogicmatchError(
-            "a pattern that uses `ml.` has facts of its own, which other patterns cannot share",
-            advice="Give it inline, or in a file of its own.",
-        )
-    pattern, view = on_its_view(patterns[0], graph)
-    return [pattern], view
+    view = view_of_pattern(pattern, graph)
+    program = _Program([fitted(pattern, view, view.sides["normal"])], None, permutations, view.graph)
+    rules = "".join(program.sections(False)).replace("\nmatch(", "\nmatch_in_view(").replace("#show match/3.\n", "")
+    rules += _heading("A match that both views have is shown once") + _in_either_view(program.plans)
+    rules += reporting.one_of_the_matches(program.plans) if answer_sets else ""
+    rules += "#show match/1. #show chosen/2. #show binding/2.\n\n" if answer_sets else "#show match/3.\n\n"
+    return "".join(portable_encoding.sections(view, program.plans, rules))
+
+
+def _in_either_view(plans: Sequence[Plan]) -> str:
+    """An op of the normal view has an odd number, one more than its twin in the literal view."""
+    lines = []
+    for count in range(1, max(len(plan.ops) for plan in plans) + 1):
+        ops = [f"Op{position}" for position in range(count)]
+        own, twins = tuple_term(ops, ", "), tuple_term([f"{op} + 1" for op in ops], ", ")
+        found = f"match(Pattern, {own}, Bindings) :- match_in_view(Pattern, {own}, Bindings)"
+        lines += [f"{found}, Op0 \\ 2 = 1.", f"{found}, not match_in_view(Pattern, {twins}, _)."]
+    return "\n".join(lines) + "\n\n"
 
 
 class _Program:
-    def __init__(self, patterns: Patterns, graph: Graph | None, permutations: bool) -> None:
+    """With no `graph`, its rules read a facts file: of `view`, if that is given."""
+
+    def __init__(self, patterns: Patterns, graph: Graph | None, permutations: bool, view: Graph | None = None) -> None:
         self._graph = graph
         self._titles: dict[Plan, str] = {}
         self._patterns = as_patterns(patterns)
         for pattern in self._patterns:
             plans = compile_folded(
-                pattern, graph.ops_by_kind if graph else {}, permutations, len(self._titles) + 1
+                pattern, known.ops_by_kind if (known := graph or view) else {}, permutations, len(self._titles) + 1
             )
             self._titles |= dict.fromkeys(plans, pattern.name)
         self.plans = list(self._titles)

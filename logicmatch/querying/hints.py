@@ -15,7 +15,7 @@ from logicmatch.patterns.deciders import asked_of
 from logicmatch.patterns.model import Call, Pattern, all_labels, attribute_labels, looks_inside, mentioned
 from logicmatch.patterns.portable import is_portable
 from logicmatch.patterns.variants import kinds_named
-from logicmatch.querying import names, portable_hints
+from logicmatch.querying import names
 from logicmatch.querying.dtype_names import unknown_dtypes as unknown_dtypes
 
 _SAMPLE = 200
@@ -52,8 +52,6 @@ def about_op_names(pattern: Pattern, graph: Graph) -> Iterator[str]:
 
 def cautions(pattern: Pattern, graph: Graph) -> Iterator[str]:
     """The quick checks, of dtypes and of calls."""
-    for kind in kinds_named(pattern):
-        yield from portable_hints.about_a_name(kind, graph.ops_by_kind) if kind.startswith("ml.") else ()
     yield from (unknown.message for unknown in unknown_dtypes(pattern, graph))
     yield from filter(None, [about_unstated_calls(pattern, graph), about_inlined_calls(pattern, graph)])
 
@@ -82,9 +80,10 @@ def about_unstated_calls(pattern: Pattern, graph: Graph) -> str | None:
 def about_a_miss(pattern: Pattern, graph: Graph) -> Iterator[str]:
     """Slower checks, for when nothing matched."""
     if is_portable(pattern):
+        from logicmatch.meaning.coverage import about_the_dump
         from logicmatch.querying.portable import on_its_view
 
-        yield from filter(None, [portable_hints.about_the_dump(graph)])
+        yield from filter(None, [about_the_dump(graph)])
         yield from _about_a_miss(pattern, on_its_view(pattern, graph)[1], graph)
     else:
         yield from _about_a_miss(pattern, graph, graph)

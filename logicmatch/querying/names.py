@@ -12,9 +12,12 @@ from logicmatch.ir.graph import Graph
 from logicmatch.patterns import misspelt
 from logicmatch.patterns.model import Apply, Call, Either, Exists, Pattern, Span, Step, parts
 from logicmatch.patterns.opcodes import CustomName, as_written, spellings
+from logicmatch.patterns.portable import portable_name
 from logicmatch.patterns.variants import via_kinds
 from logicmatch.querying.dtype_names import unknown_dtypes
 from logicmatch.registries.registry import FORMATS, Registry, registry_for, registry_of
+
+_WITH_SETTINGS_OF_THEIR_OWN = ("conv", "conv_transpose", "max_pool", "avg_pool", "sum_pool", "pad")
 
 
 class Name(NamedTuple):
@@ -64,6 +67,7 @@ def unknown_names(patterns: Iterable[Pattern], graph: Graph) -> Unknowns:
     found: Unknowns = {}
     for pattern in patterns:
         for kinds, keys, span in _calls(pattern):
+            found |= {Name((kind,), key): Unknown(span, *why) for kind, key, *why in _unknown_portable(kinds, keys, graph)}
             if any(map(_needs_no_registry, kinds)):
                 continue
             ops = {Name((kind,)): _unknown_op(kind, graph, span) for kind in _needed_spellings(kinds, graph)}
@@ -81,6 +85,23 @@ def unknown_names(patterns: Iterable[Pattern], graph: Graph) -> Unknowns:
     return found
 
 
+def _unknown_portable(kinds: Sequence[str], keys: Sequence[str], graph: Graph) -> Iterator[tuple[str, str, str, str]]:
+    """Each `ml.` name or attribute that does not exist, with the cause and a hint. An op may keep a dump's own attribute."""
+    for kind in (kind for kind in kinds if kind.startswith(operations.PREFIX)):
+        table, name = operations.table(), portable_name(kind)
+        if not name and kind not in graph.ops_by_kind:
+            hint = spelling.did_you_mean(kind, [operations.PREFIX + name for name in table.operands])
+            yield kind, "", f"there is no operation `{kind}`", hint or "`logicmatch scan --list` names those that there are."
+        elif name and len(kinds) == 1:
+            known = table.attributes_of(name)
+            for key in (key for key in keys if key not in known):
+                hint = spelling.did_you_mean(key, known)
+                is_own = any(key in op.attributes for op in set(graph.samples()[0]))
+                if not is_own and (hint or name not in _WITH_SETTINGS_OF_THEIR_OWN):
+                    listed = f"Its attributes are {', '.join(known)}." if known else "It has no attributes."
+                    yield kind, key, f"`{kind}` has no attribute `{key}`", hint or listed
+
+
 def hint_for(name: Name, unknown: Unknown) -> str:
     """The dump's own names come first. A registry is long, so it is searched only for a message."""
     if unknown.hint or not unknown.format:
@@ -89,7 +110,7 @@ def hint_for(name: Name, unknown: Unknown) -> str:
 
 
 def _advice(name: Name, unknown: Unknown) -> str:
-    if name.dtype or not name.kinds:
+    if name.dtype or not name.kinds or name.kinds[0].startswith(operations.PREFIX):
         return unknown.hint or "`logicmatch show DUMP NAME` lists an op's attributes."
     escape = (
         f'If the name is right, as a custom or newer op\'s may be, write op("{name.kinds[0]}", custom=True).'

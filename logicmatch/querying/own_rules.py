@@ -55,6 +55,11 @@ def run(file: str, text: str, graph: Graph, warnings: list[str]) -> list[Shown]:
         logger=lambda _, message: messages.append(message),
     )
     _refuse_what_cannot_run(file, text)
+    meaning = ""
+    if re.search(r"\bml_\w+\(", _code(text)):
+        from logicmatch.querying.portable_facts import facts_for_rules
+
+        graph, meaning = facts_for_rules(_code(text), graph)
     statements: list[clingo.ast.AST] = []
     arithmetic = Arithmetic(messages)
     try:
@@ -67,7 +72,7 @@ def run(file: str, text: str, graph: Graph, warnings: list[str]) -> list[Shown]:
         control.add(
             "base",
             [],
-            facts_text(graph, with_digests=False) + grounding.shared_text(_SHIPPED) + views + _declarations(),
+            facts_text(graph, with_digests=False) + grounding.shared_text(_SHIPPED) + views + _declarations() + meaning,
         )
         control.ground([("base", [])], context=arithmetic)
         arithmetic.check_sums()

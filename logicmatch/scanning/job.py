@@ -18,6 +18,7 @@ from logicmatch.meaning.program import Depth, meaning_of
 from logicmatch.meaning.solving import Term
 from logicmatch.patterns.model import Pattern
 from logicmatch.patterns.text.parsing import load_patterns, parse_pattern
+from logicmatch.querying import names
 from logicmatch.querying.match import Match
 from logicmatch.querying.matching import Patterns, as_patterns, find
 from logicmatch.querying.portable_match import PortableMatch
@@ -32,10 +33,14 @@ def scan(graph: Graph, *, only: str | Collection[str] = (), catalogue: Patterns 
     require_graph(graph)
     own = as_patterns(catalogue)
     wanted = chosen([only] if isinstance(only, str) else only, own)
+    own = [pattern for pattern in own if pattern.name in wanted]
+    unknown = {name: why for name, why in names.unknown_names(own, graph).items() if not why.is_foreign}
+    if refusal := names.refusal(own, [unknown]) if unknown else None:
+        raise refusal
     replaced = {pattern.name for pattern in own}
     idioms = [idiom for idiom in operations.table().idioms if idiom in wanted - replaced]
     found = list(_instances(graph, idioms)) if idioms else []
-    for match in find([pattern for pattern in own if pattern.name in wanted], graph):
+    for match in find(own, graph):
         last = max(match.ops, key=lambda op: op.id)
         is_exact = not isinstance(match, PortableMatch) or match.is_exact
         same = partial(lambda same: same, match)
@@ -47,12 +52,12 @@ def scan(graph: Graph, *, only: str | Collection[str] = (), catalogue: Patterns 
 
 def chosen(only: Collection[str], own: Iterable[Pattern]) -> set[str]:
     """The names to scan for: those in `only`, or all."""
-    names = [*operations.table().idioms, *(pattern.name for pattern in own)]
+    known = [*operations.table().idioms, *(pattern.name for pattern in own)]
     wanted = {name.removeprefix("@") for name in only}
-    for name in sorted(wanted.difference(names)):
-        advice = spelling.did_you_mean(name, names) or f"The idioms are {', '.join(names)}."
+    for name in sorted(wanted.difference(known)):
+        advice = spelling.did_you_mean(name, known) or f"The idioms are {', '.join(known)}."
         raise PatternError(f"there is no idiom `{name}`", advice=advice)
-    return wanted or set(names)
+    return wanted or set(known)
 
 
 def catalogue_at(path: str) -> list[Pattern]:
@@ -71,9 +76,9 @@ def census(graph: Graph) -> Counter[str]:
     """How many of each idiom there are, and of each portable operation outside them. Transparent ones are left out."""
     meaning = meaning_of(graph, Depth.INSTANCES)
     passed = {row[-1] for row in (*meaning.rows("instance_member", 3), *meaning.rows("is_transparent", 1))}
-    names = [idiom for idiom, *_ in meaning.instances()]
-    names += sorted(name for value, (name, _) in meaning.node.items() if value not in passed)
-    return Counter(operations.PREFIX + name for name in names)
+    found = [idiom for idiom, *_ in meaning.instances()]
+    found += sorted(name for value, (name, _) in meaning.node.items() if value not in passed)
+    return Counter(operations.PREFIX + name for name in found)
 
 
 def _instances(graph: Graph, idioms: Collection[str]) -> Iterator[Instance]:

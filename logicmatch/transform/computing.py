@@ -70,6 +70,8 @@ class Computer:
 
     def _constant(self, computed: Computed) -> Value:
         label, expression, span = computed
+        if isinstance(expression, Reference) and expression.label in self._values:
+            return self._values[expression.label]  # the dump passes a value by this keyword
         tensor = NewTensor(label if is_reported(label) else "constant")
         is_const = isinstance(expression, Apply) and expression.function == "const"
         reads = [self._values[name] for name in constants_read(expression) if name in self._values]
@@ -113,6 +115,8 @@ class Computer:
             case Literal(literal):
                 return _Result(literal)
             case Reference(label):
+                if label not in self._attributes:
+                    raise TypeError(f"`{label}` is a value here, and no attribute")
                 if isinstance(attribute := self._attributes[label], Placeholder):
                     raise UnfitError(f"`{label}` is `{attribute}`, which each call of its function sets")
                 return _Result(attribute)

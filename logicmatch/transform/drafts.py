@@ -8,8 +8,10 @@ from typing import Any
 from logicmatch.base.errors import LogicmatchError
 from logicmatch.base.spelling import did_you_mean
 from logicmatch.ir.edits import NewConstant, NewOp, NewTensor
+from logicmatch.ir.keywords import OPERAND
 from logicmatch.ir.parts import Attribute, Op, Type, Value, plain_attribute
 from logicmatch.ir.tensors import numpy_dtype
+from logicmatch.patterns.keywords import takes_keywords
 from logicmatch.patterns.model import ANY, OMITTED, Call, Label, Literal, Pattern, Reference, value_labels
 from logicmatch.querying.match import Match
 from logicmatch.transform.computing import Computer, as_tensor
@@ -75,7 +77,7 @@ def check_replacements(pattern: Pattern) -> None:
             f"`{pattern.name}` has no replace(...)", "Add one, as in replace(y, Gelu(x))."
         )
     values, everything = value_labels(pattern.steps), set(pattern.labels)
-    values |= {computed.label for computed in pattern.computed}
+    values |= {*pattern.linked, *(computed.label for computed in pattern.computed)}
     made = {label for step in pattern.steps for label in step.results} - {ANY}
     lists = {step.rest for step in pattern.steps if isinstance(step, Call)}
     replaced: set[Label] = set()
@@ -96,7 +98,12 @@ def check_replacements(pattern: Pattern) -> None:
             _check_bound(call, [label for label in call.operands if label != OMITTED], values, "a value")
             _check_bound(call, [call.rest] if call.rest else [], everything & lists, "an operand list")
             bound = [value.label for _, value in call.attributes if isinstance(value, Reference)]
-            _check_bound(call, bound, everything - values - lists, "an attribute")
+            _check_bound(
+                call,
+                bound,
+                (everything | values if takes_keywords(call) else everything - values) - lists,
+                "an attribute",
+            )
             if clash := next((label for label in call.results if label in values), None):
                 raise call.span.error(
                     f"`{clash}` is assigned twice", "Give the new value a label of its own."
@@ -157,11 +164,15 @@ def _draft_call(
     for key, value in call.attributes:
         if isinstance(value, Literal):
             attributes[key] = value.value
+        elif isinstance(value, Reference) and value.label in values:
+            attributes[key] = OPERAND, len(operands)
+            operands.append(values[value.label])
         elif isinstance(value, Reference) and (source := match.attribute_source(value.label)):
             attributes[key] = source[0].attributes[source[1]]
             bound[key] = source
         elif (computed := computer.attribute(value, call.span)) is not None:
             attributes[key] = computed
     # A view's op, such as a portable one, may have attributes that the dump's own op has not.
-    carried = {key: (op.source, its) for key, (op, its) in bound.items() if its in op.source.attributes}
+    carried = {key: (op.source, its) for key, (op, its) in bound.items() if op.source.attributes.get(its, ...) == op.attributes[its]}
+    attributes = {key: value for key, value in attributes.items() if value is not None or key not in bound or key in carried}
     return _draft(call.kinds[0], operands, len(call.results), attributes, carried)

@@ -7,7 +7,7 @@ from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from logicmatch.ir.edits import NewConstant, NewOp, is_new
+from logicmatch.ir.edits import NewOp
 from logicmatch.ir.graph import Graph
 from logicmatch.ir.parts import Op, Value
 from logicmatch.querying.match import Match
@@ -60,6 +60,10 @@ class UnfitError(Exception):
         return Skipped(match, line if len(line) <= _REASON_WIDTH else f"{line[: _REASON_WIDTH - 3]}...")
 
 
+class UnstatedError(UnfitError):
+    """The dump does not state a type that it would take to replace the match."""
+
+
 def quoted(named: Op | Value) -> str:
     return f"`{shortened(named.name)}`"
 
@@ -92,8 +96,6 @@ def ops_in_dump(match: Match) -> tuple[Op, ...]:
 
 def value_in_dump(value: Value, match: Match) -> Value:
     """What an inlined call returns is, in the dump, the call's result."""
-    if type(value) is Value and is_new(value) and value.scalar is not None:
-        return NewConstant(value.scalar)  # an idiom's part that the dump holds as an attribute
     if value.source is value:
         return value
     for op in match.ops + match.passed:

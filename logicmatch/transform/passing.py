@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Sequence
 from itertools import accumulate, groupby
 
 from logicmatch.base import limits
@@ -13,7 +13,6 @@ from logicmatch.ir.edits import Edit, NewOp, NewOpError, is_new
 from logicmatch.ir.graph import Graph
 from logicmatch.ir.parts import Value
 from logicmatch.patterns.model import Pattern
-from logicmatch.patterns.portable import is_portable
 from logicmatch.querying.doubts import Doubts
 from logicmatch.querying.match import Match
 from logicmatch.querying.matching import Check, Options, could_exceed, find_with, largest_first
@@ -22,7 +21,7 @@ from logicmatch.transform.cycles import own_cycle
 from logicmatch.transform.dependencies import Regions
 from logicmatch.transform.lifting import Lifting
 from logicmatch.transform.new_types import find_types
-from logicmatch.transform.offers import Offer, Skipped, UnfitError, dump_of, quoted
+from logicmatch.transform.offers import Offer, Skipped, UnfitError, UnstatedError, dump_of, quoted
 from logicmatch.transform.outcome import Outcome
 from logicmatch.transform.replacing import Replacing
 from logicmatch.transform.selection import select
@@ -76,14 +75,13 @@ class Pass:
         self, patterns: Sequence[Pattern], job: Lifting | Replacing, check: Check | None, optimal: bool
     ) -> list[Offer | Skipped]:
         bound = max(limits.OVERLAPS_LISTED, 4 * self._graph.op_count)
-        options = Options(check=check, exact=isinstance(job, Replacing), doubts=Doubts())
+        options = Options(check=check, for_rewrite=isinstance(job, Replacing), doubts=Doubts())
         if optimal or not could_exceed(patterns, self._graph, bound):
             matches = list(find_with(patterns, self._graph, options))
             places = self._undecided(patterns, options, None if check else matches)
             return [
-                *(_offered(job, match) for match in matches),
+                *(self._offered(job, match) for match in matches),
                 *(Skipped(match, _UNDECIDED) for match in places.gained),
-                *self._inexact(patterns, options, matches),
             ]
         self._warnings.append(
             f"there may be more than {bound:,} matches, so the overlaps that are skipped are no longer listed"
@@ -93,7 +91,7 @@ class Pass:
 
         def accept(match: Match) -> bool:
             nonlocal refused
-            offer = _offered(job, match)
+            offer = self._offered(job, match)
             if isinstance(offer, Offer) and (reason := own_cycle(offer, self.regions[offer.ops[0].region])):
                 offer = Skipped(match, reason)
             offers.append(offer)
@@ -125,13 +123,13 @@ class Pass:
         self._warnings += [places.warning()] if places else []
         return places
 
-    def _inexact(
-        self, patterns: Sequence[Pattern], options: Options, exact: list[Match]
-    ) -> Iterator[Skipped]:
-        for pattern in filter(is_portable, patterns) if options.exact and not options.check else ():
-            from logicmatch.transform.portable_rules import inexact
-
-            yield from inexact(pattern, self._graph, exact)
+    def _offered(self, job: Lifting | Replacing, match: Match) -> Offer | Skipped:
+        try:
+            return job.offer(match)
+        except UnfitError as unfit:
+            if self._can_infer and isinstance(unfit, UnstatedError):
+                raise UntypedError from None
+            return unfit.about(match)
 
     def _choose(
         self, offers: list[Offer | Skipped], job: Lifting | Replacing, optimal: bool
@@ -208,17 +206,6 @@ class Pass:
         if "Nothing was written" not in (fault.advice or ""):
             fault.advice = f"{fault.advice or ''} Nothing was written.".lstrip()
         return fault
-
-
-def _offered(job: Lifting | Replacing, match: Match) -> Offer | Skipped:
-    try:
-        if isinstance(job, Replacing) and type(match) is not Match:
-            from logicmatch.transform.portable_rules import check
-
-            check(match)
-        return job.offer(match)
-    except UnfitError as unfit:
-        return unfit.about(match)
 
 
 def _finished(offer: Offer) -> Skipped | None:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from logicmatch.base.errors import LogicmatchError
 from logicmatch.formats.writing import offered, unwritable
@@ -17,6 +17,9 @@ from logicmatch.transform.dependencies import Regions, is_self_contained
 from logicmatch.transform.offers import Hub, Offer, UnfitError, ops_in_dump, quoted, value_in_dump
 from logicmatch.transform.scheduling import schedule
 from logicmatch.transform.unsteady import Unsteady
+
+if TYPE_CHECKING:
+    from logicmatch.transform.portable.fitting import Fitter
 
 Build = Callable[[Match], Mapping[Value, Any] | None]
 """Gives the successor of each value that is replaced, or None to leave the match as it is."""
@@ -31,13 +34,15 @@ class Replacing:
         objection_of_calls = offered(self._graph.format, "objection_of_calls")
         self._objection = objection_of_calls and objection_of_calls(self._graph)
         self._drops_regions = self._graph.format == "facts" or unwritable(self._graph) is not None
+        self._fitter: Fitter | None = None
         self._readable: dict[Value, bool] = {}
         self._as_drafted: dict[NewOp, tuple[Sequence[Value | None], Sequence[Value | None]]] = {}
 
     def offer(self, match: Match) -> Offer:
-        ops = ops_in_dump(match)
+        fitted = self._fitted(match)
+        ops = ops_in_dump(fitted)
         stated, computer = (
-            (self._built(match), None) if self._build else drafts.drafted(match, self._readable)
+            (self._built(fitted), None) if self._build else drafts.drafted(fitted, self._readable)
         )
         if not all(
             isinstance(old, Value) and not isinstance(new, NewConstant) for old, new in stated.items()
@@ -46,7 +51,8 @@ class Replacing:
                 f"`{match.pattern.name}` must replace values with values",
                 advice="Replace with a value of the match, the result of a new op, or const(...).",
             )
-        successors = {old.source: value_in_dump(new, match) for old, new in stated.items() if old is not new}
+        stated = fitted.restored(stated)
+        successors = {old.source: value_in_dump(new, fitted) for old, new in stated.items() if old is not new}
         if not successors:
             raise UnfitError("its replacement changes nothing")
         if not any(old.use_count for old in successors) and all(
@@ -57,7 +63,7 @@ class Replacing:
             )
         new_ops = _new_ops(successors.values())
         for op in new_ops:
-            op.operands = [value and value_in_dump(value, match) for value in op.operands]
+            op.operands = [value and value_in_dump(value, fitted) for value in op.operands]
             op.region = ops[0].region
             if self._too_new and (reason := self._too_new(self._graph, op)):
                 raise UnfitError(reason)
@@ -75,6 +81,17 @@ class Replacing:
             raise UnfitError(hazard)
         offer.finish = partial(computer.finish, read) if computer and match.pattern.computed else None
         return offer
+
+    def _fitted(self, match: Match) -> Match:
+        """A match of `ml.` names becomes one whose labels say all that it computes."""
+        if type(match) is Match:
+            return match
+        from logicmatch.querying.portable_match import PortableMatch
+        from logicmatch.transform.portable.fitting import Fitter
+
+        assert isinstance(match, PortableMatch)
+        self._fitter = self._fitter or Fitter()
+        return self._fitter.fitted(match, self._build is not None)
 
     def _only_read(self, ops: Sequence[Op], successors: Mapping[Value, Value]) -> frozenset[Op]:
         """The ops that it does not replace, and that are not there for those alone. None whose order matters."""

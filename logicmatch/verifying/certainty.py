@@ -61,7 +61,7 @@ def blindness(check: Check, graph: Graph) -> str | None:
         return why
     if not any(map(is_portable, patterns)):
         return None
-    from logicmatch.querying.portable_hints import about_the_dump
+    from logicmatch.meaning.coverage import about_the_dump
 
     return about_the_dump(graph)
 

@@ -87,6 +87,13 @@ def test_a_literal_that_is_nearly_whole_is_not_whole():
     assert [len(list(find(f"aten.mul.Tensor(x, {number})", graph))) for number in (1, 1.00000001)] == [0, 1]
 
 
+@pytest.mark.parametrize("condition", ["", "assert not is_const(x);"])
+def test_a_replacement_reads_and_passes_values_by_keyword(condition):
+    rule = f"_, y = {FIRST}(..., input=x, weight=w); {condition} replace(y, my.norm(x, gain=w))"
+    graph = logicmatch.rewrite(rule, load(WRAPPED), as_facts=True).graph
+    assert named(find("my.norm(x, _, gain=w)", graph)) == [{"x": "neg", "w": "w"}]
+
+
 def test_a_keyword_that_cannot_take_a_value_is_refused():
     with pytest.raises(PatternError, match="inside a choice"):
         parse_pattern("aten.relu.default(optional(my.op(x, bias=b))); assert is_arg(b)")

@@ -1,0 +1,1 @@
+"""What it takes to replace a match of `ml.` names with nothing lost."""

@@ -1,0 +1,286 @@
+"""Gives each part of an instance its one layout, and the replacement's result the layout that the dump has.
+
+encodings/idioms/rewriting.lp says where each axis of a value ends up in the instance's result. An axis is labelled
+with that place, so two values have one layout if their labels are the same.
+"""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+from logicmatch.ir.parts import Attribute, Value
+from logicmatch.meaning.numbers import DOUBLING
+from logicmatch.meaning.solving import Term
+from logicmatch.meaning.steps import Effect, holds
+from logicmatch.transform.offers import UnfitError, UnstatedError
+from logicmatch.transform.portable.values import Values
+
+_FIELD, _TOP_RANK = 1024 * DOUBLING, 12  # as in the rules
+
+Label = tuple[int, ...] | str | None
+"""The places of an axis's parts, innermost first; how it is summed; or None if it has one element."""
+
+_SUMMED, _SUMMED_LATER = "summed", "summed later"
+
+
+class Placed(NamedTuple):
+    """A value of the graph, and the way from it to a layout. With no `way`, it has that layout already."""
+
+    term: Term
+    way: Callable[[Value], Value] | None = None
+
+
+class Routes:
+    """The atoms of rewriting.lp, by instance."""
+
+    def __init__(self, values: Values) -> None:
+        self.rows: defaultdict[tuple[str, Term, str], list[tuple[Term, ...]]] = defaultdict(list)
+        arities = {"lands_at": 6, "summed_at": 4, "kept_at": 4, "is_lost_at": 3, "instance_entry": 4}
+        for predicate, arity in (arities | {"instance_member": 3, "instance_scores": 3, "instance_layer": 4}).items():
+            for result, (idiom,), *others in values.meaning.rows(predicate, arity):
+                self.rows[predicate, result, idiom].append(tuple(others))
+        self.widths: dict[Term, int] = dict(values.meaning.rows("instance_width", 2))  # type: ignore[arg-type]
+        self.vectors = {value for (value,) in values.meaning.rows("is_vector", 1)}
+
+
+class Layout:
+    """`parts` holds each part by its name. `result` is the way from a replacement's value to the instance's."""
+
+    def __init__(self, values: Values, routes: Routes, result: Term, idiom: str, attributes: Mapping[str, Attribute]):
+        self._values, self._result, self._idiom = values, result, idiom
+        self._rows = lambda predicate: routes.rows.get((predicate, result, idiom), [])
+        self._entries = {name: value for (name,), value in self._rows("instance_entry")}
+        if len(self._entries) < len(self._rows("instance_entry")) or self._is_one_value_twice():
+            raise UnfitError("one value serves as several of its parts, in several layouts")
+        self._pieces: defaultdict[Term, set[tuple[int, int, int]]] = defaultdict(set)
+        for value, low, high, place in self._rows("lands_at"):
+            self._pieces[value].add((low, high, place))
+        self._dtype = values.dtype(result)
+        self._members = [member for (member,) in self._rows("instance_member")]
+        self._check_members()
+        self.parts: dict[str, Placed] = {}
+        if idiom == "attention":
+            labels = self._attention()
+        elif idiom in ("linear", "gated_mlp"):
+            labels = self._products()
+        else:
+            labels = self._in_place(attributes.get("axes"))
+        self.result = self._way_to_the_result(labels)
+
+    def _is_one_value_twice(self) -> bool:
+        tensors = [value for name, value in self._entries.items() if name != "eps"]
+        return len(set(tensors)) < len(tensors)
+
+    def _check_members(self) -> None:
+        """Layout steps are put back, and casts that lose nothing belong to the idiom. Any other would be lost."""
+        values = self._values
+        for member in self._members:
+            operation, operands = values.node.get(member, ("", ()))
+            effect = values.effect(member) if member in values.passes else None
+            is_own = effect in (None, Effect.NOTHING, Effect.LAYOUT) or (
+                effect is Effect.GUARD and self._idiom == "attention"
+            )
+            if not is_own and not (effect is Effect.CAST and holds(values.dtype(member), self._dtype)):
+                raise values.lost(member)
+            if operation == "transpose" and self._idiom == "rope" and effect is Effect.LAYOUT:
+                raise values.lost(member)
+            numbers = [one for one in operands if values.view.arithmetic.is_number(one)]
+            for number in (one for one in numbers if one not in self._entries.values() and operation != "where"):
+                others = [one for one in operands if one is not None and one not in numbers]
+                if others and not values.keeps_shape(others[0], number):
+                    raise UnstatedError(f"the constant {values.quoted(number)} may broadcast what it is applied to")
+
+    def _labels(self, value: Term) -> list[Label]:
+        """With no rank to go by, it has as many as the rules assume."""
+        if (value,) in self._rows("is_lost_at"):
+            raise UnstatedError(f"the dump does not show where the axes of {self._values.quoted(value)} go")
+        logs = self._values.logs(value)
+        labels: list[Label] = [None] * (_TOP_RANK if logs is None else len(logs))
+        for label, predicate in ((_SUMMED_LATER, "kept_at"), (_SUMMED, "summed_at")):
+            for low in (low for its, low in self._rows(predicate) if its == value):
+                labels[-1 - low // _FIELD] = label
+        ends: dict[int, tuple[int, int]] = {}
+        for low, high, place in sorted(self._pieces[value], key=lambda piece: (piece[0], -piece[1])):
+            axis, label = -1 - low // _FIELD, labels[-1 - low // _FIELD]
+            end, shift = ends.get(axis, (-1, 0))
+            if low < end and place - low != shift:
+                raise UnfitError(f"it reads {self._values.quoted(value)} in two layouts")
+            if low > end or place - low != shift:
+                labels[axis] = (*label, place) if isinstance(label, tuple) else (place,)
+            ends[axis] = max(end, high), place - low
+        return labels
+
+    def _earlier(self, name: str, past_layouts: bool = True) -> Iterator[Term]:
+        """A part as the instance reads it, and before each step that can be undone. All have the result's dtype."""
+        values, value, found = self._values, self._entries[name], False
+        while True:
+            dtype = values.dtype(value)
+            has_casts = any(values.node.get(one, ("",))[0] == "cast" for one in self._members)
+            if not has_casts or dtype == self._dtype or (name == "mask" and dtype == "bool"):
+                found = True
+                yield value
+            effect = values.effect(value) if value in values.passes else None
+            is_undone = effect is Effect.NOTHING or (effect is Effect.LAYOUT and past_layouts)
+            if not is_undone and not (effect is Effect.CAST and not found and values.is_widening(value)):
+                break
+            value = values.passes[value]
+        if not found:
+            fault = UnfitError if dtype and self._dtype else UnstatedError
+            raise fault(f"its {name} {values.quoted(value)} does not have the dtype of its result")
+
+    def _place(self, name: str, wanted: Callable[[list[Label]], list[Label] | None], broadcasts: bool = False) -> list[Label]:
+        """Takes a value that has the wanted layout if there is one, and else the first that can be given it."""
+        fitting: list[tuple[Term, list[Label], list[Label]]] = []
+        for value in self._earlier(name):
+            if (value,) in self._rows("is_lost_at") and value != self._entries[name]:
+                break
+            own = self._labels(value)
+            labels = wanted(own)
+            if labels is not None and _wide(own) == _wide(labels) and len(_wide(own)) == len(list(filter(None, own))):
+                fitting.append((value, own, labels))
+                if own == labels or (broadcasts and own == labels[len(labels) - len(own) :]):
+                    self.parts[name] = Placed(value)
+                    return labels
+        if not fitting:
+            raise UnfitError(f"its {name} {self._values.quoted(self._entries[name])} cannot be given that part's layout")
+        value, own, labels = fitting[0]
+        sizes = self._sizes(value)
+        wanted_sizes = [1 if label is None else sizes[own.index(label)] for label in labels]
+        self.parts[name] = Placed(value, self._way(own, labels, wanted_sizes, value))
+        return labels
+
+    def _sizes(self, value: Term) -> list[int | None]:
+        if (sizes := self._values.sizes(value)) is None:
+            raise UnstatedError(f"the dump does not state the rank of {self._values.quoted(value)}")
+        return sizes
+
+    def _way(
+        self, own: Sequence[Label], wanted: Sequence[Label], sizes: Sequence[int | None], about: Term
+    ) -> Callable[[Value], Value]:
+        """A transposition that puts the wide axes in order, and a reshape if that does not give the rank."""
+        values = self._values
+        units = iter([axis for axis, label in enumerate(own) if label is None])
+        if len(own) == len(wanted):
+            order = [next(units) if label is None else own.index(label) for label in wanted]
+            return lambda value: values.transposed(value, order)
+        wide = iter([own.index(label) for label in wanted if label is not None])
+        order = [axis if label is None else next(wide) for axis, label in enumerate(own)]
+        return lambda value: values.reshaped(values.transposed(value, order), sizes, about)
+
+    def _way_to_the_result(self, labels: list[Label]) -> Callable[[Value], Value] | None:
+        values, result = self._values, self._result
+        own = self._labels(result)
+        is_in_place = all(label in (None, ((len(labels) - 1 - axis) * _FIELD,)) for axis, label in enumerate(labels))
+        is_laid_out = any(member in values.passes and values.effect(member) is Effect.LAYOUT for member in self._members)
+        if own == labels or (is_in_place and not is_laid_out and _TOP_RANK in (len(own), len(labels))):
+            return None
+        if _TOP_RANK == len(labels):
+            raise UnstatedError(f"the dump does not state the ranks of the parts of {values.quoted(result)}")
+        sizes = self._sizes(result)
+        if _wide(own) == _wide(labels):
+            return self._way(labels, own, sizes, result)
+        # The result joins axes or splits them, so those of the replacement need only come in its order.
+        in_order = sorted((label for label in labels if isinstance(label, tuple)), reverse=True)
+        places = [place for label in in_order for place in reversed(label)]
+        starts = {place for label in own if isinstance(label, tuple) for place in label}
+        if places != sorted(places, reverse=True) or not starts <= set(places) or not self._fills_the_result():
+            raise UnfitError(f"{values.quoted(result)} has a layout that no transposition and reshape would give")
+        return self._way(labels, in_order + [None] * (len(labels) + 1), sizes, result)
+
+    def _fills_the_result(self) -> bool:
+        """Whether its parts reach every place of the result, so that nothing in between has broadcast them."""
+        reached = sorted(
+            (place, place + high - low) for part in self.parts.values() for low, high, place in self._pieces[part.term]
+        )
+        for _, high, end in sorted(self._pieces[self._result]):
+            for start, stop in reached:
+                end = max(end, stop) if start <= end else end
+            if end < high:
+                return False
+        return True
+
+    def _in_place(self, axes: Attribute) -> list[Label]:
+        """An activation, a softmax, a norm or a rotation keeps x as it is, as `axes` counts in that layout."""
+        x = next(self._earlier("x", past_layouts=False))
+        self.parts["x"], labels = Placed(x), self._labels(x)
+        if any(isinstance(label, str) for label in labels if self._idiom not in ("softmax", "layer_norm", "rms_norm")):
+            raise UnfitError(f"{self._values.quoted(x)} is not read whole")
+        for name in self._entries.keys() - {"x"}:
+            if name == "eps":
+                self.parts[name] = Placed(self._entries[name])
+            elif self._idiom == "rope":
+                self._place(name, lambda own: own if _lines_up(own, labels) else None)
+            else:
+                assert isinstance(axes, tuple)
+                self._place(name, lambda _: [labels[axis] for axis in axes if isinstance(axis, int)])
+        return labels
+
+    def _products(self) -> list[Label]:
+        """x is [..., in], each weight [in, out], and a bias [out]."""
+        x = self._place("x", lambda own: _with_last(own, _SUMMED))
+        last = "weight" if self._idiom == "linear" else "w_down"
+        for name in self._entries.keys() & {"w_gate", "w_up"}:
+            self._place(name, lambda _: [_SUMMED, _SUMMED_LATER])
+        _, out = self._place(last, _matrix)
+        if "bias" in self._entries:
+            self._place("bias", lambda _: [out])
+        return [*x[:-1], out]
+
+    def _attention(self) -> list[Label]:
+        """Its probabilities tell the batch, the heads and the queries apart."""
+        values = self._values
+        ((probabilities,),) = self._rows("instance_scores")
+        self._sizes(probabilities)
+        others = self._labels(probabilities)
+        shared = {place for name in "kv" for label in self._labels(self._entries[name]) for place in _places(label)}
+        keys = _SUMMED if _SUMMED in others else None
+        own = [axis for axis, label in enumerate(others) if label == keys]
+        if own:
+            del others[own[-1]]
+        own = [axis for axis, label in enumerate(others) if shared.isdisjoint(_places(label))]
+        queries = others.pop(own[-1]) if own else None
+        others = list(filter(None, others)) if len(others) > 2 else others
+        if len(others) > 2 or any(isinstance(label, str) for label in others):
+            raise UnfitError(f"{values.quoted(probabilities)} has more axes than a batch, heads, queries and keys")
+        batch, heads = [None, None, *others][-2:]
+
+        def if_in(own: list[Label], label: Label) -> Label:
+            return label if label in own else None
+
+        self._place("q", lambda own: [batch, heads, queries, if_in(own, _SUMMED)])
+        self._place("k", lambda own: [batch, if_in(own, heads), keys and _SUMMED_LATER, if_in(own, _SUMMED)])
+        *_, width = self._place("v", lambda own: [batch, if_in(own, heads), keys, *_rest(own, batch, heads, keys)])
+        if "mask" in self._entries:
+            self._place("mask", lambda own: [if_in(own, label) for label in (batch, heads, queries, keys)], True)
+        return [batch, heads, queries, width]
+
+
+def _wide(labels: Sequence[Label]) -> set[Label]:
+    return set(labels) - {None}
+
+
+def _places(label: Label) -> tuple[int, ...]:
+    return label if isinstance(label, tuple) else ()
+
+
+def _rest(own: Sequence[Label], *taken: Label) -> list[Label]:
+    """The first wide axis that is not taken, or one of one element."""
+    return [next((label for label in own if label and label not in taken), None)]
+
+
+def _with_last(own: list[Label], last: str) -> list[Label] | None:
+    if last not in own:
+        return own if own[-1:] == [None] else None
+    return [*(label for label in own if label != last), last]
+
+
+def _matrix(own: list[Label]) -> list[Label]:
+    return [_SUMMED if _SUMMED in own else None, *_rest(own, _SUMMED)]
+
+
+def _lines_up(own: Sequence[Label], labels: Sequence[Label]) -> bool:
+    """Whether it broadcasts against a value with these labels as it stands."""
+    pairs = zip(reversed(own), reversed(labels), strict=False)
+    return all(label is None or other is None or label == other for label, other in pairs)

@@ -1,0 +1,115 @@
+"""The dump's own values for those of an `ml.` match, and the new ops that lay one out anew."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import cached_property
+
+from logicmatch.ir.edits import NewConstant, NewOp
+from logicmatch.ir.graph import Graph
+from logicmatch.ir.parts import Op, Type, Value
+from logicmatch.meaning.solving import Term
+from logicmatch.meaning.steps import Effect, Steps
+from logicmatch.meaning.view import View
+from logicmatch.transform.drafts import new_op
+from logicmatch.transform.offers import UnfitError, UnstatedError, quoted, shortened
+
+# Each dialect's transposition and reshape, with the attribute that takes the list, or None if an operand does.
+_LAYOUT_OPS: dict[str, tuple[tuple[str, str | None], tuple[str, str | None]]] = {
+    "onnx": (("Transpose", "perm"), ("Reshape", None)),
+    "relax": (("relax.permute_dims", "axes"), ("relax.reshape", None)),
+    "relay": (("transpose", "axes"), ("reshape", "newshape")),
+    "paddle": (("pd_op.transpose", "perm"), ("pd_op.reshape", None)),
+    "tensorflow": (("Transpose", None), ("Reshape", None)),
+    "tflite": (("TRANSPOSE", None), ("RESHAPE", None)),
+    "aten": (("aten.permute.default", None), ("aten.reshape.default", None)),
+    "stablehlo": (("stablehlo.transpose", "permutation"), ("stablehlo.reshape", "shape")),
+    "hlo": (("transpose", "dimensions"), ("reshape", "shape")),
+}
+
+
+class Values(Steps):
+    """One for each view."""
+
+    def __init__(self, view: View) -> None:
+        super().__init__(view)
+        dialects = {dialect for _, dialect in self.meaning.nodes.vocabulary.rows.values()}
+        self._layout_ops = next((ops for dialect, ops in _LAYOUT_OPS.items() if dialect in dialects), None)
+
+    def quoted(self, term: Term) -> str:
+        return f"`{shortened(self.view.name_of(term))}`"
+
+    def lost(self, term: Term) -> UnfitError:
+        """That a replacement would lose this transparent node."""
+        op, effect = self.meaning.graph.op_at(self.meaning.op_id(term)), self.effect(term)
+        fault = UnstatedError if effect is Effect.UNKNOWN else UnfitError
+        return fault(f"it looks through {op.kind} {quoted(op)}, {effect.value} that a replacement would lose")
+
+    def own(self, term: Term) -> Value:
+        """The value of the dump that a replacement can read for this one. An op's own transpositions are made anew."""
+        if type(term) is int:
+            return self._outside_calls(self.meaning.graph.value_at(term))
+        if self.view.arithmetic.is_number(term):
+            return NewConstant(self.view.arithmetic.number(term))
+        if term[0] == "subterm" and term[2][0] == "number":
+            return NewConstant(self.view.arithmetic.attribute(term[2][1]))
+        if term in self.passes and isinstance(order := self.attribute(term, "permutation"), tuple):
+            return self.transposed(self.own(self.passes[term]), order)  # type: ignore[arg-type]
+        raise UnfitError(f"{self.quoted(term)} lies inside one op of the dump")
+
+    def number(self, term: Term) -> Value:
+        """A constant for a value that is one number, however the dump computes or broadcasts it."""
+        value = self.meaning.graph.value_at(term) if type(term) is int else None
+        is_plain = value and value.is_const and not (value.producer and value.producer.via)
+        return self.own(term) if is_plain else NewConstant(self.view.arithmetic.number(term))
+
+    def transposed(self, value: Value, order: Sequence[int]) -> Value:
+        return value if list(order) == sorted(order) else self._laid_out(0, value, order)
+
+    def reshaped(self, value: Value, sizes: Sequence[int | None], about: Term) -> Value:
+        if list(sizes).count(None) > 1:
+            raise UnstatedError(f"{self.quoted(about)} would need a reshape, and two of its sizes are no numbers")
+        return self._laid_out(1, value, [-1 if size is None else size for size in sizes])
+
+    def copied(self, term: Term, operand: Value) -> Value:
+        """The op of a layout step, on another operand."""
+        op = self.meaning.graph.op_at(self.meaning.op_id(term))
+        before = self.passes[term]
+        if type(term) is not int or type(before) is not int or len(op.results) > 1:
+            raise self.lost(term)
+        operands = [value and (operand if value.id == before else self.own(value.id)) for value in op.operands]
+        result = Value(op.name, self.meaning.graph.value_at(term).type)
+        carried = {key: (op.source, key) for key in op.attributes}
+        result.producer = NewOp(op.kind, operands, [result], dict(op.attributes), carried)
+        return result
+
+    def _laid_out(self, which: int, value: Value, numbers: Sequence[int]) -> Value:
+        if not self._layout_ops:
+            raise UnfitError(f"{quoted(value)} would need another layout, and this dump's ops for that are not known")
+        kind, key = self._layout_ops[which]
+        made = new_op(kind, value, **{key: numbers}) if key else new_op(kind, value, numbers)
+        made.type = Type(value.type.dtype)
+        return made
+
+    def _outside_calls(self, value: Value) -> Value:
+        """What an inlined call returns is, in the dump, the call's result."""
+        if not (value.producer and value.producer.via):
+            return value.source
+        call = value.producer.via[0]
+        names = self._results_of_calls.get(value, ())
+        for result in call.results:
+            if result and result.name in names and call not in self._calls_with_effects:
+                return result
+        raise UnfitError(f"{quoted(value)} lies inside the call {quoted(call)}")
+
+    @cached_property
+    def _results_of_calls(self) -> dict[Value, set[str]]:
+        names: dict[Value, set[str]] = {}
+        for name, value in self.meaning.graph.other_names:
+            names.setdefault(value, set()).add(name)
+        return names
+
+    @cached_property
+    def _calls_with_effects(self) -> set[Op]:
+        graph: Graph = self.meaning.graph
+        return {op.via[0] for op in graph.ops if op.via and (op.writes or graph.dialect.has_effects(op))}
