@@ -92,4 +92,3 @@ class Dialect(NamedTuple):
     """Kinds whose values lie in a checkpoint, not in the dump."""
     size_keys: frozenset[str] = frozenset()
     """Attributes whose text may name size symbols."""
-    unkept: Sequence[tuple[str, str]] = ()
