@@ -285,7 +285,7 @@ class Side:
             return details
         function = self.region(home).function
         names, renaming = self._old_names.get(function.module, {}), self._renamings.get(function.scope)
-        if ELEMENTS in details:
+        if ELEMENTS in details and ELEMENTS not in self._dialect.size_keys:
             return details
         details = {key: renamed(value, names) for key, value in details.items()}
         return {key: renaming.of_attribute(value) for key, value in details.items()} if renaming else details
@@ -304,6 +304,9 @@ class Side:
 
     def _constant(self, value: int, sample: Value) -> int:
         details = self._details_of(sample.source) if self._details_of else {}
+        if details and sample.scope and (renaming := self._renamings.get(sample.scope)):
+            sized = self._dialect.size_keys & details.keys()
+            details = {**details, **{key: renaming.of_attribute(details[key]) for key in sized}}
         spelled = self.spell(tuple(sorted(details.items()))) if details else ""
         stated = (sample.type, held := self._held(sample, details), spelled)
         label = self.numbers["constant", stated]

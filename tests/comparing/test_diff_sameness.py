@@ -2,11 +2,12 @@
 
 import json
 import random
+import re
 
 import numpy
 import onnx
 import pytest
-from support import DUMPS, onnx_text, run
+from support import DUMPS, EXAMPLES, onnx_text, run
 
 import logicmatch
 from logicmatch.base.errors import DumpError
@@ -114,6 +115,13 @@ def test_what_cannot_be_compared_is_named_and_is_no_pass(diffed):
 def test_a_model_that_may_have_lost_its_functions_is_no_pass(diffed):
     dump = onnx_text("a", "y", "y = local.act(a)")
     assert diffed(dump, dump).status == 2
+
+
+def test_a_size_symbol_may_be_renamed_in_a_shape_that_is_an_operand():
+    text = (EXAMPLES / "llama.relax").read_text()
+    renamed = re.sub(r"\bseq\b", "length", text)
+    assert not logicmatch.diff(text, renamed, weights=False)
+    assert logicmatch.diff(text, renamed.replace("[batch, length,", "[length, batch,", 1)).changes
 
 
 def test_two_irs_are_never_the_same(diffed):
