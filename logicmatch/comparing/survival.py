@@ -8,11 +8,15 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
 from typing import NamedTuple
 
+from logicmatch.ir.deferred import DeferredBody
 from logicmatch.ir.graph import Graph
-from logicmatch.ir.parts import Function, Op, Value
+from logicmatch.ir.parts import Function, Op, Region, Value
+from logicmatch.ir.sheets import OMITTED, Sheet
 
 # Printers count these out afresh in each dump.
 _NUMBERED = re.compile(r"%?(?:lv|gv)?[\d#.]*|.*#\d+")
@@ -26,43 +30,78 @@ class Site(NamedTuple):
     name: str
 
 
-class Skeleton(NamedTuple):
-    """All that is kept of a function with matches. Ops go by position, and a set of ends is a bit for each."""
+@dataclass(frozen=True, eq=False)
+class Skeleton:
+    """All that is kept of a function with matches: the columns of a `Sheet`.
 
-    kinds: tuple[str, ...] = ()
-    sources: tuple[tuple[int, ...], ...] = ()
-    arguments: tuple[int, ...] = ()  # those that each op reads
-    results: tuple[int, ...] = ()  # those that each op gives
-    callees: frozenset[str] = frozenset()
-    sites: tuple[Site, ...] = ()
+    The kind of an op in a region starts with its parent's, so that one which moves there counts as another.
+    """
+
+    kinds: tuple[str, ...]
+    slots: tuple[int, ...]
+    bounds: tuple[int, ...]
+    arguments: tuple[int, ...]
+    outputs: tuple[tuple[int, tuple[int, ...]], ...]  # each region's parent and outputs, the body's first
+    callees: frozenset[str]
+    sites: tuple[Site, ...]
 
 
 Functions = Counter[tuple[str, Skeleton]]
-_Key = tuple[object, ...]
+_Key = tuple[str, object]
+# A dump of one executable shows a part of this, which cannot be paired with the whole.
+_OUTSIDE_FUNCTIONS = "<module>"
 _ENDS = 256  # past so many arguments or results, some share a bit
 
 
 def skeleton(function: Function, matches: Iterable[tuple[Op, str]], graph: Graph) -> Skeleton:
     """`matches` has the last op of each, with its pattern's name."""
-    ops = list(function.body.walk())
-    places = {op: place for place, op in enumerate(ops)}
-    made = {value: place for place, op in enumerate(ops) for value in op.results}
-    made.pop(None, None)
-    arguments, results = _bits(function.body.arguments), _bits(function.body.outputs)
+    body, callers = function.body, function.body.walk()
+    if isinstance(body, DeferredBody) and isinstance(sheet := body.content(), Sheet):
+        # Making each op's object would take longer than reading the dump.
+        first = next(body.ops_of(sheet.kinds[0]))
+        kinds = (kind for kind in body.kind_counts() if graph.dialect.callees(next(body.ops_of(kind))))
+        callers = (op for kind in kinds for op in body.ops_of(kind))
+    else:
+        first, sheet = next(body.walk()), _sheet_of(body)
+    own = sheet.kinds
+    parents = (sheet.block_of(row).parent for row in range(len(own))) if sheet.blocks[1:] else ()
     return Skeleton(
-        tuple(op.kind for op in ops),
-        tuple(tuple(made[value] for value in op.operands if value in made) for op in ops),
-        tuple(_union(arguments, op.operands) for op in ops),
-        tuple(_union(results, op.results) for op in ops),
-        frozenset(callee.name for op in ops for callee in graph.dialect.callees(op)),
-        tuple(Site(pattern, places[op], op.name) for op, pattern in matches),
+        tuple(kind if up < 0 else f"{own[up]}\n{kind}" for up, kind in zip(parents, own, strict=False))
+        or tuple(own),
+        tuple(sheet.slots),
+        tuple(sheet.bounds),
+        tuple(sheet.blocks[0].arguments),
+        tuple((block.parent, tuple(block.outputs)) for block in sheet.blocks),
+        frozenset(callee.name for op in callers for callee in graph.dialect.callees(op)),
+        tuple(Site(pattern, op.id - first.id, op.name) for op, pattern in matches),
     )
 
 
-def destroyed(old: Functions, new: Functions) -> Counter[str]:
-    """For each pattern, how many matches of the old functions are not among those of the new."""
-    kept = {name for name, _ in old} & {name for name, _ in new}
+def _sheet_of(body: Region) -> Sheet:
+    sheet, numbers = Sheet(), dict[Value, int]()
+
+    def numbered(values: Iterable[Value | None]) -> list[int]:
+        return [numbers.setdefault(value, len(numbers)) for value in values if value]
+
+    def add(region: Region, parent: int) -> None:
+        sheet.open(numbered(region.arguments), parent)
+        for op in region.ops:
+            row = sheet.add_op(op.kind, numbered(op.operands), numbered(op.results))
+            for inner in op.regions:
+                add(inner, row)
+        sheet.close(numbered(region.outputs))
+
+    add(body, -1)
+    return sheet
+
+
+def destroyed(old: Functions, new: Functions, is_kept: Callable[[str], bool]) -> Counter[str]:
+    """For each pattern, how many matches of the old functions are not among those of the new.
+
+    `is_kept` says whether both states have a function of some name, with matches or without.
+    """
     was, now = (_by_name(side.elements()) for side in (old - new, new - old))
+    was.pop(_OUTSIDE_FUNCTIONS, None)
     lost, gained = dict[str, Counter[str]](), dict[str, Counter[str]]()
     for name in sorted({*was, *now}):
         lost[name], gained[name] = _unpaired(was.get(name, []), now.get(name, []))
@@ -71,6 +110,7 @@ def destroyed(old: Functions, new: Functions) -> Counter[str]:
         for name, skeletons in side.items():
             for callee in sorted(other.keys() & {callee for one in skeletons for callee in one.callees}):
                 _cancel(own[name], other[callee])
+    kept = set(filter(is_kept, lost)) - {_OUTSIDE_FUNCTIONS}
     gone, come = (sum((side[name] for name in side.keys() - kept), Counter[str]()) for side in (lost, gained))
     stayed = [sum((side[name] for name in side.keys() & kept), Counter[str]()) for side in (lost, gained)]
     for pair in ((gone, stayed[1]), (stayed[0], come), (gone, come)):
@@ -96,10 +136,17 @@ def _unpaired(old: Sequence[Skeleton], new: Sequence[Skeleton]) -> tuple[Counter
     counts = [Counter(kind for one in side for kind in one.kinds) for side in (old, new)]
     steady = {kind for kind, count in counts[0].items() if counts[1][kind] == count}
     was, now = ([keys for one in side for keys in _keys(one, steady)] for side in (old, new))
-    for which in range(len(was[0]) if was else 0):
+    for which in range(1, len(was[0]) if was else 0):
         shared = Counter(keys[which] for keys in was) & Counter(keys[which] for keys in now)
         was, now = (list(_without(side, which, shared.copy())) for side in (was, now))
-    return Counter(str(keys[0][0]) for keys in was), Counter(str(keys[0][0]) for keys in now)
+    # Of the rest, one that is now in another kind of region has only been moved.
+    lost, gained = (Counter(keys[0] for keys in side) for side in (was, now))
+    swapped, lost_alone, gained_alone = (
+        Counter(pattern for pattern, _ in part.elements())
+        for part in (lost & gained, lost - gained, gained - lost)
+    )
+    _cancel(lost_alone, gained_alone)
+    return swapped + lost_alone, swapped + gained_alone
 
 
 def _without(matches: Iterable[list[_Key]], which: int, taken: Counter[_Key]) -> Iterator[list[_Key]]:
@@ -110,16 +157,29 @@ def _without(matches: Iterable[list[_Key]], which: int, taken: Counter[_Key]) ->
 
 
 def _keys(function: Skeleton, steady: Collection[str]) -> Iterator[list[_Key]]:
-    users: list[list[int]] = [[] for _ in function.kinds]
-    for op, sources in enumerate(function.sources):
-        for source in sources:
+    """For each match, the kind of op that holds it, and then the keys by which it is known."""
+    runs = [function.slots[start:end] for start, end in pairwise(function.bounds)]
+    operands, results = runs[::2], runs[1::2]
+    for parent, outputs in function.outputs[1:]:
+        operands[parent] += outputs
+    makers = {value: op for op, values in enumerate(results) for value in values if value != OMITTED}
+    sources = [[makers[value] for value in values if value in makers] for values in operands]
+    users: list[list[int]] = [[] for _ in sources]
+    for op, own in enumerate(sources):
+        for source in own:
             users[source].append(op)
     steps = [kind in steady for kind in function.kinds]
-    above = _reach(function.sources, users, steps, function.arguments)
-    below = _reach(users, function.sources, steps, function.results)
+    above = _reach(sources, users, steps, _bits(function.arguments, operands))
+    below = _reach(users, sources, steps, _bits(function.outputs[0][1], results))
     for pattern, op, name in function.sites:
         own_name = object() if _NUMBERED.fullmatch(name) else name
-        places = ((above[op], below[op]), own_name, above[op], below[op])
+        places = (
+            function.kinds[op].rpartition("\n")[0],
+            (above[op], below[op]),
+            own_name,
+            above[op],
+            below[op],
+        )
         yield [(pattern, place) for place in places]
 
 
@@ -142,12 +202,7 @@ def _reach(
     return list(zip(depths, reached, strict=True))
 
 
-def _bits(ends: Sequence[Value]) -> dict[Value | None, int]:
-    return {value: 1 << place % _ENDS for place, value in enumerate(ends)}
-
-
-def _union(bits: Mapping[Value | None, int], values: Iterable[Value | None]) -> int:
-    found = 0
-    for value in values:
-        found |= bits.get(value, 0)
-    return found
+def _bits(ends: Sequence[int], values_of_ops: Iterable[Sequence[int]]) -> list[int]:
+    """For each op, which of these arguments or outputs it has, as a bit for each."""
+    bits = {value: 1 << place % _ENDS for place, value in enumerate(ends)}
+    return [sum({bits[value] for value in values if value in bits}) for values in values_of_ops]

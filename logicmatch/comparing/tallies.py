@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from bisect import bisect_left
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence, Set
 from contextlib import suppress
+from operator import itemgetter
 from typing import TYPE_CHECKING, NamedTuple
 
 from logicmatch.base.errors import DumpError
@@ -34,7 +35,7 @@ _Item = tuple[int, str, int]
 """A line, the name of an op or a pattern, and how many are there."""
 
 _Function = tuple[int, str, Skeleton]
-"""A line of a function's matches, or 0 if it has none; its name; and what tells where its matches lie."""
+"""A line of a function's matches, its name, and what tells where those lie."""
 
 
 class _Found(NamedTuple):
@@ -42,12 +43,14 @@ class _Found(NamedTuple):
 
     items: list[_Item]
     functions: list[_Function]
+    names: set[str]  # of all its functions
 
 
 class _Tally(NamedTuple):
     total: Counts
     items: Sequence[_Item] = ()  # by line, from the dump's first
-    functions: Sequence[_Function] = ()
+    functions: Sequence[_Function] = ()  # those with matches, by line
+    names: Set[str] = frozenset()
 
 
 class Tallies:
@@ -59,7 +62,7 @@ class Tallies:
         self._tallies: dict[object, _Tally] = {}
         self._states: dict[State, Counts] = {}
         self._joined: dict[object, _Tally] = {}
-        self._skeletons: dict[Skeleton, Skeleton] = {}
+        self._skeletons: dict[object, Skeleton] = {}
         self._unknown: list[Unknowns] = []
         self._absent: dict[str, str] | None = None
         self._undecided = False
@@ -115,28 +118,28 @@ class Tallies:
             sides = self._functions(replaced), self._functions([step.shown.piece for step in steps])
         else:
             sides = self._functions_of(old), self._functions_of(new)
-        return survival.destroyed(*sides)
+        (was, old_names), (now, new_names) = sides
+        return survival.destroyed(was, now, lambda name: name in old_names and name in new_names)
 
-    def _functions_of(self, state: State) -> Functions:
+    def _functions_of(self, state: State) -> tuple[Functions, Set[str]]:
         if self._crosses_calls and state.previous:
-            return Counter((name, one) for _, name, one in self._of_joined(state).functions)
+            tally = self._of_joined(state)
+            return Counter(entry[1:] for entry in tally.functions), tally.names
         return self._functions(assembled(state.history()))
 
-    def _functions(self, pieces: Sequence[Piece]) -> Functions:
-        """The pieces' functions that have matches, and the names of the others in their dumps."""
+    def _functions(self, pieces: Sequence[Piece]) -> tuple[Functions, Set[str]]:
+        """The pieces' functions that have matches, and the names of all the functions in their dumps."""
         found: Functions = Counter()
         for printout, first, last in pieces:
             functions = self._tallies[printout.content].functions
-            is_whole = printout.outline is None or last is None
-            for line, name, one in functions:
-                if not one.sites:
-                    found[name, one] = 1
-                elif is_whole or first <= line < (last or 0):
-                    found[name, one] += 1
-        return found
+            start = bisect_left(functions, first, key=itemgetter(0)) if first else 0
+            end = None if last is None else bisect_left(functions, last, key=itemgetter(0))
+            found.update(entry[1:] for entry in functions[start:end])
+        names = [self._tallies[content].names for content in {piece.printout.content for piece in pieces}]
+        return found, names[0] if len(names) == 1 else set().union(*names)
 
     def _of_piece(self, piece: Piece) -> Counts:
-        (total, items, _), outline = self._tallies[piece.printout.content], piece.printout.outline
+        (total, items, *_), outline = self._tallies[piece.printout.content], piece.printout.outline
         if outline is None or (piece.first, piece.last) == (outline.first, outline.last):
             return total
         counts = Counter[str | DumpError]()
@@ -165,16 +168,16 @@ class Tallies:
         by_function: dict[Function, list[tuple[Op, str, int]]] = {}
         for entry in counted:
             by_function.setdefault(entry[0].region.function, []).append(entry)
-        found = {module: _Found([], []) for module in range(len(graph.modules))}
+        found = {module: _Found([], [], set()) for module in range(len(graph.modules))}
         for function in graph.functions if self.patterns else ():
-            found[function.module].functions.append((0, function.name, Skeleton()))
+            found[function.module].names.add(function.name)
         for function, own in by_function.items():
             one = (
                 survival.skeleton(function, (entry[:2] for entry in own), searched) if self.patterns else None
             )
-            one = one and self._skeletons.setdefault(one, one)
+            one = one and self._skeletons.setdefault(tuple(vars(one).values()), one)
             for copy, below in copies.get(function) or [(function, 0)]:
-                items, functions = found[copy.module]
+                items, functions, _ = found[copy.module]
                 items += [((op.line or 0) + below, name, number) for op, name, number in own]
                 functions += [(items[-1][0], copy.name, one)] if one else []
         return found
@@ -205,11 +208,11 @@ class Tallies:
 
 
 def _tally(found: _Found | None) -> _Tally:
-    items, functions = found or ([], [])
+    items, functions, names = found or ([], [], set())
     total = Counter[str | DumpError]()
     for _, name, number in items:
         total[name] += number
-    return _Tally(total, items, functions)
+    return _Tally(total, items, sorted(functions, key=itemgetter(0)), names)
 
 
 def _ops(graph: Graph, parts_named: set[str]) -> Iterator[tuple[Op, str, int]]:

@@ -2,9 +2,10 @@
 
 import json
 import random
+import re
 
 import pytest
-from support import DUMPS, run
+from support import DUMPS, onnx_text, run
 
 import logicmatch
 
@@ -84,3 +85,19 @@ def test_no_change_to_the_other_ops_destroys_a_match(seed):
     lowered, into = rng.choice(["sin", "cos"]), rng.choice(["", "tan", "absf tanh"])
     changed = [chain.replace(lowered, into) for chain in chains]
     assert turnover(module(function("f", *chains)), module(function("f", *changed))) == (0, 0)
+
+
+def test_a_swap_in_onnx_is_shown(tmp_path):
+    for name, nodes in (("1_a", ("p = Exp(x)", "q = Log(w)")), ("2_b", ("p = Log(x)", "q = Exp(w)"))):
+        (tmp_path / f"{name}.onnxtxt").write_text(onnx_text("x, w", "p, q", *nodes))
+    assert "destroyed 1  made 1" in run("passes", "Exp(x)", tmp_path).out
+
+
+def test_matches_that_move_into_regions_live_on():
+    plain = function("f", "exp sin exp sin exp")
+    region = (
+        r'\1 = "my.region"() ({\n      %in\2 = \3\n      "my.yield"(%in\2) : (f32) -> ()\n    }) : () -> f32'
+    )
+    for kinds in ("exp", "sin", "exp|sin"):
+        wrapped = re.sub(rf"(%(\d)) = (math\.(?:{kinds}) .*)", region, plain)
+        assert turnover(module(plain), module(wrapped)) == turnover(module(wrapped), module(plain)) == (0, 0)
