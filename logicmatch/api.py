@@ -79,7 +79,7 @@ def scan(graph: Graph, *, only: str | Collection[str] = (), catalogue: Patterns 
     Raises DumpError if there are none, and most of the graph's ops have no meaning that the vocabulary knows.
     """
     from logicmatch.dumps.passes.last_states import holds_states, last_states
-    from logicmatch.querying.portable_hints import about_the_dump
+    from logicmatch.meaning.coverage import about_the_dump
     from logicmatch.scanning import job
 
     require_graph(graph)

@@ -33,15 +33,16 @@ LAYERS = {
     "slicing": "ir patterns compiler",
     "engines": "ir facts patterns shapes compiler slicing",
     "views": "ir facts patterns compiler engines",
+    "meaning": "ir facts slicing views",
     "dumps": "ir formats shapes views",
-    "querying": "ir registries facts patterns compiler slicing engines views",
-    "explaining": "ir facts patterns compiler slicing engines views querying",
-    "scanning": "ir facts patterns views querying",
-    "comparing": "ir facts patterns compiler engines views dumps slicing querying scanning explaining",
+    "querying": "ir registries facts patterns compiler slicing engines views meaning",
+    "explaining": "meaning ir facts patterns compiler slicing engines views querying",
+    "scanning": "ir facts patterns meaning querying",
+    "comparing": "meaning ir facts patterns compiler engines views dumps slicing querying scanning explaining",
     "workers": "",
     "running": "ir formats workers",
-    "transform": "running ir facts patterns formats dumps compiler engines views querying",
-    "verifying": "ir patterns formats shapes engines dumps querying explaining workers",
+    "transform": "running meaning ir facts patterns formats dumps compiler engines views querying",
+    "verifying": "meaning ir patterns formats shapes engines dumps querying explaining workers",
 }
 
 

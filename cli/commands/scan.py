@@ -19,10 +19,10 @@ from logicmatch.dumps.passes.last_states import dumps_and_logs, last_states
 from logicmatch.formats.common.source import Source
 from logicmatch.formats.table import NAMES
 from logicmatch.ir.graph import Graph
+from logicmatch.meaning.coverage import about_the_dump
 from logicmatch.meaning.program import Depth, meaning_of
 from logicmatch.patterns.model import Pattern
 from logicmatch.querying import hints
-from logicmatch.meaning.coverage import about_the_dump
 from logicmatch.querying.records import match_record
 from logicmatch.querying.undecided import undecided
 from logicmatch.scanning.instance import Instance
@@ -137,7 +137,9 @@ class _Job(NamedTuple):
         if self.style == "json":
             said = {"state": state} if state else {}
             records = (
-                match_record(one.match, graph) | {"idiom": one.idiom, "fused": one.fused, "exact": one.exact} | said
+                match_record(one.match, graph)
+                | {"idiom": one.idiom, "fused": one.fused, "exact": one.exact}
+                | said
                 for one in found
             )
             return "".join(json.dumps(record) + "\n" for record in records)

@@ -8,9 +8,9 @@ from collections.abc import Iterator, Mapping, Sequence
 from logicmatch.facts import library, operations
 from logicmatch.ir.graph import Graph
 from logicmatch.ir.parts import Op
+from logicmatch.meaning.dialects import dialects
 from logicmatch.patterns.model import Pattern
 from logicmatch.scanning.instance import Instance
-from logicmatch.meaning.dialects import dialects
 
 from .matches import match_text
 from .terminal import Paint, counted
@@ -44,7 +44,11 @@ def table(found: Sequence[Instance], graph: Graph, paint: Paint) -> list[str]:
     if not all(instance.exact for instance in found):
         can_infer = graph.format == "onnx" and not graph.reading.get("infer")
         advice = " --infer may find the shapes." if can_infer else ""
-        lines.append(paint(f"  not exact: the dump states too little to follow every axis and setting.{advice}", dim=True))
+        lines.append(
+            paint(
+                f"  not exact: the dump states too little to follow every axis and setting.{advice}", dim=True
+            )
+        )
     return lines
 
 

@@ -121,9 +121,8 @@ variant(Id, correction, Correction) :- any_norm(Id), Id = norm(_, divisor(varian
 % The RMS norm of what has been centred along the same axes is a layer's, a group's or an instance's norm.
 of_centred(Id, Other) :-
     norm_of(Id, rms_norm, Centred, Reduction), centred(Centred, Origin), norm_of(Other, layer_norm, Origin, Reduction).
-refuted(Id, centred) :- of_centred(Id, Other), #false : of_centred(Id, Any), has_own_axes(Any).
-has_own_axes(Id) :- disagree(First, Second, reduced), two_routes(Id, First, Second), across_views(Id).
-across_views(Id) :- norm_of(Id, layer_norm, _, _), walks(Id, Value, _), node(Value, transpose, _), not before_entry(Id, Value).
+refuted(Id, centred) :- of_centred(Id, Other), not has_disagreeing_routes(Other).
+has_disagreeing_routes(Id) :- disagree(First, Second, How), two_routes(Id, First, Second).
 
 % A group norm reduces a part of an axis.
 refuted(Id, grouped) :- splits_axis(Path), takes(Id, subject, Path), any_norm(Id).

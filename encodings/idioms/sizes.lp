@@ -53,9 +53,15 @@ shape(Value, Second) :- both_shapes(Value, First, Second), has_no_axes(First), n
 blends(of(Value), First, Second; of(Value), Second, First) :-
     both_shapes(Value, First, Second), First != Second, not has_no_axes(First), not has_no_axes(Second).
 shape_rank(Shape, Rank) :- blends(Shape, First, Second), shape_rank(First, Rank), shape_rank(Second, Less), Less <= Rank.
-size(Shape, Axis, Log) :- blends(Shape, First, Second), size(First, Axis, Log), 0 < Log < symbolic.
-size(Shape, Axis, Log) :- blends(Shape, First, Second), size(First, Axis, Log), size(Second, Axis, Other), Other = (0; Log).
-size(Shape, Axis, Log) :- blends(Shape, First, Second), size(First, Axis, Log), shape_rank(Second, Rank), Axis < -Rank.
+size(Shape, Axis, Log) :- blends(Shape, First, Second), widest(First, Second, Axis, Log).
+
+% A size of the first shape is the result's, unless it could be 1 and the other's could be more.
+broadcast_with(First, Second) :- blends(Shape, First, Second).
+broadcast_with(First, Second) :- batches(Shape, First, Second).
+size_beside(First, Second, Axis, Log) :- broadcast_with(First, Second), size(First, Axis, Log).
+widest(First, Second, Axis, Log) :- size_beside(First, Second, Axis, Log), 0 < Log, Log < symbolic.
+widest(First, Second, Axis, Log) :- size_beside(First, Second, Axis, Log), size(Second, Axis, (0; Log)).
+widest(First, Second, Axis, Log) :- size_beside(First, Second, Axis, Log), shape_rank(Second, Rank), Axis < -Rank.
 
 % A shape that is worked out is named for its value.
 shape(Value, of(Value)) :- shape_rank(of(Value), Rank).
@@ -85,7 +91,9 @@ matrix_side(Value, Side, Shape, Rank, OtherRank) :-
 shape_rank(of(Value), Rank) :- matrix_side(Value, Side, Shape, Rank, OtherRank), OtherRank <= Rank.
 size(of(Value), To, Log) :-
     matrix_side(Value, Side, Shape, Rank, OtherRank), side_layout(Value, Side, Form), size(Shape, From, Log),
-    goes(Form, Rank, From, To), #false : To < -2, To >= -OtherRank, Log = 0; #false : To < -2, To >= -OtherRank, Log >= symbolic, Side = 1.
+    goes(Form, Rank, From, To), To >= -2.
+batches(of(Value), First, Second; of(Value), Second, First) :- matrices(Value, First, Second), matrix_side(Value, 0, _, _, _).
+size(Shape, Axis, Log) :- batches(Shape, First, Second), widest(First, Second, Axis, Log), Axis < -2.
 
 % These keep the rank, and every size but those along the axes that they name.
 resizes(Value, Operand) :- node(Value, slice, Operand), is_cut(Value, _), not has_key_stated(Value, drops), not is_typed(Value).

@@ -14,7 +14,6 @@ from logicmatch.ir.parts import Op, Value
 from logicmatch.patterns.model import Call, Label, Literal, Reference, Span, Through, labels_of, mentioned
 
 
-
 class Cause(NamedTuple):
     """One broken requirement: `span` is its place in the pattern, `op` in the dump, and `value` the edge into `op`.
 

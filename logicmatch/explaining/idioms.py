@@ -43,7 +43,9 @@ def formulas_for(pattern: Pattern) -> list[Pattern]:
     """A lone idiom's formulas, with its anchors. Any other pattern stands for itself."""
     idiom = lone_idiom(pattern)
     labels = {anchor[0] for condition in pattern.conditions if (anchor := anchor_in(condition))}
-    fitting = [formula for formula in _formulas(idiom) if labels <= value_labels(formula.steps)] if idiom else []
+    fitting = (
+        [formula for formula in _formulas(idiom) if labels <= value_labels(formula.steps)] if idiom else []
+    )
     return [
         replace(one, name=pattern.name, conditions=(*one.conditions, *pattern.conditions)) for one in fitting
     ] or [pattern]

@@ -79,7 +79,10 @@ def _finders(pattern: Pattern, graph: Graph, matches: Sequence[Match] = ()) -> l
     taken = {_identity(op) for match in matches for op in spent_by(match.ops + match.passed)}
     taken |= {_identity(op) for miss in _refuted(pattern, graph) for op in miss.ops}
     views = (on_its_view(formula, graph) for formula in formulas_for(pattern))
-    return [MissFinder(formula, view, [op for op in view.ops if _identity(op) in taken]) for formula, view in views]
+    return [
+        MissFinder(formula, view, [op for op in view.ops if _identity(op) in taken])
+        for formula, view in views
+    ]
 
 
 def _refuted(pattern: Pattern, graph: Graph) -> list[Miss]:

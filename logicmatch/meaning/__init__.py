@@ -1,1 +1,1 @@
-"""What a dump computes, whatever its IR: states its facts, runs encodings/vocabulary and encodings/idioms, and reads back."""
+"""What a dump computes, whatever its IR: runs encodings/vocabulary and encodings/idioms, and reads their answers."""

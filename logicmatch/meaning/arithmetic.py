@@ -7,6 +7,7 @@ import operator
 from collections.abc import Callable
 from functools import cached_property
 
+from logicmatch.facts.terms import restore
 from logicmatch.ir.parts import Attribute
 from logicmatch.ir.tensors import Scalar
 from logicmatch.meaning.numbers import DOUBLING, dequantised
@@ -37,7 +38,9 @@ class Arithmetic:
 
     @cached_property
     def _steps(self) -> dict[Term, tuple[str, Term, Term]]:
-        return {value: (name, left, right) for value, (name,), left, right in self._meaning.rows("number_step", 4)}
+        return {
+            value: (name, left, right) for value, (name,), left, right in self._meaning.rows("number_step", 4)
+        }
 
     def is_number(self, value: Term) -> bool:
         return value in self._steps
@@ -61,8 +64,8 @@ class Arithmetic:
 
     def attribute(self, term: Term) -> Attribute:
         """What an attribute's term stands for, be it an expression or not."""
-        if not isinstance(term, tuple):
-            return term  # type: ignore[no-any-return]
+        if isinstance(term, int | str):
+            return restore(term) if isinstance(term, str) else term
         name, *arguments = term
         if name in _EXPRESSIONS and (name != "value" or self.is_number(arguments[0])):
             return self._evaluated(term)

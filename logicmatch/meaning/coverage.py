@@ -19,7 +19,10 @@ class BlindSpot(NamedTuple):
 
 def blind_spot(graph: Graph) -> BlindSpot | None:
     nodes, unknown = nodes_of(graph), _unknown(graph)
-    known, opaque = (nodes.kinds_with("node_op") + nodes.kinds_with("is_silent")).total(), nodes.kinds_with("is_opaque")
+    known, opaque = (
+        (nodes.kinds_with("node_op") + nodes.kinds_with("is_silent")).total(),
+        nodes.kinds_with("is_opaque"),
+    )
     total = known + unknown.total()
     if opaque and opaque.total() >= known - nodes.count_made_of(_MOVING):
         return BlindSpot(
@@ -53,7 +56,9 @@ def _unknown(graph: Graph) -> Counter[str]:
     nodes = nodes_of(graph)
     columns = nodes.columns
     computing = Counter(
-        kind for kind, start, end in zip(columns.kinds, columns.starts, columns.middles, strict=True) if start < end
+        kind
+        for kind, start, end in zip(columns.kinds, columns.starts, columns.middles, strict=True)
+        if start < end
     )
     return computing - nodes.kinds_with("node_op") - nodes.kinds_with("is_silent")
 

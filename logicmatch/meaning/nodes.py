@@ -15,7 +15,7 @@ from typing import NamedTuple
 
 from logicmatch.ir import dims
 from logicmatch.ir.graph import Graph
-from logicmatch.ir.parts import Op, Value
+from logicmatch.ir.parts import Attribute, Op, Value
 from logicmatch.meaning import fx_arguments
 from logicmatch.meaning.dialects import vocabulary_for
 from logicmatch.meaning.op_facts import (
@@ -75,9 +75,15 @@ class Nodes:
     def as_rules(self) -> Iterator[str]:
         """The facts of every op, from which the vocabulary derives `facts`."""
         lines: dict[str, None] = {}
-        for sort, row in sorted(((sort, row) for sort, rows in self.rows.items() for row in rows), key=_position):
-            names = [None if seen is None else str(id_) for seen, id_ in zip(sort.values, row[1:], strict=True)]
-            own = [fact for fact in _facts(str(row[0]), sort, names, self._values_at(row)) if fact not in lines]
+        for sort, row in sorted(
+            ((sort, row) for sort, rows in self.rows.items() for row in rows), key=_position
+        ):
+            names = [
+                None if seen is None else str(id_) for seen, id_ in zip(sort.values, row[1:], strict=True)
+            ]
+            own = [
+                fact for fact in _facts(str(row[0]), sort, names, self._values_at(row)) if fact not in lines
+            ]
             lines |= dict.fromkeys(own)
             yield " ".join(own)
         yield from (f"{atom}." for atom in self._edges_of_unknown_kinds())
@@ -138,7 +144,8 @@ class Nodes:
         columns, vocabulary = self.columns, self.vocabulary
         numbers: dict[Hashable, int] = {}
         of_sample = {
-            sample: numbers.setdefault(self._value(sample.id), len(numbers)) for sample in set(self.value_samples)
+            sample: numbers.setdefault(self._value(sample.id), len(numbers))
+            for sample in set(self.value_samples)
         }
         value_numbers = [*map(of_sample.__getitem__, self.value_samples), NONE]
         # An op that reads one of these needs a look at its operands' makers.
@@ -194,8 +201,8 @@ class Nodes:
                 seen += self._values_at([op.id, *items])
                 lists.append((index, len(items)))
             elif keys:
-                constants = tuple(each and setting_in(each) for each in maker.operands)
-                known = {**maker.attributes, "kind": name, "operands": constants}
+                constants = tuple(setting_in(each) if each else None for each in maker.operands)
+                known: dict[str, Attribute] = {**maker.attributes, "kind": name, "operands": constants}
                 details = dict(facts.details) | {key: known[key] for key in keys if key in known}
                 seen[index] = facts._replace(details=tuple(details.items()))
         self.rows[self._sort(op, seen, tuple(lists))].append((op.id, *ids))
@@ -209,7 +216,8 @@ class Nodes:
             return size if is_plain else symbols.setdefault(size, dims.symbol(f"s{len(symbols)}"))  # type: ignore[arg-type]
 
         values = [
-            seen._replace(shape=tuple(map(numbered, seen.shape))) if seen and seen.shape else seen for seen in values
+            seen._replace(shape=tuple(map(numbered, seen.shape))) if seen and seen.shape else seen
+            for seen in values
         ]
         facts = seen_of_op(op, self.graph, self.vocabulary)
         return Sort(facts, len(op.operands), len(op.results), tuple(values), lists)
@@ -224,7 +232,7 @@ class Nodes:
             for fact in _facts(f"sort({number})", sort, names, sort.values)
         )
         grounding = Grounding(self.vocabulary.text + "\n".join(facts))
-        shared, templates = [], [list[str]() for _ in self.rows]
+        shared, templates = list[str](), [list[str]() for _ in self.rows]
         for atom in sorted(atom for signature in _SHOWN for atom in grounding.texts(*signature)):
             owner, template = _as_template(atom)
             (shared if owner is None else templates[owner]).append(atom if owner is None else template)
@@ -246,7 +254,9 @@ def _position(pair: tuple[Sort, Sequence[int]]) -> int:
     return pair[1][0]
 
 
-def _facts(op: str, sort: Sort, names: Sequence[str | None], actual: Sequence[ValueFacts | None]) -> Iterator[str]:
+def _facts(
+    op: str, sort: Sort, names: Sequence[str | None], actual: Sequence[ValueFacts | None]
+) -> Iterator[str]:
     """`actual` has the values' own shapes, whose symbols the sort has renamed."""
     first_item = sort.operand_count + sort.result_count
     yield from op_facts(op, sort.op, names[: sort.operand_count], names[sort.operand_count : first_item])

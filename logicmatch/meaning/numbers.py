@@ -63,7 +63,9 @@ class SizeLogs(dict[object, int]):
 
 def dequantised(stored: Attribute, scale: Attribute, zero: Attribute) -> float:
     """Rounded, as the scale is: 255 steps of 1 / 255 are 1."""
-    assert isinstance(stored, int | float) and isinstance(scale, int | float) and isinstance(zero, int | float)
+    assert (
+        isinstance(stored, int | float) and isinstance(scale, int | float) and isinstance(zero, int | float)
+    )
     return float(f"{(stored - zero) * scale:.6g}")
 
 

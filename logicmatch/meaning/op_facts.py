@@ -114,7 +114,7 @@ def setting_facts(setting: Attribute) -> Iterator[str]:
             both = left + right
             once = sorted(letter for letter in both if both.count(letter) == 1 and letter != "...")
             result = ("...",) * ("..." in both) + tuple(once)
-        yield f"subscripts({','.join(map(attribute_term, (setting, left, right, result)))})."
+        yield f"subscripts({','.join(attribute_term(one) for one in (setting, left, right, result))})."
         yield from (fact for side in (left, right, result) for fact in setting_facts(side))
     elif isinstance(setting, tuple) and len(setting) <= _LONGEST_SETTING:
         term = attribute_term(setting)

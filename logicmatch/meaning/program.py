@@ -32,7 +32,17 @@ _FILES = {
     Depth.INSTANCES: (*_NODES, *_IDIOMS, "attributes", "forms", "details"),
     Depth.LAYOUTS: (*_NODES, *_IDIOMS, "attributes", "forms", "details", "rewriting"),
 }
-_READ = ("node", "joined", "node_attribute", "unaccounted", "shares_op", "numeral", "feeds", "entry", "entry_total")
+_READ = (
+    "node",
+    "joined",
+    "node_attribute",
+    "unaccounted",
+    "shares_op",
+    "numeral",
+    "feeds",
+    "entry",
+    "entry_total",
+)
 
 
 def files_at(depth: Depth) -> list[str]:
@@ -45,9 +55,16 @@ class Meaning:
     def __init__(self, nodes: Nodes, depth: Depth) -> None:
         self.nodes, self.graph, self.depth = nodes, nodes.graph, depth
         self.views: dict[object, object] = {}
+        self._included: set[str] = set()
         rules = "".join(map(library.encoding, (operations.FILE, *files_at(depth))))
         with collector.paused():
             self.grounding = Grounding(rules, [*nodes.facts(_READ), *ValueFacts(nodes).runs])
+
+    def include(self, file: str) -> None:
+        """Grounds one more file of rules, unless it has been."""
+        if file not in self._included:
+            self._included.add(file)
+            self.grounding.add(library.encoding(file))
 
     def rows(self, predicate: str, arity: int) -> list[tuple[Term, ...]]:
         with collector.paused():

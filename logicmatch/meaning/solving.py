@@ -11,7 +11,7 @@ from typing import Any
 
 import clingo
 
-from logicmatch.facts.terms import attribute_term, tuple_term
+from logicmatch.facts.terms import attribute_term, restore, tuple_term
 
 Runs = Iterable[tuple[str, Iterable[str]]]
 """Atoms in runs that each have one signature, with a sample of each run."""
@@ -76,9 +76,13 @@ def _signature(atom: str) -> tuple[str, int]:
 
 def term_text(term: Term) -> str:
     if not isinstance(term, tuple):
-        return attribute_term(term)
+        return attribute_term(restore(term) if isinstance(term, str) else term)
     name, *arguments = term
-    return tuple_term(list(map(term_text, arguments))) if not name else name + f"({','.join(map(term_text, arguments))})" * bool(arguments)
+    return (
+        tuple_term(list(map(term_text, arguments)))
+        if not name
+        else name + f"({','.join(map(term_text, arguments))})" * bool(arguments)
+    )
 
 
 def _as_json(token: re.Match[str]) -> str:
@@ -90,11 +94,3 @@ def _as_json(token: re.Match[str]) -> str:
 
 def _frozen(term: list[Any]) -> tuple[Term, ...]:
     return tuple([_frozen(part) if type(part) is list else part for part in term])
-
-
-def shown_texts(program: str) -> list[str]:
-    control = clingo.Control(["--warn=none"])
-    control.add(program)
-    control.ground()
-    with control.solve(yield_=True) as models:
-        return list(map(str, next(list(model.symbols(shown=True)) for model in models)))

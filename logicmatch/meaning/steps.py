@@ -15,7 +15,9 @@ from logicmatch.meaning.view import View, key_name
 _FLOATS = {"float64": (11, 52), "float32": (8, 23), "bfloat16": (8, 7), "float16": (5, 10)}
 # Up to here, a size's logarithm tells it from its neighbours.
 _LARGEST_TOLD = 13 * DOUBLING
-_KEEP_NO_DTYPE = frozenset(("shape", "is_nan", "quantize", "dequantize", "quantization_step", "as_complex", "as_real"))
+_KEEP_NO_DTYPE = frozenset(
+    ("shape", "is_nan", "quantize", "dequantize", "quantization_step", "as_complex", "as_real")
+)
 
 
 class Effect(Enum):
@@ -33,7 +35,7 @@ class Steps:
 
     def __init__(self, view: View) -> None:
         self.view, self.meaning, self.node = view, view.meaning, view.meaning.node
-        self.passes: dict[Term, Term] = dict(self.meaning.rows("passes", 2))  # type: ignore[arg-type]
+        self.passes: dict[Term, Term] = dict(self.meaning.rows("passes", 2))
         self._dtypes: dict[Term, str | None] = {}
 
     def effect(self, value: Term) -> Effect:
@@ -41,14 +43,24 @@ class Steps:
         operand = self.passes[value]
         if operation == "cast":
             before, after = self.dtype(operand), self.dtype(value)
-            return Effect.UNKNOWN if not (before and after) else Effect.NOTHING if before == after else Effect.CAST
+            return (
+                Effect.UNKNOWN
+                if not (before and after)
+                else Effect.NOTHING
+                if before == after
+                else Effect.CAST
+            )
         if operation == "dropout" and self.attribute(value, "training"):
             return Effect.DROPOUT
         if operation in ("identity", "dropout"):
             return Effect.NOTHING
         if operation == "transpose":
             order = self.attribute(value, "permutation")
-            return Effect.NOTHING if isinstance(order, tuple) and order == tuple(range(len(order))) else Effect.LAYOUT
+            return (
+                Effect.NOTHING
+                if isinstance(order, tuple) and order == tuple(range(len(order)))
+                else Effect.LAYOUT
+            )
         if operation in ("reshape", "broadcast", "tile"):
             places = self.attribute(value, "places")
             is_turned = self.attribute(value, "operand_of") or (
@@ -68,7 +80,9 @@ class Steps:
         if own is None or other is None:
             return own is not None and own in ([], [0])
         pairs = zip(reversed(own), reversed(other), strict=False)
-        return len(own) <= len(other) and all(log == 0 or (log is not None and log == its) for log, its in pairs)
+        return len(own) <= len(other) and all(
+            log == 0 or (log is not None and log == its) for log, its in pairs
+        )
 
     def have_one_shape(self, first: Term, second: Term) -> bool:
         logs = self.logs(first)
@@ -87,13 +101,17 @@ class Steps:
             stated = self.meaning.graph.value_at(value).type.dtype if type(value) is int else None
             operation, operands = self.node.get(value, ("shape", ()))
             if stated or operation in ("cast", "truncate"):
-                self._dtypes[value] = stated or str(self.attribute(value, "dtype")).replace("unknown", "") or None
+                self._dtypes[value] = (
+                    stated or str(self.attribute(value, "dtype")).replace("unknown", "") or None
+                )
             else:
                 self._dtypes[value] = None
                 if operation not in _KEEP_NO_DTYPE:
                     trail.append(value)
                     computed = [one for one in operands[operation == "where" :] if one is not None]
-                    value = next((one for one in computed if type(one) is int or one in self.node), computed[0])
+                    value = next(
+                        (one for one in computed if type(one) is int or one in self.node), computed[0]
+                    )
         self._dtypes |= dict.fromkeys(trail, self._dtypes[value])
         return self._dtypes[value]
 
@@ -117,7 +135,7 @@ class Steps:
 
     @cached_property
     def _ranks(self) -> dict[Term, int]:
-        return dict(self.meaning.rows("value_shape", 2))  # type: ignore[arg-type]
+        return dict(self.meaning.rows("value_shape", 2))
 
     @cached_property
     def _sizes(self) -> defaultdict[Term, dict[int, int]]:

@@ -1,4 +1,4 @@
-"""The facts that encodings/idioms reads of a graph's values: their types, their numbers, and the logarithms of those."""
+"""The facts that encodings/idioms reads of a graph's values: their types, numbers and logarithms."""
 
 from __future__ import annotations
 
@@ -56,7 +56,9 @@ class ValueFacts:
             return
         # What a quantised constant stands for lies in its scale.
         is_quantised = dtype in ("int8", "uint8")
-        number = None if is_quantised else value.scalar if value.scalar is not None else tensor and splat(tensor)
+        number = (
+            None if is_quantised else value.scalar if value.scalar is not None else tensor and splat(tensor)
+        )
         if number is not None:
             yield f"numeral(%d,{self._number(number)})"
         if number is None or (tensor and tensor.size > 1):
@@ -101,7 +103,7 @@ class ValueFacts:
         return read
 
     def _add_stale_reads(self) -> None:
-        """An op that reads memory after another has written it, and not through that one's result, sees other numbers."""
+        """An op that reads memory which another has written, and not through that one's result, sees other numbers."""
         graph = self._nodes.graph
         if not any(sample.writes for sample in set(self._nodes.op_samples)):
             return

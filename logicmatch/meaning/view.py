@@ -82,8 +82,8 @@ class View:
         # Each view's rules get predicates of their own, as clingo keeps those of the views before.
         self._prefix = f"view{len(meaning.views)}_"
         with collector.paused():
-            if len(request.files) > 1 and "products" not in meaning.views:
-                meaning.views["products"] = meaning.grounding.add(library.encoding(request.files[0]))
+            for file in request.files[:-1]:
+                meaning.include(file)
             rules = library.encoding(request.files[-1]) + "".join(self.request_facts())
             meaning.grounding.add(rules.replace("view_", self._prefix))
             self.sides = {name: Side() for name in (LITERAL, NORMAL) if ((name,),) in self.rows("has", 1)}
@@ -132,7 +132,9 @@ class View:
             return f"{self.arithmetic.number(term):.7g}"
         if term[0] == "subterm":
             _, (kind,), *parts = term[2]
-            operands = [part if type(part) is int or part[0] == "inner" else (*term[:2], part) for part in parts]
+            operands = [
+                part if type(part) is int or part[0] == "inner" else (*term[:2], part) for part in parts
+            ]
         else:
             kind, listed = self.meaning.node[term]
             operands = list(listed)
@@ -140,7 +142,7 @@ class View:
 
     @cached_property
     def _given_as(self) -> dict[Term, Term]:
-        return dict(self.meaning.rows("given_as", 2))  # type: ignore[arg-type]
+        return dict(self.meaning.rows("given_as", 2))
 
     def _read(self) -> None:
         sides, table, meaning = self.sides, operations.table(), self.meaning
@@ -160,7 +162,9 @@ class View:
             op.kind, op.node, op.attributes, op.stated, op.defaults = PREFIX + kind, value, {}, set(), set()
             reads = side.reads[value]
             count = len(reads) if table.operands[kind] == operations.ANY_NUMBER else len(table.operands[kind])
-            op.operands = [self.value(side, reads[index]) if index in reads else None for index in range(count)]
+            op.operands = [
+                self.value(side, reads[index]) if index in reads else None for index in range(count)
+            ]
             op.results = [self._own_value(side, value)]
             side.ops[value] = op
         for (view,), value, _, result in sorted(self.rows("result", 4), key=lambda row: row[2]):
@@ -177,7 +181,9 @@ class View:
                 (op.defaults if predicate == "default" else op.stated).add(name)
         for op in (op for side in self.sides.values() for op in side.ops.values()):
             assert isinstance(op.attributes, dict)
-            op.attributes |= {key: bool(op.attributes[key]) for key in ("fused", "exact") if key in op.attributes}
+            op.attributes |= {
+                key: bool(op.attributes[key]) for key in ("fused", "exact") if key in op.attributes
+            }
             # A setting that has no portable name, such as a convolution's strides, goes by the dump's.
             own = op.original.attributes
             op.attributes |= {key: own[key] for key in self.request.keys - op.attributes.keys() if key in own}
@@ -201,7 +207,9 @@ class View:
             if not side.numbers.get(term):
                 plain, dtype = "float" if isinstance(number, float) else "int", value.type.dtype
                 value.type = Type(dtype, ())
-                value.tensor = Listed(dtype if dtype and plain in dtype else f"{plain}64", (), partial(list, [number]))
+                value.tensor = Listed(
+                    dtype if dtype and plain in dtype else f"{plain}64", (), partial(list, [number])
+                )
         side.values[term], self.terms[value] = value, term
         return value
 
@@ -256,7 +264,8 @@ class View:
         copy.operands = [value and self.value(side, value.id) for value in op.operands]
         # An instance that ends in this op has taken its result over.
         copy.results = [
-            None if not value or value.id in side.ops else self._own_value(side, value.id) for value in op.results
+            None if not value or value.id in side.ops else self._own_value(side, value.id)
+            for value in op.results
         ]
         return copy
 
@@ -266,7 +275,9 @@ def key_name(key: Term) -> str:
     return key if isinstance(key, str) else f"operand {key[1]}" if key[0] == "in" else str(key[0])
 
 
-def view_for(graph: Graph, request: Request, opened: frozenset[str] = frozenset(), depth: Depth = Depth.NODES) -> View:
+def view_for(
+    graph: Graph, request: Request, opened: frozenset[str] = frozenset(), depth: Depth = Depth.NODES
+) -> View:
     meaning = meaning_of(graph, max(request.depth, depth), opened)
     if request not in meaning.views:
         meaning.views[request] = View(meaning, request)

@@ -93,7 +93,11 @@ def _whole_portable_program(pattern: Pattern, graph: Graph, answer_sets: bool, p
 
     view = view_of_pattern(pattern, graph)
     program = _Program([fitted(pattern, view, view.sides["normal"])], None, permutations, view.graph)
-    rules = "".join(program.sections(False)).replace("\nmatch(", "\nmatch_in_view(").replace("#show match/3.\n", "")
+    rules = (
+        "".join(program.sections(False))
+        .replace("\nmatch(", "\nmatch_in_view(")
+        .replace("#show match/3.\n", "")
+    )
     rules += _heading("A match that both views have is shown once") + _in_either_view(program.plans)
     rules += reporting.one_of_the_matches(program.plans) if answer_sets else ""
     rules += "#show match/1. #show chosen/2. #show binding/2.\n\n" if answer_sets else "#show match/3.\n\n"
@@ -114,13 +118,18 @@ def _in_either_view(plans: Sequence[Plan]) -> str:
 class _Program:
     """With no `graph`, its rules read a facts file: of `view`, if that is given."""
 
-    def __init__(self, patterns: Patterns, graph: Graph | None, permutations: bool, view: Graph | None = None) -> None:
+    def __init__(
+        self, patterns: Patterns, graph: Graph | None, permutations: bool, view: Graph | None = None
+    ) -> None:
         self._graph = graph
         self._titles: dict[Plan, str] = {}
         self._patterns = as_patterns(patterns)
         for pattern in self._patterns:
             plans = compile_folded(
-                pattern, known.ops_by_kind if (known := graph or view) else {}, permutations, len(self._titles) + 1
+                pattern,
+                known.ops_by_kind if (known := graph or view) else {},
+                permutations,
+                len(self._titles) + 1,
             )
             self._titles |= dict.fromkeys(plans, pattern.name)
         self.plans = list(self._titles)

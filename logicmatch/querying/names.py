@@ -67,7 +67,7 @@ def unknown_names(patterns: Iterable[Pattern], graph: Graph) -> Unknowns:
     found: Unknowns = {}
     for pattern in patterns:
         for kinds, keys, span in _calls(pattern):
-            found |= {Name((kind,), key): Unknown(span, *why) for kind, key, *why in _unknown_portable(kinds, keys, graph)}
+            found |= dict(_unknown_portable(kinds, keys, span, graph))
             if any(map(_needs_no_registry, kinds)):
                 continue
             ops = {Name((kind,)): _unknown_op(kind, graph, span) for kind in _needed_spellings(kinds, graph)}
@@ -85,13 +85,16 @@ def unknown_names(patterns: Iterable[Pattern], graph: Graph) -> Unknowns:
     return found
 
 
-def _unknown_portable(kinds: Sequence[str], keys: Sequence[str], graph: Graph) -> Iterator[tuple[str, str, str, str]]:
-    """Each `ml.` name or attribute that does not exist, with the cause and a hint. An op may keep a dump's own attribute."""
+def _unknown_portable(
+    kinds: Sequence[str], keys: Sequence[str], span: Span, graph: Graph
+) -> Iterator[tuple[Name, Unknown]]:
+    """Each `ml.` name or attribute that does not exist. A portable op may keep an attribute of the dump's own."""
     for kind in (kind for kind in kinds if kind.startswith(operations.PREFIX)):
         table, name = operations.table(), portable_name(kind)
         if not name and kind not in graph.ops_by_kind:
             hint = spelling.did_you_mean(kind, [operations.PREFIX + name for name in table.operands])
-            yield kind, "", f"there is no operation `{kind}`", hint or "`logicmatch scan --list` names those that there are."
+            hint = hint or "`logicmatch scan --list` names those that there are."
+            yield Name((kind,)), Unknown(span, f"there is no operation `{kind}`", hint)
         elif name and len(kinds) == 1:
             known = table.attributes_of(name)
             for key in (key for key in keys if key not in known):
@@ -99,7 +102,10 @@ def _unknown_portable(kinds: Sequence[str], keys: Sequence[str], graph: Graph) -
                 is_own = any(key in op.attributes for op in set(graph.samples()[0]))
                 if not is_own and (hint or name not in _WITH_SETTINGS_OF_THEIR_OWN):
                     listed = f"Its attributes are {', '.join(known)}." if known else "It has no attributes."
-                    yield kind, key, f"`{kind}` has no attribute `{key}`", hint or listed
+                    yield (
+                        Name((kind,), key),
+                        Unknown(span, f"`{kind}` has no attribute `{key}`", hint or listed),
+                    )
 
 
 def hint_for(name: Name, unknown: Unknown) -> str:

@@ -72,7 +72,11 @@ def run(file: str, text: str, graph: Graph, warnings: list[str]) -> list[Shown]:
         control.add(
             "base",
             [],
-            facts_text(graph, with_digests=False) + grounding.shared_text(_SHIPPED) + views + _declarations() + meaning,
+            facts_text(graph, with_digests=False)
+            + grounding.shared_text(_SHIPPED)
+            + views
+            + _declarations()
+            + meaning,
         )
         control.ground([("base", [])], context=arithmetic)
         arithmetic.check_sums()

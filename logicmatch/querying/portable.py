@@ -66,7 +66,9 @@ class PortableQuery:
     def _query(self, side: Side, options: Options) -> Query:
         if check := options.check:
             options = options._replace(check=lambda match: check(self._lifted(match, side)))
-        return Query(fitted(self._pattern, self._view, side), self._view.graph, options, self._sliced, side.span)
+        return Query(
+            fitted(self._pattern, self._view, side), self._view.graph, options, self._sliced, side.span
+        )
 
     def _lifted(self, match: Match, side: Side) -> PortableMatch:
         return PortableMatch(match, self._view, side, self._pattern)
@@ -90,7 +92,9 @@ def fitted(pattern: Pattern, view: View, side: Side) -> Pattern:
     for condition in pattern.conditions:
         if anchor := anchor_in(condition):
             label, name = anchor
-            terms = (side.stands_for.get(value.id, value.id) for value in values_called(view.meaning.graph, name))
+            terms = (
+                side.stands_for.get(value.id, value.id) for value in values_called(view.meaning.graph, name)
+            )
             names = set(map(view.name_of, terms))
             test = Apply("is_called", (Reference(label), Literal(names.pop() if len(names) == 1 else name)))
             condition = condition._replace(expression=test)
@@ -107,7 +111,9 @@ def anchor_in(condition: Condition) -> tuple[Label, str] | None:
 
 def _place(match: PortableMatch) -> list[int]:
     meaning = match.view.meaning
-    return [node[1] if type(node) is tuple and node[0] == "op" else meaning.op_id(node) for node in match.nodes]
+    return [
+        node[1] if type(node) is tuple and node[0] == "op" else meaning.op_id(node) for node in match.nodes
+    ]
 
 
 def _takes(match: Match, spent: set[int], accept: Callable[[Match], object] | None = None) -> bool:

@@ -38,7 +38,9 @@ def sections(view: View, plans: Sequence[Plan], rules: str) -> Iterator[str]:
     yield "\n".join(_numbering(view)) + "\n\n"
     yield heading("Arithmetic that the rules leave as expressions")
     terms = {row[-1] for row in view.rows("attribute", 4) if is_expression(row[-1])}
-    lines = (f"evaluated({term_text(term)},{attribute_term(view.arithmetic.attribute(term))}).\n" for term in terms)
+    lines = (
+        f"evaluated({term_text(term)},{attribute_term(view.arithmetic.attribute(term))}).\n" for term in terms
+    )
     yield "".join(sorted(lines)) + "\n"
     if oracle := oracle_for(plans, view.graph):
         asked = grounding.questions(grounding.ground({}, rules + facts_text(view.graph)), oracle)
@@ -66,7 +68,11 @@ def _numbering(view: View) -> Iterator[str]:
             yield f"op_number({name},{term_text(term)},{number + (name == NORMAL)},{regions.get(region, -1)})."
         ids = {term: value.id for term, value in side.values.items() if value.id >= 0}
         spare = view.graph.value_count + (name == LITERAL) * (graph.value_count + len(nodes))
-        others = [term for term in (*range(graph.value_count), *sorted(nodes - ids.keys(), key=str)) if term not in ids]
+        others = [
+            term
+            for term in (*range(graph.value_count), *sorted(nodes - ids.keys(), key=str))
+            if term not in ids
+        ]
         ids |= {term: id_ for id_, term in enumerate(dict.fromkeys(others), spare)}
         yield from (f"value_number({name},{term_text(term)},{id_})." for term, id_ in ids.items())
         for op in side.ops.values():

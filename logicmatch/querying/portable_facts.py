@@ -5,7 +5,6 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from logicmatch.facts import library
 from logicmatch.facts.terms import attribute_term, quote
 from logicmatch.ir.graph import Graph
 from logicmatch.meaning.arithmetic import Arithmetic
@@ -34,14 +33,13 @@ PREDICATES = {
 def facts_for_rules(code: str, graph: Graph) -> tuple[Graph, str]:
     """The dump with its calls inlined, and the facts that these rules read. A predicate that they define is theirs."""
     heads = " ".join(re.split(r":|#show", statement)[0] for statement in re.split(r"\.\s", code))
-    wanted = {name: arity for name, arity in PREDICATES.items() if f"{name}(" in code and f"{name}(" not in heads}
+    wanted = {
+        name: arity for name, arity in PREDICATES.items() if f"{name}(" in code and f"{name}(" not in heads
+    }
     if not wanted:
         return graph, ""
     meaning = meaning_of(graph, Depth.INSTANCES)
-    if "public" not in meaning.views:
-
-
-        meaning.views["public"] = meaning.grounding.add(library.encoding("idioms/public.lp"))
+    meaning.include("idioms/public.lp")
     arithmetic = Arithmetic(meaning)
 
     def facts() -> Iterator[str]:

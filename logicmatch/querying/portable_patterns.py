@@ -28,7 +28,23 @@ from logicmatch.patterns.variants import kinds_named
 
 _RELATING = ("used_by", "only_used_by", "dominates")
 # The conditions that read nothing but the values and attributes that are bound.
-_LOCAL = {"and", "or", "not", "when", "==", "!=", "<", "<=", ">", ">=", "approx", "splat", "tuple", "len", "index"}
+_LOCAL = {
+    "and",
+    "or",
+    "not",
+    "when",
+    "==",
+    "!=",
+    "<",
+    "<=",
+    ">",
+    ">=",
+    "approx",
+    "splat",
+    "tuple",
+    "len",
+    "index",
+}
 _LOCAL |= {"is_scalar", "is_tensor", "is_const", "is_arg", "rank", "name", "dtype", "value", "+", "-"}
 
 

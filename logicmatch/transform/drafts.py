@@ -173,6 +173,14 @@ def _draft_call(
         elif (computed := computer.attribute(value, call.span)) is not None:
             attributes[key] = computed
     # A view's op, such as a portable one, may have attributes that the dump's own op has not.
-    carried = {key: (op.source, its) for key, (op, its) in bound.items() if op.source.attributes.get(its, ...) == op.attributes[its]}
-    attributes = {key: value for key, value in attributes.items() if value is not None or key not in bound or key in carried}
+    carried = {
+        key: (op.source, its)
+        for key, (op, its) in bound.items()
+        if op.source.attributes.get(its, ...) == op.attributes[its]
+    }
+    attributes = {
+        key: value
+        for key, value in attributes.items()
+        if value is not None or key not in bound or key in carried
+    }
     return _draft(call.kinds[0], operands, len(call.results), attributes, carried)

@@ -102,7 +102,7 @@ LOOKALIKES = [
     ("layer_norm", "y = InstanceNormalization(x, w, b)"),
     ("layer_norm", CENTRED + "y = (mean(style) + 1) * (d / Sqrt(mean(d * d) + 1e-5)) + max(style)"),
     ("rms_norm", CENTRED + "y = d / Sqrt(mean(d ** 2) + 1e-5) * w"),
-    ("rms_norm", CENTRED + "t = Transpose(d); y = t / Sqrt(mean(t * t, [1]) + 1e-5)"),
+    ("rms_norm", CENTRED + "t = Transpose(d); y = t / Sqrt(mean(t * t, [0]) + 1e-5)"),
     ("rms_norm", CENTRED + "y = RMSNormalization(d, w)"),
     ("rms_norm", "y = x / Sqrt(sum(x * x) + 1e-6)"),
     ("rms_norm", "y = x / Sqrt(sum(x * x) / 3 + 1e-6)"),

@@ -28,5 +28,5 @@ def test_stock_clingo_derives_the_same_atoms_from_every_op(path):
 
 
 def test_every_idiom_has_its_file():
-    files = {path.stem for path in (ROOT / "encodings" / "idioms").glob("*.lm")}
+    files = {path.stem for path in (ROOT / "encodings" / "formulas").glob("*.lm")}
     assert files == set(operations.table().idioms)

@@ -55,10 +55,10 @@ def test_instances_show_the_dumps_own_ops_and_the_parts():
     assert "q=add  k=permute_dims6  v=concat3" in out
 
 
-def test_json_has_a_matchs_keys_and_two_more():
+def test_json_has_a_matchs_keys_and_three_more():
     scanned = [json.loads(line) for line in run("scan", LLAMA, "--json", "--only", "rope").out.splitlines()]
     queried = [json.loads(line) for line in run("query", "@rope", LLAMA, "--json").out.splitlines()]
-    assert scanned == [match | {"idiom": "rope", "fused": False} for match in queried]
+    assert scanned == [match | {"idiom": "rope", "fused": False, "exact": True} for match in queried]
     assert len(scanned) == 2
 
 
@@ -191,13 +191,11 @@ def test_partition_lifts_each_instance_whole(tmp_path):
 
 
 def test_a_catalogues_patterns_get_a_querys_warnings(tmp_path):
-    own = (
-        'def wide():\n    y = MatMul(a, b)\n    assert dtype(y) == "float32"\n\ndef typo():\n    Sofmax(x)\n'
-    )
-    (tmp_path / "own.lm").write_text(own)
-    err = run("scan", EXAMPLES / "bert.onnx", "--catalogue", tmp_path / "own.lm").err
-    assert "`wide`: 16 places are undecided" in err
-    assert "Did you mean `Softmax`?" in err
+    (tmp_path / "own.lm").write_text('def wide():\n    y = MatMul(a, b)\n    assert dtype(y) == "float32"\n')
+    assert "`wide`: 16 places are undecided" in run("scan", BERT, "--catalogue", tmp_path / "own.lm").err
+    (tmp_path / "own.lm").write_text("def typo():\n    Sofmax(x)\n")
+    status, _, err = run("scan", BERT, "--catalogue", tmp_path / "own.lm")
+    assert (status, "Did you mean `Softmax`?" in err) == (2, True)
 
 
 def test_each_instance_has_its_own_match():

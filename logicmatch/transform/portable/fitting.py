@@ -36,7 +36,13 @@ class FittedMatch(Match):
 
     __slots__ = ("_bound", "_lists", "_match", "_ways")
 
-    def __init__(self, match: PortableMatch, bound: Mapping[str, Value], lists: Mapping[str, tuple[Value | None, ...]], ways: Mapping[Value, Way]) -> None:
+    def __init__(
+        self,
+        match: PortableMatch,
+        bound: Mapping[str, Value],
+        lists: Mapping[str, tuple[Value | None, ...]],
+        ways: Mapping[Value, Way],
+    ) -> None:
         self._match, self._bound, self._lists, self._ways = match, bound, lists, ways
         self.ops, self.passed = (
             tuple(dict.fromkeys((*op.via, op.source)[0] for op in ops)) for ops in (match.ops, match.passed)
@@ -71,7 +77,9 @@ class FittedMatch(Match):
         if not found or not isinstance(op := found[0], PortableOp):
             return found
         silent = {"fused", "exact", *op.defaults}
-        return op, [key for key in found[1] if key not in silent and (key != "axes" or "axis" not in op.attributes)]
+        return op, [
+            key for key in found[1] if key not in silent and (key != "axes" or "axis" not in op.attributes)
+        ]
 
     def restored(self, successors: dict[Value, Value]) -> dict[Value, Value]:
         """With the layout steps that the match looked through put back after each."""
@@ -114,7 +122,8 @@ class _Fitting:
         match, pattern = self._match, self._match.pattern
         targets = {label for replacement in pattern.replacements for label in replacement.targets}
         used = set(pattern.labels) if has_callback else _read_by_replacements(pattern)
-        bound, ways = {}, {}
+        bound: dict[str, Value] = {}
+        ways: dict[Value, Way] = {}
         for label, value in match.inner.bindings.items():
             term = self._terms[value]
             if term in self._made and (label in targets or label in used):
@@ -129,7 +138,7 @@ class _Fitting:
         lists = {
             call.rest: tuple(self._listed(op, index) for index in range(len(call.operands), len(op.operands)))
             for op, call in self._calls.items()
-            if call.rest in match.inner.lists
+            if call.rest and call.rest in match.inner.lists
         }
         return FittedMatch(match, bound, lists, ways)
 
@@ -140,7 +149,14 @@ class _Fitting:
             raise UnstatedError(f"the dump states too little to show that {quoted(op)} is an exact {kind}")
         if kind in _VAGUE and op.node in self._match.side.members:
             raise UnfitError(f"`{op.kind}` does not say all that {quoted(op)} computes")
-        named = {_SAME_KEY.get(key, key) if kind not in ("concat", "gather", "rope") else key for key, _ in call.attributes} if call else set()
+        named = (
+            {
+                _SAME_KEY.get(key, key) if kind not in ("concat", "gather", "rope") else key
+                for key, _ in call.attributes
+            }
+            if call
+            else set()
+        )
         signature = table.operands[kind]
         if call and signature != operations.ANY_NUMBER and call.rest not in self._match.inner.lists:
             named.update(signature[: len(call.operands)])
@@ -159,13 +175,17 @@ class _Fitting:
             is_carried = call and call.other_attributes and not key.startswith("operand ")
             is_own = key in self._match.view.request.keys and key not in op.stated
             if not (is_free or is_carried or is_own or self._is_default(op, key, value, options.get(key))):
-                raise UnfitError(f"the `{key}` of {quoted(op)} is {value!r}, and the pattern does not name it")
+                raise UnfitError(
+                    f"the `{key}` of {quoted(op)} is {value!r}, and the pattern does not name it"
+                )
 
     def _is_default(self, op: PortableOp, key: str, value: Attribute, default: str | None) -> bool:
         if key == "scale" and default and isinstance(value, int | float):
             width = self._routes.widths.get(op.node)
             if width is None:
-                raise UnstatedError(f"the dump does not state the width that the scale of {quoted(op)} goes by")
+                raise UnstatedError(
+                    f"the dump does not state the width that the scale of {quoted(op)} goes by"
+                )
             coarse = self._values.dtype(op.node) in ("float16", "bfloat16")
             return math.isclose(value, 2 ** (-width / DOUBLING / 2), rel_tol=1e-2 if coarse else 1e-4)
         if key == "axes" and default == "all" and isinstance(value, tuple):
@@ -175,7 +195,10 @@ class _Fitting:
 
     def _read(self, op: Op) -> dict[int, list[Placed]]:
         """Each operand of an op of the view, as each of its nodes reads it."""
-        values, members = self._values, self._match.side.members.get(op.node) if isinstance(op, PortableOp) else None
+        values, members = (
+            self._values,
+            self._match.side.members.get(op.node) if isinstance(op, PortableOp) else None,
+        )
         reads = self._match.reads(op)
         kind = op.kind.removeprefix(PREFIX)
         if not isinstance(op, PortableOp) or (not members and op.node in values.node):
@@ -192,9 +215,12 @@ class _Fitting:
         outside = [one for one in operands if one not in members]
         for number in (one for one in outside if values.view.arithmetic.is_number(one)):
             if not values.keeps_shape(next((one for one in outside if one != number), op.node), number):
-                raise UnstatedError(f"the constant {values.quoted(number)} may broadcast what it is applied to")
+                raise UnstatedError(
+                    f"the constant {values.quoted(number)} may broadcast what it is applied to"
+                )
         return {
-            index: [Placed(one) for one in outside if self._origin(one) == self._origin(term)] or [Placed(term)]
+            index: [Placed(one) for one in outside if self._origin(one) == self._origin(term)]
+            or [Placed(term)]
             for index, term in reads.items()
         }
 
@@ -211,7 +237,9 @@ class _Fitting:
         layers = self._routes.rows.get(("instance_layer", op.node, idiom)) or [(None, op.node)]
         found: dict[int, list[Placed]] = {}
         if idiom == "qkv" and op.attributes["packed"]:
-            raise UnfitError(f"{quoted(op)} is cut from one product, so its parts do not say which third is which")
+            raise UnfitError(
+                f"{quoted(op)} is cut from one product, so its parts do not say which third is which"
+            )
         for weight, result in layers:
             layout = Layout(self._values, self._routes, result, "linear" if weight else idiom, op.attributes)
             self._ways[result] = [layout.result] if layout.result else []
@@ -240,7 +268,9 @@ class _Fitting:
                 continue
             others = [terms[one] for at, one in enumerate(op.operands) if one and at != index]
             is_pointwise = op.kind.removeprefix(PREFIX) in operations.table().elementwise and len(reads) == 1
-            are_numbers = all(values.view.arithmetic.is_number(one) and values.logs(one) in ([], [0]) for one in others)
+            are_numbers = all(
+                values.view.arithmetic.is_number(one) and values.logs(one) in ([], [0]) for one in others
+            )
             if not (is_pointwise and are_numbers):
                 for step in (step for its in steps for step in its):
                     raise values.lost(step)
@@ -255,7 +285,9 @@ class _Fitting:
             raise UnfitError(f"{values.quoted(maker)} is read in a layout that the pattern does not say")
         while term != maker:
             if term not in values.passes:
-                raise UnfitError(f"{values.quoted(maker)} is read through a step that the pattern does not say")
+                raise UnfitError(
+                    f"{values.quoted(maker)} is read through a step that the pattern does not say"
+                )
             if (effect := values.effect(term)) is Effect.LAYOUT:
                 steps.append(term)
             elif effect is not Effect.NOTHING:
@@ -267,7 +299,11 @@ class _Fitting:
         """The dump's value for one that the match makes. An op may transpose its own result."""
         values, ways = self._values, list(self._ways.get(term, ()))
         outer = values.view.in_dump(term) if type(term) is not int else None
-        if outer and values.passes.get(outer.id) == term and (order := values.attribute(outer.id, "permutation")):
+        if (
+            outer
+            and values.passes.get(outer.id) == term
+            and (order := values.attribute(outer.id, "permutation"))
+        ):
             assert isinstance(order, tuple)
             ways.append(partial(values.transposed, order=order))  # type: ignore[arg-type]
             term = outer.id
@@ -286,16 +322,18 @@ class _Fitting:
         values, own = self._values, self._match.variant.names.get(label, label)
         slots = [(op, index) for op in self._ops for index, one in enumerate(op.operands) if one is value]
         labelled = [(op, index) for op, index in slots if self._label_at(op, index) == own]
-        first, *others = [one for op, index in labelled or slots for one in self._operands[op].get(index, ())] or [
-            Placed(self._terms[value])
-        ]
+        first, *others = [
+            one for op, index in labelled or slots for one in self._operands[op].get(index, ())
+        ] or [Placed(self._terms[value])]
         for other in others:
             if first.way or other.way or not self._are_alike(first.term, other.term):
                 raise UnfitError(f"it reads `{label}` through different casts or layouts")
         is_as_bound = not first.way and self._unchanged(first.term) == self._unchanged(self._terms[value])
         is_number = values.view.arithmetic.is_number(first.term)
         if not is_as_bound and not is_number and label in _measured(self._match.pattern):
-            raise UnfitError(f"a condition is on `{label}` before a cast or a layout that its op reads it through")
+            raise UnfitError(
+                f"a condition is on `{label}` before a cast or a layout that its op reads it through"
+            )
         return first
 
     def _label_at(self, op: Op, index: int) -> Label | None:
@@ -304,7 +342,9 @@ class _Fitting:
             return None
         names = {own: label for label, own in self._match.variant.names.items()}
         bound = [self._match.inner.value_of(names.get(label, label)) for label in call.operands[:2]]
-        is_swapped = call.commutative and any(one and one is not op.operands[at] for at, one in enumerate(bound))
+        is_swapped = call.commutative and any(
+            one and one is not op.operands[at] for at, one in enumerate(bound)
+        )
         return call.operands[index ^ is_swapped if index < 2 else index]
 
     def _unchanged(self, term: Term) -> Term:
@@ -317,12 +357,25 @@ class _Fitting:
         """Whether they are one value, or the same steps from one."""
         values = self._values
         while (first := self._unchanged(first)) != (second := self._unchanged(second)):
-            if first not in values.passes or second not in values.passes or type(first) is not int is not type(second):
+            if (
+                first not in values.passes
+                or second not in values.passes
+                or type(first) is not int is not type(second)
+            ):
                 return False
             one, other = (values.meaning.graph.op_at(values.meaning.op_id(term)) for term in (first, second))
-            settings = [[value and (value.data.tolist() if value.data is not None else value) for value in op.operands[1:]] for op in (one, other)]
+            settings = [
+                [
+                    value and (value.data.tolist() if value.data is not None else value)
+                    for value in op.operands[1:]
+                ]
+                for op in (one, other)
+            ]
             if (one.kind, dict(one.attributes), settings[0], one.results[0] and one.results[0].type) != (
-                other.kind, dict(other.attributes), settings[1], other.results[0] and other.results[0].type
+                other.kind,
+                dict(other.attributes),
+                settings[1],
+                other.results[0] and other.results[0].type,
             ):
                 return False
             first, second = values.passes[first], values.passes[second]
@@ -362,5 +415,8 @@ def _measured(pattern: Pattern) -> set[Label]:
     """The labels whose types or elements a condition tests."""
     tests = (part for condition in pattern.conditions for part in parts(condition.expression))
     return {
-        label for test in tests if isinstance(test, Apply) and test.function in _MEASURES for label in mentioned(test)
+        label
+        for test in tests
+        if isinstance(test, Apply) and test.function in _MEASURES
+        for label in mentioned(test)
     }

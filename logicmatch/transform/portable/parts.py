@@ -38,19 +38,23 @@ class Routes:
     def __init__(self, values: Values) -> None:
         self.rows: defaultdict[tuple[str, Term, str], list[tuple[Term, ...]]] = defaultdict(list)
         arities = {"lands_at": 6, "summed_at": 4, "kept_at": 4, "is_lost_at": 3, "instance_entry": 4}
-        for predicate, arity in (arities | {"instance_member": 3, "instance_scores": 3, "instance_layer": 4}).items():
+        for predicate, arity in (
+            arities | {"instance_member": 3, "instance_scores": 3, "instance_layer": 4}
+        ).items():
             for result, (idiom,), *others in values.meaning.rows(predicate, arity):
                 self.rows[predicate, result, idiom].append(tuple(others))
-        self.widths: dict[Term, int] = dict(values.meaning.rows("instance_width", 2))  # type: ignore[arg-type]
+        self.widths: dict[Term, int] = dict(values.meaning.rows("instance_width", 2))
         self.vectors = {value for (value,) in values.meaning.rows("is_vector", 1)}
 
 
 class Layout:
     """`parts` holds each part by its name. `result` is the way from a replacement's value to the instance's."""
 
-    def __init__(self, values: Values, routes: Routes, result: Term, idiom: str, attributes: Mapping[str, Attribute]):
+    def __init__(
+        self, values: Values, routes: Routes, result: Term, idiom: str, attributes: Mapping[str, Attribute]
+    ):
         self._values, self._result, self._idiom = values, result, idiom
-        self._rows = lambda predicate: routes.rows.get((predicate, result, idiom), [])
+        self._routes = routes
         self._entries = {name: value for (name,), value in self._rows("instance_entry")}
         if len(self._entries) < len(self._rows("instance_entry")) or self._is_one_value_twice():
             raise UnfitError("one value serves as several of its parts, in several layouts")
@@ -68,6 +72,9 @@ class Layout:
         else:
             labels = self._in_place(attributes.get("axes"))
         self.result = self._way_to_the_result(labels)
+
+    def _rows(self, predicate: str) -> list[tuple[Term, ...]]:
+        return self._routes.rows.get((predicate, self._result, self._idiom), [])
 
     def _is_one_value_twice(self) -> bool:
         tensors = [value for name, value in self._entries.items() if name != "eps"]
@@ -87,10 +94,14 @@ class Layout:
             if operation == "transpose" and self._idiom == "rope" and effect is Effect.LAYOUT:
                 raise values.lost(member)
             numbers = [one for one in operands if values.view.arithmetic.is_number(one)]
-            for number in (one for one in numbers if one not in self._entries.values() and operation != "where"):
+            for number in (
+                one for one in numbers if one not in self._entries.values() and operation != "where"
+            ):
                 others = [one for one in operands if one is not None and one not in numbers]
                 if others and not values.keeps_shape(others[0], number):
-                    raise UnstatedError(f"the constant {values.quoted(number)} may broadcast what it is applied to")
+                    raise UnstatedError(
+                        f"the constant {values.quoted(number)} may broadcast what it is applied to"
+                    )
 
     def _labels(self, value: Term) -> list[Label]:
         """With no rank to go by, it has as many as the rules assume."""
@@ -98,9 +109,9 @@ class Layout:
             raise UnstatedError(f"the dump does not show where the axes of {self._values.quoted(value)} go")
         logs = self._values.logs(value)
         labels: list[Label] = [None] * (_TOP_RANK if logs is None else len(logs))
-        for label, predicate in ((_SUMMED_LATER, "kept_at"), (_SUMMED, "summed_at")):
+        for fate, predicate in ((_SUMMED_LATER, "kept_at"), (_SUMMED, "summed_at")):
             for low in (low for its, low in self._rows(predicate) if its == value):
-                labels[-1 - low // _FIELD] = label
+                labels[-1 - low // _FIELD] = fate
         ends: dict[int, tuple[int, int]] = {}
         for low, high, place in sorted(self._pieces[value], key=lambda piece: (piece[0], -piece[1])):
             axis, label = -1 - low // _FIELD, labels[-1 - low // _FIELD]
@@ -130,7 +141,9 @@ class Layout:
             fault = UnfitError if dtype and self._dtype else UnstatedError
             raise fault(f"its {name} {values.quoted(value)} does not have the dtype of its result")
 
-    def _place(self, name: str, wanted: Callable[[list[Label]], list[Label] | None], broadcasts: bool = False) -> list[Label]:
+    def _place(
+        self, name: str, wanted: Callable[[list[Label]], list[Label] | None], broadcasts: bool = False
+    ) -> list[Label]:
         """Takes a value that has the wanted layout if there is one, and else the first that can be given it."""
         fitting: list[tuple[Term, list[Label], list[Label]]] = []
         for value in self._earlier(name):
@@ -138,13 +151,19 @@ class Layout:
                 break
             own = self._labels(value)
             labels = wanted(own)
-            if labels is not None and _wide(own) == _wide(labels) and len(_wide(own)) == len(list(filter(None, own))):
+            if (
+                labels is not None
+                and _wide(own) == _wide(labels)
+                and len(_wide(own)) == len(list(filter(None, own)))
+            ):
                 fitting.append((value, own, labels))
                 if own == labels or (broadcasts and own == labels[len(labels) - len(own) :]):
                     self.parts[name] = Placed(value)
                     return labels
         if not fitting:
-            raise UnfitError(f"its {name} {self._values.quoted(self._entries[name])} cannot be given that part's layout")
+            raise UnfitError(
+                f"its {name} {self._values.quoted(self._entries[name])} cannot be given that part's layout"
+            )
         value, own, labels = fitting[0]
         sizes = self._sizes(value)
         wanted_sizes = [1 if label is None else sizes[own.index(label)] for label in labels]
@@ -172,11 +191,15 @@ class Layout:
     def _way_to_the_result(self, labels: list[Label]) -> Callable[[Value], Value] | None:
         values, result = self._values, self._result
         own = self._labels(result)
-        is_in_place = all(label in (None, ((len(labels) - 1 - axis) * _FIELD,)) for axis, label in enumerate(labels))
-        is_laid_out = any(member in values.passes and values.effect(member) is Effect.LAYOUT for member in self._members)
+        is_in_place = all(
+            label in (None, ((len(labels) - 1 - axis) * _FIELD,)) for axis, label in enumerate(labels)
+        )
+        is_laid_out = any(
+            member in values.passes and values.effect(member) is Effect.LAYOUT for member in self._members
+        )
         if own == labels or (is_in_place and not is_laid_out and _TOP_RANK in (len(own), len(labels))):
             return None
-        if _TOP_RANK == len(labels):
+        if len(labels) == _TOP_RANK:
             raise UnstatedError(f"the dump does not state the ranks of the parts of {values.quoted(result)}")
         sizes = self._sizes(result)
         if _wide(own) == _wide(labels):
@@ -185,14 +208,22 @@ class Layout:
         in_order = sorted((label for label in labels if isinstance(label, tuple)), reverse=True)
         places = [place for label in in_order for place in reversed(label)]
         starts = {place for label in own if isinstance(label, tuple) for place in label}
-        if places != sorted(places, reverse=True) or not starts <= set(places) or not self._fills_the_result():
-            raise UnfitError(f"{values.quoted(result)} has a layout that no transposition and reshape would give")
+        if (
+            places != sorted(places, reverse=True)
+            or not starts <= set(places)
+            or not self._fills_the_result()
+        ):
+            raise UnfitError(
+                f"{values.quoted(result)} has a layout that no transposition and reshape would give"
+            )
         return self._way(labels, in_order + [None] * (len(labels) + 1), sizes, result)
 
     def _fills_the_result(self) -> bool:
         """Whether its parts reach every place of the result, so that nothing in between has broadcast them."""
         reached = sorted(
-            (place, place + high - low) for part in self.parts.values() for low, high, place in self._pieces[part.term]
+            (place, place + high - low)
+            for part in self.parts.values()
+            for low, high, place in self._pieces[part.term]
         )
         for _, high, end in sorted(self._pieces[self._result]):
             for start, stop in reached:
@@ -205,7 +236,11 @@ class Layout:
         """An activation, a softmax, a norm or a rotation keeps x as it is, as `axes` counts in that layout."""
         x = next(self._earlier("x", past_layouts=False))
         self.parts["x"], labels = Placed(x), self._labels(x)
-        if any(isinstance(label, str) for label in labels if self._idiom not in ("softmax", "layer_norm", "rms_norm")):
+        if any(
+            isinstance(label, str)
+            for label in labels
+            if self._idiom not in ("softmax", "layer_norm", "rms_norm")
+        ):
             raise UnfitError(f"{self._values.quoted(x)} is not read whole")
         for name in self._entries.keys() - {"x"}:
             if name == "eps":
@@ -234,7 +269,9 @@ class Layout:
         ((probabilities,),) = self._rows("instance_scores")
         self._sizes(probabilities)
         others = self._labels(probabilities)
-        shared = {place for name in "kv" for label in self._labels(self._entries[name]) for place in _places(label)}
+        shared = {
+            place for name in "kv" for label in self._labels(self._entries[name]) for place in _places(label)
+        }
         keys = _SUMMED if _SUMMED in others else None
         own = [axis for axis, label in enumerate(others) if label == keys]
         if own:
@@ -243,7 +280,9 @@ class Layout:
         queries = others.pop(own[-1]) if own else None
         others = list(filter(None, others)) if len(others) > 2 else others
         if len(others) > 2 or any(isinstance(label, str) for label in others):
-            raise UnfitError(f"{values.quoted(probabilities)} has more axes than a batch, heads, queries and keys")
+            raise UnfitError(
+                f"{values.quoted(probabilities)} has more axes than a batch, heads, queries and keys"
+            )
         batch, heads = [None, None, *others][-2:]
 
         def if_in(own: list[Label], label: Label) -> Label:
@@ -251,9 +290,13 @@ class Layout:
 
         self._place("q", lambda own: [batch, heads, queries, if_in(own, _SUMMED)])
         self._place("k", lambda own: [batch, if_in(own, heads), keys and _SUMMED_LATER, if_in(own, _SUMMED)])
-        *_, width = self._place("v", lambda own: [batch, if_in(own, heads), keys, *_rest(own, batch, heads, keys)])
+        *_, width = self._place(
+            "v", lambda own: [batch, if_in(own, heads), keys, *_rest(own, batch, heads, keys)]
+        )
         if "mask" in self._entries:
-            self._place("mask", lambda own: [if_in(own, label) for label in (batch, heads, queries, keys)], True)
+            self._place(
+                "mask", lambda own: [if_in(own, label) for label in (batch, heads, queries, keys)], True
+            )
         return [batch, heads, queries, width]
 
 

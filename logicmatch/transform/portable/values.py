@@ -68,7 +68,9 @@ class Values(Steps):
 
     def reshaped(self, value: Value, sizes: Sequence[int | None], about: Term) -> Value:
         if list(sizes).count(None) > 1:
-            raise UnstatedError(f"{self.quoted(about)} would need a reshape, and two of its sizes are no numbers")
+            raise UnstatedError(
+                f"{self.quoted(about)} would need a reshape, and two of its sizes are no numbers"
+            )
         return self._laid_out(1, value, [-1 if size is None else size for size in sizes])
 
     def copied(self, term: Term, operand: Value) -> Value:
@@ -77,7 +79,9 @@ class Values(Steps):
         before = self.passes[term]
         if type(term) is not int or type(before) is not int or len(op.results) > 1:
             raise self.lost(term)
-        operands = [value and (operand if value.id == before else self.own(value.id)) for value in op.operands]
+        operands = [
+            value and (operand if value.id == before else self.own(value.id)) for value in op.operands
+        ]
         result = Value(op.name, self.meaning.graph.value_at(term).type)
         carried = {key: (op.source, key) for key in op.attributes}
         result.producer = NewOp(op.kind, operands, [result], dict(op.attributes), carried)
@@ -85,7 +89,9 @@ class Values(Steps):
 
     def _laid_out(self, which: int, value: Value, numbers: Sequence[int]) -> Value:
         if not self._layout_ops:
-            raise UnfitError(f"{quoted(value)} would need another layout, and this dump's ops for that are not known")
+            raise UnfitError(
+                f"{quoted(value)} would need another layout, and this dump's ops for that are not known"
+            )
         kind, key = self._layout_ops[which]
         made = new_op(kind, value, **{key: numbers}) if key else new_op(kind, value, numbers)
         made.type = Type(value.type.dtype)

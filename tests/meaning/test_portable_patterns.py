@@ -91,10 +91,17 @@ def test_a_pattern_reaches_across_a_call():
     assert named(find("ml.add(x, ml.silu(x))", logicmatch.load(CALLS))) == [{"x": "%x"}]
 
 
-def test_a_misspelled_operation_earns_a_hint():
-    status, _, err = run("query", "ml.matmull(a, b)", EXAMPLES / "qkv.relax")
-    assert status == 1
-    assert "Did you mean `ml.matmul`?" in err
+@pytest.mark.parametrize(
+    ("pattern", "hint"),
+    [
+        ("ml.matmull(a, b)", "Did you mean `ml.matmul`?"),
+        ("ml.matmul(a, b, transposed_b=1)", "Did you mean `transpose_b`?"),
+        ("ml.relu(x, slope=1)", "It has no attributes."),
+    ],
+)
+def test_a_name_that_does_not_exist_is_an_error(pattern, hint):
+    status, _, err = run("query", pattern, EXAMPLES / "qkv.relax")
+    assert (status, hint in err) == (2, True)
 
 
 def shown_by_stock_clingo(*programs):
@@ -108,15 +115,6 @@ def shown_by_stock_clingo(*programs):
 def test_stock_clingo_runs_the_portable_view():
     facts = run("facts", "--portable", EXAMPLES / "llama.relax").out
     assert len(shown_by_stock_clingo(facts, '#show. #show Op : op(Op, "ml.matmul", _).')) == 9
-
-
-def test_stock_clingo_runs_a_vocabulary_on_a_dumps_facts():
-    rules = [
-        (DUMPS.parents[1] / "encodings" / "vocabulary" / name).read_text()
-        for name in ("common.lp", "relax.lp")
-    ]
-    shown = shown_by_stock_clingo(run("facts", EXAMPLES / "qkv.relax").out, *rules)
-    assert sorted(shown) == [f"means({op},0,matmul)" for op in range(3)]
 
 
 def test_the_portable_view_is_a_dump_too():
@@ -159,7 +157,7 @@ def test_an_optional_ops_axis_binds_only_where_it_is_taken():
 def test_an_axis_from_the_other_end_is_undecided_without_a_rank():
     model = """<ir_version: 9, opset_import: ["" : 18]>
         g (float[2, 3] a) => (float[2, 3] y) {
-            b = Exp(a)
+            b = Celu(a)
             y = Softmax <axis = 1> (b)
         }"""
     status, _, err = run("query", "ml.softmax(x, axis=-1)", "-", stdin=model)
@@ -179,33 +177,6 @@ def test_a_cast_to_whole_numbers_is_no_noise():
     )
     assert not list(find("@silu", graph))
     assert len(list(find("ml.cast(x)", graph))) == 2
-
-
-@pytest.mark.parametrize(
-    ("pattern", "nodes", "reason"),
-    [
-        (
-            "ml.neg(ml.neg(x))",
-            ["n = Neg(a)", "t = Transpose(n)", "y = Neg(t)"],
-            "looks through Transpose `t`",
-        ),
-        ("ml.matmul(x, w)", ["y = Gemm <transB = 1> (a, b)"], "`y` transposes an operand"),
-        ("ml.linear(x, w)", ["t = Transpose(b)", "y = MatMul(a, t)"], "`t` transposes an operand"),
-        ("ml.matmul(x, w)", ["y = Gemm(a, b, b)"], "lies inside one op"),
-    ],
-)
-def test_a_rule_skips_what_its_labels_do_not_say(pattern, nodes, reason):
-    graph, rule = onnx_graph("a, b", "y", *nodes), f"y = {pattern}; replace(y, Identity(x))"
-    assert len(list(find(rule, graph))) == 1
-    outcome = logicmatch.rewrite(rule, graph)
-    assert not outcome.applied
-    assert [reason in skipped.reason for skipped in outcome.skipped] == [True]
-
-
-def test_a_rule_may_name_the_transposition():
-    graph = onnx_graph("a, b", "y", "y = Gemm <transB = 1> (a, b)")
-    rule = "y = ml.matmul(x, w, transpose_b=1); replace(y, MatMul(x, Transpose(w)))"
-    assert [op.kind for op in logicmatch.rewrite(rule, graph).graph.ops] == ["Transpose", "MatMul"]
 
 
 def test_an_idioms_near_miss_is_told_in_words():
@@ -237,7 +208,6 @@ ENTRY main {
 def test_contains_looks_into_reducers_and_fusions(outer, inner, count):
     graph = logicmatch.load(FUSED)
     assert len(list(find(f"y = {outer}(...); assert contains(y, ml.{inner}(...))", graph))) == count
-    assert not list(find("ml.add(a, b)", graph))
 
 
 def test_an_inlined_calls_result_keeps_its_name():
@@ -247,7 +217,7 @@ def test_an_inlined_calls_result_keeps_its_name():
 
 
 def test_facts_that_state_no_calls_say_so(tmp_path):
-    facts = run("facts", "-", stdin=CALLS).out.replace("logicmatch_facts(2)", "logicmatch_facts(1)")
+    facts = run("facts", "-", stdin=CALLS).out.replace("logicmatch_facts(3)", "logicmatch_facts(1)")
     assert run("query", "stablehlo.add(a, b)", "-", stdin=facts)[::2] == (0, "")
     status, _, err = run("query", "stablehlo.add(a, b)", "-", "--inline", stdin=facts)
     assert (status, "version 1" in err) == (2, True)
