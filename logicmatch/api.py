@@ -79,7 +79,9 @@ def scan(graph: Graph, *, only: str | Collection[str] = (), catalogue: Patterns 
     Raises DumpError if there are none, and most of the graph's ops have no meaning that the vocabulary knows.
     """
     from logicmatch.dumps.passes.last_states import holds_states, last_states
+    from logicmatch.querying import hints
     from logicmatch.querying.portable_hints import about_the_dump
+    from logicmatch.querying.undecided import undecided
     from logicmatch.scanning import job
 
     require_graph(graph)
@@ -91,6 +93,10 @@ def scan(graph: Graph, *, only: str | Collection[str] = (), catalogue: Patterns 
         if state:
             warn(f"{graph.file} is a log, so only its last state is scanned: {state}", *one.warnings)
         found += job.scan(one, only=only, catalogue=own)
+        for pattern in own:
+            warn(*hints.cautions(pattern, one))
+            if places := undecided(pattern, one):
+                warn(f"`{pattern.name}`: {places.warning()}")
         if blind := about_the_dump(one):
             warn(f"{graph.file}: there may be more: {blind}")
     return found

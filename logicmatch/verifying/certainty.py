@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 
 from logicmatch.base.errors import DumpError
-from logicmatch.dumps.passes.last_states import holds_states
+from logicmatch.dumps.passes.last_states import ends_at_a_heading, holds_states
 from logicmatch.ir.graph import Graph
 from logicmatch.patterns.misspelt import always_holds
 from logicmatch.patterns.model import Pattern
@@ -52,6 +52,13 @@ def require_one_state(check: Check, graph: Graph) -> None:
             file=graph.file,
             advice='Choose it: pass = "last" in a check, --pass last, or load(log, pass_="last").',
         )
+
+
+def cut(graph: Graph) -> str | None:
+    """Why a graph that was read without a fault may still be only a part of its dump."""
+    if ends_at_a_heading(graph):
+        return "the log is cut short: it ends inside a pass's heading. Write it again."
+    return graph.may_be_cut
 
 
 def blindness(check: Check, graph: Graph) -> str | None:

@@ -52,8 +52,8 @@ class Judge:
     def false_pass(self, is_pinned: bool = False) -> str | None:
         """For a check with no problems: why that may say nothing of the model."""
         check = self._check
-        if self._graph.may_be_cut:
-            return f"this may be a false pass: {self._graph.may_be_cut}"
+        if cut := certainty.cut(self._graph):
+            return f"this may be a false pass: {cut}"
         is_bounded = check.most is not None or check.bindings is not None or bool(check.claims)
         if (is_bounded or not self.matches) and (blind := certainty.blindness(check, self._graph)):
             return blind

@@ -218,11 +218,25 @@ ALONE = "// -----// IR Dump After A (a) //----- //\nfunc.func @%s() {\n  return\
             LOG[LOG.index("    %0") : LOG.rindex("// -----// IR")] + ALONE % "g",
             ["pass = 'last'"],
         ),
+        ("math.sin(x)", LOG + LOG[:15], []),
+        ("math.sin(x)", LOG + LOG[:15], ["pass = 'last'"]),
         ("math.sin(x)", ALONE % "f" + ALONE % "g", ["pass = 1"]),
         ("Relu(x)", TF_CAST.replace("versions { producer: 1 }", ""), []),
         ("Relu(x)", onnx_text("x", "y", "y = local.Lost(x)"), []),
     ],
-    ids=["hlo", "head", "tail", "last", "banner", "carried", "unshown", "graphdef", "onnx"],
+    ids=[
+        "hlo",
+        "head",
+        "tail",
+        "last",
+        "banner",
+        "carried",
+        "in a banner",
+        "last banner",
+        "unshown",
+        "graphdef",
+        "onnx",
+    ],
 )
 def test_no_check_passes_on_a_part_of_a_dump(pattern, text, keys):
     Path("part.txt").write_text(text)

@@ -17,22 +17,28 @@ from logicmatch.dumps.passes.programs import dumps_named
 from logicmatch.formats.common.source import Source
 from logicmatch.ir.graph import Graph
 
-# What `--split-input-file` puts between programs.
-_SPLIT = re.compile(r"^// -----$", re.MULTILINE)
+# What `--split-input-file` puts between programs, and what starts each graph of a SavedModel.
+_SPLIT = re.compile(r"^(?:// -----$|meta_graphs\b)", re.MULTILINE)
 
 
 def holds_states(graph: Graph) -> bool:
     """Whether a graph's modules are states of a program, and not programs that only share a file."""
     source = graph.source
-    if len(graph.modules) < 2:
+    if len(graph.modules) < 2 or not isinstance(source, Source) or source.is_binary:
         return False
-    if isinstance(source, Source) and not source.is_binary:
-        if headed(source, graph.format):
-            return True
-        if _SPLIT.search(source.text):
-            return False
+    if headed(source, graph.format):
+        return True
+    if _SPLIT.search(source.text):
+        return False
     homes = {(function.name, function.module) for function in graph.functions}
     return len({name for name, _ in homes}) < len(homes) or all(graph.modules[1:])
+
+
+def ends_at_a_heading(graph: Graph) -> bool:
+    """Whether the graph is all of a log that was cut in a heading, and so has only whole dumps."""
+    if not (graph.modules[0] or graph.modules[1:]) or not isinstance(graph.source, Source):
+        return False
+    return any(not last.text for last in headed(graph.source, graph.format)[-1:])
 
 
 def dumps_and_logs(arguments: Iterable[str], reading: Reading) -> Iterator[DumpPath]:

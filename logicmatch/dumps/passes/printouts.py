@@ -126,8 +126,17 @@ def headed(source: Source, name: str | None) -> list[Printout]:
     for format, form in recognise(source, name):
         layout = _layout(format)
         if not form.is_binary and (placed := list(layout.headings(source))):
-            return list(_cut(source, placed, format.name, layout))
+            return list(_cut(source, [*placed, *_cut_heading(source.text, placed)], format.name, layout))
         break
+    return []
+
+
+def _cut_heading(text: str, placed: Sequence[Placed]) -> list[Placed]:
+    """A log's last line, if it is the start of one more heading."""
+    start = text.rfind("\n") + 1
+    last = text[start:]
+    if last and start >= placed[-1].end and any(text.startswith(last, entry.start) for entry in placed):
+        return [Placed(start, len(text), Heading("?", program=placed[-1].heading.program))]
     return []
 
 
