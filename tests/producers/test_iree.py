@@ -12,6 +12,8 @@ from iree.compiler import ir
 from iree.compiler.tools import binaries
 from mlir_rows import load, rows
 
+import logicmatch
+
 FORMS = Path(__file__).parents[1] / "dumps/mlir_forms"
 KNOWN = ("func", "arith", "math", "tensor", "linalg", "scf", "tosa", "stablehlo")
 MODEL = """
@@ -86,3 +88,27 @@ def test_no_op_is_dropped_or_invented(phase):
         module = ir.Module.parse(text)
         module.operation.walk(count)
     assert Counter(op.kind for op in load(text).ops) == +counts
+
+
+@pytest.mark.parametrize("name", ["scalar", "tensor", "tosa", "stablehlo"])
+def test_another_form_is_no_difference(name):
+    text = (FORMS / f"{name}.mlir").read_text()
+    for flags in ([], ["--mlir-print-op-generic", "--mlir-print-debuginfo"]):
+        assert logicmatch.diff(text, run("iree-opt", text, *flags).stdout).changes == []
+
+
+@pytest.mark.parametrize("phase", ["flow", "stream", "vm"])
+def test_doubled_weights_are_a_difference(phase):
+    def compiled(scale):
+        weights = [[scale * (row + column / 8) for column in range(8)] for row in range(8)]
+        model = MODEL.replace(
+            "  %0 =", f"  %k = stablehlo.constant dense<{weights}> : tensor<8x8xf32>\n  %0 ="
+        )
+        flags = [flag.replace("=vm", f"={phase}") for flag in TO_VM]
+        return run("iree-compile", model.replace("%x, %w,", "%x, %k,"), *flags).stdout
+
+    once = compiled(1)
+    assert (bool(logicmatch.diff(once, once)), bool(logicmatch.diff(once, compiled(2)).changes)) == (
+        False,
+        True,
+    )

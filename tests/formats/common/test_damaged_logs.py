@@ -92,3 +92,9 @@ def test_a_stray_line_of_code_is_no_title(name):
 )
 def test_a_call_that_leads_nowhere_gets_a_warning(text):
     assert "calls `gone` but does not hold it" in load(text).warnings[0]
+
+
+def test_a_relax_module_that_ends_before_its_public_function_may_be_cut():
+    text = TEXTS["relax"]
+    assert "only private functions" in load(text[: text.rindex("    @R.function\n")]).may_be_cut
+    assert load(text).may_be_cut is None

@@ -159,3 +159,8 @@ def test_it_can_be_matched(format, pattern):
 )
 def test_a_condition_reads_the_details(format, pattern):
     assert run("query", pattern, "-", "-c", stdin=TEXTS[format]).out == "1\n"
+
+
+def test_the_keywords_that_pass_variables_are_compared():
+    text = "@R.function\ndef main(x, a, b):\n    y = R.clip(x, min=a, max=b)\n    return y\n"
+    assert logicmatch.diff(text, text.replace("min=a, max=b", "max=a, min=b")).changes

@@ -86,6 +86,10 @@ def test_a_log_that_ends_at_a_title_says_so():
     assert "cut short" in str(load(banner("A") + module() + banner("B")).faults[1])
 
 
+def test_a_log_that_ends_in_the_next_modules_aliases_says_so():
+    assert "cut short" in str(load(module() + "#map = affine_map<(d0) -> (d0)>\n").faults[1])
+
+
 def test_calls_that_lead_nowhere_get_a_warning():
     caller = function(line="%0 = call @g(%a) : (f32) -> f32")
     assert "calls `g` but does not hold it" in load(module(caller)).may_be_cut

@@ -42,8 +42,8 @@ class Log:
         self._follows_op, self._may_be_headless, self._open_braces = False, True, 0
         for section in sections(source.text):
             self._read_section(section)
-        if self.modules.is_announced:
-            self.modules.cut_short(source.cut_short("a pass's dump, just after its title"))
+        if self.modules.is_due():
+            self.modules.cut_short(source.cut_short("the lines that open a module"))
 
     def _read_section(self, section: Section) -> None:
         cursor = self.reader.cursor = Cursor(section.text, section.line)

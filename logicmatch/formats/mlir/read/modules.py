@@ -75,6 +75,10 @@ class Modules(list[Module]):
         self.forget_preamble()
         return self[-1]
 
+    def is_due(self) -> bool:
+        """Whether a pass's title, or aliases after the last module, say that another follows."""
+        return self.is_announced or (self._has_aliases and bool(self))
+
     def cut_short(self, fault: DumpError) -> None:
         """Adds the module that was announced, and is missing."""
         self.start(self._line).fault = fault

@@ -57,6 +57,12 @@ def read(source: Source, make_reader: MakeReader | None = None) -> Graph:
         lambda: source.error("there is no Relax function in this dump", max(reader.lines.last, 1)),
     )
     reader.repeats.place_bodies()
+    last = [function for function in graph.functions if function.module == log.module]
+    if reader.ends_in_module and last and all(function.attributes.get("private") for function in last):
+        graph.may_be_cut = (
+            "the last module has only private functions, so it may be cut short. Print it again"
+        )
+        graph.warnings.append(graph.may_be_cut)
     if _ENTRY_IN_ATTRIBUTE.search(source.text):
         add_entries(graph, reader.saved)
     return graph
@@ -83,6 +89,7 @@ class _Reader:
         self.repeats = Repeats(self.lines)
         self._kernels: dict[str, list[str]] = {}  # the lines of each one's body, by its signature
         self.saved: dict[tuple[int, str], Saved] = {}  # the metadata's tensors, by module
+        self.ends_in_module = False
         self._has_packed_calls = _PACKED_CALL.search(source.text) is not None
         self._log = Log(source)
         self._tuples = Tuples("{}[{}]", len(source.text))
@@ -238,6 +245,7 @@ class _Reader:
         # Kernels are printed first, and nothing marks their end: only the imports tell that more was due.
         if self._member_indent < 0 or (self._imports_relax and not has_relax):
             raise Fault("the module ends before its Relax functions")
+        self.ends_in_module = lines.number >= lines.last
         for name, line in module.first_uses.items():
             if name not in members:
                 raise lines.source.error(f"the module has no function `{name}`; it may be cut short", line)

@@ -14,7 +14,7 @@ from logicmatch.formats.tvm.read.lines import Fault
 from logicmatch.formats.tvm.relax.read.syntax import Node, Parser, tensor_call, tokenize
 from logicmatch.formats.tvm.tuples import VOID, Stated, TupleType
 from logicmatch.ir import dims
-from logicmatch.ir.parts import NO_ATTRIBUTES, UNKNOWN_TYPE, Attribute, Type
+from logicmatch.ir.parts import NO_ATTRIBUTES, SYNTAX, UNKNOWN_TYPE, Attribute, Type
 from logicmatch.ir.tensors import Scalar
 
 _INTEGER = re.compile(r"-?[0-9]{1,100}")
@@ -79,6 +79,7 @@ def split_arguments(nodes: tuple[Node, ...]) -> Arguments:
     operands: list[Node] = []
     attributes: dict[str, Attribute] = {}
     stated: Stated = UNKNOWN_TYPE
+    passing: list[str] = []
     for node in nodes:
         if node.kind != "keyword":
             operands.append(node)
@@ -90,11 +91,14 @@ def split_arguments(nodes: tuple[Node, ...]) -> Arguments:
             stated = type_of(listed[0]) if is_single else TupleType(tuple(map(type_of, listed)))
         elif value.kind == "word" and value.text != "None" and number(value.text) is None:
             operands.append(value)  # a variable is used, even when a keyword passes it
+            passing.append(f"{key}=%")
         else:
             meant = attribute(value)
             attributes[key] = (
                 dtype_named(meant) if key.endswith("dtype") and isinstance(meant, str) else meant
             )
+    if passing[1:]:  # their order does not say which is which
+        attributes[SYNTAX] = ", ".join(passing)
     return Arguments(tuple(operands), attributes or NO_ATTRIBUTES, stated)
 
 
