@@ -95,6 +95,6 @@ def test_a_call_that_leads_nowhere_gets_a_warning(text):
 
 
 def test_a_relax_module_that_ends_before_its_public_function_may_be_cut():
-    text = TEXTS["relax"]
-    assert "only private functions" in load(text[: text.rindex("    @R.function\n")]).may_be_cut
+    text = (DUMPS / "relax_control_flow.py.txt").read_text()
+    assert "only private functions" in load("".join(text.splitlines(keepends=True)[:15])).may_be_cut
     assert load(text).may_be_cut is None

@@ -38,7 +38,7 @@ def read(source: Source) -> Graph:
             modules[number].fault = fault
         graph = _graph(modules, source)
         shape_dialect.apply(graph, source)
-    if len(modules) == 1 and graph.faults:
+    if len(graph.faults) == len(modules):
         raise graph.faults[0]
     if absent := _absent_callees(log, graph):
         note_missing(graph, absent)
