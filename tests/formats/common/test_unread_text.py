@@ -164,3 +164,12 @@ def test_a_condition_reads_the_details(format, pattern):
 def test_the_keywords_that_pass_variables_are_compared():
     text = "@R.function\ndef main(x, a, b):\n    y = R.clip(x, min=a, max=b)\n    return y\n"
     assert logicmatch.diff(text, text.replace("min=a, max=b", "max=a, min=b")).changes
+
+
+@pytest.mark.parametrize("second", ["dense<[1.0, 2.0]>", "dense<[3.0, 4.0]>"])
+def test_two_globals_do_not_stand_for_each_other(second):
+    text = (
+        f"util.global mutable @a = dense<[1.0, 2.0]> : T\nutil.global mutable @b = {second} : T\n"
+        "util.func @f(%x: T) -> T {\nutil.global.store %x, @a : T\n%0 = util.global.load @b : T\nutil.return %0 : T\n}"
+    ).replace("T", "tensor<2xf32>")
+    assert logicmatch.diff(text, text.replace("load @b", "load @a")).changes
