@@ -123,7 +123,7 @@ def finish(
 ) -> None:
     for warning in [
         *outcome.warnings,
-        *(hint for p in patterns for hint in hints.about_op_names(p, outcome.original)),
+        *(hint for p in patterns for hint in hints.cautions(p, outcome.original)),
     ]:
         terminal.warn(warning)
     if outcome.applied and output and not dry_run:

@@ -15,6 +15,7 @@ from logicmatch.formats.writing import offered
 from logicmatch.ir.graph import Graph
 from logicmatch.ir.parts import Attribute
 from logicmatch.patterns.model import Pattern
+from logicmatch.querying import names
 from logicmatch.querying.matching import Check, Patterns, as_patterns
 from logicmatch.transform import drafts
 from logicmatch.transform.comparison import Comparison, DivergenceError, judge_for
@@ -41,6 +42,7 @@ def partition(
     With `compare`, the model is run before and after, and a DivergenceError is raised if they differ.
     """
     rules = as_patterns(patterns)
+    names.require(rules, graph)
 
     def lift(current: Graph, can_infer: bool) -> Outcome:
         job = Pass(current, as_facts, can_infer and not check)
@@ -69,6 +71,7 @@ def rewrite(
     `frozen` takes an input's default for a constant. `compare` is as in `partition`.
     """
     rules = as_patterns(patterns)
+    names.require(rules, graph)
     for rule in () if build else rules:
         drafts.check_replacements(rule)
     can_be_fed = offered(graph.format, "can_be_fed")

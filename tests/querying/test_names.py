@@ -121,6 +121,13 @@ def test_a_custom_op_can_be_vouched_for():
     assert run("query", 'op("MyKernel", custom=True)(x, mode=1)', "-", stdin=ONNX) == (1, "", "")
 
 
+def test_a_misspelt_rule_is_refused_though_another_would_fire():
+    rules = "def good():\n    y = Relu(x)\n    replace(y, Abs(x))\n"
+    graph = logicmatch.load(ONNX)
+    with pytest.raises(PatternError, match="Tanhh"):
+        logicmatch.rewrite(rules + rules.replace("good", "bad").replace("Relu", "Tanhh"), graph)
+
+
 def test_a_name_is_right_if_any_dump_can_have_it(tmp_path):
     (tmp_path / "a.onnxtxt").write_text(onnx_text("x", "y", "y = MyKernel(x)"))
     (tmp_path / "b.onnxtxt").write_text(ONNX)

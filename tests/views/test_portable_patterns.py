@@ -247,7 +247,7 @@ def test_an_inlined_calls_result_keeps_its_name():
 
 
 def test_facts_that_state_no_calls_say_so(tmp_path):
-    facts = run("facts", "-", stdin=CALLS).out.replace("logicmatch_facts(2)", "logicmatch_facts(1)")
+    facts = run("facts", "-", stdin=CALLS).out.replace("logicmatch_facts(3)", "logicmatch_facts(1)")
     assert run("query", "stablehlo.add(a, b)", "-", stdin=facts)[::2] == (0, "")
     status, _, err = run("query", "stablehlo.add(a, b)", "-", "--inline", stdin=facts)
     assert (status, "version 1" in err) == (2, True)
