@@ -80,6 +80,8 @@ def scan(graph: Graph, *, only: str | Collection[str] = (), catalogue: Patterns 
     """
     from logicmatch.dumps.passes.last_states import holds_states, last_states
     from logicmatch.meaning.coverage import about_the_dump
+    from logicmatch.querying import hints
+    from logicmatch.querying.undecided import undecided
     from logicmatch.scanning import job
 
     require_graph(graph)
@@ -91,6 +93,10 @@ def scan(graph: Graph, *, only: str | Collection[str] = (), catalogue: Patterns 
         if state:
             warn(f"{graph.file} is a log, so only its last state is scanned: {state}", *one.warnings)
         found += job.scan(one, only=only, catalogue=own)
+        for pattern in own:
+            warn(*hints.cautions(pattern, one))
+            if places := undecided(pattern, one):
+                warn(f"`{pattern.name}`: {places.warning()}")
         if blind := about_the_dump(one):
             warn(f"{graph.file}: there may be more: {blind}")
     return found
