@@ -40,7 +40,8 @@
 
 %%% The tables of an IR's file
 
-% alias(Kind, Other): a kind has the rows of another. signature(Kind, (Index, Name; ...)): operands, by the schema's names.
+% alias(Kind, Other): a kind has the rows of another.
+% signature(Kind, (Index, Name; ...)): operands, by the schema's names.
 #defined alias/2. #defined signature/2. #defined spells/2. #defined means/2.
 
 % renames(Kind, Source, Key): a setting is this attribute of its nodes. A Source is in(Index) or "name".

@@ -280,7 +280,8 @@ says(Op, even, 1) :-
 onnx_picks(Op, Index, 0) :- is(Op, "Gather"), given(Op, in(1), Index), reads(Op, 1, Value), value_rank(Value, 0).
 onnx_picks(Op, Index, 1) :- is(Op, "Gather"), given(Op, in(1), (Index,)).
 means(Op, slice) :- onnx_picks(Op, _, _).
-says(Op, cut, (Axis, Index, Index + 1, 1)) :- onnx_picks(Op, Index, _), given(Op, "axis", Axis), Index != -1, Index < ().
+says(Op, cut, (Axis, Index, Index + 1, 1)) :-
+    onnx_picks(Op, Index, _), given(Op, "axis", Axis), Index != -1, Index < ().
 says(Op, cut, (Axis, -1, end, 1)) :- onnx_picks(Op, -1, _), given(Op, "axis", Axis).
 says(Op, drops, (Axis,)) :- onnx_picks(Op, _, 0), given(Op, "axis", Axis).
 accounts(Op, (in(1); "axis")) :- onnx_picks(Op, _, _).
