@@ -250,9 +250,10 @@ def _attention(q, k, v, mask, scale, fill, softcap, is_causal, heads, **flags):
     return _heads_together(y) if heads else y
 
 
-def _rope(x, cos, sin, interleaved, half_width, heads, rotary_width, **flags):
+def _rope(x, cos, sin, interleaved, half_width, heads, rotary_width, axis, **flags):
     _require_off(flags)
     assert half_width
+    assert axis == -1
     y = (_heads_apart(x, heads) if heads else x).copy()
     width = rotary_width or y.shape[-1]
     first, second = (
