@@ -43,13 +43,13 @@ scores_from(Value, Product) :- scored(Value, Origin, Other, How), scores_from(Or
 
 %%% From the softmax to the second product
 
-% weighs(Value, Softmax): the value is its probabilities, which may have been masked, scaled or cut since.
+% weighs(Value, Softmax): the value is its probabilities, which may have been masked, scaled, cut or dropped since.
 weighs(Result, Id) :- normalised(Id, Result, Origin), has_scores(Origin).
 reweighed(Value, Origin, Other) :- weighs(Origin, Id), times(Value, Origin, Other).
 reweighed(Value, Origin, Other) :- weighs(Origin, Id), ratio(Value, Origin, Other).
 reweighed(Value, Origin, Other) :- weighs(Origin, Id), choice(Value, Mask, Left, Right), (Origin, Other) = (Left, Right; Right, Left).
 reweighed(Value, Origin, none) :- weighs(Origin, Id), clipped(Value, Origin, _, _).
-reweighed(Value, Origin, none) :- weighs(Origin, Id), unary(Value, slice, Origin).
+reweighed(Value, Origin, none) :- weighs(Origin, Id), unary(Value, (slice; dropout), Origin).
 weighs(Value, Id) :- reweighed(Value, Origin, Other), weighs(Origin, Id).
 
 attention(attention(Result, Softmax), Result, Softmax, Product, Weights, Values) :-

@@ -138,6 +138,7 @@ first_mask(Value) :- masks(Value, _), scored(Value, Origin, _, _), not is_masked
 % A choice of 0 that is worked out from the scores only guards the rows that are wholly masked.
 guards_rows(Id, Value) :- on_way(Id, Value), node(Value, where, Condition, Zero, _), zero(Zero), between(Id, Condition).
 reported(Id, reweighted, 1) :- on_way(Id, Value), reweighed(Value, _, _), not guards_rows(Id, Value).
+reported(Id, dropout, none) :- on_way(Id, Value), unary(Value, dropout, _).
 
 % The width that the default scale goes by.
 score_axis(Product, Side, Shape, Axis) :-

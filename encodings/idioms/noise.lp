@@ -15,7 +15,7 @@
 #defined stale_read/1.
 is_suspect(Value) :- unaccounted(Value, Key, Term).
 is_suspect(Value) :- stale_read(Value).
-view(Value, Operand) :- node(Value, Operation, Operand), transparent(Operation), not is_suspect(Value).
+view(Value, Operand) :- node(Value, Operation, Operand), transparent(Operation), not is_suspect(Value), not has_key_stated(Value, training).
 
 %%% Numbers
 

@@ -41,8 +41,9 @@ is_fused(linear(Core, Core)) :- plain_linear(Core).
 activated(fused(Value), Idiom, Value, Origin) :- unary(Value, Idiom, Origin), Idiom = (gelu; silu).
 activated(Id, Idiom, Result, Origin) :- activation(Id, Idiom, Result, Core, Origin).
 
-% Any of its values may be scaled or clipped on the way.
+% Any of its values may be scaled, clipped or dropped out on the way.
 tempering(Value, Origin) :- scaled(Value, Origin, Sign, Log).
+tempering(Value, Origin) :- unary(Value, dropout, Origin).
 tempering(Value, Origin) :- clipped(Value, Origin, Low, High).
 may_temper(Result) :- activated(Id, Idiom, Result, Origin).
 may_temper(Value) :- gating(Value, _, _).

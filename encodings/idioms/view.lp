@@ -39,11 +39,12 @@ view_is_read(Value) :- view_chosen(Value, Name).
 
 view_is_named(Value) :- view_names(Operation), node(Value, Operation, Operand).
 view_is_named(Value) :- view_own(Value).
+view_names_its_operation(Value) :- view_names(Operation), has_operation(Value, Operation).
 view_always_hidden(Value, Operand) :- is_inner(Value), view(Value, Operand), not view_is_named(Value).
 view_hidden(literal, Value, Operand) :- view_has(literal), view_always_hidden(Value, Operand).
 view_hidden(normal, Value, Operand) :- view_always_hidden(Value, Operand).
 view_hidden(normal, Value, Operand) :- view_joins, passes(Value, Operand), not view_is_named(Value).
-view_hidden(normal, Value, Operand) :- not view_joins, passes(Value, Operand), not view(Value, Operand), not view_own(Value).
+view_hidden(normal, Value, Operand) :- not view_joins, passes(Value, Operand), not view(Value, Operand), not view_own(Value), not view_names_its_operation(Value).
 view_hidden(normal, Value, Operand) :- not view_joins, node(Value, (identity; dropout), Operand), view(Value, Operand), not view_is_named(Value).
 view_is_hidden(View, Value) :- view_hidden(View, Value, Operand).
 view_stands_for(View, Value, Operand) :- view_hidden(View, Value, Operand), not view_is_hidden(View, Operand).
@@ -54,7 +55,7 @@ view_has(normal).
 view_has(literal) :- view_literal.
 view_has(literal) :- view_names(Operation), has_operation(Value, Operation), view_is_lost(Value, Operation), not view_idioms_only.
 view_is_lost(Value, Operation) :- view_names(Operation), has_operation(Value, Operation), view_is_read(Value), not view_chosen(Value, Operation).
-view_is_lost(Value, Operation) :- view_names(Operation), has_operation(Value, Operation), passes(Value, Operand), not view(Value, Operand).
+view_is_lost(Value, Operation) :- view_names(Operation), has_operation(Value, Operation), view_is_hidden(normal, Value).
 view_is_lost(Value, Idiom) :- view_names(Idiom), idiom_name(Idiom), has_operation(Value, Idiom), not instance_at(Value, Idiom, _, _).
 
 %%% Ops of nodes
@@ -137,4 +138,7 @@ view_input(View, Value, Input, none) :- view_op(View, Value, Kind), view_axes_of
 % In the normal view one number is a scalar, whatever shape the IR gives it. An untrained weight keeps its shape.
 view_value(View, Operand) :- view_operand(View, Value, Index, Operand).
 view_value(View, Value) :- view_op(View, Value, Kind), view_whole.
-view_number(View, Value, Shaped) :- view_value(View, Value), is_number(Value), View = normal, Shaped = #count { 1 : is_vector(Value) }.
+view_number(normal, Value, Shaped) :- view_value(normal, Value), is_number(Value), Shaped = #count { 1 : is_vector(Value) }.
+
+% So is the 1 of x * 1, which only the literal view may hold.
+view_number(literal, Number, 0) :- view_operand(literal, Value, Index, Number), neutral(Value, _), is_plain_number(Number), not numeral(Number, _).

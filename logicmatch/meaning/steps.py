@@ -25,7 +25,6 @@ class Effect(Enum):
     LAYOUT = "a layout"
     CAST = "a cast"
     GUARD = "a guard against NaN"
-    DROPOUT = "a dropout"
     QUANTISATION = "a quantisation's scale"
     UNKNOWN = "a step whose types the dump does not state"
 
@@ -50,8 +49,6 @@ class Steps:
                 if before == after
                 else Effect.CAST
             )
-        if operation == "dropout" and self.attribute(value, "training"):
-            return Effect.DROPOUT
         if operation in ("identity", "dropout"):
             return Effect.NOTHING
         if operation == "transpose":

@@ -10,12 +10,12 @@ import clingo
 import pytest
 from random_cases import random_choices, random_graph, random_mixed_condition, random_pattern
 
-from logicmatch import PatternError, find, load, parse_pattern
+from logicmatch import PatternError, load, parse_pattern
 from logicmatch.compiler.planning import compile_pattern
 from logicmatch.facts.of_graph import facts_text
 from logicmatch.querying import query
 from logicmatch.querying.encoding import encode
-from logicmatch.querying.matching import Options, Query, find_with
+from logicmatch.querying.matching import Options, Query, find, find_with
 from logicmatch.querying.undecided import undecided
 
 # More seeds make a longer hunt: LOGICMATCH_SEEDS=200 pytest tests/querying/test_against_brute_force.py

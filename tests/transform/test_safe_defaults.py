@@ -201,7 +201,7 @@ def test_onnxruntimes_own_ops_in_the_default_domain():
 
 
 def test_an_attribute_that_the_new_op_lacks():
-    graph = onnx_graph("float[1,1,3] x, float[1,1,1] w", "float[1,1,3] y", "y = Conv(x, w)")
+    graph = onnx_graph("float[1,2,3] x, float[2,1,1] w", "float[1,2,3] y", "y = Conv<group = 2>(x, w)")
     with pytest.raises(LogicmatchError, match="`Conv` has no attribute"):
         rewrite("y = ml.conv(x, w, **a); replace(y, Conv(x, w, **a))", graph)
 
