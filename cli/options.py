@@ -11,7 +11,7 @@ import click
 
 from logicmatch.base import files
 from logicmatch.base.errors import PatternError
-from logicmatch.dumps.loading import Reading
+from logicmatch.dumps.loading import LoadOptions
 from logicmatch.dumps.loading import standard_input as standard_input
 from logicmatch.formats.table import NAMES
 from logicmatch.ir.graph import Graph
@@ -56,7 +56,9 @@ def dump_options(command: Command) -> Command:
         program: str | None,
         **rest: Any,
     ) -> None:
-        command(reading=Reading(format, ties, nonzero, infer, inline, pass_, before, program), **rest)
+        command(
+            load_options=LoadOptions(format, ties, nonzero, infer, inline, pass_, before, program), **rest
+        )
 
     return gathered
 
@@ -92,9 +94,9 @@ def worker_options(command: Command) -> Command:
     return jobs(scheduler(timeout(command)))
 
 
-def load_dump(path: str, reading: Reading, partial: bool = False) -> Graph:
+def load_dump(path: str, load_options: LoadOptions, partial: bool = False) -> Graph:
     """With `partial`, a log's unreadable modules are named, and the command goes on, to exit 2 in the end."""
-    graph = reading.load(standard_input() if path == "-" else path, partial)
+    graph = load_options.load(standard_input() if path == "-" else path, partial)
     for fault in graph.faults.values():
         terminal.error(str(fault))
         click.get_current_context().meta[FAILED] = True

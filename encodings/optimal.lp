@@ -1,6 +1,6 @@
 % --optimal: the matches that together cover the most ops.
-% Reads covers(Match, Op), and only_reads/2, edge/2 and hub/2 as selection.lp describes them.
-#defined only_reads/2. #defined edge/2. #defined hub/2.
+% Reads covers(Match, Op), and only_reads/2, edge/2 and supernode/2 as selection.lp describes them.
+#defined only_reads/2. #defined edge/2. #defined supernode/2.
 
 { taken(Match) } :- covers(Match, _).
 
@@ -10,10 +10,10 @@ changed(Op) :- covers(_, Op), not is_shared(Op).
 changed(Op) :- is_shared(Op), taken(Match), covers(Match, Op), not only_reads(Match, Op).
 :- changed(Op), #count { Match : taken(Match), covers(Match, Op) } > 1.
 
-% The graph stays acyclic with the hubs of all the taken matches in it.
-is_hub(Node) :- hub(Node, _).
-#edge (Node, Next) : edge(Node, Next), not is_hub(Node).
-#edge (Node, Next) : edge(Node, Next), hub(Node, Match), taken(Match).
+% The graph stays acyclic with the supernodes of all the taken matches in it.
+is_supernode(Node) :- supernode(Node, _).
+#edge (Node, Next) : edge(Node, Next), not is_supernode(Node).
+#edge (Node, Next) : edge(Node, Next), supernode(Node, Match), taken(Match).
 
 % First, leave the fewest ops uncovered.
 covered(Op) :- taken(Match), covers(Match, Op).

@@ -1,6 +1,6 @@
 % Which matches partition and rewrite take. Matches are numbered larger first, then in order.
 #defined follows/3. #defined only_reads/2.
-#defined reads/2. #defined writes/2. #defined covers/2. #defined extent/3. #defined edge/2. #defined hub/2.
+#defined reads/2. #defined writes/2. #defined covers/2. #defined extent/3. #defined edge/2. #defined supernode/2.
 
 %%% Overlaps. follows(Match, Op, Earlier): Earlier is the last match before this one that covers Op.
 %%% only_reads(Match, Op): the match leaves Op as it is. Passing the news down the line keeps this linear.
@@ -26,17 +26,18 @@ crosses_write(Match, Op) :-
 
 skipped(Match) :- crosses_write(Match, _).
 
-%%% Cycles. edge/2 says what comes before what. hub(Node, Match) is a node that exists
+%%% Cycles. edge/2 says what comes before what. supernode(Node, Match) is a node that exists
 %%% only if the match is taken: what the match needs leads to it, and it leads to what the match makes.
 
-is_hub(Node) :- hub(Node, _).
+is_supernode(Node) :- supernode(Node, _).
 
-% Walk on from a match's hub: through ordinary nodes, its own hubs, and those of earlier matches taken.
-reaches(Hub, Node) :- hub(Hub, _), edge(Hub, Node).
-reaches(Hub, Next) :- reaches(Hub, Node), edge(Node, Next), not is_hub(Node).
-reaches(Hub, Next) :- reaches(Hub, Node), edge(Node, Next), hub(Hub, Match), hub(Node, Match).
-reaches(Hub, Next) :-
-    reaches(Hub, Node), edge(Node, Next), hub(Hub, Match), hub(Node, Earlier),
+% Walk on from a match's supernode: through ordinary nodes, its own supernodes, and those of earlier matches taken.
+reaches(Supernode, Node) :- supernode(Supernode, _), edge(Supernode, Node).
+reaches(Supernode, Next) :- reaches(Supernode, Node), edge(Node, Next), not is_supernode(Node).
+reaches(Supernode, Next) :-
+    reaches(Supernode, Node), edge(Node, Next), supernode(Supernode, Match), supernode(Node, Match).
+reaches(Supernode, Next) :-
+    reaches(Supernode, Node), edge(Node, Next), supernode(Supernode, Match), supernode(Node, Earlier),
     Earlier < Match, not skipped(Earlier).
 
-skipped(Match) :- hub(Hub, Match), reaches(Hub, Hub).
+skipped(Match) :- supernode(Supernode, Match), reaches(Supernode, Supernode).

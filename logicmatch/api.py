@@ -86,7 +86,7 @@ def scan(graph: Graph, *, only: str | Collection[str] = (), catalogue: Patterns 
 
     require_graph(graph)
     own, found = _patterns(catalogue), list["Instance"]()
-    reading = loading.Reading(graph.format, **graph.reading)
+    reading = loading.LoadOptions(graph.format, **graph.reading)
     for one, state in last_states(graph.source, reading) if holds_states(graph) else [(graph, "")]:
         if isinstance(one, DumpError):
             raise one
@@ -118,7 +118,7 @@ def passes(
     from logicmatch.comparing.history import history
 
     stated = (tuple([words] if isinstance(words, str) else words) for words in (ties, nonzero))
-    reading = loading.Reading(format, next(stated), next(stated), infer, inline, program=program)
+    reading = loading.LoadOptions(format, next(stated), next(stated), infer, inline, program=program)
     rows, found = history(log, _patterns(patterns), reading, engine)
     warn(*found, *(str(row.fault) for row in rows if row.fault))
     return rows

@@ -8,13 +8,13 @@ from typing import NamedTuple
 
 from logicmatch.base.errors import LogicmatchError, NotADumpError
 from logicmatch.dumps.folders import DumpPath
-from logicmatch.dumps.loading import Reading
+from logicmatch.dumps.loading import LoadOptions
 from logicmatch.formats.common.source import Source
 from logicmatch.ir.graph import Graph
 from logicmatch.patterns.model import Pattern
 from logicmatch.querying.match import Match
 from logicmatch.querying.matching import Options
-from logicmatch.querying.names import Unknowns, unknown_names
+from logicmatch.querying.names import UnknownNames, unknown_names
 from logicmatch.querying.records import match_record
 from logicmatch.querying.searching import search
 
@@ -31,7 +31,7 @@ class Answer(NamedTuple):
     error: str | None = None
     is_dump: bool = True
     faults: Sequence[str] = ()  # the modules of a log that could not be read
-    unknown: Unknowns | None = None  # the patterns' names that it cannot have, if it was read
+    unknown: UnknownNames | None = None  # the patterns' names that it cannot have, if it was read
 
 
 class Question(NamedTuple):
@@ -39,7 +39,7 @@ class Question(NamedTuple):
 
     patterns: list[Pattern]
     rules: tuple[str, str] | None
-    reading: Reading
+    load_options: LoadOptions
     options: Options
     style: str  # text, json or count
     paint: Paint
@@ -49,7 +49,7 @@ class Question(NamedTuple):
         """The matches are found as they are read, which may raise."""
         name = dump.name
         try:
-            graph = self.reading.load(dump, partial=True)
+            graph = self.load_options.load(dump, partial=True)
         except NotADumpError as fault:
             optional = isinstance(dump, DumpPath) and dump.if_a_dump
             return Answer(name, is_dump=False) if optional else Answer(name, error=str(fault))

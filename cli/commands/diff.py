@@ -11,7 +11,7 @@ import click
 from logicmatch.base import files
 from logicmatch.comparing.changes import Change, Difference
 from logicmatch.comparing.job import around_pass, diff
-from logicmatch.dumps.loading import Reading
+from logicmatch.dumps.loading import LoadOptions
 from logicmatch.ir.graph import Graph
 
 from .. import options
@@ -29,7 +29,7 @@ _ONE_LINE = 100
 @click.option("--picture", metavar="FILE", help="Also draw the changes, to a .dot or .svg file.")
 @options.dump_options
 def command(
-    dumps: tuple[str, ...], as_json: bool, no_weights: bool, picture: str | None, reading: Reading
+    dumps: tuple[str, ...], as_json: bool, no_weights: bool, picture: str | None, load_options: LoadOptions
 ) -> None:
     """Tell what changed, whatever the names and the order of ops.
 
@@ -42,9 +42,9 @@ def command(
     if picture:
         files.check_output(picture, files.PICTURE)
     if len(dumps) == 1:
-        old, new = around_pass(options.standard_input() if dumps[0] == "-" else dumps[0], reading)
+        old, new = around_pass(options.standard_input() if dumps[0] == "-" else dumps[0], load_options)
     else:
-        old, new = (options.load_dump(dump, reading) for dump in dumps)
+        old, new = (options.load_dump(dump, load_options) for dump in dumps)
     difference = diff(old, new, weights=not no_weights)
     if picture:
         from logicmatch.comparing.drawing import draw_difference

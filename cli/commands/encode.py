@@ -7,7 +7,7 @@ from collections.abc import Callable
 import click
 
 from logicmatch.base.errors import LogicmatchError
-from logicmatch.dumps.loading import Reading
+from logicmatch.dumps.loading import LoadOptions
 from logicmatch.engines.interface import EngineName
 from logicmatch.facts import library
 from logicmatch.patterns.model import Pattern
@@ -38,7 +38,7 @@ def command(
     read_patterns: Callable[[str], list[Pattern]],
     engine: EngineName,
     output: str,
-    reading: Reading,
+    load_options: LoadOptions,
 ) -> None:
     """Print the rules that a pattern becomes.
 
@@ -53,7 +53,7 @@ def command(
     elif answer_sets and engine == "datalog":
         raise click.UsageError("Datalog has no answer sets: leave out --answer-sets or --engine.")
     else:
-        patterns, graph = read_patterns(pattern), options.load_dump(dump, reading) if dump else None
+        patterns, graph = read_patterns(pattern), options.load_dump(dump, load_options) if dump else None
         text = encoding.encode(
             patterns, graph, answer_sets=answer_sets, permutations=permutations, engine=engine
         )

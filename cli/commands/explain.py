@@ -8,7 +8,7 @@ from collections.abc import Callable
 
 import click
 
-from logicmatch.dumps.loading import Reading
+from logicmatch.dumps.loading import LoadOptions
 from logicmatch.explaining.job import explain
 from logicmatch.patterns.model import Pattern
 
@@ -35,13 +35,13 @@ def command(
     limit: int | None,
     read_patterns: Callable[[str], list[Pattern]],
     picture: str | None,
-    reading: Reading,
+    load_options: LoadOptions,
 ) -> None:
     """Say why a pattern does not match.
 
     Shows the nearest misses, and what fails in each. Exits as query would.
     """
-    patterns, graph = read_patterns(pattern), options.load_dump(dump, reading, partial=True)
+    patterns, graph = read_patterns(pattern), options.load_dump(dump, load_options, partial=True)
     if picture and len(patterns) > 1:
         raise click.UsageError("--picture draws one pattern's near misses.")
     explanations = [explain(each, graph, limit=limit, misses=misses) for each in patterns]

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import click
 
-from logicmatch.dumps.loading import Reading
+from logicmatch.dumps.loading import LoadOptions
 from logicmatch.facts.of_graph import facts_text
 
 from .. import options
@@ -15,12 +15,12 @@ from .. import options
 @click.option("--portable", is_flag=True, help="Name each op by its meaning, as `ml.` patterns do.")
 @options.output_option
 @options.dump_options
-def command(dump: str, portable: bool, output: str, reading: Reading) -> None:
+def command(dump: str, portable: bool, output: str, load_options: LoadOptions) -> None:
     """Print a dump as ASP facts.
 
     The saved file is itself a dump that every command reads.
     """
-    graph = options.load_dump(dump, reading)
+    graph = options.load_dump(dump, load_options)
     if portable:
         from logicmatch.meaning.view import plain_view
 

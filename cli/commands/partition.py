@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 import click
 
-from logicmatch.dumps.loading import Reading
+from logicmatch.dumps.loading import LoadOptions
 from logicmatch.ir.parts import Attribute
 from logicmatch.patterns.model import Pattern
 from logicmatch.transform.comparison import Comparison
@@ -32,14 +32,18 @@ def command(
     dry_run: bool,
     as_json: bool,
     read_patterns: Callable[[str], list[Pattern]],
-    reading: Reading,
+    load_options: LoadOptions,
     compare: Comparison | bool,
 ) -> None:
     """Lift each match into a function.
 
     Exits 1, and writes nothing, if no match was lifted or --check finds a difference.
     """
-    patterns, tags, graph = read_patterns(pattern), dict(map(_tag, attrs)), options.load_dump(dump, reading)
+    patterns, tags, graph = (
+        read_patterns(pattern),
+        dict(map(_tag, attrs)),
+        options.load_dump(dump, load_options),
+    )
     as_facts = changing.wants_facts(output, dry_run, graph)
     outcome = partition(patterns, graph, attrs=tags, optimal=optimal, as_facts=as_facts, compare=compare)
     changing.finish(outcome, patterns, "lifted", output, dry_run, as_json)

@@ -11,7 +11,7 @@ from itertools import groupby
 import click
 
 from logicmatch.comparing.history import history
-from logicmatch.dumps.loading import Reading
+from logicmatch.dumps.loading import LoadOptions
 from logicmatch.engines.interface import EngineName
 from logicmatch.patterns.model import Pattern
 
@@ -33,7 +33,7 @@ def command(
     unfolded: bool,
     read_patterns: Callable[[str], list[Pattern]],
     engine: EngineName,
-    reading: Reading,
+    load_options: LoadOptions,
 ) -> None:
     """Follow a pattern, or the ops, from pass to pass.
 
@@ -44,7 +44,9 @@ def command(
     *pattern, log = arguments
     patterns = read_patterns(pattern[0]) if pattern else []
     gc.enable()
-    passes, warnings = history(options.standard_input() if log == "-" else log, patterns, reading, engine)
+    passes, warnings = history(
+        options.standard_input() if log == "-" else log, patterns, load_options, engine
+    )
     if as_json:
         for row in passes:
             print(json.dumps(row.record(of_ops=not patterns)))

@@ -14,7 +14,7 @@ import click
 from logicmatch.base import files
 from logicmatch.base.errors import LogicmatchError
 from logicmatch.dumps.folders import DumpPath
-from logicmatch.dumps.loading import Reading, sendable
+from logicmatch.dumps.loading import LoadOptions, sendable
 from logicmatch.dumps.passes.programs import dumps_named
 from logicmatch.engines.interface import EngineName
 from logicmatch.formats.common.source import Source
@@ -56,7 +56,7 @@ def command(
     rules: str | None,
     picture: str | None,
     engine: EngineName,
-    reading: Reading,
+    load_options: LoadOptions,
     jobs: int,
     scheduler: str | None,
     timeout: float | None,
@@ -77,13 +77,15 @@ def command(
     question = Question(
         [] if rules else read_patterns(arguments[0]),
         (rules, files.read_typed(rules)) if rules else None,
-        reading,
+        load_options,
         Options(1 if first else limit, disjoint, permutations, engine=engine, largest=largest),
         "count" if count else "json" if as_json else "text",
         terminal.paint_for(sys.stdout),
         picture,
     )
-    dumps = [options.standard_input() if dump.path == "-" else dump for dump in dumps_named(paths, reading)]
+    dumps = [
+        options.standard_input() if dump.path == "-" else dump for dump in dumps_named(paths, load_options)
+    ]
     if len(dumps) > 1:
         gc.enable()
     if picture and len(dumps) > 1:

@@ -8,7 +8,7 @@ from collections.abc import Callable
 import click
 
 from logicmatch.base import limits
-from logicmatch.dumps.loading import Reading
+from logicmatch.dumps.loading import LoadOptions
 from logicmatch.patterns.model import Pattern
 from logicmatch.transform.comparison import Comparison
 from logicmatch.transform.jobs import rewrite
@@ -41,7 +41,7 @@ def command(
     dry_run: bool,
     as_json: bool,
     read_patterns: Callable[[str], list[Pattern]],
-    reading: Reading,
+    load_options: LoadOptions,
     compare: Comparison | bool,
 ) -> None:
     """Replace each match as its pattern's replace(...) says.
@@ -51,7 +51,7 @@ def command(
     """
     if fixpoint:
         gc.enable()
-    patterns, graph = read_patterns(rules), options.load_dump(dump, reading)
+    patterns, graph = read_patterns(rules), options.load_dump(dump, load_options)
     as_facts = changing.wants_facts(output, dry_run, graph)
     outcome = rewrite(
         patterns,

@@ -14,7 +14,7 @@ import click
 
 from logicmatch.base.errors import LogicmatchError, NotADumpError
 from logicmatch.dumps.folders import DumpPath
-from logicmatch.dumps.loading import Reading, sendable
+from logicmatch.dumps.loading import LoadOptions, sendable
 from logicmatch.dumps.passes.last_states import dumps_and_logs, last_states
 from logicmatch.formats.common.source import Source
 from logicmatch.formats.table import NAMES
@@ -53,7 +53,7 @@ def command(
     only: tuple[str, ...],
     catalogue: tuple[str, ...],
     lists: bool,
-    reading: Reading,
+    load_options: LoadOptions,
     jobs: int,
     scheduler: str | None,
     timeout: float | None,
@@ -71,9 +71,9 @@ def command(
     if not paths:
         raise click.UsageError("Name at least one dump, or give --list.")
     wanted = chosen([name.strip() for names in only for name in names.split(",")], own)
-    job = _Job(wanted, own, reading, "json" if as_json else "instances" if instances else "table", paint)
+    job = _Job(wanted, own, load_options, "json" if as_json else "instances" if instances else "table", paint)
     dumps = [
-        options.standard_input() if dump.path == "-" else dump for dump in dumps_and_logs(paths, reading)
+        options.standard_input() if dump.path == "-" else dump for dump in dumps_and_logs(paths, load_options)
     ]
     if len(dumps) > 1:
         gc.enable()
@@ -97,7 +97,7 @@ class _Report(NamedTuple):
 class _Job(NamedTuple):
     wanted: set[str]
     own: list[Pattern]
-    reading: Reading
+    load_options: LoadOptions
     style: str  # table, instances or json
     paint: terminal.Paint
 
@@ -106,7 +106,7 @@ class _Job(NamedTuple):
         try:
             return [
                 self._report(graph, state) if isinstance(graph, Graph) else _Report(errors=[str(graph)])
-                for graph, state in last_states(dump, self.reading)
+                for graph, state in last_states(dump, self.load_options)
             ]
         except LogicmatchError as fault:
             is_optional = isinstance(fault, NotADumpError) and isinstance(dump, DumpPath) and dump.if_a_dump

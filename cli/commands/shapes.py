@@ -10,7 +10,7 @@ import click
 
 from logicmatch.base.errors import LogicmatchError
 from logicmatch.base.spelling import did_you_mean
-from logicmatch.dumps.loading import Reading
+from logicmatch.dumps.loading import LoadOptions
 from logicmatch.ir import dims
 from logicmatch.ir.dims import Size
 from logicmatch.ir.graph import Graph
@@ -42,18 +42,18 @@ class _Place(NamedTuple):
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object for each scope.")
 @dump_options
 def command(
-    dump: str | None, goal: str | None, function: str | None, as_json: bool, reading: Reading
+    dump: str | None, goal: str | None, function: str | None, as_json: bool, load_options: LoadOptions
 ) -> None:
     """Show the symbolic sizes of DUMP, or prove an equation between sizes.
 
     Exits 0 if proved, 1 if not, and 2 if the ties contradict each other.
     """
     sides = None if goal is None else assumptions.parse_equation(goal, "--prove")
-    graph = None if dump is None else load_dump(dump, reading)
+    graph = None if dump is None else load_dump(dump, load_options)
     if graph:
         places = _places(graph, function, sides)
-    elif sides or reading.ties:
-        scope = assumptions.stated_scope(reading.ties, reading.nonzero)
+    elif sides or load_options.ties:
+        scope = assumptions.stated_scope(load_options.ties, load_options.nonzero)
         places = [_Place(scope, assumptions.symbols_in(scope), [])]
     else:
         raise LogicmatchError("there is nothing to show", advice="Name a dump, or give --tie or --prove.")

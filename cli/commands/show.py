@@ -11,7 +11,7 @@ import click
 from logicmatch.base import spelling
 from logicmatch.comparing import notation
 from logicmatch.comparing.surroundings import Surroundings, places_called, surroundings
-from logicmatch.dumps.loading import Reading
+from logicmatch.dumps.loading import LoadOptions
 from logicmatch.ir.names import node_name
 from logicmatch.ir.parts import UNKNOWN_TYPE, Op, Value
 from logicmatch.querying.records import Record, for_json, op_record
@@ -40,13 +40,20 @@ _ATTRIBUTE_WIDTH = 80
 @options.json_option
 @options.dump_options
 def command(
-    dump: str, name: str, up: int, down: int, limit: int, as_pattern: bool, as_json: bool, reading: Reading
+    dump: str,
+    name: str,
+    up: int,
+    down: int,
+    limit: int,
+    as_pattern: bool,
+    as_json: bool,
+    load_options: LoadOptions,
 ) -> None:
     """Show the ops around a value or a node.
 
     NAME is its name in the dump, or a glob such as '*layer.0*Softmax'. Exits 1 if there is none.
     """
-    graph = options.load_dump(dump, reading, partial=True)
+    graph = options.load_dump(dump, load_options, partial=True)
     places, limit = places_called(graph, name), 1 if as_pattern else limit
     if not places:
         names = {value.name for value in graph.values}

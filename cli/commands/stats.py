@@ -12,7 +12,7 @@ import click
 
 from logicmatch.base.errors import LogicmatchError, NotADumpError
 from logicmatch.comparing import summary
-from logicmatch.dumps.loading import Reading
+from logicmatch.dumps.loading import LoadOptions
 from logicmatch.dumps.passes.programs import dumps_named
 from logicmatch.formats.table import NAMES
 from logicmatch.ir.graph import Graph
@@ -28,17 +28,17 @@ _ENDS_LISTED = 6
 @click.argument("paths", nargs=-1, required=True, metavar="DUMP...")
 @options.json_option
 @options.dump_options
-def command(paths: tuple[str, ...], as_json: bool, reading: Reading) -> None:
+def command(paths: tuple[str, ...], as_json: bool, load_options: LoadOptions) -> None:
     """Count a dump's ops, under the names that patterns use.
 
     Also gives its inputs, outputs, opsets and bytes of weights. DUMP is a file, a folder, or - for standard input.
     """
-    dumps, shown, has_failed = list(dumps_named(paths, reading)), 0, False
+    dumps, shown, has_failed = list(dumps_named(paths, load_options)), 0, False
     if len(dumps) > 1:
         gc.enable()
     for dump in dumps:
         try:
-            graph = reading.load(options.standard_input() if dump.path == "-" else dump, partial=True)
+            graph = load_options.load(options.standard_input() if dump.path == "-" else dump, partial=True)
         except LogicmatchError as fault:
             if not (dump.if_a_dump and isinstance(fault, NotADumpError)):
                 terminal.error(str(fault))

@@ -9,8 +9,8 @@ from functools import lru_cache
 import clingo
 
 from logicmatch.comparing.growing import Pairs, grouped
+from logicmatch.comparing.indexed_graph import Numbers, Side
 from logicmatch.comparing.islands import is_crossed, join_islands
-from logicmatch.comparing.sides import Numbers, Side
 from logicmatch.facts import library
 
 # Past these, a spot keeps the pairs that growth gave it.

@@ -11,10 +11,10 @@ from logicmatch.comparing.aligning import align
 from logicmatch.comparing.changes import Change, Difference, by_importance
 from logicmatch.comparing.definitions import Definitions
 from logicmatch.comparing.growing import Pairs
+from logicmatch.comparing.indexed_graph import Numbers, Side, Terms
 from logicmatch.comparing.interfaces import interfaces
 from logicmatch.comparing.occurrences import Occurrences
 from logicmatch.comparing.pairing import paired
-from logicmatch.comparing.sides import Numbers, Side, Terms
 from logicmatch.comparing.summary import op_counts
 from logicmatch.comparing.symbols import Renaming
 from logicmatch.comparing.uncompared import uncompared

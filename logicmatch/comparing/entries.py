@@ -10,9 +10,9 @@ from logicmatch.comparing.changes import Change, Occurrence
 from logicmatch.comparing.contents import IGNORED, is_weight
 from logicmatch.comparing.definitions import Definitions
 from logicmatch.comparing.growing import Pairs, grouped, only_ones
+from logicmatch.comparing.hunks import Constant, Sketch, Sketcher, contrasted
+from logicmatch.comparing.indexed_graph import Side, differing_keys
 from logicmatch.comparing.occurrences import Hunk, Restated
-from logicmatch.comparing.sides import Side, differing_keys
-from logicmatch.comparing.sketches import Constant, Sketch, Sketcher, contrasted
 from logicmatch.comparing.weights import Gap, gap, largest_of
 from logicmatch.ir.graph import Graph
 from logicmatch.ir.parts import IR_VERSION, Attribute, Definition, Op, Region, Value

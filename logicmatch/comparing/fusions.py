@@ -11,9 +11,9 @@ from logicmatch.base.errors import DumpError
 from logicmatch.comparing import notation
 from logicmatch.comparing.changes import Change, Occurrence
 from logicmatch.comparing.growing import Pairs, grouped
+from logicmatch.comparing.hunks import counted_kinds
+from logicmatch.comparing.indexed_graph import Side
 from logicmatch.comparing.occurrences import Hunk
-from logicmatch.comparing.sides import Side
-from logicmatch.comparing.sketches import counted_kinds
 from logicmatch.ir.graph import Graph
 from logicmatch.ir.parts import Op
 from logicmatch.views.inlining import inlined

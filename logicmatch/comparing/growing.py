@@ -6,7 +6,7 @@ from collections import deque
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from typing import TypeVar
 
-from logicmatch.comparing.sides import Side
+from logicmatch.comparing.indexed_graph import Side
 
 _Item = TypeVar("_Item")
 

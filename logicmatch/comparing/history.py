@@ -9,9 +9,9 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from logicmatch.base.errors import DumpError
-from logicmatch.comparing.tallies import Counts, Tallies
-from logicmatch.dumps.loading import Reading, open_log
-from logicmatch.dumps.passes.printouts import Read
+from logicmatch.comparing.counts import Counts, Tallies
+from logicmatch.dumps.loading import LoadOptions, open_log
+from logicmatch.dumps.passes.pass_dumps import Read
 from logicmatch.dumps.passes.reading import graph_of
 from logicmatch.dumps.passes.states import State, assembled
 from logicmatch.dumps.passes.timelines import Run, Timeline
@@ -72,15 +72,17 @@ class History(NamedTuple):
 
 
 def history(
-    dump: object, patterns: Sequence[Pattern], reading: Reading, engine: EngineName = "clingo"
+    dump: object, patterns: Sequence[Pattern], load_options: LoadOptions, engine: EngineName = "clingo"
 ) -> History:
-    log = open_log(dump, reading.format, reading.infer)
-    choice = reading.before if reading.pass_ is None else reading.pass_
+    log = open_log(dump, load_options.format, load_options.infer)
+    choice = load_options.before if load_options.pass_ is None else load_options.pass_
     timelines = (
-        log.programs(reading.program) if choice is None else log.programs_with(choice, reading.program)
+        log.programs(load_options.program)
+        if choice is None
+        else log.programs_with(choice, load_options.program)
     )
-    tallies = Tallies(patterns, log.read, reading, engine)
-    tallies.read_all(printout for timeline in timelines for printout in timeline.printouts)
+    tallies = Tallies(patterns, log.read, load_options, engine)
+    tallies.read_all(pass_dump for timeline in timelines for pass_dump in timeline.pass_dumps)
     found = []
     for timeline in timelines:
         rows = list(_passes(timeline, tallies, timeline.program if len(log.timelines) > 1 else ""))
@@ -88,13 +90,13 @@ def history(
             tallies.warnings += _blind_spots(timeline, rows, log.read)
         if choice is not None:
             numbers = [run.number for run in log.runs(timeline, choice)]
-            numbers = [min(numbers) - 1] if reading.pass_ is None else numbers
+            numbers = [min(numbers) - 1] if load_options.pass_ is None else numbers
             rows = [row for row in rows if row.number in numbers]
         else:
             rows = [
                 row
                 for row, run in zip(rows, timeline.runs, strict=True)
-                if not run.printout.heading.is_nested
+                if not run.pass_dump.heading.is_nested
             ]
         found += rows
     return History(found, list(dict.fromkeys(tallies.warnings)))
@@ -142,12 +144,12 @@ def _passes(timeline: Timeline, tallies: Tallies, program: str) -> Iterator[Pass
             run.title,
             counts,
             change,
-            run.printout.file,
-            run.printout.line,
+            run.pass_dump.file,
+            run.pass_dump.line,
             program,
             run.function if run.number else "",
             run.is_aside,
-            run.printout.heading.has_failed,
+            run.pass_dump.heading.has_failed,
             fault or (earlier_fault if _was_given_it(run) else None),
             _difference(since, last) or {} if not _has_revealed(run) else {},
             *(
@@ -156,7 +158,7 @@ def _passes(timeline: Timeline, tallies: Tallies, program: str) -> Iterator[Pass
                 else ()
             ),
         )
-        if not run.printout.heading.is_nested:
+        if not run.pass_dump.heading.is_nested:
             last = previous or last if counts is None else counts
 
 
@@ -175,13 +177,13 @@ def _was_given_it(run: Run) -> bool:
     """Whether the state before its end is its own "before" dump, which no other row stands for."""
     return (
         run.previous is not None
-        and run.previous.shown.printout.heading.is_before
+        and run.previous.shown.pass_dump.heading.is_before
         and run.previous is run.before
     )
 
 
 def _has_revealed(run: Run) -> bool:
-    if run.printout.heading.is_nested:
+    if run.pass_dump.heading.is_nested:
         return True
     return run.previous.reveals if run.previous else not run.follows_gap
 

@@ -6,7 +6,7 @@ from collections.abc import Callable, Hashable, Sequence
 from itertools import product
 
 from logicmatch.comparing.growing import Pairs, grouped, only_ones
-from logicmatch.comparing.sides import Side
+from logicmatch.comparing.indexed_graph import Side
 
 _REACH = 32
 

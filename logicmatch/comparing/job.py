@@ -5,7 +5,7 @@ from __future__ import annotations
 from logicmatch.base.errors import LogicmatchError
 from logicmatch.comparing.changes import Change, Difference, Occurrence
 from logicmatch.comparing.difference import structural
-from logicmatch.dumps.loading import Reading, load, open_log, prepared
+from logicmatch.dumps.loading import LoadOptions, load, open_log, prepared
 from logicmatch.ir.graph import Graph
 
 
@@ -18,7 +18,7 @@ def diff(
     Graphs of two IRs are compared by how many of each idiom and portable op they have, and are never the same.
     """
     if new is None:
-        old, new = around_pass(old, Reading(pass_=pass_))
+        old, new = around_pass(old, LoadOptions(pass_=pass_))
     first, second = (one if isinstance(one, Graph) else load(one, pass_=pass_) for one in (old, new))
     if len({first.format, second.format} - {"facts", ""}) > 1:
         return _by_meaning(first, second)
@@ -57,16 +57,19 @@ def _by_meaning(old: Graph, new: Graph) -> Difference:
     return Difference(changes, counts, [warning], meanings, [warning])
 
 
-def around_pass(dump: object, reading: Reading) -> tuple[Graph, Graph]:
+def around_pass(dump: object, load_options: LoadOptions) -> tuple[Graph, Graph]:
     """The states before and after a pass; or before one pass and after another."""
-    first = reading.pass_ if reading.before is None else reading.before
-    last = reading.before if reading.pass_ is None else reading.pass_
+    first = load_options.pass_ if load_options.before is None else load_options.before
+    last = load_options.before if load_options.pass_ is None else load_options.pass_
     if first is None or last is None:
         raise LogicmatchError(
             "there is nothing to compare this with",
             advice="Name a second dump; or, of a log, a pass with --pass. `logicmatch passes LOG` lists them.",
         )
-    log = open_log(dump, reading.format, reading.infer)
-    states = log.state(first, reading.program, is_before=True), log.state(last, reading.program)
-    old, new = (prepared(one, reading.ties, reading.nonzero, reading.infer, reading.inline) for one in states)
+    log = open_log(dump, load_options.format, load_options.infer)
+    states = log.state(first, load_options.program, is_before=True), log.state(last, load_options.program)
+    old, new = (
+        prepared(one, load_options.ties, load_options.nonzero, load_options.infer, load_options.inline)
+        for one in states
+    )
     return old, new

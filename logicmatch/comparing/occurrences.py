@@ -9,7 +9,7 @@ from typing import NamedTuple
 from logicmatch.comparing.aligning import Groups
 from logicmatch.comparing.contents import IGNORED
 from logicmatch.comparing.growing import Pairs
-from logicmatch.comparing.sides import Attributes, Side, differing_keys
+from logicmatch.comparing.indexed_graph import Attributes, Side, differing_keys
 from logicmatch.ir.parts import UNKNOWN_TYPE, Op, Type, Value
 
 

@@ -9,8 +9,8 @@ from collections import Counter, deque
 from collections.abc import Collection, Hashable, Iterable, Sequence
 
 from logicmatch.comparing.growing import Growth, Pairs, by_name, grouped, only_ones
-from logicmatch.comparing.numbering import colours, in_order, lineages
-from logicmatch.comparing.sides import Numbers, Side
+from logicmatch.comparing.indexed_graph import Numbers, Side
+from logicmatch.comparing.structural_hashes import colours, in_order, lineages
 
 _ROUNDS = 4
 

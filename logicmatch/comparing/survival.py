@@ -13,10 +13,10 @@ from dataclasses import dataclass
 from itertools import pairwise
 from typing import NamedTuple
 
+from logicmatch.ir.columnar_body import OMITTED, ColumnarBody
 from logicmatch.ir.deferred import DeferredBody
 from logicmatch.ir.graph import Graph
 from logicmatch.ir.parts import Function, Op, Region, Value
-from logicmatch.ir.sheets import OMITTED, Sheet
 
 # Printers count these out afresh in each dump.
 _NUMBERED = re.compile(r"%?(?:lv|gv)?[\d#.]*|.*#\d+")
@@ -32,7 +32,7 @@ class Site(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Skeleton:
-    """All that is kept of a function with matches: the columns of a `Sheet`.
+    """All that is kept of a function with matches: the columns of a `ColumnarBody`.
 
     The kind of an op in a region starts with its parent's, so that one which moves there counts as another.
     """
@@ -56,43 +56,43 @@ _ENDS = 256  # past so many arguments or results, some share a bit
 def skeleton(function: Function, matches: Iterable[tuple[Op, str]], graph: Graph) -> Skeleton:
     """`matches` has the last op of each, with its pattern's name."""
     body, callers = function.body, function.body.walk()
-    if isinstance(body, DeferredBody) and isinstance(sheet := body.content(), Sheet):
+    if isinstance(body, DeferredBody) and isinstance(columnar := body.content(), ColumnarBody):
         # Making each op's object would take longer than reading the dump.
-        first = next(body.ops_of(sheet.kinds[0]))
+        first = next(body.ops_of(columnar.kinds[0]))
         kinds = (kind for kind in body.kind_counts() if graph.dialect.callees(next(body.ops_of(kind))))
         callers = (op for kind in kinds for op in body.ops_of(kind))
     else:
-        first, sheet = next(body.walk()), _sheet_of(body)
-    own = sheet.kinds
-    parents = (sheet.block_of(row).parent for row in range(len(own))) if sheet.blocks[1:] else ()
+        first, columnar = next(body.walk()), _columnar_of(body)
+    own = columnar.kinds
+    parents = (columnar.block_of(row).parent for row in range(len(own))) if columnar.blocks[1:] else ()
     return Skeleton(
         tuple(kind if up < 0 else f"{own[up]}\n{kind}" for up, kind in zip(parents, own, strict=False))
         or tuple(own),
-        tuple(sheet.slots),
-        tuple(sheet.bounds),
-        tuple(sheet.blocks[0].arguments),
-        tuple((block.parent, tuple(block.outputs)) for block in sheet.blocks),
+        tuple(columnar.slots),
+        tuple(columnar.bounds),
+        tuple(columnar.blocks[0].arguments),
+        tuple((block.parent, tuple(block.outputs)) for block in columnar.blocks),
         frozenset(callee.name for op in callers for callee in graph.dialect.callees(op)),
         tuple(Site(pattern, op.id - first.id, op.name) for op, pattern in matches),
     )
 
 
-def _sheet_of(body: Region) -> Sheet:
-    sheet, numbers = Sheet(), dict[Value, int]()
+def _columnar_of(body: Region) -> ColumnarBody:
+    columnar, numbers = ColumnarBody(), dict[Value, int]()
 
     def numbered(values: Iterable[Value | None]) -> list[int]:
         return [numbers.setdefault(value, len(numbers)) for value in values if value]
 
     def add(region: Region, parent: int) -> None:
-        sheet.open(numbered(region.arguments), parent)
+        columnar.open(numbered(region.arguments), parent)
         for op in region.ops:
-            row = sheet.add_op(op.kind, numbered(op.operands), numbered(op.results))
+            row = columnar.add_op(op.kind, numbered(op.operands), numbered(op.results))
             for inner in op.regions:
                 add(inner, row)
-        sheet.close(numbered(region.outputs))
+        columnar.close(numbered(region.outputs))
 
     add(body, -1)
-    return sheet
+    return columnar
 
 
 def destroyed(old: Functions, new: Functions, is_kept: Callable[[str], bool]) -> Counter[str]:

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 
 from logicmatch.comparing.definitions import Definitions
 from logicmatch.comparing.growing import Pairs
-from logicmatch.comparing.sides import Side, Terms
+from logicmatch.comparing.indexed_graph import Side, Terms
 from logicmatch.ir.graph import Graph
 from logicmatch.ir.parts import UNREAD
 

@@ -10,8 +10,8 @@ from logicmatch.base import limits
 from logicmatch.compiler import one_model
 from logicmatch.compiler.binders import Binders
 from logicmatch.compiler.blocks import Choice, certain_labels
+from logicmatch.compiler.choices import folded_variants, ordered_variants
 from logicmatch.compiler.conditions import ConditionCompiler
-from logicmatch.compiler.folding import folded_variants, ordered_variants
 from logicmatch.compiler.goals import CallCompiler, term_of
 from logicmatch.compiler.joins import Join, OpsByKind, join_order, leads_to_keyword
 from logicmatch.compiler.plan import (

@@ -18,7 +18,7 @@ from logicmatch.ir.parts import Attribute, Op, Value, plain_attribute
 from logicmatch.patterns.model import Pattern
 from logicmatch.querying.match import Match
 from logicmatch.transform import jobs
-from logicmatch.transform.offers import quoted
+from logicmatch.transform.candidates import quoted
 from logicmatch.transform.outcome import Outcome
 from logicmatch.transform.replacing import Build
 
@@ -57,10 +57,10 @@ def rewrite_root(
     """One pass, in which `rewriter` gives what succeeds the pattern's own value."""
     refuse_lone_inputs(pattern, graph)
 
-    def successors(bound: dict[Node, Expr]) -> dict[Value, Any]:
+    def replacements(bound: dict[Node, Expr]) -> dict[Value, Any]:
         return {bound[pattern]: rewriter(bound[pattern], bound)}
 
-    return rewrite_values(lower([pattern], name), reachable([pattern]), successors, graph)
+    return rewrite_values(lower([pattern], name), reachable([pattern]), replacements, graph)
 
 
 def rewrite_values(

@@ -63,7 +63,7 @@ def rewrite_call(pattern: DFPattern, rewriter: Callable[[Expr, Any], Any], func:
 def rewrite_bindings(
     ctx: PatternContext, rewriter: Callable[[Any, Any], Mapping[Value, Any] | None], func: object
 ) -> Outcome:
-    """`rewriter(matchings, bindings)` gives the successors of some of the matched values."""
+    """`rewriter(matchings, bindings)` gives the replacements of some of the matched values."""
     from logicmatch.dpl.changing import Bindings, in_passes, rewrite_values
 
     def one_pass(graph: Graph) -> Outcome:

@@ -75,7 +75,7 @@ def prepared(graph: Graph, ties: Iterable[str], nonzero: Iterable[str], infer: b
     return graph
 
 
-class Reading(NamedTuple):
+class LoadOptions(NamedTuple):
     """The arguments of `load`, to apply to many dumps."""
 
     format: str | None = None

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from logicmatch.explaining.observations import Observer, mention, shown_label, spelled, users_text
 from logicmatch.explaining.relaxed import Relaxed, requirements
-from logicmatch.explaining.wants import LONGEST_BROKEN_PATH
+from logicmatch.explaining.requirements import LONGEST_BROKEN_PATH
 from logicmatch.facts.operations import PREFIX
 from logicmatch.ir.graph import Graph
 from logicmatch.ir.parts import Op, Value

@@ -7,7 +7,7 @@ from collections.abc import Collection
 from logicmatch.compiler.joins import anchors
 from logicmatch.compiler.plan import Plan
 from logicmatch.explaining.repeats import first_of_each_sort
-from logicmatch.explaining.wants import LONGEST_GAP
+from logicmatch.explaining.requirements import LONGEST_GAP
 from logicmatch.ir.graph import Graph
 from logicmatch.ir.parts import Op, Value
 from logicmatch.patterns.model import Call, Label, Through, labels_of

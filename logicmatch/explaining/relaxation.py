@@ -16,7 +16,7 @@ from logicmatch.compiler.shared_rules import encodings_for
 from logicmatch.engines.asp import grounding
 from logicmatch.engines.asp.ordered_answers import Answer, OrderedAnswers
 from logicmatch.explaining.relaxed import Relaxed, requirements, spent_by
-from logicmatch.explaining.wants import Optionals, facts_for
+from logicmatch.explaining.requirements import Optionals, facts_for
 from logicmatch.ir.graph import Graph
 from logicmatch.ir.parts import Op
 from logicmatch.patterns.model import Condition, Through, all_labels

@@ -9,9 +9,9 @@ from logicmatch.compiler.joins import anchors
 from logicmatch.explaining.causes import causes_of
 from logicmatch.explaining.explanation import Miss
 from logicmatch.explaining.neighbourhood import around, relaxed_slice
-from logicmatch.explaining.readings import MOST_READINGS, readings_of
 from logicmatch.explaining.relaxation import Relaxation
 from logicmatch.explaining.relaxed import Relaxed, spent_by
+from logicmatch.explaining.variants import MOST_VARIANTS_TRIED, variants_to_try
 from logicmatch.ir.graph import Graph
 from logicmatch.ir.parts import Op
 from logicmatch.patterns.model import Pattern
@@ -27,9 +27,9 @@ class MissFinder:
 
     def __init__(self, pattern: Pattern, graph: Graph, taken: Collection[Op] = ()) -> None:
         self.graph, self._taken = graph, set(taken)
-        self._readings, is_whole = readings_of(pattern, graph)
+        self._readings, is_whole = variants_to_try(pattern, graph)
         self.notes = (
-            [] if is_whole else [f"only the first {MOST_READINGS} ways to make its choices were tried."]
+            [] if is_whole else [f"only the first {MOST_VARIANTS_TRIED} ways to make its choices were tried."]
         )
         self.has_more = False  # than `nearest` gave
         self.is_anchored = any(anchors(plan.variant) for plan in self._readings)

@@ -36,7 +36,7 @@ def offered(format_name: str, name: str) -> Any:
 
     - `put_back(edit)`: the replaced results of identities that it would have to write again.
     - `too_new(graph, op)`: why a new op that names a version cannot be in this dump, if it cannot.
-    - `objection_of_calls(graph)`: tells why new ops and successors would not suit a call of their function.
+    - `objection_of_calls(graph)`: tells why new ops and replacements would not suit a call of their function.
     - `is_registered(kind)`: whether the framework itself has ops of this kind.
     - `can_be_fed(graph)`: false if an argument that is also a constant cannot be given another value.
     - `with_weights_gathered(source, location, copy, write)`: the dump, with its weights in one file.

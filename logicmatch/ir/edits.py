@@ -21,7 +21,7 @@ _SATURATING = {"float4_e2m1fn": 7, "float6_e2m3fn": 7.75, "float6_e3m2fn": 30}
 class NewOp(Op):
     """An op that a replacement adds.
 
-    Its operands are final: `Edit.successors` does not apply to them. Each result is either a value of
+    Its operands are final: `Edit.replacements` does not apply to them. Each result is either a value of
     the graph, whose op is removed and whose name and type it keeps, or a new one that the writer names.
     `carried` says which attributes were bound from the dump, as (op, key), so that a writer can copy
     them in their own spelling. `like` is an op of the match that has the same kind, if there is one.
@@ -67,7 +67,7 @@ class NewTensor(Value):
     """A constant that a replacement computes, in a dtype of its own. No op makes it.
 
     By the time a writer sees it, it has its whole `type`, its `data`, and `raw`: the elements as
-    `tensors.packed` gives them. Several new ops may read it, all of one match, and it may be a successor.
+    `tensors.packed` gives them. Several new ops may read it, all of one match, and it may be a replacement.
     """
 
     __slots__ = ("raw",)
@@ -108,8 +108,8 @@ Objection = Callable[[Lifted], str | None]
 class Edit:
     """`bodies` holds all that is left in each region that changed, in a valid order.
 
-    Wherever one of the graph's own ops reads a key of `successors`, in any region, or a region returns
-    it, its successor is meant. `removed` holds the ops that are gone, not counting the lifted ones.
+    Wherever one of the graph's own ops reads a key of `replacements`, in any region, or a region returns
+    it, its replacement is meant. `removed` holds the ops that are gone, not counting the lifted ones.
     `unused` holds the constants that no op makes, and that nothing reads any more. `heirs` gives the
     new op that takes over a removed one's control edges. `types` holds those that were found for new values.
     A writer adds to `warnings`, and to `attached` the files that its output refers to.
@@ -117,7 +117,7 @@ class Edit:
 
     graph: Graph
     bodies: dict[Region, list[Item]] = field(default_factory=dict)
-    successors: dict[Value, Value] = field(default_factory=dict)
+    replacements: dict[Value, Value] = field(default_factory=dict)
     removed: set[Op] = field(default_factory=set)
     warnings: list[str] = field(default_factory=list)
     unused: set[Value] = field(default_factory=set)
@@ -131,11 +131,11 @@ class Edit:
     def tensors(self) -> list[NewTensor]:
         """The computed constants that new ops read, or that succeed a value, each once."""
         read = (value for item in self.items() if isinstance(item, NewOp) for value in item.operands)
-        return [v for v in dict.fromkeys([*read, *self.successors.values()]) if isinstance(v, NewTensor)]
+        return [v for v in dict.fromkeys([*read, *self.replacements.values()]) if isinstance(v, NewTensor)]
 
     def rewired(self) -> set[Op]:
-        """The graph's own ops that stay, and must read a successor."""
-        return {user for value in self.successors for user in value.users} - self.removed
+        """The graph's own ops that stay, and must read a replacement."""
+        return {user for value in self.replacements for user in value.users} - self.removed
 
 
 def is_new(value: Value) -> bool:

@@ -73,7 +73,7 @@ class Value:
     """
 
     UNSTATED: ClassVar = (UNKNOWN_TYPE, False, False, None, None)
-    filler: Any  # see sheets.py
+    filler: Any  # see columnar_body.py
 
     __slots__ = (
         "filler",
@@ -170,7 +170,7 @@ class Op:
         "writes",
     )
     UNSTATED: ClassVar = (NO_ATTRIBUTES, None, None, None, (), ())
-    filler: Any  # see sheets.py
+    filler: Any  # see columnar_body.py
     region: Region
 
     def __init__(

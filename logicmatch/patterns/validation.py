@@ -20,7 +20,7 @@ from logicmatch.patterns.model import (
     mentioned,
     parts,
 )
-from logicmatch.patterns.sorts import Checker, shown
+from logicmatch.patterns.typecheck import Checker, shown
 
 
 def validated(pattern: Pattern, outer: Mapping[Label, str] | None = None) -> Pattern:

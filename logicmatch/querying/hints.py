@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from logicmatch.base import spelling
-from logicmatch.compiler.folding import folded_variants
+from logicmatch.compiler.choices import folded_variants
 from logicmatch.compiler.joins import anchors, is_connected
 from logicmatch.ir.graph import Graph
 from logicmatch.ir.names import values_called

@@ -98,9 +98,9 @@ class Match:
         found = ((op, _unnamed(call, op)) for call, op in self._calls() if call.other_attributes == label)
         return next(found, None)
 
-    def restored(self, successors: dict[Value, Value]) -> dict[Value, Value]:
+    def restored(self, replacements: dict[Value, Value]) -> dict[Value, Value]:
         """A replacement's values, with whatever the match looked through put back."""
-        return successors
+        return replacements
 
     def _by_keyword(self) -> dict[Label, Value]:
         """The attributes' labels that stand for values here, as these ops are passed those by keyword."""

@@ -38,7 +38,7 @@ class Unknown(NamedTuple):
     format: str = ""  # whose registry may have the op that was meant
 
 
-Unknowns = dict[Name, Unknown]
+UnknownNames = dict[Name, Unknown]
 
 
 def require(patterns: Sequence[Pattern], graph: Graph) -> None:
@@ -46,7 +46,7 @@ def require(patterns: Sequence[Pattern], graph: Graph) -> None:
         raise error
 
 
-def refusal(patterns: Sequence[Pattern], of_each_dump: Sequence[Unknowns]) -> PatternError | None:
+def refusal(patterns: Sequence[Pattern], of_each_dump: Sequence[UnknownNames]) -> PatternError | None:
     """The error for a name that none of the dumps can have.
 
     Patterns may be written for several formats, so another format's name is refused only if nothing can match.
@@ -62,9 +62,9 @@ def refusal(patterns: Sequence[Pattern], of_each_dump: Sequence[Unknowns]) -> Pa
     return None
 
 
-def unknown_names(patterns: Iterable[Pattern], graph: Graph) -> Unknowns:
+def unknown_names(patterns: Iterable[Pattern], graph: Graph) -> UnknownNames:
     """The names that the dump lacks, and that no dump of its format could have."""
-    found: Unknowns = {}
+    found: UnknownNames = {}
     for pattern in patterns:
         for kinds, keys, span in _calls(pattern):
             found |= dict(_unknown_portable(kinds, keys, span, graph))

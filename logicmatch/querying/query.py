@@ -26,7 +26,7 @@ from logicmatch.slicing.slicer import Slice, Slicer, unsliced
 
 if TYPE_CHECKING:
     from logicmatch.engines.oracles.oracle import Oracle
-    from logicmatch.querying.doubts import Doubts
+    from logicmatch.querying.unknowns import Unknowns
 
 Check = Callable[[Match], object]
 
@@ -45,7 +45,7 @@ class Options(NamedTuple):
     engine: EngineName = "clingo"
     largest: bool = False
     for_rewrite: bool = False  # an `ml.` pattern's matches are to be replaced
-    doubts: Doubts | None = None  # is told what the search wanted and the dump lacks
+    unknowns: Unknowns | None = None  # is told what the search wanted and the dump lacks
 
 
 def oracle_for(plans: Sequence[Plan], graph: Graph) -> Oracle | None:
@@ -82,8 +82,8 @@ class Query:
         self._decoded = Decoder(
             self._pattern, self._plans, graph, options.check, options.permutations
         ).matches
-        if options.doubts:
-            options.doubts.note(self._sliced, self._oracle)
+        if options.unknowns:
+            options.unknowns.note(self._sliced, self._oracle)
 
     def size(self, enough: int) -> int:
         """An upper bound on the rows that making every match takes. One that is at most `enough` may be rough."""
@@ -161,8 +161,8 @@ class Query:
         with collector.paused():
             wanted = FactSet(slices)
             facts = wanted.tables(self._graph)
-        if self._options.doubts:
-            self._options.doubts.note_attributes(wanted.unstated)
+        if self._options.unknowns:
+            self._options.unknowns.note_attributes(wanted.unstated)
         return facts
 
     def _all(self) -> Iterator[Match]:

@@ -7,17 +7,17 @@ from collections.abc import Callable, Iterator, Sequence
 from logicmatch.ir.graph import Graph
 from logicmatch.patterns.model import Pattern
 from logicmatch.querying import hints
-from logicmatch.querying.doubts import Doubts
 from logicmatch.querying.match import Match
 from logicmatch.querying.matching import Options, find_with
+from logicmatch.querying.unknowns import Unknowns
 
 
 def search(
     patterns: Sequence[Pattern], graph: Graph, options: Options, warn: Callable[[str], object]
 ) -> Iterator[Match]:
     """The matches. `warn` is told of undecided places and likely mistakes once they have all been read."""
-    doubts = Doubts()
-    options = options._replace(doubts=doubts)
+    unknowns = Unknowns()
+    options = options._replace(unknowns=unknowns)
     found = find_with(patterns, graph, options)  # refuses bad arguments now, not at the first match
 
     def matches_then_warnings() -> Iterator[Match]:
@@ -25,7 +25,7 @@ def search(
         for match in found:
             matches.append(match)
             yield match
-        if doubts.lacking:
+        if unknowns.lacking:
             from logicmatch.querying.undecided import undecided
 
             if places := undecided(patterns, graph, matches, options):

@@ -12,11 +12,11 @@ from logicmatch.base.errors import TooManyMatchesError
 from logicmatch.ir.graph import Graph
 from logicmatch.ir.parts import Op, Value
 from logicmatch.patterns.deciders import may_be_undecided
-from logicmatch.querying.doubts import Doubts
 from logicmatch.querying.hints import unknown_dtypes
 from logicmatch.querying.match import Match
 from logicmatch.querying.matching import Patterns, as_patterns, find_with
 from logicmatch.querying.query import Options
+from logicmatch.querying.unknowns import Unknowns
 
 _PLACES_SAMPLED = 100
 
@@ -46,10 +46,10 @@ def undecided(
     options: Options = Options(),  # noqa: B008 (immutable)
 ) -> Undecided:
     """`matches` are what `find_with` gave for these options. If they held `doubts`, a search is seldom needed."""
-    if matches is not None and options.doubts is not None and not options.doubts.lacking:
+    if matches is not None and options.unknowns is not None and not options.unknowns.lacking:
         return Undecided()
-    written, doubts = as_patterns(patterns), Doubts()
-    options = options._replace(doubts=doubts)
+    written, unknowns = as_patterns(patterns), Unknowns()
+    options = options._replace(unknowns=unknowns)
     # No fuller dump could make a match of a pattern that needs a dtype that does not exist.
     hopeless = [p for p in written if any(unknown.fatal for unknown in unknown_dtypes(p, graph))]
     reading = [
@@ -67,7 +67,7 @@ def undecided(
     gained = [match for place, match in _by_place(at_best).items() if place not in found]
     if not gained:
         return Undecided()
-    return Undecided(gained, *_explained(gained[0], doubts.lacking, graph), is_complete)
+    return Undecided(gained, *_explained(gained[0], unknowns.lacking, graph), is_complete)
 
 
 def _by_place(matches: Sequence[Match]) -> dict[Hashable, Match]:

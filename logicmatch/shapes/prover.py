@@ -151,7 +151,7 @@ class Prover:
         names = sorted(set(names), key=name_order)
         sizes = [dims.symbol(name) for name in names]
         theory = self._theory(self._groups_of(sizes))
-        likely = theory.likeness([name for name in names if name in self._groups])
+        likely = theory.line_template([name for name in names if name in self._groups])
         candidates: dict[object, list[str]] = {}
         for name, number in zip(names, self.constants(sizes), strict=True):
             candidates.setdefault(likely.get(name, name) if number is None else number, []).append(name)

@@ -110,7 +110,7 @@ class Theory:
             self.bounded |= left != right
         return rounds
 
-    def likeness(self, names: Sequence[str]) -> dict[str, object]:
+    def line_template(self, names: Sequence[str]) -> dict[str, object]:
         """A key for each symbol, shared by any that are equal and perhaps by others."""
         run = self._mostly_nonzero([Equation(Product(1, (name,)), ONE) for name in names])
         return dict.fromkeys(names) if run.impossible() else {name: run.form(name) for name in names}

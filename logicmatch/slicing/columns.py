@@ -32,7 +32,7 @@ class Columns:
         for function in graph.functions:
             self._function_starts.append(len(self.kinds))
             if isinstance(function.body, DeferredBody):
-                self._add_sheet(function.body)
+                self._add_columnar(function.body)
             else:
                 self._add_ops(list(function.body.walk()))
         self.starts, self.middles, self.ends = self._bounds[:-1:2], self._bounds[1::2], self._bounds[2::2]
@@ -46,15 +46,17 @@ class Columns:
         self.kinds += [op.kind for op in ops]
         self.regions.extend([op.region.id for op in ops])
 
-    def _add_sheet(self, body: Any) -> None:
-        placed, sheet = body.placed, body.placed.sheet
+    def _add_columnar(self, body: Any) -> None:
+        placed, columnar = body.placed, body.placed.columnar
         first_value, first_slot = placed.first_value, len(self.slots)
-        ids = [place + first_value for place in sheet.index.places] + [NONE]
-        bounds = sheet.bounds[1:]
+        ids = [place + first_value for place in columnar.index.places] + [NONE]
+        bounds = columnar.bounds[1:]
         self._bounds += array("i", [bound + first_slot for bound in bounds]) if first_slot else bounds
-        self.slots.fromlist([ids[number] for number in sheet.slots])
-        self.kinds += sheet.kinds
-        runs = [(rows.start, len(rows), block) for block, its in sheet.runs.items() for rows in its if rows]
+        self.slots.fromlist([ids[number] for number in columnar.slots])
+        self.kinds += columnar.kinds
+        runs = [
+            (rows.start, len(rows), block) for block, its in columnar.runs.items() for rows in its if rows
+        ]
         for _, length, block in sorted(runs):
             self.regions += array("i", [placed.regions[block].id]) * length
 

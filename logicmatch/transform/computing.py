@@ -25,7 +25,7 @@ from logicmatch.patterns.model import (
     needed,
 )
 from logicmatch.querying.match import Match
-from logicmatch.transform.offers import UnfitError, quoted
+from logicmatch.transform.candidates import UnfitError, quoted
 
 # The other arguments of these are positions and sizes, which say nothing of the result's dtype.
 _REARRANGING = ("index", "reshape", "transpose", "concat", "stack")

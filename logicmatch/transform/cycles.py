@@ -7,67 +7,75 @@ from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Seq
 from typing import NamedTuple
 
 from logicmatch.ir.parts import Op, Region, Value
-from logicmatch.transform.dependencies import Dependencies, knots, named_ops
-from logicmatch.transform.offers import Hub, Offer
+from logicmatch.transform.candidates import Candidate, Supernode
+from logicmatch.transform.dependencies import Dependencies, named_ops, strongly_connected_components
 
 Followers = Mapping[Hashable, Sequence[Hashable]]
 
 
-class Tangle(NamedTuple):
-    """Nodes that could lie on one cycle, were all matches taken. `hubs` pairs a node with its match's rank."""
+class Component(NamedTuple):
+    """Nodes that could lie on one cycle, were all matches taken. `supernodes` pairs a node with its match's rank."""
 
     edges: list[tuple[int, int]]
-    hubs: list[tuple[int, int]]
+    supernodes: list[tuple[int, int]]
     followers: Followers
 
 
-def tangles_among(ranked: Sequence[Offer], regions: Mapping[Region, Dependencies]) -> Iterator[Tangle]:
+def cyclic_components_among(
+    ranked: Sequence[Candidate], regions: Mapping[Region, Dependencies]
+) -> Iterator[Component]:
     """Only these are handed to clingo: no choice can put any other node on a cycle."""
-    ranks = {hub: rank for rank, offer in enumerate(ranked) for hub in offer.hubs}
-    parts = [regions[region] for region in dict.fromkeys(offer.ops[0].region for offer in ranked)]
+    ranks = {supernode: rank for rank, candidate in enumerate(ranked) for supernode in candidate.supernodes}
+    parts = [regions[region] for region in dict.fromkeys(candidate.ops[0].region for candidate in ranked)]
     if all(part.in_order for part in parts) and all(map(_points_forwards, ranks)):
         return
     followers: defaultdict[Hashable, list[Hashable]] = defaultdict(list)
     for part in parts:
         followers.update((node, list(onward)) for node, onward in part.followers.items())
-    for hub in ranks:
-        followers[hub] += hub.provides
-        for need in hub.needs:
-            followers[need].append(hub)
+    for supernode in ranks:
+        followers[supernode] += supernode.provides
+        for need in supernode.needs:
+            followers[need].append(supernode)
     numbered = 0
-    for knot in knots(ranks, followers):
-        ids = {node: number for number, node in enumerate(knot, numbered)}
-        numbered += len(knot)
-        inner = {node: [follower for follower in followers[node] if follower in ids] for node in knot}
-        edges = [(ids[node], ids[follower]) for node in knot for follower in inner[node]]
-        yield Tangle(edges, [(ids[node], ranks[node]) for node in knot if isinstance(node, Hub)], inner)
+    for component in strongly_connected_components(ranks, followers):
+        ids = {node: number for number, node in enumerate(component, numbered)}
+        numbered += len(component)
+        inner = {node: [follower for follower in followers[node] if follower in ids] for node in component}
+        edges = [(ids[node], ids[follower]) for node in component for follower in inner[node]]
+        yield Component(
+            edges, [(ids[node], ranks[node]) for node in component if isinstance(node, Supernode)], inner
+        )
 
 
-def cycle_reason(offer: Offer, tangle_of: Mapping[Hashable, Tangle], taken: set[Hub]) -> str:
-    """For a match that clingo skipped for a cycle: the shortest, given the hubs of those taken."""
-    for hub in filter(tangle_of.__contains__, offer.hubs):
+def cycle_reason(
+    candidate: Candidate, component_of: Mapping[Hashable, Component], taken: set[Supernode]
+) -> str:
+    """For a match that clingo skipped for a cycle: the shortest, given the supernodes of those taken."""
+    for supernode in filter(component_of.__contains__, candidate.supernodes):
         path = _path(
-            tangle_of[hub].followers[hub],
-            {hub},
-            tangle_of[hub].followers,
-            lambda node: not isinstance(node, Hub) or node in taken or node in offer.hubs,
+            component_of[supernode].followers[supernode],
+            {supernode},
+            component_of[supernode].followers,
+            lambda node: not isinstance(node, Supernode) or node in taken or node in candidate.supernodes,
         )
         if path:
-            return _worded(path, offer)
+            return _worded(path, candidate)
     return "it would close a cycle"
 
 
-def own_cycle(offer: Offer, dependencies: Dependencies) -> str | None:
+def own_cycle(candidate: Candidate, dependencies: Dependencies) -> str | None:
     """The reason to skip a match that would close a cycle by itself, if it would."""
-    for hub in offer.hubs:
-        if not (dependencies.in_order and _points_forwards(hub)):
-            last = max(map(_position, hub.needs), default=(-1, False)) if dependencies.in_order else None
+    for supernode in candidate.supernodes:
+        if not (dependencies.in_order and _points_forwards(supernode)):
+            last = (
+                max(map(_position, supernode.needs), default=(-1, False)) if dependencies.in_order else None
+            )
 
             def can_return(node: Hashable, last: tuple[int, bool] | None = last) -> bool:
                 return last is None or _position(node) <= last
 
-            if path := _path(hub.provides, set(hub.needs), dependencies.followers, can_return):
-                return _worded(path, offer)
+            if path := _path(supernode.provides, set(supernode.needs), dependencies.followers, can_return):
+                return _worded(path, candidate)
     return None
 
 
@@ -90,10 +98,10 @@ def _path(
     return []
 
 
-def _worded(path: Sequence[Hashable], offer: Offer) -> str:
+def _worded(path: Sequence[Hashable], candidate: Candidate) -> str:
     makers = (node.producer if isinstance(node, Value) else node for node in path)
     ops = list(dict.fromkeys(op for op in makers if isinstance(op, Op)))
-    return f"it would close a cycle through {named_ops([op for op in ops if op not in offer.ops] or ops)}"
+    return f"it would close a cycle through {named_ops([op for op in ops if op not in candidate.ops] or ops)}"
 
 
 def _position(node: Hashable) -> tuple[int, bool]:
@@ -101,5 +109,5 @@ def _position(node: Hashable) -> tuple[int, bool]:
     return (op.id if isinstance(op, Op) else -1), isinstance(node, Value)
 
 
-def _points_forwards(hub: Hub) -> bool:
-    return max(map(_position, hub.needs), default=(-1, False)) < min(map(_position, hub.provides))
+def _points_forwards(supernode: Supernode) -> bool:
+    return max(map(_position, supernode.needs), default=(-1, False)) < min(map(_position, supernode.provides))

@@ -11,8 +11,8 @@ from typing import TypeVar
 
 from logicmatch.ir.graph import Graph
 from logicmatch.ir.parts import Op, Region, Value
+from logicmatch.transform.candidates import quoted
 from logicmatch.transform.memory import Memory
-from logicmatch.transform.offers import quoted
 
 Node = TypeVar("Node", bound=Hashable)
 
@@ -148,7 +148,9 @@ def stable_order(items: Sequence[Node], edges: Iterable[tuple[Node, Node]]) -> l
     return order
 
 
-def knots(starts: Iterable[Node], followers: Mapping[Node, Sequence[Node]]) -> Iterator[list[Node]]:
+def strongly_connected_components(
+    starts: Iterable[Node], followers: Mapping[Node, Sequence[Node]]
+) -> Iterator[list[Node]]:
     """The strongly connected sets of more than one node that `starts` reach: Tarjan's search, without recursion."""
     number: dict[Node, int] = {}
     low: dict[Node, int] = {}  # only of the nodes still on the stack
@@ -174,8 +176,8 @@ def knots(starts: Iterable[Node], followers: Mapping[Node, Sequence[Node]]) -> I
                 if low[node] < number[node]:
                     low[path[-1][0]] = min(low[path[-1][0]], low[node])
                     continue
-                knot, stack[height:] = stack[height:], []
-                for member in knot:
+                component, stack[height:] = stack[height:], []
+                for member in component:
                     del low[member]
-                if len(knot) > 1:
-                    yield knot
+                if len(component) > 1:
+                    yield component

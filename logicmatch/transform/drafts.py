@@ -29,7 +29,7 @@ def new_op_results(count: int, kind: str, /, *operands: Any, **attributes: Any) 
 
 
 def as_value(given: Any) -> Value:
-    """A script's operand or successor. An array keeps its dtype; a literal gets one from the op."""
+    """A script's operand or replacement. An array keeps its dtype; a literal gets one from the op."""
     if isinstance(given, Value):
         return given
     if isinstance(given, float) or not hasattr(given, "__array__"):
@@ -130,7 +130,7 @@ def drafted(match: Match, readable: dict[Value, bool]) -> tuple[dict[Value, Valu
     """What the pattern's `replace` makes of a match. What an absent optional op would bind is left out."""
     values: dict[Label, Value] = dict(match.bindings)
     computer = Computer(match, values, readable)
-    successors: dict[Value, Value] = {}
+    replacements: dict[Value, Value] = {}
     for targets, sources, calls, constants, span in match.pattern.replacements:
         values |= {label: NewConstant(literal) for label, literal in constants}
         for call in calls:
@@ -143,8 +143,8 @@ def drafted(match: Match, readable: dict[Value, bool]) -> tuple[dict[Value, Valu
                 with computer.blaming(span):
                     if isinstance(new, NewConstant) and new.is_computed:
                         new = as_tensor(new, old.type.dtype)
-                successors[old] = new
-    return successors, computer
+                replacements[old] = new
+    return replacements, computer
 
 
 def _draft_call(

@@ -18,13 +18,13 @@ from logicmatch.patterns.model import Pattern
 from logicmatch.querying import names
 from logicmatch.querying.matching import Check, Patterns, as_patterns
 from logicmatch.transform import drafts
+from logicmatch.transform.candidates import dump_of
 from logicmatch.transform.comparison import Comparison, DivergenceError, judge_for
-from logicmatch.transform.lifting import Lifting
-from logicmatch.transform.offers import dump_of
+from logicmatch.transform.driver import Pass, Test, UntypedError
+from logicmatch.transform.mutable_constants import MutableConstants, with_defaults_frozen
 from logicmatch.transform.outcome import Outcome as Outcome
-from logicmatch.transform.passing import Pass, Test, UntypedError
+from logicmatch.transform.outlining import Outlining
 from logicmatch.transform.replacing import Build, Replacing
-from logicmatch.transform.unsteady import Unsteady, with_defaults_frozen
 
 
 def partition(
@@ -46,7 +46,9 @@ def partition(
 
     def lift(current: Graph, can_infer: bool) -> Outcome:
         job = Pass(current, as_facts, can_infer and not check)
-        lifting = Lifting(job.regions, attrs or {}, job.writer.objection_in(job.dump), job.format == "facts")
+        lifting = Outlining(
+            job.regions, attrs or {}, job.writer.objection_in(job.dump), job.format == "facts"
+        )
         return job.run(rules, lifting, check, optimal, test)
 
     with judge_for(compare, dump_of(graph), as_facts) as test:
@@ -82,8 +84,8 @@ def rewrite(
             typed = with_defaults_frozen(typed) if frozen else typed
             is_opaque = bool(build or check)
             job = Pass(typed, as_facts, can_infer and not is_opaque)
-            unsteady = Unsteady(typed, job.regions, has_defaults, is_opaque)
-            return job.run(rules, Replacing(job.regions, build, unsteady), check, optimal, test)
+            mutable = MutableConstants(typed, job.regions, has_defaults, is_opaque)
+            return job.run(rules, Replacing(job.regions, build, mutable), check, optimal, test)
 
         return _with_the_types_it_needs(replace_in, current)
 

@@ -58,10 +58,10 @@ class Memory:
                     values.append(argument)
         return list(dict.fromkeys(map(self.place, values)))
 
-    def hazard(self, successors: Mapping[Value, Value]) -> str | None:
+    def hazard(self, replacements: Mapping[Value, Value]) -> str | None:
         """Why a later write would notice this replacement: it removes a copy, or makes one of a view."""
         sharers: dict[Value, Value] = {}
-        for old, new in successors.items():
+        for old, new in replacements.items():
             op = old.producer
             assert op is not None
             sources = self._sources(new)
@@ -78,7 +78,7 @@ class Memory:
         return None
 
     def _sources(self, value: Value) -> list[Value]:
-        """A successor, and all that it may be a view of through the new ops."""
+        """A replacement, and all that it may be a view of through the new ops."""
         found = {value: None}
         pending = [value]
         while pending:

@@ -51,7 +51,7 @@ def find_types(edit: Edit, written: Graph | None) -> None:
                         and (value in literals or value.type.shape is None)
                     ):
                         edit.types[value] = stated.type
-    olds = {new: old for old, new in edit.successors.items() if is_new(new)}
+    olds = {new: old for old, new in edit.replacements.items() if is_new(new)}
     for op in ops:
         result = op.results[0] if isinstance(op, NewOp) and len(op.results) == 1 else None
         if result and isinstance(op, NewOp):

@@ -14,7 +14,7 @@ from logicmatch.formats.reading import read
 from logicmatch.ir.graph import Graph
 from logicmatch.querying.match import Match
 from logicmatch.transform import saving
-from logicmatch.transform.offers import Skipped
+from logicmatch.transform.candidates import Skipped
 
 
 @dataclass(eq=False)

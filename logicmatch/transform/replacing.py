@@ -13,22 +13,29 @@ from logicmatch.ir.edits import Edit, Item, NewConstant, NewOp, is_new
 from logicmatch.ir.parts import Op, Value
 from logicmatch.querying.match import Match
 from logicmatch.transform import drafts
+from logicmatch.transform.candidates import (
+    Candidate,
+    Supernode,
+    UnfitError,
+    ops_in_dump,
+    quoted,
+    value_in_dump,
+)
 from logicmatch.transform.dependencies import Regions, is_self_contained
-from logicmatch.transform.offers import Hub, Offer, UnfitError, ops_in_dump, quoted, value_in_dump
+from logicmatch.transform.mutable_constants import MutableConstants
 from logicmatch.transform.scheduling import schedule
-from logicmatch.transform.unsteady import Unsteady
 
 if TYPE_CHECKING:
     from logicmatch.transform.portable.fitting import Fitter
 
 Build = Callable[[Match], Mapping[Value, Any] | None]
-"""Gives the successor of each value that is replaced, or None to leave the match as it is."""
+"""Gives the replacement of each value that is replaced, or None to leave the match as it is."""
 
 
 class Replacing:
-    def __init__(self, regions: Regions, build: Build | None, unsteady: Unsteady) -> None:
+    def __init__(self, regions: Regions, build: Build | None, mutable: MutableConstants) -> None:
         self._regions, self._graph = regions, regions.graph
-        self._build, self._unsteady = build, unsteady
+        self._build, self._mutable = build, mutable
         self._awaited = {source for source, _ in self._graph.controls}
         self._too_new = offered(self._graph.format, "too_new")
         objection_of_calls = offered(self._graph.format, "objection_of_calls")
@@ -38,7 +45,7 @@ class Replacing:
         self._readable: dict[Value, bool] = {}
         self._as_drafted: dict[NewOp, tuple[Sequence[Value | None], Sequence[Value | None]]] = {}
 
-    def offer(self, match: Match) -> Offer:
+    def candidate(self, match: Match) -> Candidate:
         fitted = self._fitted(match)
         ops = ops_in_dump(fitted)
         stated, computer = (
@@ -52,16 +59,18 @@ class Replacing:
                 advice="Replace with a value of the match, the result of a new op, or const(...).",
             )
         stated = fitted.restored(stated)
-        successors = {old.source: value_in_dump(new, fitted) for old, new in stated.items() if old is not new}
-        if not successors:
+        replacements = {
+            old.source: value_in_dump(new, fitted) for old, new in stated.items() if old is not new
+        }
+        if not replacements:
             raise UnfitError("its replacement changes nothing")
-        if not any(old.use_count for old in successors) and all(
-            any(value.use_count for value in _siblings(old)) for old in successors
+        if not any(old.use_count for old in replacements) and all(
+            any(value.use_count for value in _siblings(old)) for old in replacements
         ):
             raise UnfitError(
-                f"nothing reads {quoted(next(iter(successors)))}, and its op stays for another result"
+                f"nothing reads {quoted(next(iter(replacements)))}, and its op stays for another result"
             )
-        new_ops = _new_ops(successors.values())
+        new_ops = _new_ops(replacements.values())
         for op in new_ops:
             op.operands = [value and value_in_dump(value, fitted) for value in op.operands]
             op.region = ops[0].region
@@ -69,18 +78,22 @@ class Replacing:
                 raise UnfitError(reason)
             op.like = next((old for old in ops if old.kind == op.kind), None)
             self._as_drafted[op] = op.operands, op.results
-        if self._objection and (reason := self._objection(new_ops, successors)):
+        if self._objection and (reason := self._objection(new_ops, replacements)):
             raise UnfitError(reason)
-        offer = Offer(
-            match, ops, [self._hub(old, successors, ops) for old in successors], successors, new_ops
+        candidate = Candidate(
+            match,
+            ops,
+            [self._supernode(old, replacements, ops) for old in replacements],
+            replacements,
+            new_ops,
         )
-        read = {*successors.values(), *(value for op in new_ops for value in op.operands if value)}
-        offer.only_read = self._only_read(ops, successors)
-        self._unsteady.check(match, computer.read if computer else (), read)
-        if self._regions.memory and (hazard := self._regions.memory.hazard(successors)):
+        read = {*replacements.values(), *(value for op in new_ops for value in op.operands if value)}
+        candidate.only_read = self._only_read(ops, replacements)
+        self._mutable.check(match, computer.read if computer else (), read)
+        if self._regions.memory and (hazard := self._regions.memory.hazard(replacements)):
             raise UnfitError(hazard)
-        offer.finish = partial(computer.finish, read) if computer and match.pattern.computed else None
-        return offer
+        candidate.finish = partial(computer.finish, read) if computer and match.pattern.computed else None
+        return candidate
 
     def _fitted(self, match: Match) -> Match:
         """A match of `ml.` names becomes one whose labels say all that it computes."""
@@ -93,9 +106,9 @@ class Replacing:
         self._fitter = self._fitter or Fitter()
         return self._fitter.fitted(match, self._build is not None)
 
-    def _only_read(self, ops: Sequence[Op], successors: Mapping[Value, Value]) -> frozenset[Op]:
+    def _only_read(self, ops: Sequence[Op], replacements: Mapping[Value, Value]) -> frozenset[Op]:
         """The ops that it does not replace, and that are not there for those alone. None whose order matters."""
-        own = {old.producer for old in successors}
+        own = {old.producer for old in replacements}
         shared = set()
         for op in sorted((op for op in ops if op not in own), key=lambda op: -op.id):
             results = list(filter(None, op.results))
@@ -112,41 +125,42 @@ class Replacing:
         built = self._build(match) if self._build else None
         return {old: drafts.as_value(new) for old, new in (built or {}).items()}
 
-    def _hub(self, old: Value, successors: Mapping[Value, Value], ops: Sequence[Op]) -> Hub:
-        maker, new = old.producer, successors[old]
+    def _supernode(self, old: Value, replacements: Mapping[Value, Value], ops: Sequence[Op]) -> Supernode:
+        maker, new = old.producer, replacements[old]
         if maker is None or maker not in ops:
             raise UnfitError(f"{quoted(old)} is not made by one of its ops")
         read = [value for op in _new_ops([new]) for value in op.operands if value] if is_new(new) else [new]
         is_awaited = maker in self._awaited
-        if maker.control_inputs or (is_awaited and not _heir(maker, successors, read)):
+        if maker.control_inputs or (is_awaited and not _heir(maker, replacements, read)):
             raise UnfitError(f"{quoted(old)} has a control edge")
         # A replacement that reads what it replaces means the old value, as its op makes it.
-        needs = [value.producer if value in successors else value for value in read if not is_new(value)]
-        return Hub([need for need in needs if need], [old, maker] if is_awaited else [old])
+        needs = [value.producer if value in replacements else value for value in read if not is_new(value)]
+        return Supernode([need for need in needs if need], [old, maker] if is_awaited else [old])
 
-    def edit(self, taken: Sequence[Offer]) -> Edit:
+    def edit(self, taken: Sequence[Candidate]) -> Edit:
         """It may be asked again, for other matches: that spoils the edit before."""
-        stated = {old: new for offer in taken for old, new in offer.successors.items()}
-        edit = Edit(self._graph, successors=_followed_to_the_end(stated))
-        for offer in taken:
-            for op in offer.new_ops:
+        stated = {old: new for candidate in taken for old, new in candidate.replacements.items()}
+        edit = Edit(self._graph, replacements=_followed_to_the_end(stated))
+        for candidate in taken:
+            for op in candidate.new_ops:
                 operands, op.results = self._as_drafted[op]
                 op.operands = [
-                    v if v is None or v in offer.successors else edit.successors.get(v, v) for v in operands
+                    v if v is None or v in candidate.replacements else edit.replacements.get(v, v)
+                    for v in operands
                 ]
         for old, new in stated.items():
             if old.producer in self._awaited and old.producer and isinstance(new.producer, NewOp):
                 edit.heirs[old.producer] = new.producer
-        everything = [op for offer in taken for op in offer.new_ops]
+        everything = [op for candidate in taken for op in candidate.new_ops]
         self._remove_dead(edit, everything)
         edit.warnings += _about_ops_that_stay(edit, taken)
         _hand_down_names(edit, everything)
         added: dict[Op, list[Item]] = {}
         homes: dict[Op, Item] = {}
-        for offer in taken:
-            ops = [op for op in offer.new_ops if op not in edit.removed]
-            added.setdefault(max(offer.ops, key=lambda op: op.id), []).extend(ops)
-            homes |= {op: ops[-1] for op in offer.ops if ops and op in edit.removed}
+        for candidate in taken:
+            ops = [op for op in candidate.new_ops if op not in edit.removed]
+            added.setdefault(max(candidate.ops, key=lambda op: op.id), []).extend(ops)
+            homes |= {op: ops[-1] for op in candidate.ops if ops and op in edit.removed}
         homes |= edit.heirs
         edit.removed = {op for op in edit.removed if not isinstance(op, NewOp)}
         for region in sorted({op.region for op in (*added, *edit.removed)}, key=lambda region: region.id):
@@ -156,11 +170,11 @@ class Replacing:
     def _remove_dead(self, edit: Edit, new_ops: Sequence[NewOp]) -> None:
         """Only what the rewrite leaves unused goes: an op that nothing read before may be an unlisted output."""
         change = Counter(value for op in new_ops for value in op.operands if value)
-        for old, new in edit.successors.items():
+        for old, new in edit.replacements.items():
             change[new] += old.use_count or not any(value.use_count for value in _siblings(old))
             change[old] -= old.use_count
         change.update(value for heir in edit.heirs.values() for value in heir.results if value)
-        replaced = {old.producer for old in edit.successors}
+        replaced = {old.producer for old in edit.replacements}
         waiting = [*replaced, *new_ops]
         while waiting:
             op = waiting.pop()
@@ -169,7 +183,7 @@ class Replacing:
             if op in replaced or isinstance(op, NewOp) or not self._must_stay(op):
                 edit.removed.add(op)
                 for value in filter(None, op.operands):
-                    read = value if isinstance(op, NewOp) else edit.successors.get(value, value)
+                    read = value if isinstance(op, NewOp) else edit.replacements.get(value, value)
                     change[read] -= 1
                     waiting.append(read.producer)
         edit.unused = {
@@ -190,11 +204,11 @@ class Replacing:
         )
 
 
-def _heir(op: Op, successors: Mapping[Value, Value], read: Sequence[Value]) -> bool:
+def _heir(op: Op, replacements: Mapping[Value, Value], read: Sequence[Value]) -> bool:
     """Whether one new op takes its place, result for result, so that others can wait for that one."""
-    news = [value and successors.get(value) for value in op.results]
+    news = [value and replacements.get(value) for value in op.results]
     heir = news[0].producer if news[0] else None
-    is_sole = sum(new in news for new in successors.values()) == len(news)
+    is_sole = sum(new in news for new in replacements.values()) == len(news)
     return (
         isinstance(heir, NewOp)
         and list(heir.results) == news
@@ -203,15 +217,15 @@ def _heir(op: Op, successors: Mapping[Value, Value], read: Sequence[Value]) -> b
     )
 
 
-def _about_ops_that_stay(edit: Edit, taken: Sequence[Offer]) -> list[str]:
+def _about_ops_that_stay(edit: Edit, taken: Sequence[Candidate]) -> list[str]:
     """One line a rule, on those whose other results are still used."""
     staying: dict[str, dict[Op, Value]] = {}
-    for offer in taken:
-        for op in (old.producer for old in offer.successors if old.producer not in edit.removed):
+    for candidate in taken:
+        for op in (old.producer for old in candidate.replacements if old.producer not in edit.removed):
             for value in filter(None, op.results if op else ()):
                 is_used = value.returned or not edit.removed.issuperset(value.users)
-                if op and is_used and value not in edit.successors:
-                    staying.setdefault(offer.match.pattern.name, {}).setdefault(op, value)
+                if op and is_used and value not in edit.replacements:
+                    staying.setdefault(candidate.match.pattern.name, {}).setdefault(op, value)
     warnings = []
     for rule, ops in staying.items():
         op, value = next(iter(ops.items()))
@@ -245,7 +259,7 @@ def _new_ops(results: Iterable[Value]) -> list[NewOp]:
 
 
 def _followed_to_the_end(stated: Mapping[Value, Value]) -> dict[Value, Value]:
-    """A successor that a neighbouring match replaces gives way to its own."""
+    """A replacement that a neighbouring match replaces gives way to its own."""
     final: dict[Value, Value] = {}
     for start in stated:
         trail: dict[Value, None] = {}
@@ -268,9 +282,9 @@ def _hand_down_names(edit: Edit, new_ops: Sequence[NewOp]) -> None:
     """
     heirs: dict[Value, Value] = {}
     for old in sorted(
-        edit.successors, key=lambda old: (old.producer not in edit.heirs, not old.returned, old.id)
+        edit.replacements, key=lambda old: (old.producer not in edit.heirs, not old.returned, old.id)
     ):
-        new = edit.successors[old]
+        new = edit.replacements[old]
         if isinstance(new.producer, NewOp) and old.producer:
             new.type = old.type if old.type.dtype or not new.type.dtype else new.type
             if old.producer in edit.removed and old.producer.region is new.producer.region:
@@ -278,6 +292,6 @@ def _hand_down_names(edit: Edit, new_ops: Sequence[NewOp]) -> None:
     for op in new_ops:
         op.operands = [value and heirs.get(value, value) for value in op.operands]
         op.results = [value and heirs.get(value, value) for value in op.results]
-    edit.successors = {
-        old: heirs.get(new, new) for old, new in edit.successors.items() if heirs.get(new) is not old
+    edit.replacements = {
+        old: heirs.get(new, new) for old, new in edit.replacements.items() if heirs.get(new) is not old
     }

@@ -8,7 +8,12 @@ from collections.abc import Iterator, Mapping, Sequence
 from logicmatch.base.errors import DumpError
 from logicmatch.ir.edits import Edit, Item, Lifted, NewOp
 from logicmatch.ir.parts import Op, Value
-from logicmatch.transform.dependencies import Dependencies, knots, named_ops, stable_order
+from logicmatch.transform.dependencies import (
+    Dependencies,
+    named_ops,
+    stable_order,
+    strongly_connected_components,
+)
 
 
 def schedule(
@@ -41,7 +46,10 @@ def schedule(
         followers = defaultdict(list)
         for first, second in pairs:
             followers[first].append(second)
-        ops = [item.ops[-1] if isinstance(item, Lifted) else item for item in next(knots(items, followers))]
+        ops = [
+            item.ops[-1] if isinstance(item, Lifted) else item
+            for item in next(strongly_connected_components(items, followers))
+        ]
         raise DumpError(
             f"{named_ops(ops, 8)} form a cycle, so they have no order to be written in",
             file=edit.graph.file,
@@ -60,4 +68,4 @@ def _inputs(item: Item, edit: Edit, dependencies: Dependencies) -> Sequence[Valu
             if not (value.producer and value.producer.kind in edit.graph.dialect.loops_back)
         ]
     inputs = dependencies.inputs[item]
-    return [edit.successors.get(value, value) for value in inputs] if edit.successors else inputs
+    return [edit.replacements.get(value, value) for value in inputs] if edit.replacements else inputs

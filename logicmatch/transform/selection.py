@@ -12,105 +12,111 @@ from logicmatch.base.errors import LogicmatchError
 from logicmatch.compiler import asp
 from logicmatch.engines.asp import grounding
 from logicmatch.engines.interface import overlap_facts
-from logicmatch.transform.cycles import Tangle, cycle_reason, tangles_among
-from logicmatch.transform.dependencies import Regions, knots, reads
+from logicmatch.transform.candidates import Candidate, Skipped, UnfitError, quoted
+from logicmatch.transform.cycles import Component, cycle_reason, cyclic_components_among
+from logicmatch.transform.dependencies import Regions, reads, strongly_connected_components
 from logicmatch.transform.memory import Memory
-from logicmatch.transform.offers import Offer, Skipped, UnfitError, quoted
 
 _OpIds = Sequence[Sequence[int]]
 """Some ops of each match, by its rank."""
 
 
 def select(
-    offers: Sequence[Offer | Skipped], regions: Regions, optimal: bool
-) -> tuple[list[Offer], list[Skipped]]:
+    candidates: Sequence[Candidate | Skipped], regions: Regions, optimal: bool
+) -> tuple[list[Candidate], list[Skipped]]:
     """Those taken and those skipped, each in the order given."""
     ranked = sorted(
-        (offer for offer in offers if isinstance(offer, Offer)), key=lambda offer: -len(offer.ops)
+        (candidate for candidate in candidates if isinstance(candidate, Candidate)),
+        key=lambda candidate: -len(candidate.ops),
     )
-    covered = [[op.id for op in offer.ops] for offer in ranked]
+    covered = [[op.id for op in candidate.ops] for candidate in ranked]
     hazards = _write_facts(ranked, regions.memory) if ranked and regions.memory else {}
-    tangles = list(tangles_among(ranked, regions))
-    readers = Counter(op for offer in ranked for op in offer.only_read)
-    shared = [sorted(op.id for op in offer.only_read if readers[op] > 1) for offer in ranked]
-    facts = overlap_facts(covered, ()) | hazards | _tangle_facts(tangles)
+    components = list(cyclic_components_among(ranked, regions))
+    readers = Counter(op for candidate in ranked for op in candidate.only_read)
+    shared = [sorted(op.id for op in candidate.only_read if readers[op] > 1) for candidate in ranked]
+    facts = overlap_facts(covered, ()) | hazards | _cycle_facts(components)
     facts["only_reads", 2] = [(rank, op) for rank, ops in enumerate(shared) for op in ops]
     rules = grounding.shared_text(["selection"]) + "#show skipped/1. #show crosses_write/2."
     verdicts = grounding.shown_numbers(grounding.ground(facts, rules))
     skipped = {rank for (rank,) in verdicts["skipped"]}
     crossed = {row[0]: row[1] for row in sorted(verdicts["crosses_write"], reverse=True)}
     if optimal:
-        skipped = set(range(len(ranked))) - _best(covered, shared, tangles, set(crossed))
-    taken = [offer for rank, offer in enumerate(ranked) if rank not in skipped]
-    owners = {op: offer for offer in reversed(taken) for op in offer.ops}
-    hubs = {hub for offer in taken for hub in offer.hubs}
-    tangle_of = {node: tangle for tangle in tangles for node in tangle.followers}
+        skipped = set(range(len(ranked))) - _best(covered, shared, components, set(crossed))
+    taken = [candidate for rank, candidate in enumerate(ranked) if rank not in skipped]
+    owners = {op: candidate for candidate in reversed(taken) for op in candidate.ops}
+    supernodes = {supernode for candidate in taken for supernode in candidate.supernodes}
+    component_of = {node: component for component in components for node in component.followers}
 
-    def reason(offer: Offer, write: int | None) -> str:
+    def reason(candidate: Candidate, write: int | None) -> str:
         if write is not None:
             writer = regions.graph.op_at(write)
             if regions.memory.is_presumed(writer):
                 return f"it spans {quoted(writer)}, a custom op whose result nothing reads, so it may write in place"
             return f"it spans {quoted(writer)}, an in-place write to a value that it reads"
-        for op in offer.ops:
-            if (owner := owners.get(op)) and not (op in offer.only_read and op in owner.only_read):
+        for op in candidate.ops:
+            if (owner := owners.get(op)) and not (op in candidate.only_read and op in owner.only_read):
                 rival = owner.match
                 return f"it shares {quoted(op)} with `{rival.pattern.name}` at {quoted(rival.ops[-1])}, which was taken"
-        return cycle_reason(offer, tangle_of, hubs)
+        return cycle_reason(candidate, component_of, supernodes)
 
     refusals = {
         ranked[rank]: UnfitError(reason(ranked[rank], crossed.get(rank))).about(ranked[rank].match)
         for rank in skipped
     }
-    fates = [refusals.get(offer, offer) if isinstance(offer, Offer) else offer for offer in offers]
-    return [fate for fate in fates if isinstance(fate, Offer)], [
+    fates = [
+        refusals.get(candidate, candidate) if isinstance(candidate, Candidate) else candidate
+        for candidate in candidates
+    ]
+    return [fate for fate in fates if isinstance(fate, Candidate)], [
         fate for fate in fates if isinstance(fate, Skipped)
     ]
 
 
-def _write_facts(ranked: Sequence[Offer], memory: Memory) -> asp.Facts:
-    regions = dict.fromkeys(offer.ops[0].region for offer in ranked)
+def _write_facts(ranked: Sequence[Candidate], memory: Memory) -> asp.Facts:
+    regions = dict.fromkeys(candidate.ops[0].region for candidate in ranked)
     written = [
         (op.id, place.id) for region in regions for op in region.ops for place in memory.written_by(op)
     ]
     facts: asp.Facts = {("writes", 2): written, ("reads", 2): [], ("covers", 2): [], ("extent", 3): []}
-    for rank, offer in enumerate(ranked):
-        if places := {memory.place(v).id for op in offer.ops for v in reads(op) if memory.is_written(v)}:
-            positions = [op.id for op in offer.ops]
+    for rank, candidate in enumerate(ranked):
+        if places := {memory.place(v).id for op in candidate.ops for v in reads(op) if memory.is_written(v)}:
+            positions = [op.id for op in candidate.ops]
             facts["reads", 2] += [(rank, place) for place in sorted(places)]
             facts["covers", 2] += [(rank, position) for position in positions]
             facts["extent", 3].append((rank, min(positions), max(positions)))
     return facts
 
 
-def _tangle_facts(tangles: Iterable[Tangle]) -> asp.Facts:
-    facts: asp.Facts = {("edge", 2): [], ("hub", 2): []}
-    for edges, hubs, _ in tangles:
+def _cycle_facts(components: Iterable[Component]) -> asp.Facts:
+    facts: asp.Facts = {("edge", 2): [], ("supernode", 2): []}
+    for edges, supernodes, _ in components:
         facts["edge", 2] += edges
-        facts["hub", 2] += hubs
+        facts["supernode", 2] += supernodes
     return facts
 
 
-def _best(covered: _OpIds, shared: _OpIds, tangles: Sequence[Tangle], barred: set[int]) -> set[int]:
+def _best(covered: _OpIds, shared: _OpIds, components: Sequence[Component], barred: set[int]) -> set[int]:
     """Matches that share neither an op nor a tangle do not affect each other, so each group is solved alone."""
     links: defaultdict[Hashable, list[Hashable]] = defaultdict(list)
     for rank, ops in enumerate(covered):
         links[rank] += [] if rank in barred else [("op", op) for op in ops]
-    for index, tangle in enumerate(tangles):
-        for _, rank in tangle.hubs:
+    for index, component in enumerate(components):
+        for _, rank in component.supernodes:
             links[rank] += [] if rank in barred else [("tangle", index)]
     for rank in range(len(covered)):
         for link in links[rank]:
             links[link].append(rank)
     taken = set()
-    for group in knots(range(len(covered)), links):
+    for group in strongly_connected_components(range(len(covered)), links):
         ranks = sorted(node for node in group if isinstance(node, int))
-        local = [tangles[node[1]] for node in group if isinstance(node, tuple) and node[0] == "tangle"]
+        local = [components[node[1]] for node in group if isinstance(node, tuple) and node[0] == "tangle"]
         taken |= {ranks[index] for index in _optimum(_group_facts(ranks, covered, shared, local))}
     return taken
 
 
-def _group_facts(ranks: Sequence[int], covered: _OpIds, shared: _OpIds, tangles: Sequence[Tangle]) -> str:
+def _group_facts(
+    ranks: Sequence[int], covered: _OpIds, shared: _OpIds, components: Sequence[Component]
+) -> str:
     """Numbered from 0, so that the repeated layers of a model give one text and are solved once."""
     index = {rank: number for number, rank in enumerate(ranks)}
     ops: dict[int, int] = {}
@@ -118,10 +124,12 @@ def _group_facts(ranks: Sequence[int], covered: _OpIds, shared: _OpIds, tangles:
     covers = [(index[rank], ops.setdefault(op, len(ops))) for rank in ranks for op in covered[rank]]
     edges = [
         tuple(nodes.setdefault(node, len(nodes)) for node in edge)
-        for tangle in tangles
-        for edge in tangle.edges
+        for component in components
+        for edge in component.edges
     ]
-    hubs = [(nodes[node], index.get(rank, -1)) for tangle in tangles for node, rank in tangle.hubs]
+    supernodes = [
+        (nodes[node], index.get(rank, -1)) for component in components for node, rank in component.supernodes
+    ]
     only_reads = [(index[rank], ops[op]) for rank in ranks for op in shared[rank]]
     uncounted = {op for rank in ranks for op in shared[rank]}
     divisor = math.gcd(*(len(set(covered[rank]) - uncounted) for rank in ranks))
@@ -131,7 +139,7 @@ def _group_facts(ranks: Sequence[int], covered: _OpIds, shared: _OpIds, tangles:
             ("covers", 2): covers,
             ("only_reads", 2): only_reads,
             ("edge", 2): edges,
-            ("hub", 2): hubs,
+            ("supernode", 2): supernodes,
             ("remainder", 1): [(remainder,)],
         }
     )

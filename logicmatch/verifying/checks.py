@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from logicmatch.dumps.loading import Reading
+from logicmatch.dumps.loading import LoadOptions
 from logicmatch.patterns.model import Condition, Label, Pattern
 from logicmatch.querying.records import Record
 
@@ -33,7 +33,7 @@ class Check:
     largest: bool = False
     allowed_ops: tuple[str, ...] | None = None
     undecided_is_no_match: bool = False
-    reading: Reading = field(default_factory=Reading)
+    load_options: LoadOptions = field(default_factory=LoadOptions)
 
     @property
     def all_patterns(self) -> tuple[Pattern, ...]:

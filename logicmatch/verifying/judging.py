@@ -13,12 +13,12 @@ from logicmatch.engines.interface import EngineName
 from logicmatch.ir.graph import Graph
 from logicmatch.patterns.model import Pattern
 from logicmatch.patterns.opcodes import spellings
-from logicmatch.querying.doubts import Doubts
 from logicmatch.querying.match import Match
 from logicmatch.querying.matching import find_with
 from logicmatch.querying.query import Options
 from logicmatch.querying.records import Record, match_record
 from logicmatch.querying.undecided import Undecided, undecided
+from logicmatch.querying.unknowns import Unknowns
 from logicmatch.verifying import certainty, claims
 from logicmatch.verifying.checks import Check, Claim
 from logicmatch.verifying.report import Problem, bindings_line, match_line
@@ -33,7 +33,7 @@ class Judge:
         certainty.require_one_state(check, graph)
         self._check, self._graph, self._engine, self._cross_check = check, graph, engine, cross_check
         self._taking = {"disjoint": check.disjoint, "largest": check.largest}
-        self._doubts = Doubts()
+        self._unknowns = Unknowns()
         self._disagreements: list[Problem] = []
         self.matches = self._find(check.patterns, **self._taking)
 
@@ -67,12 +67,12 @@ class Judge:
 
     def _undecided(self, patterns: Sequence[Pattern]) -> Undecided:
         # Every search of this check has noted its doubts, so with none there is nothing to look for.
-        if not self._doubts.lacking:
+        if not self._unknowns.lacking:
             return Undecided()
         return undecided(patterns, self._graph, None, self._options(self._engine, self._taking))
 
     def _options(self, engine: EngineName, options: Mapping[str, Any]) -> Options:
-        return Options(engine=engine, doubts=self._doubts, **options)
+        return Options(engine=engine, unknowns=self._unknowns, **options)
 
     def snapshot(self) -> list[str]:
         return [match_line(self._record(match), located=False) for match in self.matches]

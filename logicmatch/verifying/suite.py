@@ -14,7 +14,7 @@ from typing import NamedTuple
 from logicmatch.base.errors import DumpError
 from logicmatch.base.spelling import did_you_mean
 from logicmatch.dumps.folders import DumpPath
-from logicmatch.dumps.loading import STANDARD_INPUT, Reading
+from logicmatch.dumps.loading import STANDARD_INPUT, LoadOptions
 from logicmatch.dumps.passes.programs import dumps_named
 from logicmatch.formats.table import NAMES
 from logicmatch.patterns.model import Pattern
@@ -67,24 +67,24 @@ def load_suite(
     """`given` dumps, and a pass that is chosen, take the place of every check's own."""
     file = Path(path)
     checks: dict[str, Check] = {}
-    entries: dict[tuple[str, Reading], Entry] = {}
+    entries: dict[tuple[str, LoadOptions], Entry] = {}
     dumps = []
     for table in check_tables(os.fspath(path)):
         check = _check(table, file.parent, checks)
         if pass_ is not None or before is not None:
-            check = replace(check, reading=check.reading._replace(pass_=pass_, before=before))
+            check = replace(check, load_options=check.load_options._replace(pass_=pass_, before=before))
         checks[check.name] = check
         if not (texts := given or table.texts("dumps")):
             advice = 'Add some, as in dumps = ["out/*.onnx"], or name them after the suite.'
             raise table.error("dumps", "the check names no `dumps`", advice)
         for text in texts:
-            if (text, check.reading) not in entries:
-                entries[text, check.reading] = (
-                    _given_entry(text, check.reading)
+            if (text, check.load_options) not in entries:
+                entries[text, check.load_options] = (
+                    _given_entry(text, check.load_options)
                     if given or text in _STANDARD_INPUT
-                    else _entry(table, text, file, check.reading)
+                    else _entry(table, text, file, check.load_options)
                 )
-        dumps.append([entries[text, check.reading] for text in texts])
+        dumps.append([entries[text, check.load_options] for text in texts])
     return Suite(file, list(checks.values()), dumps)
 
 
@@ -112,7 +112,7 @@ def _check(table: Table, folder: Path, taken: Container[str]) -> Check:
         largest=bool(table.get("largest", bool)),
         allowed_ops=allowed,
         undecided_is_no_match=undecided == "no match",
-        reading=_reading(table),
+        load_options=_reading(table),
     )
     if claims and check.most == 0:
         raise table.error("prove", "no match is allowed, so nothing would be proved", "Drop `prove`.")
@@ -181,7 +181,7 @@ def _bindings(table: Table, patterns: Sequence[Pattern]) -> tuple[Record, ...] |
     return tuple(expected)
 
 
-def _reading(table: Table) -> Reading:
+def _reading(table: Table) -> LoadOptions:
     format, ties, nonzero = table.get("format", str), table.texts("ties"), table.texts("nonzero")
     if format is not None and format not in NAMES:
         advice = did_you_mean(format, NAMES) or f"The formats are {', '.join(NAMES)}."
@@ -196,7 +196,7 @@ def _reading(table: Table) -> Reading:
     if {"pass", "before"} <= table.values.keys():
         raise table.error("before", "`pass` and `before` each choose one state", "Keep one or the other.")
     flags = bool(table.get("infer", bool)), bool(table.get("inline", bool))
-    return Reading(
+    return LoadOptions(
         format, ties, nonzero, *flags, _pass(table, "pass"), _pass(table, "before"), table.get("program", str)
     )
 
@@ -205,16 +205,18 @@ def _pass(table: Table, key: str) -> int | str | None:
     return table.get(key, int) if type(table.values.get(key)) is int else table.get(key, str)
 
 
-def _entry(table: Table, text: str, suite: Path, reading: Reading) -> Entry:
+def _entry(table: Table, text: str, suite: Path, load_options: LoadOptions) -> Entry:
     folder, path = suite.parent, _tidy(suite.parent / text)
     if os.path.lexists(path):
-        found = list(dumps_named([path], reading))
+        found = list(dumps_named([path], load_options))
     else:
         names = [] if "\0" in text else glob.glob(text, root_dir=folder, recursive=True)  # noqa: PTH207 (Path.glob refuses absolute patterns)
         paths = [_tidy(folder / name) for name in sorted(names)]
         # Where a pass is chosen, a folder is one log.
         found = list(
-            dumps_named((one for one in paths if reading.chooses_a_state or not Path(one).is_dir()), reading)
+            dumps_named(
+                (one for one in paths if load_options.chooses_a_state or not Path(one).is_dir()), load_options
+            )
         )
     own_files = {_tidy(suite), _tidy(snapshot_file(suite))}
     found = [dump for dump in found if dump.path not in own_files]
@@ -224,10 +226,10 @@ def _entry(table: Table, text: str, suite: Path, reading: Reading) -> Entry:
     return Entry(path, found)
 
 
-def _given_entry(path: str, reading: Reading) -> Entry:
+def _given_entry(path: str, load_options: LoadOptions) -> Entry:
     if path in _STANDARD_INPUT:
         return Entry(path, [DumpPath(STANDARD_INPUT)])
-    if not (found := list(dumps_named([path], reading))):
+    if not (found := list(dumps_named([path], load_options))):
         raise DumpError("there is no dump here", file=path, advice="Name a dump's file, or a folder of them.")
     return Entry(path, [dump._replace(path=_tidy(Path(dump.path))) for dump in found])
 

@@ -14,7 +14,7 @@ from logicmatch.dumps.loading import sendable
 from logicmatch.engines.interface import EngineName, engine_named
 from logicmatch.formats.table import NAMES
 from logicmatch.querying import hints, names
-from logicmatch.querying.names import Unknowns
+from logicmatch.querying.names import UnknownNames
 from logicmatch.verifying import snapshots
 from logicmatch.verifying.report import Problem, Report, Result, worst
 from logicmatch.verifying.suite import Suite, load_suite, snapshot_file
@@ -79,7 +79,7 @@ class _Run:
         self.dump_count = len(self._checks_of)
         self._results: list[Result] = []
         self._passed_over: set[tuple[int, str]] = set()
-        self._unknown: list[list[Unknowns]] = [[] for _ in suite.checks]
+        self._unknown: list[list[UnknownNames]] = [[] for _ in suite.checks]
         self._warnings: dict[tuple[int | None, str], str] = {}
 
     def visits(self) -> Iterator[Visit]:

@@ -8,12 +8,12 @@ from typing import NamedTuple
 
 from logicmatch.base.errors import LogicmatchError, NotADumpError
 from logicmatch.dumps.folders import DumpPath
-from logicmatch.dumps.loading import Reading
+from logicmatch.dumps.loading import LoadOptions
 from logicmatch.engines.interface import EngineName
 from logicmatch.formats.common.source import Source
 from logicmatch.ir.graph import Graph
 from logicmatch.querying import hints
-from logicmatch.querying.names import Unknowns, unknown_names
+from logicmatch.querying.names import UnknownNames, unknown_names
 from logicmatch.verifying import certainty
 from logicmatch.verifying.checks import Check
 from logicmatch.verifying.judging import Judge
@@ -39,7 +39,7 @@ class Verdict(NamedTuple):
     error: str | None = None
     hints: Sequence[str] = ()
     snapshot: Sequence[str] | None = None
-    unknown: Unknowns | None = None  # the check's names that the dump cannot have, if it was read
+    unknown: UnknownNames | None = None  # the check's names that the dump cannot have, if it was read
 
 
 class Findings(NamedTuple):
@@ -60,14 +60,14 @@ class Visitor:
 
     def __call__(self, visit: Visit) -> Findings:
         findings = Findings({}, [])
-        for reading in dict.fromkeys(self.checks[number].reading for number in visit.checks):
-            self._read(visit, reading, findings)
+        for load_options in dict.fromkeys(self.checks[number].load_options for number in visit.checks):
+            self._read(visit, load_options, findings)
         return findings
 
-    def _read(self, visit: Visit, reading: Reading, findings: Findings) -> None:
-        numbers = [number for number in visit.checks if self.checks[number].reading == reading]
+    def _read(self, visit: Visit, load_options: LoadOptions, findings: Findings) -> None:
+        numbers = [number for number in visit.checks if self.checks[number].load_options == load_options]
         try:
-            graph = reading.load(visit.dump)
+            graph = load_options.load(visit.dump)
         except LogicmatchError as fault:
             excused = visit.if_a_dump if isinstance(fault, NotADumpError) else ()
             findings.verdicts.update({n: Verdict(error=str(fault)) for n in numbers if n not in excused})

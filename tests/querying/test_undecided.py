@@ -9,10 +9,10 @@ from logicmatch.engines.asp import engine as asp_engine
 from logicmatch.facts.of_graph import facts_text
 from logicmatch.querying import hints
 from logicmatch.querying import undecided as module
-from logicmatch.querying.doubts import Doubts
 from logicmatch.querying.matching import find_with
 from logicmatch.querying.query import Options
 from logicmatch.querying.undecided import undecided
+from logicmatch.querying.unknowns import Unknowns
 
 ELIDED = """
 func.func @main(%x: tensor<4xf32>, %n: tensor<?xf32>) {
@@ -46,7 +46,7 @@ def elided(tmp_path_factory):
 
 def fates(text, graph, engine="clingo"):
     """The names of `y` in the matches, and in the places that might match."""
-    options = Options(engine=engine, doubts=Doubts())
+    options = Options(engine=engine, unknowns=Unknowns())
     matches = list(find_with(text, graph, options))
     doubt, alone = undecided(text, graph, matches, options), undecided(text, graph)
     assert named(doubt.gained) == named(alone.gained)
@@ -123,7 +123,7 @@ def test_the_warning_names_the_place_and_the_way_to_decide(untyped, elided):
 def test_nothing_is_searched_twice_where_all_that_is_asked_is_stated(untyped, elided, monkeypatch):
     monkeypatch.setattr(module, "find_with", None)
     for text, graph in (("Neg(v); assert rank(v) == 2", untyped), ("stablehlo.add(_, 0.5)", elided)):
-        options = Options(doubts=Doubts())
+        options = Options(unknowns=Unknowns())
         assert not undecided(text, graph, list(find_with(text, graph, options)), options)
 
 

@@ -76,7 +76,7 @@ def test_a_successor_of_another_shape_is_refused(infer, successor):
     graph = onnx_graph(
         "float[3] x", "float y", ZEROS, "a = Add(x, k)", "y = ReduceSum<keepdims=0>(a)", infer=infer
     )
-    with pytest.raises(LogicmatchError, match=r"`a` is float32\[2, 3\], but its successor is float32\[3\]"):
+    with pytest.raises(LogicmatchError, match=r"`a` is float32\[2, 3\], but its replacement is float32\[3\]"):
         rewrite(f"y = Add(x, splat(0)); replace(y, {successor})", graph)
 
 
@@ -103,7 +103,7 @@ def relax(*statements):
         ("relax.reshape(x, [4, -1])", r"cannot reshape \[2, 3\]"),
         ("relax.permute_dims(x, axes=[0, 0])", "cannot put the axes"),
         ("relax.sum(x, axis=[2])", "cannot find axis 2"),
-        ("v", r"its successor is float32\[3\]"),
+        ("v", r"its replacement is float32\[3\]"),
     ],
 )
 def test_known_clashes_in_relax(successor, fault, as_facts):
@@ -114,7 +114,11 @@ def test_known_clashes_in_relax(successor, fault, as_facts):
 
 @pytest.mark.parametrize(
     ("successor", "fault"),
-    [("aten.mm.default(x, x)", "cannot multiply"), ("aten.neg.default(v)", "gives"), ("v", "its successor")],
+    [
+        ("aten.mm.default(x, x)", "cannot multiply"),
+        ("aten.neg.default(v)", "gives"),
+        ("v", "its replacement"),
+    ],
 )
 def test_known_clashes_where_only_facts_are_written(successor, fault):
     graph = load("""class GraphModule(torch.nn.Module):

@@ -10,9 +10,9 @@ from pathlib import Path
 
 from logicmatch.base.errors import DumpError
 from logicmatch.dumps.folders import DumpPath, dump_paths
-from logicmatch.dumps.loading import Reading, open_log, source_of
+from logicmatch.dumps.loading import LoadOptions, open_log, source_of
 from logicmatch.dumps.passes.log import Log
-from logicmatch.dumps.passes.printouts import headed, named_for_passes
+from logicmatch.dumps.passes.pass_dumps import headed, named_for_passes
 from logicmatch.dumps.passes.programs import dumps_named
 from logicmatch.formats.common.source import Source
 from logicmatch.ir.graph import Graph
@@ -41,37 +41,39 @@ def ends_at_a_heading(graph: Graph) -> bool:
     return any(not last.text for last in headed(graph.source, graph.format)[-1:])
 
 
-def dumps_and_logs(arguments: Iterable[str], reading: Reading) -> Iterator[DumpPath]:
+def dumps_and_logs(arguments: Iterable[str], load_options: LoadOptions) -> Iterator[DumpPath]:
     """As `dumps_named`, but the files in which a compiler dumped its passes give way to their folder."""
-    if reading.chooses_a_state:
-        yield from dumps_named(arguments, reading)
+    if load_options.chooses_a_state:
+        yield from dumps_named(arguments, load_options)
         return
     for argument in arguments:
         dumps = list(dump_paths([argument]))
-        of_passes = set(named_for_passes([Path(dump.path) for dump in dumps], reading.format))
+        of_passes = set(named_for_passes([Path(dump.path) for dump in dumps], load_options.format))
         # A folder of such folders holds several runs, whose programs may share names.
         is_log = len(of_passes) > 1 and {path.parent for path in of_passes} == {Path(argument)}
         yield from [DumpPath(argument)] if is_log else ()
         yield from (dump for dump in dumps if not (is_log and Path(dump.path) in of_passes))
 
 
-def last_states(dump: DumpPath | Source, reading: Reading) -> Iterator[tuple[Graph | DumpError, str]]:
+def last_states(
+    dump: DumpPath | Source, load_options: LoadOptions
+) -> Iterator[tuple[Graph | DumpError, str]]:
     """The dump's graph; or, of a log in which no pass is chosen, each program's last state or its fault.
 
     With each come the words that say which state it is, if it is one that the user did not choose.
     """
-    if reading.chooses_a_state:
-        yield reading.load(dump, partial=True), ""
+    if load_options.chooses_a_state:
+        yield load_options.load(dump, partial=True), ""
         return
     log = dump.path if isinstance(dump, DumpPath) else dump
     if not (isinstance(log, str) and os.path.isdir(log)):  # noqa: PTH112 (never raises)
         log = source_of(log)
-        if not _has_headings(log, reading.format):
-            graph = reading.load(log, partial=True)
+        if not _has_headings(log, load_options.format):
+            graph = load_options.load(log, partial=True)
             if not holds_states(graph):
                 yield graph, ""
                 return
-    yield from _last_of(open_log(log, reading.format, reading.infer), reading)
+    yield from _last_of(open_log(log, load_options.format, load_options.infer), load_options)
 
 
 def _has_headings(source: Source, format: str | None) -> bool:
@@ -81,10 +83,10 @@ def _has_headings(source: Source, format: str | None) -> bool:
     return False
 
 
-def _last_of(log: Log, reading: Reading) -> Iterator[tuple[Graph | DumpError, str]]:
+def _last_of(log: Log, load_options: LoadOptions) -> Iterator[tuple[Graph | DumpError, str]]:
     for timeline in log.timelines:
         try:
-            graph = reading.prepare(
+            graph = load_options.prepare(
                 log.state("last", timeline.program, is_before=not timeline.runs[-1].after)
             )
         except DumpError as fault:

@@ -8,7 +8,7 @@ from pathlib import Path
 from logicmatch.base import spelling
 from logicmatch.base.errors import DumpError, NotADumpError
 from logicmatch.dumps.folders import files_under
-from logicmatch.dumps.passes.printouts import Read, printouts_of_file, printouts_of_folder
+from logicmatch.dumps.passes.pass_dumps import Read, pass_dumps_of_file, pass_dumps_of_folder
 from logicmatch.dumps.passes.reading import graph_of
 from logicmatch.dumps.passes.states import Shown, assembled
 from logicmatch.dumps.passes.timelines import Run, Timeline, timelines
@@ -27,18 +27,18 @@ class Log:
     def __init__(self, dump: Source | str, format: str | None, read: Read) -> None:
         self.read = read
         if isinstance(dump, Source):
-            self.name, printouts = dump.name, printouts_of_file(dump, format, read)
+            self.name, pass_dumps = dump.name, pass_dumps_of_file(dump, format, read)
         else:
             paths = list(map(Path, files_under(dump)))
-            self.name, printouts = dump, printouts_of_folder(dump, paths, format, read)
-        if not printouts:
+            self.name, pass_dumps = dump, pass_dumps_of_folder(dump, paths, format, read)
+        if not pass_dumps:
             raise NotADumpError(
                 "there is no dump in this folder",
                 file=self.name,
                 advice="Name the folder that the compiler wrote its dumps to.",
             )
-        self.printouts = printouts
-        self.timelines = timelines(printouts)
+        self.pass_dumps = pass_dumps
+        self.timelines = timelines(pass_dumps)
 
     def programs(self, name: str | None) -> list[Timeline]:
         """All; or the one of this name; or else those with it in theirs."""
@@ -127,7 +127,7 @@ class Log:
 
 def _as_shown(run: Run, history: list[Shown]) -> list[Shown]:
     """The latest dump of the function that `run` ran on."""
-    part = run.printout.outline
+    part = run.pass_dump.outline
     return [shown for shown in history if part and shown.part and shown.part[:2] == part[:2]][-1:] or history
 
 
@@ -142,7 +142,7 @@ def _named(timeline: Timeline, choice: Choice) -> list[Run]:
 
 
 def _names(run: Run) -> tuple[str, ...]:
-    return (run.title, *run.printout.heading.other_titles * bool(run.number))
+    return (run.title, *run.pass_dump.heading.other_titles * bool(run.number))
 
 
 def _listed(names: Sequence[str]) -> str:

@@ -8,13 +8,13 @@ from contextlib import suppress
 
 from logicmatch.base.errors import DumpError
 from logicmatch.dumps.folders import DumpPath, dump_paths
-from logicmatch.dumps.loading import Reading, open_log
+from logicmatch.dumps.loading import LoadOptions, open_log
 
 
-def dumps_named(arguments: Iterable[str], reading: Reading) -> Iterator[DumpPath]:
+def dumps_named(arguments: Iterable[str], load_options: LoadOptions) -> Iterator[DumpPath]:
     """As `dump_paths`. But where a pass is chosen, a folder is one log, and each program of a log is a dump."""
-    choice = reading.before if reading.pass_ is None else reading.pass_
-    if choice is None and reading.program is None:
+    choice = load_options.before if load_options.pass_ is None else load_options.pass_
+    if choice is None and load_options.program is None:
         yield from dump_paths(arguments)
         return
     for argument in arguments:
@@ -22,6 +22,6 @@ def dumps_named(arguments: Iterable[str], reading: Reading) -> Iterator[DumpPath
         # A pipe can be read only once. A fault is reported when the dump is loaded.
         if choice is not None and (os.path.isfile(argument) or os.path.isdir(argument)):  # noqa: PTH112, PTH113
             with suppress(DumpError):
-                found = open_log(argument, reading.format).programs_with(choice, reading.program)
+                found = open_log(argument, load_options.format).programs_with(choice, load_options.program)
                 names = [timeline.program for timeline in found]
         yield from [DumpPath(argument, program=name) for name in names] if names[1:] else [DumpPath(argument)]

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from logicmatch.base.errors import DumpError
-from logicmatch.dumps.passes.printouts import Printout, Read
+from logicmatch.dumps.passes.pass_dumps import PassDump, Read
 from logicmatch.dumps.passes.states import Piece
 from logicmatch.formats.common.source import Source
 from logicmatch.ir.graph import Graph
@@ -18,83 +18,85 @@ class Batch(NamedTuple):
     """Dumps that were read together: the module of `graph` that each is, or why it cannot be read."""
 
     graph: Graph | None
-    modules: dict[Printout, int | DumpError]
+    modules: dict[PassDump, int | DumpError]
 
 
 def graph_of(pieces: Sequence[Piece], read: Read, title: str) -> Graph:
     """A graph of one module, whose ops have the log's line numbers."""
-    printout = pieces[-1].printout
-    graph = _alone(printout, read) if pieces == [Piece(printout)] else _joined(pieces, read)
+    pass_dump = pieces[-1].pass_dump
+    graph = _alone(pass_dump, read) if pieces == [Piece(pass_dump)] else _joined(pieces, read)
     for fault in graph.faults.values():
         raise fault
     graph.modules = [title] * len(graph.modules)
     return graph
 
 
-def batches(printouts: Sequence[Printout], read: Read) -> Iterator[Batch]:
+def batches(pass_dumps: Sequence[PassDump], read: Read) -> Iterator[Batch]:
     """A log's dumps are read at once, as a reader and a query then do their setting up once."""
-    by_source: dict[object, list[Printout]] = {}
-    for printout in printouts:
-        by_source.setdefault(printout.source, []).append(printout)
+    by_source: dict[object, list[PassDump]] = {}
+    for pass_dump in pass_dumps:
+        by_source.setdefault(pass_dump.source, []).append(pass_dump)
     for own in by_source.values():
-        own.sort(key=lambda printout: printout.line or 0)  # programs may take turns in a log
+        own.sort(key=lambda pass_dump: pass_dump.line or 0)  # programs may take turns in a log
         if own[0].module:
             graph = own[0].module[0]
-            indices = {printout: printout.module[1] for printout in own if printout.module}
-            yield Batch(graph, {printout: graph.faults.get(at, at) for printout, at in indices.items()})
+            indices = {pass_dump: pass_dump.module[1] for pass_dump in own if pass_dump.module}
+            yield Batch(graph, {pass_dump: graph.faults.get(at, at) for pass_dump, at in indices.items()})
         elif batch := len(own) > 1 and _together(own, read):
             yield Batch(batch.graph, {key: at for key, at in batch.modules.items() if isinstance(at, int)})
             yield from (
-                _single(printout, read)
-                for printout in own
-                if not isinstance(batch.modules.get(printout), int)
+                _single(pass_dump, read)
+                for pass_dump in own
+                if not isinstance(batch.modules.get(pass_dump), int)
             )
         else:
-            yield from (_single(printout, read) for printout in own)
+            yield from (_single(pass_dump, read) for pass_dump in own)
 
 
-def _single(printout: Printout, read: Read) -> Batch:
+def _single(pass_dump: PassDump, read: Read) -> Batch:
     try:
-        graph = _alone(printout, read)
+        graph = _alone(pass_dump, read)
     except DumpError as fault:
-        return Batch(None, {printout: fault})
-    return Batch(graph, {printout: next(iter(graph.faults.values()), 0)})
+        return Batch(None, {pass_dump: fault})
+    return Batch(graph, {pass_dump: next(iter(graph.faults.values()), 0)})
 
 
-def _together(printouts: Sequence[Printout], read: Read) -> Batch | None:
+def _together(pass_dumps: Sequence[PassDump], read: Read) -> Batch | None:
     """Blank lines stand for the dumps that are left out, so that the others keep their line numbers."""
-    source, texts, line = printouts[0].opened(), [], 1
+    source, texts, line = pass_dumps[0].opened(), [], 1
     spans: list[tuple[int, int]] = []
-    for printout in printouts:
-        assert printout.span and printout.line
-        start = printout.span[0]
-        for _ in range(printout.first_line - printout.line):
+    for pass_dump in pass_dumps:
+        assert pass_dump.span and pass_dump.line
+        start = pass_dump.span[0]
+        for _ in range(pass_dump.first_line - pass_dump.line):
             start = source.text.rfind("\n", 0, start - 1) + 1
-        text = source.text[start : printout.span[1]]
-        texts += ["\n" * (printout.line - line), text]
-        line = printout.line + text.count("\n")
-        spans.append((printout.line, line + (printout is printouts[-1])))
+        text = source.text[start : pass_dump.span[1]]
+        texts += ["\n" * (pass_dump.line - line), text]
+        line = pass_dump.line + text.count("\n")
+        spans.append((pass_dump.line, line + (pass_dump is pass_dumps[-1])))
     try:
-        graph = read(_source(source.name, "".join(texts)), printouts[0].format)
+        graph = read(_source(source.name, "".join(texts)), pass_dumps[0].format)
     except DumpError:
         return None
     starts = [*graph.module_lines, line + 1]
-    modules: dict[Printout, int | DumpError] = {}
-    for printout, (first, last) in zip(printouts, spans, strict=True):
+    modules: dict[PassDump, int | DumpError] = {}
+    for pass_dump, (first, last) in zip(pass_dumps, spans, strict=True):
         index = bisect_left(starts, first)
         if starts[index] < last:
-            modules[printout] = graph.faults.get(index, index)
+            modules[pass_dump] = graph.faults.get(index, index)
     return Batch(graph, modules)
 
 
-def _alone(printout: Printout, read: Read) -> Graph:
-    if printout.module:
-        return _module_alone(*printout.module, read)
-    if printout.span is None:
-        return read(printout.opened(), printout.format)
-    if not printout.text.strip():
-        raise printout.opened().error("the dump is cut short: nothing follows its heading", printout.line)
-    graph = read(_source(printout.file, "\n" * (printout.first_line - 1) + printout.text), printout.format)
+def _alone(pass_dump: PassDump, read: Read) -> Graph:
+    if pass_dump.module:
+        return _module_alone(*pass_dump.module, read)
+    if pass_dump.span is None:
+        return read(pass_dump.opened(), pass_dump.format)
+    if not pass_dump.text.strip():
+        raise pass_dump.opened().error("the dump is cut short: nothing follows its heading", pass_dump.line)
+    graph = read(
+        _source(pass_dump.file, "\n" * (pass_dump.first_line - 1) + pass_dump.text), pass_dump.format
+    )
     # The compiler's own output may follow the last pass's dump.
     return _module_alone(graph, 0, read)
 
@@ -112,18 +114,18 @@ def _module_alone(graph: Graph, index: int, read: Read) -> Graph:
 
 
 def _joined(pieces: Sequence[Piece], read: Read) -> Graph:
-    lines_of = {printout: printout.text.split("\n") for printout in {piece.printout for piece in pieces}}
+    lines_of = {pass_dump: pass_dump.text.split("\n") for pass_dump in {piece.pass_dump for piece in pieces}}
     lines: list[str] = []
     places: list[tuple[str, int]] = []
-    for printout, first, last in pieces:
-        own = lines_of[printout][first:last]
+    for pass_dump, first, last in pieces:
+        own = lines_of[pass_dump][first:last]
         lines += own
-        places += [(printout.file, printout.first_line + first + index) for index in range(len(own))]
+        places += [(pass_dump.file, pass_dump.first_line + first + index) for index in range(len(own))]
     # Of several files, lines are given for the one that holds most.
     files = [file for file, _ in places]
     file = max(dict.fromkeys(files), key=files.count)
     try:
-        graph = read(_source(file, "\n".join(lines) + "\n"), pieces[0].printout.format)
+        graph = read(_source(file, "\n".join(lines) + "\n"), pieces[0].pass_dump.format)
         graph = _module_alone(graph, 0, read) if len(graph.modules) > 1 and not pieces[-1].last else graph
         for fault in graph.faults.values():
             raise fault

@@ -12,7 +12,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
-from logicmatch.dumps.passes.printouts import Printout
+from logicmatch.dumps.passes.pass_dumps import PassDump
 from logicmatch.formats.common.headings import MODULE, Part
 
 _SYMBOL = re.compile(r'@[\w$.-]+|sym_name = "[^"]*"')
@@ -21,7 +21,7 @@ _SYMBOL = re.compile(r'@[\w$.-]+|sym_name = "[^"]*"')
 class Piece(NamedTuple):
     """Some lines of a dump, counted from 0; or all of them."""
 
-    printout: Printout
+    pass_dump: PassDump
     first: int = 0
     last: int | None = None
 
@@ -29,12 +29,12 @@ class Piece(NamedTuple):
 class Shown(NamedTuple):
     """A dump, or one part of it."""
 
-    printout: Printout
+    pass_dump: PassDump
     part: Part | None
 
     @property
     def piece(self) -> Piece:
-        return Piece(self.printout, self.part.first, self.part.last) if self.part else Piece(self.printout)
+        return Piece(self.pass_dump, self.part.first, self.part.last) if self.part else Piece(self.pass_dump)
 
 
 @dataclass(eq=False, repr=False)
@@ -63,7 +63,7 @@ class _Node:
 
     shown: Shown | None
     slots: list[tuple[int, int, _Node]] = field(default_factory=list)
-    dumps: set[Printout] = field(default_factory=set)  # those that showed it alone
+    dumps: set[PassDump] = field(default_factory=set)  # those that showed it alone
 
     def walk(self) -> Iterator[_Node]:
         pending = [self]
@@ -90,14 +90,14 @@ class _Node:
         return pieces
 
 
-class _Likeness:
+class _LineTemplate:
     """What tells namesakes apart: the symbols that they mention, and their lines."""
 
     def __init__(self, shown: Sequence[Shown]) -> None:
         self._lines = [
             line.strip()
-            for printout, first, last in (entry.piece for entry in shown)
-            for line in printout.text.split("\n", last or -1)[first:last]
+            for pass_dump, first, last in (entry.piece for entry in shown)
+            for line in pass_dump.text.split("\n", last or -1)[first:last]
         ]
         self.symbols = set(_SYMBOL.findall("\n".join(self._lines)))
 
@@ -117,14 +117,14 @@ def _best(nodes: list[_Node], score: Callable[[_Node], float]) -> list[_Node]:
     return [node for node, own in zip(nodes, scores, strict=True) if own == best]
 
 
-class Carrier:
+class StateTracker:
     """Takes a program's dumps in order, and carries forward what each leaves out."""
 
     def __init__(self) -> None:
         self.state: State | None = None
         self._root = _Node(None)
         self._by_name: dict[tuple[str, str], dict[_Node, None]] = {}
-        self._likenesses: dict[tuple[Printout, int], _Likeness] = {}
+        self._line_templates: dict[tuple[PassDump, int], _LineTemplate] = {}
         self._stale: set[_Node] = set()
         self._last = self._root
 
@@ -135,7 +135,7 @@ class Carrier:
             inner = part.parts if part else ()
             reveals = self._root.shown is None and any(other[:2] not in self._by_name for other in inner)
             self.state = State(shown, reveals=reveals, follows_gap=bool(self._stale))
-            self._root, self._by_name, self._likenesses, self._stale = _Node(None), {}, {}, set()
+            self._root, self._by_name, self._line_templates, self._stale = _Node(None), {}, {}, set()
             self._fill(self._root, shown)
             return self.state
         reveals, replaced, stale = False, [], len(self._stale)
@@ -148,7 +148,7 @@ class Carrier:
             self._root.slots.append((end, end, node))
             reveals = self._root.shown is None
         self._fill(node, shown)
-        node.dumps.add(shown.printout)
+        node.dumps.add(shown.pass_dump)
         self.state = State(
             shown,
             self.state,
@@ -169,7 +169,7 @@ class Carrier:
         return self.state if self._stale.isdisjoint(leaves) else None
 
     def pieces(self) -> list[Piece]:
-        return self._root.pieces(self._root.shown and Piece(self._root.shown.printout))
+        return self._root.pieces(self._root.shown and Piece(self._root.shown.pass_dump))
 
     def _namesake(self, shown: Shown, part: Part) -> _Node | None:
         """What `shown` is a new dump of; None for the whole program, or for something new."""
@@ -181,50 +181,50 @@ class Carrier:
         return nodes[0] if nodes and nodes[0] is not self._root else None
 
     def _likeliest(self, nodes: list[_Node], shown: Shown, part: Part) -> list[_Node]:
-        new, printout = _Likeness([shown]), shown.printout
+        new, pass_dump = _LineTemplate([shown]), shown.pass_dump
         # A pass that is printed for every namesake is printed as often for each.
-        turns, is_uneven = divmod(printout.repeats, len(nodes))
-        nodes = _best(nodes, lambda node: _overlap(new.symbols, self._likeness_of(node).symbols))
-        if nodes[1:] and (later := self._as_next_shown(printout.next_module, part)):
+        turns, is_uneven = divmod(pass_dump.repeats, len(nodes))
+        nodes = _best(nodes, lambda node: _overlap(new.symbols, self._line_template_of(node).symbols))
+        if nodes[1:] and (later := self._as_next_shown(pass_dump.next_module, part)):
             nodes = _best(
-                nodes, lambda node: node in later and self._likeness(later[node]).lines == new.lines
+                nodes, lambda node: node in later and self._line_template(later[node]).lines == new.lines
             )
         if not is_uneven:
             nodes = _best(
                 nodes,
                 lambda node: (
-                    sum(other is not printout and other.heading == printout.heading for other in node.dumps)
+                    sum(other is not pass_dump and other.heading == pass_dump.heading for other in node.dumps)
                     < turns
                 ),
             )
-        nodes = _best(nodes, lambda node: _overlap(new.lines, self._likeness_of(node).lines))
+        nodes = _best(nodes, lambda node: _overlap(new.lines, self._line_template_of(node).lines))
         # A pipeline stays with one function, and then takes the next.
         return sorted(
             nodes, key=lambda node: (node is not self._last, node.shown.piece.first if node.shown else 0)
         )
 
-    def _as_next_shown(self, module: Printout | None, part: Part) -> dict[_Node, Shown]:
+    def _as_next_shown(self, module: PassDump | None, part: Part) -> dict[_Node, Shown]:
         """Each namesake of `part` in a later dump, if that has as many."""
         later = [Shown(module, other) for other in module.parts() if other[:2] == part[:2]] if module else []
         nodes = [node for node in self._root.walk() if node in self._by_name[part[:2]]]
         return dict(zip(nodes, later, strict=True)) if len(nodes) == len(later) else {}
 
-    def _likeness_of(self, node: _Node) -> _Likeness:
+    def _line_template_of(self, node: _Node) -> _LineTemplate:
         if node.shown is None:
-            return _Likeness([inner.shown for _, _, inner in node.slots if inner.shown])
-        return self._likeness(node.shown)
+            return _LineTemplate([inner.shown for _, _, inner in node.slots if inner.shown])
+        return self._line_template(node.shown)
 
-    def _likeness(self, shown: Shown) -> _Likeness:
-        if (key := shown.piece[:2]) not in self._likenesses:
-            self._likenesses[key] = _Likeness([shown])
-        return self._likenesses[key]
+    def _line_template(self, shown: Shown) -> _LineTemplate:
+        if (key := shown.piece[:2]) not in self._line_templates:
+            self._line_templates[key] = _LineTemplate([shown])
+        return self._line_templates[key]
 
     def _fill(self, top: _Node, shown: Shown) -> None:
         top.shown, self._last = shown, top
         for node in top.walk():
             part = node.shown.part if node.shown else None
             inner = part.parts if part else ()
-            node.slots = [(other.first, other.last, _Node(Shown(shown.printout, other))) for other in inner]
+            node.slots = [(other.first, other.last, _Node(Shown(shown.pass_dump, other))) for other in inner]
             if part and node is not self._root:
                 self._by_name.setdefault(part[:2], {})[node] = None
 
@@ -232,15 +232,15 @@ class Carrier:
         for node in top.walk():
             assert node.shown and node.shown.part
             del self._by_name[node.shown.part[:2]][node]
-            self._likenesses.pop(node.shown.piece[:2], None)
+            self._line_templates.pop(node.shown.piece[:2], None)
             self._stale.discard(node)
 
 
 def assembled(history: Sequence[Shown]) -> list[Piece]:
     """The state after these dumps."""
-    if len(history) == 1 and history[0].part is history[0].printout.outline:
-        return [Piece(history[0].printout)]
-    carrier = Carrier()
+    if len(history) == 1 and history[0].part is history[0].pass_dump.outline:
+        return [Piece(history[0].pass_dump)]
+    tracker = StateTracker()
     for shown in history:
-        carrier.show(shown)
-    return carrier.pieces()
+        tracker.show(shown)
+    return tracker.pieces()

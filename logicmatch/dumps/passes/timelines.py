@@ -9,8 +9,8 @@ from itertools import islice, pairwise
 from typing import NamedTuple
 
 from logicmatch.base.errors import DumpError
-from logicmatch.dumps.passes.printouts import Printout
-from logicmatch.dumps.passes.states import Carrier, Shown, State
+from logicmatch.dumps.passes.pass_dumps import PassDump
+from logicmatch.dumps.passes.states import Shown, State, StateTracker
 from logicmatch.formats.common.headings import MODULE
 
 
@@ -22,7 +22,7 @@ class Run(NamedTuple):
     """
 
     number: int
-    printout: Printout
+    pass_dump: PassDump
     before: State | None
     previous: State | None
     after: State | None
@@ -31,27 +31,27 @@ class Run(NamedTuple):
 
     @property
     def title(self) -> str:
-        heading = self.printout.heading
+        heading = self.pass_dump.heading
         return "input" if self.number == 0 and heading.is_before else heading.title
 
     @property
     def function(self) -> str:
         """What it ran on, if that was not the whole program."""
-        part, own = self.printout.outline, self.before if self.printout.heading.is_before else self.after
+        part, own = self.pass_dump.outline, self.before if self.pass_dump.heading.is_before else self.after
         is_part = part and (part.kind != MODULE or (own and not own.is_whole))
-        return (part.name or part.kind) if part and is_part else self.printout.heading.function
+        return (part.name or part.kind) if part and is_part else self.pass_dump.heading.function
 
 
 class Timeline(NamedTuple):
     program: str
     runs: list[Run]
-    printouts: list[Printout]  # all but those of side modules
+    pass_dumps: list[PassDump]  # all but those of side modules
 
 
-def timelines(printouts: Sequence[Printout]) -> list[Timeline]:
-    programs: dict[str, list[Printout]] = {}
-    for printout in printouts:
-        programs.setdefault(printout.heading.program, []).append(printout)
+def timelines(pass_dumps: Sequence[PassDump]) -> list[Timeline]:
+    programs: dict[str, list[PassDump]] = {}
+    for pass_dump in pass_dumps:
+        programs.setdefault(pass_dump.heading.program, []).append(pass_dump)
     found = []
     for program, whole in programs.items():
         inputs = _inputs(whole)
@@ -62,136 +62,136 @@ def timelines(printouts: Sequence[Printout]) -> list[Timeline]:
     return found
 
 
-def _is_module(printout: Printout) -> bool:
-    return printout.outline is None or printout.outline.kind == MODULE
+def _is_module(pass_dump: PassDump) -> bool:
+    return pass_dump.outline is None or pass_dump.outline.kind == MODULE
 
 
-def _inputs(printouts: list[Printout]) -> list[list[Printout]]:
+def _inputs(pass_dumps: list[PassDump]) -> list[list[PassDump]]:
     """As with `--split-input-file`: another starts where the first pass runs again, on other functions."""
     modules = [
         (index, names)
-        for index, printout in enumerate(printouts)
-        if _is_module(printout)
-        and (names := {part.name for part in printout.parts() if part.kind != MODULE} - {""})
+        for index, pass_dump in enumerate(pass_dumps)
+        if _is_module(pass_dump)
+        and (names := {part.name for part in pass_dump.parts() if part.kind != MODULE} - {""})
     ]
-    starts, first = [0], printouts[0].heading
+    starts, first = [0], pass_dumps[0].heading
     for at, ((last, old), (index, new)) in enumerate(pairwise(modules), 2):
         if old.isdisjoint(new) and not any(names & old and names & new for _, names in modules[at:]):
             again = (
-                start for start in range(last + 1, index + 1) if printouts[start].heading[:2] == first[:2]
+                start for start in range(last + 1, index + 1) if pass_dumps[start].heading[:2] == first[:2]
             )
             others = (
-                start for start in again if not any(part.name in old for part in printouts[start].parts())
+                start for start in again if not any(part.name in old for part in pass_dumps[start].parts())
             )
             starts += islice(others, 1)
-    return [printouts[start:end] for start, end in pairwise([*starts, len(printouts)])]
+    return [pass_dumps[start:end] for start, end in pairwise([*starts, len(pass_dumps)])]
 
 
-def _note_stretches(printouts: Sequence[Printout]) -> None:
-    stretch: dict[Printout, object] = {}
-    for module in (*printouts, None):
+def _note_stretches(pass_dumps: Sequence[PassDump]) -> None:
+    stretch: dict[PassDump, object] = {}
+    for module in (*pass_dumps, None):
         if module and module.outline and not _is_module(module):
             stretch[module] = module.heading, module.outline[:2]
             continue
         counts = Counter(stretch.values())
-        for printout, key in stretch.items():
-            printout.next_module, printout.repeats = module, counts[key]
+        for pass_dump, key in stretch.items():
+            pass_dump.next_module, pass_dump.repeats = module, counts[key]
         stretch = {}
 
 
-def _runs(printouts: Sequence[Printout], aside: set[Printout]) -> Iterator[Run]:
+def _runs(pass_dumps: Sequence[PassDump], aside: set[PassDump]) -> Iterator[Run]:
     """A pass is numbered when it ends, so a log of "after" dumps numbers them as one of both does."""
-    opening = _openings(printouts)
+    opening = _openings(pass_dumps)
     closed = set(opening.values())
-    outcomes = _outcomes([printout for printout in printouts if printout not in aside])
-    carrier, number = Carrier(), 0
-    given: dict[Printout, State | None] = {}
+    outcomes = _outcomes([pass_dump for pass_dump in pass_dumps if pass_dump not in aside])
+    tracker, number = StateTracker(), 0
+    given: dict[PassDump, State | None] = {}
     inside: State | None = None  # the last state within a pass that has yet to end
-    for printout in printouts:
-        heading, previous = printout.heading, carrier.state
+    for pass_dump in pass_dumps:
+        heading, previous = pass_dump.heading, tracker.state
         if heading.is_nested:
             number += 1
-            own = State(Shown(printout, None))
-            yield Run(number, printout, inside or own, inside, own)
+            own = State(Shown(pass_dump, None))
+            yield Run(number, pass_dump, inside or own, inside, own)
             inside = own
             continue
         inside = None
-        state = previous if printout in aside else carrier.show(Shown(printout, printout.outline))
+        state = previous if pass_dump in aside else tracker.show(Shown(pass_dump, pass_dump.outline))
         if previous is None and state and number == 0 and (heading.is_before or heading.is_input):
-            yield Run(0, printout, None, None, state)
+            yield Run(0, pass_dump, None, None, state)
             if heading.is_input:
                 continue
-        if printout in closed:
-            given[printout] = state
+        if pass_dump in closed:
+            given[pass_dump] = state
             continue
         number += 1
-        if printout in aside:
-            yield Run(number, printout, state, state, state, is_aside=True)
+        if pass_dump in aside:
+            yield Run(number, pass_dump, state, state, state, is_aside=True)
         elif heading.is_before:
-            yield Run(number, printout, state, state, carrier.run_unseen(outcomes.get(printout, ())))
+            yield Run(number, pass_dump, state, state, tracker.run_unseen(outcomes.get(pass_dump, ())))
         elif heading.is_marker:
-            yield Run(number, printout, state, state, state)
+            yield Run(number, pass_dump, state, state, state)
         else:
             assert state is not None
             follows_gap = state.follows_gap or heading.follows_gap
             known = None if state.reveals or follows_gap else previous
-            before = given[opening[printout]] if printout in opening else known
-            yield Run(number, printout, before, known, state, follows_gap=follows_gap)
+            before = given[opening[pass_dump]] if pass_dump in opening else known
+            yield Run(number, pass_dump, before, known, state, follows_gap=follows_gap)
 
 
-def _openings(printouts: Sequence[Printout]) -> dict[Printout, Printout]:
+def _openings(pass_dumps: Sequence[PassDump]) -> dict[PassDump, PassDump]:
     """The "before" dump of each "after" dump that has one. Passes nest, and threads interleave."""
-    waiting: dict[object, list[Printout]] = {}
+    waiting: dict[object, list[PassDump]] = {}
     opening = {}
-    for printout in printouts:
-        heading, part = printout.heading, printout.outline
+    for pass_dump in pass_dumps:
+        heading, part = pass_dump.heading, pass_dump.outline
         target = part.name if part and part.kind != MODULE else heading.function
         stack = waiting.setdefault((heading.other_titles[:1] or heading.title, target), [])
         if heading.is_before:
-            stack.append(printout)
+            stack.append(pass_dump)
         elif stack:
-            opening[printout] = stack.pop()
+            opening[pass_dump] = stack.pop()
     return opening
 
 
-def _outcomes(printouts: Sequence[Printout]) -> dict[Printout, list[Shown]]:
+def _outcomes(pass_dumps: Sequence[PassDump]) -> dict[PassDump, list[Shown]]:
     """For a pass with no "after" dump: what it ran on, as the next pass to get that, or each part, was given it."""
-    outcomes: dict[Printout, list[Shown]] = {}
-    if not any(printout.heading.is_before for printout in printouts):
+    outcomes: dict[PassDump, list[Shown]] = {}
+    if not any(pass_dump.heading.is_before for pass_dump in pass_dumps):
         return outcomes
     following: dict[object, Shown] = {}
-    for printout in reversed(printouts):
-        part = printout.outline
+    for pass_dump in reversed(pass_dumps):
+        part = pass_dump.outline
         key = part[:2] if part and part.kind != MODULE else MODULE
         later = [following[key]] if key in following else []
-        if key == MODULE and not later and not printout.heading.runs_others:
+        if key == MODULE and not later and not pass_dump.heading.runs_others:
             later = [shown for shown in following.values() if shown.part and not shown.part.parts]
-        outcomes[printout] = [shown for shown in later if shown.printout.heading.is_before]
+        outcomes[pass_dump] = [shown for shown in later if shown.pass_dump.heading.is_before]
         if key == MODULE:
-            following = {MODULE: Shown(printout, part)}
+            following = {MODULE: Shown(pass_dump, part)}
         else:
             following.pop(MODULE, None)
-        following.update((inner[:2], Shown(printout, inner)) for inner in printout.parts())
+        following.update((inner[:2], Shown(pass_dump, inner)) for inner in pass_dump.parts())
     return outcomes
 
 
-def _aside(printouts: Sequence[Printout]) -> set[Printout]:
+def _aside(pass_dumps: Sequence[PassDump]) -> set[PassDump]:
     """The dumps of modules that have none of the program's functions, while it has yet to end."""
-    names: dict[Printout, frozenset[str]] = {}
+    names: dict[PassDump, frozenset[str]] = {}
     known: dict[object, frozenset[str]] = {}
-    for printout in printouts:
+    for pass_dump in pass_dumps:
         with suppress(DumpError):
-            if printout.layout.identity:
-                if printout.content not in known:
-                    known[printout.content] = printout.layout.identity(printout.text)
-                names[printout] = known[printout.content]
+            if pass_dump.layout.identity:
+                if pass_dump.content not in known:
+                    known[pass_dump.content] = pass_dump.layout.identity(pass_dump.text)
+                names[pass_dump] = known[pass_dump.content]
     last_seen = {name: index for index, own in enumerate(names.values()) for name in own}
     aside, current = set(), frozenset[str]()
-    for index, (printout, own) in enumerate(names.items()):
+    for index, (pass_dump, own) in enumerate(names.items()):
         if "" in own:
             continue
         if not own or (own.isdisjoint(current) and any(last_seen[name] > index for name in current)):
-            aside.add(printout)
+            aside.add(pass_dump)
         else:
             current = own
     return aside

@@ -47,28 +47,28 @@ def check_operands(edit: Edit, kinds: Container[str], agreeing: Agreeing) -> Non
             broadcast(*map(_shape, op.operands))
 
 
-def check_successors(edit: Edit, type_of: Callable[[Value], Type] = lambda value: value.type) -> None:
-    """Refuses a successor of another shape, unless all that reads it broadcasts it back."""
-    for old, new in edit.successors.items():
-        check_successor(edit, old, type_of(old), type_of(new), type_of)
+def check_replacements(edit: Edit, type_of: Callable[[Value], Type] = lambda value: value.type) -> None:
+    """Refuses a replacement of another shape, unless all that reads it broadcasts it back."""
+    for old, new in edit.replacements.items():
+        check_replacement(edit, old, type_of(old), type_of(new), type_of)
 
 
-def check_successor(
+def check_replacement(
     edit: Edit, old: Value, before: Type, after: Type, type_of: Callable[[Value], Type]
 ) -> None:
-    """`before` is the type of a replaced value, and `after` that of its successor."""
+    """`before` is the type of a replaced value, and `after` that of its replacement."""
     if old.returned and clash(before, after):
         raise LogicmatchError(
-            f"the output `{old.name}` is {before}, but its successor is {after}", advice=ADVICE
+            f"the output `{old.name}` is {before}, but its replacement is {after}", advice=ADVICE
         )
     if after.shape is None or not clash(Type(None, before.shape), after):
         return
     for reader in old.users:
-        others = [type_of(edit.successors.get(v, v)).shape for v in reader.operands if v and v is not old]
+        others = [type_of(edit.replacements.get(v, v)).shape for v in reader.operands if v and v is not old]
         is_relay = edit.graph.format == "relay"
         broadcasts = reader.kind in _RELAY_BROADCASTING if is_relay else _BROADCASTING.fullmatch(reader.kind)
         if not (broadcasts and _restores(others, before.shape, after.shape)):
-            raise LogicmatchError(f"`{old.name}` is {before}, but its successor is {after}", advice=ADVICE)
+            raise LogicmatchError(f"`{old.name}` is {before}, but its replacement is {after}", advice=ADVICE)
 
 
 def _restores(others: Sequence[Shape | None], before: Shape | None, after: Shape) -> bool:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Mapping, Sequence
 
-from logicmatch.formats.common.clashes import check_results, check_successors, fitting
+from logicmatch.formats.common.clashes import check_replacements, check_results, fitting
 from logicmatch.ir.edits import Edit, NewConstant, NewOp, is_new
 from logicmatch.ir.parts import UNKNOWN_TYPE, Attribute, Op, Type, Value
 
@@ -18,14 +18,14 @@ Meant = Callable[[Op], Mapping[str, Attribute]]
 def type_new_values(edit: Edit, rule: Rule, meant: Meant) -> None:
     """An op that no rule knows may be one that was removed, on operands of the same types.
 
-    A value that is replaced keeps the type that the dump states, so a successor of another is refused.
+    A value that is replaced keeps the type that the dump states, so a replacement of another is refused.
     """
     new_ops = [item for item in edit.items() if isinstance(item, NewOp)]
     kinds = {op.kind for op in new_ops}
     removed = {
         key: op for op in edit.removed if op.kind in kinds and (key := _key(op, meant)) and _is_plain(op)
     }
-    olds = {new: old for old, new in edit.successors.items() if is_new(new)}
+    olds = {new: old for old, new in edit.replacements.items() if is_new(new)}
     for op in new_ops:
         _type_literals(op)
         with fitting(op):
@@ -36,7 +36,7 @@ def type_new_values(edit: Edit, rule: Rule, meant: Meant) -> None:
             for value, type in zip(op.results, _types(like.results) if like else types, strict=False):
                 if value and is_new(value) and value.type.shape is None and type != UNKNOWN_TYPE:
                     value.type = type
-    check_successors(edit)
+    check_replacements(edit)
 
 
 def listed(value: Value | None) -> Attribute:

@@ -49,7 +49,7 @@ class _Copier:
         return Graph([*functions, *self._lifted], old.modules, dialect=dialect, definitions=old.definitions)
 
     def _operand(self, copies: dict[Value, Value], value: Value) -> Value:
-        return self._value(self._edit.successors.get(value, value), copies)
+        return self._value(self._edit.replacements.get(value, value), copies)
 
     def _made(self, value: Value) -> Value:
         return self._value(value, self._values)
@@ -60,20 +60,20 @@ class _Copier:
             self._call(item, region) if isinstance(item, Lifted) else self._op(item, self._values)
             for item in items
         ]
-        outputs = [self._edit.successors.get(value, value) for value in region.outputs]
+        outputs = [self._edit.replacements.get(value, value) for value in region.outputs]
         self._regions[region] = Region(
             self._all(region.arguments, self._values), ops, self._all(outputs, self._values)
         )
         return self._regions[region]
 
     def _op(self, op: Op, values: dict[Value, Value]) -> Op:
-        successors: Mapping[Value, Value] = {} if isinstance(op, NewOp) else self._edit.successors
-        operands = [value and self._value(successors.get(value, value), values) for value in op.operands]
+        replacements: Mapping[Value, Value] = {} if isinstance(op, NewOp) else self._edit.replacements
+        operands = [value and self._value(replacements.get(value, value), values) for value in op.operands]
         results = [value and self._value(value, values) for value in op.results]
         copy = self._ops[op] = Op(op.kind, operands, results, op.attributes)
         self._homes[op] = values
         copy.own_name = op.own_name
-        copy.writes = self._all((successors.get(value, value) for value in op.writes), values)
+        copy.writes = self._all((replacements.get(value, value) for value in op.writes), values)
         copy.regions = [self._region(region) for region in op.regions]
         return copy
 

@@ -19,7 +19,7 @@ from logicmatch.patterns.model import Apply, Call, Label, Pattern, mentioned, pa
 from logicmatch.patterns.variants import Variant
 from logicmatch.querying.match import Match
 from logicmatch.querying.portable_match import PortableMatch
-from logicmatch.transform.offers import UnfitError, UnstatedError, quoted
+from logicmatch.transform.candidates import UnfitError, UnstatedError, quoted
 from logicmatch.transform.portable.parts import Layout, Placed, Routes
 from logicmatch.transform.portable.values import Values
 
@@ -81,9 +81,9 @@ class FittedMatch(Match):
             key for key in found[1] if key not in silent and (key != "axes" or "axis" not in op.attributes)
         ]
 
-    def restored(self, successors: dict[Value, Value]) -> dict[Value, Value]:
+    def restored(self, replacements: dict[Value, Value]) -> dict[Value, Value]:
         """With the layout steps that the match looked through put back after each."""
-        return {old: self._ways[old](new) if old in self._ways else new for old, new in successors.items()}
+        return {old: self._ways[old](new) if old in self._ways else new for old, new in replacements.items()}
 
     def _calls(self) -> Iterator[tuple[Call, Op]]:
         return self._match._calls()

@@ -14,7 +14,7 @@ from logicmatch.ir.parts import Attribute, Value
 from logicmatch.meaning.numbers import DOUBLING
 from logicmatch.meaning.solving import Term
 from logicmatch.meaning.steps import Effect, holds
-from logicmatch.transform.offers import UnfitError, UnstatedError
+from logicmatch.transform.candidates import UnfitError, UnstatedError
 from logicmatch.transform.portable.values import Values
 
 _FIELD, _TOP_RANK = 1024 * DOUBLING, 12  # as in the rules

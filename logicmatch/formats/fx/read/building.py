@@ -8,8 +8,8 @@ from functools import lru_cache
 from typing import cast
 
 from logicmatch.base import limits
+from logicmatch.formats.common.body_builder import BodyBuilder, LineTemplate, Numbers
 from logicmatch.formats.common.literals import literal_tensor
-from logicmatch.formats.common.packing import Likeness, Numbers, Packing
 from logicmatch.formats.common.source import Source
 from logicmatch.formats.fx import schemas
 from logicmatch.formats.fx.meaning import is_literal
@@ -60,7 +60,7 @@ class Builder:
         self.details: dict[str, Attribute] = {}  # the function's
         self.packed_arguments = range(0)
         self.region = Region()
-        self.packing = Packing(self.region)
+        self.body_builder = BodyBuilder(self.region)
         self.numbers = Numbers(self._number_of_real)
 
     def names(self) -> KeysView[str]:
@@ -69,12 +69,12 @@ class Builder:
 
     def arguments(self) -> list[Value]:
         """An object for each, whose changes reach the finished function."""
-        return [*map(self.packing.value, self.packed_arguments), *self.region.arguments]
+        return [*map(self.body_builder.value, self.packed_arguments), *self.region.arguments]
 
     def defines(self, name: str) -> bool:
         return name in self._values or name in self.numbers
 
-    def likeness(self, name: str, words: Sequence[str]) -> Likeness | None:
+    def line_template(self, name: str, words: Sequence[str]) -> LineTemplate | None:
         """The last op as a model, if it gives just `name` and starts by reading `words`."""
         op = self.region.ops[-1]
         if (
@@ -88,10 +88,12 @@ class Builder:
         if [value and value.name for value in op.results] != [name] or not all(map(self.defines, words)):
             return None
         rest = [
-            value if value and value.is_const and not self.defines(value.name) else self.packing.number(value)
+            value
+            if value and value.is_const and not self.defines(value.name)
+            else self.body_builder.number(value)
             for value in op.operands[len(words) :]
         ]
-        return Likeness(op, len(words), rest, Value("", self._values[name].type))
+        return LineTemplate(op, len(words), rest, Value("", self._values[name].type))
 
     def _number_of_real(self, name: str) -> int:
         if name in self._tuples:
@@ -99,7 +101,7 @@ class Builder:
         self._unused.pop(name, None)
         if self._custom:
             self._read_quickly.add(self._values[name])
-        return self.packing.number(self._values[name])
+        return self.body_builder.number(self._values[name])
 
     def add(self, node: Node) -> None:
         kind = node.kind
@@ -234,7 +236,7 @@ class Builder:
                     operands.append(self._values[name])
                     self._unused.pop(name, None)
                 elif name in self.numbers:
-                    operands.append(self.packing.value(self.numbers[name]))
+                    operands.append(self.body_builder.value(self.numbers[name]))
                 else:
                     raise self._source.error(f"`{name}` is used but never defined", node.line)
             elif argument is None:

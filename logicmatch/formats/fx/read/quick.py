@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 
-from logicmatch.formats.common.packing import Likeness
+from logicmatch.formats.common.body_builder import LineTemplate
 from logicmatch.formats.fx.read.building import Builder
 from logicmatch.formats.fx.read.expressions import WORDS
 from logicmatch.formats.fx.read.sizes import parse_annotation
@@ -30,7 +30,7 @@ def take_parameters(builder: Builder, signature: str) -> str:
     names = [name for name, _, _ in found]
     if not rest or len(set(names)) < len(names):
         return signature
-    numbers = builder.packing.add_arguments(
+    numbers = builder.body_builder.add_arguments(
         names, [annotation for _, annotation, _ in found], parse_annotation
     )
     builder.numbers.update(zip(names, numbers, strict=True))
@@ -44,18 +44,18 @@ class QuickLines:
     def __init__(self, builder: Builder, texts: Sequence[str]) -> None:
         self.builder = builder
         self._texts = texts
-        self._likenesses: dict[tuple[str, str], Likeness] = {}
+        self._line_templates: dict[tuple[str, str], LineTemplate] = {}
         self._unlike: re.Match[str] | None = None
 
     def take(self, at: int) -> int:
         """From this index on; gives that of the first line left. It runs for most lines of a dump."""
         texts = self._texts
-        packing = self.builder.packing
+        body_builder = self.builder.body_builder
         numbers = self.builder.numbers
         real = self.builder.names()
-        match, likeness_of, number_of = _CALL.fullmatch, self._likenesses.get, numbers.__getitem__
-        names, models = packing.names, packing.models
-        taken: list[Likeness] = []
+        match, line_template_of, number_of = _CALL.fullmatch, self._line_templates.get, numbers.__getitem__
+        names, models = body_builder.names, body_builder.models
+        taken: list[LineTemplate] = []
         slots: list[int] = []
         lines: list[int] = []
         self._unlike = None
@@ -68,33 +68,33 @@ class QuickLines:
                     at += 1
                     continue
                 name, head, words, tail = found.groups()
-                likeness = likeness_of((head, tail))
-                if likeness is None:
+                line_template = line_template_of((head, tail))
+                if line_template is None:
                     self._unlike = found
                     break
                 operands = words.split(", ")
-                if len(operands) != likeness.named or name in numbers or name in real:
+                if len(operands) != line_template.named or name in numbers or name in real:
                     break
                 slots += [*map(number_of, operands)]
-                for operand in likeness.rest:
+                for operand in line_template.rest:
                     slots.append(
-                        operand if isinstance(operand, int) else packing.add_like(operand.name, operand)
+                        operand if isinstance(operand, int) else body_builder.add_like(operand.name, operand)
                     )
                 numbers[name] = number = len(names)
                 slots.append(number)
                 names.append(name)
-                models.append(likeness.result)
-                taken.append(likeness)
+                models.append(line_template.result)
+                taken.append(line_template)
                 at += 1
                 lines.append(at)
         except LookupError:  # a name that needs the parser, or the end of the file
             pass
         if taken:
-            packing.add_rows(taken, slots, lines)
+            body_builder.add_rows(taken, slots, lines)
         return at
 
     def learn(self) -> None:
         """The line that was left has been parsed, and its op may serve as a model."""
         found = self._unlike
-        if found and (likeness := self.builder.likeness(found[1], found[3].split(", "))):
-            self._likenesses[found[2], found[4]] = likeness
+        if found and (line_template := self.builder.line_template(found[1], found[3].split(", "))):
+            self._line_templates[found[2], found[4]] = line_template

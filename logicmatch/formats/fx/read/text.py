@@ -155,7 +155,7 @@ class _Reader:
             self._check_last_name(builder, returned.name, first)
         builder.numbers.clear()
         self._builders[name] = builder
-        body = builder.packing.finish()(0) if builder.packing.has_rows() else builder.region
+        body = builder.body_builder.finish()(0) if builder.body_builder.has_rows() else builder.region
         function = Function(name, body, self._log.module, scope=self._scope, details=builder.details)
         self._log.functions.append(function)
 

@@ -78,7 +78,7 @@ class _Planner:
     def _folded(self) -> Iterator[NodeDef]:
         """The computed constants that stand for old values."""
         context = self._context
-        for old, new in self._edit.successors.items():
+        for old, new in self._edit.replacements.items():
             op = old.producer
             if (
                 isinstance(new, NewTensor)
@@ -99,7 +99,7 @@ class _Planner:
         old = results[0].producer if results and not is_new(results[0]) else None
         if old and list(old.results[: len(results)]) == results:
             others = filter(None, old.results[len(results) :])
-            if not any(value in self._made or value in self._edit.successors for value in others):
+            if not any(value in self._made or value in self._edit.replacements for value in others):
                 return old.name
         return self._context.fresh(item.name if isinstance(item, Lifted) else item.kind.lstrip("_") or "op")
 
@@ -118,10 +118,10 @@ class _Planner:
     def _devices(self) -> dict[Op, str]:
         """A new op runs where the op that it replaces did, or else where its user does."""
         replaced = {
-            self._edit.successors.get(value, value): self._context.node(op).device
+            self._edit.replacements.get(value, value): self._context.node(op).device
             for op in self._region.ops
             for value in op.results
-            if value and (value in self._made or value in self._edit.successors)
+            if value and (value in self._made or value in self._edit.replacements)
         }
         devices: dict[Op, str] = {}
         for item in reversed(self._results):
@@ -132,12 +132,12 @@ class _Planner:
         return devices
 
     def _new_reference(self, value: Value) -> str | None:
-        if value in self._edit.successors:
-            successor = self._edit.successors[value]
-            old, new = value.type.dtype, self._context.dtype(successor)
+        if value in self._edit.replacements:
+            replacement = self._edit.replacements[value]
+            old, new = value.type.dtype, self._context.dtype(replacement)
             if old and new and old != new:
                 raise ValueError(f"`{value.name}` is {old}, but what replaces it is {new}")
-            return self._context.reference(successor)
+            return self._context.reference(replacement)
         return self._context.references.get(value)
 
     def _kept(self, op: Op) -> Kept:
@@ -171,13 +171,13 @@ class _Planner:
                     yield context.new_node(op.name, "NoOp", waits, context.node(op).device)
 
     def _heir(self, value: Value | None) -> Value | None:
-        return value and self._edit.successors.get(value, value if value in self._made else None)
+        return value and self._edit.replacements.get(value, value if value in self._made else None)
 
     def _fetchable(self, op: Op) -> list[Value]:
         """What stands for the first of its results, up to one that nothing stands for."""
         results = list(filter(None, op.results))
         # To put an Identity in place of an inner Identity would undo the rule that removes it.
-        is_bypassed = op.kind == "Identity" and results[0] in self._edit.successors and results[0].users
+        is_bypassed = op.kind == "Identity" and results[0] in self._edit.replacements and results[0].users
         if is_bypassed and op.name not in self._context.fetched:
             return []
         heirs: list[Value] = []

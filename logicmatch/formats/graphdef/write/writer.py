@@ -40,7 +40,7 @@ def put_back(edit: Edit) -> set[Value]:
     """The replaced results of Identities whose names must stay, and would be kept by another Identity."""
     return {
         value
-        for value in edit.successors
+        for value in edit.replacements
         if (op := value.producer) and op.kind == "Identity" and op.region.origin is None
         if not value.users
         or not {op.name, f"{op.name}:0"}.isdisjoint(

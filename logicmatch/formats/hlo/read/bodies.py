@@ -17,8 +17,8 @@ from logicmatch.formats.hlo.read.cursor import Malformed
 from logicmatch.formats.hlo.read.literals import literal_parts, tensor_of
 from logicmatch.formats.hlo.read.printed import OF_PLACES, PARAMETER, Lines, Outline, without_shapes
 from logicmatch.formats.hlo.read.shapes import Array, Shape
+from logicmatch.ir.columnar_body import ColumnarBody, Keys
 from logicmatch.ir.parts import UNKNOWN_TYPE, Attribute, Op, Value
-from logicmatch.ir.sheets import Keys, Sheet
 
 WITHOUT_OPERANDS = ("parameter", "constant")
 _NO_OPS = (*WITHOUT_OPERANDS, "tuple", "get-tuple-element")
@@ -43,7 +43,7 @@ class Body:
     """Values and tuples go by names without their `%`, which a dump may print in some places only."""
 
     def __init__(self, spare_items: int) -> None:
-        self.sheet = Sheet()
+        self.columnar = ColumnarBody()
         self._values: dict[str, int] = {}
         self._tuples: dict[str, Tuple] = {}
         self._shapes: list[Outline | Array] = []  # what has each value's type
@@ -52,8 +52,8 @@ class Body:
         # A few lines can double a tuple again and again, so the items handed out are bounded.
         self.spare_items = spare_items
         self.predecessors: dict[int, list[int | str]] = {}  # of a row: values, and ops that make tuples
-        self._block = self.sheet.open(())
-        self.sheet.keys = self._keys
+        self._block = self.columnar.open(())
+        self.columnar.keys = self._keys
         self._parameters: dict[int, Meaning] = {}
         # What instructions that are no ops say of a value. That of a tuple goes with its first item.
         self._details: dict[int, dict[str, Attribute]] = {}
@@ -61,7 +61,7 @@ class Body:
         self._awaiting_name: set[int] = set()
         self._own_names: dict[int, str] = {}
         self._tuple_rows: dict[str, int] = {}
-        self.region = self.sheet.body(self._describe_op, self._describe_value)
+        self.region = self.columnar.body(self._describe_op, self._describe_value)
 
     @property
     def name_count(self) -> int:
@@ -117,11 +117,11 @@ class Body:
                 values.popitem()
             return False
         if role != PARAMETER:
-            self.sheet.kinds += map(attrgetter("opcode"), outlines)
+            self.columnar.kinds += map(attrgetter("opcode"), outlines)
             self._outlines += outlines
             self._lines.fromlist([*range(first_line + run.start, first_line + run.stop)])
         self._shapes += outlines
-        self.sheet.names += lines.spelled[rows]
+        self.columnar.names += lines.spelled[rows]
         return True
 
     def _add_parameters(self, printed: Sequence[str], names: Sequence[str]) -> bool:
@@ -148,8 +148,8 @@ class Body:
         except KeyError:
             return False
         if len(listed) == len(names):
-            self.sheet.bounds.fromlist([*accumulate(lengths, initial=self.sheet.bounds.pop())])
-            self.sheet.slots.fromlist(slots)
+            self.columnar.bounds.fromlist([*accumulate(lengths, initial=self.columnar.bounds.pop())])
+            self.columnar.slots.fromlist(slots)
         return len(listed) == len(names)
 
     def finish(self, root: str, span: slice) -> None:
@@ -161,8 +161,10 @@ class Body:
         self._block.arguments = (
             list(self._leaves(parameters)) if self._tuples else cast(list[int], parameters)
         )
-        self.sheet.close(list(self._leaves([self._get(root)])))
-        unused = self._literals.keys() - self.sheet.slots - set(self._block.outputs) if self._literals else ()
+        self.columnar.close(list(self._leaves([self._get(root)])))
+        unused = (
+            self._literals.keys() - self.columnar.slots - set(self._block.outputs) if self._literals else ()
+        )
         self._block.origin = span, [self._literals[number] for number in unused]
         self._values, self._tuples, self._parameters = {}, {}, {}
 
@@ -175,7 +177,7 @@ class Body:
             yield ops[row], [ops[other] for other in dict.fromkeys(found) if other is not None]
 
     def _results(self, row: int) -> Sequence[int]:
-        return self.sheet.slots[self.sheet.bounds[2 * row + 1] : self.sheet.bounds[2 * row + 2]]
+        return self.columnar.slots[self.columnar.bounds[2 * row + 1] : self.columnar.bounds[2 * row + 2]]
 
     @cached_property
     def _arguments(self) -> set[int]:
@@ -218,7 +220,7 @@ class Body:
             outline = Outline(outline.opcode, outline.shape, attributes)
             self.predecessors[row] = [part for one in earlier for part in self._predecessor(str(one))]
         meaning = self._make(name, outline.shape)
-        self.sheet.add_op(outline.opcode, inputs, list(self._leaves([meaning])))
+        self.columnar.add_op(outline.opcode, inputs, list(self._leaves([meaning])))
         self._outlines.append(outline)
         self._lines.append(line)
         if isinstance(meaning, Tuple):
@@ -252,14 +254,14 @@ class Body:
         item = whole.items[index]
         if isinstance(item, int) and item in self._awaiting_name:
             self._awaiting_name.remove(item)
-            self.sheet.names[item] = name
+            self.columnar.names[item] = name
         return item
 
     def _make(self, name: str, shape: Shape, path: str = "") -> Meaning:
         """An item that nothing takes keeps the name that XLA gives it: `while.5{2}`."""
         if not isinstance(shape, Array):
             return _tuple([self._make(name, item, f"{path},{index}") for index, item in enumerate(shape)])
-        number = self.sheet.add_value(f"{name}{{{path[1:]}}}" if path else name)
+        number = self.columnar.add_value(f"{name}{{{path[1:]}}}" if path else name)
         self._shapes.append(shape)
         if path:
             self._awaiting_name.add(number)

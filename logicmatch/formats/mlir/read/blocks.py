@@ -48,5 +48,5 @@ class Blocks:
             body.forms[row] = forms.extended(body.forms[row], "successors", successors)
         for number, (start, end) in enumerate(pairwise([*self._first_rows, len(body.forms)]), 1):
             for row in range(start, end):
-                if body.sheet.block_of(row) is body.sheet.block_of(start):
+                if body.columnar.block_of(row) is body.columnar.block_of(start):
                     body.forms[row] = forms.extended(body.forms[row], "block", number)

@@ -10,8 +10,8 @@ from itertools import accumulate
 from logicmatch.formats.mlir.meaning import written_operands
 from logicmatch.formats.mlir.read.constants import Resource, describe_constant
 from logicmatch.formats.mlir.read.syntax.forms import Form
+from logicmatch.ir.columnar_body import ColumnarBody, Keys
 from logicmatch.ir.parts import Op, Region, Type, Value
-from logicmatch.ir.sheets import Keys, Sheet
 
 _UNREAD = Form("", {}, ())
 
@@ -24,8 +24,8 @@ class Body:
     """
 
     def __init__(self) -> None:
-        self.sheet = Sheet()
-        self.sheet.keys = self._keys
+        self.columnar = ColumnarBody()
+        self.columnar.keys = self._keys
         self.forms: list[Form] = []
         self.lines = array("i")
         self.locations: list[str | None] = []
@@ -38,13 +38,13 @@ class Body:
     def add_value(self, name: str, type: Type, maker: Form | None) -> int:
         self.types.append(type)
         self.makers.append(maker)
-        return self.sheet.add_value(name)
+        return self.columnar.add_value(name)
 
     def add_op(
         self, form: Form, line: int, location: str | None, operands: list[int], results: list[int]
     ) -> int:
-        self.sheet.kinds.append(form.kind)
-        self.sheet.slots.extend(operands + results)
+        self.columnar.kinds.append(form.kind)
+        self.columnar.slots.extend(operands + results)
         self.lengths += (len(operands), len(results))
         self.forms.append(form)
         self.lines.append(line)
@@ -54,29 +54,29 @@ class Body:
     def reserve(self, line: int) -> int:
         """A row for an op that has regions: it precedes their ops, but its text goes on after them."""
         row = self.add_op(_UNREAD, line, None, [], [])
-        self._late_slots[row] = len(self.sheet.slots), ()
+        self._late_slots[row] = len(self.columnar.slots), ()
         return row
 
     def fill(
         self, row: int, form: Form, location: str | None, operands: list[int], results: list[int]
     ) -> None:
-        self.sheet.kinds[row], self.forms[row], self.locations[row] = form.kind, form, location
+        self.columnar.kinds[row], self.forms[row], self.locations[row] = form.kind, form, location
         self.lengths[2 * row : 2 * row + 2] = len(operands), len(results)
         self._late_slots[row] = self._late_slots[row][0], operands + results
 
     def finish(self) -> None:
-        sheet, slots, start = self.sheet, array("i"), 0
+        columnar, slots, start = self.columnar, array("i"), 0
         for end, late in self._late_slots.values():
-            slots += sheet.slots[start:end]
+            slots += columnar.slots[start:end]
             slots.extend(late)
             start = end
-        sheet.slots = slots + sheet.slots[start:]
-        sheet.bounds = array("i", accumulate(self.lengths, initial=0))
+        columnar.slots = slots + columnar.slots[start:]
+        columnar.bounds = array("i", accumulate(self.lengths, initial=0))
         self.lengths, self._late_slots = [], {}
 
     def region(self, line_shift: int, resource: Resource) -> Region:
         """A log may repeat a function, `line_shift` lines further down."""
-        return self.sheet.body(
+        return self.columnar.body(
             partial(self._describe_op, line_shift), partial(self._describe_value, resource)
         )
 

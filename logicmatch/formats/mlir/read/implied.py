@@ -43,6 +43,6 @@ def add_wrapped(body: Body, row: int, form: Form, operands: list[int], names: Se
 def _add_region(
     body: Body, row: int, form: Form, arguments: list[int], operands: list[int], results: list[int]
 ) -> None:
-    body.sheet.open(arguments, row)
+    body.columnar.open(arguments, row)
     body.add_op(form, body.lines[row], body.locations[row], operands, results)
-    body.sheet.close(results)
+    body.columnar.close(results)

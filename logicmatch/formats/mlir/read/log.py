@@ -130,7 +130,7 @@ class Log:
         module = self.modules.start(line)
         self.reader.definitions, self.reader.globals = module.definitions, module.globals
         self._names, self._symbols, self.reader.functions = Names(Body()), set(), []
-        self._names.body.sheet.open([])
+        self._names.body.columnar.open([])
         return self._names
 
     def _close(self) -> None:
@@ -145,7 +145,7 @@ class Log:
         body = names.body
         self.modules[-1].functions = self.reader.functions
         if body.forms:
-            body.sheet.close([])
+            body.columnar.close([])
             body.finish()
             self.reader.functions.insert(
                 body.functions_before, Lifted(_MODULE_LEVEL, {}, body, body.lines[0])

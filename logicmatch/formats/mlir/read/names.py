@@ -71,7 +71,7 @@ class Names:
             number, first_use = awaited
             if not self.any_order:
                 raise Misused(f"`{name}` is used before it is defined", first_use)
-            body.sheet.names[number], body.types[number], body.makers[number] = name, type, maker
+            body.columnar.names[number], body.types[number], body.makers[number] = name, type, maker
         else:
             number = body.add_value(name, type, maker)
         self.innermost[name] = number
@@ -83,11 +83,11 @@ class Names:
             return [self.define(name, type_, None) for name, type_ in arguments]
         numbers = range(len(body.types), len(body.types) + len(names))
         self.innermost.update(zip(names, numbers, strict=True))
-        body.sheet.names += names
+        body.columnar.names += names
         body.types += [type_ for _, type_ in arguments]
         body.makers += [None] * len(names)
         return numbers
 
     def check_all_defined(self) -> None:
         for number, line in self.awaited.values():
-            raise Misused(f"`{self.body.sheet.names[number]}` is used but never defined", line)
+            raise Misused(f"`{self.body.columnar.names[number]}` is used but never defined", line)

@@ -141,9 +141,9 @@ class OpReader:
         is_ordered = kind.name.startswith((*HLO, *UPSTREAM)) or (kind.is_function and kind.name != "tfg.func")
         names.enter(any_order=not is_ordered)
         blocks, origin = Blocks(names.body), list[wording.Printed]()
-        names.body.sheet.open(blocks.arguments, row, origin)
+        names.body.columnar.open(blocks.arguments, row, origin)
         self._read_blocks(kind, arguments, names, blocks)
-        names.body.sheet.close(blocks.outputs)
+        names.body.columnar.close(blocks.outputs)
         origin += blocks.terminators
         names.leave()
 
@@ -251,7 +251,7 @@ class OpReader:
 
 def _describe_entry(body: Body, head: wording.Printed, listed: Attribute) -> None:
     """`listed` holds the attributes of each argument, where the generic form lists them apart."""
-    entry = body.sheet.blocks[0]
+    entry = body.columnar.blocks[0]
     entry.origin.insert(0, head)
     for number, pairs in zip(entry.arguments, listed if isinstance(listed, tuple) else (), strict=False):
         entries = (pair for pair in (pairs if isinstance(pairs, tuple) else ()) if isinstance(pair, tuple))

@@ -100,7 +100,7 @@ class Runs(dict[str, _Line | None]):
         forms = [line.form for line in lines]
         body.forms += forms
         body.makers += forms
-        body.sheet.kinds += [line.kind for line in lines]
+        body.columnar.kinds += [line.kind for line in lines]
         body.lengths += chain.from_iterable([line.lengths for line in lines])
         body.lines.extend(range(first_line, first_line + len(lines)))
         body.locations += locations[: len(lines)] if locations else repeat(None, len(lines))
@@ -127,7 +127,7 @@ class Runs(dict[str, _Line | None]):
             while len(known) > known_before:
                 known.popitem()
             return False
-        body.sheet.slots.fromlist([*slots[1:], first + len(lines) - 1])
-        body.sheet.names += defined
+        body.columnar.slots.fromlist([*slots[1:], first + len(lines) - 1])
+        body.columnar.names += defined
         body.types += [line.type for line in lines]
         return True

@@ -19,8 +19,8 @@ from logicmatch.formats.onnx.meaning import function_name, kind_of
 from logicmatch.formats.onnx.messages import messages
 from logicmatch.formats.onnx.read import constants
 from logicmatch.formats.onnx.read.rows import END, Rows, split
+from logicmatch.ir.columnar_body import OMITTED, ColumnarBody, Keys
 from logicmatch.ir.parts import Attribute, Op, Region, Type, Value
-from logicmatch.ir.sheets import OMITTED, Keys, Sheet
 
 _ROW_END, _UNKNOWN = -2, -3
 # These have a meaning only among a node's inputs and outputs, so no scope holds them.
@@ -123,7 +123,7 @@ def _type_after_name(rest: bytes) -> Type | None:
 class BodyReader:
     def __init__(self, model: Model, opsets: Mapping[str, int]) -> None:
         self._model, self._opsets = model, opsets
-        self._sheet = Sheet()
+        self._columnar = ColumnarBody()
         self._scopes: Scopes[int] = Scopes(model.source)
         self._lines: list[int] = []
         # Where each graph's values start, and where each run of its nodes does.
@@ -134,8 +134,8 @@ class BodyReader:
 
     def read(self, parts: Parts) -> Region:
         self._add_region(parts, -1)
-        self._sheet.keys = self._keys
-        return self._sheet.body(self._describe_op, self._describe_value)
+        self._columnar.keys = self._keys
+        return self._columnar.body(self._describe_op, self._describe_value)
 
     def _add_region(self, parts: Parts, parent: int) -> None:
         for rows in (parts.nodes, parts.infos, parts.initializers):
@@ -151,13 +151,13 @@ class BodyReader:
             results = self._define(parts, numbers)
             arguments = [numbers[name] for name in parts.inputs]
             parts.arguments.update(arguments)
-            self._sheet.open(arguments, parent, parts.proto)
+            self._columnar.open(arguments, parent, parts.proto)
             self._add_nodes(parts, numbers, results)
-            self._sheet.close([self._scopes.get(name, line) for name in parts.outputs])
+            self._columnar.close([self._scopes.get(name, line) for name in parts.outputs])
 
     def _define(self, parts: Parts, numbers: dict[str, int]) -> array[int]:
         """Numbers a graph's values, and gives the column of its nodes' results."""
-        names, start = self._sheet.names, len(self._sheet.names)
+        names, start = self._columnar.names, len(self._columnar.names)
         self._value_starts.append(start)
         self._value_owners.append(parts)
         names += parts.initializers.single("name")
@@ -165,7 +165,7 @@ class BodyReader:
         numbers.update(zip(names[start:], count(start)))
         for name in parts.inputs:
             if name not in numbers:
-                numbers[name] = self._sheet.add_value(name)
+                numbers[name] = self._columnar.add_value(name)
         outputs, first, before = list(parts.nodes.column("output")), len(names), len(numbers)
         names += filterfalse({"", END}.__contains__, outputs)
         _check_text(names[start:])
@@ -179,19 +179,19 @@ class BodyReader:
         return array("i", list(map((numbers | _MARKS).__getitem__, outputs)))
 
     def _add_nodes(self, parts: Parts, numbers: dict[str, int], results: array[int]) -> None:
-        sheet, kinds, start = self._sheet, _kinds(parts.nodes), 0
+        columnar, kinds, start = self._columnar, _kinds(parts.nodes), 0
         operands, undefined = self._operands(parts.nodes, numbers | _MARKS)
         rows = zip(*(column.tobytes().split(_ENCODED_ROW_END) for column in (operands, results)), strict=True)
         for holder in [*_holders_of_subgraphs(parts.nodes), None]:
-            end, offset = len(kinds) if holder is None else holder + 1, start - len(sheet.kinds)
-            self._row_starts.append(len(sheet.kinds))
+            end, offset = len(kinds) if holder is None else holder + 1, start - len(columnar.kinds)
+            self._row_starts.append(len(columnar.kinds))
             self._row_owners.append((parts, offset))
             if self._model.lines:
                 self._lines += islice(self._model.lines, end - start)
             if undefined and undefined[0] < end:
                 self._scopes.get(undefined[1], self._line(undefined[0] - offset))
-            sheet.add_ops(kinds[start:end], list(chain.from_iterable(islice(rows, end - start))))
-            start, row = end, len(sheet.kinds) - 1
+            columnar.add_ops(kinds[start:end], list(chain.from_iterable(islice(rows, end - start))))
+            start, row = end, len(columnar.kinds) - 1
             for graph in () if holder is None else _subgraphs(parts.nodes[holder]):
                 self._add_region(graph_parts(graph.SerializeToString()), row)
 
@@ -210,16 +210,18 @@ class BodyReader:
         return self._lines[row] if 0 <= row < len(self._lines) else None
 
     def _keys(self) -> Keys:
-        sheet, ops, values = self._sheet, list[Hashable](), list[Hashable]()
+        columnar, ops, values = self._columnar, list[Hashable](), list[Hashable]()
         node_keys = {parts: parts.node_keys() for parts in self._value_owners}
-        runs = zip(self._row_owners, pairwise([*self._row_starts, len(sheet.kinds)]), strict=True)
+        runs = zip(self._row_owners, pairwise([*self._row_starts, len(columnar.kinds)]), strict=True)
         for (parts, offset), (start, end) in runs:
-            ops += zip(sheet.kinds[start:end], node_keys[parts][start + offset : end + offset], strict=True)
-        spans = pairwise([*self._value_starts, len(sheet.names)])
+            ops += zip(
+                columnar.kinds[start:end], node_keys[parts][start + offset : end + offset], strict=True
+            )
+        spans = pairwise([*self._value_starts, len(columnar.names)])
         for parts, (start, end) in zip(self._value_owners, spans, strict=True):
-            values += parts.value_keys(sheet.names[start:end], start)
-        for row in compress(count(), map("Constant".__eq__, sheet.kinds)):
-            for number in sheet.slots[sheet.bounds[2 * row + 1] : sheet.bounds[2 * row + 2]]:
+            values += parts.value_keys(columnar.names[start:end], start)
+        for row in compress(count(), map("Constant".__eq__, columnar.kinds)):
+            for number in columnar.slots[columnar.bounds[2 * row + 1] : columnar.bounds[2 * row + 2]]:
                 values[number] = object()
         return ops, values
 

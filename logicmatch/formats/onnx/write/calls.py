@@ -62,10 +62,10 @@ class Calls:
             for key in sorted(given - declared)
         ]
 
-    def objection(self, new_ops: Sequence[NewOp], successors: Mapping[Value, Value]) -> str | None:
+    def objection(self, new_ops: Sequence[NewOp], replacements: Mapping[Value, Value]) -> str | None:
         """Why a replacement inside a function would not suit each of its calls."""
         needed = [
-            *(new for new in successors.values() if new.is_arg),
+            *(new for new in replacements.values() if new.is_arg),
             *(
                 v
                 for op in new_ops

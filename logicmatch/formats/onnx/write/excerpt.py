@@ -17,7 +17,7 @@ def is_large_and_flat(editor: Editor) -> bool:
     """Whether only the main graph of a large model is rewritten, with no subgraph whose names could clash."""
     edit, graph = editor.edit, editor.edit.graph
     is_flat = len(graph.regions) == len(graph.functions) and set(edit.bodies) == {graph.functions[0].body}
-    return graph.op_count >= LARGE_OPS and is_flat and bool(editor.maker.made or edit.successors)
+    return graph.op_count >= LARGE_OPS and is_flat and bool(editor.maker.made or edit.replacements)
 
 
 def excerpt(editor: Editor) -> Any:
@@ -31,7 +31,8 @@ def excerpt(editor: Editor) -> Any:
     if any(op.kind == "Constant" or editor.maker.is_call(new.node) for op, new in made.items()):
         return None
     if not all(
-        _is_stated(old) and old.type == new.type and not new.is_const for old, new in edit.successors.items()
+        _is_stated(old) and old.type == new.type and not new.is_const
+        for old, new in edit.replacements.items()
     ):
         return None
     kept = {value: None for op in made for value in op.results if value and not is_new(value)}

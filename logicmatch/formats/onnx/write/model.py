@@ -37,7 +37,7 @@ class Editor:
         constants = self._add_tensors()
         # Inner regions first: refilling a graph copies its nodes, subgraphs and all.
         for region in sorted(self._bodies, key=lambda region: -region.id):
-            outputs = [value for value in dict.fromkeys(region.outputs) if value in edit.successors]
+            outputs = [value for value in dict.fromkeys(region.outputs) if value in edit.replacements]
             if region in edit.bodies or region in constants or outputs:
                 self._refill(region, constants.get(region, []), outputs)
         self._weights.finish()
@@ -57,7 +57,7 @@ class Editor:
         edit, names = self.edit, self.names
         readers = edit.rewired().union(*(value.users for value in names.renamed))
         for op in sorted(readers - edit.removed, key=lambda op: op.id):
-            self._nodes[op].input[:] = [names.of(v and edit.successors.get(v, v)) for v in op.operands]
+            self._nodes[op].input[:] = [names.of(v and edit.replacements.get(v, v)) for v in op.operands]
         for value, name in names.renamed.items():
             if value.producer:
                 self._nodes[value.producer].output[value.producer.results.index(value)] = name
@@ -80,7 +80,7 @@ class Editor:
     def _add_tensors(self) -> dict[Region, list[Any]]:
         """As initializers or, since a function has none, as the Constant nodes that its body is to open with."""
         edit = self.edit
-        readers = {new: old.producer for old, new in edit.successors.items() if isinstance(new, NewTensor)}
+        readers = {new: old.producer for old, new in edit.replacements.items() if isinstance(new, NewTensor)}
         for op in edit.items():
             if isinstance(op, NewOp):
                 readers |= {value: op for value in op.operands if isinstance(value, NewTensor)}
@@ -120,7 +120,7 @@ class Editor:
         for value in outputs:
             if value not in names.takers:
                 protos.imported("", owners)
-                nodes.append(names.node("Identity", [names.of(edit.successors[value])], [value.name]))
+                nodes.append(names.node("Identity", [names.of(edit.replacements[value])], [value.name]))
         old_count = len(proto.node)
         proto.node.extend(nodes)
         del proto.node[:old_count]

@@ -17,9 +17,9 @@ def takers(edit: Edit) -> dict[Value, Value]:
     That value must be made in the same graph, and be no output itself. Other outputs need an Identity.
     """
     taken: dict[Value, Value] = {}
-    outputs = [(old.producer, old) for old in edit.successors if old.returned and old.producer]
+    outputs = [(old.producer, old) for old in edit.replacements if old.returned and old.producer]
     for op, old in sorted(outputs, key=lambda pair: (pair[0].kind != "Identity", pair[0].id)):
-        new = edit.successors[old]
+        new = edit.replacements[old]
         is_local = not is_new(new) and new.producer is not None and new.producer.region is op.region
         if is_local and old in op.region.outputs and not new.returned:
             taken.setdefault(new, old)
@@ -39,7 +39,7 @@ class Names:
         self._fresh_node = FreshNames({node.name for node in old_nodes})
         self.takers = takers(edit)
         self.renamed = {new: old.name for old, new in self.takers.items()}
-        for old in sorted((old for old in edit.successors if old.returned), key=lambda old: old.id):
+        for old in sorted((old for old in edit.replacements if old.returned), key=lambda old: old.id):
             if old.producer not in edit.removed:
                 self.renamed[old] = self.fresh(f"{old.name}_replaced")
         self._new: dict[Value, str] = {}

@@ -9,7 +9,7 @@ from copy import deepcopy
 from typing import Any, NamedTuple
 
 from logicmatch.base.errors import LogicmatchError
-from logicmatch.formats.common.clashes import check_successor, clash
+from logicmatch.formats.common.clashes import check_replacement, clash
 from logicmatch.formats.onnx import tensors
 from logicmatch.formats.onnx.write import inference, protos
 from logicmatch.formats.onnx.write.dtypes import Made
@@ -56,10 +56,10 @@ def check(editor: Editor) -> None:
 
 
 def _check_shapes(editor: Editor, types: Mapping[Function, Types]) -> None:
-    """The checker passes a successor of another shape, as long as its readers take that one too."""
+    """The checker passes a replacement of another shape, as long as its readers take that one too."""
     edit = editor.edit
     heirs = {value: value for op in editor.maker.made for value in op.results if value and not is_new(value)}
-    for old, new in (heirs | edit.successors).items():
+    for old, new in (heirs | edit.replacements).items():
         if not old.producer:
             continue
         function = old.producer.region.function
@@ -74,7 +74,7 @@ def _check_shapes(editor: Editor, types: Mapping[Function, Types]) -> None:
         found = types.get(function, {}).get(editor.names.of(new)) if is_made else None
         if found or not is_made:
             after = tensors.value_type(found) if found else type_of(new)
-            check_successor(edit, old, type_of(old), after, type_of)
+            check_replacement(edit, old, type_of(old), after, type_of)
 
 
 def _checked_in_part(editor: Editor) -> dict[Function, Types] | None:

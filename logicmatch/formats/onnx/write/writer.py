@@ -36,7 +36,7 @@ def objection_of_calls(graph: Graph) -> Callable[[Sequence[NewOp], Mapping[Value
 
 def put_back(edit: Edit) -> set[Value]:
     outputs = {
-        old for old in edit.successors if old.returned and old.producer and old.producer.kind == "Identity"
+        old for old in edit.replacements if old.returned and old.producer and old.producer.kind == "Identity"
     }
     return outputs - names.takers(edit).keys()
 

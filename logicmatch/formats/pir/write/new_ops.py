@@ -25,7 +25,7 @@ class NewOps:
         type_new_values(edit, inference.result_types, inference.meant)
         check_operands(edit, inference.ELEMENTWISE, inference.agreeing)
         self._edit = edit
-        self._replaced = {new: old for old, new in edit.successors.items() if is_new(new)}
+        self._replaced = {new: old for old, new in edit.replacements.items() if is_new(new)}
         self._result_counts: dict[str, set[int]] = {}
 
     def lines(self, op: NewOp, region: Region, values: Values) -> list[str]:

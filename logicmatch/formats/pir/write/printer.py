@@ -43,7 +43,7 @@ class _Program:
         self._values = Values(self._lines, body)
         # The computed constants that stand for old values, which any op of their region may read.
         self._folded: dict[Region, list[NewTensor]] = {}
-        for old, new in edit.successors.items():
+        for old, new in edit.replacements.items():
             if isinstance(new, NewTensor) and old.producer:
                 self._folded.setdefault(old.producer.region, []).append(new)
 
@@ -88,8 +88,8 @@ class _Program:
         return lines
 
     def _rewired(self, text: str, operands: Sequence[Value | None], region: Region) -> str:
-        successors, values = self._edit.successors, self._values
-        heirs = {value.name: successors[value] for value in operands if value in successors and value}
+        replacements, values = self._edit.replacements, self._values
+        heirs = {value.name: replacements[value] for value in operands if value in replacements and value}
         if not heirs:
             return text
         names = {name: values.name(heir, region) for name, heir in heirs.items()}

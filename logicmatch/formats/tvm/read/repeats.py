@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass
 
-from logicmatch.formats.common.packing import Packing
+from logicmatch.formats.common.body_builder import BodyBuilder
 from logicmatch.formats.tvm.read.lines import Lines
 from logicmatch.ir.parts import Function, Region, ShapeScope
 
@@ -51,7 +51,7 @@ class Repeats:
         lines.number += len(earlier.texts) - 1
         for name, line in earlier.globals.items():
             globals.setdefault(name, line + shift)
-        earlier.make_body = earlier.make_body or Packing(old.body).finish()
+        earlier.make_body = earlier.make_body or BodyBuilder(old.body).finish()
         body = earlier.make_body(shift)
         self._origins.append((body, tuple([line + shift for line in old.body.origin])))
         ties = [tie._replace(line=tie.line and tie.line + shift) for tie in old.scope.ties]

@@ -37,7 +37,7 @@ class Places:
                         self.namings.setdefault(phrase.meaning, statement)
                 elif statement.name in parameters:
                     self.namings |= dict.fromkeys(values_in(parameters[statement.name]), statement)
-        self._rewired = {*edit.successors, *edit.successors.values()}
+        self._rewired = {*edit.replacements, *edit.replacements.values()}
         self._rewired.update(v for op in edit.items() if isinstance(op, NewOp) for v in op.operands if v)
 
     def steps(self, block: Block, body: Sequence[Item]) -> list[tuple[Item | Statement, Statement]]:
@@ -91,11 +91,11 @@ class Bystanders:
         self._is_ready = is_ready
         self._waiting: defaultdict[Value, list[tuple[Statement, Iterator[Value]]]] = defaultdict(list)
 
-    def before(self, index: int, successors: Mapping[Value, Value]) -> Iterator[Statement]:
+    def before(self, index: int, replacements: Mapping[Value, Value]) -> Iterator[Statement]:
         while self._left and self._left[-1].index < index:
             statement = self._left.pop()
             values = values_in(statement.phrase.meaning if statement.phrase else [])
-            yield from self._if_ready(statement, (successors.get(value, value) for value in values))
+            yield from self._if_ready(statement, (replacements.get(value, value) for value in values))
 
     def after(self, made: Meaning) -> Iterator[Statement]:
         for value in values_in(made) if self._waiting else ():

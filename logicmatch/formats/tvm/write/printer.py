@@ -99,7 +99,7 @@ class Printer(ABC):
     def spell(self, meaning: Meaning) -> str:
         """What stands for `meaning` after the edit."""
         if isinstance(meaning, Value):
-            return self.spell_value(self.edit.successors.get(meaning, meaning))
+            return self.spell_value(self.edit.replacements.get(meaning, meaning))
         if not self._is_replaced(meaning) and (spelling := self.names.find(meaning)):
             return spelling
         if isinstance(meaning, OpenTuple):
@@ -134,10 +134,10 @@ class Printer(ABC):
             lambda value: value in self.places.literals or self.names.find(value) is not None,
         )
         for step, place in steps:
-            self._copy_all(bystanders.before(self._first_index(step, place), self.edit.successors))
+            self._copy_all(bystanders.before(self._first_index(step, place), self.edit.replacements))
             if step is not block.result:
                 self._copy_all(bystanders.after(self._write(block, step, place)))
-        self._copy_all(bystanders.before(len(block.statements), self.edit.successors))
+        self._copy_all(bystanders.before(len(block.statements), self.edit.replacements))
         if (result := block.result) and result.phrase:
             text = self._around(result, self._render(result.phrase, result in whole))
             self.lines.append(Line(text, result.indent))
@@ -252,5 +252,5 @@ class Printer(ABC):
         return "".join([*pieces, self.text[at : phrase.end]])
 
     def _is_replaced(self, meaning: Meaning) -> bool:
-        successors = self.edit.successors
-        return bool(successors) and any(value in successors for value in values_in(meaning))
+        replacements = self.edit.replacements
+        return bool(replacements) and any(value in replacements for value in values_in(meaning))

@@ -13,7 +13,7 @@ from functools import lru_cache
 from itertools import islice
 from operator import itemgetter
 
-from logicmatch.formats.common.packing import Likeness, Numbers, Packing
+from logicmatch.formats.common.body_builder import BodyBuilder, LineTemplate, Numbers
 from logicmatch.formats.common.scopes import Scopes
 from logicmatch.formats.tvm.read.lines import Fault, Lines
 from logicmatch.formats.tvm.relax.read import notation
@@ -45,22 +45,26 @@ class _Scopes(Scopes[Meaning]):
     """Also finds the values that have only a number."""
 
     numbers: Numbers
-    packing: Packing
+    body_builder: BodyBuilder
 
     def find(self, name: str) -> Meaning | None:
         meaning = super().find(name)
-        return self.packing.value(self.numbers[name]) if meaning is None and name in self.numbers else meaning
+        return (
+            self.body_builder.value(self.numbers[name])
+            if meaning is None and name in self.numbers
+            else meaning
+        )
 
 
 class QuickReader(FunctionReader):
     def __init__(self, lines: Lines, module: Module, tuples: Tuples) -> None:
         super().__init__(lines, module, tuples)
         scopes = self._builder.scopes = _Scopes(lines.source)
-        self.packing = scopes.packing = Packing(self._builder.body)
+        self.body_builder = scopes.body_builder = BodyBuilder(self._builder.body)
         self._numbers = scopes.numbers = Numbers(self._number_of_real)
         self._function_names = scopes.innermost
         self._bound = 0  # how many names `_numbers` was given, less those that have expired
-        self._likenesses: dict[tuple[str, str], Likeness] = {}
+        self._line_templates: dict[tuple[str, str], LineTemplate] = {}
         self._lesson: Callable[[], None] | None = None
 
     def _number_of_real(self, name: str) -> int:
@@ -69,7 +73,7 @@ class QuickReader(FunctionReader):
         meaning = builder.metadata_entry(name) if name[-1] == "]" else builder.scopes.find(name)
         if not isinstance(meaning, Value) or (meaning.type == UNKNOWN_TYPE and not meaning.is_const):
             raise KeyError(name)
-        return self.packing.number(meaning)
+        return self.body_builder.number(meaning)
 
     def _signature(self, text: str) -> Parser:
         if len(text) < _LONG_SIGNATURE or text[0] != "(" or self._builder.region is not self._builder.body:
@@ -78,7 +82,7 @@ class QuickReader(FunctionReader):
         if not rest:
             return super()._signature(text)
         names, annotations = (list(map(itemgetter(column), found)) for column in (0, 1))
-        numbers = self.packing.add_arguments(names, annotations, notation.tensor_type_in)
+        numbers = self.body_builder.add_arguments(names, annotations, notation.tensor_type_in)
         self._numbers.update(zip(names, numbers, strict=True))
         self._bound += len(names)
         return super()._signature(f"({rest}")
@@ -89,18 +93,27 @@ class QuickReader(FunctionReader):
             self._lesson()
             self._lesson = None
         if builder.region is builder.body and (found := _call_at(0).fullmatch(text)):
-            if (found[2], found[4]) not in self._likenesses:
+            if (found[2], found[4]) not in self._line_templates:
                 self._lesson = self._lesson_from(found)
             elif self._take_alike(len(lines.all[lines.number - 1]) - len(text)):
-                return self.packing.names[-1], UNKNOWN_TYPE
+                return self.body_builder.names[-1], UNKNOWN_TYPE
         return super()._ordinary(text)
 
     def _take_alike(self, indent: int) -> bool:
         """Takes the lines from this one on that have a known outline. It runs for most lines of a dump."""
-        numbers, lines, names, models = self._numbers, self._lines, self.packing.names, self.packing.models
-        match, likeness_of, number_of = _call_at(indent).fullmatch, self._likenesses.get, numbers.__getitem__
+        numbers, lines, names, models = (
+            self._numbers,
+            self._lines,
+            self.body_builder.names,
+            self.body_builder.models,
+        )
+        match, line_template_of, number_of = (
+            _call_at(indent).fullmatch,
+            self._line_templates.get,
+            numbers.__getitem__,
+        )
         start, texts = lines.number - 1, lines.all
-        taken: list[Likeness] = []
+        taken: list[LineTemplate] = []
         slots: list[int] = []
         with suppress(KeyError):
             for at in range(start, len(texts)):
@@ -108,20 +121,20 @@ class QuickReader(FunctionReader):
                 if found is None:
                     break
                 name, head, words, tail = found.groups()
-                likeness = likeness_of((head, tail))
+                line_template = line_template_of((head, tail))
                 operands = words.split(", ")
-                if likeness is None or len(operands) != likeness.named:
+                if line_template is None or len(operands) != line_template.named:
                     break
                 slots += [*map(number_of, operands)]
-                if likeness.rest:
-                    slots += map(self._later_operand, likeness.rest)
+                if line_template.rest:
+                    slots += map(self._later_operand, line_template.rest)
                 numbers[name] = number = len(names)
                 slots.append(number)
                 names.append(name)
-                models.append(likeness.result)
-                taken.append(likeness)
+                models.append(line_template.result)
+                taken.append(line_template)
         at = start + len(taken)
-        self.packing.add_rows(taken, slots, range(start + 1, at + 1))
+        self.body_builder.add_rows(taken, slots, range(start + 1, at + 1))
         self._bound += at - start
         lines.number = max(at, start + 1)
         self._builder.span = (lines.number, lines.number)
@@ -130,7 +143,7 @@ class QuickReader(FunctionReader):
     def _later_operand(self, operand: int | Value) -> int:
         if isinstance(operand, int):
             return operand
-        return self.packing.add_like(self._tuples.fresh_name("const"), operand)
+        return self.body_builder.add_like(self._tuples.fresh_name("const"), operand)
 
     def _lesson_from(self, found: re.Match[str]) -> Callable[[], None]:
         """What to do once the line has been read: keep its op as a model, if it made just that one."""
@@ -152,8 +165,10 @@ class QuickReader(FunctionReader):
             ):
                 return
             if named == list(map(self._real, words)) and [value.name for value in later if value] == fresh:
-                rest = [value or self.packing.number(None) for value in later]
-                self._likenesses[found[2], found[4]] = Likeness(op, len(words), rest, Value("", result.type))
+                rest = [value or self.body_builder.number(None) for value in later]
+                self._line_templates[found[2], found[4]] = LineTemplate(
+                    op, len(words), rest, Value("", result.type)
+                )
 
         return learn
 
@@ -190,7 +205,7 @@ class QuickReader(FunctionReader):
         numbers = self._numbers
         if len(numbers) != self._bound or any(map(numbers.__contains__, (*real, *_LITERAL_WORDS))):
             raise Fault("a name is bound twice")
-        if self.packing.has_rows() and any(name[0].isdigit() or name in _LITERAL_WORDS for name in real):
+        if self.body_builder.has_rows() and any(name[0].isdigit() or name in _LITERAL_WORDS for name in real):
             raise Fault("a name could be taken for a literal")
 
     def _return(self, node: Node) -> None:
@@ -203,4 +218,4 @@ class QuickReader(FunctionReader):
     def finish(self) -> Callable[[int], Region] | None:
         """A maker of its body, unless all its ops are real."""
         self._numbers.clear()
-        return self.packing.finish() if self.packing.has_rows() else None
+        return self.body_builder.finish() if self.body_builder.has_rows() else None

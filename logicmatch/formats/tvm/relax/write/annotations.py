@@ -20,7 +20,7 @@ class Annotations:
     """A nested call has no annotation, so the types of the commonest ops are worked out."""
 
     def __init__(self, edit: Edit, stated: Mapping[Value, str]) -> None:
-        self._stated = {new: stated[old] for old, new in edit.successors.items() if old in stated} | dict(
+        self._stated = {new: stated[old] for old, new in edit.replacements.items() if old in stated} | dict(
             stated
         )
         self._inferred: dict[Value, Type] = {}

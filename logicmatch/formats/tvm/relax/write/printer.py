@@ -10,7 +10,7 @@ from logicmatch.formats.common.literals import printed_elements
 from logicmatch.formats.tvm.outline import Block, Statement
 from logicmatch.formats.tvm.relax.meaning import allows_effects, has_effects, is_impure
 from logicmatch.formats.tvm.relax.write.calls import attribute, new_call
-from logicmatch.formats.tvm.relax.write.lifting import LiftedFunction
+from logicmatch.formats.tvm.relax.write.outlining import LiftedFunction
 from logicmatch.formats.tvm.relax.write.state import RelaxState
 from logicmatch.formats.tvm.relax.write.words import used_unbound, words_in
 from logicmatch.formats.tvm.tuples import Meaning
@@ -103,7 +103,7 @@ class RelaxPrinter(RelaxState):
         assert last.phrase
         meaning, written = last.phrase.meaning, self.lines[-1] if self.lines else None
         is_in_place = written and written.name == name and not written.dataflow
-        is_current = not any(value in self.edit.successors for value in block.region.outputs)
+        is_current = not any(value in self.edit.replacements for value in block.region.outputs)
         is_alias = not last.phrase.op
         if not (is_in_place and self.names.visible.get(name) is meaning and (is_current or is_alias)):
             annotation = self._annotation(meaning)

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 
 from logicmatch.comparing.growing import Pairs
-from logicmatch.comparing.sides import Numbers, Side
+from logicmatch.comparing.indexed_graph import Numbers, Side
 
 _SOURCES = 12
 

@@ -9,9 +9,9 @@ from support import EXAMPLES, onnx_text
 
 from logicmatch import find, load
 from logicmatch.facts.of_graph import facts_text
+from logicmatch.ir.columnar_body import OMITTED, ColumnarBody
 from logicmatch.ir.graph import Graph
 from logicmatch.ir.parts import Function, Op, Region, Type, Value
-from logicmatch.ir.sheets import OMITTED, Sheet
 
 
 def random_region(rng, visible, depth):
@@ -36,18 +36,18 @@ def random_region(rng, visible, depth):
 
 
 def as_columns(body, rng):
-    graph, sheet = Graph([Function("main", body)]), Sheet()
+    graph, columnar = Graph([Function("main", body)]), ColumnarBody()
     values = rng.sample(graph.values, len(graph.values))
-    numbers = {value: sheet.add_value(value.name) for value in values} | {None: OMITTED}
-    sheet.add_value("never mentioned")
+    numbers = {value: columnar.add_value(value.name) for value in values} | {None: OMITTED}
+    columnar.add_value("never mentioned")
 
     def add(region, parent):
-        sheet.open([numbers[value] for value in region.arguments], parent)
+        columnar.open([numbers[value] for value in region.arguments], parent)
         for op in region.ops:
-            row = sheet.add_op(op.kind, map(numbers.get, op.operands), map(numbers.get, op.results))
+            row = columnar.add_op(op.kind, map(numbers.get, op.operands), map(numbers.get, op.results))
             for inner in op.regions:
                 add(inner, row)
-        sheet.close([numbers[value] for value in region.outputs])
+        columnar.close([numbers[value] for value in region.outputs])
 
     def describe(number, value):
         value.type, value.is_arg, value.is_const = (
@@ -57,7 +57,7 @@ def as_columns(body, rng):
         )
 
     add(body, -1)
-    return sheet.body(lambda row, op: None, describe)
+    return columnar.body(lambda row, op: None, describe)
 
 
 def links(graph):

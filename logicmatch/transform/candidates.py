@@ -18,7 +18,7 @@ _NAMES = re.compile(r"`[^`]*`(?:, `[^`]*`)*(?: and [\d,]+ more)?")
 
 
 @dataclass(eq=False)
-class Hub:
+class Supernode:
     """What taking a match adds to the order of its region: all it `needs` comes before all it `provides`."""
 
     needs: Sequence[Op | Value]
@@ -26,17 +26,17 @@ class Hub:
 
 
 @dataclass(eq=False)
-class Offer:
+class Candidate:
     """A match that could be taken. `ops` are the dump's own.
 
-    A rewrite puts `successors` in place of its values, with `new_ops`. `finish` computes their constants.
+    A rewrite puts `replacements` in place of its values, with `new_ops`. `finish` computes their constants.
     `only_read` holds those of its ops that it leaves as they are, and so can share with other matches.
     """
 
     match: Match
     ops: tuple[Op, ...]
-    hubs: Sequence[Hub] = ()
-    successors: Mapping[Value, Value] = field(default_factory=dict)
+    supernodes: Sequence[Supernode] = ()
+    replacements: Mapping[Value, Value] = field(default_factory=dict)
     new_ops: Sequence[NewOp] = ()
     finish: Callable[[], None] | None = None
     only_read: frozenset[Op] = frozenset()

@@ -27,7 +27,7 @@ _NO_LAYOUT = Layout()
 
 
 @dataclass(eq=False)
-class Printout:
+class PassDump:
     """One dump: `span` of the text of `source`, or all of it. A folder's files are opened when needed."""
 
     heading: Heading
@@ -39,7 +39,7 @@ class Printout:
     first_line: int = 1  # its own
     module: tuple[Graph, int] | None = None  # where it is found, if the log had to be read to find it
     # These tell which of several functions of one name it shows.
-    next_module: Printout | None = None
+    next_module: PassDump | None = None
     repeats: int = 1  # the dumps of its heading and its function, from the last module's to the next's
 
     @property
@@ -80,25 +80,27 @@ class Printout:
             pending += part.parts
 
 
-def printouts_of_file(source: Source, format: str | None, read: Read) -> list[Printout]:
+def pass_dumps_of_file(source: Source, format: str | None, read: Read) -> list[PassDump]:
     if found := headed(source, format):
         above = _above(found[0], read)
         return [above, *found] if above and not found[0].heading.is_input else found
     graph = read(source, format)
-    printouts = []
+    pass_dumps = []
     for index, title in enumerate(graph.modules):
         line = graph.module_lines[index] if graph.module_lines else None
         heading = Heading(title or Path(source.name).stem)
-        printouts.append(Printout(heading, source, graph.format, line=line, module=(graph, index)))
-    _retitle(printouts)
-    return printouts
+        pass_dumps.append(PassDump(heading, source, graph.format, line=line, module=(graph, index)))
+    _retitle(pass_dumps)
+    return pass_dumps
 
 
-def printouts_of_folder(folder: str, paths: Sequence[Path], format: str | None, read: Read) -> list[Printout]:
+def pass_dumps_of_folder(
+    folder: str, paths: Sequence[Path], format: str | None, read: Read
+) -> list[PassDump]:
     files.note_read(folder)
     layout, named = _compiler_files(paths, format)
-    printouts = [_filed(path, heading, format, layout) for path, heading in named]
-    return printouts or _in_natural_order(folder, paths, format)
+    pass_dumps = [_filed(path, heading, format, layout) for path, heading in named]
+    return pass_dumps or _in_natural_order(folder, paths, format)
 
 
 def named_for_passes(paths: Sequence[Path], format: str | None) -> list[Path]:
@@ -121,7 +123,7 @@ def _layout(format: Format) -> Layout:
     return layout
 
 
-def headed(source: Source, name: str | None) -> list[Printout]:
+def headed(source: Source, name: str | None) -> list[PassDump]:
     """The dumps under a compiler's own headings."""
     for format, form in recognise(source, name):
         layout = _layout(format)
@@ -140,17 +142,17 @@ def _cut_heading(text: str, placed: Sequence[Placed]) -> list[Placed]:
     return []
 
 
-def _cut(source: Source, placed: Sequence[Placed], format: str, layout: Layout) -> Iterator[Printout]:
+def _cut(source: Source, placed: Sequence[Placed], format: str, layout: Layout) -> Iterator[PassDump]:
     text = source.text
     lines, word = LineCounter(text), re.compile(r"[A-Za-z]")
     ends = [entry.start for entry in placed[1:]] + [len(text)]
     for (start, below, heading), end in zip(placed, ends, strict=True):
         title = word.search(text, start)
         line = lines.at(title.start() if title else start)
-        yield Printout(heading, source, format, layout, (below, end), line, lines.at(below))
+        yield PassDump(heading, source, format, layout, (below, end), line, lines.at(below))
 
 
-def _above(first: Printout, read: Read) -> Printout | None:
+def _above(first: PassDump, read: Read) -> PassDump | None:
     """The input, where a script printed it before it ran the passes; or the end of a dump whose head is lost."""
     source = first.opened()
     assert first.line is not None and first.span is not None
@@ -158,7 +160,7 @@ def _above(first: Printout, read: Read) -> Printout | None:
     if not text.strip("=- \n"):
         return None
     heading = Heading("input", is_input=True, program=first.heading.program)
-    above = Printout(heading, source, first.format, first.layout, (0, len(text) + 1), 1)
+    above = PassDump(heading, source, first.format, first.layout, (0, len(text) + 1), 1)
     with suppress(DumpError):
         if read(Source(source.name, text.encode()), first.format).functions:
             return above
@@ -171,18 +173,18 @@ def _above(first: Printout, read: Read) -> Printout | None:
     return None
 
 
-def _filed(path: Path, heading: Heading | None, format: str | None, layout: Layout) -> Printout:
+def _filed(path: Path, heading: Heading | None, format: str | None, layout: Layout) -> PassDump:
     if heading is None:
         with suppress(DumpError):
             for inside in layout.headings(open_source(path)):
                 heading = inside.heading._replace(program="")
-    return Printout(heading or Heading(_title(path)), str(path), format, layout)
+    return PassDump(heading or Heading(_title(path)), str(path), format, layout)
 
 
-def _in_natural_order(folder: str, paths: Sequence[Path], format: str | None) -> list[Printout]:
+def _in_natural_order(folder: str, paths: Sequence[Path], format: str | None) -> list[PassDump]:
     """Any other folder: each dump is a pass, with 2 before 10. Each subfolder, and each log, is a program."""
-    printouts: list[Printout] = []
-    titled: dict[str, list[Printout]] = {}
+    pass_dumps: list[PassDump] = []
+    titled: dict[str, list[PassDump]] = {}
     for path in sorted(paths, key=own_titles.position):
         name = path.relative_to(folder)
         try:
@@ -195,19 +197,19 @@ def _in_natural_order(folder: str, paths: Sequence[Path], format: str | None) ->
                 continue
             log = []
         if len(log) > 1:
-            for printout in log:
-                program = f"{name} {printout.heading.program}".strip()
-                printout.heading = printout.heading._replace(program=program)
-            printouts += log
+            for pass_dump in log:
+                program = f"{name} {pass_dump.heading.program}".strip()
+                pass_dump.heading = pass_dump.heading._replace(program=program)
+            pass_dumps += log
         else:
             heading = log[0].heading if log else Heading(_title(path), other_titles=(path.stem, path.name))
             program = str(name.parent) if name.parent.name else ""
             layout = log[0].layout if log else _NO_LAYOUT
-            printouts.append(Printout(heading._replace(program=program), str(path), format, layout))
-            titled.setdefault(program, []).extend([] if log else printouts[-1:])
+            pass_dumps.append(PassDump(heading._replace(program=program), str(path), format, layout))
+            titled.setdefault(program, []).extend([] if log else pass_dumps[-1:])
     for own in titled.values():
         _retitle(own)
-    return printouts
+    return pass_dumps
 
 
 def _is_unwritten(path: Path) -> bool:
@@ -215,10 +217,10 @@ def _is_unwritten(path: Path) -> bool:
     return path.name[0].isdigit() and not path.stat().st_size
 
 
-def _retitle(printouts: Sequence[Printout]) -> None:
-    headings = own_titles.paired([printout.heading for printout in printouts])
-    for printout, heading in zip(printouts, headings, strict=True):
-        printout.heading = heading
+def _retitle(pass_dumps: Sequence[PassDump]) -> None:
+    headings = own_titles.paired([pass_dump.heading for pass_dump in pass_dumps])
+    for pass_dump, heading in zip(pass_dumps, headings, strict=True):
+        pass_dump.heading = heading
 
 
 def _title(path: Path) -> str:

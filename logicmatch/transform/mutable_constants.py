@@ -13,12 +13,12 @@ from logicmatch.patterns.model import Exists, constants_read, parts
 from logicmatch.patterns.portable import is_portable
 from logicmatch.querying.match import Match
 from logicmatch.querying.matching import find
+from logicmatch.transform.candidates import UnfitError, identity, quoted
 from logicmatch.transform.dependencies import Regions
-from logicmatch.transform.offers import UnfitError, identity, quoted
 from logicmatch.views.copying import copied
 
 
-class Unsteady:
+class MutableConstants:
     """`is_opaque` says that a callback decides or builds, so that what it looks at cannot be told."""
 
     def __init__(self, graph: Graph, regions: Regions, has_defaults: bool, is_opaque: bool) -> None:
@@ -37,7 +37,7 @@ class Unsteady:
             kept = {*still_read, *(v for read in still_read if read.producer for v in read.producer.operands)}
             operands = (value for op in match.ops + match.passed for value in op.operands)
             relied_on += [value for value in operands if value and value.source not in kept]
-        found = next(filter(self._is_unsteady, filter(None, relied_on)), None)
+        found = next(filter(self._is_mutable, filter(None, relied_on)), None)
         if found or not self._holds_without_them(match):
             value = found or self._nearest(match) or self._first
             if write := self._regions.memory.writer_of(value.source):
@@ -46,14 +46,14 @@ class Unsteady:
                 )
             raise UnfitError(f"{quoted(value)} is an input that a caller can set; --frozen takes its default")
 
-    def _is_unsteady(self, value: Value) -> bool:
+    def _is_mutable(self, value: Value) -> bool:
         """A write counts wherever it stands, as a loop or the next run may see it."""
         if self._has_defaults and _is_default(value):
             return True
         return bool((value.is_const or value.tensor) and self._regions.memory.writer_of(value.source))
 
     def _all_in(self, graph: Graph) -> list[Value]:
-        return list(filter(self._is_unsteady, graph.values if self._regions.memory else _defaults_in(graph)))
+        return list(filter(self._is_mutable, graph.values if self._regions.memory else _defaults_in(graph)))
 
     @cached_property
     def _first(self) -> Value | None:
@@ -64,7 +64,7 @@ class Unsteady:
         seen = set(ops)
         for op in ops:
             for value in filter(None, (*op.operands, *op.results)):
-                if self._is_unsteady(value):
+                if self._is_mutable(value):
                     return value
                 near = [other for other in (value.producer, *value.users) if other and other not in seen]
                 ops += near

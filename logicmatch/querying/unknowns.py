@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 _TOPICS = ("dtype", "rank", "shape_id", "scalar")
 
 
-class Doubts:
+class Unknowns:
     """The dtypes, shapes, constants and attributes that a search needed and the dump does not state.
 
     If there are none, no place is undecided, and no second search is needed to show it.

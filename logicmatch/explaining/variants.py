@@ -7,26 +7,28 @@ from itertools import islice
 
 from logicmatch.compiler.plan import Plan
 from logicmatch.compiler.planning import compile_variants
-from logicmatch.explaining.wants import Optionals
+from logicmatch.explaining.requirements import Optionals
 from logicmatch.ir.graph import Graph
 from logicmatch.patterns.model import Call, Either, Pattern, mentioned
 from logicmatch.patterns.variants import OPEN, Variant, decisions, larger_first, variant_of
 
-MOST_READINGS = 16
+MOST_VARIANTS_TRIED = 16
 
 
-def readings_of(pattern: Pattern, graph: Graph) -> tuple[dict[Plan, Optionals], bool]:
+def variants_to_try(pattern: Pattern, graph: Graph) -> tuple[dict[Plan, Optionals], bool]:
     """The plans, and whether they are all that there are.
 
     Where there would be many, an optional op is left to the rules, and a branch whose op the dump lacks is dropped.
     """
     optionals: dict[int, int] = {}
-    variants = list(islice(_variants(pattern, {}, None), MOST_READINGS + 1))
-    if len(variants) > MOST_READINGS:
+    variants = list(islice(_variants(pattern, {}, None), MOST_VARIANTS_TRIED + 1))
+    if len(variants) > MOST_VARIANTS_TRIED:
         optionals = _plain_optionals(pattern)
-        variants = list(islice(_variants(pattern, dict.fromkeys(optionals, 0), graph), MOST_READINGS + 1))
-    plans = compile_variants(pattern, larger_first(variants[:MOST_READINGS]), graph.ops_by_kind)
-    return {plan: _positions(plan.variant, optionals) for plan in plans}, len(variants) <= MOST_READINGS
+        variants = list(
+            islice(_variants(pattern, dict.fromkeys(optionals, 0), graph), MOST_VARIANTS_TRIED + 1)
+        )
+    plans = compile_variants(pattern, larger_first(variants[:MOST_VARIANTS_TRIED]), graph.ops_by_kind)
+    return {plan: _positions(plan.variant, optionals) for plan in plans}, len(variants) <= MOST_VARIANTS_TRIED
 
 
 def _variants(pattern: Pattern, decided: Mapping[int, int], graph: Graph | None) -> Iterator[Variant]:

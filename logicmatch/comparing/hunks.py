@@ -10,8 +10,8 @@ from typing import NamedTuple
 
 from logicmatch.comparing import notation
 from logicmatch.comparing.growing import Pairs
+from logicmatch.comparing.indexed_graph import Attributes, Numbers, Side, differing_keys
 from logicmatch.comparing.occurrences import Hunk
-from logicmatch.comparing.sides import Attributes, Numbers, Side, differing_keys
 
 # A larger hunk is only counted.
 _OPS_SPELLED = 40

@@ -7,22 +7,22 @@ from itertools import accumulate, groupby
 
 from logicmatch.base import limits
 from logicmatch.base.errors import DumpError, LogicmatchError, TooManyMatchesError
-from logicmatch.formats.common.clashes import ClashError, check_successors
+from logicmatch.formats.common.clashes import ClashError, check_replacements
 from logicmatch.formats.writing import offered, unwritable, writer_for
 from logicmatch.ir.edits import Edit, NewOp, NewOpError, is_new
 from logicmatch.ir.graph import Graph
 from logicmatch.ir.parts import Value
 from logicmatch.patterns.model import Pattern
-from logicmatch.querying.doubts import Doubts
 from logicmatch.querying.match import Match
 from logicmatch.querying.matching import Check, Options, could_exceed, find_with, largest_first
 from logicmatch.querying.undecided import Undecided, undecided
+from logicmatch.querying.unknowns import Unknowns
+from logicmatch.transform.candidates import Candidate, Skipped, UnfitError, UnstatedError, dump_of, quoted
 from logicmatch.transform.cycles import own_cycle
 from logicmatch.transform.dependencies import Regions
-from logicmatch.transform.lifting import Lifting
 from logicmatch.transform.new_types import find_types
-from logicmatch.transform.offers import Offer, Skipped, UnfitError, UnstatedError, dump_of, quoted
 from logicmatch.transform.outcome import Outcome
+from logicmatch.transform.outlining import Outlining
 from logicmatch.transform.replacing import Replacing
 from logicmatch.transform.selection import select
 
@@ -54,7 +54,7 @@ class Pass:
     def run(
         self,
         patterns: Sequence[Pattern],
-        job: Lifting | Replacing,
+        job: Outlining | Replacing,
         check: Check | None,
         optimal: bool,
         test: Test | None = None,
@@ -65,99 +65,107 @@ class Pass:
         except LogicmatchError as fault:
             raise self._blamed(fault, taken, job, test) from None
         if _only_bypass(taken) and outcome.data == bytes(self.dump.source.data):
-            skipped += [Skipped(offer.match, _NAMES_AN_OUTPUT) for offer in taken]
+            skipped += [Skipped(candidate.match, _NAMES_AN_OUTPUT) for candidate in taken]
             outcome.applied = []
         outcome.skipped = skipped
         outcome.warnings = list(dict.fromkeys([*self._warnings, *edit.warnings, *outcome.warnings]))
         return outcome
 
     def _offers(
-        self, patterns: Sequence[Pattern], job: Lifting | Replacing, check: Check | None, optimal: bool
-    ) -> list[Offer | Skipped]:
+        self, patterns: Sequence[Pattern], job: Outlining | Replacing, check: Check | None, optimal: bool
+    ) -> list[Candidate | Skipped]:
         bound = max(limits.OVERLAPS_LISTED, 4 * self._graph.op_count)
-        options = Options(check=check, for_rewrite=isinstance(job, Replacing), doubts=Doubts())
+        options = Options(check=check, for_rewrite=isinstance(job, Replacing), unknowns=Unknowns())
         if optimal or not could_exceed(patterns, self._graph, bound):
             matches = list(find_with(patterns, self._graph, options))
             places = self._undecided(patterns, options, None if check else matches)
             return [
-                *(self._offered(job, match) for match in matches),
+                *(self._candidate_for(job, match) for match in matches),
                 *(Skipped(match, _UNDECIDED) for match in places.gained),
             ]
         self._warnings.append(
             f"there may be more than {bound:,} matches, so the overlaps that are skipped are no longer listed"
         )
-        offers: list[Offer | Skipped] = []
+        candidates: list[Candidate | Skipped] = []
         refused = 0
 
         def accept(match: Match) -> bool:
             nonlocal refused
-            offer = self._offered(job, match)
-            if isinstance(offer, Offer) and (reason := own_cycle(offer, self.regions[offer.ops[0].region])):
-                offer = Skipped(match, reason)
-            offers.append(offer)
-            refused += isinstance(offer, Skipped)
-            if isinstance(offer, Skipped) and refused > limits.MATCHES_SEARCHED:
+            candidate = self._candidate_for(job, match)
+            if isinstance(candidate, Candidate) and (
+                reason := own_cycle(candidate, self.regions[candidate.ops[0].region])
+            ):
+                candidate = Skipped(match, reason)
+            candidates.append(candidate)
+            refused += isinstance(candidate, Skipped)
+            if isinstance(candidate, Skipped) and refused > limits.MATCHES_SEARCHED:
                 raise TooManyMatchesError(
-                    f"`{match.pattern.name}` has too many matches that must be skipped; the last, as {offer.reason}",
+                    f"`{match.pattern.name}` has too many matches that must be skipped; "
+                    f"the last, as {candidate.reason}",
                     file=self.dump.file,
                     advice="Narrow the pattern, so that it leaves those out.",
                 )
-            return isinstance(offer, Offer)
+            return isinstance(candidate, Candidate)
 
         list(largest_first(patterns, self._graph, options, accept))
         self._undecided(patterns, options._replace(disjoint=True), None)
         order = {id(pattern): place for place, pattern in enumerate(patterns)}
         return sorted(
-            offers, key=lambda one: (order.get(id(one.match.pattern), 0), [op.id for op in one.match.ops])
+            candidates, key=lambda one: (order.get(id(one.match.pattern), 0), [op.id for op in one.match.ops])
         )
 
     def _undecided(
         self, patterns: Sequence[Pattern], options: Options, matches: list[Match] | None
     ) -> Undecided:
         """Warns of them. A user's `check` sees only real matches."""
-        if not (options.doubts and options.doubts.lacking):
+        if not (options.unknowns and options.unknowns.lacking):
             return Undecided()
         places = undecided(patterns, self._graph, matches, options._replace(check=None))
-        if places and self._can_infer and {"dtype", "shape"} & set(options.doubts.lacking.values()):
+        if places and self._can_infer and {"dtype", "shape"} & set(options.unknowns.lacking.values()):
             raise UntypedError
         self._warnings += [places.warning()] if places else []
         return places
 
-    def _offered(self, job: Lifting | Replacing, match: Match) -> Offer | Skipped:
+    def _candidate_for(self, job: Outlining | Replacing, match: Match) -> Candidate | Skipped:
         try:
-            return job.offer(match)
+            return job.candidate(match)
         except UnfitError as unfit:
             if self._can_infer and isinstance(unfit, UnstatedError):
                 raise UntypedError from None
             return unfit.about(match)
 
     def _choose(
-        self, offers: list[Offer | Skipped], job: Lifting | Replacing, optimal: bool
-    ) -> tuple[list[Offer], list[Skipped], Edit]:
+        self, candidates: list[Candidate | Skipped], job: Outlining | Replacing, optimal: bool
+    ) -> tuple[list[Candidate], list[Skipped], Edit]:
         """Some reasons to skip a match show only once it is taken, and then its rivals get their turn."""
         put_back = offered(self.format, "put_back")
         while True:
-            taken, skipped = select(offers, self.regions, optimal)
-            late = {offer: reason for offer in taken if (reason := _finished(offer))}
+            taken, skipped = select(candidates, self.regions, optimal)
+            late = {candidate: reason for candidate in taken if (reason := _finished(candidate))}
             if not late:
                 edit = job.edit(taken)
                 same = put_back(edit) if put_back else ()
                 late = {
-                    offer: Skipped(offer.match, _NAMES_AN_OUTPUT) for offer in taken if _undone(offer, same)
+                    candidate: Skipped(candidate.match, _NAMES_AN_OUTPUT)
+                    for candidate in taken
+                    if _undone(candidate, same)
                 }
             if not late:
                 return taken, skipped, edit
-            offers = [late.get(offer, offer) if isinstance(offer, Offer) else offer for offer in offers]
+            candidates = [
+                late.get(candidate, candidate) if isinstance(candidate, Candidate) else candidate
+                for candidate in candidates
+            ]
 
-    def _written(self, edit: Edit, taken: Sequence[Offer], test: Test | None) -> Outcome:
+    def _written(self, edit: Edit, taken: Sequence[Candidate], test: Test | None) -> Outcome:
         dump, is_own = self.dump, self.format == self.dump.format
         if self.format == "facts":
             if any(isinstance(item, NewOp) for item in edit.items()):
                 find_types(edit, None if is_own else self._in_its_own_format(edit))
-            check_successors(edit, lambda value: edit.types.get(value, value.type))
+            check_replacements(edit, lambda value: edit.types.get(value, value.type))
         data = bytes(dump.source.data) if is_own and not taken else self.writer.write(edit)
         outcome = Outcome(
-            self._graph, self.format, data, [offer.match for offer in taken], [], [], edit.attached
+            self._graph, self.format, data, [candidate.match for candidate in taken], [], [], edit.attached
         )
         if taken and not dump.source.is_binary:
             _read_back(outcome)
@@ -180,7 +188,11 @@ class Pass:
             edit.warnings, edit.attached = warnings, {}
 
     def _blamed(
-        self, fault: LogicmatchError, taken: Sequence[Offer], job: Lifting | Replacing, test: Test | None
+        self,
+        fault: LogicmatchError,
+        taken: Sequence[Candidate],
+        job: Outlining | Replacing,
+        test: Test | None,
     ) -> LogicmatchError:
         """The fault, in the name of its rule. Where it points at no op, the rules are applied one more at a time."""
         ends = list(
@@ -194,9 +206,11 @@ class Pass:
                 break
         else:
             end = len(taken)
-        suspects = [offer for offer in taken[:end] if offer.match.pattern is taken[end - 1].match.pattern]
+        suspects = [
+            candidate for candidate in taken[:end] if candidate.match.pattern is taken[end - 1].match.pattern
+        ]
         if isinstance(fault, NewOpError):
-            suspects = [offer for offer in taken if fault.op in offer.new_ops]
+            suspects = [candidate for candidate in taken if fault.op in candidate.new_ops]
         if suspects:
             match = suspects[0].match
             place = f" at {quoted(match.ops[-1])}" if len(suspects) == 1 else ""
@@ -208,27 +222,27 @@ class Pass:
         return fault
 
 
-def _finished(offer: Offer) -> Skipped | None:
+def _finished(candidate: Candidate) -> Skipped | None:
     try:
-        if offer.finish:
-            offer.finish()
+        if candidate.finish:
+            candidate.finish()
     except UnfitError as unfit:
-        return unfit.about(offer.match)
+        return unfit.about(candidate.match)
     return None
 
 
-def _undone(offer: Offer, put_back: Collection[Value]) -> bool:
+def _undone(candidate: Candidate, put_back: Collection[Value]) -> bool:
     """Whether all that it does is to bypass identities which the writer would put back."""
-    return bool(put_back and offer.successors) and all(
+    return bool(put_back and candidate.replacements) and all(
         old in put_back and old.producer and new in old.producer.operands
-        for old, new in offer.successors.items()
+        for old, new in candidate.replacements.items()
     )
 
 
-def _only_bypass(taken: Sequence[Offer]) -> bool:
+def _only_bypass(taken: Sequence[Candidate]) -> bool:
     """Whether values are replaced, and only by values that the graph has already."""
-    successors = [value for offer in taken for value in offer.successors.values()]
-    return bool(successors) and not any(map(is_new, successors))
+    replacements = [value for candidate in taken for value in candidate.replacements.values()]
+    return bool(replacements) and not any(map(is_new, replacements))
 
 
 def _read_back(outcome: Outcome) -> None:

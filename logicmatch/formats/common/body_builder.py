@@ -13,12 +13,12 @@ from functools import partial
 from itertools import accumulate
 from operator import attrgetter
 
+from logicmatch.ir.columnar_body import OMITTED, ColumnarBody
 from logicmatch.ir.parts import Op, Region, Type, Value
-from logicmatch.ir.sheets import OMITTED, Sheet
 
 
 @dataclass(slots=True, eq=False, repr=False)
-class Likeness:
+class LineTemplate:
     """What the lines of one outline share: all but their first `named` operands and their result's name.
 
     Each of `rest` is a later operand: a value's number, or a literal, of which each line has its own.
@@ -44,13 +44,13 @@ class Numbers(dict[str, int]):
         return self._find(name)
 
 
-class Packing:
+class BodyBuilder:
     """`body` holds the real ops. A reader's loop appends to `names` and `models`, then calls `add_rows`."""
 
     def __init__(self, body: Region) -> None:
         self._body = body
-        self._sheet = Sheet()
-        self.names = self._sheet.names
+        self._columnar = ColumnarBody()
+        self.names = self._columnar.names
         self.models: list[Value] = []  # one for each name
         self._ops: list[Op] = []
         self._lines = array("i")
@@ -73,12 +73,12 @@ class Packing:
         self._arguments += numbers
         return numbers
 
-    def add_rows(self, likenesses: list[Likeness], slots: list[int], lines: Iterable[int]) -> None:
+    def add_rows(self, line_templates: list[LineTemplate], slots: list[int], lines: Iterable[int]) -> None:
         """They come after the real ops so far. `slots` holds the operands and then the result of each."""
         self._catch_up()
-        self._ops += map(attrgetter("op"), likenesses)
-        widths = [1] * (2 * len(likenesses))
-        widths[::2] = map(attrgetter("width"), likenesses)
+        self._ops += map(attrgetter("op"), line_templates)
+        widths = [1] * (2 * len(line_templates))
+        widths[::2] = map(attrgetter("width"), line_templates)
         self._bounds.fromlist(list(accumulate(widths, initial=self._bounds.pop())))
         self._slots.fromlist(slots)
         self._lines.extend(lines)
@@ -112,44 +112,44 @@ class Packing:
 
     def finish(self) -> Callable[[int], Region]:
         """Gives a maker of bodies, each so many lines further down than the one that was read."""
-        sheet, body, done = self._sheet, self._body, 0
+        columnar, body, done = self._columnar, self._body, 0
         self._catch_up()
-        sheet.open([*self._arguments, *map(self.number, body.arguments)], origin=body.origin)
+        columnar.open([*self._arguments, *map(self.number, body.arguments)], origin=body.origin)
         for op, rows in zip(body.ops, self._rows_before, strict=True):
             self._copy_rows(done, rows)
             self._add_op(op)
             done = rows
         self._copy_rows(done, len(self._ops))
-        sheet.close(list(map(self.number, body.outputs)))
+        columnar.close(list(map(self.number, body.outputs)))
         for value, number in self._numbers.items():
             self.names[number] = value.name  # an item is named by the line that takes it
         keys = self._all_ops, self.models
-        sheet.keys = lambda: keys
+        columnar.keys = lambda: keys
         describe_op = partial(_describe_op, self._all_ops, self._all_lines)
         describe_value = partial(_describe_value, self.models)
-        return lambda shift: sheet.body(partial(describe_op, shift), describe_value)
+        return lambda shift: columnar.body(partial(describe_op, shift), describe_value)
 
     def _copy_rows(self, start: int, end: int) -> None:
         if start < end:
-            sheet, first, ops = self._sheet, self._bounds[2 * start], self._ops[start:end]
-            moved = len(sheet.slots) - first
+            columnar, first, ops = self._columnar, self._bounds[2 * start], self._ops[start:end]
+            moved = len(columnar.slots) - first
             bounds = self._bounds[2 * start + 1 : 2 * end + 1]
-            sheet.bounds += array("i", [bound + moved for bound in bounds]) if moved else bounds
-            sheet.slots += self._slots[first : self._bounds[2 * end]]
-            sheet.kinds += map(attrgetter("kind"), ops)
+            columnar.bounds += array("i", [bound + moved for bound in bounds]) if moved else bounds
+            columnar.slots += self._slots[first : self._bounds[2 * end]]
+            columnar.kinds += map(attrgetter("kind"), ops)
             self._all_ops += ops
             self._all_lines += self._lines[start:end]
 
     def _add_op(self, op: Op) -> None:
-        sheet, number = self._sheet, self.number
-        row = sheet.add_op(op.kind, map(number, op.operands), map(number, op.results))
+        columnar, number = self._columnar, self.number
+        row = columnar.add_op(op.kind, map(number, op.operands), map(number, op.results))
         self._all_ops.append(op)
         self._all_lines.append(op.line or 0)
         for region in op.regions:
-            sheet.open(list(map(number, region.arguments)), row, region.origin)
+            columnar.open(list(map(number, region.arguments)), row, region.origin)
             for inner in region.ops:
                 self._add_op(inner)
-            sheet.close(list(map(number, region.outputs)))
+            columnar.close(list(map(number, region.outputs)))
 
 
 def _describe_op(models: Sequence[Op], lines: Sequence[int], shift: int, row: int, op: Op) -> None:

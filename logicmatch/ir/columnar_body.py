@@ -1,7 +1,7 @@
 """A function as columns, whose ops and values are made on first touch.
 
 A query looks at few of a dump's ops, and making an object for each was nearly all of its time. A reader fills
-a `Sheet`, which knows only kinds, names and edges, and gives `sheet.body(...)` to a `Function`. One sheet can
+a `ColumnarBody`, which knows only kinds, names and edges, and gives `sheet.body(...)` to a `Function`. One sheet can
 be the body of many functions, as when a log repeats one.
 """
 
@@ -45,7 +45,7 @@ class _Index(NamedTuple):
     places: array[int]
 
 
-class Sheet:
+class ColumnarBody:
     """Ops are rows, each parent before its regions' ops. A value is its index in `names`, in any order.
 
     `slots` holds each op's operands and then its results, and `bounds` where each of those runs ends. A hot
@@ -175,25 +175,25 @@ class _Placed:
 
     def __init__(
         self,
-        sheet: Sheet,
+        columnar: ColumnarBody,
         describe_op: Callable[[int, Op], None],
         describe_value: Callable[[int, Value], None],
     ) -> None:
-        self.sheet, self._describe_op, self._describe_value = sheet, describe_op, describe_value
+        self.columnar, self._describe_op, self._describe_value = columnar, describe_op, describe_value
 
     def __reduce__(self) -> Any:
         """What is copied or pickled is filled first, and then needs no filler."""
         return type(None), ()
 
     def place(self, body: _Body, function: Function, numbering: Numbering) -> None:
-        sheet = self.sheet
-        self._order, self._places = sheet.index
+        columnar = self.columnar
+        self._order, self._places = columnar.index
         self._ops, self._values = numbering.ops, numbering.values
         self.first_op, self.first_value = len(self._ops), len(self._values)
-        self._ops += [None] * len(sheet.kinds)
+        self._ops += [None] * len(columnar.kinds)
         self._values += [None] * len(self._order)
         self.regions: dict[Block, Region] = {}
-        for parent, blocks in sheet.nested.items():
+        for parent, blocks in columnar.nested.items():
             for block in blocks:
                 region = self.regions[block] = body if parent < 0 else _allocate(_Body)
                 region.placed, region.block, region.origin = self, block, block.origin
@@ -202,14 +202,14 @@ class _Placed:
                 numbering.regions.append(region)
 
     def body_again(self) -> Region:
-        return self.sheet.body(self._describe_op, self._describe_value)
+        return self.columnar.body(self._describe_op, self._describe_value)
 
     def op(self, row: int) -> Op:
         id_ = self.first_op + row
         op = self._ops[id_]
         if op is None:
             op = _allocate(_UnfilledOp)
-            op.id, op.kind, op.filler = id_, self.sheet.kinds[row], self
+            op.id, op.kind, op.filler = id_, self.columnar.kinds[row], self
             op = self._ops[id_] = self._ops[id_] or op  # another thread may have been first
         return op
 
@@ -218,7 +218,7 @@ class _Placed:
         value = self._values[id_]
         if value is None:
             value = _allocate(_UnfilledValue)
-            value.id, value.name, value.filler = id_, self.sheet.names[number], self
+            value.id, value.name, value.filler = id_, self.columnar.names[number], self
             value = self._values[id_] = self._values[id_] or value
         return value
 
@@ -226,19 +226,19 @@ class _Placed:
         return self.value(self._order[id_ - self.first_value])
 
     def fill_op(self, op: Op) -> None:
-        sheet, row, value = self.sheet, op.id - self.first_op, self.value
-        start, middle, end = sheet.bounds[2 * row : 2 * row + 3]
-        values = [None if number < 0 else value(number) for number in sheet.slots[start:end]]
+        columnar, row, value = self.columnar, op.id - self.first_op, self.value
+        start, middle, end = columnar.bounds[2 * row : 2 * row + 3]
+        values = [None if number < 0 else value(number) for number in columnar.slots[start:end]]
         op.operands, op.results = values[: middle - start], values[middle - start :]
         op.attributes, op.line, op.origin, op.own_name, op.control_inputs, op.writes = Op.UNSTATED
-        op.region = self.regions[sheet.block_of(row)]
-        op.regions = [self.regions[block] for block in sheet.nested[row]] if row in sheet.nested else ()
+        op.region = self.regions[columnar.block_of(row)]
+        op.regions = [self.regions[block] for block in columnar.nested[row]] if row in columnar.nested else ()
         op.__class__ = Op
         self._describe_op(row, op)
 
     def fill_all(self) -> None:
         """For a walk over the whole function, which is slower if each is filled as it is touched."""
-        ops = list(map(self.op, range(len(self.sheet.kinds))))
+        ops = list(map(self.op, range(len(self.columnar.kinds))))
         for op in ops:
             if type(op) is not Op:
                 self.fill_op(op)
@@ -257,11 +257,11 @@ class _Placed:
                 self._describe(value, number)
 
     def fill_value(self, value: Value) -> None:
-        sheet, number = self.sheet, self._order[value.id - self.first_value]
-        last, previous = sheet.mentions
+        columnar, number = self.columnar, self._order[value.id - self.first_value]
+        last, previous = columnar.mentions
         producer, users, slot = None, [], last[number]
         while slot >= 0:
-            run = bisect_right(sheet.bounds, slot) - 1
+            run = bisect_right(columnar.bounds, slot) - 1
             if run & 1:
                 producer = self.op(run >> 1)
             else:
@@ -272,7 +272,7 @@ class _Placed:
         self._describe(value, number)
 
     def _describe(self, value: Value, number: int) -> None:
-        value.returned = number in self.sheet.returned
+        value.returned = number in self.columnar.returned
         value.type, value.is_arg, value.is_const, value.scalar, value.tensor = Value.UNSTATED
         value.__class__ = Value
         self._describe_value(number, value)
@@ -316,7 +316,7 @@ class _Body(DeferredBody):
             raise AttributeError(name)
         placed, block = self.placed, self.block
         if name == "ops":
-            self.ops = [placed.op(row) for rows in placed.sheet.runs[block] for row in rows]
+            self.ops = [placed.op(row) for rows in placed.columnar.runs[block] for row in rows]
         else:
             setattr(self, name, list(map(placed.value, getattr(block, name))))
         return getattr(self, name)
@@ -327,31 +327,31 @@ class _Body(DeferredBody):
     def place(self, function: Function, numbering: Numbering) -> None:
         self.placed.place(self, function, numbering)
 
-    def content(self) -> Sheet:
-        return self.placed.sheet
+    def content(self) -> ColumnarBody:
+        return self.placed.columnar
 
     def again(self) -> Region:
         return self.placed.body_again()
 
     def kind_counts(self) -> Counter[str]:
-        return self.placed.sheet.kind_counts
+        return self.placed.columnar.kind_counts
 
     def fill(self) -> None:
         self.placed.fill_all()
 
     def samples(self) -> tuple[list[Op], list[Value]]:
-        placed, sheet = self.placed, self.placed.sheet
-        op_keys, value_keys = map(list, sheet.keys())
-        for row in sheet.nested.keys() - {-1}:
+        placed, columnar = self.placed, self.placed.columnar
+        op_keys, value_keys = map(list, columnar.keys())
+        for row in columnar.nested.keys() - {-1}:
             op_keys[row] = object()
         ops = {key: placed.op(row) for key, row in dict(zip(op_keys, count())).items()}
-        value_keys = list(map(value_keys.__getitem__, sheet.index.order))
-        numbers = dict(zip(value_keys, sheet.index.order, strict=True))
+        value_keys = list(map(value_keys.__getitem__, columnar.index.order))
+        numbers = dict(zip(value_keys, columnar.index.order, strict=True))
         values = {key: placed.value(number) for key, number in numbers.items()}
         return list(map(ops.__getitem__, op_keys)), list(map(values.__getitem__, value_keys))
 
     def ops_of(self, kind: str) -> Iterator[Op]:
-        return map(self.placed.op, compress(count(), map(kind.__eq__, self.placed.sheet.kinds)))
+        return map(self.placed.op, compress(count(), map(kind.__eq__, self.placed.columnar.kinds)))
 
     def op_at(self, id_: int) -> Op:
         return self.placed.op(id_ - self.placed.first_op)

@@ -12,8 +12,8 @@ from typing import TYPE_CHECKING, NamedTuple
 from logicmatch.base.errors import DumpError
 from logicmatch.comparing import survival
 from logicmatch.comparing.survival import Functions, Skeleton
-from logicmatch.dumps.loading import Reading
-from logicmatch.dumps.passes.printouts import Printout, Read
+from logicmatch.dumps.loading import LoadOptions
+from logicmatch.dumps.passes.pass_dumps import PassDump, Read
 from logicmatch.dumps.passes.reading import batches, graph_of
 from logicmatch.dumps.passes.states import Piece, State, assembled
 from logicmatch.engines.interface import EngineName
@@ -25,7 +25,7 @@ from logicmatch.patterns.portable import is_portable
 from logicmatch.views.repeats import without_repeats
 
 if TYPE_CHECKING:
-    from logicmatch.querying.names import Unknowns
+    from logicmatch.querying.names import UnknownNames
 
 Counts = Counter[str | DumpError]
 """By op or by pattern. An unreadable dump counts as its fault, for as long as a state holds some of it."""
@@ -56,33 +56,35 @@ class _Tally(NamedTuple):
 class Tallies:
     """Of ops, if there are no `patterns`."""
 
-    def __init__(self, patterns: Sequence[Pattern], read: Read, reading: Reading, engine: EngineName) -> None:
-        self.patterns, self._read, self._reading, self._engine = patterns, read, reading, engine
-        self._crosses_calls = reading.inline or any(map(_looks_into_calls, patterns))
+    def __init__(
+        self, patterns: Sequence[Pattern], read: Read, load_options: LoadOptions, engine: EngineName
+    ) -> None:
+        self.patterns, self._read, self._reading, self._engine = patterns, read, load_options, engine
+        self._crosses_calls = load_options.inline or any(map(_looks_into_calls, patterns))
         self._tallies: dict[object, _Tally] = {}
         self._states: dict[State, Counts] = {}
         self._joined: dict[object, _Tally] = {}
         self._skeletons: dict[object, Skeleton] = {}
-        self._unknown: list[Unknowns] = []
+        self._unknown: list[UnknownNames] = []
         self._absent: dict[str, str] | None = None
         self._undecided = False
         self.warnings: list[str] = []
 
-    def read_all(self, printouts: Iterable[Printout]) -> None:
-        distinct: dict[object, Printout] = {}
-        for printout in printouts:
-            distinct.setdefault(printout.content, printout)
+    def read_all(self, pass_dumps: Iterable[PassDump]) -> None:
+        distinct: dict[object, PassDump] = {}
+        for pass_dump in pass_dumps:
+            distinct.setdefault(pass_dump.content, pass_dump)
         for graph, modules in batches(list(distinct.values()), self._read):
-            named = {part.name for printout in modules for part in printout.parts()}
+            named = {part.name for pass_dump in modules for part in pass_dump.parts()}
             found = self._items(graph, named) if graph and modules else {}
-            for printout, module in modules.items():
+            for pass_dump, module in modules.items():
                 if isinstance(module, DumpError):
-                    self._tallies[printout.content] = _Tally(Counter([module]))
+                    self._tallies[pass_dump.content] = _Tally(Counter([module]))
                     continue
-                tally, shift = _tally(found.get(module)), printout.first_line
+                tally, shift = _tally(found.get(module)), pass_dump.first_line
                 placed = ((line - shift, name, number) for line, name, number in tally.items)
-                self._tallies[printout.content] = tally._replace(
-                    items=sorted(placed) if printout.outline else (),
+                self._tallies[pass_dump.content] = tally._replace(
+                    items=sorted(placed) if pass_dump.outline else (),
                     functions=[(line - shift, name, one) for line, name, one in tally.functions],
                 )
         if self.patterns:
@@ -130,16 +132,16 @@ class Tallies:
     def _functions(self, pieces: Sequence[Piece]) -> tuple[Functions, Set[str]]:
         """The pieces' functions that have matches, and the names of all the functions in their dumps."""
         found: Functions = Counter()
-        for printout, first, last in pieces:
-            functions = self._tallies[printout.content].functions
+        for pass_dump, first, last in pieces:
+            functions = self._tallies[pass_dump.content].functions
             start = bisect_left(functions, first, key=itemgetter(0)) if first else 0
             end = None if last is None else bisect_left(functions, last, key=itemgetter(0))
             found.update(entry[1:] for entry in functions[start:end])
-        names = [self._tallies[content].names for content in {piece.printout.content for piece in pieces}]
+        names = [self._tallies[content].names for content in {piece.pass_dump.content for piece in pieces}]
         return found, names[0] if len(names) == 1 else set().union(*names)
 
     def _of_piece(self, piece: Piece) -> Counts:
-        (total, items, *_), outline = self._tallies[piece.printout.content], piece.printout.outline
+        (total, items, *_), outline = self._tallies[piece.pass_dump.content], piece.pass_dump.outline
         if outline is None or (piece.first, piece.last) == (outline.first, outline.last):
             return total
         counts = Counter[str | DumpError]()
@@ -150,7 +152,7 @@ class Tallies:
     def _of_joined(self, state: State) -> _Tally:
         """A function's count then depends on the others, so the state is read as one graph."""
         pieces = assembled(state.history())
-        key = tuple((printout.content, first, last) for printout, first, last in pieces)
+        key = tuple((pass_dump.content, first, last) for pass_dump, first, last in pieces)
         if key not in self._joined:
             try:
                 found = self._items(graph_of(pieces, self._read, ""), set()).get(0)
@@ -186,11 +188,11 @@ class Tallies:
         """Each by its last op or, if that lies in a callee, by the call."""
         # Counting ops needs no matcher, which is slow to import.
         from logicmatch.querying import hints, names
-        from logicmatch.querying.doubts import Doubts
         from logicmatch.querying.matching import Options, find_with
         from logicmatch.querying.undecided import undecided
+        from logicmatch.querying.unknowns import Unknowns
 
-        options = Options(engine=self._engine, doubts=Doubts())
+        options = Options(engine=self._engine, unknowns=Unknowns())
         matches = list(find_with(self.patterns, graph, options))
         if not self._undecided and (places := undecided(self.patterns, graph, matches, options)):
             self._undecided = True

@@ -9,12 +9,12 @@ from dataclasses import replace
 from logicmatch.ir.edits import Edit, FreshNames, Item, Lifted, Objection
 from logicmatch.ir.parts import Attribute, Op, Region, Value
 from logicmatch.querying.match import Match
+from logicmatch.transform.candidates import Candidate, Supernode, UnfitError, ops_in_dump, quoted
 from logicmatch.transform.dependencies import Regions, is_self_contained, stable_order
-from logicmatch.transform.offers import Hub, Offer, UnfitError, ops_in_dump, quoted
 from logicmatch.transform.scheduling import schedule
 
 
-class Lifting:
+class Outlining:
     def __init__(
         self, regions: Regions, attributes: Mapping[str, Attribute], objection: Objection, takes_regions: bool
     ) -> None:
@@ -22,11 +22,11 @@ class Lifting:
         self._regions = regions
         self._graph = graph = regions.graph
         self._writers_objection = objection
-        self._lifted: dict[Offer, Lifted] = {}
+        self._lifted: dict[Candidate, Lifted] = {}
         self._attributes = attributes
         self._controlled = {op for edge in graph.controls for op in edge}
 
-    def offer(self, match: Match) -> Offer:
+    def candidate(self, match: Match) -> Candidate:
         ops = ops_in_dump(match)
         dependencies = self._regions[ops[0].region]
         for op in ops:
@@ -39,18 +39,18 @@ class Lifting:
         needs += [
             source for op in ops for source in dependencies.constrained_by.get(op, ()) if source not in ops
         ]
-        offer = Offer(match, ops, [Hub(needs, ops)])
-        self._lifted[offer] = lifted
-        return offer
+        candidate = Candidate(match, ops, [Supernode(needs, ops)])
+        self._lifted[candidate] = lifted
+        return candidate
 
-    def edit(self, taken: Sequence[Offer]) -> Edit:
+    def edit(self, taken: Sequence[Candidate]) -> Edit:
         fresh = FreshNames({f.name.partition(":")[0].rpartition(".")[2] for f in self._graph.functions})
         homes: dict[Op, Item] = {}
         added: dict[Op, list[Item]] = {}
-        for offer in taken:
-            lifted = replace(self._lifted[offer], name=fresh(self._lifted[offer].name))
-            homes |= dict.fromkeys(offer.ops, lifted)
-            added[max(offer.ops, key=lambda op: op.id)] = [lifted]
+        for candidate in taken:
+            lifted = replace(self._lifted[candidate], name=fresh(self._lifted[candidate].name))
+            homes |= dict.fromkeys(candidate.ops, lifted)
+            added[max(candidate.ops, key=lambda op: op.id)] = [lifted]
         edit = Edit(self._graph)
         for region in dict.fromkeys(op.region for op in added):
             schedule(edit, self._regions[region], added, homes)
