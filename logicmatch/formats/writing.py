@@ -1,48 +1,81 @@
-"""Finds a format's writer."""
+"""The base class of each format's writer, and how to find the writer for a dump."""
 
 from __future__ import annotations
 
-from typing import Any, Protocol
+from collections.abc import Callable, Mapping, Sequence
 
 from logicmatch.base.errors import LogicmatchError
+from logicmatch.formats.common.source import Source
 from logicmatch.formats.table import BY_NAME
-from logicmatch.ir.edits import Edit, Objection
+from logicmatch.ir.edits import Edit, NewOp, Objection
 from logicmatch.ir.graph import Graph
+from logicmatch.ir.parts import Value
+from logicmatch.ir.tensors import Bytes
+
+ReplacementObjection = Callable[[Sequence[NewOp], Mapping[Value, Value]], str | None]
+"""Says why a match's new ops and replaced values cannot be written, if they cannot."""
+
+CopyWeights = Callable[[str, int, int], bool]
+"""Writes out so many bytes from an offset in the file of this name, if it can."""
 
 
-class Writer(Protocol):
+class Writer:
+    """Writes an edited graph in one format, and says beforehand which edits that format cannot hold.
+
+    A format overrides `write` and whatever else applies to it, and names an instance `WRITER`.
+    """
+
     def write(self, edit: Edit) -> bytes:
-        """The whole dump, in the form that it was read in."""
+        """The whole edited dump, in the form that it was read in."""
+        raise NotImplementedError
 
     def objection_in(self, graph: Graph) -> Objection:
-        """What `partition` asks about each match, so as to skip those that cannot be written."""
+        """The test by which `partition` skips the matches that cannot become functions."""
+        return lambda lifted: None
+
+    def objection_of_calls(self, graph: Graph) -> ReplacementObjection:
+        """The test by which `rewrite` skips the replacements that would not suit a call of their function."""
+        return lambda new_ops, replacements: None
+
+    def too_new(self, graph: Graph, op: NewOp) -> str | None:
+        """Why a new op that names a version cannot be in this dump, if it cannot."""
+        return None
+
+    def restored_identities(self, edit: Edit) -> set[Value]:
+        """The replaced results of identity ops that `write` would add again, to keep an output's name."""
+        return set()
+
+    def is_registered(self, kind: str) -> bool | None:
+        """Whether the framework itself has ops of this kind. None if the writer has no table of them."""
+        return None
+
+    def can_be_fed(self, graph: Graph) -> bool:
+        """Whether a caller may pass another value for an argument that is also a constant."""
+        return True
+
+    def with_weights_gathered(
+        self, source: Source, location: str, copy: CopyWeights, write: Callable[[Bytes], object]
+    ) -> bytes:
+        """The dump with all its external weights moved to the file `location`, which `copy` and `write` fill."""
+        raise NotImplementedError
+
+
+def writer_of(format_name: str) -> Writer:
+    """A format's writer. A read-only format gets the base class, which only answers questions."""
+    format = BY_NAME[format_name]
+    writer: Writer = format.module(format.writer).WRITER if format.writer else Writer()
+    return writer
 
 
 def writer_for(graph: Graph, as_facts: bool = False) -> Writer:
+    """The writer that saves an edit of `graph`. Raises if the dump's own form is read-only."""
     if not as_facts and (what := unwritable(graph)):
         raise LogicmatchError(
             f"{what} cannot be written: only facts can",
             file=graph.file,
             advice="Name an output that ends in .lp, which every command reads.",
         )
-    format = BY_NAME["facts" if as_facts else graph.format]
-    assert format.writer
-    writer: Writer = format.module(format.writer)
-    return writer
-
-
-def offered(format_name: str, name: str) -> Any:
-    """What only some writers have; None where this format's does not.
-
-    - `put_back(edit)`: the replaced results of identities that it would have to write again.
-    - `too_new(graph, op)`: why a new op that names a version cannot be in this dump, if it cannot.
-    - `objection_of_calls(graph)`: tells why new ops and replacements would not suit a call of their function.
-    - `is_registered(kind)`: whether the framework itself has ops of this kind.
-    - `can_be_fed(graph)`: false if an argument that is also a constant cannot be given another value.
-    - `with_weights_gathered(source, location, copy, write)`: the dump, with its weights in one file.
-    """
-    format = BY_NAME[format_name]
-    return getattr(format.module(format.writer), name, None) if format.writer else None
+    return writer_of("facts" if as_facts else graph.format)
 
 
 def unwritable(graph: Graph) -> str | None:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from logicmatch.formats.writing import offered
+from logicmatch.formats.writing import writer_of
 from logicmatch.ir.graph import Graph
 from logicmatch.ir.parts import Op, Value
 
@@ -30,8 +30,8 @@ def unstated_writes(graph: Graph) -> dict[Op, list[Value]]:
 
 
 def _is_custom(kind: str, format: str) -> bool:
-    if is_registered := offered(format, "is_registered"):
-        return not is_registered(kind)
+    if (is_registered := writer_of(format).is_registered(kind)) is not None:
+        return not is_registered
     if format == "tflite":
         return not kind.isupper()
     is_foreign = "." in kind and not _KNOWN.match(kind)

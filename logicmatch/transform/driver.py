@@ -8,7 +8,7 @@ from itertools import accumulate, groupby
 from logicmatch.base import limits
 from logicmatch.base.errors import DumpError, LogicmatchError, TooManyMatchesError
 from logicmatch.formats.common.clashes import ClashError, check_replacements
-from logicmatch.formats.writing import offered, unwritable, writer_for
+from logicmatch.formats.writing import unwritable, writer_for
 from logicmatch.ir.edits import Edit, NewOp, NewOpError, is_new
 from logicmatch.ir.graph import Graph
 from logicmatch.ir.parts import Value
@@ -138,13 +138,12 @@ class Pass:
         self, candidates: list[Candidate | Skipped], job: Outlining | Replacing, optimal: bool
     ) -> tuple[list[Candidate], list[Skipped], Edit]:
         """Some reasons to skip a match show only once it is taken, and then its rivals get their turn."""
-        put_back = offered(self.format, "put_back")
         while True:
             taken, skipped = select(candidates, self.regions, optimal)
             late = {candidate: reason for candidate in taken if (reason := _finished(candidate))}
             if not late:
                 edit = job.edit(taken)
-                same = put_back(edit) if put_back else ()
+                same = self.writer.restored_identities(edit)
                 late = {
                     candidate: Skipped(candidate.match, _NAMES_AN_OUTPUT)
                     for candidate in taken

@@ -11,7 +11,7 @@ from typing import Any
 from logicmatch.base import collector, limits
 from logicmatch.base.errors import DumpError, LogicmatchError
 from logicmatch.dumps.loading import load
-from logicmatch.formats.writing import offered
+from logicmatch.formats.writing import writer_of
 from logicmatch.ir.graph import Graph
 from logicmatch.ir.parts import Attribute
 from logicmatch.patterns.model import Pattern
@@ -76,8 +76,7 @@ def rewrite(
     names.require(rules, graph)
     for rule in () if build else rules:
         drafts.check_replacements(rule)
-    can_be_fed = offered(graph.format, "can_be_fed")
-    has_defaults = not frozen and (can_be_fed is None or can_be_fed(graph))
+    has_defaults = not frozen and writer_of(graph.format).can_be_fed(graph)
 
     def one_pass(current: Graph, test: Test | None = None) -> Outcome:
         def replace_in(typed: Graph, can_infer: bool) -> Outcome:

@@ -8,7 +8,7 @@ from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from logicmatch.base.errors import LogicmatchError
-from logicmatch.formats.writing import offered, unwritable
+from logicmatch.formats.writing import unwritable, writer_of
 from logicmatch.ir.edits import Edit, Item, NewConstant, NewOp, is_new
 from logicmatch.ir.parts import Op, Value
 from logicmatch.querying.match import Match
@@ -37,9 +37,8 @@ class Replacing:
         self._regions, self._graph = regions, regions.graph
         self._build, self._mutable = build, mutable
         self._awaited = {source for source, _ in self._graph.controls}
-        self._too_new = offered(self._graph.format, "too_new")
-        objection_of_calls = offered(self._graph.format, "objection_of_calls")
-        self._objection = objection_of_calls and objection_of_calls(self._graph)
+        self._writer = writer_of(self._graph.format)
+        self._objection = self._writer.objection_of_calls(self._graph)
         self._drops_regions = self._graph.format == "facts" or unwritable(self._graph) is not None
         self._fitter: Fitter | None = None
         self._readable: dict[Value, bool] = {}
@@ -74,11 +73,11 @@ class Replacing:
         for op in new_ops:
             op.operands = [value and value_in_dump(value, fitted) for value in op.operands]
             op.region = ops[0].region
-            if self._too_new and (reason := self._too_new(self._graph, op)):
+            if reason := self._writer.too_new(self._graph, op):
                 raise UnfitError(reason)
             op.like = next((old for old in ops if old.kind == op.kind), None)
             self._as_drafted[op] = op.operands, op.results
-        if self._objection and (reason := self._objection(new_ops, replacements)):
+        if reason := self._objection(new_ops, replacements):
             raise UnfitError(reason)
         candidate = Candidate(
             match,

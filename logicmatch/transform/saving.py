@@ -12,7 +12,7 @@ from pathlib import Path
 from logicmatch.base import files
 from logicmatch.base.errors import LogicmatchError
 from logicmatch.formats.common.source import Source
-from logicmatch.formats.writing import offered
+from logicmatch.formats.writing import writer_of
 from logicmatch.ir.graph import Graph
 from logicmatch.ir.tensors import Bytes
 
@@ -93,8 +93,7 @@ def _gather(
 
     def gathered(location: str, write: Callable[[Bytes], object]) -> bytes:
         copy = partial(_copy_out, output, names, write)
-        model: bytes = offered(format, "with_weights_gathered")(output, location, copy, write)
-        return model
+        return writer_of(format).with_weights_gathered(output, location, copy, write)
 
     taken: list[Path] = []
     for number in count():

@@ -8,19 +8,20 @@ from functools import partial
 
 from logicmatch.facts.of_graph import facts_text
 from logicmatch.formats.common.literals import literal_tensor
+from logicmatch.formats.writing import Writer
 from logicmatch.ir.dialect import Callee
-from logicmatch.ir.edits import Edit, FreshNames, Item, Lifted, NewConstant, NewOp, Objection, is_new
+from logicmatch.ir.edits import Edit, FreshNames, Item, Lifted, NewConstant, NewOp, is_new
 from logicmatch.ir.graph import Graph
 from logicmatch.ir.parts import Function, Op, Region, Value
 from logicmatch.ir.stated import StatedMeaning
 
 
-def write(edit: Edit) -> bytes:
-    return facts_text(_Copier(edit).graph()).encode()
+class FactsWriter(Writer):
+    def write(self, edit: Edit) -> bytes:
+        return facts_text(_Copier(edit).graph()).encode()
 
 
-def objection_in(graph: Graph) -> Objection:
-    return lambda lifted: None
+WRITER = FactsWriter()
 
 
 class _Copier:

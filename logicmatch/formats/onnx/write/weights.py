@@ -11,6 +11,7 @@ from logicmatch.formats.onnx.meaning import FIRST_IR_WITH_DEFAULTS
 from logicmatch.formats.onnx.messages import messages
 from logicmatch.formats.onnx.tensors import DTYPES
 from logicmatch.formats.onnx.write import protos
+from logicmatch.formats.writing import CopyWeights
 from logicmatch.ir.edits import Edit, FreshNames
 from logicmatch.ir.tensors import Bytes, byte_size
 
@@ -18,9 +19,6 @@ from logicmatch.ir.tensors import Bytes, byte_size
 _EXTERNAL_FROM_BYTES = 1024
 _ALIGNMENT = 64
 _SPARE_BYTES = 2**26
-
-CopyWeights = Callable[[str, int, int], bool]
-"""Writes out so many bytes from an offset in the file of this name, if it can."""
 
 
 class Weights:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable
 from typing import Any
 
 from logicmatch.base.errors import LogicmatchError
@@ -14,59 +14,56 @@ from logicmatch.formats.onnx.write import names, protos, validity, weights
 from logicmatch.formats.onnx.write.calls import Calls
 from logicmatch.formats.onnx.write.model import Editor
 from logicmatch.formats.onnx.write.text import as_text
-from logicmatch.ir.edits import Edit, NewOp, Objection
+from logicmatch.formats.writing import CopyWeights, ReplacementObjection, Writer
+from logicmatch.ir.edits import Edit, NewOp
 from logicmatch.ir.graph import Graph
 from logicmatch.ir.parts import Value
 from logicmatch.ir.tensors import Bytes
 
 
-def write(edit: Edit) -> bytes:
-    editor = Editor(edit)
-    validity.check(editor)
-    return _serialised(editor.model, edit.graph.source)
+class OnnxWriter(Writer):
+    def write(self, edit: Edit) -> bytes:
+        editor = Editor(edit)
+        validity.check(editor)
+        return _serialised(editor.model, edit.graph.source)
+
+    def objection_of_calls(self, graph: Graph) -> ReplacementObjection:
+        return Calls(graph).objection if len(graph.functions) > 1 else super().objection_of_calls(graph)
+
+    def restored_identities(self, edit: Edit) -> set[Value]:
+        outputs = {
+            old
+            for old in edit.replacements
+            if old.returned and old.producer and old.producer.kind == "Identity"
+        }
+        return outputs - names.takers(edit).keys()
+
+    def too_new(self, graph: Graph, op: NewOp) -> str | None:
+        """`Gelu-20` is how ONNX names an op's version. It becomes `Gelu` here."""
+        kind, _, version = op.kind.rpartition("-")
+        if not (kind and version.isdecimal()):
+            return None
+        op.kind, domain = kind, canonical_domain(kind.rpartition(".")[0])
+        own = op.region.function.body.origin if op.region.function is not graph.functions[0] else graph.origin
+        opset = (protos.opsets_of(graph.origin) | protos.opsets_of(own)).get(domain, 1)
+        return (
+            f"its `{kind}` needs opset {version}, and the model has {opset}"
+            if opset < int(version[:9])
+            else None
+        )
+
+    def can_be_fed(self, graph: Graph) -> bool:
+        return bool(graph.origin.ir_version >= FIRST_IR_WITH_DEFAULTS)
+
+    def with_weights_gathered(
+        self, source: Source, location: str, copy: CopyWeights, write: Callable[[Bytes], object]
+    ) -> bytes:
+        model = protos.parsed(source)
+        weights.gather(model, location, copy, write)
+        return _serialised(model, source)
 
 
-def objection_in(graph: Graph) -> Objection:
-    return lambda lifted: None
-
-
-def objection_of_calls(graph: Graph) -> Callable[[Sequence[NewOp], Mapping[Value, Value]], str | None] | None:
-    return Calls(graph).objection if len(graph.functions) > 1 else None
-
-
-def put_back(edit: Edit) -> set[Value]:
-    outputs = {
-        old for old in edit.replacements if old.returned and old.producer and old.producer.kind == "Identity"
-    }
-    return outputs - names.takers(edit).keys()
-
-
-def too_new(graph: Graph, op: NewOp) -> str | None:
-    """`Gelu-20` is how ONNX names an op's version. It becomes `Gelu` here."""
-    kind, _, version = op.kind.rpartition("-")
-    if not (kind and version.isdecimal()):
-        return None
-    op.kind, domain = kind, canonical_domain(kind.rpartition(".")[0])
-    own = op.region.function.body.origin if op.region.function is not graph.functions[0] else graph.origin
-    opset = (protos.opsets_of(graph.origin) | protos.opsets_of(own)).get(domain, 1)
-    return (
-        f"its `{kind}` needs opset {version}, and the model has {opset}" if opset < int(version[:9]) else None
-    )
-
-
-def can_be_fed(graph: Graph) -> bool:
-    return bool(graph.origin.ir_version >= FIRST_IR_WITH_DEFAULTS)
-
-
-def with_weights_gathered(
-    source: Source,
-    location: str,
-    copy: weights.CopyWeights,
-    write: Callable[[Bytes], object],
-) -> bytes:
-    model = protos.parsed(source)
-    weights.gather(model, location, copy, write)
-    return _serialised(model, source)
+WRITER = OnnxWriter()
 
 
 def _serialised(model: Any, source: Source) -> bytes:

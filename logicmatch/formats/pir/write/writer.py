@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from logicmatch.formats.pir.write.printer import Printer
-from logicmatch.ir.edits import Edit, Objection
-from logicmatch.ir.graph import Graph
+from logicmatch.formats.writing import Writer
+from logicmatch.ir.edits import Edit
 
 
-def write(edit: Edit) -> bytes:
-    return "\n".join(Printer(edit).log()).encode()
+class PirWriter(Writer):
+    def write(self, edit: Edit) -> bytes:
+        return "\n".join(Printer(edit).log()).encode()
 
 
-def objection_in(graph: Graph) -> Objection:
-    return lambda lifted: None
+WRITER = PirWriter()

@@ -4,10 +4,17 @@ from __future__ import annotations
 
 from logicmatch.formats.tvm.relax.write.objections import objection_in
 from logicmatch.formats.tvm.relax.write.printer import RelaxPrinter
-from logicmatch.ir.edits import Edit
+from logicmatch.formats.writing import Writer
+from logicmatch.ir.edits import Edit, Objection
+from logicmatch.ir.graph import Graph
 
-__all__ = ["objection_in", "write"]
+
+class RelaxWriter(Writer):
+    def write(self, edit: Edit) -> bytes:
+        return RelaxPrinter(edit).dump()
+
+    def objection_in(self, graph: Graph) -> Objection:
+        return objection_in(graph)
 
 
-def write(edit: Edit) -> bytes:
-    return RelaxPrinter(edit).dump()
+WRITER = RelaxWriter()
