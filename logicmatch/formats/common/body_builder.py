@@ -1,6 +1,6 @@
 """Puts a function on a sheet, where a line that is like an earlier one costs no objects.
 
-A reader makes real ops for the lines that it has to parse. A line with the same outline as one of those, which
+A reader makes real ops for the lines that it has to parse. A line with the same template as one of those, which
 is the same text but for the names, only adds a row that points to that op as its model.
 """
 
@@ -19,7 +19,7 @@ from logicmatch.ir.parts import Op, Region, Type, Value
 
 @dataclass(slots=True, eq=False, repr=False)
 class LineTemplate:
-    """What the lines of one outline share: all but their first `named` operands and their result's name.
+    """What the lines of one template share: all but their first `named` operands and their result's name.
 
     Each of `rest` is a later operand: a value's number, or a literal, of which each line has its own.
     """

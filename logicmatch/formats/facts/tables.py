@@ -1,6 +1,6 @@
 """A facts file as a table for each predicate.
 
-Lines that differ only in their numbers and strings share an outline. Each outline is parsed once, and the terms of
+Lines that differ only in their numbers and strings share a template. Each template is parsed once, and the terms of
 all its lines are then read a column at a time.
 """
 
@@ -44,16 +44,16 @@ def tables_of(source: Source) -> dict[str, Table]:
     lines, first_line = skeleton.split("\n"), source.text.count("\n", 0, start) + 1
     first_strings = list(accumulate(map(str.count, lines, repeat('""')), initial=0))
     alike: defaultdict[str, list[int]] = defaultdict(list)
-    for index, outline in enumerate(skeleton.translate(_ZEROED).split("\n")):
-        alike[outline].append(index)
+    for index, template in enumerate(skeleton.translate(_ZEROED).split("\n")):
+        alike[template].append(index)
     tables = {predicate: Table([], [[] for _ in types]) for predicate, types in PREDICATES.items()}
-    for outline, indexes in alike.items():
+    for template, indexes in alike.items():
         numbered = [index + first_line for index in indexes]
         try:
             terms = _Terms(
                 [lines[index] for index in indexes], strings, [first_strings[index] for index in indexes]
             )
-            for predicate, columns in terms.facts(outline):
+            for predicate, columns in terms.facts(template):
                 tables[predicate].lines.extend(numbered)
                 for whole, column, type_ in zip(
                     tables[predicate].columns, columns, PREDICATES[predicate], strict=True
@@ -97,7 +97,7 @@ class _BadNumberError(ValueError):
 
 
 class _Terms:
-    """The lines of one outline. `first_strings` says where each line's own start in `strings`."""
+    """The lines of one template. `first_strings` says where each line's own start in `strings`."""
 
     def __init__(self, lines: list[str], strings: list[str], first_strings: list[int]) -> None:
         self._strings, self._first_strings, self._rows = strings, first_strings, len(lines)
@@ -107,8 +107,8 @@ class _Terms:
         self._numbers_taken = self._strings_taken = 0
         self._leading: tuple[list[str], list[int]] = [], []
 
-    def facts(self, outline: str) -> Iterator[tuple[str, list[Column]]]:
-        for predicate, arguments, stray in _FACT.findall(outline):
+    def facts(self, template: str) -> Iterator[tuple[str, list[Column]]]:
+        for predicate, arguments, stray in _FACT.findall(template):
             if stray:
                 raise ValueError
             if predicate:

@@ -23,7 +23,7 @@ from logicmatch.formats.fx.read.nodes import (
     Fields,
     Node,
     Ref,
-    outline,
+    template,
 )
 from logicmatch.formats.fx.read.sizes import SCALAR
 from logicmatch.ir.keywords import OPERAND
@@ -136,7 +136,7 @@ class Builder:
         for name, argument in node.keywords.items():
             attributes[name] = self._keyword(argument, operands, node)
         if _has_fields(node.arguments):
-            attributes[SYNTAX] = outline(tuple(node.arguments))
+            attributes[SYNTAX] = template(tuple(node.arguments))
         results: list[Value | None] = []
         op = Op(node.kind, operands, results, attributes, node.line, node.metadata)
         if written := _written(node, schema):
@@ -175,7 +175,7 @@ class Builder:
         outputs = self._operands(output.arguments, output)
         self.region.outputs = [value for value in outputs if value is not None]
         if _has_fields(output.arguments):
-            self.details["returns"] = outline(tuple(output.arguments))[1:-1]
+            self.details["returns"] = template(tuple(output.arguments))[1:-1]
         elif None in outputs:
             self.details["returns"] = f"[{', '.join('%' if value else 'None' for value in outputs)}]"
         if not self._custom:

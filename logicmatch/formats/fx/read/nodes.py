@@ -52,14 +52,14 @@ def dictionary(keys: Sequence[Argument], values: tuple[Argument, ...]) -> Argume
     return with_fields("", keys, values) if refs(values) else tuple(zip(keys, values, strict=True))
 
 
-def outline(argument: Argument) -> str:
+def template(argument: Argument) -> str:
     """How an argument nests, with `%` for each value or literal."""
     if not isinstance(argument, tuple):
         return "None" if argument is None else "%"
     if not isinstance(argument, Fields):
-        return f"[{', '.join(map(outline, argument))}]"
+        return f"[{', '.join(map(template, argument))}]"
     pairs = zip(argument.keys, argument, strict=True)
-    items = ", ".join(outline(item) if key is None else f"{key}={outline(item)}" for key, item in pairs)
+    items = ", ".join(template(item) if key is None else f"{key}={template(item)}" for key, item in pairs)
     return f"{argument.maker}({items})" if argument.maker else f"{{{items}}}"
 
 

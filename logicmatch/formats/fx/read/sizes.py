@@ -20,7 +20,7 @@ _POWER = re.compile(r"\bPow(?:ByNatural)?\((\w+), (\d+)\)")
 
 
 class Detailed(Type):
-    """A type with what else its annotation says. That rides along with it, as lines of one outline share a type."""
+    """A type with what else its annotation says. That rides along with it, as lines of one template share a type."""
 
     details: Mapping[str, Attribute] = NO_ATTRIBUTES
 

@@ -15,7 +15,7 @@ from logicmatch.formats.common.details import detailed
 from logicmatch.formats.hlo.read.attributes import PREDECESSORS
 from logicmatch.formats.hlo.read.cursor import Malformed
 from logicmatch.formats.hlo.read.literals import literal_parts, tensor_of
-from logicmatch.formats.hlo.read.printed import OF_PLACES, PARAMETER, Lines, Outline, without_shapes
+from logicmatch.formats.hlo.read.printed import OF_PLACES, PARAMETER, Lines, Template, without_shapes
 from logicmatch.formats.hlo.read.shapes import Array, Shape
 from logicmatch.ir.columnar_body import ColumnarBody, Keys
 from logicmatch.ir.parts import UNKNOWN_TYPE, Attribute, Op, Value
@@ -46,8 +46,8 @@ class Body:
         self.columnar = ColumnarBody()
         self._values: dict[str, int] = {}
         self._tuples: dict[str, Tuple] = {}
-        self._shapes: list[Outline | Array] = []  # what has each value's type
-        self._outlines: list[Outline] = []
+        self._shapes: list[Template | Array] = []  # what has each value's type
+        self._templates: list[Template] = []
         self._lines = array("i")
         # A few lines can double a tuple again and again, so the items handed out are bounded.
         self.spare_items = spare_items
@@ -67,9 +67,9 @@ class Body:
     def name_count(self) -> int:
         return len(self._values) + len(self._tuples)
 
-    def add(self, name: str, outline: Outline, operands: Sequence[str], line: int) -> None:
+    def add(self, name: str, template: Template, operands: Sequence[str], line: int) -> None:
         """For a parameter or a constant, the one operand is what stands in its brackets."""
-        key, opcode, shape = name.removeprefix("%"), outline.opcode, outline.shape
+        key, opcode, shape = name.removeprefix("%"), template.opcode, template.shape
         if key in self._values or key in self._tuples:
             raise Invalid(f"`{name}` is defined twice")
         meaning: Meaning
@@ -80,34 +80,34 @@ class Body:
         elif opcode == "tuple":
             meaning = _tuple([self._get(operand) for operand in operands])
         elif opcode == "get-tuple-element":
-            meaning = self._item(name, operands, outline.attributes.get("index"))
+            meaning = self._item(name, operands, template.attributes.get("index"))
         else:
-            meaning = self._op(name, outline, operands, line)
+            meaning = self._op(name, template, operands, line)
         if opcode in _NO_OPS:
-            self._note(meaning, outline)
+            self._note(meaning, template)
         if isinstance(meaning, Tuple):
             self._tuples[key] = meaning
         else:
             self._values[key] = meaning
 
-    def _note(self, meaning: Meaning, outline: Outline) -> None:
+    def _note(self, meaning: Meaning, template: Template) -> None:
         """Many tuples may hold one value, so what they say of it is gathered in lists."""
         while isinstance(meaning, Tuple) and meaning.items:
             meaning = meaning.items[0]
         if isinstance(meaning, Tuple):
             return
-        for key, value in outline.attributes.items():
-            if outline.opcode in WITHOUT_OPERANDS and key not in OF_PLACES:
+        for key, value in template.attributes.items():
+            if template.opcode in WITHOUT_OPERANDS and key not in OF_PLACES:
                 self._details.setdefault(meaning, {})[key] = value
             elif key not in (*OF_PLACES, "index", "layout", "tiling"):
-                details, key = self._details.setdefault(meaning, {}), f"{outline.opcode} {key}"
+                details, key = self._details.setdefault(meaning, {}), f"{template.opcode} {key}"
                 earlier = cast(tuple[Attribute, ...], details.get(key, ()))
                 details[key] = tuple(sorted({*earlier, value}, key=repr))
 
     def add_run(self, role: str, lines: Lines, run: range, first_line: int) -> bool:
         """As `add` for each of these lines, but by columns. If any is unusual or wrong, it adds none."""
         rows, first = slice(run.start, run.stop), len(self._shapes)
-        names, outlines = lines.names[rows], lines.outlines[rows]
+        names, templates = lines.names[rows], lines.templates[rows]
         values, before = self._values, len(self._values)
         deque(map(values.setdefault, names, count(first)), maxlen=0)
         is_new = len(values) == before + len(run) and not (self._tuples and self._tuples.keys() & names)
@@ -117,10 +117,10 @@ class Body:
                 values.popitem()
             return False
         if role != PARAMETER:
-            self.columnar.kinds += map(attrgetter("opcode"), outlines)
-            self._outlines += outlines
+            self.columnar.kinds += map(attrgetter("opcode"), templates)
+            self._templates += templates
             self._lines.fromlist([*range(first_line + run.start, first_line + run.stop)])
-        self._shapes += outlines
+        self._shapes += templates
         self.columnar.names += lines.spelled[rows]
         return True
 
@@ -187,10 +187,10 @@ class Body:
         keys: list[Hashable] = [(id(one.type), at in self._arguments) for at, one in enumerate(self._shapes)]
         for at in (*self._literals, *self._details):
             keys[at] = keys[at], self._literals.get(at), repr(self._details.get(at))
-        return self._outlines, keys
+        return self._templates, keys
 
     def _describe_op(self, row: int, op: Op) -> None:
-        op.attributes = self._outlines[row].attributes
+        op.attributes = self._templates[row].attributes
         op.line, op.own_name = self._lines[row], self._own_names.get(row)
 
     def _describe_value(self, number: int, value: Value) -> None:
@@ -212,16 +212,16 @@ class Body:
             return self._item(name, [whole], int(index))
         raise Invalid(f"`{name}` is used but not defined above")
 
-    def _op(self, name: str, outline: Outline, operands: Sequence[str], line: int) -> Meaning:
-        row, attributes = len(self._lines), outline.attributes
+    def _op(self, name: str, template: Template, operands: Sequence[str], line: int) -> Meaning:
+        row, attributes = len(self._lines), template.attributes
         inputs = list(self._leaves([self._get(operand) for operand in operands]))
         if isinstance(earlier := attributes.get(PREDECESSORS), tuple):
             attributes = {key: value for key, value in attributes.items() if key != PREDECESSORS}
-            outline = Outline(outline.opcode, outline.shape, attributes)
+            template = Template(template.opcode, template.shape, attributes)
             self.predecessors[row] = [part for one in earlier for part in self._predecessor(str(one))]
-        meaning = self._make(name, outline.shape)
-        self.columnar.add_op(outline.opcode, inputs, list(self._leaves([meaning])))
-        self._outlines.append(outline)
+        meaning = self._make(name, template.shape)
+        self.columnar.add_op(template.opcode, inputs, list(self._leaves([meaning])))
+        self._templates.append(template)
         self._lines.append(line)
         if isinstance(meaning, Tuple):
             self._own_names[row], self._tuple_rows[name.removeprefix("%")] = name, row

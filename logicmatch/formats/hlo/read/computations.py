@@ -13,7 +13,7 @@ from logicmatch.formats.hlo.meaning import COMPUTATION_KEYS, computations_named
 from logicmatch.formats.hlo.read import attributes
 from logicmatch.formats.hlo.read.bodies import UNSTATED, WITHOUT_OPERANDS, Body, Invalid
 from logicmatch.formats.hlo.read.cursor import GAP, NAME, OPERAND, Cursor, Malformed
-from logicmatch.formats.hlo.read.printed import Lines, Outline, Printed, operand_names
+from logicmatch.formats.hlo.read.printed import Lines, Printed, Template, operand_names
 from logicmatch.formats.hlo.read.shapes import SHAPE_START, Shape, layout_attributes, parse_shape
 from logicmatch.ir.parts import Attribute, Function
 
@@ -33,7 +33,7 @@ class Computations:
         self.calls: dict[str, int] = {}
         self.bodies: list[Body] = []
         self.wrapped_metadata: dict[int, str] = {}  # by the line of an op that does not end on that line
-        self._printed = Printed(text, self._outline)
+        self._printed = Printed(text, self._template)
         self._lines = LineCounter(text)
         self._spare_items = 5 * limits.RESULTS_PER_OP + len(text)
 
@@ -72,7 +72,7 @@ class Computations:
         """Takes the lines that follow, for as long as they are as XLA prints them. Gives the root and the last."""
         while (lines := self._printed.lines(cursor)) is not None:
             first, start, starts = self._lines.at(cursor.at) + 1, 0, list[int]()
-            for role, members in groupby(lines.outlines, attrgetter("role")):
+            for role, members in groupby(lines.templates, attrgetter("role")):
                 run = range(start, start := start + len(list(members)))
                 if not (role and len(run) >= _SHORTEST_RUN and body.add_run(role, lines, run, first)):
                     starts = starts or _line_starts(cursor, lines)
@@ -83,33 +83,33 @@ class Computations:
 
     def _add_each(self, body: Body, lines: Lines, run: range, first: int, starts: Sequence[int]) -> None:
         for index in run:
-            outline, listed, start = lines.outlines[index], lines.operands[index], starts[index]
-            operands = [listed] if outline.opcode in WITHOUT_OPERANDS else operand_names(listed)
+            template, listed, start = lines.templates[index], lines.operands[index], starts[index]
+            operands = [listed] if template.opcode in WITHOUT_OPERANDS else operand_names(listed)
             try:
-                body.add(lines.spelled[index], outline, operands, first + index)
+                body.add(lines.spelled[index], template, operands, first + index)
             except Invalid as fault:
                 raise Malformed(str(fault), start) from None
-            if not outline.role:
-                self._note_calls(outline.attributes, start)
+            if not template.role:
+                self._note_calls(template.attributes, start)
 
-    def _outline(self, head: str, tail: str) -> Outline | None:
+    def _template(self, head: str, tail: str) -> Template | None:
         """None if the line is not all of an instruction."""
         shape_text, _, opcode = head.partition(" ")
         shapes, rest = Cursor(shape_text), Cursor(tail)
         try:
             shape = parse_shape(shapes)
-            outline = self._attributes(rest, opcode, shape, None, 1)
+            template = self._attributes(rest, opcode, shape, None, 1)
         except Malformed:
             return None
-        return None if shapes.skip() < shapes.end or rest.skip() < rest.end else outline
+        return None if shapes.skip() < shapes.end or rest.skip() < rest.end else template
 
     def _instruction(self, cursor: Cursor, body: Body, name: str, line: int, depth: int) -> None:
         start = cursor.at
         shape = parse_shape(cursor) if cursor.sees(SHAPE_START) else UNSTATED
         opcode, operands = self._call(cursor, body, line, depth)
-        outline = self._attributes(cursor, opcode, shape, line, depth)
-        self._note_calls(outline.attributes, start)
-        body.add(name, outline, operands, line)
+        template = self._attributes(cursor, opcode, shape, line, depth)
+        self._note_calls(template.attributes, start)
+        body.add(name, template, operands, line)
 
     def _call(self, cursor: Cursor, body: Body, line: int, depth: int) -> tuple[str, list[str]]:
         """The opcode and the operands' names. A handwritten operand can be an instruction itself."""
@@ -128,12 +128,14 @@ class Computations:
             if cursor.sees(_OPCODE):
                 inner, operands = self._call(cursor, body, line, depth + 1)
                 names.append(f"{inner}#{body.name_count}")
-                body.add(names[-1], Outline(inner, shape, layout_attributes(shape)), operands, line)
+                body.add(names[-1], Template(inner, shape, layout_attributes(shape)), operands, line)
             else:
                 names.append(cursor.expect_name("an operand", _OPERAND))
         return opcode[1], names
 
-    def _attributes(self, cursor: Cursor, opcode: str, shape: Shape, line: int | None, depth: int) -> Outline:
+    def _attributes(
+        self, cursor: Cursor, opcode: str, shape: Shape, line: int | None, depth: int
+    ) -> Template:
         found: dict[str, Attribute] = {}
         end = cursor.at
         while cursor.take_mark(","):
@@ -152,7 +154,7 @@ class Computations:
                 self.wrapped_metadata[line] = metadata
             end = cursor.at
         cursor.at = end
-        return Outline(opcode, shape, attributes.DEFAULTS.get(opcode, {}) | found | layout_attributes(shape))
+        return Template(opcode, shape, attributes.DEFAULTS.get(opcode, {}) | found | layout_attributes(shape))
 
     def _inner(self, cursor: Cursor, depth: int) -> tuple[str, ...]:
         """A list of computations that are written out where they are used."""

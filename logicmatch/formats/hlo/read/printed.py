@@ -1,4 +1,4 @@
-"""Instructions as XLA prints them, one a line, taken many at a time. Each distinct outline is parsed once."""
+"""Instructions as XLA prints them, one a line, taken many at a time. Each distinct template is parsed once."""
 
 from __future__ import annotations
 
@@ -29,7 +29,7 @@ _AROUND_OPERAND = re.compile(r"[a-z]\w*+\[[^\]]*+\](?:\{[^}]*+\})? ?|/\*[^*]*+\*
 _NAMING_KEYS = frozenset({*COMPUTATION_KEYS, PREDECESSORS})
 
 
-class Outline:
+class Template:
     """An instruction, less its name and operands. With a `role`, it makes one array and names nothing else."""
 
     __slots__ = ("attributes", "opcode", "role", "shape", "type")
@@ -49,7 +49,7 @@ class Outline:
 class Lines(NamedTuple):
     """Columns. `names` lack the `%` that `spelled` may have. `end` is the offset at which the last line ends."""
 
-    outlines: Sequence[Outline]
+    templates: Sequence[Template]
     roots: Sequence[str]
     spelled: Sequence[str]
     names: Sequence[str]
@@ -57,17 +57,17 @@ class Lines(NamedTuple):
     end: int
 
 
-class Printed(dict[tuple[str, ...], Outline | None]):
-    """The outline for a line's head and attributes, as `parse` gives it."""
+class Printed(dict[tuple[str, ...], Template | None]):
+    """The template for a line's head and attributes, as `parse` gives it."""
 
-    def __init__(self, text: str, parse: Callable[[str, str], Outline | None]) -> None:
+    def __init__(self, text: str, parse: Callable[[str, str], Template | None]) -> None:
         tail = _AROUND_METADATA if '"' in text else "(.*+)"  # with no names in it, metadata repeats
         self._line = re.compile(f"{_CALL}{tail}{_NOT_CONTINUED}|((?s:.)++)", re.ASCII)
         self._parse = parse
 
-    def __missing__(self, key: tuple[str, ...]) -> Outline | None:
-        outline = self[key] = self._parse(key[0], "".join(key[1:]))
-        return outline
+    def __missing__(self, key: tuple[str, ...]) -> Template | None:
+        template = self[key] = self._parse(key[0], "".join(key[1:]))
+        return template
 
     def lines(self, cursor: Cursor) -> Lines | None:
         """Some of those that follow; None if the next is no such line."""
@@ -78,11 +78,11 @@ class Printed(dict[tuple[str, ...], Outline | None]):
         end -= len(found.pop()[-1])  # what is left, from the first other line on
         roots, spelled, names, heads, operands, *tails, _ = zip(*found, strict=True)
         known = takewhile(bool, map(self.__getitem__, zip(heads, *tails, strict=True)))
-        outlines = cast(list[Outline], list(known))
-        for _ in range(len(outlines), len(found)):
+        templates = cast(list[Template], list(known))
+        for _ in range(len(templates), len(found)):
             end = cursor.text.rfind("\n", 0, end)
-        count = len(outlines)
-        return Lines(outlines, roots[:count], spelled, names[:count], operands, end) if count else None
+        count = len(templates)
+        return Lines(templates, roots[:count], spelled, names[:count], operands, end) if count else None
 
 
 def without_shapes(operands: str) -> str:

@@ -36,7 +36,7 @@ def _undecoded_resources(form: Form) -> list[str]:
     stated = form.result_types[0] if form.is_const and form.result_types else form.initial_type
     if form.printed is None or tensor_shape(stated) is not None:
         return []
-    return list(map(unquote, _RESOURCE.findall(form.printed.outline)))
+    return list(map(unquote, _RESOURCE.findall(form.printed.template)))
 
 
 def _as_bytes(module: Module, name: str) -> Value:

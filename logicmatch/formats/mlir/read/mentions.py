@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from logicmatch.formats.mlir.read.names import Names
-from logicmatch.formats.mlir.read.syntax import outlines
+from logicmatch.formats.mlir.read.syntax import templates
 from logicmatch.formats.mlir.read.syntax.forms import Form
 from logicmatch.formats.mlir.read.syntax.kinds import Kind
 from logicmatch.ir.parts import UNKNOWN_TYPE, Type
@@ -14,22 +14,22 @@ Arguments = Sequence[tuple[str, Type]]
 
 
 def without_arguments(
-    kind: Kind, outline: str, mentioned: list[str], names: Names, line: int
+    kind: Kind, template: str, mentioned: list[str], names: Names, line: int
 ) -> tuple[str, list[str], Arguments]:
-    """Takes the arguments of the next region out of the outline and its names."""
+    """Takes the arguments of the next region out of the template and its names."""
     arguments, places = [], set()
-    for place, type_, start, is_sure in outlines.parameters(kind.name, outline) if mentioned else ():
+    for place, type_, start, is_sure in templates.parameters(kind.name, template) if mentioned else ():
         if is_sure or names.find(mentioned[place]) is None:
             first = None if start is None else names.use(mentioned[start], line)
             arguments.append((mentioned[place], type_ if first is None else names.body.types[first]))
             places.add(place)
     if places:
-        outline, mentioned = outlines.without_places(outline, mentioned, places)
-    return outline, mentioned, arguments
+        template, mentioned = templates.without_places(template, mentioned, places)
+    return template, mentioned, arguments
 
 
 def operands_and_types(
-    form: Form, outline: str, mentioned: list[str], names: Names, line: int
+    form: Form, template: str, mentioned: list[str], names: Names, line: int
 ) -> tuple[list[str], Sequence[Type], tuple[int, ...]]:
     """The operands in their registered order, the results' types, and any operand that each is tied to, or -1.
 
@@ -41,7 +41,7 @@ def operands_and_types(
     if not form.tied:
         return mentioned, form.result_types, ()
     earlier = {name: place for place, name in reversed(list(enumerate(mentioned[: form.tied[0][0]])))}
-    types, is_retyped = list(form.result_types), "as" in outline.split()
+    types, is_retyped = list(form.result_types), "as" in template.split()
     ties, dropped = [-1] * len(types), set()
     for place, index in form.tied:
         if (name := mentioned[place]) in earlier and index < len(types):

@@ -15,7 +15,7 @@ from logicmatch.formats.mlir.read.names import Names
 from logicmatch.formats.mlir.read.repeats import Lifted, Repeats
 from logicmatch.formats.mlir.read.runs import Runs
 from logicmatch.formats.mlir.read.statements import HEAD, START, Cursor
-from logicmatch.formats.mlir.read.syntax import outlines, wording
+from logicmatch.formats.mlir.read.syntax import templates, wording
 from logicmatch.formats.mlir.read.syntax.attributes import parse_dictionary
 from logicmatch.formats.mlir.read.syntax.forms import Form, Forms
 from logicmatch.formats.mlir.read.syntax.functions import function_head
@@ -73,28 +73,28 @@ class OpReader:
         elif kind.name == MODULE:
             self._read_module(kind, names, line)
         else:
-            self._read_other(kind, outlines.result_names(head[1]) if head[1] else [], names, blocks)
+            self._read_other(kind, templates.result_names(head[1]) if head[1] else [], names, blocks)
 
     def _read_other(self, kind: Kind, defined: list[str], names: Names, blocks: Blocks) -> None:
         cursor, line, body = self.cursor, self.line, names.body
-        outline, row, location, default, implied_body = "", None, None, 0, ""
+        template, row, location, default, implied_body = "", None, None, 0, ""
         used: list[str] = []
         arguments: Arguments = ()
         for piece, opens_region in cursor.pieces(kind, not self._depth):
             if piece[-1:] == ")" and "loc" in piece and not opens_region:
-                piece, location = outlines.without_location(piece)
+                piece, location = templates.without_location(piece)
             if kind.name == "tf_executor.island" and (wraps := _WRAPS.search(piece)):
                 row = body.reserve(line)
                 body.locations[row] = location
                 self._read_wrapped(piece[wraps.end() :], defined[:-1], names, row)
                 piece = piece[: wraps.start()]
-            piece, mentioned = outlines.without_values(piece)
+            piece, mentioned = templates.without_values(piece)
             piece = self._aliases.expand(piece)
             if (opens_region or kind.defines_symbol) and not kind.is_generic:
                 shared = arguments if kind.name in _SHARE_ARGUMENTS else ()
                 piece, mentioned, arguments = without_arguments(kind, piece, mentioned, names, line)
                 arguments = arguments or shared
-            outline, used = f"{outline} {piece}" if outline else piece, used + mentioned
+            template, used = f"{template} {piece}" if template else piece, used + mentioned
             if opens_region and kind.implies_body and kind.is_generic:
                 start = cursor.position
                 self._read_isolated(kind, ())
@@ -111,9 +111,9 @@ class OpReader:
             end, cursor.position = cursor.position, default
             self._read_region(kind, (), names, row)
             self.line, cursor.position = line, end
-        outline, successors = without_successors(outline) if "^" in outline else (outline, [])
-        form = self.forms.get(kind, outline, len(defined))
-        used, types, ties = operands_and_types(form, outline, used, names, line)
+        template, successors = without_successors(template) if "^" in template else (template, [])
+        form = self.forms.get(kind, template, len(defined))
+        used, types, ties = operands_and_types(form, template, used, names, line)
         operands = names.uses(used, line)
         if form.is_terminator and row is None and not successors:
             blocks.outputs += operands
@@ -182,14 +182,14 @@ class OpReader:
         listed = cursor.label()
         if listed is None or label is None:
             raise Malformed("expected `^name(arguments):`")
-        return label[0], outlines.typed_names(listed, self._aliases.expand)
+        return label[0], templates.typed_names(listed, self._aliases.expand)
 
     def _read_wrapped(self, text: str, defined: list[str], names: Names, row: int) -> None:
         """A region of one op, whose results have the names of its parent's."""
         if not (head := HEAD.match(text)):
             raise Malformed("expected an op after `wraps`")
-        outline, used = outlines.without_values(text[head.end() :])
-        form = self.forms.get(kind_of(head[2]), self._aliases.expand(outline), len(defined))
+        template, used = templates.without_values(text[head.end() :])
+        form = self.forms.get(kind_of(head[2]), self._aliases.expand(template), len(defined))
         implied.add_wrapped(names.body, row, form, names.uses(used, self.line), defined)
 
     def _read_isolated(self, kind: Kind, arguments: Arguments) -> Body:
@@ -201,9 +201,9 @@ class OpReader:
 
     def _read_module(self, kind: Kind, names: Names, line: int) -> None:
         """A module dissolves into what holds it."""
-        outline, has_body = "", kind.is_generic
+        template, has_body = "", kind.is_generic
         for piece, opens_region in self.cursor.pieces(kind, not self._depth):
-            outline += piece
+            template += piece
             if opens_region:
                 names.enter(any_order=True)
                 self._read_blocks(kind, (), names, Blocks(names.body))
@@ -211,10 +211,10 @@ class OpReader:
                 self.line, has_body = line, True
         if not has_body:
             raise Malformed("expected the module's body")
-        outline = self._aliases.expand(outlines.without_location(outline)[0])
+        template = self._aliases.expand(templates.without_location(template)[0])
         if kind.is_generic:
-            self.forms.get(kind, outline, 0)
-        if attributes := _module_attributes(split(outline)):
+            self.forms.get(kind, template, 0)
+        if attributes := _module_attributes(split(template)):
             self.definitions.append(Definition(MODULE, "", attributes, line=line))
 
     def _read_function(self, kind: Kind, start: int, line: int) -> None:
@@ -225,10 +225,10 @@ class OpReader:
         for piece, opens_region in self.cursor.pieces(kind, not self._depth):
             text += piece
             if opens_region:
-                arguments = () if kind.is_generic else outlines.typed_names(piece, self._aliases.expand)
+                arguments = () if kind.is_generic else templates.typed_names(piece, self._aliases.expand)
                 inner = self._read_isolated(kind, arguments)
                 self.line, body = line, body or inner
-        text = self._aliases.expand(outlines.without_location(text)[0] if "loc" in text else text)
+        text = self._aliases.expand(templates.without_location(text)[0] if "loc" in text else text)
         name, attributes = function_head(kind, text, self.forms, bool(body))
         if body:
             _describe_entry(body, wording.Printed(kind, text), attributes.get("arg_attrs"))

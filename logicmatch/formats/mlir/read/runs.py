@@ -1,6 +1,6 @@
 """Reads a run of lines at once, where each is one op with one result. Most of a large dump is such runs.
 
-Each distinct outline goes through the parser that reads everything else, and is then remembered. Whatever is
+Each distinct template goes through the parser that reads everything else, and is then remembered. Whatever is
 unusual or wrong ends the run, and is left to that parser.
 """
 
@@ -16,7 +16,7 @@ from logicmatch.formats.mlir.read.names import Names
 from logicmatch.formats.mlir.read.statements import HEAD, Cursor
 from logicmatch.formats.mlir.read.syntax.forms import Form, Forms
 from logicmatch.formats.mlir.read.syntax.kinds import MODULE, kind_of
-from logicmatch.formats.mlir.read.syntax.outlines import has_percent_in_string, without_values
+from logicmatch.formats.mlir.read.syntax.templates import has_percent_in_string, without_values
 
 _FIRST_CHARACTERS, _MOST_CHARACTERS = 2**11, 2**16
 _CANDIDATES = re.compile(r"\n((?> *+%.*+(?<!\{)\n)++)")
@@ -39,25 +39,25 @@ class _Line:
 
 
 class Runs(dict[str, _Line | None]):
-    """What each line's outline means. None if it cannot be part of a run."""
+    """What each line's template means. None if it cannot be part of a run."""
 
     def __init__(self, forms: Forms, aliases: Aliases) -> None:
         self._forms, self._aliases = forms, aliases
         self._generation = aliases.generation
 
-    def __missing__(self, outline: str) -> _Line | None:
+    def __missing__(self, template: str) -> _Line | None:
         try:
-            line = self._parse(outline)
+            line = self._parse(template)
         except ValueError:
             line = None
-        self[outline] = line
+        self[template] = line
         return line
 
-    def _parse(self, outline: str) -> _Line | None:
-        if not _ONE_RESULT.match(outline) or has_percent_in_string(outline) or "^" in outline:
+    def _parse(self, template: str) -> _Line | None:
+        if not _ONE_RESULT.match(template) or has_percent_in_string(template) or "^" in template:
             return None
         # The op that is put after it shows whether the line would take in the next.
-        text = outline.replace("%", "%v")
+        text = template.replace("%", "%v")
         cursor, head = Cursor(f'{text}\n"a.b"() :', 0), HEAD.match(text)
         if not head or (kind := kind_of(head[2])).is_function or kind.name == MODULE or kind.defines_symbol:
             return None
@@ -88,9 +88,9 @@ class Runs(dict[str, _Line | None]):
             parts = _LINE_END.split(text)
             text, locations = "\n".join(parts[::2]), parts[1::2]
         parts = _VALUE.split(text)
-        outlines = "%".join(parts[::2]).split("\n")[:-1]
-        lines: list[_Line] = list(takewhile(bool, map(self.__getitem__, outlines)))  # type: ignore[arg-type]
-        end = start + len(whole.rsplit("\n", len(outlines) - len(lines) + 1)[0])
+        templates = "%".join(parts[::2]).split("\n")[:-1]
+        lines: list[_Line] = list(takewhile(bool, map(self.__getitem__, templates)))  # type: ignore[arg-type]
+        end = start + len(whole.rsplit("\n", len(templates) - len(lines) + 1)[0])
         if lines and not cursor.ends_op(end):
             # That op goes on in the next line.
             lines, end = lines[:-1], cursor.text.rfind("\n", 0, end)
@@ -105,7 +105,7 @@ class Runs(dict[str, _Line | None]):
         body.lines.extend(range(first_line, first_line + len(lines)))
         body.locations += locations[: len(lines)] if locations else repeat(None, len(lines))
         cursor.position = end
-        return len(lines) == len(outlines)
+        return len(lines) == len(templates)
 
     def _add_values(self, lines: list[_Line], mentioned: list[str], names: Names) -> bool:
         """Changes nothing unless each name is defined once, and before its uses."""

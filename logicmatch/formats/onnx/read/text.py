@@ -21,7 +21,7 @@ _FUNCTION_FOLLOWS = re.compile(r'(?:\s++|#[^\n]*+)*+(?:<(?!\s*ir_version|[\w ]+>
 _POSITION = re.compile(r"line: (\d+) column: (\d+)")
 
 
-class _Outline(NamedTuple):
+class _ModelLayout(NamedTuple):
     """What `onnx.parser` does not tell: where the model ends, and each node's line."""
 
     end: int
@@ -45,17 +45,17 @@ def parse(source: Source) -> tuple[Any, list[int]]:
             "Save the model with onnx.save, or print onnx.printer.to_text(model).",
         )
     start = found.start() if found else 0
-    outline = _outline(source, start)
-    if another := _START.search(source.text, outline.end):
+    layout = _layout(source, start)
+    if another := _START.search(source.text, layout.end):
         raise source.error_at(
             another.start(), "a second model starts here", "Save each model to its own file."
         )
     # Blank lines stand in for the title, so that the parser's positions are the file's.
-    text = "\n" * source.text.count("\n", 0, start) + source.text[start : outline.end]
-    return _parse(text, source), outline.node_lines
+    text = "\n" * source.text.count("\n", 0, start) + source.text[start : layout.end]
+    return _parse(text, source), layout.node_lines
 
 
-def _outline(source: Source, start: int) -> _Outline:
+def _layout(source: Source, start: int) -> _ModelLayout:
     text, lines = source.text, LineCounter(source.text)
     open_brackets: list[str] = []
     node_lines = []
@@ -71,7 +71,7 @@ def _outline(source: Source, start: int) -> _Outline:
             if not open_brackets or open_brackets.pop() + mark not in ("<>", "()", "{}"):
                 raise source.error_at(token.start(), f"this `{mark}` closes nothing")
             if mark == "}" and not open_brackets and not _FUNCTION_FOLLOWS.match(text, token.end()):
-                return _Outline(token.end(), node_lines)
+                return _ModelLayout(token.end(), node_lines)
     raise source.cut_short("the model")
 
 

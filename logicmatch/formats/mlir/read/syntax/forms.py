@@ -1,4 +1,4 @@
-"""Reads an op's outline, which is its text less results, regions and value names, into its form.
+"""Reads an op's template, which is its text less results, regions and value names, into its form.
 
 Ops of one form differ only in their values, so a form is read once however often it occurs.
 """
@@ -13,7 +13,7 @@ from types import MappingProxyType
 from logicmatch.formats.mlir.read.syntax import custom, hlo, results, upstream, wording
 from logicmatch.formats.mlir.read.syntax.attributes import parse_attribute, parse_dictionary
 from logicmatch.formats.mlir.read.syntax.kinds import HLO, Kind, kind_of
-from logicmatch.formats.mlir.read.syntax.outlines import value_count
+from logicmatch.formats.mlir.read.syntax.templates import value_count
 from logicmatch.formats.mlir.read.syntax.tokens import Malformed, inside, is_group, shown, split
 from logicmatch.formats.mlir.read.syntax.types import parse_optional_type
 from logicmatch.ir.parts import SYNTAX, UNKNOWN_TYPE, Attribute, Type
@@ -33,7 +33,7 @@ _IMPLICIT_TERMINATORS = ("scf.reduce", "scf.forall.in_parallel")
 
 @dataclass(slots=True, eq=False)
 class Form:
-    """`order` lists the outline's values as operands, where that is not the order in which they stand.
+    """`order` lists the template's values as operands, where that is not the order in which they stand.
 
     `payload` is the op that is named in place of a region. `tied` pairs each value that stands for a result's
     type with that result's index. A global's elements are its attribute `initial_key`, of `initial_type`.
@@ -60,16 +60,16 @@ class Forms:
         self._untyped: dict[tuple[Kind, str, int], Form] = {}
         self._variants: dict[tuple[Form, str, Attribute], Form] = {}
 
-    def get(self, kind: Kind, outline: str, result_count: int) -> Form:
-        """`outline` follows the op's name. It has `%` for each operand, and `$` for any other value."""
-        key = kind, outline, result_count
+    def get(self, kind: Kind, template: str, result_count: int) -> Form:
+        """`template` follows the op's name. It has `%` for each operand, and `$` for any other value."""
+        key = kind, template, result_count
         form = self.met.get(key)
         if form is None:
-            form = self.met[key] = self._read(kind, outline, result_count)
-            elements = form.attributes.get(form.initial_key or "value") if outline[_LONG_ELEMENTS:] else None
+            form = self.met[key] = self._read(kind, template, result_count)
+            elements = form.attributes.get(form.initial_key or "value") if template[_LONG_ELEMENTS:] else None
             if isinstance(elements, str) and elements.startswith("dense<"):
-                outline = outline.replace(elements, "dense<>")  # weights are kept once
-            form.printed = wording.Printed(kind, outline)
+                template = template.replace(elements, "dense<>")  # weights are kept once
+            form.printed = wording.Printed(kind, template)
         return form
 
     def extended(self, form: Form, key: str, value: Attribute) -> Form:
@@ -86,23 +86,23 @@ class Forms:
             self._variants[form, "", body] = replace(form, printed=printed)
         return self._variants[form, "", body]
 
-    def _read(self, kind: Kind, outline: str, result_count: int) -> Form:
+    def _read(self, kind: Kind, template: str, result_count: int) -> Form:
         """Most new forms differ from an old one only in the types of their tensors."""
-        head, _, signature = outline.rpartition(" : ")
+        head, _, signature = template.rpartition(" : ")
         tensors = _TENSOR_SIGNATURE.fullmatch(signature)
         if not (tensors and result_count == 1 and (kind.is_generic or kind.name.startswith(HLO))):
-            return _parse_form(kind, outline, result_count)
+            return _parse_form(kind, template, result_count)
         key = kind, head, signature.count("<") if signature[0] == "(" else 0
         if old := self._untyped.get(key):
             return Form(old.kind, old.attributes, results.types_in(tensors[1]))
-        form = _parse_form(kind, outline, result_count)
+        form = _parse_form(kind, template, result_count)
         if not (form.is_const or form.payload or form.order or kind.implies_body):
             self._untyped[key] = form
         return form
 
 
-def _parse_form(kind: Kind, outline: str, result_count: int) -> Form:
-    tokens, name, operand_count = split(outline), kind.name, value_count(outline)
+def _parse_form(kind: Kind, template: str, result_count: int) -> Form:
+    tokens, name, operand_count = split(template), kind.name, value_count(template)
     if tokens and tokens[-1] in (",", "=", ":", "->", "=>"):
         raise Malformed(f"expected more after `{tokens[-1]}`")
     initial = _initial(tokens, kind.is_generic) if kind.defines_symbol and _GLOBAL.fullmatch(name) else None

@@ -7,7 +7,7 @@ from collections.abc import Container, Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-from logicmatch.formats.mlir.read.syntax import outlines
+from logicmatch.formats.mlir.read.syntax import templates
 from logicmatch.formats.mlir.read.syntax.kinds import KNOWN_SYNTAX, Kind
 from logicmatch.formats.mlir.read.syntax.tokens import (
     ANGLE_GROUP,
@@ -42,10 +42,10 @@ _STYLE = re.compile(r'dense|array|\[(?=\s*")|')
 
 
 class Printed(NamedTuple):
-    """An op's outline. `body` is the text of a region that the op's name implies."""
+    """An op's template. `body` is the text of a region that the op's name implies."""
 
     kind: Kind
-    outline: str
+    template: str
     body: str = ""
 
 
@@ -104,8 +104,8 @@ def _has_words(token: str, is_known: bool) -> bool:
 @lru_cache(maxsize=4096)
 def restated(printed: Printed) -> dict[str, str]:
     """What only one of the two forms says, or says again. A key names what another print may leave out."""
-    kind, outline, body = printed
-    tokens = split(outlines.without_values(outline)[0] if kind.is_function else outline)
+    kind, template, body = printed
+    tokens = split(templates.without_values(template)[0] if kind.is_function else template)
     found = {"op": kind.name} if kind.is_function or kind.is_terminator else {}
     found |= attribute_types(tokens) | ({"body": body} if body else {})
     if kind.is_terminator:

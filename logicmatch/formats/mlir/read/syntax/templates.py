@@ -36,7 +36,7 @@ _USING = ("ins", "outs", "scf.reduce")
 
 
 class Parameter(NamedTuple):
-    """A region's argument. `place` counts the outline's values, as does `start`: what a loop gives it first.
+    """A region's argument. `place` counts the template's values, as does `start`: what a loop gives it first.
 
     Unless it `is_sure`, the same text could be a use, and is one if the name is defined.
     """
@@ -73,20 +73,20 @@ def has_percent_in_string(text: str) -> bool:
     return '"' in text and "%" in text and bool(_PERCENT_IN_STRING.match(text))
 
 
-def between_values(outline: str) -> list[str]:
-    if not has_percent_in_string(outline):
-        return outline.split("%")
-    cuts = [found.start() for found in _VALUE_OR_STRING.finditer(outline) if found[1]]
-    return [outline[start + 1 : end] for start, end in zip([-1, *cuts], [*cuts, len(outline)], strict=True)]
+def between_values(template: str) -> list[str]:
+    if not has_percent_in_string(template):
+        return template.split("%")
+    cuts = [found.start() for found in _VALUE_OR_STRING.finditer(template) if found[1]]
+    return [template[start + 1 : end] for start, end in zip([-1, *cuts], [*cuts, len(template)], strict=True)]
 
 
-def value_count(outline: str) -> int:
-    return len(between_values(outline)) - 1
+def value_count(template: str) -> int:
+    return len(between_values(template)) - 1
 
 
-def without_places(outline: str, names: list[str], places: Container[int]) -> tuple[str, list[str]]:
+def without_places(template: str, names: list[str], places: Container[int]) -> tuple[str, list[str]]:
     """With `$` for the values that are no operands, and without their names."""
-    first, *rest = between_values(outline)
+    first, *rest = between_values(template)
     marked = first + "".join(("$" if place in places else "%") + text for place, text in enumerate(rest))
     return marked, [name for place, name in enumerate(names) if place not in places]
 
@@ -103,8 +103,8 @@ def without_location(text: str) -> tuple[str, str | None]:
 
 def typed_names(text: str, expand: Callable[[str], str]) -> list[tuple[str, Type]]:
     """Each `%name: type` in a list of arguments, with its attributes as details. `expand` replaces aliases."""
-    outline, names = without_values(_PLAIN_LOCATION.sub("", text))
-    following = between_values(outline)[1:]
+    template, names = without_values(_PLAIN_LOCATION.sub("", text))
+    following = between_values(template)[1:]
     types = {after: _type_after_colon(expand(after)) for after in set(following)}
     return [pair for pair in zip(names, map(types.__getitem__, following), strict=True) if pair[1]]  # type: ignore[misc]
 
@@ -132,9 +132,9 @@ def _type_after_colon(text: str) -> Type | None:
 
 
 @lru_cache(maxsize=1024)
-def parameters(kind: str, outline: str) -> list[Parameter]:
+def parameters(kind: str, template: str) -> list[Parameter]:
     """What custom syntax declares before a region: `(%a: type)`, `(%a = %start)`, `%i = ...`, `(%i) in ...`."""
-    tokens = split(outline)
+    tokens = split(template)
     found: list[Parameter] = []
     place = 0
     for before, token, after in zip([kind, *tokens], tokens, [*tokens[1:], ""], strict=False):
