@@ -122,3 +122,8 @@ def test_torch_mlir_gives_settings_as_operands():
     )
     assert len(matches("ml.gelu(ml.layer_norm(x, w, axis=-1), approximate='tanh')", graph)) == 1
     assert not matches("ml.gelu(x, approximate='none')", graph)
+
+
+@pytest.mark.parametrize(("written", "count"), [("x", 0), ("y", 1)])
+def test_a_value_that_is_written_in_place_is_another_value_afterwards(written, count):
+    assert len(matches("@silu", fx("t = x.sigmoid()", f"a = {written}.add_(1)", "z = x * t"))) == count
