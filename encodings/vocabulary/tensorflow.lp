@@ -164,10 +164,19 @@ accounts(Op, ("is_training"; "data_format"; "exponential_avg_factor"; "num_side_
 % Keras 2 runs a layer norm as a batch norm in training, over rows that it has laid out as channels.
 tf_over_rows(Op) :-
     tf_norm(Op), has(Op, "is_training", 1), has(Op, "data_format", "NCHW"), tf_size(Op, 0, 0, 1), tf_size(Op, 0, 3, 1).
+tf_rows(Op, with((layer_norm, in(0), none, none, "epsilon"), axes, (2,))) :- tf_over_rows(Op).
+accounts(Op, in(1 .. 4)) :- tf_over_rows(Op).
+
+% It fills each row's gain with 1 and its bias with 0.
+inherits("FusedBatchNormV3", "kind").
+inherits("FusedBatchNormV3", "operands").
+tf_filled(Op, Index, Number) :-
+    reads(Op, Index, Value), value_detail(Value, "kind", "Fill"), value_detail(Value, "operands", (_, Number)).
+tf_is_bare(Op) :- tf_filled(Op, 1, 1), tf_filled(Op, 2, 0).
+tf_normed(Op, Rows) :- tf_rows(Op, Rows), tf_is_bare(Op).
 tf_normed(Op, (add, (mul, Rows, Gain), Bias)) :-
-    tf_over_rows(Op), Rows = with((layer_norm, in(0), none, none, "epsilon"), axes, (2,)),
+    tf_rows(Op, Rows), not tf_is_bare(Op),
     Gain = with((reshape, in(1)), unsqueezes, (-2, -1)), Bias = with((reshape, in(2)), unsqueezes, (-2, -1)).
-accounts(Op, (in(3); in(4))) :- tf_over_rows(Op).
 tf_normed(Op, (batch_norm, in(0), in(1), in(2), in(3), in(4), "epsilon")) :- tf_norm(Op), not tf_over_rows(Op).
 
 means(Op, Term) :- tf_normed(Op, Term), not is(Op, "_FusedBatchNormEx").

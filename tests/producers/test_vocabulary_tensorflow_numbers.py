@@ -33,6 +33,12 @@ def batch_norm(x, **settings):
     ).y
 
 
+def bare_rows(x):
+    """Keras 2's layer norm."""
+    ones, zeros = (raw.Fill(dims=ROW, value=number) for number in (1.0, 0.0))
+    return tf.compat.v1.nn.fused_batch_norm(x, ones, zeros, data_format="NCHW")[0]
+
+
 def dense(x):
     return nn.bias_add(tf.reshape(x, (-1, 4)) @ MATRIX, VECTOR)
 
@@ -80,6 +86,7 @@ NOT_IN_TFLITE = {
     "bias of channels": (lambda x: nn.bias_add(x, VECTOR, "NCHW"), IMAGE),
     "training": (lambda x: batch_norm(x, is_training=True), IMAGE),
     "rows": (lambda x: batch_norm(x, is_training=True, data_format="NCHW"), (1, 4, 4, 1)),
+    "bare rows": (bare_rows, (1, 4, 4, 1)),
     "picked rows": (lambda a, b: raw.Select(condition=[True, False, False, True], x=a, y=b), CUBE, CUBE),
     "whole numbers": (lambda x: raw.Div(x=tf.cast(x * 9, "int32"), y=4), CUBE),
     "complex": (lambda a, b: tf.math.imag(tf.complex(a, b) * tf.complex(b, b)), CUBE, CUBE),
