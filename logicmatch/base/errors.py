@@ -52,6 +52,15 @@ class TooManyMatchesError(LogicmatchError):
     """More matches than memory should hold. `limit` and `disjoint` still work."""
 
 
+class ParseError(ValueError):
+    """Bad text, found by code that does not know the file or line. The reader turns it into a `DumpError`."""
+
+    def __init__(self, cause: str, offset: int | None = None) -> None:
+        super().__init__(cause)
+        self.cause = cause
+        self.offset = offset
+
+
 class LogicmatchWarning(UserWarning):
     """What a command would print as a warning."""
 

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from functools import lru_cache
 
 import clingo
 
-from logicmatch.comparing.growing import Pairs, grouped
+from logicmatch.base.graphs import DisjointSets
+from logicmatch.comparing.growing import Pairs
 from logicmatch.comparing.indexed_graph import Numbers, Side
 from logicmatch.comparing.islands import is_crossed, join_islands
 from logicmatch.facts import library
@@ -19,30 +20,12 @@ _EDGES = 400
 _CONFLICTS = 2000
 
 
-class Groups:
-    """Union and find, over the nodes of both sides: an old node as it is, and a new one as `~node`."""
-
-    def __init__(self, members: Iterable[int]) -> None:
-        self.parents = {member: member for member in members}
-
-    def find(self, member: int) -> int:
-        parents = self.parents
-        while (parent := parents[member]) != member:
-            parents[member] = parents[parent]
-            member = parents[member]
-        return member
-
-    def unite(self, first: int, second: int) -> None:
-        """If both are members."""
-        if first in self.parents and second in self.parents:
-            self.parents[self.find(first)] = self.find(second)
-
-    def split(self) -> list[tuple[list[int], list[int]]]:
-        """Each group's old nodes and new nodes, in order."""
-        return [
-            (sorted(node for node in group if node >= 0), sorted(~node for node in group if node < 0))
-            for group in grouped(self.parents, self.find).values()
-        ]
+def split_by_graph(groups: DisjointSets[int]) -> list[tuple[list[int], list[int]]]:
+    """Each group's old nodes and new nodes, in order. A group holds a new node as `~node`."""
+    return [
+        (sorted(node for node in group if node >= 0), sorted(~node for node in group if node < 0))
+        for group in groups.sets()
+    ]
 
 
 def align(pairs: Pairs) -> list[int]:
@@ -59,7 +42,7 @@ def align(pairs: Pairs) -> list[int]:
     nodes = [*doubted, *(node for node in removed if _is_made(old, node))]
     others = [other for node in doubted if (other := pairs.to_new[node]) is not None]
     others += (node for node in added if _is_made(new, node))
-    groups = Groups([*nodes, *(~node for node in others)])
+    groups = DisjointSets([*nodes, *(~node for node in others)])
     for node in nodes:
         for source in old.inputs[node]:
             groups.unite(node, source)
@@ -71,7 +54,7 @@ def align(pairs: Pairs) -> list[int]:
         groups.unite(node, ~other)
         for source, other_source in zip(old.inputs[node], new.inputs[other], strict=False):
             groups.unite(source, ~other_source)
-    if any([*(_decide(pairs, *spot) for spot in groups.split()), _follow_owners(pairs)]):
+    if any([*(_decide(pairs, *spot) for spot in split_by_graph(groups)), _follow_owners(pairs)]):
         odd = pairs.odd()
     if pairs.could_pair() and join_islands(pairs, odd):
         _follow_owners(pairs)

@@ -38,7 +38,7 @@ class Sketch(NamedTuple):
         return old, new
 
 
-class _Names:
+class _BoundaryNames:
     """What both halves of a sketch call the values around the hunk."""
 
     def __init__(self) -> None:
@@ -87,7 +87,7 @@ class Sketcher:
         return (*wiring, *map(Numbers().__getitem__, (*nodes[pairs.old], *others))), nodes
 
     def _written(self, hunk: Hunk) -> Sketch:
-        pairs, names = self._pairs, _Names()
+        pairs, names = self._pairs, _BoundaryNames()
         if max(len(hunk.old), len(hunk.new), len(hunk.replaced)) > _OPS_SPELLED:
             return Sketch(_counted(pairs.old, hunk.old), _counted(pairs.new, hunk.new), [])
         old = _Half(pairs.old, hunk.old, None, names, self._outlines)
@@ -152,7 +152,7 @@ class _Half:
         side: Side,
         nodes: list[int],
         to_old: Sequence[int | None] | None,
-        names: _Names,
+        names: _BoundaryNames,
         outlines: Numbers,
     ) -> None:
         self._side = side

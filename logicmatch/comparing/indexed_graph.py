@@ -12,6 +12,7 @@ from functools import cache, cached_property, partial
 from itertools import count
 from typing import NamedTuple
 
+from logicmatch.base.graphs import postorder
 from logicmatch.comparing.contents import content
 from logicmatch.comparing.definitions import renamed
 from logicmatch.comparing.interfaces import Interface
@@ -218,21 +219,7 @@ class Side:
     @cached_property
     def order(self) -> list[int]:
         """Each node after its inputs, as far as cycles allow."""
-        order, inputs, seen = [], self.inputs, set[int]()
-        for start in (*range(self.omitted, len(self)), *range(self.omitted)):
-            if start not in seen and seen.issuperset(inputs[start]):  # as in most dumps
-                seen.add(start)
-                order.append(start)
-                continue
-            pending = [start]
-            while pending:
-                if (node := pending.pop()) < 0:
-                    order.append(~node)
-                elif node not in seen:
-                    seen.add(node)
-                    pending.append(~node)
-                    pending += [source for source in inputs[node] if source not in seen]
-        return order
+        return postorder((*range(self.omitted, len(self)), *range(self.omitted)), self.inputs)
 
     def _add_results(self, samples: Sequence[Value]) -> None:
         columns, nodes, types = self._columns, self._nodes, self.types

@@ -6,7 +6,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from logicmatch.comparing.aligning import Groups
+from logicmatch.base.graphs import DisjointSets
+from logicmatch.comparing.aligning import split_by_graph
 from logicmatch.comparing.contents import IGNORED
 from logicmatch.comparing.growing import Pairs
 from logicmatch.comparing.indexed_graph import Attributes, Side, differing_keys
@@ -143,12 +144,12 @@ class Occurrences:
         old, new = self._old, self._new
         members = [*sorted(self._removed | set(self._altered))]
         members += sorted(~node for node in self._added | set(self._altered.values()))
-        groups = Groups(members)
+        groups = DisjointSets(members)
         shared: dict[int, list[int]] = {}
 
         def attach(member: int, side: Side, source: int, flip: int) -> None:
             source = side.owner(source)
-            if source ^ flip not in groups.parents:
+            if source ^ flip not in groups:
                 return
             # A constant or a function that many changes share does not make one change of them.
             if side.is_function(source) or not side.inputs[source]:
@@ -168,7 +169,7 @@ class Occurrences:
             groups.unite(node, ~other)
         anchors = []
         for _, source, theirs in self._uses:
-            ends = [end for end in (old.owner(source), ~new.owner(theirs)) if end in groups.parents]
+            ends = [end for end in (old.owner(source), ~new.owner(theirs)) if end in groups]
             ends.sort(key=lambda end: not (old.inputs[end] if end >= 0 else new.inputs[~end]))
             anchors.append(ends[0])
             if ends[1:]:
@@ -178,7 +179,7 @@ class Occurrences:
                 groups.unite(member, users[0])
         hunks = {
             groups.find(nodes[0] if nodes else ~others[0]): Hunk(nodes, others)
-            for nodes, others in groups.split()
+            for nodes, others in split_by_graph(groups)
         }
         for anchor, (_, source, theirs) in zip(anchors, self._uses, strict=True):
             hunks[groups.find(anchor)].replaced[source, theirs] = None

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
+from logicmatch.base.graphs import topological_order
 from logicmatch.comparing.growing import Pairs
 from logicmatch.comparing.indexed_graph import Numbers, Side
 
@@ -13,19 +14,11 @@ _SOURCES = 12
 
 def in_order(side: Side, nodes: Sequence[int]) -> list[int]:
     """Each after those of its inputs that are among them, level by level; then those that a cycle holds up."""
-    waiting, users = dict.fromkeys(nodes, 0), side.users
-    for node in nodes:
-        for user, _ in users[node]:
-            if user in waiting:
-                waiting[user] += 1
-    order = [node for node in nodes if not waiting[node]]
-    for node in order:
-        for user, _ in users[node]:
-            if user in waiting:
-                waiting[user] -= 1
-                if not waiting[user]:
-                    order.append(user)
-    return order + [node for node in nodes if waiting[node]]
+    inside = set(nodes)
+    edges = ((node, user) for node in nodes for user, _ in side.users[node] if user in inside)
+    order = topological_order(nodes, edges)
+    inside.difference_update(order)
+    return order + [node for node in nodes if node in inside]
 
 
 def colours(side: Side, order: list[int], settled: Sequence[int | None], numbers: Numbers) -> dict[int, int]:

@@ -6,7 +6,7 @@ import math
 from collections import Counter
 from typing import NamedTuple
 
-from logicmatch.ir import tensors
+from logicmatch.ir.dtypes import byte_size
 from logicmatch.ir.graph import Graph
 from logicmatch.ir.parts import IR_VERSION, Attribute, Function, Value
 
@@ -50,5 +50,5 @@ def weights(graph: Graph) -> Weights:
             dims = [dim for dim in shape or () if isinstance(dim, int)]
             if dtype and shape and len(dims) == len(shape):
                 number += copies
-                size += copies * (tensors.byte_size(dtype, math.prod(dims)) or 0)
+                size += copies * (byte_size(dtype, math.prod(dims)) or 0)
     return Weights(number, size)

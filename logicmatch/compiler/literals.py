@@ -7,9 +7,9 @@ from collections import defaultdict
 
 from logicmatch.compiler.rules import Atom, Pool, Rule, Variable, atom
 from logicmatch.facts.terms import as_float32, attribute_term
-from logicmatch.ir.tensors import Scalar
+from logicmatch.ir.dtypes import NARROW_FLOATS, Scalar, rounded
 from logicmatch.patterns.model import Span
-from logicmatch.patterns.rounding import FLOATS, PRINTED_DIGITS, printed, rounded
+from logicmatch.patterns.rounding import PRINTED_DIGITS, printed
 
 _VALUE, _NUMBER, _DTYPE, _DIGITS = map(Variable, ("Constant", "Number", "Dtype", "Digits"))
 
@@ -24,7 +24,7 @@ def has_a_term(number: Scalar) -> bool:
 def roundings(number: Scalar) -> dict[tuple[int | None, Scalar], list[str]]:
     """For each count of printed digits, and other number that `number` becomes: the dtypes in which it does."""
     found: defaultdict[tuple[int | None, Scalar], list[str]] = defaultdict(list)
-    for dtype in (*FLOATS, "float64"):
+    for dtype in (*NARROW_FLOATS, "float64"):
         stored = rounded(number, "float32" if dtype == "float64" else dtype)
         if attribute_term(stored) != attribute_term(number):
             found[None, stored].append(dtype)

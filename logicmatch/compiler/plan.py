@@ -112,7 +112,7 @@ class Crossing(NamedTuple):
     span: Span
 
 
-class Names:
+class VariableNames:
     """Whole-word variables: `wq` becomes `Wq`, and the op that makes `q` is `OpQ`."""
 
     def __init__(self) -> None:
@@ -152,7 +152,7 @@ class Plan:
     ordering: Ordering
     joins: list[Join]
     certain: set[Label]
-    names: Names = field(default_factory=Names)
+    names: VariableNames = field(default_factory=VariableNames)
     ops: list[Variable] = field(default_factory=list)
     swaps: dict[int, Variable] = field(default_factory=dict)
     loose: list[Label] = field(default_factory=list)

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from typing import NamedTuple, TypeVar
 
-from logicmatch.ir.tensors import Scalar
+from logicmatch.ir.dtypes import Scalar
 from logicmatch.patterns.model import Span
 
 

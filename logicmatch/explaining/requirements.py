@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import Any
 
+from logicmatch.base.graphs import connected_components
 from logicmatch.compiler import asp
 from logicmatch.compiler.goals import least_operands, literal_value
 from logicmatch.compiler.joins import is_link
@@ -110,14 +111,9 @@ def _path_seeds(part: Slice) -> Iterator[tuple[Any, ...]]:
 
 
 def _pieces(parts: Sequence[Collection[Label]]) -> list[int]:
-    """For each part, the first one that it is joined to by shared labels."""
-    pieces = list(range(len(parts)))
-    for index, labels in enumerate(parts):
-        joined = {
-            pieces[other] for other in range(index + 1) if other == index or set(labels) & set(parts[other])
-        }
-        pieces = [min(joined) if piece in joined else piece for piece in pieces]
-    return pieces
+    """Numbers the parts of a pattern, so that those joined by shared labels have one number."""
+    numbers = connected_components([("part", index), *labels] for index, labels in enumerate(parts))
+    return [numbers["part", index] for index in range(len(parts))]
 
 
 def _nearly_met(part: Slice, graph: Graph) -> Iterator[tuple[Any, ...]]:

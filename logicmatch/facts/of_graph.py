@@ -9,9 +9,9 @@ from logicmatch.facts.schema import KEY_ROLES, VERSION
 from logicmatch.facts.terms import as_float32, attribute_term
 from logicmatch.ir import dims, keywords
 from logicmatch.ir.dialect import Dialect
+from logicmatch.ir.dtypes import Scalar
 from logicmatch.ir.graph import Graph
 from logicmatch.ir.parts import Attribute, Definition, Op, Placeholder, ShapeScope, Value
-from logicmatch.ir.tensors import Scalar
 
 Fact = tuple[Any, ...]
 """A predicate, then its arguments."""

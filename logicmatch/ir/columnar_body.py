@@ -1,8 +1,7 @@
-"""A function as columns, whose ops and values are made on first touch.
+"""A function's body stored as columns of kinds, names and edges, with no object for an op or a value.
 
-A query looks at few of a dump's ops, and making an object for each was nearly all of its time. A reader fills
-a `ColumnarBody`, which knows only kinds, names and edges, and gives `sheet.body(...)` to a `Function`. One sheet can
-be the body of many functions, as when a log repeats one.
+A reader fills a `ColumnarBody` and gives `lazy_body(...)` of it to a `Function`. One can be the body of many
+functions, as when a log repeats a function.
 """
 
 from __future__ import annotations
@@ -10,14 +9,11 @@ from __future__ import annotations
 from array import array
 from bisect import bisect_right
 from collections import Counter
-from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, fields
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from dataclasses import dataclass
 from functools import cached_property
-from itertools import accumulate, chain, compress, count
-from typing import Any, NamedTuple, SupportsIndex
-
-from logicmatch.ir.deferred import DeferredBody, Numbering
-from logicmatch.ir.parts import Function, Op, Region, Value
+from itertools import accumulate, chain
+from typing import Any, NamedTuple
 
 OMITTED = -1
 """In place of a value's number."""
@@ -25,12 +21,10 @@ OMITTED = -1
 Keys = tuple[Sequence[Hashable], Sequence[Hashable]]
 """A key for each row, and one for each value. Those of one key differ only in their names, places and edges."""
 
-_allocate = object.__new__
-
 
 @dataclass(slots=True, eq=False, repr=False)
 class Block:
-    """A region of a sheet. `parent` is the row of the op that holds it."""
+    """A region of a columnar body. `parent` is the row of the op that holds it."""
 
     parent: int
     arguments: Sequence[int]
@@ -96,20 +90,6 @@ class ColumnarBody:
         if self._open:
             self._start_run()
 
-    def body(
-        self, describe_op: Callable[[int, Op], None], describe_value: Callable[[int, Value], None]
-    ) -> Region:
-        """The callbacks get a row or a value's number, and set the fields that the columns do not hold.
-
-        They may run long after loading, so a reader must have refused bad input by now. Read a field of an
-        op or a value before setting one anywhere else: the first read fills them all.
-        """
-        body = _allocate(_Body)
-        body.placed = _Placed(self, describe_op, describe_value)
-        body.block = self.blocks[0]
-        body.origin, body.parent = body.block.origin, None
-        return body
-
     def _start_run(self) -> None:
         self._run_starts.append(len(self.kinds))
         self._run_blocks.append(self._open[-1])
@@ -168,193 +148,3 @@ class ColumnarBody:
             previous[slot] = last[number]
             last[number] = slot
         return last, previous
-
-
-class _Placed:
-    """A sheet in one graph: where its ids start, and the objects made so far."""
-
-    def __init__(
-        self,
-        columnar: ColumnarBody,
-        describe_op: Callable[[int, Op], None],
-        describe_value: Callable[[int, Value], None],
-    ) -> None:
-        self.columnar, self._describe_op, self._describe_value = columnar, describe_op, describe_value
-
-    def __reduce__(self) -> Any:
-        """What is copied or pickled is filled first, and then needs no filler."""
-        return type(None), ()
-
-    def place(self, body: _Body, function: Function, numbering: Numbering) -> None:
-        columnar = self.columnar
-        self._order, self._places = columnar.index
-        self._ops, self._values = numbering.ops, numbering.values
-        self.first_op, self.first_value = len(self._ops), len(self._values)
-        self._ops += [None] * len(columnar.kinds)
-        self._values += [None] * len(self._order)
-        self.regions: dict[Block, Region] = {}
-        for parent, blocks in columnar.nested.items():
-            for block in blocks:
-                region = self.regions[block] = body if parent < 0 else _allocate(_Body)
-                region.placed, region.block, region.origin = self, block, block.origin
-                region.id, region.function = len(numbering.regions), function
-                region.parent = None if parent < 0 else self.op(parent)
-                numbering.regions.append(region)
-
-    def body_again(self) -> Region:
-        return self.columnar.body(self._describe_op, self._describe_value)
-
-    def op(self, row: int) -> Op:
-        id_ = self.first_op + row
-        op = self._ops[id_]
-        if op is None:
-            op = _allocate(_UnfilledOp)
-            op.id, op.kind, op.filler = id_, self.columnar.kinds[row], self
-            op = self._ops[id_] = self._ops[id_] or op  # another thread may have been first
-        return op
-
-    def value(self, number: int) -> Value:
-        id_ = self.first_value + self._places[number]
-        value = self._values[id_]
-        if value is None:
-            value = _allocate(_UnfilledValue)
-            value.id, value.name, value.filler = id_, self.columnar.names[number], self
-            value = self._values[id_] = self._values[id_] or value
-        return value
-
-    def value_at(self, id_: int) -> Value:
-        return self.value(self._order[id_ - self.first_value])
-
-    def fill_op(self, op: Op) -> None:
-        columnar, row, value = self.columnar, op.id - self.first_op, self.value
-        start, middle, end = columnar.bounds[2 * row : 2 * row + 3]
-        values = [None if number < 0 else value(number) for number in columnar.slots[start:end]]
-        op.operands, op.results = values[: middle - start], values[middle - start :]
-        op.attributes, op.line, op.origin, op.own_name, op.control_inputs, op.writes = Op.UNSTATED
-        op.region = self.regions[columnar.block_of(row)]
-        op.regions = [self.regions[block] for block in columnar.nested[row]] if row in columnar.nested else ()
-        op.__class__ = Op
-        self._describe_op(row, op)
-
-    def fill_all(self) -> None:
-        """For a walk over the whole function, which is slower if each is filled as it is touched."""
-        ops = list(map(self.op, range(len(self.columnar.kinds))))
-        for op in ops:
-            if type(op) is not Op:
-                self.fill_op(op)
-        values = {value: number for number in self._order if type(value := self.value(number)) is not Value}
-        for value in values:
-            value.producer, value.users = None, []
-        for op in ops:
-            for operand in op.operands:
-                if operand in values:
-                    operand.users.append(op)
-            for result in op.results:
-                if result in values:
-                    result.producer = op
-        for value, number in values.items():
-            if type(value) is not Value:
-                self._describe(value, number)
-
-    def fill_value(self, value: Value) -> None:
-        columnar, number = self.columnar, self._order[value.id - self.first_value]
-        last, previous = columnar.mentions
-        producer, users, slot = None, [], last[number]
-        while slot >= 0:
-            run = bisect_right(columnar.bounds, slot) - 1
-            if run & 1:
-                producer = self.op(run >> 1)
-            else:
-                users.append(self.op(run >> 1))
-            slot = previous[slot]
-        users.reverse()
-        value.producer, value.users = producer, users
-        self._describe(value, number)
-
-    def _describe(self, value: Value, number: int) -> None:
-        value.returned = number in self.columnar.returned
-        value.type, value.is_arg, value.is_const, value.scalar, value.tensor = Value.UNSTATED
-        value.__class__ = Value
-        self._describe_value(number, value)
-
-
-class _UnfilledOp(Op):
-    """Has its id and kind. Asked for more, it becomes a plain op, whose fields are quicker to read."""
-
-    __slots__ = ()
-
-    def __getattr__(self, name: str) -> Any:
-        self.filler.fill_op(self)
-        return getattr(self, name)
-
-    def __reduce_ex__(self, protocol: SupportsIndex) -> Any:
-        self.filler.fill_op(self)
-        return self.__reduce_ex__(protocol)
-
-
-class _UnfilledValue(Value):
-    __slots__ = ()
-
-    def __getattr__(self, name: str) -> Any:
-        self.filler.fill_value(self)
-        return getattr(self, name)
-
-    def __reduce_ex__(self, protocol: SupportsIndex) -> Any:
-        self.filler.fill_value(self)
-        return self.__reduce_ex__(protocol)
-
-
-class _Body(DeferredBody):
-    """A region whose lists are made when first read."""
-
-    __slots__ = ("block", "placed")
-    block: Block
-    placed: _Placed
-
-    def __getattr__(self, name: str) -> Any:
-        if name not in ("ops", "arguments", "outputs"):
-            raise AttributeError(name)
-        placed, block = self.placed, self.block
-        if name == "ops":
-            self.ops = [placed.op(row) for rows in placed.columnar.runs[block] for row in rows]
-        else:
-            setattr(self, name, list(map(placed.value, getattr(block, name))))
-        return getattr(self, name)
-
-    def __reduce__(self) -> Any:
-        return Region, (), (None, {field.name: getattr(self, field.name) for field in fields(Region)})
-
-    def place(self, function: Function, numbering: Numbering) -> None:
-        self.placed.place(self, function, numbering)
-
-    def content(self) -> ColumnarBody:
-        return self.placed.columnar
-
-    def again(self) -> Region:
-        return self.placed.body_again()
-
-    def kind_counts(self) -> Counter[str]:
-        return self.placed.columnar.kind_counts
-
-    def fill(self) -> None:
-        self.placed.fill_all()
-
-    def samples(self) -> tuple[list[Op], list[Value]]:
-        placed, columnar = self.placed, self.placed.columnar
-        op_keys, value_keys = map(list, columnar.keys())
-        for row in columnar.nested.keys() - {-1}:
-            op_keys[row] = object()
-        ops = {key: placed.op(row) for key, row in dict(zip(op_keys, count())).items()}
-        value_keys = list(map(value_keys.__getitem__, columnar.index.order))
-        numbers = dict(zip(value_keys, columnar.index.order, strict=True))
-        values = {key: placed.value(number) for key, number in numbers.items()}
-        return list(map(ops.__getitem__, op_keys)), list(map(values.__getitem__, value_keys))
-
-    def ops_of(self, kind: str) -> Iterator[Op]:
-        return map(self.placed.op, compress(count(), map(kind.__eq__, self.placed.columnar.kinds)))
-
-    def op_at(self, id_: int) -> Op:
-        return self.placed.op(id_ - self.placed.first_op)
-
-    def value_at(self, id_: int) -> Value:
-        return self.placed.value_at(id_)

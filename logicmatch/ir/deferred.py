@@ -18,7 +18,7 @@ class Numbering(NamedTuple):
 
 
 class DeferredBody(Region):
-    """A function's body that makes its ops and values on first touch: see columnar_body.py."""
+    """A function's body that makes its ops and values on first touch: see lazy_body.py."""
 
     __slots__ = ()
 

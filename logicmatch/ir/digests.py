@@ -5,6 +5,7 @@ from __future__ import annotations
 from hashlib import sha256
 
 from logicmatch.ir import tensors
+from logicmatch.ir.dtypes import byte_size
 from logicmatch.ir.parts import Value
 
 _DIGEST_BYTES = 32
@@ -48,7 +49,7 @@ def digest(tensor: tensors.Tensor) -> bytes | None:
     else:
         # One number may stand for any number of elements.
         raw = tensors.packed(array.flat[:1] if array.size and not any(array.strides) else array)
-    width = tensors.byte_size(tensor.dtype, 1) or len(raw)
+    width = byte_size(tensor.dtype, 1) or len(raw)
     if _repeats(raw, width):
         raw = raw[:width]
     return bytes(raw) if len(raw) < _DIGEST_BYTES else sha256(raw).digest()

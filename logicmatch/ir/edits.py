@@ -9,13 +9,10 @@ from typing import TYPE_CHECKING, Any
 from logicmatch.base.errors import LogicmatchError
 from logicmatch.ir.graph import Graph
 from logicmatch.ir.parts import Attribute, Op, Region, Type, Value
-from logicmatch.ir.tensors import Packed, numpy_dtype, packed
+from logicmatch.ir.tensors import Packed, packed
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
-
-# These have no infinity and no NaN, so what rounds past their greatest number becomes that number.
-_SATURATING = {"float4_e2m1fn": 7, "float6_e2m3fn": 7.75, "float6_e3m2fn": 30}
 
 
 class NewOp(Op):
@@ -141,31 +138,6 @@ class Edit:
 def is_new(value: Value) -> bool:
     """Whether the dump has no name for it yet."""
     return value.id < 0
-
-
-def held(numbers: Any, dtype: str, each: bool = True) -> NDArray[Any]:
-    """`numbers` rounded to `dtype`, or a ValueError that names one that it cannot hold.
-
-    A float may lose digits, but not become infinite; nor zero, unless `each` is false and another does not.
-    """
-    import numpy
-
-    exact, target = numpy.asarray(numbers), numpy_dtype(dtype)
-    if target is None or exact.dtype.kind in "OSU":
-        raise ValueError(f"{str(numbers)[:40]!r} is no {dtype}")
-    with numpy.errstate(all="ignore"):
-        rounded = exact.astype(target)
-        if "float" in dtype or "complex" in dtype:
-            lost = (rounded == 0) & (exact != 0) & (each or not (rounded != 0).any())
-            lost |= (numpy.isfinite(exact) != numpy.isfinite(rounded)) | (
-                numpy.isnan(rounded) & (exact == exact)
-            )
-            lost |= numpy.abs(exact) >= _SATURATING[dtype] if dtype in _SATURATING else False
-        else:
-            lost = (rounded.astype(exact.dtype) != exact) | ((rounded < 0) != (exact < 0))
-    if lost.any():
-        raise ValueError(f"{dtype} cannot hold {exact[lost].flat[0]}")
-    return rounded
 
 
 class FreshNames:

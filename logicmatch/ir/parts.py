@@ -9,7 +9,8 @@ from types import MappingProxyType
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
 
 from logicmatch.ir.dims import Dim, Size
-from logicmatch.ir.tensors import Listed, Scalar, Tensor
+from logicmatch.ir.dtypes import Scalar
+from logicmatch.ir.tensors import Listed, Tensor
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
@@ -73,7 +74,7 @@ class Value:
     """
 
     UNSTATED: ClassVar = (UNKNOWN_TYPE, False, False, None, None)
-    filler: Any  # see columnar_body.py
+    filler: Any  # see lazy_body.py
 
     __slots__ = (
         "filler",
@@ -170,7 +171,7 @@ class Op:
         "writes",
     )
     UNSTATED: ClassVar = (NO_ATTRIBUTES, None, None, None, (), ())
-    filler: Any  # see columnar_body.py
+    filler: Any  # see lazy_body.py
     region: Region
 
     def __init__(

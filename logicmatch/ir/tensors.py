@@ -7,22 +7,15 @@ import struct
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any, Literal
 
+from logicmatch.ir.dtypes import STRUCT_CODES, SUB_BYTE_BITS, Scalar, byte_size, numpy_dtype
+
 if TYPE_CHECKING:
     from numpy.typing import NDArray
 
-Scalar = bool | int | float
 Bytes = bytes | memoryview
 
 SMALL_ELEMENTS = 64
 """Up to this many elements, a constant is shown, and stated in facts."""
-
-# `struct` reads these, so that an ordinary query imports no numpy.
-STRUCT_CODES = {
-    **{"float16": "e", "float32": "f", "float64": "d", "bool": "?"},
-    **{"int8": "b", "int16": "h", "int32": "i", "int64": "q"},
-    **{"uint8": "B", "uint16": "H", "uint32": "I", "uint64": "Q"},
-}
-_SUB_BYTE_BITS = {"int2": 2, "uint2": 2, "int4": 4, "uint4": 4, "float4_e2m1fn": 4}
 
 
 class Tensor:
@@ -88,7 +81,7 @@ class Packed(Tensor):
         raw = None if dtype is None or min(self.shape, default=0) < 0 else self.read()
         if raw is None or len(raw) != byte_size(self.dtype, self.size):
             return None
-        if bits := _SUB_BYTE_BITS.get(self.dtype):
+        if bits := SUB_BYTE_BITS.get(self.dtype):
             shifts = numpy.arange(0, 8, bits, dtype=numpy.uint8)
             fields = (numpy.frombuffer(raw, numpy.uint8)[:, None] >> shifts) & (2**bits - 1)
             raw = fields.ravel()[: self.size].tobytes()
@@ -128,32 +121,11 @@ class Listed(Tensor):
         return numbers if numbers is not None and len(numbers) in (1, self.size) else None
 
 
-def numpy_dtype(name: str) -> Any:
-    """None for a dtype that does not hold numbers."""
-    import numpy
-
-    if name in STRUCT_CODES or name in ("complex64", "complex128"):
-        return numpy.dtype(name)
-    import ml_dtypes
-
-    kind = getattr(ml_dtypes, name, None) if name.startswith(("bfloat", "float", "int", "uint")) else None
-    return kind and numpy.dtype(kind)
-
-
-def byte_size(dtype: str, count: int) -> int | None:
-    """What `count` elements take when packed; None if the dtype has no fixed width."""
-    if dtype in STRUCT_CODES:
-        return count * struct.calcsize(STRUCT_CODES[dtype])
-    bits = {"bfloat16": 16, "complex64": 64, "complex128": 128, **_SUB_BYTE_BITS}.get(dtype)
-    bits = 8 if dtype.startswith("float8") else bits
-    return bits and (count * bits + 7) // 8
-
-
 def packed(array: NDArray[Any]) -> bytes:
     """The bytes that `Packed` would read this array from."""
     import numpy
 
-    bits = _SUB_BYTE_BITS.get(array.dtype.name)
+    bits = SUB_BYTE_BITS.get(array.dtype.name)
     if bits is None:
         return array.tobytes()
     fields = numpy.frombuffer(array.tobytes(), numpy.uint8) & (2**bits - 1)

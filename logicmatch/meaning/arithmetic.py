@@ -8,8 +8,8 @@ from collections.abc import Callable
 from functools import cached_property
 
 from logicmatch.facts.terms import restore
+from logicmatch.ir.dtypes import Scalar
 from logicmatch.ir.parts import Attribute
-from logicmatch.ir.tensors import Scalar
 from logicmatch.meaning.numbers import DOUBLING, dequantised
 from logicmatch.meaning.program import Meaning
 from logicmatch.meaning.solving import Term

@@ -6,8 +6,9 @@ import math
 from functools import lru_cache
 
 from logicmatch.ir import dims
+from logicmatch.ir.dtypes import Scalar
 from logicmatch.ir.parts import Attribute
-from logicmatch.ir.tensors import Listed, Packed, Scalar, Tensor
+from logicmatch.ir.tensors import Listed, Packed, Tensor
 
 DOUBLING = 65536
 SYMBOLIC = 20 * DOUBLING

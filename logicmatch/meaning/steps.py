@@ -6,13 +6,12 @@ from collections import defaultdict
 from enum import Enum
 from functools import cached_property
 
+from logicmatch.ir.dtypes import is_lossless_cast
 from logicmatch.ir.parts import Attribute
 from logicmatch.meaning.numbers import DOUBLING
 from logicmatch.meaning.solving import Term
 from logicmatch.meaning.view import View, key_name
 
-# Bits of range, and of precision.
-_FLOATS = {"float64": (11, 52), "float32": (8, 23), "bfloat16": (8, 7), "float16": (5, 10)}
 # Up to here, a size's logarithm tells it from its neighbours.
 _LARGEST_TOLD = 13 * DOUBLING
 _KEEP_NO_DTYPE = frozenset(
@@ -86,7 +85,7 @@ class Steps:
         return logs is not None and None not in logs and logs == self.logs(second)
 
     def is_widening(self, cast: Term) -> bool:
-        return holds(self.dtype(cast), self.dtype(self.passes[cast]))
+        return is_lossless_cast(self.dtype(self.passes[cast]), self.dtype(cast))
 
     def attribute(self, value: Term, key: str) -> Attribute:
         return self.view.arithmetic.attribute(self._attributes.get((value, key), ("none",)))
@@ -140,10 +139,3 @@ class Steps:
         for value, axis, log in self.meaning.rows("value_extent", 3):
             sizes[value][axis] = log
         return sizes
-
-
-def holds(wide: str | None, narrow: str | None) -> bool:
-    """Whether one dtype holds every value of another."""
-    if wide in _FLOATS and narrow in _FLOATS:
-        return all(more >= less for more, less in zip(_FLOATS[wide], _FLOATS[narrow], strict=True))
-    return wide is not None and wide == narrow

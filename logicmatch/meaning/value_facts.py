@@ -8,8 +8,8 @@ from collections.abc import Iterator
 
 from logicmatch.facts.terms import attribute_term, parse_terms
 from logicmatch.ir.dims import Dim
+from logicmatch.ir.dtypes import Scalar
 from logicmatch.ir.parts import Attribute, Value
-from logicmatch.ir.tensors import Scalar
 from logicmatch.meaning.nodes import Nodes
 from logicmatch.meaning.numbers import SizeLogs, dequantised, sign_and_log, splat, whole_log
 from logicmatch.meaning.op_facts import setting_in

@@ -8,8 +8,7 @@ from collections.abc import Callable
 from typing import Any
 
 from logicmatch.base import limits
-from logicmatch.ir.tensors import numpy_dtype
-from logicmatch.patterns.rounding import FLOATS
+from logicmatch.ir.dtypes import NARROW_FLOATS, numpy_dtype
 
 _OPERATORS: dict[str, Callable[[Any, Any], Any]] = {
     **{"+": operator.add, "-": operator.sub, "*": operator.mul, "/": operator.truediv},
@@ -77,11 +76,11 @@ def _cast(array: Any, dtype: Any) -> Any:
     else:
         with numpy.errstate(all="ignore"):
             is_lost = numpy.isfinite(wide) & ~numpy.isfinite(wide.astype(dtype).astype("float64"))
-        if dtype.name in FLOATS:
+        if dtype.name in NARROW_FLOATS:
             # The narrowest floats have no infinity, and stop at their largest number.
-            bits, _, largest = FLOATS[dtype.name]
-            half_step = 2.0 ** (math.frexp(largest)[1] - 2 - bits)
-            is_lost |= numpy.isfinite(wide) & (numpy.abs(wide.astype("float64")) > largest + half_step)
+            is_lost |= numpy.isfinite(wide) & (
+                numpy.abs(wide.astype("float64")) > NARROW_FLOATS[dtype.name].overflow
+            )
         outside = wide[is_lost].tolist()
     if outside:
         raise OverflowError(f"{dtype.name} cannot hold {outside[0]}")

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 
+from logicmatch.ir.dtypes import NARROW_FLOATS
 from logicmatch.patterns.model import (
     Apply,
     Call,
@@ -18,7 +19,6 @@ from logicmatch.patterns.model import (
     Step,
     apply,
 )
-from logicmatch.patterns.rounding import FLOATS
 
 STRING_NAMES = ("string", "object")
 
@@ -30,7 +30,7 @@ CODES = {name: code for code, name in enumerate(_ONNX.split(), 1)} | {"object": 
 
 _OTHERS = """int1 uint1 int128 uint128 complex32 float8_e5m3fnu index tf32 f80 f128 resource variant
     qint8 qint16 qint32 quint8 quint16"""
-KNOWN = frozenset([*CODES, *FLOATS, *_OTHERS.split()])
+KNOWN = frozenset([*CODES, *NARROW_FLOATS, *_OTHERS.split()])
 
 _CODED = {
     "to": "Cast BitCast",

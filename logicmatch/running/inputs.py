@@ -13,9 +13,9 @@ from logicmatch.base import limits
 from logicmatch.base.errors import LogicmatchError
 from logicmatch.base.spelling import did_you_mean
 from logicmatch.ir import dims
+from logicmatch.ir.dtypes import numpy_dtype
 from logicmatch.ir.graph import Graph
 from logicmatch.ir.parts import Value
-from logicmatch.ir.tensors import numpy_dtype
 from logicmatch.running.roles import Role, usage_of
 from logicmatch.running.runtime import Arrays
 from logicmatch.running.sizes import SizeChooser, Sizes, evaluate, symbols_in

@@ -16,7 +16,7 @@ from logicmatch.formats.onnx.messages import messages
 from logicmatch.formats.onnx.tensors import DTYPES
 from logicmatch.formats.onnx.write import protos
 from logicmatch.formats.onnx.write.attributes import literal_attribute
-from logicmatch.ir.tensors import numpy_dtype
+from logicmatch.ir.dtypes import numpy_dtype
 from logicmatch.running.changes import Changes, made_by, reads, within
 from logicmatch.running.differences import Tolerance, difference, is_float, magnitudes, typical
 from logicmatch.running.models import Model, nodes_in

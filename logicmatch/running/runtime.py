@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy
 
 from logicmatch.formats.onnx.tensors import DTYPES
-from logicmatch.ir.tensors import numpy_dtype
+from logicmatch.ir.dtypes import numpy_dtype
 
 Arrays = dict[str, Any]
 

@@ -2,18 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterable
+from collections.abc import Iterable
 from functools import lru_cache
 from math import gcd
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 from logicmatch.ir import dims
 from logicmatch.ir.dims import Monomial, Polynomial, Size
 
 Atom = str | Polynomial
 """A symbol, or a sum that has positive terms and no common factor. Neither is ever negative."""
-
-_Node = TypeVar("_Node", bound=Hashable)
 
 
 class Product(NamedTuple):
@@ -98,22 +96,6 @@ def factorise(terms: Iterable[tuple[Monomial, int]]) -> Product:
     rest = dims.from_terms({tuple(names): factor // common for names, factor in rests})
     assert isinstance(rest, Polynomial)
     return Product(common, (*shared, rest))
-
-
-def group(links: Iterable[Iterable[_Node]]) -> dict[_Node, int]:
-    """A number for each node, the same for nodes that are linked, directly or not."""
-    members: dict[_Node, list[_Node]] = {}
-    for link in links:
-        joined: list[_Node] = []
-        for node in link:
-            other = members.setdefault(node, [node])
-            if other is not joined:
-                if len(other) > len(joined):
-                    joined, other = other, joined
-                joined += other
-                members.update(dict.fromkeys(other, joined))
-    numbers: dict[_Node, int] = {}
-    return {node: numbers.setdefault(linked[0], len(numbers)) for node, linked in members.items()}
 
 
 _TRIAL_DIVISORS = range(2, 1000)

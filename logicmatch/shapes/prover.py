@@ -8,11 +8,12 @@ from math import gcd
 from typing import TYPE_CHECKING, TypeVar
 
 from logicmatch.base.errors import LogicmatchError
+from logicmatch.base.graphs import connected_components
 from logicmatch.ir import dims
 from logicmatch.ir.dims import Size
 from logicmatch.ir.parts import ShapeScope, Tie
 from logicmatch.shapes import opaque
-from logicmatch.shapes.products import ONE, ZERO, Atom, Equation, Product, balance, group
+from logicmatch.shapes.products import ONE, ZERO, Atom, Equation, Product, balance
 from logicmatch.shapes.quotients import has_division
 from logicmatch.shapes.remainders import has_no_root
 from logicmatch.shapes.theory import Theory, is_compound, origin, stated_facts
@@ -170,7 +171,9 @@ class Prover:
 
     @cached_property
     def _groups(self) -> dict[str, int]:
-        return group([*opaque.mentioned(tie.left), *opaque.mentioned(tie.right)] for tie in self._distinct)
+        return connected_components(
+            [*opaque.mentioned(tie.left), *opaque.mentioned(tie.right)] for tie in self._distinct
+        )
 
     @cached_property
     def _distinct(self) -> list[Tie]:

@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 import clingo
 
+from logicmatch.base.graphs import connected_components
 from logicmatch.facts.library import encoding
 from logicmatch.shapes.products import (
     ZERO,
@@ -17,7 +18,6 @@ from logicmatch.shapes.products import (
     Equation,
     Product,
     coprime_basis,
-    group,
     is_surely_prime,
     parts,
     product_of,
@@ -139,7 +139,7 @@ class Run:
     def _facts(self, cases: Sequence[Case], marked: bool) -> Iterator[str]:
         ties, goals, number = self._given.ties, self._goals, self._number
         self._rank_atoms()
-        groups = group([part for atom in tie.atoms for part in parts(atom)] for tie in ties)
+        groups = connected_components([part for atom in tie.atoms for part in parts(atom)] for tie in ties)
         for index, tie in enumerate(ties):
             home = groups[tie.atoms[0]] if tie.atoms else -1
             if self._fits(tie):

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Mapping, Sequence, Set
 from math import prod
 from typing import NamedTuple
 
+from logicmatch.base.graphs import connected_components
 from logicmatch.ir import dims
 from logicmatch.ir.dims import Size
 from logicmatch.ir.parts import Tie
@@ -19,7 +20,6 @@ from logicmatch.shapes.products import (
     Product,
     balance,
     factorise,
-    group,
     parts,
     size_of,
     summands,
@@ -168,7 +168,9 @@ class Theory:
             return Product(min(product.factor, 1), tuple(atoms))
 
         sides = [(index, support(side)) for index, goal in enumerate(goals) for side in goal]
-        classes = group([*(map(support, pair) for pair in self._roots.items()), *([s] for _, s in sides)])
+        classes = connected_components(
+            [*(map(support, pair) for pair in self._roots.items()), *([s] for _, s in sides)]
+        )
         cases: dict[int, tuple[Product, list[int]]] = {}
         for index, supposed in sides:
             cases.setdefault(classes[supposed], (supposed, []))[1].append(index)
@@ -257,7 +259,7 @@ def stated_facts(ties: Sequence[Tie], negative: Mapping[str, Size]) -> list[Fact
 
 def _roots(ties: Sequence[Equation]) -> dict[Product, Product]:
     """For each side, one that ties join it to: a number if possible, and a lone symbol only if need be."""
-    classes = group(ties)
+    classes = connected_components(ties)
     roots: dict[int, Product] = {}
     for product in sorted(classes, key=lambda p: (bool(p.atoms), len(p.atoms) == 1, p.factor == 1)):
         roots.setdefault(classes[product], product)

@@ -6,10 +6,10 @@ from collections.abc import Collection, Iterable, Iterator
 from typing import Any
 
 from logicmatch.compiler.literals import has_a_term
+from logicmatch.ir.dtypes import rounded
 from logicmatch.ir.graph import Graph
 from logicmatch.ir.parts import Op, Region, Value
 from logicmatch.patterns.dtypes import STRING_NAMES
-from logicmatch.patterns.rounding import rounded
 
 Row = tuple[Any, ...]
 

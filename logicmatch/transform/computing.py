@@ -8,7 +8,8 @@ from contextlib import contextmanager
 from typing import Any, NamedTuple
 
 from logicmatch.base import limits
-from logicmatch.ir.edits import NewConstant, NewTensor, held
+from logicmatch.ir.dtypes import checked_array
+from logicmatch.ir.edits import NewConstant, NewTensor
 from logicmatch.ir.parts import Attribute, Placeholder, Value, plain_attribute
 from logicmatch.ir.tensors import SMALL_ELEMENTS
 from logicmatch.patterns.arrays import CALCULATION_FAULTS, calculate, widened
@@ -226,12 +227,12 @@ def _cast(array: Any, name: Any) -> Any:
         return array.astype(dtype)
     array = array if array.dtype.kind in "biu" else widened(array)
     drops_fractions = "int" in dtype.name and array.dtype.kind == "f"
-    return held(numpy.trunc(array) if drops_fractions else array, dtype.name, each=False)
+    return checked_array(numpy.trunc(array) if drops_fractions else array, dtype.name, each=False)
 
 
 def _rounded(array: Any, dtype: str | None) -> Any:
     natural = array.dtype.name if array.dtype.kind in "bi" else "float32"
-    return array if array.dtype.name == dtype else held(array, dtype or natural, each=False)
+    return array if array.dtype.name == dtype else checked_array(array, dtype or natural, each=False)
 
 
 def _plain(numbers: Any) -> Attribute:

@@ -6,9 +6,10 @@ from collections import defaultdict, deque
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
+from logicmatch.base.graphs import strongly_connected_components
 from logicmatch.ir.parts import Op, Region, Value
 from logicmatch.transform.candidates import Candidate, Supernode
-from logicmatch.transform.dependencies import Dependencies, named_ops, strongly_connected_components
+from logicmatch.transform.dependencies import Dependencies, named_ops
 
 Followers = Mapping[Hashable, Sequence[Hashable]]
 

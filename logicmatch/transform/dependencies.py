@@ -2,19 +2,15 @@
 
 from __future__ import annotations
 
-import heapq
 from collections import defaultdict
-from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Hashable, Iterator, Mapping, Sequence
 from functools import cached_property
 from itertools import pairwise
-from typing import TypeVar
 
 from logicmatch.ir.graph import Graph
 from logicmatch.ir.parts import Op, Region, Value
 from logicmatch.transform.candidates import quoted
 from logicmatch.transform.memory import Memory
-
-Node = TypeVar("Node", bound=Hashable)
 
 
 def reads(op: Op) -> Iterator[Value]:
@@ -123,61 +119,3 @@ def _around_writes(region: Region, memory: Memory) -> Iterator[tuple[Op, Op]]:
         for place in memory.written_by(op):
             yield from ((reader, op) for reader in readers.pop(place, ()) if reader is not op)
             last_write[place] = op
-
-
-def stable_order(items: Sequence[Node], edges: Iterable[tuple[Node, Node]]) -> list[Node]:
-    """`items` as they stand, but for those that must wait. Any on a cycle are left out."""
-    index = {item: position for position, item in enumerate(items)}
-    pairs = [(index[first], index[second]) for first, second in edges if first is not second]
-    if all(first < second for first, second in pairs):
-        return list(items)
-    waiting = [0] * len(items)
-    followers: defaultdict[int, list[int]] = defaultdict(list)
-    for first, second in pairs:
-        followers[first].append(second)
-        waiting[second] += 1
-    ready = [position for position, count in enumerate(waiting) if not count]
-    order = []
-    while ready:
-        position = heapq.heappop(ready)
-        order.append(items[position])
-        for follower in followers.get(position, ()):
-            waiting[follower] -= 1
-            if not waiting[follower]:
-                heapq.heappush(ready, follower)
-    return order
-
-
-def strongly_connected_components(
-    starts: Iterable[Node], followers: Mapping[Node, Sequence[Node]]
-) -> Iterator[list[Node]]:
-    """The strongly connected sets of more than one node that `starts` reach: Tarjan's search, without recursion."""
-    number: dict[Node, int] = {}
-    low: dict[Node, int] = {}  # only of the nodes still on the stack
-    stack: list[Node] = []
-
-    def enter(node: Node) -> tuple[Node, Iterator[Node], int]:
-        number[node] = low[node] = len(number)
-        stack.append(node)
-        return node, iter(followers.get(node, ())), len(stack) - 1
-
-    for start in starts:
-        path = [] if start in number else [enter(start)]
-        while path:
-            node, onward, height = path[-1]
-            for follower in onward:
-                if follower not in number:
-                    path.append(enter(follower))
-                    break
-                if follower in low:
-                    low[node] = min(low[node], number[follower])
-            else:
-                path.pop()
-                if low[node] < number[node]:
-                    low[path[-1][0]] = min(low[path[-1][0]], low[node])
-                    continue
-                component, stack[height:] = stack[height:], []
-                for member in component:
-                    del low[member]
-                if len(component) > 1:
-                    yield component

@@ -7,10 +7,10 @@ from typing import Any
 
 from logicmatch.base.errors import LogicmatchError
 from logicmatch.base.spelling import did_you_mean
+from logicmatch.ir.dtypes import numpy_dtype
 from logicmatch.ir.edits import NewConstant, NewOp, NewTensor
 from logicmatch.ir.keywords import OPERAND
 from logicmatch.ir.parts import Attribute, Op, Type, Value, plain_attribute
-from logicmatch.ir.tensors import numpy_dtype
 from logicmatch.patterns.keywords import takes_keywords
 from logicmatch.patterns.model import ANY, OMITTED, Call, Label, Literal, Pattern, Reference, value_labels
 from logicmatch.querying.match import Match

@@ -6,11 +6,12 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
+from logicmatch.base.graphs import topological_order
 from logicmatch.ir.edits import Edit, FreshNames, Item, Lifted, Objection
 from logicmatch.ir.parts import Attribute, Op, Region, Value
 from logicmatch.querying.match import Match
 from logicmatch.transform.candidates import Candidate, Supernode, UnfitError, ops_in_dump, quoted
-from logicmatch.transform.dependencies import Regions, is_self_contained, stable_order
+from logicmatch.transform.dependencies import Regions, is_self_contained
 from logicmatch.transform.scheduling import schedule
 
 
@@ -68,7 +69,9 @@ class Outlining:
         members = sorted(matched, key=lambda op: op.id)
         inside = set(members)
         edges = ((value.producer, op) for op in members for value in op.operands if value and value.producer)
-        ops = stable_order(members, (edge for edge in edges if edge[0] in inside))
+        ops = topological_order(
+            members, (edge for edge in edges if edge[0] in inside and edge[0] is not edge[1]), stable=True
+        )
         results = [value for op in ops for value in _leaving(op, inside)]
         visited, operands = _from_the_results_back(matched, inside)
         tag = "".join(f"{op.kind}_" for op in visited)

@@ -6,14 +6,10 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 
 from logicmatch.base.errors import DumpError
+from logicmatch.base.graphs import strongly_connected_components, topological_order
 from logicmatch.ir.edits import Edit, Item, Lifted, NewOp
 from logicmatch.ir.parts import Op, Value
-from logicmatch.transform.dependencies import (
-    Dependencies,
-    named_ops,
-    stable_order,
-    strongly_connected_components,
-)
+from logicmatch.transform.dependencies import Dependencies, named_ops
 
 
 def schedule(
@@ -40,8 +36,8 @@ def schedule(
         for first, second in dependencies.constraints:
             yield homes.get(first, first), homes.get(second, second)
 
-    pairs = [(a, b) for a, b in edges() if a and b and a in present and b in present]
-    body = stable_order(items, pairs)
+    pairs = [(a, b) for a, b in edges() if a and b and a is not b and a in present and b in present]
+    body = topological_order(items, pairs, stable=True)
     if len(body) < len(items):
         followers = defaultdict(list)
         for first, second in pairs:

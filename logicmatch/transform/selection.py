@@ -9,12 +9,13 @@ from functools import lru_cache
 
 from logicmatch.base import limits
 from logicmatch.base.errors import LogicmatchError
+from logicmatch.base.graphs import strongly_connected_components
 from logicmatch.compiler import asp
 from logicmatch.engines.asp import grounding
 from logicmatch.engines.interface import overlap_facts
 from logicmatch.transform.candidates import Candidate, Skipped, UnfitError, quoted
 from logicmatch.transform.cycles import Component, cycle_reason, cyclic_components_among
-from logicmatch.transform.dependencies import Regions, reads, strongly_connected_components
+from logicmatch.transform.dependencies import Regions, reads
 from logicmatch.transform.memory import Memory
 
 _OpIds = Sequence[Sequence[int]]

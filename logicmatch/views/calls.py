@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from collections import Counter, defaultdict
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple
 
 from logicmatch.base import limits
 from logicmatch.base.errors import DumpError
+from logicmatch.base.graphs import topological_order
 from logicmatch.ir.graph import Graph
 from logicmatch.ir.parts import Op, Region, Value
 
@@ -29,7 +29,7 @@ class Calls:
                     self.entered[op] = PlainCall(body, arguments)
                 elif body:
                     named.add(body)
-        recursive = _on_cycles(self._inner_bodies())
+        recursive = _recursive(self._inner_bodies())
         self.entered = {op: call for op, call in self.entered.items() if call.body not in recursive}
         self.absorbed = {call.body for call in self.entered.values()} - named
         if self.entered:
@@ -59,7 +59,7 @@ class Calls:
 
     def _check_size(self, graph: Graph) -> None:
         inner, sizes, depths = self._inner_bodies(), dict[Region, int](), dict[Region, int]()
-        for body in _leaves_first(inner):
+        for body in _callees_first(inner):
             sizes[body] = sum(1 for _ in body.walk()) + sum(map(sizes.__getitem__, inner[body]))
             depths[body] = 1 + max(map(depths.__getitem__, inner[body]), default=0)
         outermost = (
@@ -79,28 +79,12 @@ def _fits(op: Op, body: Region, arguments: Sequence[Value | None]) -> bool:
     return len(arguments) <= len(body.arguments) and len(op.results) <= len(body.outputs)
 
 
-def _leaves_first(edges: Mapping[Region, Collection[Region]]) -> Iterator[Region]:
-    """Those that lead to no cycle, each after all that it leads to."""
-    waiting = Counter({body: len(targets) for body, targets in edges.items()})
-    sources = _reversed(edges)
-    ready = [body for body in edges if not waiting[body]]
-    while ready:
-        yield (body := ready.pop())
-        for source in sources[body]:
-            waiting[source] -= 1
-            if not waiting[source]:
-                ready.append(source)
+def _callees_first(callees: Mapping[Region, Collection[Region]]) -> list[Region]:
+    """The bodies that lead to no recursion, each after all that it calls."""
+    return topological_order(list(callees), ((callee, body) for body in callees for callee in callees[body]))
 
 
-def _on_cycles(edges: Mapping[Region, Collection[Region]]) -> set[Region]:
-    """With any that lie between two cycles."""
-    sources = _reversed(edges)
-    return edges.keys() - {*_leaves_first(edges), *_leaves_first({body: sources[body] for body in edges})}
-
-
-def _reversed(edges: Mapping[Region, Collection[Region]]) -> defaultdict[Region, list[Region]]:
-    sources: defaultdict[Region, list[Region]] = defaultdict(list)
-    for body, targets in edges.items():
-        for target in targets:
-            sources[target].append(body)
-    return sources
+def _recursive(callees: Mapping[Region, Collection[Region]]) -> set[Region]:
+    """The bodies on a cycle of calls, and any that lie between two cycles."""
+    calls = ((body, callee) for body in callees for callee in callees[body])
+    return callees.keys() - {*_callees_first(callees), *topological_order(list(callees), calls)}

@@ -11,6 +11,7 @@ from logicmatch import find, load
 from logicmatch.facts.of_graph import facts_text
 from logicmatch.ir.columnar_body import OMITTED, ColumnarBody
 from logicmatch.ir.graph import Graph
+from logicmatch.ir.lazy_body import lazy_body
 from logicmatch.ir.parts import Function, Op, Region, Type, Value
 
 
@@ -57,7 +58,7 @@ def as_columns(body, rng):
         )
 
     add(body, -1)
-    return columnar.body(lambda row, op: None, describe)
+    return lazy_body(columnar, lambda row, op: None, describe)
 
 
 def links(graph):

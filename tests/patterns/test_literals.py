@@ -12,11 +12,12 @@ import pytest
 from onnx import helper, numpy_helper
 
 from logicmatch import find, load
+from logicmatch.ir.dtypes import NARROW_FLOATS, rounded
 from logicmatch.ir.graph import Graph
 from logicmatch.ir.parts import Function, Op, Region, Type, Value
 from logicmatch.ir.tensors import Packed
 from logicmatch.patterns.dtypes import CODES
-from logicmatch.patterns.rounding import FLOATS, PRINTED_DIGITS, rounded
+from logicmatch.patterns.rounding import PRINTED_DIGITS
 
 BFLOAT = """func.func @main(%x: tensor<bf16>) -> tensor<bf16> {
   %c = stablehlo.constant dense<4.467770e-02> : tensor<bf16>
@@ -41,7 +42,7 @@ def saved(tmp_path, text):
     return load(tmp_path / "dump")
 
 
-@pytest.mark.parametrize("dtype", FLOATS)
+@pytest.mark.parametrize("dtype", NARROW_FLOATS)
 def test_rounding_agrees_with_ml_dtypes(dtype):
     chance, kind = random.Random(dtype), getattr(ml_dtypes, dtype, None) or getattr(numpy, dtype)
     largest = float(ml_dtypes.finfo(kind).max)

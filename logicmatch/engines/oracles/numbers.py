@@ -8,9 +8,10 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any
 
-from logicmatch.ir.tensors import SMALL_ELEMENTS, Scalar, numpy_dtype
+from logicmatch.ir.dtypes import NARROW_FLOATS, Scalar, numpy_dtype, rounded
+from logicmatch.ir.tensors import SMALL_ELEMENTS
 from logicmatch.patterns.arrays import check_size
-from logicmatch.patterns.rounding import FLOATS, printed, rounded
+from logicmatch.patterns.rounding import printed
 
 RELATIONS: dict[str, Callable[[Any, Any], Any]] = {
     **{"==": operator.eq, "!=": operator.ne, "<": operator.lt},
@@ -137,14 +138,14 @@ def _native(elements: Elements) -> Any:
 def _rounded(array: Any, dtype: str) -> Any:
     import numpy
 
-    if dtype not in FLOATS or array.dtype.kind == "c":
+    if dtype not in NARROW_FLOATS or array.dtype.kind == "c":
         return array
     with numpy.errstate(all="ignore"):
         wide = array.astype("float64")
         nearest = wide.astype(numpy_dtype(dtype)).astype("float64")
         # The narrowest floats have no infinity, and stop at their largest number.
         is_near = (nearest != 0) & (
-            numpy.abs(nearest - wide) <= numpy.abs(nearest) / 2 ** (FLOATS[dtype][0] + 1)
+            numpy.abs(nearest - wide) <= numpy.abs(nearest) / 2 ** (NARROW_FLOATS[dtype].fraction_bits + 1)
         )
-        is_small = (nearest != 0) & (numpy.abs(wide) < 2.0 ** FLOATS[dtype][1])
+        is_small = (nearest != 0) & (numpy.abs(wide) < 2.0 ** NARROW_FLOATS[dtype].least_normal_exponent)
     return numpy.where((is_near & numpy.isfinite(nearest)) | is_small, nearest, wide)

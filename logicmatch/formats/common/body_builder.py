@@ -14,6 +14,7 @@ from itertools import accumulate
 from operator import attrgetter
 
 from logicmatch.ir.columnar_body import OMITTED, ColumnarBody
+from logicmatch.ir.lazy_body import lazy_body
 from logicmatch.ir.parts import Op, Region, Type, Value
 
 
@@ -127,7 +128,7 @@ class BodyBuilder:
         columnar.keys = lambda: keys
         describe_op = partial(_describe_op, self._all_ops, self._all_lines)
         describe_value = partial(_describe_value, self.models)
-        return lambda shift: columnar.body(partial(describe_op, shift), describe_value)
+        return lambda shift: lazy_body(columnar, partial(describe_op, shift), describe_value)
 
     def _copy_rows(self, start: int, end: int) -> None:
         if start < end:

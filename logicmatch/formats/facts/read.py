@@ -16,6 +16,7 @@ from logicmatch.formats.facts.tables import ADVICE, Table, tables_of, version_of
 from logicmatch.ir import dims, keywords
 from logicmatch.ir.dialect import Callee, Dialect, Location
 from logicmatch.ir.digests import Digested
+from logicmatch.ir.dtypes import Scalar
 from logicmatch.ir.graph import Graph
 from logicmatch.ir.parts import (
     Definition,
@@ -30,7 +31,7 @@ from logicmatch.ir.parts import (
     Value,
 )
 from logicmatch.ir.stated import StatedMeaning
-from logicmatch.ir.tensors import Listed, Scalar
+from logicmatch.ir.tensors import Listed
 
 # The facts of these may be applied in any order. The others have ids and indexes that lead, and are sorted.
 _UNORDERED = ("name", "is_arg", "is_const", "dtype", "rank", "dim", "arity", "operand", "result", "attribute")

@@ -7,7 +7,8 @@ from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from logicmatch.base import limits
-from logicmatch.ir.tensors import Listed, Packed, Scalar, Tensor, byte_size
+from logicmatch.ir.dtypes import Scalar, byte_size
+from logicmatch.ir.tensors import Listed, Packed, Tensor
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray

@@ -11,8 +11,9 @@ from typing import Any
 from logicmatch.formats.common.source import Source
 from logicmatch.formats.common.wire import with_weights
 from logicmatch.ir import dims
+from logicmatch.ir.dtypes import STRUCT_CODES, byte_size
 from logicmatch.ir.parts import UNKNOWN_TYPE, Attribute, Type
-from logicmatch.ir.tensors import STRUCT_CODES, Packed, Tensor, byte_size
+from logicmatch.ir.tensors import Packed, Tensor
 
 # In the order of TensorProto.DataType, from 1.
 _NAMES = """float32 uint8 int8 uint16 int16 int32 int64 object bool float16 float64 uint32 uint64 complex64

@@ -12,9 +12,10 @@ from logicmatch.formats.common.details import detailed, details_in, details_of, 
 from logicmatch.formats.common.log import Log
 from logicmatch.formats.common.source import Source
 from logicmatch.ir.dialect import Access, Dialect, Location
+from logicmatch.ir.dtypes import Scalar
 from logicmatch.ir.graph import Graph
 from logicmatch.ir.parts import UNKNOWN_TYPE, Op, Region, Type, Value
-from logicmatch.ir.tensors import Listed, Scalar
+from logicmatch.ir.tensors import Listed
 
 TERMINATOR = "cf.yield"
 WHILE = "pd_op.while"

@@ -6,8 +6,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from logicmatch.base import limits
+from logicmatch.base.errors import ParseError
 from logicmatch.formats.common.details import detailed, details_of
-from logicmatch.formats.tvm.read.lines import Fault
 from logicmatch.ir.parts import UNKNOWN_TYPE, Attribute, Region, Type, Value
 
 
@@ -37,7 +37,7 @@ def implied_type(op_name: str, attributes: Mapping[str, Attribute]) -> Stated:
     if count is None:
         return UNKNOWN_TYPE
     if not 0 < count <= limits.RESULTS_PER_OP:
-        raise Fault(f"an op may have from 1 to {limits.RESULTS_PER_OP} results")
+        raise ParseError(f"an op may have from 1 to {limits.RESULTS_PER_OP} results")
     return TupleType((UNKNOWN_TYPE,) * count)
 
 
@@ -67,13 +67,13 @@ class Tuples:
     def item(self, whole: Meaning, index: int) -> Meaning:
         if isinstance(whole, list):
             if index >= len(whole):
-                raise Fault(f"a tuple of {len(whole)} has no item {index}")
+                raise ParseError(f"a tuple of {len(whole)} has no item {index}")
             return whole[index]
         if whole.type != UNKNOWN_TYPE or whole.is_const:
-            raise Fault(f"`{whole.name}` is not a tuple")
+            raise ParseError(f"`{whole.name}` is not a tuple")
         # With no type stated, taking an item is the first sign that a value is a tuple.
         if index >= limits.RESULTS_PER_OP:
-            raise Fault(f"an op may have {limits.RESULTS_PER_OP} results at most")
+            raise ParseError(f"an op may have {limits.RESULTS_PER_OP} results at most")
         items = self.opened.setdefault(whole, [])
         for missing in range(len(items), index + 1):
             items.append(self._make_item(whole.name, missing, UNKNOWN_TYPE, whole.is_arg))
@@ -159,4 +159,4 @@ class Tuples:
     def _spend(self, count: int) -> None:
         self._spare_items -= count
         if self._spare_items < 0:
-            raise Fault("the tuples stand for far more values than the dump has text")
+            raise ParseError("the tuples stand for far more values than the dump has text")

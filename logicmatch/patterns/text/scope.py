@@ -24,7 +24,7 @@ from logicmatch.patterns.text.expressions import expression
 from logicmatch.patterns.text.syntax import Text, called_name, is_literal
 
 
-class Names(ABC):
+class Scope(ABC):
     """`defined` names the sub-patterns.
 
     `names` holds what one's parameters stand for while it is read; its other names get `prefix` before them.

@@ -33,7 +33,7 @@ from logicmatch.patterns.model import (
 from logicmatch.patterns.portable import named_parts
 from logicmatch.patterns.text.branches import Branches, alternatives, shared_operand
 from logicmatch.patterns.text.expressions import expression
-from logicmatch.patterns.text.scope import Names
+from logicmatch.patterns.text.scope import Scope
 from logicmatch.patterns.text.syntax import Text, called_name, dotted_name, is_literal
 
 _Reader = TypeVar("_Reader", bound="StepReader")
@@ -42,7 +42,7 @@ Expander = Callable[["StepReader", ast.Call], Results | None]
 """Reads a call of a sub-pattern into the given reader, and gives its results."""
 
 
-class StepReader(Names):
+class StepReader(Scope):
     """Collects steps, and the conditions that operands written as constants stand for."""
 
     def __init__(

@@ -10,10 +10,11 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
+from logicmatch.ir.dtypes import is_lossless_cast
 from logicmatch.ir.parts import Attribute, Value
 from logicmatch.meaning.numbers import DOUBLING
 from logicmatch.meaning.solving import Term
-from logicmatch.meaning.steps import Effect, holds
+from logicmatch.meaning.steps import Effect
 from logicmatch.transform.candidates import UnfitError, UnstatedError
 from logicmatch.transform.portable.values import Values
 
@@ -89,7 +90,9 @@ class Layout:
             is_own = effect in (None, Effect.NOTHING, Effect.LAYOUT) or (
                 effect is Effect.GUARD and self._idiom == "attention"
             )
-            if not is_own and not (effect is Effect.CAST and holds(values.dtype(member), self._dtype)):
+            if not is_own and not (
+                effect is Effect.CAST and is_lossless_cast(self._dtype, values.dtype(member))
+            ):
                 raise values.lost(member)
             if operation == "transpose" and self._idiom == "rope" and effect is Effect.LAYOUT:
                 raise values.lost(member)

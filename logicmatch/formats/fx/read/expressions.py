@@ -6,15 +6,8 @@ import ast
 import math
 
 from logicmatch.base import limits
-from logicmatch.formats.fx.read.nodes import (
-    Argument,
-    Ref,
-    Unreadable,
-    dictionary,
-    refs,
-    torch_constant,
-    with_fields,
-)
+from logicmatch.base.errors import ParseError
+from logicmatch.formats.fx.read.nodes import Argument, Ref, dictionary, refs, torch_constant, with_fields
 
 WORDS: dict[str, Argument] = {
     "None": None,
@@ -46,13 +39,13 @@ def dotted_name(expression: ast.expr) -> str:
 
 def to_argument(expression: ast.expr, depth: int = 0) -> Argument:
     if depth > limits.NESTING:
-        raise Unreadable(f"brackets nest more than {limits.NESTING} deep")
+        raise ParseError(f"brackets nest more than {limits.NESTING} deep")
     depth += 1
     match expression:
         case ast.Name(id=name):
             return WORDS[name] if name in WORDS else Ref(name)
         case ast.Constant(value=int(number)) if number.bit_length() > 128:
-            raise Unreadable("this number is too large")
+            raise ParseError("this number is too large")
         case ast.Constant(value=value):
             return value if value is None or isinstance(value, int | float | str) else repr(value)
         case ast.List(elts=items) | ast.Tuple(elts=items):
@@ -73,7 +66,7 @@ def to_argument(expression: ast.expr, depth: int = 0) -> Argument:
             return _constructed(path, [*[None] * len(arguments), *(k.arg for k in keywords)], parts)
         case ast.Attribute() if path := dotted_name(expression):
             return torch_constant(path)
-    raise Unreadable("expected a name or a literal as an argument")
+    raise ParseError("expected a name or a literal as an argument")
 
 
 def _constructed(path: str, keys: list[str | None], items: tuple[Argument, ...]) -> Argument:

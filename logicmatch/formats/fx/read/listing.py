@@ -6,6 +6,7 @@ import re
 from functools import lru_cache
 
 from logicmatch.base import limits
+from logicmatch.base.errors import ParseError
 from logicmatch.formats.fx.read.nodes import (
     GET_ATTR,
     OUTPUT,
@@ -13,7 +14,6 @@ from logicmatch.formats.fx.read.nodes import (
     Argument,
     Node,
     Ref,
-    Unreadable,
     dictionary,
     op_kind,
     refs,
@@ -42,7 +42,7 @@ def parse_node(text: str, line: int) -> tuple[Node, int]:
         return Node("", OUTPUT, [returned], line=line), -len({ref.name for ref in refs(returned)})
     found = _NODE.fullmatch(text)
     if found is None:
-        raise Unreadable("expected `%name : [num_users=N] = kind[target=...]` or `return`")
+        raise ParseError("expected `%name : [num_users=N] = kind[target=...]` or `return`")
     name, annotation, users, opcode, target, rest = found.groups()
     node = _node(name, opcode, target, rest, line)
     if annotation:
@@ -60,7 +60,7 @@ def _node(name: str, opcode: str, target: str, rest: str, line: int) -> Node:
         return Node(name, GET_ATTR, line=line)
     listed, separator, named = rest[9:-2].rpartition("), kwargs = {")
     if not (separator and rest.startswith("(args = (") and rest.endswith("})")):
-        raise Unreadable("expected `(args = (...), kwargs = {...})`")
+        raise ParseError("expected `(args = (...), kwargs = {...})`")
     arguments = [_operand(item) for item in _items(listed)]
     keywords: dict[str, Argument] = {}
     for item in _items(named):
@@ -70,13 +70,13 @@ def _node(name: str, opcode: str, target: str, rest: str, line: int) -> Node:
         elif keywords and isinstance(keywords[last := next(reversed(keywords))], str):
             keywords[last] = f"{keywords[last]}, {item}"
         else:
-            raise Unreadable(f"expected `name: value`, not `{item[:40]}`")
+            raise ParseError(f"expected `name: value`, not `{item[:40]}`")
     if opcode == "call_module":
         return Node(name, opcode, arguments, {"target": target, **keywords}, line=line)
     if opcode == "call_method":
         return Node(name, f"Tensor.{target}", arguments, keywords, line=line)
     if opcode != "call_function":
-        raise Unreadable(f"`{opcode}` is no kind of FX node")
+        raise ParseError(f"`{opcode}` is no kind of FX node")
     if "einsum" in target or "_assert" in target:
         arguments = _join_strings(arguments)
     return Node(name, op_kind(target), arguments, keywords, line=line)
@@ -107,12 +107,12 @@ def _items(text: str) -> list[str]:
         if found[0] != ", ":
             depth += 1 if found[0] in "([{" else -1
             if depth >= limits.NESTING:
-                raise Unreadable(f"brackets nest more than {limits.NESTING} deep")
+                raise ParseError(f"brackets nest more than {limits.NESTING} deep")
         elif not depth:
             items.append(text[start : found.start()])
             start = found.end()
     if depth:
-        raise Unreadable("a bracket is unmatched")
+        raise ParseError("a bracket is unmatched")
     return [*items, text[start:]]
 
 
@@ -149,5 +149,5 @@ def _argument(text: str, names_are_bare: bool) -> Argument:
     if re.search(r"(?:^|[ (\[])%[A-Za-z_]", text) or (
         names_are_bare and not re.fullmatch(r"[\w.]+|'.*'", text)
     ):
-        raise Unreadable(f"expected a value or a literal, not `{text[:40]}`")
+        raise ParseError(f"expected a value or a literal, not `{text[:40]}`")
     return torch_constant(text)

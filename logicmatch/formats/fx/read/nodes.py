@@ -7,8 +7,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from logicmatch.formats.fx import schemas
+from logicmatch.ir.dtypes import Scalar
 from logicmatch.ir.parts import UNKNOWN_TYPE, Type
-from logicmatch.ir.tensors import Scalar
 
 # Kinds of node that are no ops. An alias and the output hold what they stand for as arguments.
 PLACEHOLDER, GET_ATTR, ALIAS, OUTPUT = "<placeholder>", "<get_attr>", "<alias>", "<output>"
@@ -19,10 +19,6 @@ _EDGE_OP = re.compile(r"executorch[._]exir[._]dialects[._](?:edge|backend)[._]_o
 _NAME_WITHOUT_DOTS = re.compile(
     r"(quantized_decomposed|dim_order_ops|executorch_prim|et_vk|cortex_m|[^_]+)_(.+?)_((?:Tensor|Scalar)\w*|[^_]+)"
 )
-
-
-class Unreadable(ValueError):
-    """A line that FX would not write. The reader adds the place."""
 
 
 @dataclass(slots=True)

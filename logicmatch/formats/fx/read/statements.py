@@ -6,6 +6,7 @@ import ast
 import re
 from functools import lru_cache
 
+from logicmatch.base.errors import ParseError
 from logicmatch.formats.common.source import Source
 from logicmatch.formats.fx.read.building import Builder
 from logicmatch.formats.fx.read.expressions import WORDS, dotted_name, to_argument
@@ -18,7 +19,6 @@ from logicmatch.formats.fx.read.nodes import (
     Argument,
     Node,
     Ref,
-    Unreadable,
     op_kind,
 )
 from logicmatch.formats.fx.read.quick import take_parameters
@@ -60,7 +60,7 @@ class Body:
         self._declared: dict[str, Type] = {}
         (definition,) = _parse(take_parameters(self.builder, signature) + "\n pass")[:1]
         if not isinstance(definition, ast.FunctionDef):
-            raise Unreadable("expected `def forward(self, ...):`")
+            raise ParseError("expected `def forward(self, ...):`")
         given = definition.args
         defaults = dict(zip(reversed(given.args), reversed(given.defaults), strict=False))
         for item in filter(None, (*given.args[1:], given.vararg, *given.kwonlyargs, given.kwarg)):
@@ -145,7 +145,7 @@ class Body:
                 return Node(
                     name, f"operator.{_OPERATORS[type(operator)]}", [to_argument(left), to_argument(right)]
                 )
-        raise Unreadable("expected a call, an operator or an attribute")
+        raise ParseError("expected a call, an operator or an attribute")
 
     def _call(self, name: str, path: str, arguments: list[Argument], keywords: dict[str, Argument]) -> Node:
         if path.startswith("torch.ops."):
@@ -154,7 +154,7 @@ class Body:
         if owner == "self":
             return Node(name, "call_module", arguments, {"target": method, **keywords})
         if not path:
-            raise Unreadable("expected the name of a function")
+            raise ParseError("expected the name of a function")
         # The only dotted globals in generated code are modules of PyTorch and of Python itself.
         is_module = owner in ("torch", "operator", "_operator", "math") or "." in method
         if method and (self.builder.defines(owner) or not is_module):
@@ -198,14 +198,14 @@ def _parse_argument(text: str) -> Argument:
     match _parse(text):
         case [ast.Expr(value=value)]:
             return to_argument(value)
-    raise Unreadable(f"expected an argument, not `{text[:40]}`")
+    raise ParseError(f"expected an argument, not `{text[:40]}`")
 
 
 def _parse(text: str) -> list[ast.stmt]:
     try:
         return ast.parse(text).body
     except (SyntaxError, ValueError, RecursionError, MemoryError):
-        raise Unreadable("this is not a line of an FX graph") from None
+        raise ParseError("this is not a line of an FX graph") from None
 
 
 def _binding(statement: ast.stmt) -> tuple[str, Type, ast.expr]:
@@ -216,7 +216,7 @@ def _binding(statement: ast.stmt) -> tuple[str, Type, ast.expr]:
             return name, UNKNOWN_TYPE, value
         case ast.AnnAssign(target=ast.Name(id=name), annotation=annotation, value=ast.expr() as value):
             return name, _type(annotation), value
-    raise Unreadable("expected `name = ...` or `return ...`")
+    raise ParseError("expected `name = ...` or `return ...`")
 
 
 def _type(annotation: ast.expr | None) -> Type:

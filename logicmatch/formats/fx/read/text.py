@@ -7,7 +7,7 @@ import warnings
 from collections import Counter
 from collections.abc import Iterator
 
-from logicmatch.base.errors import DumpError, NotADumpError
+from logicmatch.base.errors import DumpError, NotADumpError, ParseError
 from logicmatch.formats.common.log import Log
 from logicmatch.formats.common.source import Source
 from logicmatch.formats.fx.meaning import OUTERMOST, dialect
@@ -17,7 +17,7 @@ from logicmatch.formats.fx.read.building import Builder
 from logicmatch.formats.fx.read.lines import CodeLines
 from logicmatch.formats.fx.read.listing import parse_node
 from logicmatch.formats.fx.read.locations import PrintedLocations
-from logicmatch.formats.fx.read.nodes import GET_ATTR, OUTPUT, Node, Ref, Unreadable
+from logicmatch.formats.fx.read.nodes import GET_ATTR, OUTPUT, Node, Ref
 from logicmatch.formats.fx.read.quick import QuickLines
 from logicmatch.formats.fx.read.sizes import known_ranges
 from logicmatch.formats.fx.read.statements import RELEASE, Body
@@ -67,7 +67,7 @@ class _Reader:
             start, indent, count = lines.next_line, lines.indent(), len(log.titles)
             try:
                 self._read_next()
-            except (Unreadable, DumpError) as fault:
+            except (ParseError, DumpError) as fault:
                 if len(log.titles) == count:
                     log.begin(start)
                 log.fail(fault if isinstance(fault, DumpError) else self._located(fault))
@@ -75,7 +75,7 @@ class _Reader:
                 self._skip_module(indent)
         return log
 
-    def _located(self, fault: Unreadable) -> DumpError:
+    def _located(self, fault: ParseError) -> DumpError:
         if self._lines.may_be_cut():
             return self._source.cut_short("a line of the graph")
         return self._source.error(str(fault), self._lines.line)
@@ -191,17 +191,17 @@ class _Reader:
         self._read_classes()
         heading, colon, text = lines.take("an exported program").partition(":")
         if heading != "Graph signature" or not colon:
-            raise Unreadable("expected `Graph signature:`")
+            raise ParseError("expected `Graph signature:`")
         listed = [text.strip()] if text.strip() else []
         while not (text := lines.take("the graph signature")).startswith("Range constraints:"):
             if text.endswith("ExportedProgram:") or _FORWARD.match(text):
-                raise Unreadable("the exported program above has no `Range constraints:`")
+                raise ParseError("the exported program above has no `Range constraints:`")
             listed.append(text)
         specs, ranges = signatures.printed_specs(listed), signatures.printed_ranges(text)
         if not text.endswith("}") or ranges is None:
-            raise Unreadable("expected `Range constraints: {...}`")
+            raise ParseError("expected `Range constraints: {...}`")
         if specs is None:
-            raise Unreadable("the graph signature above has a line that is no `name: ROLE`")
+            raise ParseError("the graph signature above has a line that is no `name: ROLE`")
         self._scope.known.update(known_ranges(ranges))
         signatures.leave_weights_unread(self._builders[OUTERMOST].arguments(), specs)
         self.signatures.texts[self._log.module] = {"signature": signatures.roles_text(specs)}
@@ -235,7 +235,7 @@ class _Reader:
         parts = [_without_comment(lines.take(within))]
         first = lines.line
         if not _FORWARD.match(parts[0]):
-            raise Unreadable("expected `def forward(self, ...):`")
+            raise ParseError("expected `def forward(self, ...):`")
         while not parts[-1].endswith(":"):
             parts.append(_without_comment(lines.take(within)))
         lines.line = first

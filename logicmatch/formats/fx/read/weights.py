@@ -10,7 +10,8 @@ from typing import TYPE_CHECKING, Any
 
 from logicmatch.base import limits
 from logicmatch.ir.digests import Digested, digest
-from logicmatch.ir.tensors import Packed, Tensor, byte_size
+from logicmatch.ir.dtypes import byte_size
+from logicmatch.ir.tensors import Packed, Tensor
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray

@@ -8,12 +8,11 @@ from collections.abc import Sequence
 from typing import Any
 
 from logicmatch.formats.common.integers import whole
-from logicmatch.formats.common.literals import held_as
 from logicmatch.formats.graphdef.attributes import DTYPES
 from logicmatch.formats.graphdef.tensors import STORAGE
+from logicmatch.ir.dtypes import byte_size, checked_scalar
 from logicmatch.ir.edits import NewTensor
 from logicmatch.ir.parts import Attribute, Type
-from logicmatch.ir.tensors import byte_size
 
 _FIELDS = {"string": "s", "int": "i", "float": "f", "bool": "b", "type": "type"}
 _SORTS = {bool: "bool", int: "int", float: "float", str: "string"}
@@ -135,7 +134,7 @@ def _element(element: Attribute, dtype: str) -> object:
         return _scalar(element, dtype)
     if not isinstance(element, int | float):
         raise ValueError(f"it is no {dtype}")
-    number = held_as(dtype, element)
+    number = checked_scalar(dtype, element)
     if dtype == "float16":
         return int.from_bytes(struct.pack("<e", number), "little")
     if dtype == "bfloat16":

@@ -5,8 +5,9 @@ from __future__ import annotations
 import re
 from functools import lru_cache
 
+from logicmatch.base.errors import ParseError
 from logicmatch.formats.hlo.meaning import COMPUTATION_KEYS
-from logicmatch.formats.hlo.read.cursor import NAME, OPERAND, STRING, Cursor, Malformed
+from logicmatch.formats.hlo.read.cursor import NAME, OPERAND, STRING, Cursor
 from logicmatch.ir.parts import Attribute
 
 PREDECESSORS = "control-predecessors"
@@ -101,7 +102,7 @@ def _value(text: str) -> Attribute:
         return text == "true"
     try:
         return _items(text) if text.startswith("{") else unquote(text)
-    except Malformed:
+    except ParseError:
         return text
 
 

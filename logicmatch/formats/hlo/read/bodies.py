@@ -11,13 +11,14 @@ from operator import attrgetter
 from typing import NamedTuple, cast
 
 from logicmatch.base import limits
+from logicmatch.base.errors import ParseError
 from logicmatch.formats.common.details import detailed
 from logicmatch.formats.hlo.read.attributes import PREDECESSORS
-from logicmatch.formats.hlo.read.cursor import Malformed
 from logicmatch.formats.hlo.read.literals import literal_parts, tensor_of
 from logicmatch.formats.hlo.read.printed import OF_PLACES, PARAMETER, Lines, Template, without_shapes
 from logicmatch.formats.hlo.read.shapes import Array, Shape
 from logicmatch.ir.columnar_body import ColumnarBody, Keys
+from logicmatch.ir.lazy_body import lazy_body
 from logicmatch.ir.parts import UNKNOWN_TYPE, Attribute, Op, Value
 
 WITHOUT_OPERANDS = ("parameter", "constant")
@@ -33,10 +34,6 @@ class Tuple(NamedTuple):
 
 Meaning = int | Tuple
 """A number is a value's, in the sheet."""
-
-
-class Invalid(Exception):
-    """A fault in the instruction that is being added."""
 
 
 class Body:
@@ -61,7 +58,7 @@ class Body:
         self._awaiting_name: set[int] = set()
         self._own_names: dict[int, str] = {}
         self._tuple_rows: dict[str, int] = {}
-        self.region = self.columnar.body(self._describe_op, self._describe_value)
+        self.region = lazy_body(self.columnar, self._describe_op, self._describe_value)
 
     @property
     def name_count(self) -> int:
@@ -71,7 +68,7 @@ class Body:
         """For a parameter or a constant, the one operand is what stands in its brackets."""
         key, opcode, shape = name.removeprefix("%"), template.opcode, template.shape
         if key in self._values or key in self._tuples:
-            raise Invalid(f"`{name}` is defined twice")
+            raise ParseError(f"`{name}` is defined twice")
         meaning: Meaning
         if opcode == "parameter":
             meaning = self._parameter(name, shape, operands[0].strip())
@@ -157,7 +154,7 @@ class Body:
         try:
             parameters = list(map(self._parameters.__getitem__, range(len(self._parameters))))
         except KeyError as missing:
-            raise Invalid(f"the computation has no parameter {missing}") from None
+            raise ParseError(f"the computation has no parameter {missing}") from None
         self._block.arguments = (
             list(self._leaves(parameters)) if self._tuples else cast(list[int], parameters)
         )
@@ -210,7 +207,7 @@ class Body:
         whole, _, index = name.rpartition("#")
         if whole and index.isdecimal() and len(index) <= _DIGITS and whole.count("#") < limits.NESTING:
             return self._item(name, [whole], int(index))
-        raise Invalid(f"`{name}` is used but not defined above")
+        raise ParseError(f"`{name}` is used but not defined above")
 
     def _op(self, name: str, template: Template, operands: Sequence[str], line: int) -> Meaning:
         row, attributes = len(self._lines), template.attributes
@@ -232,14 +229,14 @@ class Body:
 
     def _parameter(self, name: str, shape: Shape, number: str) -> Meaning:
         if not number.isdecimal() or len(number) > _DIGITS or int(number) in self._parameters:
-            raise Invalid("a parameter needs a number of its own")
+            raise ParseError("a parameter needs a number of its own")
         meaning = self._parameters[int(number)] = self._make(name, shape)
         return meaning
 
     def _constant(self, name: str, shape: Shape, literal: str) -> Meaning:
         try:
             parts = iter(literal_parts(literal, shape))
-        except Malformed:
+        except ParseError:
             parts = iter(())  # a large tuple is printed as `{...}`
         meaning = self._make(name, shape)
         self._literals |= {number: next(parts, "...") for number in self._leaves([meaning])}
@@ -248,9 +245,9 @@ class Body:
     def _item(self, name: str, operands: Sequence[str], index: Attribute) -> Meaning:
         whole = self._get(operands[0]) if len(operands) == 1 else None
         if not isinstance(whole, Tuple):
-            raise Invalid(f"`{name}` takes an item, so it needs one operand, whose shape is a tuple")
+            raise ParseError(f"`{name}` takes an item, so it needs one operand, whose shape is a tuple")
         if not isinstance(index, int) or not 0 <= index < len(whole.items):
-            raise Invalid(f"`{operands[0]}` has {len(whole.items)} items, and none of index {index}")
+            raise ParseError(f"`{operands[0]}` has {len(whole.items)} items, and none of index {index}")
         item = whole.items[index]
         if isinstance(item, int) and item in self._awaiting_name:
             self._awaiting_name.remove(item)
@@ -274,12 +271,12 @@ class Body:
                 continue
             self.spare_items -= len(meaning.items) + 1
             if self.spare_items < 0 or len(meaning.items) > limits.RESULTS_PER_OP:
-                raise Invalid(f"a tuple may hold {limits.RESULTS_PER_OP:,} items at most")
+                raise ParseError(f"a tuple may hold {limits.RESULTS_PER_OP:,} items at most")
             yield from self._leaves(meaning.items)
 
 
 def _tuple(items: Sequence[Meaning]) -> Tuple:
     depth = 1 + max((item.depth for item in items if isinstance(item, Tuple)), default=0)
     if depth > limits.NESTING:
-        raise Invalid(f"tuples nest more than {limits.NESTING} deep")
+        raise ParseError(f"tuples nest more than {limits.NESTING} deep")
     return Tuple(items, depth)

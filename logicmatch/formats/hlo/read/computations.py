@@ -8,11 +8,12 @@ from itertools import compress, groupby
 from operator import attrgetter
 
 from logicmatch.base import limits
+from logicmatch.base.errors import ParseError
 from logicmatch.formats.common.source import LineCounter
 from logicmatch.formats.hlo.meaning import COMPUTATION_KEYS, computations_named
 from logicmatch.formats.hlo.read import attributes
-from logicmatch.formats.hlo.read.bodies import UNSTATED, WITHOUT_OPERANDS, Body, Invalid
-from logicmatch.formats.hlo.read.cursor import GAP, NAME, OPERAND, Cursor, Malformed
+from logicmatch.formats.hlo.read.bodies import UNSTATED, WITHOUT_OPERANDS, Body
+from logicmatch.formats.hlo.read.cursor import GAP, NAME, OPERAND, Cursor
 from logicmatch.formats.hlo.read.printed import Lines, Printed, Template, operand_names
 from logicmatch.formats.hlo.read.shapes import SHAPE_START, Shape, layout_attributes, parse_shape
 from logicmatch.ir.parts import Attribute, Function
@@ -65,8 +66,9 @@ class Computations:
                 root = last if is_root else root
                 cursor.expect_mark("=")
                 self._instruction(cursor, body, last, self._lines.at(start), depth)
-            except Invalid as fault:
-                raise Malformed(str(fault), start) from None
+            except ParseError as fault:
+                fault.offset = start if fault.offset is None else fault.offset
+                raise
 
     def _read_printed(self, cursor: Cursor, body: Body, root: str, last: str) -> tuple[str, str]:
         """Takes the lines that follow, for as long as they are as XLA prints them. Gives the root and the last."""
@@ -87,8 +89,9 @@ class Computations:
             operands = [listed] if template.opcode in WITHOUT_OPERANDS else operand_names(listed)
             try:
                 body.add(lines.spelled[index], template, operands, first + index)
-            except Invalid as fault:
-                raise Malformed(str(fault), start) from None
+            except ParseError as fault:
+                fault.offset = start if fault.offset is None else fault.offset
+                raise
             if not template.role:
                 self._note_calls(template.attributes, start)
 
@@ -99,7 +102,7 @@ class Computations:
         try:
             shape = parse_shape(shapes)
             template = self._attributes(rest, opcode, shape, None, 1)
-        except Malformed:
+        except ParseError:
             return None
         return None if shapes.skip() < shapes.end or rest.skip() < rest.end else template
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 
 from logicmatch.base import limits
+from logicmatch.base.errors import ParseError
 
 NAME = r"%?[A-Za-z_][\w.-]*+"
 OPERAND = rf"{NAME}(?:#\d{{1,9}})*+"
@@ -29,13 +30,6 @@ def without_comments(text: str) -> str:
     if not _OTHER_COMMENT.search(text):
         return text
     return _STRING_OR_COMMENT.sub(lambda found: re.sub(".", " ", found[1]) if found[1] else found[0], text)
-
-
-class Malformed(Exception):
-    def __init__(self, cause: str, offset: int) -> None:
-        super().__init__(cause)
-        self.cause = cause
-        self.offset = offset
 
 
 class Cursor:
@@ -84,17 +78,17 @@ class Cursor:
                 pending.append(_CLOSERS[mark[0]])
                 self.check_depth(len(pending))
             elif mark[0] == '"':
-                raise Malformed("this string is not closed", mark.start())
+                raise ParseError("this string is not closed", mark.start())
             elif len(mark[0]) == 1 and (not pending or mark[0] != pending.pop()):
-                raise Malformed(f"this `{mark[0]}` closes nothing", mark.start())
+                raise ParseError(f"this `{mark[0]}` closes nothing", mark.start())
             if not pending:
                 self.at = mark.end()
                 return self.text[start : self.at]
-        raise Malformed("a bracket is not closed", self.end)
+        raise ParseError("a bracket is not closed", self.end)
 
     def check_depth(self, depth: int) -> None:
         if depth > limits.NESTING:
-            raise Malformed(f"tuples or brackets nest more than {limits.NESTING} deep", self.at)
+            raise ParseError(f"tuples or brackets nest more than {limits.NESTING} deep", self.at)
 
-    def expected(self, what: str) -> Malformed:
-        return Malformed(f"expected {what}", self.skip())
+    def expected(self, what: str) -> ParseError:
+        return ParseError(f"expected {what}", self.skip())

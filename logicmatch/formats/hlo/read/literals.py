@@ -9,8 +9,9 @@ from functools import partial
 from logicmatch.formats.hlo.read.attributes import take_value
 from logicmatch.formats.hlo.read.cursor import Cursor
 from logicmatch.formats.hlo.read.shapes import Array, Shape
+from logicmatch.ir.dtypes import Scalar
 from logicmatch.ir.parts import Type
-from logicmatch.ir.tensors import Listed, Packed, Scalar, Tensor
+from logicmatch.ir.tensors import Listed, Packed, Tensor
 
 _COMMENT_OR_PAYLOAD = re.compile(r"/\*[^*]*+\*/|(?<=nan)\(\w*+\)")
 _ITEM_SHAPE = re.compile(r"[a-z]\w*+\[[^\]]*+\](?:\{[^{}]*+\}(?= ))?")

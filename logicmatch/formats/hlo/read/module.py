@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from functools import partial
 from itertools import pairwise
 
-from logicmatch.base.errors import DumpError, NotADumpError
+from logicmatch.base.errors import DumpError, NotADumpError, ParseError
 from logicmatch.formats.common.details import tally
 from logicmatch.formats.common.log import lost_head
 from logicmatch.formats.common.source import LineCounter, Source
@@ -15,7 +15,7 @@ from logicmatch.formats.hlo.meaning import dialect
 from logicmatch.formats.hlo.read import attributes
 from logicmatch.formats.hlo.read.bodies import Body
 from logicmatch.formats.hlo.read.computations import Computations
-from logicmatch.formats.hlo.read.cursor import GAP, NAME, STRING, Cursor, Malformed, without_comments
+from logicmatch.formats.hlo.read.cursor import GAP, NAME, STRING, Cursor, without_comments
 from logicmatch.formats.hlo.read.locations import Locations
 from logicmatch.ir.graph import Graph
 from logicmatch.ir.parts import SYNTAX, Attribute, Definition, Function, Op, Region
@@ -37,7 +37,7 @@ _ADVICE = "Check that this is a whole module, as XLA printed it."
 _ENTRY_ADVICE = "Write the dump again. If it is whole, put `ENTRY` before its last computation."
 
 
-class _NoEntry(Malformed):
+class _NoEntry(ParseError):
     """XLA would take the last computation for the entry, but so it would in a module that was cut."""
 
 
@@ -76,7 +76,7 @@ class _Log:
             self._heads.append(slice(start, start))
             try:
                 functions += self._module(index, start, end)
-            except Malformed as fault:
+            except ParseError as fault:
                 is_headless = not index and first and first["stray"] and first.start() == start
                 faults[index] = (
                     lost_head(self._source, lines.at(start)) if is_headless else self._error(fault, end)
@@ -106,12 +106,12 @@ class _Log:
             if found["stray"] and has_entry:
                 continue  # an error message quotes it
             if found["stray"]:
-                raise Malformed("this instruction is in no computation", found.start("stray"))
+                raise ParseError("this instruction is in no computation", found.start("stray"))
             if not reader.functions:
                 self._heads[index] = slice(start, found.start())
             name = (found["main"] or found["name"] or "").removeprefix("%")
             if name and starts.setdefault(name, found.start()) != found.start():
-                raise Malformed(f"the computation `{name}` is defined twice", found.start())
+                raise ParseError(f"the computation `{name}` is defined twice", found.start())
             function = reader.read(cursor, name)
             if found["entry"]:
                 has_entry, function.attributes = True, {"entry": True}
@@ -121,21 +121,21 @@ class _Log:
         defined = {function.name for function in reader.functions}
         for name, offset in reader.calls.items():
             if name not in defined and has_entry:
-                raise Malformed(f"the computation `{name}` is used but never defined", offset)
+                raise ParseError(f"the computation `{name}` is used but never defined", offset)
         for function in reader.functions:
             function.module = index
         return reader.functions
 
-    def _error(self, fault: Malformed, end: int) -> DumpError:
-        last = self._last_word(end)
+    def _error(self, fault: ParseError, end: int) -> DumpError:
+        last, offset = self._last_word(end), fault.offset or 0
         if isinstance(fault, _NoEntry):
             return self._source.error_at(last, fault.cause, _ENTRY_ADVICE)
-        if fault.offset > last or (fault.offset < last and "\n" not in self._text[fault.offset : last]):
+        if offset > last or (offset < last and "\n" not in self._text[offset:last]):
             name = self._reader.functions[-1].name if self._reader.functions else ""
-            if self._text[last] != "}" or fault.offset > last:
+            if self._text[last] != "}" or offset > last:
                 inside = f": it ends inside `{name}`" if name else ""
                 return self._source.error_at(last, f"the module is cut short{inside}", _ADVICE)
-        return self._source.error_at(fault.offset, fault.cause, _ADVICE)
+        return self._source.error_at(offset, fault.cause, _ADVICE)
 
     def _last_word(self, end: int) -> int:
         """The offset of the last character before `end` that is no space."""
@@ -164,7 +164,7 @@ def _module_attributes(text: str, head: slice) -> dict[str, Attribute]:
             key = cursor.expect_name("an attribute")
             cursor.expect_mark("=")
             found[key] = _COMMENT.sub("", attributes.take_value(cursor))
-    except Malformed:
+    except ParseError:
         found[SYNTAX] = text[cursor.at : head.stop].partition("\n")[0]
     return found
 

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import re
 
-from logicmatch.formats.mlir.read.syntax.tokens import STRING, Malformed, spans
+from logicmatch.base.errors import ParseError
+from logicmatch.formats.mlir.read.syntax.tokens import STRING, spans
 
 DEFINITION = re.compile(r"([#!][A-Za-z_][\w$-]*+)\s*=(?!=)\s*")
 _USE = re.compile(rf"{STRING}|[#!][A-Za-z_][\w$-]*(?<!-)(?![\w$.<])")
@@ -25,7 +26,7 @@ def definition_end(text: str, start: int) -> int:
             return end
         first, end = next(spans(text, end, len(text)), (0, 0))
         if not end:
-            raise Malformed("expected what the alias stands for")
+            raise ParseError("expected what the alias stands for")
         previous = text[first:end]
 
 

@@ -11,6 +11,7 @@ from logicmatch.formats.mlir.meaning import written_operands
 from logicmatch.formats.mlir.read.constants import Resource, describe_constant
 from logicmatch.formats.mlir.read.syntax.forms import Form
 from logicmatch.ir.columnar_body import ColumnarBody, Keys
+from logicmatch.ir.lazy_body import lazy_body
 from logicmatch.ir.parts import Op, Region, Type, Value
 
 _UNREAD = Form("", {}, ())
@@ -76,8 +77,8 @@ class Body:
 
     def region(self, line_shift: int, resource: Resource) -> Region:
         """A log may repeat a function, `line_shift` lines further down."""
-        return self.columnar.body(
-            partial(self._describe_op, line_shift), partial(self._describe_value, resource)
+        return lazy_body(
+            self.columnar, partial(self._describe_op, line_shift), partial(self._describe_value, resource)
         )
 
     def _keys(self) -> Keys:

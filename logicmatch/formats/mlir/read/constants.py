@@ -8,8 +8,9 @@ from functools import partial
 
 from logicmatch.formats.common.details import with_elements
 from logicmatch.formats.mlir.read.syntax.attributes import parse_number, unquote, wrapped
+from logicmatch.ir.dtypes import Scalar, byte_size
 from logicmatch.ir.parts import Attribute, Type, Value
-from logicmatch.ir.tensors import Listed, Packed, Scalar, Tensor, byte_size
+from logicmatch.ir.tensors import Listed, Packed, Tensor
 
 _HOLDERS = (
     *("value", "values", "torch.onnx.value"),

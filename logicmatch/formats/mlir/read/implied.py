@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from logicmatch.base.errors import ParseError
 from logicmatch.formats.mlir.read.bodies import Body
 from logicmatch.formats.mlir.read.syntax.forms import Form
-from logicmatch.formats.mlir.read.syntax.tokens import Malformed
 from logicmatch.formats.mlir.read.syntax.types import with_parts
 from logicmatch.ir.parts import Type
 
@@ -14,7 +14,7 @@ from logicmatch.ir.parts import Type
 def add_payload(body: Body, row: int, payload: Form, operands: Sequence[int], name: str) -> None:
     """For `applies stablehlo.add` and `linalg.map { math.exp }`. The values are named after the op, `name`."""
     if not operands:
-        raise Malformed("expected operands")
+        raise ParseError("expected operands")
     kind = body.forms[row].kind
     if kind.startswith("linalg."):
         tensors = [body.types[number] for number in operands]

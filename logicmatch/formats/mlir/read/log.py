@@ -6,7 +6,7 @@ import re
 from bisect import bisect_right
 
 from logicmatch.base import limits
-from logicmatch.base.errors import DumpError
+from logicmatch.base.errors import DumpError, ParseError
 from logicmatch.formats.common.log import lost_head
 from logicmatch.formats.common.source import Source
 from logicmatch.formats.mlir.read import prose
@@ -14,12 +14,12 @@ from logicmatch.formats.mlir.read.aliases import DEFINITION, Aliases, definition
 from logicmatch.formats.mlir.read.bodies import Body
 from logicmatch.formats.mlir.read.locations import ALIAS_USE
 from logicmatch.formats.mlir.read.modules import Modules
-from logicmatch.formats.mlir.read.names import Misused, Names
+from logicmatch.formats.mlir.read.names import Misused, SsaScopes
 from logicmatch.formats.mlir.read.operations import OpReader
 from logicmatch.formats.mlir.read.repeats import Lifted
 from logicmatch.formats.mlir.read.sections import Section, sections
 from logicmatch.formats.mlir.read.statements import Cursor
-from logicmatch.formats.mlir.read.syntax.tokens import Malformed, Unclosed
+from logicmatch.formats.mlir.read.syntax.tokens import Unclosed
 
 _MODULE_LEVEL = "<module>"
 # One that another follows is whole.
@@ -37,7 +37,7 @@ class Log:
         self._aliases = Aliases(len(source.text))
         self.reader = OpReader(self._aliases)
         self.modules = Modules()
-        self._names: Names | None = None  # of the module that is open
+        self._names: SsaScopes | None = None  # of the module that is open
         self._symbols: set[str] = set()
         self._follows_op, self._may_be_headless, self._open_braces = False, True, 0
         for section in sections(source.text):
@@ -99,7 +99,7 @@ class Log:
 
     def _pass_over_fragment(self, cursor: Cursor) -> None:
         if not self._may_be_headless:
-            raise Malformed("this brace closes nothing")
+            raise ParseError("this brace closes nothing")
         cursor.position = prose.fragment_end(cursor.text, cursor.position)
         self.modules, self._names, self._follows_op = Modules(), None, False
         self.modules.start(1).fault = lost_head(self._source, cursor.line_at(cursor.position))
@@ -126,10 +126,10 @@ class Log:
         if is_module:
             self._close()
 
-    def _open(self, line: int) -> Names:
+    def _open(self, line: int) -> SsaScopes:
         module = self.modules.start(line)
         self.reader.definitions, self.reader.globals = module.definitions, module.globals
-        self._names, self._symbols, self.reader.functions = Names(Body()), set(), []
+        self._names, self._symbols, self.reader.functions = SsaScopes(Body()), set(), []
         self._names.body.columnar.open([])
         return self._names
 
@@ -180,7 +180,7 @@ class Log:
         if isinstance(fault, Unclosed) or (cursor.position >= last and cursor.text[last - 1] != "}"):
             inside = str(fault) if isinstance(fault, Unclosed) else "an op"
             return source.error(f"the dump is cut short: it ends inside {inside}", cursor.line_at(last))
-        cause = str(fault) if isinstance(fault, Malformed) else "this op holds a malformed number"
+        cause = str(fault) if isinstance(fault, ParseError) else "this op holds a malformed number"
         return source.error(cause, self.reader.line)
 
     def _fail(self, error: DumpError, line: int) -> None:

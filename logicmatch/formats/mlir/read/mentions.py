@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from logicmatch.formats.mlir.read.names import Names
+from logicmatch.formats.mlir.read.names import SsaScopes
 from logicmatch.formats.mlir.read.syntax import templates
 from logicmatch.formats.mlir.read.syntax.forms import Form
 from logicmatch.formats.mlir.read.syntax.kinds import Kind
@@ -14,7 +14,7 @@ Arguments = Sequence[tuple[str, Type]]
 
 
 def without_arguments(
-    kind: Kind, template: str, mentioned: list[str], names: Names, line: int
+    kind: Kind, template: str, mentioned: list[str], names: SsaScopes, line: int
 ) -> tuple[str, list[str], Arguments]:
     """Takes the arguments of the next region out of the template and its names."""
     arguments, places = [], set()
@@ -29,7 +29,7 @@ def without_arguments(
 
 
 def operands_and_types(
-    form: Form, template: str, mentioned: list[str], names: Names, line: int
+    form: Form, template: str, mentioned: list[str], names: SsaScopes, line: int
 ) -> tuple[list[str], Sequence[Type], tuple[int, ...]]:
     """The operands in their registered order, the results' types, and any operand that each is tied to, or -1.
 

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from logicmatch.base.errors import ParseError
 from logicmatch.formats.mlir.read.bodies import Body
 from logicmatch.formats.mlir.read.syntax.forms import Form
-from logicmatch.formats.mlir.read.syntax.tokens import Malformed
 from logicmatch.ir.parts import UNKNOWN_TYPE, Type
 
 
-class Misused(Malformed):
+class Misused(ParseError):
     """A name that is undefined or repeated. `line` is given where it is not the one being read."""
 
     def __init__(self, cause: str, line: int | None = None) -> None:
@@ -18,7 +18,7 @@ class Misused(Malformed):
         self.line = line
 
 
-class Names:
+class SsaScopes:
     """The names of one function. `any_order`: the innermost region may define a name after its use."""
 
     def __init__(self, body: Body) -> None:

@@ -5,13 +5,14 @@ from __future__ import annotations
 import re
 
 from logicmatch.base import limits
+from logicmatch.base.errors import ParseError
 from logicmatch.formats.common.details import detailed
 from logicmatch.formats.mlir.read import implied
 from logicmatch.formats.mlir.read.aliases import Aliases
 from logicmatch.formats.mlir.read.blocks import LABEL, Blocks, without_successors
 from logicmatch.formats.mlir.read.bodies import Body
 from logicmatch.formats.mlir.read.mentions import Arguments, operands_and_types, without_arguments
-from logicmatch.formats.mlir.read.names import Names
+from logicmatch.formats.mlir.read.names import SsaScopes
 from logicmatch.formats.mlir.read.repeats import Lifted, Repeats
 from logicmatch.formats.mlir.read.runs import Runs
 from logicmatch.formats.mlir.read.statements import HEAD, START, Cursor
@@ -20,7 +21,7 @@ from logicmatch.formats.mlir.read.syntax.attributes import parse_dictionary
 from logicmatch.formats.mlir.read.syntax.forms import Form, Forms
 from logicmatch.formats.mlir.read.syntax.functions import function_head
 from logicmatch.formats.mlir.read.syntax.kinds import HLO, MODULE, UPSTREAM, Kind, kind_of, with_dialect
-from logicmatch.formats.mlir.read.syntax.tokens import Malformed, Unclosed, group_end, shown, split
+from logicmatch.formats.mlir.read.syntax.tokens import Unclosed, group_end, shown, split
 from logicmatch.ir.parts import Attribute, Definition
 
 _LABEL_NEXT = re.compile(r"\s*+\^")
@@ -48,7 +49,7 @@ class OpReader:
         self._repeats = Repeats(aliases)
         self._depth = 0
 
-    def read_outermost(self, names: Names) -> bool:
+    def read_outermost(self, names: SsaScopes) -> bool:
         """Whether it was a function."""
         self._depth = 0
         if not names.body.forms:
@@ -57,7 +58,7 @@ class OpReader:
         self._read_op(names, Blocks(names.body), MODULE)
         return bool(head and kind_of(head[2]).is_function and not head[1])
 
-    def _read_op(self, names: Names, blocks: Blocks, parent: str) -> None:
+    def _read_op(self, names: SsaScopes, blocks: Blocks, parent: str) -> None:
         cursor = self.cursor
         text, start = cursor.text, cursor.position
         line = self.line = cursor.line_at(start)
@@ -66,7 +67,7 @@ class OpReader:
         if head and "." not in spelling and spelling[0] != '"' and (head[1] or START.match(text, start)):
             spelling = with_dialect(spelling, parent, text[head.end() : head.end() + 9].lstrip()[:1])
         elif not head or ("." not in spelling and spelling[0] != '"'):
-            raise Malformed(f"expected an op, not `{shown(text[start : start + 80].splitlines()[0])}`")
+            raise ParseError(f"expected an op, not `{shown(text[start : start + 80].splitlines()[0])}`")
         kind, cursor.position = kind_of(spelling), head.end()
         if kind.is_function and not head[1]:
             self._read_function(kind, start, line)
@@ -75,7 +76,7 @@ class OpReader:
         else:
             self._read_other(kind, templates.result_names(head[1]) if head[1] else [], names, blocks)
 
-    def _read_other(self, kind: Kind, defined: list[str], names: Names, blocks: Blocks) -> None:
+    def _read_other(self, kind: Kind, defined: list[str], names: SsaScopes, blocks: Blocks) -> None:
         cursor, line, body = self.cursor, self.line, names.body
         template, row, location, default, implied_body = "", None, None, 0, ""
         used: list[str] = []
@@ -136,7 +137,7 @@ class OpReader:
         if form.payload:
             implied.add_payload(body, row, form.payload, operands, defined[0] if defined else f"%op.{row}")
 
-    def _read_region(self, kind: Kind, arguments: Arguments, names: Names, row: int) -> None:
+    def _read_region(self, kind: Kind, arguments: Arguments, names: SsaScopes, row: int) -> None:
         # An unknown op may hold a graph, in which a value can be used before it is made.
         is_ordered = kind.name.startswith((*HLO, *UPSTREAM)) or (kind.is_function and kind.name != "tfg.func")
         names.enter(any_order=not is_ordered)
@@ -147,12 +148,12 @@ class OpReader:
         origin += blocks.terminators
         names.leave()
 
-    def _read_blocks(self, kind: Kind, arguments: Arguments, names: Names, blocks: Blocks) -> None:
+    def _read_blocks(self, kind: Kind, arguments: Arguments, names: SsaScopes, blocks: Blocks) -> None:
         """Up to the closing brace."""
         cursor, line = self.cursor, self.line
         self._depth += 1
         if self._depth > limits.NESTING:
-            raise Malformed(f"regions nest more than {limits.NESTING} deep")
+            raise ParseError(f"regions nest more than {limits.NESTING} deep")
         if _LABEL_NEXT.match(cursor.text, cursor.position):
             label, listed = self._read_label()
             arguments, blocks.numbers[label] = listed or arguments, 0
@@ -181,25 +182,25 @@ class OpReader:
         self.line, label = cursor.line_at(cursor.position), LABEL.match(cursor.text, cursor.position)
         listed = cursor.label()
         if listed is None or label is None:
-            raise Malformed("expected `^name(arguments):`")
+            raise ParseError("expected `^name(arguments):`")
         return label[0], templates.typed_names(listed, self._aliases.expand)
 
-    def _read_wrapped(self, text: str, defined: list[str], names: Names, row: int) -> None:
+    def _read_wrapped(self, text: str, defined: list[str], names: SsaScopes, row: int) -> None:
         """A region of one op, whose results have the names of its parent's."""
         if not (head := HEAD.match(text)):
-            raise Malformed("expected an op after `wraps`")
+            raise ParseError("expected an op after `wraps`")
         template, used = templates.without_values(text[head.end() :])
         form = self.forms.get(kind_of(head[2]), self._aliases.expand(template), len(defined))
         implied.add_wrapped(names.body, row, form, names.uses(used, self.line), defined)
 
     def _read_isolated(self, kind: Kind, arguments: Arguments) -> Body:
-        names = Names(Body())
+        names = SsaScopes(Body())
         self._read_region(kind, arguments, names, -1)
         names.check_all_defined()
         names.body.finish()
         return names.body
 
-    def _read_module(self, kind: Kind, names: Names, line: int) -> None:
+    def _read_module(self, kind: Kind, names: SsaScopes, line: int) -> None:
         """A module dissolves into what holds it."""
         template, has_body = "", kind.is_generic
         for piece, opens_region in self.cursor.pieces(kind, not self._depth):
@@ -210,7 +211,7 @@ class OpReader:
                 names.leave()
                 self.line, has_body = line, True
         if not has_body:
-            raise Malformed("expected the module's body")
+            raise ParseError("expected the module's body")
         template = self._aliases.expand(templates.without_location(template)[0])
         if kind.is_generic:
             self.forms.get(kind, template, 0)
@@ -246,7 +247,7 @@ class OpReader:
             self.definitions.append(Definition(kind.name, name, attributes, line=line))
         else:
             # At the very end and outside any module, this is more likely a dump cut short.
-            raise Malformed("expected the function's body")
+            raise ParseError("expected the function's body")
 
 
 def _describe_entry(body: Body, head: wording.Printed, listed: Attribute) -> None:

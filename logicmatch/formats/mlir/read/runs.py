@@ -12,7 +12,7 @@ from itertools import accumulate, chain, compress, count, islice, repeat, takewh
 from operator import lt, sub
 
 from logicmatch.formats.mlir.read.aliases import Aliases
-from logicmatch.formats.mlir.read.names import Names
+from logicmatch.formats.mlir.read.names import SsaScopes
 from logicmatch.formats.mlir.read.statements import HEAD, Cursor
 from logicmatch.formats.mlir.read.syntax.forms import Form, Forms
 from logicmatch.formats.mlir.read.syntax.kinds import MODULE, kind_of
@@ -69,7 +69,7 @@ class Runs(dict[str, _Line | None]):
         form = self._forms.get(kind, self._aliases.expand(rest), 1)
         return None if form.order or form.payload or form.tied else _Line(form, len(operands))
 
-    def read(self, cursor: Cursor, names: Names) -> None:
+    def read(self, cursor: Cursor, names: SsaScopes) -> None:
         """Takes as many lines as it can, if the cursor is at the end of one."""
         if self._generation != self._aliases.generation:
             self.clear()
@@ -80,7 +80,7 @@ class Runs(dict[str, _Line | None]):
                 return
             size = min(4 * size, _MOST_CHARACTERS)
 
-    def _read_some(self, cursor: Cursor, names: Names, whole: str) -> bool:
+    def _read_some(self, cursor: Cursor, names: SsaScopes, whole: str) -> bool:
         """Whether it took all the lines of `whole`."""
         text, start = whole, cursor.position + 1
         locations = None
@@ -107,7 +107,7 @@ class Runs(dict[str, _Line | None]):
         cursor.position = end
         return len(lines) == len(templates)
 
-    def _add_values(self, lines: list[_Line], mentioned: list[str], names: Names) -> bool:
+    def _add_values(self, lines: list[_Line], mentioned: list[str], names: SsaScopes) -> bool:
         """Changes nothing unless each name is defined once, and before its uses."""
         body, known = names.body, names.innermost
         is_result = b"".join([line.mask for line in lines])

@@ -9,12 +9,12 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
+from logicmatch.base.errors import ParseError
 from logicmatch.formats.mlir.read.syntax.kinds import HLO, MODULE, UPSTREAM, Kind, kind_of
 from logicmatch.formats.mlir.read.syntax.tokens import (
     ANGLE_GROUP,
     ROUND_GROUP,
     STRING,
-    Malformed,
     Unclosed,
     group_end,
     spans,
@@ -105,7 +105,7 @@ class Cursor:
     def label(self) -> str | None:
         """Takes `^name(arguments):`, and gives the arguments."""
         if not (name := _SUCCESSOR.match(self.text, self.position)):
-            raise Malformed("expected a block's name")
+            raise ParseError("expected a block's name")
         end = group_end(self.text, name.end()) if self.text.startswith("(", name.end()) else name.end()
         if colon := _LABEL_END.match(self.text, end):
             self.position = colon.end()
@@ -158,7 +158,7 @@ class Cursor:
                 break
             else:
                 self.position = stop
-                raise Malformed(f"`{mark}` is unmatched, or out of place")
+                raise ParseError(f"`{mark}` is unmatched, or out of place")
         self.position = end
         yield piece + text[start:end], False
 

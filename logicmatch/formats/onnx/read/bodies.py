@@ -20,6 +20,7 @@ from logicmatch.formats.onnx.messages import messages
 from logicmatch.formats.onnx.read import constants
 from logicmatch.formats.onnx.read.rows import END, Rows, split
 from logicmatch.ir.columnar_body import OMITTED, ColumnarBody, Keys
+from logicmatch.ir.lazy_body import lazy_body
 from logicmatch.ir.parts import Attribute, Op, Region, Type, Value
 
 _ROW_END, _UNKNOWN = -2, -3
@@ -135,7 +136,7 @@ class BodyReader:
     def read(self, parts: Parts) -> Region:
         self._add_region(parts, -1)
         self._columnar.keys = self._keys
-        return self._columnar.body(self._describe_op, self._describe_value)
+        return lazy_body(self._columnar, self._describe_op, self._describe_value)
 
     def _add_region(self, parts: Parts, parent: int) -> None:
         for rows in (parts.nodes, parts.infos, parts.initializers):

@@ -8,7 +8,7 @@ from logicmatch.formats.onnx import attributes as kinds
 from logicmatch.formats.onnx.messages import messages
 from logicmatch.formats.onnx.write.literals import natural_dtype, tensor_of
 from logicmatch.formats.onnx.write.protos import CODES
-from logicmatch.ir.edits import held
+from logicmatch.ir.dtypes import checked_array
 from logicmatch.ir.parts import Attribute
 
 _SINGLE = {kinds.FLOAT: "f", kinds.INT: "i", kinds.STRING: "s"}
@@ -22,7 +22,7 @@ def literal_attribute(key: str, value: Attribute, wanted: int | None = None, dty
     kind = wanted or _natural_kind(value, items)
     attribute = messages().AttributeProto(name=key, type=kind)
     if kind == kinds.TENSOR:
-        attribute.t.CopyFrom(tensor_of(key, held(value, dtype or natural_dtype([value]))))
+        attribute.t.CopyFrom(tensor_of(key, checked_array(value, dtype or natural_dtype([value]))))
         return attribute
     if kind == kinds.INT and isinstance(value, str) and value in CODES:
         items = (CODES[value],)  # as in Cast(x, to="float16")
@@ -31,7 +31,9 @@ def literal_attribute(key: str, value: Attribute, wanted: int | None = None, dty
         kind in _LISTS or (kind in _SINGLE and len(items) == 1)
     ):
         raise ValueError(f"it takes {type(attribute).AttributeType.Name(kind).lower()}, not {value!r:.60}")
-    content = [str(item).encode() for item in items] if is_text else held(items, _DTYPES[kind]).tolist()
+    content = (
+        [str(item).encode() for item in items] if is_text else checked_array(items, _DTYPES[kind]).tolist()
+    )
     if kind in _LISTS:
         getattr(attribute, _LISTS[kind]).extend(content)
     else:

@@ -10,7 +10,7 @@ from logicmatch.formats.onnx.attributes import canonical_domain
 from logicmatch.formats.onnx.meaning import FIRST_IR_WITH_DEFAULTS
 from logicmatch.formats.onnx.write import protos
 from logicmatch.formats.onnx.write.attributes import literal_attribute
-from logicmatch.formats.onnx.write.names import Names
+from logicmatch.formats.onnx.write.names import OutputNames
 from logicmatch.ir.edits import Edit, Lifted
 from logicmatch.ir.parts import Attribute, Op, Region, Value, plain_attribute
 
@@ -25,7 +25,12 @@ class FunctionMaker:
     """Where a function for each match would be too many, matches of one form share one."""
 
     def __init__(
-        self, edit: Edit, model: Any, bodies: Mapping[Region, Any], old_nodes: Mapping[Op, Any], names: Names
+        self,
+        edit: Edit,
+        model: Any,
+        bodies: Mapping[Region, Any],
+        old_nodes: Mapping[Op, Any],
+        names: OutputNames,
     ) -> None:
         self._model, self._bodies, self._old_nodes, self._names = model, bodies, old_nodes, names
         count = sum(isinstance(item, Lifted) for item in edit.items())

@@ -12,7 +12,7 @@ from logicmatch.formats.onnx.attributes import schema_of
 from logicmatch.formats.onnx.messages import messages
 from logicmatch.formats.onnx.tensors import DTYPES
 from logicmatch.formats.onnx.write.protos import CODES
-from logicmatch.ir.edits import held
+from logicmatch.ir.dtypes import checked_array
 from logicmatch.ir.parts import Attribute
 from logicmatch.ir.tensors import packed
 
@@ -117,7 +117,7 @@ def chosen_dtype(literals: Sequence[Attribute], allowed: Sequence[str]) -> str:
     for dtype in choices:
         try:
             for literal in literals:
-                held(literal, dtype)
+                checked_array(literal, dtype)
         except ValueError:
             continue
         return dtype

@@ -10,7 +10,7 @@ from logicmatch.base.errors import LogicmatchError
 from logicmatch.formats.onnx.write import protos
 from logicmatch.formats.onnx.write.functions import FunctionMaker
 from logicmatch.formats.onnx.write.literals import tensor_of
-from logicmatch.formats.onnx.write.names import Names
+from logicmatch.formats.onnx.write.names import OutputNames
 from logicmatch.formats.onnx.write.nodes import NodeMaker
 from logicmatch.formats.onnx.write.weights import Weights
 from logicmatch.ir.edits import Edit, Item, Lifted, NewOp, NewTensor
@@ -27,7 +27,7 @@ class Editor:
         self.tops = dict(zip(edit.graph.functions, [self.model.graph, *self.model.functions], strict=True))
         for function, proto in self.tops.items():
             self._index(function.body, proto)
-        self.names = Names(edit, self._bodies.values(), self._nodes.values())
+        self.names = OutputNames(edit, self._bodies.values(), self._nodes.values())
         self._weights = Weights(edit, self.model)
         self._functions = FunctionMaker(edit, self.model, self._bodies, self._nodes, self.names)
         self.maker = NodeMaker(edit, self.model, self._nodes, self.names, self._weights)

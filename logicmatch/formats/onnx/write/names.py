@@ -26,7 +26,7 @@ def takers(edit: Edit) -> dict[Value, Value]:
     return {old: new for new, old in taken.items()}
 
 
-class Names:
+class OutputNames:
     """`renamed` holds the dump's values whose names change."""
 
     def __init__(self, edit: Edit, bodies: Iterable[Any], old_nodes: Iterable[Any]) -> None:

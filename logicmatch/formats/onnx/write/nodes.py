@@ -22,9 +22,10 @@ from logicmatch.formats.onnx.write.literals import (
     signature_of,
     tensor_of,
 )
-from logicmatch.formats.onnx.write.names import Names
+from logicmatch.formats.onnx.write.names import OutputNames
 from logicmatch.formats.onnx.write.weights import Weights
-from logicmatch.ir.edits import Edit, NewConstant, NewOp, NewOpError, NewTensor, held
+from logicmatch.ir.dtypes import checked_array
+from logicmatch.ir.edits import Edit, NewConstant, NewOp, NewOpError, NewTensor
 from logicmatch.ir.parts import Attribute, Op
 
 _FIRST_OPSET_WITH_CAST_LIKE = 15
@@ -33,7 +34,7 @@ _FIRST_OPSET_WITH_ANY_CONSTANT = 9
 
 class NodeMaker:
     def __init__(
-        self, edit: Edit, model: Any, old_nodes: Mapping[Op, Any], names: Names, weights: Weights
+        self, edit: Edit, model: Any, old_nodes: Mapping[Op, Any], names: OutputNames, weights: Weights
     ) -> None:
         self._edit, self._old_nodes, self._names, self._weights = edit, old_nodes, names, weights
         self._overloads: defaultdict[tuple[str, str], list[str]] = defaultdict(list)
@@ -191,7 +192,7 @@ class NodeMaker:
     def _literal(self, op: NewOp, made: Made, index: int, constant: NewConstant) -> list[Any]:
         name, literal = made.node.input[index], constant.literal
         peer, dtypes = self._dtypes.for_literal(op, made, index)
-        arrays = [held(literal, dtype) for dtype in dtypes if dtype]
+        arrays = [checked_array(literal, dtype) for dtype in dtypes if dtype]
         version, is_main = made.opsets.get("", 0), made.function is self._edit.graph.functions[0]
         if len(dtypes) == len(arrays) == 1:
             tensor = tensor_of(name, arrays[0])
@@ -207,11 +208,15 @@ class NodeMaker:
         if version < _FIRST_OPSET_WITH_CAST_LIKE or peer is None:
             if len(arrays) > 1:
                 raise ValueError(f"its function is called with {' and '.join(filter(None, dtypes))}")
-            return [self._names.constant(tensor_of(name, arrays[0] if arrays else held(literal, natural)))]
+            return [
+                self._names.constant(
+                    tensor_of(name, arrays[0] if arrays else checked_array(literal, natural))
+                )
+            ]
         exact = self._names.fresh(f"{name}_literal")
         cast = self._names.node("CastLike", [exact, self._names.of(peer)], [name])
         wide = "float64" if "float64" in dtypes else natural
-        return [self._names.constant(tensor_of(exact, held(literal, wide))), cast]
+        return [self._names.constant(tensor_of(exact, checked_array(literal, wide))), cast]
 
 
 def _version(made: Made) -> int:

@@ -12,8 +12,9 @@ from logicmatch.formats.onnx.messages import messages
 from logicmatch.formats.onnx.tensors import DTYPES
 from logicmatch.formats.onnx.write import protos
 from logicmatch.formats.writing import CopyWeights
+from logicmatch.ir.dtypes import byte_size
 from logicmatch.ir.edits import Edit, FreshNames
-from logicmatch.ir.tensors import Bytes, byte_size
+from logicmatch.ir.tensors import Bytes
 
 # As `onnx.save` has it. Runtimes need shapes and axes in the model itself.
 _EXTERNAL_FROM_BYTES = 1024

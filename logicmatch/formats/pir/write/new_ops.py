@@ -7,11 +7,12 @@ from collections.abc import Mapping, Sequence
 
 from logicmatch.formats.common.clashes import check_operands
 from logicmatch.formats.common.integers import settle_integers
-from logicmatch.formats.common.literals import held_as, list_as_tensor, printed_elements
+from logicmatch.formats.common.literals import list_as_tensor, printed_elements
 from logicmatch.formats.common.new_types import type_new_values
 from logicmatch.formats.pir import meaning
 from logicmatch.formats.pir.write import inference, spelling
 from logicmatch.formats.pir.write.values import Values
+from logicmatch.ir.dtypes import checked_scalar
 from logicmatch.ir.edits import Edit, NewConstant, NewOp, NewTensor, is_new
 from logicmatch.ir.parts import Attribute, Region, Type, Value
 
@@ -117,7 +118,7 @@ def _constant(value: NewConstant, user: str) -> NewOp:
     # Elsewhere a number is an axis or a factor, which has a dtype of its own.
     if user in inference.ELEMENTWISE and value.type.dtype:
         dtype, attributes["place"] = value.type.dtype, "Place(undefined:0)"
-    held_as(dtype, literal)
+    checked_scalar(dtype, literal)
     number = int(literal) if isinstance(literal, bool) else literal
     result = Value("", Type(dtype, ()))
     return NewOp("pd_op.full", (), [result], attributes | {"dtype": dtype, "shape": (), "value": number})

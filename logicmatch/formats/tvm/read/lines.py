@@ -6,16 +6,13 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from logicmatch.base import limits
+from logicmatch.base.errors import ParseError
 from logicmatch.formats.common.source import Source
-
-
-class Fault(Exception):
-    """Bad text, found by code that does not know which line it came from."""
 
 
 def check_depth(depth: int) -> None:
     if depth > limits.NESTING:
-        raise Fault(f"regions or brackets nest more than {limits.NESTING} deep")
+        raise ParseError(f"regions or brackets nest more than {limits.NESTING} deep")
 
 
 class Lines:
@@ -55,7 +52,7 @@ class Lines:
     def locating_faults(self) -> Iterator[None]:
         try:
             yield
-        except Fault as fault:
+        except ParseError as fault:
             hint = "; the dump may be cut short" if self.number >= self.last else ""
             raise self.source.error(f"{fault}{hint}", max(self.number, 1)) from None
         except RecursionError:

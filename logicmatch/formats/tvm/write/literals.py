@@ -6,10 +6,9 @@ import re
 from contextlib import suppress
 
 from logicmatch.base.errors import LogicmatchError
-from logicmatch.formats.common.literals import held_as
 from logicmatch.formats.tvm.write.inference import ONE_DTYPE
+from logicmatch.ir.dtypes import Scalar, checked_scalar
 from logicmatch.ir.edits import Edit, NewOp
-from logicmatch.ir.tensors import Scalar
 
 _PIECE = re.compile(
     r"""/\*.*?\*/|"(?:[^"\\]|\\.)*+"|'(?:[^'\\]|\\.)*+'|lambda [\w, ]*+:|(\w++) ?= ?|[()\[\]{},]"""
@@ -65,8 +64,8 @@ def typed_number(edit: Edit, op: NewOp, number: Scalar, dtype: str | None) -> tu
         own = dtype
     elif own != "bool" and dtype != "bool":
         with suppress(ValueError):
-            return held_as(dtype, number), dtype
+            return checked_scalar(dtype, number), dtype
     try:
-        return held_as(own, number), own
+        return checked_scalar(own, number), own
     except ValueError as fault:
         raise refusal(edit, f"the new {op.kind} cannot be written: {fault}", _NUMBER_ADVICE) from None

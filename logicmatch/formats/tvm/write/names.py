@@ -19,7 +19,7 @@ def values_in(meaning: Meaning) -> Iterator[Value]:
             pending += reversed(item)
 
 
-class Names:
+class VisibleNames:
     """`item_name` spells an item, given its tuple's spelling and its index."""
 
     def __init__(self, item_name: str) -> None:

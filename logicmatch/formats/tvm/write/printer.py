@@ -10,7 +10,7 @@ from typing import NamedTuple
 from logicmatch.formats.tvm.outline import Block, Dataflow, OpenTuple, Outline, Phrase, Statement
 from logicmatch.formats.tvm.tuples import Meaning, TupleType, implied_type
 from logicmatch.formats.tvm.write.literals import keywords_in, refusal, tuple_of
-from logicmatch.formats.tvm.write.names import Names, values_in
+from logicmatch.formats.tvm.write.names import VisibleNames, values_in
 from logicmatch.formats.tvm.write.order import Bystanders, Places
 from logicmatch.ir.edits import Edit, Item, Lifted, NewOp, NewTensor
 from logicmatch.ir.parts import Op, Value
@@ -35,7 +35,7 @@ class Printer(ABC):
         self.text = outline.text
         self.places = Places(outline, edit)
         self.places.literals |= {tensor: self.constant(tensor) for tensor in edit.tensors()}
-        self.names = Names(item_name)
+        self.names = VisibleNames(item_name)
         self.lines: list[Line] = []
         self._taken_over: set[Statement] = set()
 
@@ -71,7 +71,7 @@ class Printer(ABC):
         pieces, at = [], 0
         for block in self.outline.blocks:
             if block.region in changed:
-                self.names = Names(self.names.item_name)
+                self.names = VisibleNames(self.names.item_name)
                 start, text = self.function(block)
                 pieces += [self.text[at:start], text]
                 at = block.end
@@ -90,7 +90,7 @@ class Printer(ABC):
     @contextmanager
     def apart(self, parameters: Iterable[tuple[str, Value]]) -> Iterator[None]:
         """Inside a lifted function, only its parameters have names."""
-        outer, self.names = self.names, Names(self.names.item_name)
+        outer, self.names = self.names, VisibleNames(self.names.item_name)
         for name, value in parameters:
             self.names.define(name, value)
         yield

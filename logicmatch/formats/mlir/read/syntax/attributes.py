@@ -7,10 +7,12 @@ import re
 from collections.abc import Sequence
 from functools import lru_cache
 
-from logicmatch.formats.mlir.read.syntax.tokens import Malformed, by_commas, inside, shown, split, tidy
+from logicmatch.base.errors import ParseError
+from logicmatch.formats.mlir.read.syntax.tokens import by_commas, inside, shown, split, tidy
 from logicmatch.formats.mlir.read.syntax.types import dtype, parse_optional_type
+from logicmatch.ir.dtypes import byte_size
 from logicmatch.ir.parts import UNKNOWN_TYPE, Attribute, Type
-from logicmatch.ir.tensors import Packed, byte_size
+from logicmatch.ir.tensors import Packed
 
 # Larger dense elements stay as their text.
 _DENSE_ELEMENTS = 64
@@ -32,7 +34,7 @@ _UNSIGNED = {f"uint{width}": width for width in (2, 4, 8, 16, 32, 64)}
 def parse_attribute(tokens: Sequence[str]) -> Attribute:
     """One attribute, which may be followed by `: type`."""
     if not tokens:
-        raise Malformed("expected an attribute")
+        raise ParseError("expected an attribute")
     if len(tokens) == 1:
         return _value(tokens[0], UNKNOWN_TYPE)
     if len(tokens) == 3 and tokens[1] == ":":
@@ -46,7 +48,7 @@ def parse_dictionary(group: str) -> tuple[tuple[str, Attribute], ...]:
     entries = []
     for item in by_commas(inside(group)):
         if not item or not _KEY.fullmatch(item[0]) or item[1:2] not in ([], ["="]):
-            raise Malformed(f"expected `name = value`, not `{shown(*item)}`")
+            raise ParseError(f"expected `name = value`, not `{shown(*item)}`")
         entries.append((unquote(item[0]), parse_attribute(item[2:]) if item[1:] else True))
     return tuple(entries)
 
@@ -130,7 +132,7 @@ def _entries_or_text(group: str, text: str) -> Attribute:
     """A dialect is free to put anything between its brackets."""
     try:
         return parse_dictionary(group)
-    except Malformed:
+    except ParseError:
         return tidy(text)
 
 
@@ -165,7 +167,7 @@ def _float_from_bits(token: str, element: str) -> Attribute:
     try:
         bits = int(token, 16).to_bytes(size, "little")
     except OverflowError:
-        raise Malformed(f"`{shown(token)}` does not fit a {element}") from None
+        raise ParseError(f"`{shown(token)}` does not fit a {element}") from None
     number = Packed(element, (), lambda: bits).scalar()
     return token if number is None else number
 

@@ -7,10 +7,11 @@ from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
+from logicmatch.base.errors import ParseError
 from logicmatch.formats.mlir.read.syntax import hlo, upstream, wording
 from logicmatch.formats.mlir.read.syntax.attributes import parse_attribute, parse_dictionary
 from logicmatch.formats.mlir.read.syntax.kinds import HLO, SHARED_SYNTAX, Kind
-from logicmatch.formats.mlir.read.syntax.tokens import Malformed, inside
+from logicmatch.formats.mlir.read.syntax.tokens import inside
 from logicmatch.ir.parts import Attribute
 
 _CLAUSE_GROUP = re.compile(r"\([%,\s]*\w+\s*=(?!=)")
@@ -79,7 +80,7 @@ def dictionary(kind: Kind, token: str) -> Sequence[tuple[str, Attribute]]:
         return ()
     try:
         return parse_dictionary(token) if _is_free_of_values(token) else ()
-    except Malformed:
+    except ParseError:
         if kind.name.startswith(HLO):
             raise
         return ()

@@ -10,11 +10,12 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from types import MappingProxyType
 
+from logicmatch.base.errors import ParseError
 from logicmatch.formats.mlir.read.syntax import custom, hlo, results, upstream, wording
 from logicmatch.formats.mlir.read.syntax.attributes import parse_attribute, parse_dictionary
 from logicmatch.formats.mlir.read.syntax.kinds import HLO, Kind, kind_of
 from logicmatch.formats.mlir.read.syntax.templates import value_count
-from logicmatch.formats.mlir.read.syntax.tokens import Malformed, inside, is_group, shown, split
+from logicmatch.formats.mlir.read.syntax.tokens import inside, is_group, shown, split
 from logicmatch.formats.mlir.read.syntax.types import parse_optional_type
 from logicmatch.ir.parts import SYNTAX, UNKNOWN_TYPE, Attribute, Type
 
@@ -104,7 +105,7 @@ class Forms:
 def _parse_form(kind: Kind, template: str, result_count: int) -> Form:
     tokens, name, operand_count = split(template), kind.name, value_count(template)
     if tokens and tokens[-1] in (",", "=", ":", "->", "=>"):
-        raise Malformed(f"expected more after `{tokens[-1]}`")
+        raise ParseError(f"expected more after `{tokens[-1]}`")
     initial = _initial(tokens, kind.is_generic) if kind.defines_symbol and _GLOBAL.fullmatch(name) else None
     if initial and not kind.is_generic and initial[0].startswith("dense"):
         tokens = [token.replace(initial[0], "dense<>") for token in tokens]
@@ -159,7 +160,7 @@ def _completed(
 
 def _generic(name: str, tokens: list[str], result_count: int) -> Form:
     if len(tokens) < 5 or tokens[-4] != ":" or tokens[-2] != "->" or not _VALUE_LIST.fullmatch(tokens[0]):
-        raise Malformed('expected `"name"(operands) : (types) -> types`')
+        raise ParseError('expected `"name"(operands) : (types) -> types`')
     attributes: dict[str, Attribute] = {}
     operand_count = tokens[0].count("%")
     for token in tokens[1:-4]:
@@ -168,7 +169,7 @@ def _generic(name: str, tokens: list[str], result_count: int) -> Form:
         elif token[0] == "{":
             attributes.update(parse_dictionary(token))
         elif token[0] not in "[<,":
-            raise Malformed(f"expected attributes or a region, not `{shown(token)}`")
+            raise ParseError(f"expected attributes or a region, not `{shown(token)}`")
     types = results.types_in(tokens[-1])
     results.check_count("operands", operand_count, len(results.types_in(tokens[-3])))
     results.check_count("results", result_count or len(types), len(types))
@@ -225,7 +226,7 @@ def _literal(head: list[str]) -> str | None:
 
 def _payload(tokens: list[str]) -> Form:
     if not tokens or "." not in tokens[0]:
-        raise Malformed("expected the name of an op to apply")
+        raise ParseError("expected the name of an op to apply")
     name = kind_of(tokens[0]).name
     stated = {key: value for token in tokens[1:] for key, value in parse_dictionary(token)}
     return Form(name, _completed(name, stated, 0, None), ())

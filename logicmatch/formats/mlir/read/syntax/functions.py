@@ -4,12 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from logicmatch.base.errors import ParseError
 from logicmatch.formats.mlir.read.syntax import wording
 from logicmatch.formats.mlir.read.syntax.attributes import parse_attribute, parse_dictionary
 from logicmatch.formats.mlir.read.syntax.forms import Forms
 from logicmatch.formats.mlir.read.syntax.kinds import Kind
 from logicmatch.formats.mlir.read.syntax.results import listed_results
-from logicmatch.formats.mlir.read.syntax.tokens import Malformed, split
+from logicmatch.formats.mlir.read.syntax.tokens import split
 from logicmatch.ir.parts import SYNTAX, Attribute
 
 
@@ -22,7 +23,7 @@ def function_head(kind: Kind, text: str, forms: Forms, has_body: bool) -> tuple[
     else:
         name, attributes, signature = _custom_head(kind, split(text), has_body)
     if not isinstance(name, str):
-        raise Malformed("expected the function's name and arguments")
+        raise ParseError("expected the function's name and arguments")
     if attributes.get("sym_visibility") == "public":
         del attributes["sym_visibility"]
     for key in ("arg_attrs", "res_attrs"):

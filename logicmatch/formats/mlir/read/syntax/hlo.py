@@ -5,8 +5,9 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from itertools import pairwise
 
+from logicmatch.base.errors import ParseError
 from logicmatch.formats.mlir.read.syntax.attributes import convolution_layout, parse_attribute
-from logicmatch.formats.mlir.read.syntax.tokens import Malformed, by_commas, inside
+from logicmatch.formats.mlir.read.syntax.tokens import by_commas, inside
 from logicmatch.ir.parts import Attribute
 
 _WINDOW = {
@@ -74,7 +75,7 @@ def attributes(
     if bracketed and name == "slice":
         ranges = [[int(number) for number in item[::2]] for item in by_commas(inside(bracketed))]
         if any(len(bounds) not in (2, 3) for bounds in ranges):
-            raise Malformed("expected `start:limit` or `start:limit:stride`")
+            raise ParseError("expected `start:limit` or `start:limit:stride`")
         for index, key in enumerate(("start_indices", "limit_indices", "strides")):
             found[key] = tuple([*bounds, 1][index] for bounds in ranges)
     elif bracketed and name == "get_tuple_element":

@@ -6,8 +6,9 @@ import re
 from collections.abc import Sequence
 from functools import lru_cache
 
+from logicmatch.base.errors import ParseError
 from logicmatch.formats.mlir.read.syntax.kinds import HLO, Kind
-from logicmatch.formats.mlir.read.syntax.tokens import Malformed, by_commas, inside, shown
+from logicmatch.formats.mlir.read.syntax.tokens import by_commas, inside, shown
 from logicmatch.formats.mlir.read.syntax.types import parse_optional_type, parse_types, with_parts
 from logicmatch.ir.parts import UNKNOWN_TYPE, Type
 
@@ -45,13 +46,13 @@ def types_in(token: str) -> Sequence[Type]:
 
 def check_count(what: str, named: int, typed: int) -> None:
     if named != typed:
-        raise Malformed(f"the op has {named} {what}, but its type has {typed}")
+        raise ParseError(f"the op has {named} {what}, but its type has {typed}")
 
 
 def _check_signature(signature: list[str]) -> None:
     for token in signature:
         if token not in (",", "->", "to", "into") and parse_optional_type(token) is None:
-            raise Malformed(f"expected a type, not `{shown(token)}`")
+            raise ParseError(f"expected a type, not `{shown(token)}`")
 
 
 def _hlo_types(kind: Kind, head: list[str], signature: list[str], count: int) -> Sequence[Type]:
@@ -60,7 +61,7 @@ def _hlo_types(kind: Kind, head: list[str], signature: list[str], count: int) ->
         if keyword in signature:
             signature = signature[: signature.index(keyword)]
     if not signature:
-        raise Malformed(f"expected `:` and the types of `{kind.name}`")
+        raise ParseError(f"expected `:` and the types of `{kind.name}`")
     if "->" not in signature:
         return _from_list(kind, parse_types(signature), count)
     arrow = signature.index("->")

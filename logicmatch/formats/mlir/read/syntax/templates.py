@@ -9,18 +9,11 @@ from itertools import islice, pairwise
 from typing import NamedTuple
 
 from logicmatch.base import limits
+from logicmatch.base.errors import ParseError
 from logicmatch.formats.common.details import detailed
 from logicmatch.formats.mlir.read.syntax.attributes import parse_dictionary
 from logicmatch.formats.mlir.read.syntax.kinds import HLO, UPSTREAM
-from logicmatch.formats.mlir.read.syntax.tokens import (
-    STRING,
-    Malformed,
-    by_commas,
-    group_end,
-    inside,
-    spans,
-    split,
-)
+from logicmatch.formats.mlir.read.syntax.tokens import STRING, by_commas, group_end, inside, spans, split
 from logicmatch.formats.mlir.read.syntax.types import parse_optional_type
 from logicmatch.ir.parts import UNKNOWN_TYPE, Type
 
@@ -54,7 +47,7 @@ def result_names(text: str) -> list[str]:
     for group in text.split(","):
         name, _, count = map(str.strip, group.partition(":"))
         if len(names) + int(count or 1) > limits.RESULTS_PER_OP:
-            raise Malformed(f"an op may have {limits.RESULTS_PER_OP:,} results at most")
+            raise ParseError(f"an op may have {limits.RESULTS_PER_OP:,} results at most")
         names += [f"{name}#{index}" for index in range(int(count))] if count else [name]
     return names
 

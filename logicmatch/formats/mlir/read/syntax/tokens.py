@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from logicmatch.base import limits
+from logicmatch.base.errors import ParseError
 
 STRING = r'"[^"\\\n]*+(?>\\.[^"\\\n]*+)*+"'
 
@@ -32,11 +33,7 @@ _BRACKET = re.compile(rf'{STRING}|[-=]>|<=|["()\[\]{{}}<>]')
 _SPACE = re.compile(rf"({STRING}|[(\[{{]|<(?!=))\s*|\s+(?=[)\]}}>,])(?!>=)|(?<=\w)\s+(?=<[^=])|(\s)\s*")
 
 
-class Malformed(ValueError):
-    """Text that is not MLIR. The reader adds the line."""
-
-
-class Unclosed(Malformed):
+class Unclosed(ParseError):
     """The text ends too soon. The message says inside what."""
 
 
@@ -47,7 +44,7 @@ def split(text: str) -> list[str]:
         try:
             return [text[start:end] for start, end in spans(text, 0, len(text))]
         except Unclosed:
-            raise Malformed("a bracket or quote is unmatched") from None
+            raise ParseError("a bracket or quote is unmatched") from None
     return tokens
 
 
@@ -59,7 +56,7 @@ def spans(text: str, start: int, stop: int) -> Iterator[tuple[int, int]]:
         elif before := _UP_TO_GROUP.match(text, token.start()):
             start = group_end(text, before.end())
         else:
-            raise Malformed(f"a `{text[token.start()]}` is unmatched")
+            raise ParseError(f"a `{text[token.start()]}` is unmatched")
         yield token.start(), start
 
 
@@ -70,7 +67,7 @@ def group_end(text: str, start: int) -> int:
         mark = found[0]
         if mark in _CLOSERS:
             if len(awaited) >= limits.NESTING:
-                raise Malformed(f"brackets nest more than {limits.NESTING} deep")
+                raise ParseError(f"brackets nest more than {limits.NESTING} deep")
             awaited.append(_CLOSERS[mark])
         elif awaited and mark == awaited[-1]:
             awaited.pop()
@@ -79,7 +76,7 @@ def group_end(text: str, start: int) -> int:
         elif mark == '"' and "\n" not in text[found.start() :].rstrip():
             break
         elif len(mark) == 1 and not text.startswith(">=", found.start()):
-            raise Malformed("a bracket or quote is unmatched")
+            raise ParseError("a bracket or quote is unmatched")
     raise Unclosed("a bracket or quote")
 
 
@@ -90,7 +87,7 @@ def is_group(token: str) -> bool:
 def inside(group: str) -> list[str]:
     """The tokens between a group's brackets."""
     if _CLOSERS.get(group[0]) != group[-1]:
-        raise Malformed(f"expected a group in brackets, but `{shown(group)}` is unmatched")
+        raise ParseError(f"expected a group in brackets, but `{shown(group)}` is unmatched")
     return split(group[1:-1])
 
 

@@ -6,8 +6,9 @@ import re
 from collections.abc import Sequence
 from functools import lru_cache
 
+from logicmatch.base.errors import ParseError
 from logicmatch.formats.common.details import detailed, details_in
-from logicmatch.formats.mlir.read.syntax.tokens import Malformed, by_commas, inside, shown, tidy
+from logicmatch.formats.mlir.read.syntax.tokens import by_commas, inside, shown, tidy
 from logicmatch.ir import dims
 from logicmatch.ir.parts import UNKNOWN_TYPE, Attribute, Type
 
@@ -76,7 +77,7 @@ def _element_and_encoding(written: str) -> dict[str, Attribute]:
     group = written[written.index("<") :].rstrip()
     try:
         first, *rest = (tidy(" ".join(item)) for item in by_commas(inside(group)))
-    except Malformed:
+    except ParseError:
         return {"element": tidy(group)}
     element = with_short_scales(_SIZES.sub("", first, count=1))
     encoding = ", ".join(item for item in rest if not _SYMBOL_LIST.match("," + item.replace(" ", "")))
@@ -103,7 +104,7 @@ def parse_types(tokens: Sequence[str]) -> list[Type]:
         is_function = len(item) == 3 and item[1] == "->"
         found = parse_optional_type(" ".join(item)) if len(item) == 1 or is_function else None
         if found is None:
-            raise Malformed(f"expected a type, not `{shown(*item)}`")
+            raise ParseError(f"expected a type, not `{shown(*item)}`")
         types.append(found)
     return types
 
@@ -133,5 +134,5 @@ def _shape(sizes: str, rest: str) -> tuple[dims.Dim, ...] | None:
 
 def _size(text: str) -> dims.Dim:
     if len(text) > len(str(2**64)):
-        raise Malformed(f"`{shown(text)}` is too large for a size")
+        raise ParseError(f"`{shown(text)}` is too large for a size")
     return int(text) if text.isdigit() else None

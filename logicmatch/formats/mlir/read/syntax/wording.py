@@ -7,12 +7,12 @@ from collections.abc import Container, Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
+from logicmatch.base.errors import ParseError
 from logicmatch.formats.mlir.read.syntax import templates
 from logicmatch.formats.mlir.read.syntax.kinds import KNOWN_SYNTAX, Kind
 from logicmatch.formats.mlir.read.syntax.tokens import (
     ANGLE_GROUP,
     STRING,
-    Malformed,
     by_commas,
     inside,
     is_group,
@@ -82,7 +82,7 @@ def _inside(group: str) -> list[str]:
     """A dialect is free to put anything between its brackets."""
     try:
         return inside(group)
-    except Malformed:
+    except ParseError:
         return [f'"{group[1:-1]}"']
 
 

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
+from logicmatch.base.errors import ParseError
 from logicmatch.formats.common.details import with_elements
 from logicmatch.formats.common.literals import literal_tensor
 from logicmatch.formats.common.scopes import Scopes
 from logicmatch.formats.common.source import Source
 from logicmatch.formats.tvm.literals import dtype_named, unquote
-from logicmatch.formats.tvm.read.lines import Fault
 from logicmatch.formats.tvm.read.saved import Saved
 from logicmatch.formats.tvm.relax.read import notation
 from logicmatch.formats.tvm.relax.read.notation import Arguments
@@ -133,7 +133,7 @@ class Builder:
         whole, index = node.parts
         position = notation.number(index.text) if index.kind == "word" else None
         if not isinstance(position, int) or position < 0:
-            raise Fault(f"`{str(index)[:40]}` is not an index into a tuple")
+            raise ParseError(f"`{str(index)[:40]}` is not an index into a tuple")
         if whole.kind == "index" and whole.parts[0].text == "metadata" and whole.parts[1].kind == "string":
             return self.metadata_entry(str(node))
         return self.tuples.item(self.evaluate(whole), position)
@@ -144,7 +144,7 @@ class Builder:
             return self._match_cast(node, name)
         arguments = notation.split_arguments(node.parts)
         if callee in ("R.output", "R.func_attr"):
-            raise Fault(f"`{callee}` is out of place")
+            raise ParseError(f"`{callee}` is out of place")
         if not callee.startswith("R."):
             return self._call_function(callee, arguments, name, stated)
         if _takes_callee(callee) and arguments.operands:
@@ -186,7 +186,7 @@ class Builder:
 
     def _match_cast(self, node: Node, name: str | None) -> Meaning:
         if len(node.parts) != 2:
-            raise Fault("`R.match_cast` takes a value and a type")
+            raise ParseError("`R.match_cast` takes a value and a type")
         before, stated = self.evaluate(node.parts[0]), notation.type_of(node.parts[1])
         operands: list[Value | None] = [*self.tuples.flatten(before)]
         after = self.emit("R.match_cast", operands, notation.split_arguments(()), name, stated)
@@ -217,7 +217,7 @@ class Builder:
             if self._is_symbol(text):
                 return self._spelled(node, name, Type("int64", ()), None)
             if "." not in text or (member := self.global_name(text)) is None:
-                raise Fault(f"`{text}` is used but never defined")
+                raise ParseError(f"`{text}` is used but never defined")
             return self._constant(name or text, with_elements(UNKNOWN_TYPE, f"@{member}"))
         if kind == "call" and text == "R.const" and parts:
             named = notation.attribute(parts[-1].parts[0] if parts[-1].kind == "keyword" else parts[-1])
@@ -237,7 +237,7 @@ class Builder:
         if kind == "call" and text == "R.prim_value" and len(parts) == 1:
             return self._literal(parts[0], name)
         if kind not in ("call", "string", "arithmetic"):
-            raise Fault(f"`{str(node)[:40]}` is not a value")
+            raise ParseError(f"`{str(node)[:40]}` is not a value")
         self._check_sizes(parts)
         if dtype := notation.tir_dtype(text):
             return self._spelled(node, name, Type(dtype, ()), literal_tensor(notation.scalar(node), dtype))
@@ -271,8 +271,8 @@ class Builder:
                 if not self._is_symbol(text) and notation.number(text) is None:
                     meaning = self.scopes.get(text, self.span[0])
                     if isinstance(meaning, list) or meaning.type.shape:
-                        raise Fault(f"`{text}` is not a size")
+                        raise ParseError(f"`{text}` is not a size")
             elif kind == "call" and text.startswith("R.") and text not in _LITERAL_CALLS:
-                raise Fault(f"`{text}` does not give a size")
+                raise ParseError(f"`{text}` does not give a size")
             else:
                 self._check_sizes(parts)

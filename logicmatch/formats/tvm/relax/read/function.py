@@ -10,7 +10,8 @@ import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from logicmatch.formats.tvm.read.lines import Fault, Lines
+from logicmatch.base.errors import ParseError
+from logicmatch.formats.tvm.read.lines import Lines
 from logicmatch.formats.tvm.relax.read import notation
 from logicmatch.formats.tvm.relax.read.expressions import Builder, Module
 from logicmatch.formats.tvm.relax.read.ordinary import Binding, read_ordinary, read_ordinary_parameters
@@ -63,11 +64,11 @@ class FunctionReader:
         builder, lines, first = self._builder, self._lines, self._lines.number
         marker = Parser(whole_statement(decorator[1:], lines)).to_end()
         if marker.text != "R.function":
-            raise Fault("expected `@R.function`")
+            raise ParseError("expected `@R.function`")
         found, text = next_statement(lines)
         header = _DEF.match(text)
         if header is None or found != indent:
-            raise Fault("expected `def` under `@R.function`")
+            raise ParseError("expected `def` under `@R.function`")
         if own is not None:
             own.name = header[1]
             builder.scopes.innermost[own.name] = own
@@ -121,7 +122,7 @@ class FunctionReader:
         block_indent = indent
         while indent > outer_indent:
             if indent != block_indent:
-                raise Fault("this line is indented unlike the one before it")
+                raise ParseError("this line is indented unlike the one before it")
             builder.span = (lines.number, lines.number)
             if bound := self._ordinary(text):
                 last = bound
@@ -141,7 +142,7 @@ class FunctionReader:
         if indent < 0:
             raise lines.source.cut_short(f"function {self._name}")
         if ending != "binding" or last is None:
-            raise Fault(f"the block above ends without its last {ending}")
+            raise ParseError(f"the block above ends without its last {ending}")
         lines.put_back()
         return last
 
@@ -170,7 +171,7 @@ class FunctionReader:
             return self._binding(self._parser(tokens))
         node = self._parser(tokens).to_end()
         if node.kind != "call":
-            raise Fault("this is not a Relax statement")
+            raise ParseError("this is not a Relax statement")
         if node.text == "R.func_attr" and len(node.parts) == 1 and node.parts[0].kind == "dict":
             for pair in node.parts[0].parts:
                 self._attributes[str(notation.attribute(pair.parts[0]))] = notation.attribute(pair.parts[-1])
@@ -189,7 +190,7 @@ class FunctionReader:
             builder.symbols.update(names)
             return None
         if len(names) > 1:
-            raise Fault("a binding has one name")
+            raise ParseError("a binding has one name")
         if (
             node.kind == "word"
             and node.text == builder.module.name
@@ -207,7 +208,7 @@ class FunctionReader:
         with scopes.nested(self._lines.number):
             output = self._block(indent, "R.output")
             if not isinstance(output, Node) or output.kind != "call":
-                raise Fault("expected the outputs of the block")
+                raise ParseError("expected the outputs of the block")
             self._builder.expired |= scopes.innermost
             kept = {part.text: scopes.get(str(part), self._lines.number) for part in output.parts}
         scopes.innermost.update(kept)
@@ -218,10 +219,12 @@ class FunctionReader:
         builder.region.ops.append(op)
         then_region, (name, then_type) = self._branch(indent)
         if next_statement(self._lines) != (indent, "else:"):
-            raise Fault("expected `else:`")
+            raise ParseError("expected `else:`")
         else_region, (other_name, else_type) = self._branch(indent)
         if other_name != name:
-            raise Fault(f"the branches above end by binding different names, `{name}` and `{other_name}`")
+            raise ParseError(
+                f"the branches above end by binding different names, `{name}` and `{other_name}`"
+            )
         stated = then_type if then_type == else_type else UNKNOWN_TYPE
         builder.scopes.innermost[name] = result = self._tuples.make(name, stated)
         op.regions, op.results = [then_region, else_region], self._tuples.flatten(result)

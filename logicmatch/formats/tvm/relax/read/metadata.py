@@ -5,7 +5,8 @@ from __future__ import annotations
 import json
 from typing import Any
 
-from logicmatch.formats.tvm.read.lines import Fault, Lines
+from logicmatch.base.errors import ParseError
+from logicmatch.formats.tvm.read.lines import Lines
 from logicmatch.formats.tvm.read.saved import LAYOUT_FAULTS, Saved, saved_tensor
 
 _CLOSING = '""")'
@@ -20,7 +21,7 @@ def read_constants(start: str, lines: Lines) -> dict[str, Saved]:
     try:
         saved = json.loads(escaped.replace('\\"', '"').replace("\\\\", "\\"), strict=False)
     except (ValueError, RecursionError):
-        raise Fault("the metadata that ends here is not valid JSON") from None
+        raise ParseError("the metadata that ends here is not valid JSON") from None
     try:
         return _tensors(saved["nodes"], saved["root_index"])
     except LAYOUT_FAULTS:

@@ -6,12 +6,12 @@ import re
 from collections.abc import Callable, Mapping
 from functools import partial
 
-from logicmatch.base.errors import DumpError
+from logicmatch.base.errors import DumpError, ParseError
 from logicmatch.formats.common.details import tally
 from logicmatch.formats.common.log import PASS_HEADING, Log
 from logicmatch.formats.common.source import Source
 from logicmatch.formats.tvm.literals import unquote
-from logicmatch.formats.tvm.read.lines import Fault, Lines
+from logicmatch.formats.tvm.read.lines import Lines
 from logicmatch.formats.tvm.read.repeats import Repeats
 from logicmatch.formats.tvm.read.saved import Saved
 from logicmatch.formats.tvm.read.unread import KernelText, add_entries
@@ -136,7 +136,7 @@ class _Reader:
             return
         elif text.startswith("@R.function"):
             if indent == self._member_indent and not self._is_announced:
-                raise Fault("a stray line parts this function from its module")
+                raise ParseError("a stray line parts this function from its module")
             log.begin(lines.number)
             name = self._function(text, indent).name
             for called in self._module.first_uses:
@@ -202,7 +202,7 @@ class _Reader:
         ):
             self._is_announced = True
         elif self._is_announced and self._imports_relax and text.startswith(("class ", "def ")):
-            raise Fault("expected `@I.ir_module` or `@R.function` above this line")
+            raise ParseError("expected `@I.ir_module` or `@R.function` above this line")
         elif text.startswith(("@T.prim_func", "@Ts.prim_func")):
             self._expect_module()
         elif not text.startswith("# Metadata omitted"):
@@ -217,7 +217,7 @@ class _Reader:
             self._define("decorator", "", {SYNTAX: marker[1:]}, lines.number)
         header = _CLASS.fullmatch(next_statement(lines)[1])
         if header is None:
-            raise Fault("expected `class` under `@I.ir_module`")
+            raise ParseError("expected `class` under `@I.ir_module`")
         module.name = header[1]
         members: set[str] = set()
         has_relax = False
@@ -227,7 +227,7 @@ class _Reader:
             if self._member_indent < 0:
                 self._member_indent = indent
             if indent != self._member_indent:
-                raise Fault("this line is indented unlike the module's other members")
+                raise ParseError("this line is indented unlike the module's other members")
             if text.startswith("@R.function"):
                 members.add(self._function(text, indent).name)
                 has_relax = True
@@ -241,10 +241,10 @@ class _Reader:
                 kind, *words = whole_statement(text, lines)
                 self._define(kind, "", {SYNTAX: "".join(words)}, lines.number)
             elif text != "pass":
-                raise Fault("expected a function of the module")
+                raise ParseError("expected a function of the module")
         # Kernels are printed first, and nothing marks their end: only the imports tell that more was due.
         if self._member_indent < 0 or (self._imports_relax and not has_relax):
-            raise Fault("the module ends before its Relax functions")
+            raise ParseError("the module ends before its Relax functions")
         self.ends_in_module = lines.number >= lines.last
         for name, line in module.first_uses.items():
             if name not in members:
@@ -283,7 +283,7 @@ class _Reader:
             function = reader.read(decorator, indent, self._log.module)
             if make_body := reader.finish():
                 function.body = make_body(0)
-        except (Fault, DumpError):
+        except (ParseError, DumpError):
             lines.number, module.first_uses = first, {}
             del module.warnings[warned:]
             self._tuples.abandon_function()
@@ -307,7 +307,7 @@ class _Reader:
         text = next_statement(self.lines)[1]
         header = _MEMBER.match(text)
         if header is None or not text.startswith("def "):
-            raise Fault("expected `def` under the decorator")
+            raise ParseError("expected `def` under the decorator")
         if not text.endswith(":"):
             whole_statement(text, self.lines)
         lines, signature, last, end = self.lines, text, ":", 0
@@ -323,6 +323,6 @@ class _Reader:
             or last.count("(") > last.count(")")
             or last.count("[") > last.count("]")
         ):
-            raise Fault(f"function {header[1]} ends too early")
+            raise ParseError(f"function {header[1]} ends too early")
         kept = KernelText([*lines.all[first - 1 : start], *self._kernels[signature]])
         return self._define("kernel", header[1], kept, first)

@@ -8,14 +8,14 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from logicmatch.base import limits
+from logicmatch.base.errors import ParseError
 from logicmatch.formats.common.details import detailed
 from logicmatch.formats.tvm.literals import dtype_named, unquote
-from logicmatch.formats.tvm.read.lines import Fault
 from logicmatch.formats.tvm.relax.read.syntax import Node, Parser, tensor_call, tokenize
 from logicmatch.formats.tvm.tuples import VOID, Stated, TupleType
 from logicmatch.ir import dims
+from logicmatch.ir.dtypes import Scalar
 from logicmatch.ir.parts import NO_ATTRIBUTES, SYNTAX, UNKNOWN_TYPE, Attribute, Type
-from logicmatch.ir.tensors import Scalar
 
 _INTEGER = re.compile(r"-?[0-9]{1,100}")
 _FLOAT = re.compile(r"-?(?:[0-9]++(?:\.[0-9]*+(?:e[+-]?[0-9]++)?|e[+-][0-9]++)|inf|nan)")
@@ -126,7 +126,7 @@ def type_of(node: Node) -> Stated:
     if kind == "tensor":
         return _plain_tensor(node)
     if kind not in ("word", "call") or not name.startswith(("R.", "T.", "I.")):
-        raise Fault(f"`{str(node)[:40]}` is not a type")
+        raise ParseError(f"`{str(node)[:40]}` is not a type")
     if name in ("R.Tensor", "R.DTensor"):
         return detailed(_tensor(parts), _placement(parts))
     if name == "R.Tuple":
@@ -153,7 +153,7 @@ def _tensor(parts: tuple[Node, ...]) -> Type:
     if not isinstance(rank, int) or rank < 0:
         return Type(dtype)
     if rank > limits.DIM_TERMS:
-        raise Fault(f"a tensor may have {limits.DIM_TERMS} dimensions at most")
+        raise ParseError(f"a tensor may have {limits.DIM_TERMS} dimensions at most")
     return Type(dtype, (None,) * rank)
 
 

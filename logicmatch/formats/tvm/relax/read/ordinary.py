@@ -9,7 +9,7 @@ from __future__ import annotations
 import re
 from functools import lru_cache
 
-from logicmatch.formats.tvm.read.lines import Fault
+from logicmatch.base.errors import ParseError
 from logicmatch.formats.tvm.relax.read.expressions import Builder, is_plain_op
 from logicmatch.formats.tvm.relax.read.notation import Arguments, arguments_in, tensor_type_in, type_in
 from logicmatch.formats.tvm.relax.read.syntax import PLAIN_TENSOR
@@ -35,7 +35,7 @@ def read_ordinary(builder: Builder, text: str) -> Binding | None:
         stated = type_in(annotation) if annotation else UNKNOWN_TYPE
         found = _CALL.fullmatch(right)
         meaning = _call(builder, found, name, stated) if found else _item(builder, right, name, stated)
-    except Fault:
+    except ParseError:
         return None
     if meaning is None:
         return None

@@ -13,9 +13,10 @@ from functools import lru_cache
 from itertools import islice
 from operator import itemgetter
 
+from logicmatch.base.errors import ParseError
 from logicmatch.formats.common.body_builder import BodyBuilder, LineTemplate, Numbers
 from logicmatch.formats.common.scopes import Scopes
-from logicmatch.formats.tvm.read.lines import Fault, Lines
+from logicmatch.formats.tvm.read.lines import Lines
 from logicmatch.formats.tvm.relax.read import notation
 from logicmatch.formats.tvm.relax.read.expressions import Module
 from logicmatch.formats.tvm.relax.read.function import FunctionReader
@@ -197,22 +198,22 @@ class QuickReader(FunctionReader):
             for name in expired:
                 del numbers[name]
         if not self._function_names.keys().isdisjoint(expired):
-            raise Fault("a name is bound twice")
+            raise ParseError("a name is bound twice")
         self._bound -= count
         scopes.innermost.update(kept)
 
     def _check_names(self, real: Collection[str]) -> None:
         numbers = self._numbers
         if len(numbers) != self._bound or any(map(numbers.__contains__, (*real, *_LITERAL_WORDS))):
-            raise Fault("a name is bound twice")
+            raise ParseError("a name is bound twice")
         if self.body_builder.has_rows() and any(name[0].isdigit() or name in _LITERAL_WORDS for name in real):
-            raise Fault("a name could be taken for a literal")
+            raise ParseError("a name could be taken for a literal")
 
     def _return(self, node: Node) -> None:
         if self._lines.number == len(self._lines.all) and node.kind == "word":
             newest = next(reversed(self._numbers), "")
             if newest != node.text and newest.startswith(node.text):
-                raise Fault("the last line may be cut short")
+                raise ParseError("the last line may be cut short")
         super()._return(node)
 
     def finish(self) -> Callable[[int], Region] | None:

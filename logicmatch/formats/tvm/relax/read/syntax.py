@@ -5,7 +5,8 @@ from __future__ import annotations
 import re
 from typing import NamedTuple
 
-from logicmatch.formats.tvm.read.lines import Fault, check_depth
+from logicmatch.base.errors import ParseError
+from logicmatch.formats.tvm.read.lines import check_depth
 
 # The commonest annotation is a single token, so that its parsed type can be looked up by its text.
 PLAIN_TENSOR = r'R\.Tensor\(\([\w, *+"-]*+\), dtype="\w++"\)'
@@ -177,6 +178,8 @@ class Parser:
         self.expression(depth)
         return Node("lambda", " ".join(self._tokens[start : self._at]))
 
-    def _unexpected(self, wanted: str) -> Fault:
+    def _unexpected(self, wanted: str) -> ParseError:
         token = self._tokens[self._at]
-        return Fault(f"expected {wanted}, not " + (f"`{token[:40]}`" if token else "the end of the line"))
+        return ParseError(
+            f"expected {wanted}, not " + (f"`{token[:40]}`" if token else "the end of the line")
+        )

@@ -7,9 +7,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
 
+from logicmatch.base.errors import ParseError
 from logicmatch.formats.common.source import Source
 from logicmatch.formats.tvm.outline import Dataflow, Outline, Statement, Tracing
-from logicmatch.formats.tvm.read.lines import Fault, Lines
+from logicmatch.formats.tvm.read.lines import Lines
 from logicmatch.formats.tvm.relax.read.expressions import Builder, Module
 from logicmatch.formats.tvm.relax.read.function import FunctionReader
 from logicmatch.formats.tvm.relax.read.module import read
@@ -60,7 +61,7 @@ def trace(graph: Graph) -> RelaxOutline:
 def _only_attributes(arguments: str) -> bool:
     try:
         return not arguments_in(arguments).operands
-    except Fault:
+    except ParseError:
         return False
 
 

@@ -16,11 +16,11 @@ from logicmatch.ir.parts import Function, Op
 
 def objection_in(graph: Graph) -> Objection:
     outline = trace(graph, keep=True)
-    names, tuples = _Names(graph, outline), OpenTuples(outline)
+    names, tuples = _NamesInTypes(graph, outline), OpenTuples(outline)
     return lambda lifted: names.objection(lifted) or tuples.objection(lifted)
 
 
-class _Names:
+class _NamesInTypes:
     """Types mention sizes and shapes by name, and the graph has no edges for those."""
 
     def __init__(self, graph: Graph, outline: RelaxOutline) -> None:

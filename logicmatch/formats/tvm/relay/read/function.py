@@ -11,12 +11,13 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import lru_cache
 
+from logicmatch.base.errors import ParseError
 from logicmatch.formats.common.details import detailed, with_elements
 from logicmatch.formats.common.literals import literal_tensor
-from logicmatch.formats.tvm.read.lines import Fault, Lines, check_depth
+from logicmatch.formats.tvm.read.lines import Lines, check_depth
 from logicmatch.formats.tvm.relay.defaults import DEFAULTS
 from logicmatch.formats.tvm.relay.read import notation
-from logicmatch.formats.tvm.relay.read.names import Names
+from logicmatch.formats.tvm.relay.read.names import RelayScopes
 from logicmatch.formats.tvm.relay.read.tokens import Tokens
 from logicmatch.formats.tvm.tuples import Meaning, Stated, Tuples, implied_type
 from logicmatch.ir.parts import NO_ATTRIBUTES, UNKNOWN_TYPE, Attribute, Definition, Op, Region, Type, Value
@@ -56,7 +57,7 @@ class FunctionReader:
         self._module = module
         self._tuples = tuples
         self._tokens = Tokens(opening, lines, f"function {name}")
-        self._names = Names(lines.source, tuples)
+        self._names = RelayScopes(lines.source, tuples)
         self._entries: dict[str, Value] = {}
         self._depth = 0
         self.body = self._region = Region()
@@ -225,7 +226,7 @@ class FunctionReader:
             return self._call("relay.Call", [], {"callee": token[1:]}, name, stated)
         if token[0] == "@" or token in self._module.constructors or token in ("Nil", "None"):
             return Value(name or token, with_elements(UNKNOWN_TYPE, token), is_const=True)
-        raise Fault(f"`{token[:40]}` is used but never defined")
+        raise ParseError(f"`{token[:40]}` is used but never defined")
 
     def _bracketed(self) -> Meaning:
         """A tuple, or a `let` chain that the printer has set in brackets."""

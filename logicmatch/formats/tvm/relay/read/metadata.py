@@ -7,7 +7,8 @@ from collections.abc import Mapping
 from contextlib import suppress
 from typing import Any
 
-from logicmatch.formats.tvm.read.lines import Fault, Lines, check_depth
+from logicmatch.base.errors import ParseError
+from logicmatch.formats.tvm.read.lines import Lines, check_depth
 from logicmatch.formats.tvm.read.saved import LAYOUT_FAULTS, Saved, saved_tensor
 from logicmatch.formats.tvm.relay.read.notation import number
 from logicmatch.ir.parts import UNKNOWN_TYPE, Attribute
@@ -75,7 +76,7 @@ class Metadata:
 
     def _index(self, reference: str) -> int:
         if reference not in self._entries:
-            raise Fault(f"the metadata that ends here has no `{reference}`")
+            raise ParseError(f"the metadata that ends here has no `{reference}`")
         return self._entries[reference]
 
     def _value(self, index: int, depth: int = 1) -> Attribute:
@@ -103,4 +104,4 @@ def _take_json(lines: Lines) -> Any:
     try:
         return json.loads("".join(parts))
     except (ValueError, RecursionError):
-        raise Fault("the metadata that ends here is not valid JSON") from None
+        raise ParseError("the metadata that ends here is not valid JSON") from None

@@ -7,11 +7,11 @@ from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import partial
 
-from logicmatch.base.errors import DumpError
+from logicmatch.base.errors import DumpError, ParseError
 from logicmatch.formats.common.details import tally
 from logicmatch.formats.common.log import PASS_HEADING, Log
 from logicmatch.formats.common.source import Source
-from logicmatch.formats.tvm.read.lines import Fault, Lines
+from logicmatch.formats.tvm.read.lines import Lines
 from logicmatch.formats.tvm.read.repeats import Repeats
 from logicmatch.formats.tvm.read.saved import LAYOUT_FAULTS
 from logicmatch.formats.tvm.read.unread import KernelText, add_entries
@@ -242,7 +242,7 @@ class _Reader:
                         attributes = {**defaults, **metadata.fields(hidden, defaults), **attributes}
                     op.attributes = attributes
         except LAYOUT_FAULTS:
-            raise Fault("the metadata that ends here is not a table of TVM's nodes") from None
+            raise ParseError("the metadata that ends here is not a table of TVM's nodes") from None
         self._end_module()
 
 

@@ -3,16 +3,16 @@
 from __future__ import annotations
 
 from logicmatch.base import limits
+from logicmatch.base.errors import ParseError
 from logicmatch.formats.common.scopes import Scopes
 from logicmatch.formats.common.source import Source
-from logicmatch.formats.tvm.read.lines import Fault
 from logicmatch.formats.tvm.tuples import Meaning, Tuples
 
 # What the printer appends to a variable that is bound for a second time.
 REBOUND = "-malformed-ir"
 
 
-class Names:
+class RelayScopes:
     def __init__(self, source: Source, tuples: Tuples) -> None:
         self.scopes: Scopes[Meaning] = Scopes(source)
         self._tuples = tuples
@@ -33,7 +33,7 @@ class Names:
         while (meaning := self.scopes.find(name)) is None and name not in self._temporaries:
             name, _, index = name.rpartition(".")
             if not index.isdecimal() or len(indices) > limits.NESTING:
-                raise Fault(f"`{token[:80]}` is used but never defined")
+                raise ParseError(f"`{token[:80]}` is used but never defined")
             indices.append(index)
         if meaning is None:
             meaning = self._temporaries[name]
@@ -43,5 +43,5 @@ class Names:
 
     def item(self, whole: Meaning, digits: str) -> Meaning:
         if len(digits) > len(str(limits.RESULTS_PER_OP)):
-            raise Fault(f"an op may have {limits.RESULTS_PER_OP} results at most")
+            raise ParseError(f"an op may have {limits.RESULTS_PER_OP} results at most")
         return self._tuples.item(whole, int(digits))

@@ -5,14 +5,15 @@ from __future__ import annotations
 import re
 from functools import lru_cache
 
+from logicmatch.base.errors import ParseError
 from logicmatch.formats.common.details import detailed
 from logicmatch.formats.tvm.literals import dtype_named, unquote
-from logicmatch.formats.tvm.read.lines import Fault, check_depth
+from logicmatch.formats.tvm.read.lines import check_depth
 from logicmatch.formats.tvm.relay.read.tokens import Tokens
 from logicmatch.formats.tvm.tuples import Stated, TupleType
 from logicmatch.ir import dims
+from logicmatch.ir.dtypes import Scalar
 from logicmatch.ir.parts import UNKNOWN_TYPE, Attribute, Type
-from logicmatch.ir.tensors import Scalar
 
 _INTEGER = re.compile(r"(-?[0-9]{1,100})(?:([iu])([0-9]+))?")
 _FLOAT = re.compile(r"(-?(?:[0-9]++(?:\.[0-9]*+)?(?:e[+-]?[0-9]++)?|inf|nan))(?:f([0-9]*)|(h))?")
@@ -101,7 +102,7 @@ def take_type(tokens: Tokens, depth: int = 1) -> Stated:
     token = tokens.take()
     if token.startswith("Tensor"):
         if tokens.peek() == "[" and token == "Tensor":
-            raise Fault("expected a type like `Tensor[(1, 8), float32]`")
+            raise ParseError("expected a type like `Tensor[(1, 8), float32]`")
         if token[-1] == "]":
             return _tensor(token)
     if _DTYPE.fullmatch(token):
@@ -131,6 +132,6 @@ def _dim(text: str) -> dims.Dim:
     if text == "?":
         return None
     if not is_word(text):
-        raise Fault(f"`{text[:40]}` is not a dimension")
+        raise ParseError(f"`{text[:40]}` is not a dimension")
     # One entry of the metadata is one size wherever it appears.
     return dims.symbol(text) if text.startswith("meta[") else dims.parse(text)

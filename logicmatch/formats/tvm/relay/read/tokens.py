@@ -5,7 +5,8 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from logicmatch.formats.tvm.read.lines import Fault, Lines
+from logicmatch.base.errors import ParseError
+from logicmatch.formats.tvm.read.lines import Lines
 
 # Importers leave dots, colons and slashes in names: `%conv1.weight`, `%onnx::Add_7`, `%model/kernel:0`.
 _NAME = r"[%@](?:[^\s,:;=()\[\]{}]++|:(?!\s|$|Tensor\[))++"
@@ -86,7 +87,7 @@ class Tokens:
         taken = []
         while self._reversed[-1].startswith("/*"):
             if not self._reversed[-1].endswith("*/", 2):
-                raise Fault("a comment is never closed")
+                raise ParseError("a comment is never closed")
             taken.append(self._reversed.pop())
         return " ".join(taken)
 
@@ -96,10 +97,12 @@ class Tokens:
         while depth:
             taken.append(self.take())
             if taken[-1] == "def":
-                raise Fault("a bracket is never closed")
+                raise ParseError("a bracket is never closed")
             depth += (taken[-1] in _OPENERS) - (taken[-1] in _CLOSERS)
         return "".join(token + " " if token == "," else token for token in taken)
 
-    def unexpected(self, wanted: str) -> Fault:
+    def unexpected(self, wanted: str) -> ParseError:
         token = self.peek()
-        return Fault(f"expected {wanted}, not " + (f"`{token[:40]}`" if token else "the end of the line"))
+        return ParseError(
+            f"expected {wanted}, not " + (f"`{token[:40]}`" if token else "the end of the line")
+        )

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from logicmatch.formats.tvm.tuples import Meaning
 from logicmatch.formats.tvm.write.literals import quote, tuple_of
+from logicmatch.ir.dtypes import Scalar
 from logicmatch.ir.parts import Attribute, Value
-from logicmatch.ir.tensors import Scalar
 
 _SUFFIXES = {"float32": "f", "float16": "f16", "float64": "f64", "int32": "", "bool": ""}
 _SUFFIXES |= {f"int{bits}": f"i{bits}" for bits in (8, 16, 64)}
