@@ -17,7 +17,7 @@ if TYPE_CHECKING:
         TooManyMatchesError,
     )
     from logicmatch.comparing.job import diff
-    from logicmatch.comparing.surroundings import show
+    from logicmatch.describing.surroundings import show
     from logicmatch.dumps.loading import load
     from logicmatch.engines.datalog.session import DatalogSession
     from logicmatch.explaining.job import explain
@@ -87,7 +87,7 @@ _HOMES = {
     ),
     "api": ("find", "passes", "scan"),
     "comparing.job": ("diff",),
-    "comparing.surroundings": ("show",),
+    "describing.surroundings": ("show",),
     "explaining.job": ("explain",),
     "ir.graph": ("Graph",),
     "ir.parts": ("Function", "Known", "Op", "Type", "Value"),

@@ -86,8 +86,8 @@ def scan(graph: Graph, *, only: str | Collection[str] = (), catalogue: Patterns 
 
     require_graph(graph)
     own, found = _patterns(catalogue), list["Instance"]()
-    reading = loading.LoadOptions(graph.format, **graph.reading)
-    for one, state in last_states(graph.source, reading) if holds_states(graph) else [(graph, "")]:
+    load_options = loading.LoadOptions(graph.format, **graph.load_flags)
+    for one, state in last_states(graph.source, load_options) if holds_states(graph) else [(graph, "")]:
         if isinstance(one, DumpError):
             raise one
         if state:
@@ -118,8 +118,8 @@ def passes(
     from logicmatch.comparing.history import history
 
     stated = (tuple([words] if isinstance(words, str) else words) for words in (ties, nonzero))
-    reading = loading.LoadOptions(format, next(stated), next(stated), infer, inline, program=program)
-    rows, found = history(log, _patterns(patterns), reading, engine)
+    load_options = loading.LoadOptions(format, next(stated), next(stated), infer, inline, program=program)
+    rows, found = history(log, _patterns(patterns), load_options, engine)
     warn(*found, *(str(row.fault) for row in rows if row.fault))
     return rows
 

@@ -38,7 +38,9 @@ LAYERS = {
     "querying": "ir registries facts patterns compiler slicing engines views meaning",
     "explaining": "meaning ir facts patterns compiler slicing engines views querying",
     "scanning": "ir facts patterns meaning querying",
-    "comparing": "meaning ir facts patterns compiler engines views dumps slicing querying scanning explaining",
+    "describing": "ir patterns querying",
+    "comparing": "meaning ir facts patterns compiler engines views dumps slicing querying scanning explaining"
+    " describing",
     "workers": "",
     "running": "ir formats workers",
     "transform": "running meaning ir facts patterns formats dumps compiler engines views querying",
@@ -90,6 +92,11 @@ def test_imports_point_one_way():
 
 def test_there_is_no_import_cycle():
     assert len(list(TopologicalSorter(IMPORTS).static_order())) == len(SOURCES)
+
+
+def test_clingo_is_started_in_one_place():
+    starters = [name for name, path in SOURCES.items() if "clingo.Control(" in path.read_text()]
+    assert starters == ["logicmatch.base.clingo_control"]
 
 
 def test_no_format_imports_another_and_no_reader_a_writer():

@@ -9,11 +9,11 @@ from collections.abc import Iterator
 import click
 
 from logicmatch.base import spelling
-from logicmatch.comparing import notation
-from logicmatch.comparing.surroundings import Surroundings, places_called, surroundings
+from logicmatch.describing.surroundings import Surroundings, places_called, surroundings
 from logicmatch.dumps.loading import LoadOptions
 from logicmatch.ir.names import node_name
 from logicmatch.ir.parts import UNKNOWN_TYPE, Op, Value
+from logicmatch.patterns import notation
 from logicmatch.querying.records import Record, for_json, op_record
 
 from .. import options

@@ -11,7 +11,7 @@ from typing import Any
 import click
 
 from logicmatch.base.errors import LogicmatchError, NotADumpError
-from logicmatch.comparing import summary
+from logicmatch.describing import summary
 from logicmatch.dumps.loading import LoadOptions
 from logicmatch.dumps.passes.programs import dumps_named
 from logicmatch.formats.table import NAMES

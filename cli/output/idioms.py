@@ -42,7 +42,7 @@ def table(found: Sequence[Instance], graph: Graph, paint: Paint) -> list[str]:
         doubt = paint(f"  ({inexact:,} not exact)", "yellow") if inexact else ""
         lines.append(f"{name}  {counts}  {_place((spelled or instances)[0].op, graph, paint)}{doubt}")
     if not all(instance.exact for instance in found):
-        can_infer = graph.format == "onnx" and not graph.reading.get("infer")
+        can_infer = graph.format == "onnx" and not graph.load_flags.get("infer")
         advice = " --infer may find the shapes." if can_infer else ""
         lines.append(
             paint(

@@ -8,9 +8,10 @@ from functools import lru_cache
 
 import clingo
 
+from logicmatch.base.clingo_control import grounded
 from logicmatch.base.graphs import DisjointSets
 from logicmatch.comparing.growing import Pairs
-from logicmatch.comparing.indexed_graph import Numbers, Side
+from logicmatch.comparing.indexed_graph import IndexedGraph, Numbers
 from logicmatch.comparing.islands import is_crossed, join_islands
 from logicmatch.facts import library
 
@@ -72,7 +73,7 @@ def _part_constants(pairs: Pairs) -> None:
             pairs.unlink(node)
 
 
-def _is_made(side: Side, node: int) -> bool:
+def _is_made(side: IndexedGraph, node: int) -> bool:
     """An op or a result of one. Those with regions keep their pairs, on which all inside them depend."""
     return node not in side.with_regions if node < side.op_count else side.is_item(node)
 
@@ -137,9 +138,9 @@ def _facts(
 @lru_cache(maxsize=1024)
 def _solved(facts: str) -> list[tuple[int, int]] | None:
     """None if no answer is proved the best in time."""
-    control = clingo.Control(["--warn=none", "--opt-strategy=usc", f"--solve-limit={_CONFLICTS}"])
-    control.add("base", [], library.encoding("alignment.lp") + facts)
-    control.ground([("base", [])])
+    control = grounded(
+        library.encoding("alignment.lp") + facts, ["--opt-strategy=usc", f"--solve-limit={_CONFLICTS}"]
+    )
     best: list[clingo.Symbol] = []
 
     def keep(model: clingo.Model) -> None:

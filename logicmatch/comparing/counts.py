@@ -46,24 +46,24 @@ class _Found(NamedTuple):
     names: set[str]  # of all its functions
 
 
-class _Tally(NamedTuple):
+class _DumpCounts(NamedTuple):
     total: Counts
     items: Sequence[_Item] = ()  # by line, from the dump's first
     functions: Sequence[_Function] = ()  # those with matches, by line
     names: Set[str] = frozenset()
 
 
-class Tallies:
+class StateCounter:
     """Of ops, if there are no `patterns`."""
 
     def __init__(
         self, patterns: Sequence[Pattern], read: Read, load_options: LoadOptions, engine: EngineName
     ) -> None:
-        self.patterns, self._read, self._reading, self._engine = patterns, read, load_options, engine
+        self.patterns, self._read, self._load_options, self._engine = patterns, read, load_options, engine
         self._crosses_calls = load_options.inline or any(map(_looks_into_calls, patterns))
-        self._tallies: dict[object, _Tally] = {}
+        self._by_content: dict[object, _DumpCounts] = {}
         self._states: dict[State, Counts] = {}
-        self._joined: dict[object, _Tally] = {}
+        self._joined: dict[object, _DumpCounts] = {}
         self._skeletons: dict[object, Skeleton] = {}
         self._unknown: list[UnknownNames] = []
         self._absent: dict[str, str] | None = None
@@ -79,13 +79,13 @@ class Tallies:
             found = self._items(graph, named) if graph and modules else {}
             for pass_dump, module in modules.items():
                 if isinstance(module, DumpError):
-                    self._tallies[pass_dump.content] = _Tally(Counter([module]))
+                    self._by_content[pass_dump.content] = _DumpCounts(Counter([module]))
                     continue
-                tally, shift = _tally(found.get(module)), pass_dump.first_line
-                placed = ((line - shift, name, number) for line, name, number in tally.items)
-                self._tallies[pass_dump.content] = tally._replace(
+                counted, shift = _dump_counts(found.get(module)), pass_dump.first_line
+                placed = ((line - shift, name, number) for line, name, number in counted.items)
+                self._by_content[pass_dump.content] = counted._replace(
                     items=sorted(placed) if pass_dump.outline else (),
-                    functions=[(line - shift, name, one) for line, name, one in tally.functions],
+                    functions=[(line - shift, name, one) for line, name, one in counted.functions],
                 )
         if self.patterns:
             from logicmatch.querying.names import refusal
@@ -125,23 +125,23 @@ class Tallies:
 
     def _functions_of(self, state: State) -> tuple[Functions, Set[str]]:
         if self._crosses_calls and state.previous:
-            tally = self._of_joined(state)
-            return Counter(entry[1:] for entry in tally.functions), tally.names
+            counted = self._of_joined(state)
+            return Counter(entry[1:] for entry in counted.functions), counted.names
         return self._functions(assembled(state.history()))
 
     def _functions(self, pieces: Sequence[Piece]) -> tuple[Functions, Set[str]]:
         """The pieces' functions that have matches, and the names of all the functions in their dumps."""
         found: Functions = Counter()
         for pass_dump, first, last in pieces:
-            functions = self._tallies[pass_dump.content].functions
+            functions = self._by_content[pass_dump.content].functions
             start = bisect_left(functions, first, key=itemgetter(0)) if first else 0
             end = None if last is None else bisect_left(functions, last, key=itemgetter(0))
             found.update(entry[1:] for entry in functions[start:end])
-        names = [self._tallies[content].names for content in {piece.pass_dump.content for piece in pieces}]
+        names = [self._by_content[content].names for content in {piece.pass_dump.content for piece in pieces}]
         return found, names[0] if len(names) == 1 else set().union(*names)
 
     def _of_piece(self, piece: Piece) -> Counts:
-        (total, items, *_), outline = self._tallies[piece.pass_dump.content], piece.pass_dump.outline
+        (total, items, *_), outline = self._by_content[piece.pass_dump.content], piece.pass_dump.outline
         if outline is None or (piece.first, piece.last) == (outline.first, outline.last):
             return total
         counts = Counter[str | DumpError]()
@@ -149,22 +149,22 @@ class Tallies:
             counts[name] += number
         return counts
 
-    def _of_joined(self, state: State) -> _Tally:
+    def _of_joined(self, state: State) -> _DumpCounts:
         """A function's count then depends on the others, so the state is read as one graph."""
         pieces = assembled(state.history())
         key = tuple((pass_dump.content, first, last) for pass_dump, first, last in pieces)
         if key not in self._joined:
             try:
                 found = self._items(graph_of(pieces, self._read, ""), set()).get(0)
-                self._joined[key] = _tally(found)._replace(items=())
+                self._joined[key] = _dump_counts(found)._replace(items=())
             except DumpError as fault:
-                self._joined[key] = _Tally(Counter([fault]))
+                self._joined[key] = _DumpCounts(Counter([fault]))
         return self._joined[key]
 
     def _items(self, graph: Graph, parts_named: set[str]) -> dict[int, _Found]:
-        graph = self._reading.prepare(graph)
+        graph = self._load_options.prepare(graph)
         self.warnings += graph.warnings if graph.may_be_cut else ()
-        is_alone = self.patterns and not self._crosses_calls and not self._reading.infer
+        is_alone = self.patterns and not self._crosses_calls and not self._load_options.infer
         searched, copies = (is_alone and without_repeats(graph)) or (graph, {})
         counted = self._matches(searched) if self.patterns else _ops(searched, parts_named)
         by_function: dict[Function, list[tuple[Op, str, int]]] = {}
@@ -209,12 +209,12 @@ class Tallies:
             yield own or (*last.via, last.source)[0], match.pattern.name, 1
 
 
-def _tally(found: _Found | None) -> _Tally:
+def _dump_counts(found: _Found | None) -> _DumpCounts:
     items, functions, names = found or ([], [], set())
     total = Counter[str | DumpError]()
     for _, name, number in items:
         total[name] += number
-    return _Tally(total, items, sorted(functions, key=itemgetter(0)), names)
+    return _DumpCounts(total, items, sorted(functions, key=itemgetter(0)), names)
 
 
 def _ops(graph: Graph, parts_named: set[str]) -> Iterator[tuple[Op, str, int]]:

@@ -11,13 +11,13 @@ from logicmatch.comparing.aligning import align
 from logicmatch.comparing.changes import Change, Difference, by_importance
 from logicmatch.comparing.definitions import Definitions
 from logicmatch.comparing.growing import Pairs
-from logicmatch.comparing.indexed_graph import Numbers, Side, Terms
+from logicmatch.comparing.indexed_graph import IndexedGraph, Numbers, Terms
 from logicmatch.comparing.interfaces import interfaces
 from logicmatch.comparing.occurrences import Occurrences
 from logicmatch.comparing.pairing import paired
-from logicmatch.comparing.summary import op_counts
 from logicmatch.comparing.symbols import Renaming
 from logicmatch.comparing.uncompared import uncompared
+from logicmatch.describing.summary import op_counts
 from logicmatch.facts.terms import attribute_term
 from logicmatch.ir.dims import Polynomial
 from logicmatch.ir.graph import Graph
@@ -60,9 +60,11 @@ def structural(old: Graph, new: Graph, weights: bool) -> Difference:
 
 def _compared(old: Graph, new: Graph, terms: Terms, definitions: Definitions) -> _Comparison:
     first, second = interfaces(old, new, terms.dialect)
-    pairs = paired(Side(old, terms, first, {}, {}), Side(new, terms, second, {}, definitions.to_old))
+    pairs = paired(
+        IndexedGraph(old, terms, first, {}, {}), IndexedGraph(new, terms, second, {}, definitions.to_old)
+    )
     if renamings := _renamings(pairs):
-        pairs = paired(pairs.old, Side(new, terms, second, renamings, definitions.to_old))
+        pairs = paired(pairs.old, IndexedGraph(new, terms, second, renamings, definitions.to_old))
     reordered = ["inputs"] * bool(second.arguments) + ["outputs"] * bool(second.outputs)
     return _Comparison(pairs, Occurrences(pairs, align(pairs)), reordered)
 

@@ -5,17 +5,17 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from logicmatch.comparing import notation
 from logicmatch.comparing.changes import Change, Occurrence
 from logicmatch.comparing.contents import IGNORED, is_weight
 from logicmatch.comparing.definitions import Definitions
 from logicmatch.comparing.growing import Pairs, grouped, only_ones
-from logicmatch.comparing.hunks import Constant, Sketch, Sketcher, contrasted
-from logicmatch.comparing.indexed_graph import Side, differing_keys
+from logicmatch.comparing.hunks import Constant, HunkText, HunkWriter, contrasted
+from logicmatch.comparing.indexed_graph import IndexedGraph, differing_keys
 from logicmatch.comparing.occurrences import Hunk, Restated
 from logicmatch.comparing.weights import Gap, gap, largest_of
 from logicmatch.ir.graph import Graph
 from logicmatch.ir.parts import IR_VERSION, Attribute, Definition, Op, Region, Value
+from logicmatch.patterns import notation
 
 _ELEMENTS_SHOWN = 8
 _MERGED = "merged with an equal op"
@@ -24,23 +24,23 @@ _PLACEMENT = frozenset({"layout", "sharding", "mhlo.sharding", "device", "stride
 
 
 def of_hunks(pairs: Pairs, hunks: list[Hunk]) -> Iterator[Change]:
-    sketcher, old, new = Sketcher(pairs), pairs.old, pairs.new
+    writer, old, new = HunkWriter(pairs), pairs.old, pairs.new
     hunks = sorted(hunks, key=lambda hunk: (not hunk.old, hunk.old[:1] or hunk.new[:1]))
-    drawn = [(hunk, sketcher.sketch(hunk), _remark(pairs, hunk)) for hunk in hunks]
+    drawn = [(hunk, writer.write(hunk), _remark(pairs, hunk)) for hunk in hunks]
 
-    def shape(entry: tuple[Hunk, Sketch, str]) -> object:
-        hunk, sketch, remark = entry
+    def shape(entry: tuple[Hunk, HunkText, str]) -> object:
+        hunk, text, remark = entry
         kinds = (
             sorted(side.kinds[node] for node in own if node < side.op_count)
             for side, own in ((old, hunk.old), (new, hunk.new))
         )
-        return sketch.old, sketch.new, remark, *map(tuple, kinds)
+        return text.old, text.new, remark, *map(tuple, kinds)
 
     for group in grouped(drawn, shape).values():
         occurrences = [Occurrence(_ops(old, hunk.old), _ops(new, hunk.new)) for hunk, _, _ in group]
-        hunk, sketch, remark = group[0]
-        columns = zip(*(sketch.constants for _, sketch, _ in group), strict=True)
-        before, after = sketch.filled(_constant_words(list(columns)))
+        hunk, text, remark = group[0]
+        columns = zip(*(text.constants for _, text, _ in group), strict=True)
+        before, after = text.filled(_constant_words(list(columns)))
         kinds = ([op.kind for op in ops] for ops in occurrences[0][:2])
         change = Change(_what(pairs, hunk), before, after, occurrences, next(kinds), next(kinds), remark)
         gaps = [one for hunk, _, _ in group for one in _gaps(pairs, hunk)]
@@ -59,7 +59,7 @@ def _gaps(pairs: Pairs, hunk: Hunk) -> Iterator[Gap]:
         yield from (one for one in gaps if one.largest or one.axes)
 
 
-def _weights(side: Side, nodes: list[int]) -> dict[object, Value]:
+def _weights(side: IndexedGraph, nodes: list[int]) -> dict[object, Value]:
     """By content and type."""
     held = (
         one for node in nodes for one in side.inputs[node] if side.contents.get(one) not in (None, IGNORED)
@@ -84,7 +84,7 @@ def _is_minor(pairs: Pairs, hunk: Hunk, remark: str) -> bool:
     return (remark == _MERGED and not hunk.new) or all(op.kind == "Identity" for _, op in ops)
 
 
-def _ops(side: Side, nodes: list[int]) -> list[Op]:
+def _ops(side: IndexedGraph, nodes: list[int]) -> list[Op]:
     return [side.op(node) for node in nodes if node < side.op_count]
 
 
@@ -133,7 +133,7 @@ def _constant_words(columns: Sequence[Sequence[Constant]]) -> list[str]:
     return words
 
 
-def _elements(side: Side, node: int) -> Attribute:
+def _elements(side: IndexedGraph, node: int) -> Attribute:
     return None if side.contents[node] == IGNORED else notation.elements(side.value(node), _ELEMENTS_SHOWN)
 
 
@@ -203,7 +203,7 @@ def of_versions(old: Graph, new: Graph) -> Iterator[Change]:
     before, after = old.versions, new.versions
     used = [{kind.rpartition(".")[0] or "ai.onnx" for kind in graph.ops_by_kind} for graph in (old, new)]
     # Outlining raises the IR's version.
-    is_inlined = any(graph.reading.get("inline") for graph in (old, new))
+    is_inlined = any(graph.load_flags.get("inline") for graph in (old, new))
     for key in before | after if old.dialect.states_details and new.dialect.states_details else ():
         is_of_ir = key.startswith(IR_VERSION)
         counts = is_of_ir or (key in before and key in after) or all(key in domains for domains in used)

@@ -8,14 +8,14 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from logicmatch.base.errors import DumpError
-from logicmatch.comparing import notation
 from logicmatch.comparing.changes import Change, Occurrence
 from logicmatch.comparing.growing import Pairs, grouped
 from logicmatch.comparing.hunks import counted_kinds
-from logicmatch.comparing.indexed_graph import Side
+from logicmatch.comparing.indexed_graph import IndexedGraph
 from logicmatch.comparing.occurrences import Hunk
 from logicmatch.ir.graph import Graph
 from logicmatch.ir.parts import Op
+from logicmatch.patterns import notation
 from logicmatch.views.inlining import inlined
 
 _OPS_LISTED = 8
@@ -47,7 +47,7 @@ def only_alters_calls(pairs: Pairs, hunk: Hunk) -> bool:
     )
 
 
-def _is_call(side: Side, node: int) -> bool:
+def _is_call(side: IndexedGraph, node: int) -> bool:
     callees = side.graph.callees(side.op(node)) if node < side.op_count and side.called else ()
     return any(body and arguments is not None for _, arguments, body in callees)
 
@@ -156,7 +156,7 @@ def _entries(moves: Sequence[_Move]) -> Iterator[Change]:
         yield Change("fusion", before, after, occurrences, *kinds, remark, is_minor=not is_altered)
 
 
-def _members(side: Side) -> dict[tuple[Op, ...], list[int]]:
+def _members(side: IndexedGraph) -> dict[tuple[Op, ...], list[int]]:
     """The ops of each inlined call, by the calls that lead to them."""
     members: dict[tuple[Op, ...], list[int]] = {}
     for op in side.graph.ops:
@@ -169,7 +169,7 @@ def _stayed(nodes: Sequence[int], pairs: Pairs) -> list[int]:
     return [node for node in nodes if pairs.to_new[node] is not None]
 
 
-def _sources(side: Side, nodes: Sequence[int]) -> list[Op]:
+def _sources(side: IndexedGraph, nodes: Sequence[int]) -> list[Op]:
     return [side.op(node).source for node in nodes]
 
 
@@ -177,7 +177,7 @@ def _kinds(ops: Sequence[Op]) -> tuple[str, ...]:
     return tuple(sorted(op.kind for op in ops))
 
 
-def _words(side: Side, nodes: Sequence[int]) -> list[str]:
+def _words(side: IndexedGraph, nodes: Sequence[int]) -> list[str]:
     """Each op's kind, or the name of the kernel that it calls."""
     ops = map(side.op, nodes)
     return [next((name for name, _, body in side.graph.callees(op) if not body), op.kind) for op in ops]

@@ -6,7 +6,7 @@ from collections import deque
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from typing import TypeVar
 
-from logicmatch.comparing.indexed_graph import Side
+from logicmatch.comparing.indexed_graph import IndexedGraph
 
 _Item = TypeVar("_Item")
 
@@ -30,7 +30,7 @@ def only_ones(
 class Pairs:
     """`to_new` and `to_old` hold each node's partner, or None."""
 
-    def __init__(self, old: Side, new: Side) -> None:
+    def __init__(self, old: IndexedGraph, new: IndexedGraph) -> None:
         self.old, self.new = old, new
         self.to_new: list[int | None] = [None] * len(old)
         self.to_old: list[int | None] = [None] * len(new)
@@ -179,7 +179,7 @@ class Growth:
                 self.join(node, other)
 
 
-def by_name(side: Side, nodes: Iterable[int]) -> dict[Hashable, list[int]]:
+def by_name(side: IndexedGraph, nodes: Iterable[int]) -> dict[Hashable, list[int]]:
     return grouped(nodes, side.outside_name)
 
 

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from logicmatch.base.errors import DumpError
-from logicmatch.comparing.counts import Counts, Tallies
+from logicmatch.comparing.counts import Counts, StateCounter
 from logicmatch.dumps.loading import LoadOptions, open_log
 from logicmatch.dumps.passes.pass_dumps import Read
 from logicmatch.dumps.passes.reading import graph_of
@@ -81,13 +81,13 @@ def history(
         if choice is None
         else log.programs_with(choice, load_options.program)
     )
-    tallies = Tallies(patterns, log.read, load_options, engine)
-    tallies.read_all(pass_dump for timeline in timelines for pass_dump in timeline.pass_dumps)
+    counter = StateCounter(patterns, log.read, load_options, engine)
+    counter.read_all(pass_dump for timeline in timelines for pass_dump in timeline.pass_dumps)
     found = []
     for timeline in timelines:
-        rows = list(_passes(timeline, tallies, timeline.program if len(log.timelines) > 1 else ""))
+        rows = list(_passes(timeline, counter, timeline.program if len(log.timelines) > 1 else ""))
         if any(map(is_portable, patterns)):
-            tallies.warnings += _blind_spots(timeline, rows, log.read)
+            counter.warnings += _blind_spots(timeline, rows, log.read)
         if choice is not None:
             numbers = [run.number for run in log.runs(timeline, choice)]
             numbers = [min(numbers) - 1] if load_options.pass_ is None else numbers
@@ -99,7 +99,7 @@ def history(
                 if not run.pass_dump.heading.is_nested
             ]
         found += rows
-    return History(found, list(dict.fromkeys(tallies.warnings)))
+    return History(found, list(dict.fromkeys(counter.warnings)))
 
 
 def _blind_spots(timeline: Timeline, rows: Sequence[Pass], read: Read) -> Iterator[str]:
@@ -131,11 +131,11 @@ def _graph(state: State, read: Read) -> Graph:
     return graph_of(assembled(state.history()), read, "")
 
 
-def _passes(timeline: Timeline, tallies: Tallies, program: str) -> Iterator[Pass]:
+def _passes(timeline: Timeline, counter: StateCounter, program: str) -> Iterator[Pass]:
     last: Mapping[str, int] | None = None
     for run in timeline.runs:
-        counts, fault = _sound(tallies.of(run.after)) if run.after else (None, None)
-        previous, earlier_fault = _sound(tallies.of(run.previous)) if run.previous else (None, None)
+        counts, fault = _sound(counter.of(run.after)) if run.after else (None, None)
+        previous, earlier_fault = _sound(counter.of(run.previous)) if run.previous else (None, None)
         # What a gap or an unreadable dump hides is put down to no pass.
         since = counts if earlier_fault or run.follows_gap else previous
         change = _difference(counts, previous)
@@ -153,8 +153,8 @@ def _passes(timeline: Timeline, tallies: Tallies, program: str) -> Iterator[Pass
             fault or (earlier_fault if _was_given_it(run) else None),
             _difference(since, last) or {} if not _has_revealed(run) else {},
             *(
-                _turnover(run, previous or {}, change, tallies)
-                if tallies.patterns and change is not None
+                _turnover(run, previous or {}, change, counter)
+                if counter.patterns and change is not None
                 else ()
             ),
         )
@@ -163,13 +163,13 @@ def _passes(timeline: Timeline, tallies: Tallies, program: str) -> Iterator[Pass
 
 
 def _turnover(
-    run: Run, previous: Mapping[str, int], change: Mapping[str, int], tallies: Tallies
+    run: Run, previous: Mapping[str, int], change: Mapping[str, int], counter: StateCounter
 ) -> tuple[dict[str, int], dict[str, int]]:
     """The matches that a pass destroyed, and those that it made."""
     net = Counter(change)
     destroyed = -net
     if run.previous and run.after and run.previous is not run.after and Counter(previous) - destroyed:
-        destroyed |= tallies.destroyed(run.previous, run.after)
+        destroyed |= counter.destroyed(run.previous, run.after)
     return dict(sorted(destroyed.items())), dict(sorted((destroyed + net).items()))
 
 

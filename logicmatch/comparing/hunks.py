@@ -8,10 +8,10 @@ from collections.abc import Hashable, Iterable, Sequence
 from itertools import count
 from typing import NamedTuple
 
-from logicmatch.comparing import notation
 from logicmatch.comparing.growing import Pairs
-from logicmatch.comparing.indexed_graph import Attributes, Numbers, Side, differing_keys
+from logicmatch.comparing.indexed_graph import Attributes, IndexedGraph, Numbers, differing_keys
 from logicmatch.comparing.occurrences import Hunk
+from logicmatch.patterns import notation
 
 # A larger hunk is only counted.
 _OPS_SPELLED = 40
@@ -23,10 +23,10 @@ _LETTERS = "xyzuvwpqrs"
 _HOLE = re.compile("\0([0-9]+)\0")
 
 
-Constant = tuple[Side, int]
+Constant = tuple[IndexedGraph, int]
 
 
-class Sketch(NamedTuple):
+class HunkText(NamedTuple):
     """The texts have a hole for each of `constants`."""
 
     old: str
@@ -39,7 +39,7 @@ class Sketch(NamedTuple):
 
 
 class _BoundaryNames:
-    """What both halves of a sketch call the values around the hunk."""
+    """What both halves of a `HunkText` call the values around the hunk."""
 
     def __init__(self) -> None:
         self.values, self.holes = Numbers(), Numbers()
@@ -55,12 +55,12 @@ class _BoundaryNames:
         return f"\0{self.holes[key]}\0"
 
 
-class Sketcher:
+class HunkWriter:
     def __init__(self, pairs: Pairs) -> None:
-        self._pairs, self._outlines = pairs, Numbers()
-        self._known: dict[Hashable, Sketch] = {}
+        self._pairs, self._numbers = pairs, Numbers()
+        self._known: dict[Hashable, HunkText] = {}
 
-    def sketch(self, hunk: Hunk) -> Sketch:
+    def write(self, hunk: Hunk) -> HunkText:
         """A model repeats a change in every layer, so each wiring is written once."""
         old, new = self._pairs.old, self._pairs.new
         if hunk.altered or not (_are_plain(old, hunk.old) and _are_plain(new, hunk.new)):
@@ -71,10 +71,10 @@ class Sketcher:
             places = [(side, nodes[side].index(node)) for side, node in first.constants]
             self._known[wiring] = first._replace(constants=places)
         before, after, places = self._known[wiring]
-        return Sketch(before, after, [(side, nodes[side][place]) for side, place in places])
+        return HunkText(before, after, [(side, nodes[side][place]) for side, place in places])
 
-    def _wiring(self, hunk: Hunk) -> tuple[Hashable, dict[Side, list[int]]]:
-        """All that a sketch depends on, with the nodes of each side in the order that it numbers them."""
+    def _wiring(self, hunk: Hunk) -> tuple[Hashable, dict[IndexedGraph, list[int]]]:
+        """All that a `HunkText` depends on, with the nodes of each side in the order that it numbers them."""
         pairs, wiring, nodes = self._pairs, list[Hashable](), {}
         for half, (side, own) in enumerate([(pairs.old, hunk.old), (pairs.new, hunk.new)]):
             read = [source for node in own for source in side.inputs[node]]
@@ -86,19 +86,21 @@ class Sketcher:
         others = (~node if (old := pairs.to_old[node]) is None else old for node in nodes[pairs.new])
         return (*wiring, *map(Numbers().__getitem__, (*nodes[pairs.old], *others))), nodes
 
-    def _written(self, hunk: Hunk) -> Sketch:
+    def _written(self, hunk: Hunk) -> HunkText:
         pairs, names = self._pairs, _BoundaryNames()
         if max(len(hunk.old), len(hunk.new), len(hunk.replaced)) > _OPS_SPELLED:
-            return Sketch(_counted(pairs.old, hunk.old), _counted(pairs.new, hunk.new), [])
-        old = _Half(pairs.old, hunk.old, None, names, self._outlines)
-        new = _Half(pairs.new, hunk.new, pairs.to_old, names, self._outlines)
+            return HunkText(_counted(pairs.old, hunk.old), _counted(pairs.new, hunk.new), [])
+        old = _Half(pairs.old, hunk.old, None, names, self._numbers)
+        new = _Half(pairs.new, hunk.new, pairs.to_old, names, self._numbers)
         for node, other in hunk.altered:
             old.altered[node], new.altered[other] = _attribute_changes(pairs, node, other)
-        ends = sorted(hunk.replaced, key=lambda ends: (old.outline(ends[0]), new.outline(ends[1])))
-        return Sketch(old.text([end for end, _ in ends]), new.text([end for _, end in ends]), names.constants)
+        ends = sorted(hunk.replaced, key=lambda ends: (old.structure(ends[0]), new.structure(ends[1])))
+        return HunkText(
+            old.text([end for end, _ in ends]), new.text([end for _, end in ends]), names.constants
+        )
 
 
-def _are_plain(side: Side, nodes: list[int]) -> bool:
+def _are_plain(side: IndexedGraph, nodes: list[int]) -> bool:
     """Ops of one result and no region, whose labels and inputs say all that is written of them."""
     return all(
         node < side.op_count and node not in side.items and not any(map(side.is_region, side.inputs[node]))
@@ -131,7 +133,7 @@ def _alike_at_start(first: str, second: str) -> int:
     return next(differing, min(len(first), len(second)))
 
 
-def _counted(side: Side, nodes: list[int]) -> str:
+def _counted(side: IndexedGraph, nodes: list[int]) -> str:
     return counted_kinds(side.op(node).kind for node in nodes if node < side.op_count)
 
 
@@ -149,20 +151,20 @@ class _Half:
 
     def __init__(
         self,
-        side: Side,
+        side: IndexedGraph,
         nodes: list[int],
         to_old: Sequence[int | None] | None,
         names: _BoundaryNames,
-        outlines: Numbers,
+        numbers: Numbers,
     ) -> None:
         self._side = side
         self._nodes = nodes
         self._to_old = to_old
         self._names = names
-        self._outlines = outlines
+        self._numbers = numbers
         self._ops = {node for node in nodes if node < side.op_count}
         self.altered: dict[int, list[str]] = {}
-        self._outline: dict[int, int] = {}
+        self._structures: dict[int, int] = {}
         self._written: set[int] = set()
         self._labels: dict[int, str] = {}
         self._temporaries = (f"t{number}" if number > 1 else "t" for number in count(1))
@@ -170,13 +172,15 @@ class _Half:
         self._mentions = Counter[int]()
         self._uses = Counter[int]()
 
-    def outline(self, node: int) -> tuple[int, int]:
+    def structure(self, node: int) -> tuple[int, int]:
         """Orders like things alike, whatever their order in the dump."""
         side, owner = self._side, self._side.owner(node)
-        if owner in self._ops and owner not in self._outline:
-            self._outline[owner] = -1  # in a cycle
-            self._outline[owner] = self._outlines[side.kinds[owner], *map(self.outline, side.inputs[owner])]
-        return self._outline.get(owner, -1), side.kinds[node] if side.is_item(
+        if owner in self._ops and owner not in self._structures:
+            self._structures[owner] = -1  # in a cycle
+            self._structures[owner] = self._numbers[
+                side.kinds[owner], *map(self.structure, side.inputs[owner])
+            ]
+        return self._structures.get(owner, -1), side.kinds[node] if side.is_item(
             node
         ) and owner in self._ops else 0
 
@@ -197,7 +201,7 @@ class _Half:
             text, label = self._operand(end, is_read=False), f"out{index + 1}" if ends[1:] else "out"
             if text != label:
                 self._statements.append(f"{label} = {text}" if ends[1:] else text)
-        for node in sorted(self._ops, key=lambda node: (bool(self._uses[node]), self.outline(node), node)):
+        for node in sorted(self._ops, key=lambda node: (bool(self._uses[node]), self.structure(node), node)):
             if node not in self._written and not (self._uses[node] and self._is_number(node)):
                 text = self._operand(node, is_read=False)
                 self._statements += [text] * (node not in self._labels and node not in side.items)

@@ -50,7 +50,7 @@ class Terms(NamedTuple):
     dialect: Dialect
 
 
-class Side:
+class IndexedGraph:
     """A node's `kind` says what it can pair with, and its `label` all that it is but for its type and edges.
 
     `renamings` give size symbols their names on the other side, and `old_names` each module's definitions.
@@ -113,7 +113,7 @@ class Side:
     def __len__(self) -> int:
         return len(self.kinds)
 
-    def mirrors(self, other: Side) -> bool:
+    def mirrors(self, other: IndexedGraph) -> bool:
         """Whether the two are the same node for node, as a dump and its renamed copy are."""
         return all(getattr(self, part) == getattr(other, part) for part in _STRUCTURE)
 

@@ -6,7 +6,7 @@ from collections.abc import Callable, Hashable, Sequence
 from itertools import product
 
 from logicmatch.comparing.growing import Pairs, grouped, only_ones
-from logicmatch.comparing.indexed_graph import Side
+from logicmatch.comparing.indexed_graph import IndexedGraph
 
 _REACH = 32
 
@@ -51,21 +51,21 @@ def _join_sinks(pairs: Pairs) -> list[int]:
     return joined
 
 
-def _label(side: Side) -> Callable[[int], Hashable]:
+def _label(side: IndexedGraph) -> Callable[[int], Hashable]:
     return side.labels.__getitem__
 
 
-def _label_and_name(side: Side) -> Callable[[int], Hashable]:
+def _label_and_name(side: IndexedGraph) -> Callable[[int], Hashable]:
     return lambda node: (side.labels[node], side.op(node).name)
 
 
-def _may_stay(side: Side, node: int) -> bool:
+def _may_stay(side: IndexedGraph, node: int) -> bool:
     return (
         node < side.op_count and bool(side.inputs[node]) and not any(map(side.is_region, side.inputs[node]))
     )
 
 
-def _above(side: Side, partners: Sequence[int | None], start: int) -> dict[int, tuple[int, ...]]:
+def _above(side: IndexedGraph, partners: Sequence[int | None], start: int) -> dict[int, tuple[int, ...]]:
     """The unpaired ops from `start` upwards, nearest first, each with what the ops on the way to it read."""
     nodes = [side.owner(start)]
     read: dict[int, tuple[int, ...]] = {nodes[0]: ()}

@@ -10,7 +10,7 @@ from logicmatch.base.graphs import DisjointSets
 from logicmatch.comparing.aligning import split_by_graph
 from logicmatch.comparing.contents import IGNORED
 from logicmatch.comparing.growing import Pairs
-from logicmatch.comparing.indexed_graph import Attributes, Side, differing_keys
+from logicmatch.comparing.indexed_graph import Attributes, IndexedGraph, differing_keys
 from logicmatch.ir.parts import UNKNOWN_TYPE, Op, Type, Value
 
 
@@ -147,7 +147,7 @@ class Occurrences:
         groups = DisjointSets(members)
         shared: dict[int, list[int]] = {}
 
-        def attach(member: int, side: Side, source: int, flip: int) -> None:
+        def attach(member: int, side: IndexedGraph, source: int, flip: int) -> None:
             source = side.owner(source)
             if source ^ flip not in groups:
                 return
@@ -220,16 +220,16 @@ class Occurrences:
                 yield Restated(True, value, theirs, ops, ({}, {}), False, has_other_elements=True)
 
 
-def _counts(side: Side, node: int) -> bool:
+def _counts(side: IndexedGraph, node: int) -> bool:
     """An op, a region or an argument. A constant that no op makes shows in those that read it."""
     return node < side.omitted or not (side.is_item(node) or node in side.contents)
 
 
-def _read(side: Side, node: int, slot: int) -> Value | None:
+def _read(side: IndexedGraph, node: int, slot: int) -> Value | None:
     return side.operands(node)[slot] if node < side.op_count else side.outputs(node)[slot]
 
 
-def _op_at(side: Side, node: int) -> Op | None:
+def _op_at(side: IndexedGraph, node: int) -> Op | None:
     return side.op(node) if node < side.op_count else None
 
 

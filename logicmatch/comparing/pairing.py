@@ -9,13 +9,13 @@ from collections import Counter, deque
 from collections.abc import Collection, Hashable, Iterable, Sequence
 
 from logicmatch.comparing.growing import Growth, Pairs, by_name, grouped, only_ones
-from logicmatch.comparing.indexed_graph import Numbers, Side
+from logicmatch.comparing.indexed_graph import IndexedGraph, Numbers
 from logicmatch.comparing.structural_hashes import colours, in_order, lineages
 
 _ROUNDS = 4
 
 
-def paired(old: Side, new: Side) -> Pairs:
+def paired(old: IndexedGraph, new: IndexedGraph) -> Pairs:
     pairs = Pairs(old, new)
     if old.mirrors(new) and _outside_names(old) == _outside_names(new):
         pairs.to_new, pairs.to_old = list(range(len(old))), list(range(len(new)))
@@ -57,12 +57,12 @@ def _join_the_rest(growth: Growth) -> None:
     growth.grow_doubtfully(attributes_may_differ=True)
 
 
-def _functions(side: Side, partners: Sequence[int | None], with_called: bool) -> list[int]:
+def _functions(side: IndexedGraph, partners: Sequence[int | None], with_called: bool) -> list[int]:
     nodes = (side.op_count + function.body.id for function in side.graph.functions)
     return [node for node in nodes if partners[node] is None and (with_called or node not in side.called)]
 
 
-def _outside_names(side: Side) -> object:
+def _outside_names(side: IndexedGraph) -> object:
     return _known_by_name(side), [function.name for function in side.graph.functions]
 
 
@@ -77,7 +77,7 @@ def _join_entries(growth: Growth, with_called: bool = False) -> None:
         growth.join(node, other)
 
 
-def _by_function_name(side: Side, nodes: list[int]) -> dict[Hashable, list[int]]:
+def _by_function_name(side: IndexedGraph, nodes: list[int]) -> dict[Hashable, list[int]]:
     return grouped(nodes, lambda node: (side.region(node).function.module, side.region(node).function.name))
 
 
@@ -96,7 +96,7 @@ def _join_by_outside_names(growth: Growth) -> None:
                 growth.join(node, other)
 
 
-def _known_by_name(side: Side) -> dict[Hashable, dict[Hashable, list[int]]]:
+def _known_by_name(side: IndexedGraph) -> dict[Hashable, dict[Hashable, list[int]]]:
     """By kind, and then by name."""
     lacking = (node for node, held in side.contents.items() if held is None and node > side.omitted)
     sources = (node for node in range(side.op_count) if not side.inputs[node] and side.op(node).own_name)
@@ -105,7 +105,9 @@ def _known_by_name(side: Side) -> dict[Hashable, dict[Hashable, list[int]]]:
     return {kind: by_name(side, own) for kind, own in grouped(nodes, side.kinds.__getitem__).items()}
 
 
-def _signatures(side: Side, partners: Sequence[int | None], numbers: Numbers, is_old: bool) -> list[int]:
+def _signatures(
+    side: IndexedGraph, partners: Sequence[int | None], numbers: Numbers, is_old: bool
+) -> list[int]:
     """Each node's label, with what its inputs are: which argument or constant, or else of what kind."""
     sorts = side.kinds.copy()
     for node, held in side.contents.items():

@@ -7,12 +7,12 @@ from collections.abc import Iterable, Sequence
 
 from logicmatch.base.graphs import topological_order
 from logicmatch.comparing.growing import Pairs
-from logicmatch.comparing.indexed_graph import Numbers, Side
+from logicmatch.comparing.indexed_graph import IndexedGraph, Numbers
 
 _SOURCES = 12
 
 
-def in_order(side: Side, nodes: Sequence[int]) -> list[int]:
+def in_order(side: IndexedGraph, nodes: Sequence[int]) -> list[int]:
     """Each after those of its inputs that are among them, level by level; then those that a cycle holds up."""
     inside = set(nodes)
     edges = ((node, user) for node in nodes for user, _ in side.users[node] if user in inside)
@@ -21,7 +21,9 @@ def in_order(side: Side, nodes: Sequence[int]) -> list[int]:
     return order + [node for node in nodes if node in inside]
 
 
-def colours(side: Side, order: list[int], settled: Sequence[int | None], numbers: Numbers) -> dict[int, int]:
+def colours(
+    side: IndexedGraph, order: list[int], settled: Sequence[int | None], numbers: Numbers
+) -> dict[int, int]:
     """A number for all that lies above each node and below it, as far as the `settled` nodes."""
     above: dict[int, int] = {}
     below: dict[int, int] = {}
@@ -51,7 +53,7 @@ def lineages(pairs: Pairs) -> tuple[dict[int, int], dict[int, int]]:
     return _lineages(old, pairs.to_new, changing, numbers), _lineages(new, own, changing, numbers)
 
 
-def _changing_labels(old: Side, new: Side) -> set[int]:
+def _changing_labels(old: IndexedGraph, new: IndexedGraph) -> set[int]:
     """Those that differ in number, and those that swapped places."""
     counts = Counter(new.labels[: new.op_count])
     counts.subtract(old.labels[: old.op_count])
@@ -63,14 +65,14 @@ def _changing_labels(old: Side, new: Side) -> set[int]:
     return changing.union(*(ends for ends, count in swaps.items() if count == most))
 
 
-def _edges(side: Side, changing: set[int]) -> Iterable[tuple[int, int]]:
+def _edges(side: IndexedGraph, changing: set[int]) -> Iterable[tuple[int, int]]:
     labels = side.labels
     nodes = zip(labels[: side.op_count], side.inputs, strict=False)
     return [(labels[own[0]], label) for label, own in nodes if own and label not in changing]
 
 
 def _lineages(
-    side: Side, settled: Sequence[int | None], changing: set[int], numbers: Numbers
+    side: IndexedGraph, settled: Sequence[int | None], changing: set[int], numbers: Numbers
 ) -> dict[int, int]:
     nothing = frozenset[int]()
     sources, labels, inputs, found = [nothing] * len(side), side.labels, side.inputs, {}

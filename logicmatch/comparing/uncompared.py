@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 
 from logicmatch.comparing.definitions import Definitions
 from logicmatch.comparing.growing import Pairs
-from logicmatch.comparing.indexed_graph import Side, Terms
+from logicmatch.comparing.indexed_graph import IndexedGraph, Terms
 from logicmatch.ir.graph import Graph
 from logicmatch.ir.parts import UNREAD
 
@@ -39,7 +39,7 @@ def uncompared(pairs: Pairs, definitions: Definitions, terms: Terms) -> Iterator
         yield "facts before version 3 keep no opsets, layouts, shardings, scales, globals or kernels"
 
 
-def _unread(side: Side) -> list[tuple[str, str]]:
+def _unread(side: IndexedGraph) -> list[tuple[str, str]]:
     """The key of each detail that was not read, with the name of its op or its value."""
     of_values = ((node, key) for node, own in side.details.items() for key in own if own[key] == UNREAD)
     named = [(key, name) for node, key in of_values for name in _names(side, [node])]
@@ -50,7 +50,7 @@ def _unheld(contents: dict[int, bytes | None]) -> list[int]:
     return [node for node, held in contents.items() if held is None]
 
 
-def _unbound(side: Side, other: Side, partners: Sequence[int | None]) -> list[str]:
+def _unbound(side: IndexedGraph, other: IndexedGraph, partners: Sequence[int | None]) -> list[str]:
     """The arguments that come with weights, where one of the dumps does not hold them."""
     theirs = {
         node: other.bound.get(partner) for node in side.bound if (partner := partners[node]) is not None
@@ -58,7 +58,7 @@ def _unbound(side: Side, other: Side, partners: Sequence[int | None]) -> list[st
     return _names(side, [node for node, held in theirs.items() if None in (held, side.bound[node])])
 
 
-def _names(side: Side, nodes: Sequence[int]) -> list[str]:
+def _names(side: IndexedGraph, nodes: Sequence[int]) -> list[str]:
     return [value.name for node in nodes if (value := side.value(node))]
 
 

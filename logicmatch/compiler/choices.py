@@ -43,15 +43,15 @@ def ordered_variants(pattern: Pattern, most: int) -> dict[Variant, Ordering]:
     """If breaking the symmetries would take more than `most` variants, the orderings are left incomplete."""
     symmetry = symmetry_of(pattern)
     if pattern.strict or not symmetry.pinned:
-        return symmetry.orderings(folded_variants(pattern))
+        return symmetry.orderings(open_choice_variants(pattern))
     variants = list(islice(_variants(pattern, symmetry.pinned), most + 1))
     if len(variants) <= most:
         return symmetry.orderings(larger_first(variants))
-    return {variant: symmetry.partial_ordering(variant) for variant in folded_variants(pattern)}
+    return {variant: symmetry.partial_ordering(variant) for variant in open_choice_variants(pattern)}
 
 
 @lru_cache(maxsize=256)
-def folded_variants(pattern: Pattern) -> list[Variant]:
+def open_choice_variants(pattern: Pattern) -> list[Variant]:
     """As few as the rules can do with. Exact use counts differ with every choice, so `strict` leaves none open."""
     if pattern.strict:
         return variants_of(pattern)

@@ -40,7 +40,7 @@ _PROPERTIES = [name for name, function in FUNCTIONS.items() if function.fact and
 _COUNTS = [name for name in _PROPERTIES if FUNCTIONS[name].result == NUMBER]
 
 
-class _Reading(NamedTuple):
+class _Context(NamedTuple):
     """How a part of a condition is read. Each `not` turns both truths round."""
 
     optional: frozenset[Label]  # the labels that a match may lack
@@ -61,40 +61,40 @@ class ConditionCompiler:
         """Its guards are the labels without which no part of it is left."""
         uncertain = [label for label in mentioned(test) if self._plan.guards([label])]
         guards = [label for label in uncertain if settled(test, [label]) is None]
-        reading = _Reading(frozenset(uncertain).difference(guards), self._plan.variant.pattern.supposes, True)
-        return Guarded(self._plan.guards(guards), self._formula(test, span, reading), span)
+        context = _Context(frozenset(uncertain).difference(guards), self._plan.variant.pattern.supposes, True)
+        return Guarded(self._plan.guards(guards), self._formula(test, span, context), span)
 
-    def _formula(self, test: Expression, span: Span, reading: _Reading) -> Formula:
+    def _formula(self, test: Expression, span: Span, context: _Context) -> Formula:
         match test:
             case Apply("when", (_, inner)):
-                return self._formula(inner, span, reading)
+                return self._formula(inner, span, context)
             case Apply("not", (inner,)):
-                opposite = _Reading(reading.optional, not reading.supposes, not reading.if_absent)
+                opposite = _Context(context.optional, not context.supposes, not context.if_absent)
                 return _not(self._formula(inner, span, opposite))
             case Apply("and" | "or" as connective, tests):
                 # A part that falls away leaves the others to decide.
-                neutral = reading._replace(if_absent=connective == "and")
+                neutral = context._replace(if_absent=connective == "and")
                 formula: Formula = Junction(connective, tuple(self._formula(t, span, neutral) for t in tests))
-                if neutral == reading:
+                if neutral == context:
                     return formula
             case _:
                 cases = [
-                    _all([*signs, self._comparison_as_read(rest, span, reading.supposes)])
-                    for signs, rest in self._cases(test, span, reading.optional)
+                    _all([*signs, self._comparison_as_read(rest, span, context.supposes)])
+                    for signs, rest in self._cases(test, span, context.optional)
                 ]
                 formula = _any(cases)
-                if not reading.if_absent:
+                if not context.if_absent:
                     return formula
-        if settled(test, reading.optional) is not None:
+        if settled(test, context.optional) is not None:
             return formula
         is_left = _any(
             [
                 _all(signs)
                 for part in comparisons(test)
-                for signs, _ in self._cases(part, span, reading.optional)
+                for signs, _ in self._cases(part, span, context.optional)
             ]
         )
-        return _any([_not(is_left), formula]) if reading.if_absent else _all([is_left, formula])
+        return _any([_not(is_left), formula]) if context.if_absent else _all([is_left, formula])
 
     def _cases(
         self, test: Expression, span: Span, optional: Set[Label]

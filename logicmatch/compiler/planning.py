@@ -10,7 +10,7 @@ from logicmatch.base import limits
 from logicmatch.compiler import one_model
 from logicmatch.compiler.binders import Binders
 from logicmatch.compiler.blocks import Choice, certain_labels
-from logicmatch.compiler.choices import folded_variants, ordered_variants
+from logicmatch.compiler.choices import open_choice_variants, ordered_variants
 from logicmatch.compiler.conditions import ConditionCompiler
 from logicmatch.compiler.goals import CallCompiler, term_of
 from logicmatch.compiler.joins import Join, OpsByKind, join_order, leads_to_keyword
@@ -69,7 +69,7 @@ def compile_variants(pattern: Pattern, variants: Sequence[Variant], ops_by_kind:
     return _plans(pattern, dict.fromkeys(variants, Ordering()), ops_by_kind, 1)
 
 
-def compile_folded(
+def compile_open_choices(
     pattern: Pattern,
     ops_by_kind: OpsByKind,
     permutations: bool = False,
@@ -81,7 +81,7 @@ def compile_folded(
     `ops_by_kind` only guides the order of the joins.
     """
     if permutations:
-        return _plans(pattern, dict.fromkeys(folded_variants(pattern), Ordering()), ops_by_kind, first)
+        return _plans(pattern, dict.fromkeys(open_choice_variants(pattern), Ordering()), ops_by_kind, first)
     return _plans(pattern, ordered_variants(pattern, most), ops_by_kind, first)
 
 
@@ -241,7 +241,7 @@ class _Compiler:
         named = dict.fromkeys([*of_steps, *exists.pattern.linked])
         shared = [label for label in named if label in plan.variant.labels]
         region = (REGION,) if exists.within or not shared else ()
-        for number, variant in enumerate(folded_variants(exists.pattern), 1):
+        for number, variant in enumerate(open_choice_variants(exists.pattern), 1):
             if not certain_labels(variant).issuperset(variant.names.get(label) for label in shared):
                 raise exists.pattern.span.error(
                     "inside exists, an optional part cannot use the pattern's labels",

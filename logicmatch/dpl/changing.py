@@ -113,7 +113,7 @@ def in_passes(graph: Graph, passes: list[tuple[Callable[[Graph], Outcome], bool]
             outcomes.append(outcome := one_pass(graph))
             if outcome.applied:
                 fired.append(one_pass)
-                graph = load(outcome.source(), **{**original.reading, "format": outcome.format})
+                graph = load(outcome.source(), **{**original.load_flags, "format": outcome.format})
         passes = [(one_pass, once) for one_pass, once in passes if not (once and one_pass in fired)]
         if not (fired and passes):
             return _joined(original, outcomes)

@@ -72,7 +72,7 @@ class PatternContext:
             made = (result for op in match.ops + match.passed for result in op.results)
             return not hinted.isdisjoint([*made, *match.bindings.values()])
 
-        readings = (pattern.at(**{first.results[0]: name}), pattern) if hinted else ()
+        attempts = (pattern.at(**{first.results[0]: name}), pattern) if hinted else ()
         return next(
-            (match for each in readings for match in find(each, graph, limit=1, check=holds_hint)), None
+            (match for each in attempts for match in find(each, graph, limit=1, check=holds_hint)), None
         )

@@ -57,7 +57,7 @@ def prepared(graph: Graph, ties: Iterable[str], nonzero: Iterable[str], infer: b
     stated_ties, stated_nonzero = (
         ([words] if isinstance(words, str) else list(words)) for words in (ties, nonzero)
     )
-    graph.reading = {"ties": stated_ties, "nonzero": stated_nonzero, "infer": infer, "inline": inline}
+    graph.load_flags = {"ties": stated_ties, "nonzero": stated_nonzero, "infer": infer, "inline": inline}
     if stated_ties or stated_nonzero or infer:
         from logicmatch.shapes.assumptions import assume
 

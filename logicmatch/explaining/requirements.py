@@ -91,7 +91,9 @@ def _about_plan(part: Slice, optionals: Optionals, graph: Graph) -> Iterator[tup
             for outer in call.results[:1]
             if {inner, outer}.isdisjoint((ANY, OMITTED))
         ]
-        yield from ((relation, position, *rest) for relation, *rest in _wants(plan, position, call, skips))
+        yield from (
+            (relation, position, *rest) for relation, *rest in _requirements(plan, position, call, skips)
+        )
         yield from (("near", position, op.id) for op in part.ops[position])
         yield "piece", position, pieces[position]
         yield from [("optional", position)] if position in optionals else []
@@ -165,7 +167,7 @@ def _first_operands(value: Value) -> Iterator[Value]:
         yield (value := source)
 
 
-def _wants(
+def _requirements(
     plan: Plan, position: int, call: Call, skips: Sequence[tuple[Label, Label]]
 ) -> Iterator[tuple[Any, ...]]:
     def name(label: Label) -> str:

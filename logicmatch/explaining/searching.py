@@ -27,17 +27,17 @@ class MissFinder:
 
     def __init__(self, pattern: Pattern, graph: Graph, taken: Collection[Op] = ()) -> None:
         self.graph, self._taken = graph, set(taken)
-        self._readings, is_whole = variants_to_try(pattern, graph)
+        self._variants, is_whole = variants_to_try(pattern, graph)
         self.notes = (
             [] if is_whole else [f"only the first {MOST_VARIANTS_TRIED} ways to make its choices were tried."]
         )
         self.has_more = False  # than `nearest` gave
-        self.is_anchored = any(anchors(plan.variant) for plan in self._readings)
+        self.is_anchored = any(anchors(plan.variant) for plan in self._variants)
 
     def nearest(self, count: int) -> list[Miss]:
         slices = {
             relaxed_slice(plan, self.graph, count + 1, self._taken): its
-            for plan, its in self._readings.items()
+            for plan, its in self._variants.items()
         }
         relaxation = Relaxation(slices, self.graph)
         found = []
@@ -51,16 +51,16 @@ class MissFinder:
 
     def every_miss(self) -> Iterator[Miss]:
         graph, taken = self.graph, set(self._taken)
-        kinds = {kind for plan in self._readings for call in plan.variant.calls for kind in call.kinds}
+        kinds = {kind for plan in self._variants for call in plan.variant.calls for kind in call.kinds}
         ops = sorted(
             (op for kind in kinds or graph.ops_by_kind for op in graph.ops_by_kind.get(kind, ())),
             key=lambda op: op.id,
         )
         waiting = (op for op in ops if op not in taken)
         while seeds := list(islice(waiting, _SEEDS_AT_ONCE)):
-            within = around(seeds, max(len(plan.ops) for plan in self._readings))
+            within = around(seeds, max(len(plan.ops) for plan in self._variants))
             slices = {
-                relaxed_slice(plan, graph, 0, taken, within): its for plan, its in self._readings.items()
+                relaxed_slice(plan, graph, 0, taken, within): its for plan, its in self._variants.items()
             }
             relaxation = Relaxation(slices, graph, _NEAR_ENOUGH, seeds)
             for relaxed in relaxation.misses():

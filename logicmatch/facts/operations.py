@@ -43,11 +43,10 @@ class Operations(NamedTuple):
 
 @cache
 def table() -> Operations:
-    import clingo
+    from logicmatch.base.clingo_control import grounded
 
-    control, text = clingo.Control(), library.encoding(FILE)
-    control.add(text)
-    control.ground()
+    text = library.encoding(FILE)
+    control = grounded(text)
 
     def rows(predicate: str, arity: int = 1) -> list[list[Symbol]]:
         return [atom.symbol.arguments for atom in control.symbolic_atoms.by_signature(predicate, arity)]

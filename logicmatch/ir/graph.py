@@ -51,7 +51,7 @@ class Graph:
         self.file = "<dump>"
         self.format = ""
         self.source: Any = None  # what it was read from, for the format's writer
-        self.reading: dict[str, Any] = {}  # the ties and flags that it was loaded with
+        self.load_flags: dict[str, Any] = {}  # the ties and flags that it was loaded with
         self.companions: Sequence[str] = ()  # files that it refers to, relative to its own
         self.viewed: Graph | None = None  # the graph that this is a view of
         self.other_names: Sequence[tuple[str, Value]] = ()  # in a view, what the dump also calls some values

@@ -11,6 +11,7 @@ from typing import Any
 
 import clingo
 
+from logicmatch.base.clingo_control import new_control
 from logicmatch.facts.terms import attribute_term, restore, tuple_term
 
 Runs = Iterable[tuple[str, Iterable[str]]]
@@ -29,7 +30,7 @@ class Grounding:
     """The rules are stratified, so grounding alone makes every true atom a fact. More rules can build on those."""
 
     def __init__(self, rules: str, runs: Runs = ()) -> None:
-        self._control = clingo.Control(["--warn=none"])
+        self._control = new_control()
         self._parts = count()
         self.add("#show." + rules, runs)
 

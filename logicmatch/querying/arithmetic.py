@@ -11,6 +11,8 @@ import clingo
 from clingo import ast
 from clingo.ast import AST, ASTType, BinaryOperator
 
+from logicmatch.base.clingo_control import new_control
+
 _LEAST, _GREATEST = -(2**31), 2**31 - 1
 _LITERAL = re.compile(r"(?<![\w'])(?:0x[0-9a-fA-F]+|0o[0-7]+|0b[01]+|[1-9][0-9]*)")
 _SUMS = (ast.AggregateFunction.Sum, ast.AggregateFunction.SumPlus)
@@ -159,7 +161,7 @@ def _variables(node: AST, is_global: bool = False) -> Iterator[str]:
 
 
 def _is_safe(statements: Sequence[AST]) -> bool:
-    control = clingo.Control(logger=lambda _code, _message: None)
+    control = new_control(on_message=lambda _message: None)
     try:
         with ast.ProgramBuilder(control) as builder:
             for statement in statements:

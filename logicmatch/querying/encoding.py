@@ -8,7 +8,7 @@ from logicmatch.base.errors import LogicmatchError
 from logicmatch.compiler import answer_sets as choice
 from logicmatch.compiler import asp
 from logicmatch.compiler.plan import Plan
-from logicmatch.compiler.planning import compile_folded
+from logicmatch.compiler.planning import compile_open_choices
 from logicmatch.compiler.rules import Atom, Rule
 from logicmatch.compiler.shared_rules import answer_set_encodings, encodings_for
 from logicmatch.engines.asp import grounding
@@ -82,7 +82,9 @@ def encode(
 
 def needs_the_dump(patterns: Sequence[Pattern]) -> bool:
     """Whether their rules read more than a facts file states."""
-    plans = (plan for pattern in patterns for top in compile_folded(pattern, {}) for plan in top.with_inner())
+    plans = (
+        plan for pattern in patterns for top in compile_open_choices(pattern, {}) for plan in top.with_inner()
+    )
     return any(map(is_portable, patterns)) or any(plan.size_tests for plan in plans)
 
 
@@ -125,7 +127,7 @@ class _Program:
         self._titles: dict[Plan, str] = {}
         self._patterns = as_patterns(patterns)
         for pattern in self._patterns:
-            plans = compile_folded(
+            plans = compile_open_choices(
                 pattern,
                 known.ops_by_kind if (known := graph or view) else {},
                 permutations,

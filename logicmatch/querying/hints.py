@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from logicmatch.base import spelling
-from logicmatch.compiler.choices import folded_variants
+from logicmatch.compiler.choices import open_choice_variants
 from logicmatch.compiler.joins import anchors, is_connected
 from logicmatch.ir.graph import Graph
 from logicmatch.ir.names import values_called
@@ -22,7 +22,7 @@ _SAMPLE = 200
 
 
 def about_pattern(pattern: Pattern) -> Iterator[str]:
-    if not (_is_tied_together(pattern) or is_connected(folded_variants(pattern)[0])):
+    if not (_is_tied_together(pattern) or is_connected(open_choice_variants(pattern)[0])):
         yield (
             f"the parts of `{pattern.name}` share no label, so every combination of their matches is a match"
         )
@@ -57,7 +57,7 @@ def cautions(pattern: Pattern, graph: Graph) -> Iterator[str]:
 
 
 def about_inlined_calls(pattern: Pattern, graph: Graph) -> str | None:
-    if not (graph.viewed and graph.reading.get("inline")):
+    if not (graph.viewed and graph.load_flags.get("inline")):
         return None
     for kind in kinds_named(pattern):
         if kind in graph.viewed.ops_by_kind and kind not in graph.ops_by_kind:
@@ -109,7 +109,7 @@ def _about_a_miss(pattern: Pattern, view: Graph, graph: Graph) -> Iterator[str]:
 
 def about_anchors(pattern: Pattern, graph: Graph) -> dict[str, str]:
     """For each value that the pattern names and the dump lacks, a message."""
-    wanted = anchors(folded_variants(pattern)[0]).values()
+    wanted = anchors(open_choice_variants(pattern)[0]).values()
     lacking = [name for name in wanted if not values_called(graph, name)]
     hints = {name: spelling.did_you_mean(name, {value.name for value in graph.values}) for name in lacking}
     return {name: f"the dump has no value `{name}`. {hint}".strip() for name, hint in hints.items()}

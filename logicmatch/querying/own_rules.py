@@ -9,6 +9,7 @@ import clingo
 import clingo.ast
 
 from logicmatch.base import limits
+from logicmatch.base.clingo_control import new_control
 from logicmatch.base.errors import LogicmatchError, TooManyMatchesError
 from logicmatch.compiler import asp
 from logicmatch.engines.asp import grounding
@@ -50,10 +51,7 @@ class Shown(NamedTuple):
 def run(file: str, text: str, graph: Graph, warnings: list[str]) -> list[Shown]:
     """The atoms that the rules `#show`, or else their `match` atoms, sorted. Adds clingo's notes to `warnings`."""
     messages: list[str] = []
-    control = clingo.Control(
-        [f"--models={limits.MATCHES_SEARCHED + 1}", "--opt-mode=optN"],
-        logger=lambda _, message: messages.append(message),
-    )
+    control = new_control([f"--models={limits.MATCHES_SEARCHED + 1}", "--opt-mode=optN"], messages.append)
     _refuse_what_cannot_run(file, text)
     meaning = ""
     if re.search(r"\bml_\w+\(", _code(text)):

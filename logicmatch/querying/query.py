@@ -11,7 +11,7 @@ from logicmatch.base import collector, limits
 from logicmatch.base.errors import TooManyMatchesError
 from logicmatch.compiler.asp import Facts
 from logicmatch.compiler.plan import Plan
-from logicmatch.compiler.planning import compile_folded, compile_pattern
+from logicmatch.compiler.planning import compile_open_choices, compile_pattern
 from logicmatch.engines.guessing import GuessingSearch
 from logicmatch.engines.interface import EngineName, NoMatches, Search, engine_named
 from logicmatch.ir.graph import Graph
@@ -71,7 +71,7 @@ class Query:
         self._engine = engine_named(options.engine)
         # A check may refuse the least of some symmetric matches, so it has to see them all.
         self._permutes = options.permutations or options.check is not None
-        self._use(compile_folded(pattern, graph.ops_by_kind, self._permutes, most=_PLANS_FOR_SYMMETRY))
+        self._use(compile_open_choices(pattern, graph.ops_by_kind, self._permutes, most=_PLANS_FOR_SYMMETRY))
 
     def _use(self, plans: Sequence[Plan]) -> None:
         graph, options = self._graph, self._options

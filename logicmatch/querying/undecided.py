@@ -52,18 +52,18 @@ def undecided(
     options = options._replace(unknowns=unknowns)
     # No fuller dump could make a match of a pattern that needs a dtype that does not exist.
     hopeless = [p for p in written if any(unknown.fatal for unknown in unknown_dtypes(p, graph))]
-    reading = [
+    optimistic = [
         replace(pattern, supposes=True) if pattern not in hopeless and may_be_undecided(pattern) else pattern
         for pattern in written
     ]
-    if reading == written:
+    if optimistic == written:
         return Undecided()
     found = _by_place(list(find_with(written, graph, options)) if matches is None else matches)
     try:
-        at_best, is_complete = list(find_with(reading, graph, options)), True
+        at_best, is_complete = list(find_with(optimistic, graph, options)), True
     except TooManyMatchesError:
         sample = options._replace(limit=len(found) + _PLACES_SAMPLED)
-        at_best, is_complete = list(find_with(reading, graph, sample)), False
+        at_best, is_complete = list(find_with(optimistic, graph, sample)), False
     gained = [match for place, match in _by_place(at_best).items() if place not in found]
     if not gained:
         return Undecided()
@@ -91,17 +91,17 @@ def _explained(first: Match, lacking: Mapping[Value | Op, str], graph: Graph) ->
         return f"At {place}, the program itself changes `{part.name}`.", "No dump can state its elements."
     what = f"`{lacking[part]}`" if isinstance(part, Op) else lacking[part].replace("data", "elements")
     topics = {"attribute" if isinstance(part, Op) else about for part, about in lacking.items()}
-    is_onnx, reading = graph.format.startswith("onnx"), (graph.viewed or graph).reading
+    is_onnx, flags = graph.format.startswith("onnx"), (graph.viewed or graph).load_flags
     advice = []
     if topics & {"dtype", "shape"}:
-        can_infer = is_onnx and not reading.get("infer")
+        can_infer = is_onnx and not flags.get("infer")
         advice.append("Add --infer, which works types out." if can_infer else "Dump it again with its types.")
     if "data" in topics:
         advice.append("Dump it again with its constants' data, or put its weights' file back beside it.")
     if topics & graph.dialect.optional_details:
         advice.append("Dump it again in a form that states those.")
     if "attribute" in topics:
-        can_inline = is_onnx and not reading.get("inline")
+        can_inline = is_onnx and not flags.get("inline")
         advice.append(
             "Add --inline, which gives a function's ops the attributes of each call."
             if can_inline

@@ -45,13 +45,14 @@ class Changes:
 
     def branches(self) -> list[Any]:
         """The new model's branches and loop bodies whose own nodes changed, or call a function that did."""
-        known = {_outline(body) for body in _subgraphs(self._before)}
-        functions = {_outline(one) for one in self._before.functions}
-        calls = {(one.domain, one.name) for one in self._after.functions if _outline(one) not in functions}
+        known = {_structure(body) for body in _subgraphs(self._before)}
+        functions = {_structure(one) for one in self._before.functions}
+        calls = {(one.domain, one.name) for one in self._after.functions if _structure(one) not in functions}
         return [
             body
             for body in _subgraphs(self._after)
-            if _outline(body) not in known or any((node.domain, node.op_type) in calls for node in body.node)
+            if _structure(body) not in known
+            or any((node.domain, node.op_type) in calls for node in body.node)
         ]
 
     def _lacking(self, model: Any, other: Any) -> list[Any]:
@@ -84,7 +85,7 @@ def _subgraphs(model: Any) -> Iterator[Any]:
     return (body for node in nodes_in(model.graph, *model.functions) for body in protos.subgraphs(node))
 
 
-def _outline(body: Any) -> tuple[Any, ...]:
+def _structure(body: Any) -> tuple[Any, ...]:
     """What it computes itself. The graphs nested in it are left out."""
     return tuple(
         (node.op_type, *node.input, "->", *node.output)

@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 import clingo
 
+from logicmatch.base.clingo_control import grounded
 from logicmatch.base.graphs import connected_components
 from logicmatch.facts.library import encoding
 from logicmatch.shapes.products import (
@@ -62,10 +63,8 @@ class Run:
         self._atoms: dict[Atom, int] = {}
         self._numbers: dict[int, int] = {}
         self._left_out = False
-        self._control = clingo.Control(["--warn=none"])
         facts = self._facts(cases or [Case(Product(1), range(len(goals)))], marked)
-        self._control.add("base", [], "".join(facts) + encoding("shapes.lp"))
-        self._ground("base")
+        self._control = grounded("".join(facts) + encoding("shapes.lp"))
         for turn in range(ROUNDS):
             self._ground("tidy", turn)
             self._ground("eliminate", turn)

@@ -106,9 +106,9 @@ def _with_the_types_it_needs(change: Callable[[Graph, bool], Outcome], graph: Gr
     """An ONNX model is read again with inference if that may decide a place. Callbacks see only the graph given."""
     with collector.paused():
         try:
-            return change(graph, graph.format == "onnx" and not graph.reading.get("infer"))
+            return change(graph, graph.format == "onnx" and not graph.load_flags.get("infer"))
         except UntypedError:
-            reading: dict[str, Any] = {**graph.reading, "infer": True, "format": graph.format}
+            reading: dict[str, Any] = {**graph.load_flags, "infer": True, "format": graph.format}
         with suppress(DumpError):  # where inference fails, the places stay undecided
             graph = load(graph.source, **reading)
         return change(graph, False)
@@ -125,7 +125,7 @@ def _to_a_fixpoint(original: Graph, one_pass: Callable[[Graph], Outcome], max_pa
     passes = 0
     while outcome.applied:
         passes += 1
-        current = load(outcome.source(), **{**original.reading, "format": outcome.format})
+        current = load(outcome.source(), **{**original.load_flags, "format": outcome.format})
         grown = current.op_count > limits.FIXPOINT_GROWTH * original.op_count + limits.FIXPOINT_SPARE_OPS
         if passes > max_passes or grown:
             firing = ", ".join(dict.fromkeys(f"`{match.pattern.name}`" for match in outcome.applied))

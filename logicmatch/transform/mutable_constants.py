@@ -94,7 +94,7 @@ class MutableConstants:
 
 def with_defaults_frozen(graph: Graph) -> Graph:
     """Read again with the types that follow from its defaults, if those could be others."""
-    is_inferred = graph.reading.get("infer")
+    is_inferred = graph.load_flags.get("infer")
     if not any(
         value.tensor and (is_inferred or value.tensor.shape != value.type.shape)
         for value in _defaults_in(graph)
@@ -102,7 +102,7 @@ def with_defaults_frozen(graph: Graph) -> Graph:
         return graph
     source = copy(graph.source)
     source.frozen = True
-    return load(source, **graph.reading, format=graph.format)
+    return load(source, **graph.load_flags, format=graph.format)
 
 
 def _is_default(value: Value) -> bool:

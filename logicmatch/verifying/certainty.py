@@ -73,7 +73,7 @@ def blindness(check: Check, graph: Graph) -> str | None:
     return about_the_dump(graph)
 
 
-def doubt(
+def uncertainty(
     check: Check, count: int, is_pinned: bool, undecided: Callable[[Sequence[Pattern]], Undecided]
 ) -> str | None:
     """Why a pass with `count` matches may be false. With `is_pinned`, a snapshot lists the very matches."""

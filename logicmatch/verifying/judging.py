@@ -63,10 +63,10 @@ class Judge:
             return None
         if not self.matches and (lost := certainty.lost_call(check, self._graph)):
             return lost
-        return certainty.doubt(check, len(self.matches), is_pinned, self._undecided)
+        return certainty.uncertainty(check, len(self.matches), is_pinned, self._undecided)
 
     def _undecided(self, patterns: Sequence[Pattern]) -> Undecided:
-        # Every search of this check has noted its doubts, so with none there is nothing to look for.
+        # Every search of this check has noted its unknowns, so with none there is nothing to look for.
         if not self._unknowns.lacking:
             return Undecided()
         return undecided(patterns, self._graph, None, self._options(self._engine, self._taking))

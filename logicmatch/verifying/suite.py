@@ -26,7 +26,7 @@ from logicmatch.verifying.tables import Table, check_tables
 
 _EXPECTATIONS = ("count", "min", "max", "bindings", "prove", "same_count_as", "snapshot")
 _STANDARD_INPUT = ("-", "/dev/stdin")
-_READING = ("ties", "nonzero", "infer", "format", "inline", "pass", "before", "program")
+_LOAD_KEYS = ("ties", "nonzero", "infer", "format", "inline", "pass", "before", "program")
 _KEYS = (
     "name",
     "pattern",
@@ -37,7 +37,7 @@ _KEYS = (
     "largest",
     "strict",
     "undecided",
-    *_READING,
+    *_LOAD_KEYS,
 )
 
 
@@ -112,7 +112,7 @@ def _check(table: Table, folder: Path, taken: Container[str]) -> Check:
         largest=bool(table.get("largest", bool)),
         allowed_ops=allowed,
         undecided_is_no_match=undecided == "no match",
-        load_options=_reading(table),
+        load_options=_load_options(table),
     )
     if claims and check.most == 0:
         raise table.error("prove", "no match is allowed, so nothing would be proved", "Drop `prove`.")
@@ -181,7 +181,7 @@ def _bindings(table: Table, patterns: Sequence[Pattern]) -> tuple[Record, ...] |
     return tuple(expected)
 
 
-def _reading(table: Table) -> LoadOptions:
+def _load_options(table: Table) -> LoadOptions:
     format, ties, nonzero = table.get("format", str), table.texts("ties"), table.texts("nonzero")
     if format is not None and format not in NAMES:
         advice = did_you_mean(format, NAMES) or f"The formats are {', '.join(NAMES)}."

@@ -78,7 +78,12 @@ def view_of(
     """A graph of copied functions that answers for `graph`. `regions` gives the copy of each region."""
     view = Graph(functions, modules, origin=graph.origin, dialect=_asking(graph.dialect, regions))
     view.definitions, view.may_be_cut = graph.definitions, graph.may_be_cut
-    view.file, view.format, view.source, view.reading = graph.file, graph.format, graph.source, graph.reading
+    view.file, view.format, view.source, view.load_flags = (
+        graph.file,
+        graph.format,
+        graph.source,
+        graph.load_flags,
+    )
     view.companions, view.warnings, view.viewed = graph.companions, list(graph.warnings), graph
     return view
 

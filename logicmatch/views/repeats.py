@@ -32,5 +32,10 @@ def without_repeats(graph: Graph) -> tuple[Graph, Copies] | None:
         ]
     view = Graph(list(copies), graph.modules, origin=graph.origin, dialect=graph.dialect)
     view.definitions = graph.definitions
-    view.file, view.format, view.source, view.reading = graph.file, graph.format, graph.source, graph.reading
+    view.file, view.format, view.source, view.load_flags = (
+        graph.file,
+        graph.format,
+        graph.source,
+        graph.load_flags,
+    )
     return view, copies

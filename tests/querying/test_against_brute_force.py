@@ -81,7 +81,7 @@ WAYS = {
     "answer sets, in order": ({"limit": 10**6}, SEARCHING),
     "answer sets, all": ({}, SEARCHING),
     "with a check": ({"check": lambda _: True}, None),
-    "with every choice made first": ({}, (query, "compile_folded", unfolded)),
+    "with every choice made first": ({}, (query, "compile_open_choices", unfolded)),
     "with symmetries left in": ({}, (query, "_PLANS_FOR_SYMMETRY", 0)),
     "unsliced": ({}, None),
     "datalog": ({"engine": "datalog"}, None),

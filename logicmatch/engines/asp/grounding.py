@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import clingo
 
 from logicmatch.base import limits
+from logicmatch.base.clingo_control import new_control
 from logicmatch.compiler import asp
 from logicmatch.engines.interface import Key
 from logicmatch.facts import library
@@ -36,7 +37,7 @@ def ground(
     options: Sequence[str] = (),
 ) -> clingo.Control:
     """Grounds `facts` and `early`, has the oracle answer what they ask, then grounds `late` with the answers."""
-    control = clingo.Control(["--warn=none", *options])
+    control = new_control(options)
     _ground_part(control, "base", facts, early if oracle else early + late)
     if oracle:
         _ground_part(control, "late", {("proved", 2): oracle.proved(questions(control, oracle))}, late)

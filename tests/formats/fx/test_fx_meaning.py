@@ -9,7 +9,7 @@ import pytest
 from support import DUMPS
 
 import logicmatch
-from logicmatch.comparing import summary
+from logicmatch.describing import summary
 from logicmatch.ir.dialect import Location
 from logicmatch.ir.parts import Known
 

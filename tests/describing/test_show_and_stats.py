@@ -7,7 +7,7 @@ import pytest
 from support import DUMPS, EXAMPLES, onnx_text, run
 
 import logicmatch
-from logicmatch.comparing.surroundings import surroundings
+from logicmatch.describing.surroundings import surroundings
 
 MODEL = onnx_text(
     "x",

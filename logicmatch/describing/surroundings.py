@@ -10,10 +10,10 @@ from itertools import count, islice
 
 from logicmatch.base import limits
 from logicmatch.base.errors import LogicmatchError, PatternError
-from logicmatch.comparing import notation
 from logicmatch.ir.graph import Graph, require_graph
 from logicmatch.ir.names import node_name, values_called
 from logicmatch.ir.parts import Op, Value
+from logicmatch.patterns import notation
 from logicmatch.patterns.text.parsing import parse_pattern
 from logicmatch.querying.matching import find
 

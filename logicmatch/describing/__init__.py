@@ -1,0 +1,1 @@
+"""Describes one dump: the figures of `stats`, and the ops around a value that `show` prints."""
