@@ -16,11 +16,11 @@ if TYPE_CHECKING:
         PatternError,
         TooManyMatchesError,
     )
-    from logicmatch.comparing.job import diff
+    from logicmatch.comparing.diff import diff
     from logicmatch.describing.surroundings import show
     from logicmatch.dumps.loading import load
     from logicmatch.engines.datalog.session import DatalogSession
-    from logicmatch.explaining.job import explain
+    from logicmatch.explaining.explain import explain
     from logicmatch.ir.graph import Graph
     from logicmatch.ir.parts import Function, Known, Op, Type, Value
     from logicmatch.patterns.model import Pattern
@@ -86,9 +86,9 @@ _HOMES = {
         "TooManyMatchesError",
     ),
     "api": ("find", "passes", "scan"),
-    "comparing.job": ("diff",),
+    "comparing.diff": ("diff",),
     "describing.surroundings": ("show",),
-    "explaining.job": ("explain",),
+    "explaining.explain": ("explain",),
     "ir.graph": ("Graph",),
     "ir.parts": ("Function", "Known", "Op", "Type", "Value"),
     "dumps.loading": ("load",),

@@ -25,7 +25,7 @@ Result = TypeVar("Result")
 
 
 def warn(*messages: str) -> None:
-    """Points at the nearest line of the caller's own code."""
+    """Issues warnings that point at the nearest line of the caller's own code."""
     frame, level = sys._getframe(), 1
     while frame.f_back and frame.f_globals.get("__name__", "").partition(".")[0] == "logicmatch":
         frame, level = frame.f_back, level + 1
@@ -34,7 +34,7 @@ def warn(*messages: str) -> None:
 
 
 def warning(job: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
-    """`job`, made to issue the `warnings` that its result holds."""
+    """Wraps `job` so that it issues the `warnings` that its result holds."""
 
     @functools.wraps(job)
     def call(*arguments: Arguments.args, **keywords: Arguments.kwargs) -> Result:

@@ -29,7 +29,10 @@ __all__ = [
 
 
 class Subgraph(NamedTuple):
-    """`nodes` gives each label's node by name, and `remove` names the kRemove nodes."""
+    """A match, as Grappler reports it.
+
+    `nodes` gives each label's node by name, and `remove` names the kRemove nodes.
+    """
 
     nodes: dict[str, str]
     remove: frozenset[str]
@@ -49,7 +52,7 @@ def matched_nodes(
 
 
 class _Question(NamedTuple):
-    """What `GetMatchedNodes` was last asked. Every node of `roots` has a label."""
+    """The last question that `GetMatchedNodes` was asked. Every node of `roots` has a label."""
 
     roots: list[OpTypePattern]
     direction: MatchingDirection
@@ -57,7 +60,10 @@ class _Question(NamedTuple):
 
 
 class SubGraphMatcher:
-    """Answers for one node at a time. Each pattern is searched for once, so a loop over all nodes stays linear."""
+    """Grappler's matcher, which answers for one node at a time.
+
+    Each pattern is searched for once, so a loop over all nodes stays linear.
+    """
 
     def __init__(self, graph: Graph, direction: MatchingDirection = MatchingDirection.kFollowInputs) -> None:
         require_graph(graph)

@@ -39,14 +39,20 @@ def assert_matches(
     prove: str | Sequence[str] = (),
     undecided: Undecided = "error",
 ) -> list[Match]:
-    """The matches. There must be one at least, and each condition in `prove` must be proved of all."""
+    """Asserts that a pattern matches, and that each condition in `prove` is proved of every match.
+
+    Gives the matches.
+    """
     return _expect(pattern, dump, undecided, [prove] if isinstance(prove, str) else prove, least=1)
 
 
 def assert_no_match(
     pattern: Patterns | os.PathLike[str], dump: object, *, undecided: Undecided = "error"
 ) -> None:
-    """A name that can never match raises PatternError, since that too would find nothing."""
+    """Asserts that a pattern does not match.
+
+    A name that can never match raises PatternError, since that too would find nothing.
+    """
     _expect(pattern, dump, undecided, most=0)
 
 
@@ -58,7 +64,7 @@ def assert_count(
     disjoint: bool = False,
     undecided: Undecided = "error",
 ) -> list[Match]:
-    """The matches, of which there must be exactly `count`."""
+    """Asserts that a pattern has exactly `count` matches, and gives them."""
     return _expect(pattern, dump, undecided, least=count, most=count, disjoint=disjoint)
 
 

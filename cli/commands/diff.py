@@ -10,7 +10,7 @@ import click
 
 from logicmatch.base import files
 from logicmatch.comparing.changes import Change, Difference
-from logicmatch.comparing.job import around_pass, diff
+from logicmatch.comparing.diff import around_pass, diff
 from logicmatch.dumps.loading import LoadOptions
 from logicmatch.ir.graph import Graph
 

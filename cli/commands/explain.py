@@ -9,7 +9,7 @@ from collections.abc import Callable
 import click
 
 from logicmatch.dumps.loading import LoadOptions
-from logicmatch.explaining.job import explain
+from logicmatch.explaining.explain import explain
 from logicmatch.patterns.model import Pattern
 
 from .. import options

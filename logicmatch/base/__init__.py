@@ -1,1 +1,1 @@
-"""Errors, limits and files: what every layer uses."""
+"""Errors, limits, files, graph algorithms and the start of clingo: what every layer uses."""

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 
 @contextmanager
 def paused() -> Iterator[None]:
-    """While a graph is built or sliced, the collector would only rescan its millions of live objects."""
+    """Turns the cycle collector off, as it would only rescan the millions of live objects of a graph."""
     was_enabled = gc.isenabled()
     gc.disable()
     try:

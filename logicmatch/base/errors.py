@@ -6,7 +6,7 @@ _EXCERPT_WIDTH = 100
 
 
 class LogicmatchError(Exception):
-    """Bad input. `line` and `column` count from 1; `excerpt` is the text of that line."""
+    """An error that bad input causes. `line` and `column` count from 1; `excerpt` is the text of that line."""
 
     def __init__(
         self,
@@ -49,7 +49,7 @@ class PatternError(LogicmatchError):
 
 
 class TooManyMatchesError(LogicmatchError):
-    """More matches than memory should hold. `limit` and `disjoint` still work."""
+    """A search found more matches than memory should hold. `limit` and `disjoint` still work."""
 
 
 class ParseError(ValueError):
@@ -62,7 +62,7 @@ class ParseError(ValueError):
 
 
 class LogicmatchWarning(UserWarning):
-    """What a command would print as a warning."""
+    """A warning that a command would print."""
 
 
 def _point_at(text: str, column: int | None) -> list[str]:

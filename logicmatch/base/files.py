@@ -36,7 +36,7 @@ JUNIT = Kind("JUnit report", _XML_PROLOGUE + rb"<testsuites?\b")
 
 @contextmanager
 def guarded() -> Iterator[list[str | int]]:
-    """One job, such as a command: no file that is noted as read during it is replaced during it.
+    """Marks one job, such as a command: no file that is noted as read during it is replaced during it.
 
     A job inside another is part of it. It yields what has been noted.
     """
@@ -49,13 +49,16 @@ def guarded() -> Iterator[list[str | int]]:
 
 
 def note_read(*inputs: str | os.PathLike[str] | int) -> None:
-    """Each is a file, a folder that is read as a whole, or a file descriptor."""
+    """Notes inputs, so that no output replaces them.
+
+    Each is a file, a folder read as a whole, or a file descriptor.
+    """
     if (noted := _inputs.get()) is not None:
         noted += [entry if isinstance(entry, int) else os.fspath(entry) for entry in inputs]
 
 
 def note_dump(name: str, companions: Iterable[str]) -> None:
-    """A dump, and the files that it refers to: beside its name, and beside the file that this leads to."""
+    """Notes a dump and the files that it refers to: beside its name, and beside the file that this leads to."""
     if _inputs.get() is None:
         return
     path = Path("/dev/stdin" if name == "<stdin>" else name)

@@ -31,7 +31,7 @@ def did_you_mean(name: str, known: Iterable[str]) -> str:
 
 
 def is_a_slip_of(name: str, other: str) -> bool:
-    """Whether it differs only in case, or in one letter, or in the order of two. Numbered names are no slips."""
+    """Whether two names differ only in case, in one letter, or in the order of two. Numbered names are no slips."""
     if name == other or len(name) < _SHORTEST_SLIP or abs(len(name) - len(other)) > 1:
         return False
     left, right = name.lower(), other.lower()
@@ -43,6 +43,6 @@ def is_a_slip_of(name: str, other: str) -> bool:
 
 
 def _core(name: str) -> str:
-    """`relu` for `relax.nn.relu`, `torch.ops.aten.relu.default` and `relu`."""
+    """An op's name without its prefix and overload: `relu` for `relax.nn.relu` and `torch.ops.aten.relu.default`."""
     words = name.split(".")
     return words[words.index("aten") + 1] if "aten" in words[:-1] else words[-1]

@@ -1,1 +1,1 @@
-"""What differs: from pass to pass, and between two graphs."""
+"""Compares graphs: two of them for `diff`, and the states of a log for `passes`."""

@@ -1,4 +1,4 @@
-"""Has encodings/alignment.lp decide the pairs in each small spot where two graphs differ."""
+"""Pairs the nodes in each small spot where two graphs differ, by running encodings/alignment.lp."""
 
 from __future__ import annotations
 
@@ -10,9 +10,9 @@ import clingo
 
 from logicmatch.base.clingo_control import grounded
 from logicmatch.base.graphs import DisjointSets
-from logicmatch.comparing.growing import Pairs
 from logicmatch.comparing.indexed_graph import IndexedGraph, Numbers
 from logicmatch.comparing.islands import is_crossed, join_islands
+from logicmatch.comparing.node_pairs import Pairs
 from logicmatch.facts import library
 
 # Past these, a spot keeps the pairs that growth gave it.
@@ -30,8 +30,8 @@ def split_by_graph(groups: DisjointSets[int]) -> list[tuple[list[int], list[int]
 
 
 def align(pairs: Pairs) -> list[int]:
-    """Gives the paired nodes that still differ from their partners."""
-    _part_constants(pairs)
+    """Settles the pairs in each small spot that differs, and gives the paired nodes that still differ."""
+    _unpair_constants(pairs)
     _follow_owners(pairs)
     odd, (removed, added) = pairs.odd(), pairs.unpaired()
     if not (odd or removed or added):
@@ -63,8 +63,11 @@ def align(pairs: Pairs) -> list[int]:
     return odd
 
 
-def _part_constants(pairs: Pairs) -> None:
-    """Constants that no op makes are compared where they are read, unless only their pairs tell which they are."""
+def _unpair_constants(pairs: Pairs) -> None:
+    """Unpairs the differing constants that no op makes.
+
+    Those are compared where they are read, unless only their pairs tell which they are.
+    """
     old, new = pairs.old, pairs.new
     for node, held in old.contents.items():
         other = pairs.to_new[node]
@@ -74,7 +77,10 @@ def _part_constants(pairs: Pairs) -> None:
 
 
 def _is_made(side: IndexedGraph, node: int) -> bool:
-    """An op or a result of one. Those with regions keep their pairs, on which all inside them depend."""
+    """Whether a node is an op or a result of one, and may be paired anew.
+
+    Those with regions keep their pairs, on which all inside them depend.
+    """
     return node not in side.with_regions if node < side.op_count else side.is_item(node)
 
 
@@ -113,7 +119,7 @@ def _keeps_an_edge(pairs: Pairs, node: int, other: int) -> bool:
 def _facts(
     pairs: Pairs, nodes: list[int], others: list[int], kinds: Sequence[object], other_kinds: Sequence[object]
 ) -> str | None:
-    """Everything is numbered afresh, so that spots of one shape give one text."""
+    """The facts of one spot for alignment.lp, or None if it is too large. Spots of one shape give one text."""
     lines, sorts = [], Numbers()
     places: list[Numbers] = []
     for name, side, own, own_kinds in (
@@ -137,7 +143,7 @@ def _facts(
 
 @lru_cache(maxsize=1024)
 def _solved(facts: str) -> list[tuple[int, int]] | None:
-    """None if no answer is proved the best in time."""
+    """The best pairs for a spot's facts, or None if no answer is proved the best in time."""
     control = grounded(
         library.encoding("alignment.lp") + facts, ["--opt-strategy=usc", f"--solve-limit={_CONFLICTS}"]
     )
@@ -152,7 +158,7 @@ def _solved(facts: str) -> list[tuple[int, int]] | None:
 
 
 def _follow_owners(pairs: Pairs) -> bool:
-    """An op's further results go with its partner's, and a region's arguments with its partner's."""
+    """Pairs an op's further results with its partner's, and a region's arguments with its partner's."""
     old, new, before = pairs.old, pairs.new, pairs.to_new.copy()
     for home, arguments in old.arguments.items():
         other = pairs.to_new[home]

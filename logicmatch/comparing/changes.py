@@ -1,4 +1,4 @@
-"""What `diff` finds: each shape of change, with the places where it occurs."""
+"""The result of `diff`: each shape of change, with the places where it occurs."""
 
 from __future__ import annotations
 
@@ -76,17 +76,17 @@ class Change:
 
 
 def by_importance(changes: Sequence[Change]) -> list[Change]:
-    """Those that can alter the numbers come first."""
+    """Sorts changes, with those that can alter the numbers first."""
     return sorted(changes, key=lambda change: (change.is_minor, _ORDER.index(change.what), -change.count))
 
 
 @dataclass(frozen=True)
 class Difference:
-    """What two graphs differ in. It is false only if they are shown to be the same.
+    """The differences between two graphs. It is false only if they are shown to be the same.
 
     `counts` has each op whose number changed. `uncompared` names what could differ and cannot be compared;
-    `warnings` has that, and lesser doubts. `reordered` has "inputs" or "outputs", where those go by name and
-    are listed in another order.
+    `warnings` has that, and lesser doubts. `reordered` has "inputs" or "outputs", where those go by name and are
+    listed in another order.
     """
 
     changes: Sequence[Change]

@@ -39,7 +39,7 @@ _Function = tuple[int, str, Skeleton]
 
 
 class _Found(NamedTuple):
-    """What one module of a graph holds."""
+    """The ops or matches found in one module of a graph."""
 
     items: list[_Item]
     functions: list[_Function]
@@ -54,7 +54,7 @@ class _DumpCounts(NamedTuple):
 
 
 class StateCounter:
-    """Of ops, if there are no `patterns`."""
+    """Counts the matches of `patterns` in each state of a log, or the ops if there are no patterns."""
 
     def __init__(
         self, patterns: Sequence[Pattern], read: Read, load_options: LoadOptions, engine: EngineName
@@ -111,7 +111,7 @@ class StateCounter:
         return counts
 
     def destroyed(self, old: State, new: State) -> Counter[str]:
-        """How many of one state's matches a later one lacks, whatever others it has in their place."""
+        """The number of one state's matches that a later state lacks, whatever others it has in their place."""
         steps = [new]
         while (previous := steps[-1].previous) and previous is not old:
             steps.append(previous)
@@ -150,7 +150,7 @@ class StateCounter:
         return counts
 
     def _of_joined(self, state: State) -> _DumpCounts:
-        """A function's count then depends on the others, so the state is read as one graph."""
+        """Counts a state as one graph, for when a function's count depends on the others."""
         pieces = assembled(state.history())
         key = tuple((pass_dump.content, first, last) for pass_dump, first, last in pieces)
         if key not in self._joined:
@@ -185,7 +185,7 @@ class StateCounter:
         return found
 
     def _matches(self, graph: Graph) -> Iterator[tuple[Op, str, int]]:
-        """Each by its last op or, if that lies in a callee, by the call."""
+        """Yields each match by its last op or, if that lies in a callee, by the call."""
         # Counting ops needs no matcher, which is slow to import.
         from logicmatch.querying import hints, names
         from logicmatch.querying.matching import Options, find_with
@@ -218,7 +218,10 @@ def _dump_counts(found: _Found | None) -> _DumpCounts:
 
 
 def _ops(graph: Graph, parts_named: set[str]) -> Iterator[tuple[Op, str, int]]:
-    """A function that is replaced as a whole is counted at one of its ops, which spares making the others."""
+    """Yields the ops to count.
+
+    A function that is replaced as a whole is counted at one of its ops, which spares making the others.
+    """
     for function in graph.functions:
         body = function.body
         if isinstance(body, DeferredBody) and (function.name in parts_named or not parts_named):

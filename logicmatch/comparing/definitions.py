@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from functools import cache, partial
 
-from logicmatch.comparing.contents import IGNORED, is_weight
+from logicmatch.comparing.constant_keys import IGNORED, is_weight
 from logicmatch.ir.digests import digest_of
 from logicmatch.ir.graph import SYMBOL
 from logicmatch.ir.parts import ELEMENTS, Attribute, Definition, Value
@@ -16,7 +16,10 @@ _EXTERNAL = "external"  # the name by which a definition is found outside the du
 
 
 class Definitions:
-    """`to_old` holds, for each module, the old name of each of the new graph's definitions that has another."""
+    """The definitions of two graphs, in pairs.
+
+    `to_old` holds, for each module, the old name of each of the new graph's definitions that has another.
+    """
 
     def __init__(
         self,
@@ -39,7 +42,7 @@ class Definitions:
     def attributes(
         self, old: Definition, new: Definition
     ) -> tuple[dict[str, Attribute], dict[str, Attribute]]:
-        """Of a pair, with the old names on both sides."""
+        """The attributes of a pair of definitions, with the old names on both sides."""
         names = self.to_old.get(new.module, {})
         stated = new.attributes.items()
         return dict(old.attributes), {
@@ -57,7 +60,7 @@ class Definitions:
         return text, one.value and (one.value.type, self.content(one))
 
     def _pair(self, key: Callable[[Definition], Hashable], only_as_many: bool = False) -> None:
-        """Those of one module, kind and key, in order."""
+        """Pairs the definitions of one module, kind and key, in order."""
         groups: dict[Hashable, tuple[list[Definition], list[Definition]]] = {}
         for half, own in enumerate((self.removed, self.added)):
             for one in own:
@@ -97,7 +100,7 @@ def _old_names(
 
 
 def renamed(value: Attribute, names: Mapping[str, str]) -> Attribute:
-    """With each of `names` replaced, where it is a whole string or follows an `@`."""
+    """An attribute with each of `names` replaced, where it is a whole string or follows an `@`."""
     if isinstance(value, tuple) and names:
         return tuple(renamed(item, names) for item in value)
     if not (isinstance(value, str) and names):

@@ -1,4 +1,4 @@
-"""What changed between two graphs of one IR, blind to names and to the order of ops."""
+"""Finds what changed between two graphs of one IR, blind to names and to the order of ops."""
 
 from __future__ import annotations
 
@@ -6,13 +6,13 @@ from collections import Counter, defaultdict
 from typing import NamedTuple
 
 from logicmatch.base import collector
-from logicmatch.comparing import entries, fusions
+from logicmatch.comparing import change_wording, fusions
 from logicmatch.comparing.aligning import align
 from logicmatch.comparing.changes import Change, Difference, by_importance
 from logicmatch.comparing.definitions import Definitions
-from logicmatch.comparing.growing import Pairs
 from logicmatch.comparing.indexed_graph import IndexedGraph, Numbers, Terms
 from logicmatch.comparing.interfaces import interfaces
+from logicmatch.comparing.node_pairs import Pairs
 from logicmatch.comparing.occurrences import Occurrences
 from logicmatch.comparing.pairing import paired
 from logicmatch.comparing.symbols import Renaming
@@ -44,10 +44,10 @@ def structural(old: Graph, new: Graph, weights: bool) -> Difference:
         )
         definitions = Definitions(next(held), next(held), weights, spell)
         compared = _compared(old, new, terms, definitions)
-        changes = [*_changes(compared, terms, definitions), *entries.of_versions(old, new)]
-        changes += entries.of_definitions(definitions)
+        changes = [*_changes(compared, terms, definitions), *change_wording.of_versions(old, new)]
+        changes += change_wording.of_definitions(definitions)
         # These echo every change of a type, so they count only by themselves.
-        changes = changes or list(entries.of_restatements(compared.pairs))
+        changes = changes or list(change_wording.of_restatements(compared.pairs))
     counts = Counter(op_counts(new))
     counts.subtract(op_counts(old))
     moved = {kind: counts[kind] for kind in sorted(counts) if counts[kind]}
@@ -70,18 +70,21 @@ def _compared(old: Graph, new: Graph, terms: Terms, definitions: Definitions) ->
 
 
 def _changes(compared: _Comparison, terms: Terms, definitions: Definitions) -> list[Change]:
-    """Where ops went into calls or came out of them, that is said, and the rest is found with the calls inlined."""
+    """The changes of a comparison.
+
+    If ops went into calls or came out of them, the rest is found with calls inlined.
+    """
     pairs, found, _ = compared
     if flat := fusions.inlined_if_regrouped(pairs, found.hunks):
         inner = _compared(*flat, terms, definitions)
         if moves := list(fusions.of_calls(inner.pairs)):
-            own = entries.of_hunks(
+            own = change_wording.of_hunks(
                 pairs, [hunk for hunk in found.hunks if fusions.only_alters_calls(pairs, hunk)]
             )
-            rest = entries.of_hunks(inner.pairs, inner.found.hunks)
-            return [*own, *rest, *entries.of_values(inner.found.restated), *moves]
+            rest = change_wording.of_hunks(inner.pairs, inner.found.hunks)
+            return [*own, *rest, *change_wording.of_values(inner.found.restated), *moves]
     fused, others = fusions.of_regions(pairs, found.hunks)
-    return [*fused, *entries.of_hunks(pairs, others), *entries.of_values(found.restated)]
+    return [*fused, *change_wording.of_hunks(pairs, others), *change_wording.of_values(found.restated)]
 
 
 def _renamings(pairs: Pairs) -> dict[ShapeScope, Renaming]:

@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 from logicmatch.base.errors import DumpError
 from logicmatch.comparing.changes import Change, Occurrence
-from logicmatch.comparing.growing import Pairs, grouped
 from logicmatch.comparing.hunks import counted_kinds
 from logicmatch.comparing.indexed_graph import IndexedGraph
+from logicmatch.comparing.node_pairs import Pairs, grouped
 from logicmatch.comparing.occurrences import Hunk
 from logicmatch.ir.graph import Graph
 from logicmatch.ir.parts import Op
@@ -23,7 +23,7 @@ _FUSES = re.compile(r"fus(?:ed|ion)|dispatch|\.group$", re.IGNORECASE)
 
 
 def inlined_if_regrouped(pairs: Pairs, hunks: Sequence[Hunk]) -> tuple[Graph, Graph] | None:
-    """Both graphs with their calls inlined, if a call came, went or has other operands."""
+    """The two graphs with their calls inlined, if a call came, went or has other operands."""
     calls = (
         _is_call(side, node)
         for hunk in hunks
@@ -53,7 +53,7 @@ def _is_call(side: IndexedGraph, node: int) -> bool:
 
 
 class _Move(NamedTuple):
-    """`ops` name what went into `call`, or came out of it."""
+    """A move of some `ops` into a `call`, or out of it."""
 
     is_entered: bool
     call: Op
@@ -63,7 +63,10 @@ class _Move(NamedTuple):
 
 
 def of_calls(pairs: Pairs) -> Iterator[Change]:
-    """`pairs` are of inlined graphs. A call is named unless the other graph has one of just the same ops."""
+    """The changes that moved ops into calls or out of them.
+
+    `pairs` are of inlined graphs. A call is named unless the other graph has one of just the same ops.
+    """
     old, new = pairs.old, pairs.new
     before, found = _members(old), list[_Move]()
     merged: set[tuple[Op, ...]] = set()
@@ -115,7 +118,10 @@ def of_regions(pairs: Pairs, hunks: Sequence[Hunk]) -> tuple[list[Change], list[
 
 
 def _into_regions(pairs: Pairs, hunk: Hunk) -> Iterator[_Move]:
-    """An op is known again by its label. One with a region, which fusing may reshape, also by its kind."""
+    """The moves of ops into regions.
+
+    An op is known again by its label. One with a region, which fusing may reshape, also by its kind.
+    """
     old, new = pairs.old, pairs.new
     came = (new.op(node) for node in hunk.new if node in new.with_regions and pairs.to_old[node] is None)
     if not (holders := [op for op in came if _FUSES.search(op.kind)]):
@@ -178,7 +184,7 @@ def _kinds(ops: Sequence[Op]) -> tuple[str, ...]:
 
 
 def _words(side: IndexedGraph, nodes: Sequence[int]) -> list[str]:
-    """Each op's kind, or the name of the kernel that it calls."""
+    """A word for each op: its kind, or the name of the kernel that it calls."""
     ops = map(side.op, nodes)
     return [next((name for name, _, body in side.graph.callees(op) if not body), op.kind) for op in ops]
 
@@ -188,6 +194,6 @@ def _listed(words: Sequence[str]) -> str:
 
 
 def _noun(call: Op) -> str:
-    """TVM has no op for a fusion, but names its function so."""
+    """The word for a call: "fusion" or "call". TVM has no op for a fusion, but names its function so."""
     names = (call.kind, *(value for value in call.attributes.values() if isinstance(value, str)))
     return "fusion" if any(map(_FUSES.search, names)) else "call"

@@ -1,4 +1,4 @@
-"""What each pass of a log did to the ops, or to a pattern's matches."""
+"""Works out what each pass of a log did to the ops, or to a pattern's matches."""
 
 from __future__ import annotations
 
@@ -103,7 +103,10 @@ def history(
 
 
 def _blind_spots(timeline: Timeline, rows: Sequence[Pass], read: Read) -> Iterator[str]:
-    """A lowering to kernels, or to ops with no vocabulary, would look as if it destroyed matches."""
+    """Warnings about passes after which no pattern can see the ops.
+
+    A lowering to kernels, or to ops with no vocabulary, would look as if it destroyed matches.
+    """
     from logicmatch.meaning.coverage import about_the_dump, gone_out_of_sight
 
     shown = [
@@ -174,7 +177,7 @@ def _turnover(
 
 
 def _was_given_it(run: Run) -> bool:
-    """Whether the state before its end is its own "before" dump, which no other row stands for."""
+    """Whether the state before a pass's end is its own "before" dump, which no other row stands for."""
     return (
         run.previous is not None
         and run.previous.shown.pass_dump.heading.is_before

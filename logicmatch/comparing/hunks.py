@@ -1,4 +1,4 @@
-"""Writes a hunk in pattern syntax, so that hunks of one shape read the same."""
+"""Writes a hunk, a group of changed ops, in pattern syntax, so that hunks of one shape read the same."""
 
 from __future__ import annotations
 
@@ -8,8 +8,8 @@ from collections.abc import Hashable, Iterable, Sequence
 from itertools import count
 from typing import NamedTuple
 
-from logicmatch.comparing.growing import Pairs
 from logicmatch.comparing.indexed_graph import Attributes, IndexedGraph, Numbers, differing_keys
+from logicmatch.comparing.node_pairs import Pairs
 from logicmatch.comparing.occurrences import Hunk
 from logicmatch.patterns import notation
 
@@ -27,7 +27,7 @@ Constant = tuple[IndexedGraph, int]
 
 
 class HunkText(NamedTuple):
-    """The texts have a hole for each of `constants`."""
+    """The old and new text of a hunk, with a hole for each of `constants`."""
 
     old: str
     new: str
@@ -39,7 +39,7 @@ class HunkText(NamedTuple):
 
 
 class _BoundaryNames:
-    """What both halves of a `HunkText` call the values around the hunk."""
+    """The names that both halves of a `HunkText` give the values around the hunk."""
 
     def __init__(self) -> None:
         self.values, self.holes = Numbers(), Numbers()
@@ -61,7 +61,7 @@ class HunkWriter:
         self._known: dict[Hashable, HunkText] = {}
 
     def write(self, hunk: Hunk) -> HunkText:
-        """A model repeats a change in every layer, so each wiring is written once."""
+        """Writes a hunk. A model repeats a change in every layer, so each wiring is written once."""
         old, new = self._pairs.old, self._pairs.new
         if hunk.altered or not (_are_plain(old, hunk.old) and _are_plain(new, hunk.new)):
             return self._written(hunk)
@@ -74,7 +74,7 @@ class HunkWriter:
         return HunkText(before, after, [(side, nodes[side][place]) for side, place in places])
 
     def _wiring(self, hunk: Hunk) -> tuple[Hashable, dict[IndexedGraph, list[int]]]:
-        """All that a `HunkText` depends on, with the nodes of each side in the order that it numbers them."""
+        """A key of all that a hunk's text depends on, with the nodes of each side in the order that it numbers them."""
         pairs, wiring, nodes = self._pairs, list[Hashable](), {}
         for half, (side, own) in enumerate([(pairs.old, hunk.old), (pairs.new, hunk.new)]):
             read = [source for node in own for source in side.inputs[node]]
@@ -101,7 +101,7 @@ class HunkWriter:
 
 
 def _are_plain(side: IndexedGraph, nodes: list[int]) -> bool:
-    """Ops of one result and no region, whose labels and inputs say all that is written of them."""
+    """Whether these ops have one result and no region, so that their labels and inputs say all that is written."""
     return all(
         node < side.op_count and node not in side.items and not any(map(side.is_region, side.inputs[node]))
         for node in nodes
@@ -114,7 +114,10 @@ def _attribute_changes(pairs: Pairs, node: int, other: int) -> tuple[list[str], 
 
 
 def contrasted(old: Attributes, new: Attributes, keys: Sequence[str]) -> tuple[list[str], list[str]]:
-    """`key=value` on each side. A long value is cut to the part around its first difference."""
+    """Spells some attributes as `key=value`, for the old side and the new.
+
+    A long value is cut to the part around its first difference.
+    """
     before, after = ({key: notation.literal(own[key]) for key in keys if key in own} for own in (old, new))
     for key in keys:
         texts = before.get(key, ""), after.get(key, "")
@@ -147,7 +150,10 @@ def counted_kinds(kinds: Iterable[str]) -> str:
 
 
 class _Half:
-    """An op is written inside its one user, or else as a statement of its own."""
+    """Writes the old or the new half of a hunk.
+
+    An op is written inside its one user, or else as a statement of its own.
+    """
 
     def __init__(
         self,
@@ -173,7 +179,7 @@ class _Half:
         self._uses = Counter[int]()
 
     def structure(self, node: int) -> tuple[int, int]:
-        """Orders like things alike, whatever their order in the dump."""
+        """A sort key that orders like nodes alike, whatever their order in the dump."""
         side, owner = self._side, self._side.owner(node)
         if owner in self._ops and owner not in self._structures:
             self._structures[owner] = -1  # in a cycle
@@ -185,7 +191,10 @@ class _Half:
         ) and owner in self._ops else 0
 
     def text(self, ends: list[int]) -> str:
-        """`ends` are what kept ops read. Several are told apart by labels, which both halves share."""
+        """Writes this half of the hunk.
+
+        `ends` are what kept ops read. Several are told apart by labels, which both halves share.
+        """
         side = self._side
         ends = [end for end in ends if not side.is_region(end)]
         returns = [node for node in self.altered if side.is_region(node)]
@@ -222,7 +231,7 @@ class _Half:
         return ""
 
     def _operand(self, node: int, is_read: bool = True) -> str:
-        """Where an op reads a constant, it is written as one, even if an op makes it."""
+        """Writes an operand. A constant that an op reads is written as a constant, even if an op makes it."""
         side, owner = self._side, self._side.owner(node)
         if node == side.omitted:
             return "None"
@@ -256,7 +265,7 @@ class _Half:
         return f"{name}({', '.join(words + (self.altered.get(node) or self._kernel(node)))})"
 
     def _kernel(self, node: int) -> list[str]:
-        """All that tells calls apart, where the dump has no graph for what they call."""
+        """The attributes that name the kernel of a call. Only they tell calls apart if the dump lacks the callee."""
         if node >= self._side.op_count:
             return []
         op = self._side.op(node)

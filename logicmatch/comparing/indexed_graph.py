@@ -1,4 +1,4 @@
-"""One side of a comparison: a graph as numbered nodes, with nothing left of its names.
+"""Turns a graph into numbered nodes for a comparison, with nothing left of its names.
 
 The nodes are its ops, then its regions, then one for "omitted", then the values that are no op's first result.
 An op's inputs are its operands, then its regions, then the bodies that it names. A region's are its outputs.
@@ -13,10 +13,10 @@ from itertools import count
 from typing import NamedTuple
 
 from logicmatch.base.graphs import postorder
-from logicmatch.comparing.contents import content
+from logicmatch.comparing.constant_keys import content
+from logicmatch.comparing.control_edges import predecessors
 from logicmatch.comparing.definitions import renamed
 from logicmatch.comparing.interfaces import Interface
-from logicmatch.comparing.ordering import predecessors
 from logicmatch.comparing.symbols import Renaming
 from logicmatch.ir import keywords
 from logicmatch.ir.dialect import Dialect
@@ -41,7 +41,7 @@ class Numbers(dict[Hashable, int]):
 
 
 class Terms(NamedTuple):
-    """What both sides of a comparison go by. Saved facts know less than their dump, and then set the terms."""
+    """The terms on which both graphs are compared. Saved facts know less than their dump, and then set the terms."""
 
     numbers: Numbers
     with_weights: bool
@@ -51,8 +51,9 @@ class Terms(NamedTuple):
 
 
 class IndexedGraph:
-    """A node's `kind` says what it can pair with, and its `label` all that it is but for its type and edges.
+    """A graph as numbered nodes, for one side of a comparison.
 
+    A node's `kind` says what it can pair with, and its `label` all that it is but for its type and edges.
     `renamings` give size symbols their names on the other side, and `old_names` each module's definitions.
     """
 
@@ -114,7 +115,7 @@ class IndexedGraph:
         return len(self.kinds)
 
     def mirrors(self, other: IndexedGraph) -> bool:
-        """Whether the two are the same node for node, as a dump and its renamed copy are."""
+        """Whether two graphs are the same node for node, as a dump and its renamed copy are."""
         return all(getattr(self, part) == getattr(other, part) for part in _STRUCTURE)
 
     def is_region(self, node: int) -> bool:
@@ -127,7 +128,7 @@ class IndexedGraph:
         return node > self.omitted and bool(self.inputs[node])
 
     def owner(self, node: int) -> int:
-        """The op, for one of its further results."""
+        """The op that makes a further result; any other node is its own owner."""
         return self.inputs[node][0] if self.is_item(node) else node
 
     def op(self, node: int) -> Op:
@@ -137,12 +138,12 @@ class IndexedGraph:
         return self.graph.regions[node - self.op_count]
 
     def operands(self, node: int) -> Sequence[Value | None]:
-        """Of an op. Those that it is passed by keyword are in the order of their keys."""
+        """The operands of an op. Those that it is passed by keyword are in the order of their keys."""
         operands, ordered = self.op(node).operands, self._by_keyword.get(self._op_samples[node])
         return [operands[index] for index in ordered[0]] if ordered else operands
 
     def outputs(self, node: int) -> list[Value]:
-        """Of a region, in the order of the other side's names."""
+        """The outputs of a region, in the order of the other side's names."""
         region = self.region(node)
         return self._interface.outputs.get(region, region.outputs)
 
@@ -164,7 +165,9 @@ class IndexedGraph:
         return self.omitted if value is None else self._nodes[value.id]
 
     def attributes(self, node: int) -> Attributes:
-        """Without names, as edges stand for those of functions and regions; and without a constant's elements."""
+        """A node's attributes, without a constant's elements or the names of functions and regions, which edges
+        stand for.
+        """
         names = self._names.get(node)
         if node < self.op_count:
             attributes = (op := self.op(node)).attributes
@@ -206,7 +209,7 @@ class IndexedGraph:
 
     @cached_property
     def users(self) -> list[list[tuple[int, int]]]:
-        """Each user with its slot, which is -1 for a control edge."""
+        """The users of each node, each with its slot, which is -1 for a control edge."""
         users: list[list[tuple[int, int]]] = [[] for _ in self.kinds]
         for node, inputs in enumerate(self.inputs):
             for slot, source in enumerate(inputs):
@@ -218,7 +221,7 @@ class IndexedGraph:
 
     @cached_property
     def order(self) -> list[int]:
-        """Each node after its inputs, as far as cycles allow."""
+        """The nodes in topological order, as far as cycles allow."""
         return postorder((*range(self.omitted, len(self)), *range(self.omitted)), self.inputs)
 
     def _add_results(self, samples: Sequence[Value]) -> None:
@@ -267,7 +270,10 @@ class IndexedGraph:
                 nodes[value] = literals[sample] = node
 
     def _in_old_names(self, details: Attributes, home: int) -> Attributes:
-        """A value's details may name definitions, as a sharding names its mesh, and size symbols."""
+        """A value's details, in the old graph's names.
+
+        A value's details may name definitions, as a sharding names its mesh, and size symbols.
+        """
         if not (self._old_names or self._renamings):
             return details
         function = self.region(home).function

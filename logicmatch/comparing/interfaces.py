@@ -13,7 +13,7 @@ from logicmatch.ir.parts import Attribute, Function, Op, Region, Value
 
 @dataclass
 class Interface:
-    """What one graph's names add to a comparison.
+    """The names by which callers know one graph's inputs and outputs.
 
     `arguments` and `outputs` hold those of a function's body in the other graph's order, where that differs.
     `names` holds, by an op's id, the attributes that name it to the outside.
@@ -51,7 +51,10 @@ def _namesakes(old: Graph, new: Graph) -> list[tuple[Function, Function]]:
 
 
 def _reordered(values: Sequence[Value], names: Sequence[str], wanted: Sequence[str]) -> list[Value]:
-    """Empty if the names are others, or are in that order already. A value whose name is empty is not fed."""
+    """The values in the order of the `wanted` names; empty if the names are others, or are in that order already.
+
+    A value whose name is empty is not fed.
+    """
     given, asked = ([name for name in listed if name] for listed in (names, wanted))
     if given == asked or sorted(given) != sorted(asked) or len(names) != len(values):
         return []
@@ -61,7 +64,10 @@ def _reordered(values: Sequence[Value], names: Sequence[str], wanted: Sequence[s
 
 
 def _named_ops(graph: Graph, dialect: Dialect) -> dict[Hashable, dict[int, dict[str, Attribute]]]:
-    """By role and then by id. Names are compared only among the ops of one role."""
+    """The names of the ops that callers feed or fetch, by role and then by id.
+
+    Names are compared only among the ops of one role.
+    """
     found: dict[Hashable, dict[int, dict[str, Attribute]]] = defaultdict(dict)
     for op in graph.ops if dialect.naming_keys or dialect.fetches_by_name else ():
         if keys := dialect.naming_keys.intersection(op.attributes):
@@ -73,7 +79,10 @@ def _named_ops(graph: Graph, dialect: Dialect) -> dict[Hashable, dict[int, dict[
 
 
 def _roles(op: Op) -> Iterator[str]:
-    """Where a graph has no outputs, an op that nothing reads stands for one."""
+    """The roles in which callers name an op: fed, or fetched.
+
+    Where a graph has no outputs, an op that nothing reads stands for one.
+    """
     results = [value for value in op.results if value]
     if op.own_name and not (op.region.arguments or op.region.outputs):
         if any(value.is_arg for value in results):

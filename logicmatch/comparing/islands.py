@@ -5,14 +5,17 @@ from __future__ import annotations
 from collections.abc import Callable, Hashable, Sequence
 from itertools import product
 
-from logicmatch.comparing.growing import Pairs, grouped, only_ones
 from logicmatch.comparing.indexed_graph import IndexedGraph
+from logicmatch.comparing.node_pairs import Pairs, grouped, only_ones
 
 _REACH = 32
 
 
 def join_islands(pairs: Pairs, odd: Sequence[int]) -> bool:
-    """Looks upwards from each operand that was replaced, through the ops that went and those that came."""
+    """Pairs the ops that stayed between two changes.
+
+    Looks upwards from each operand that was replaced, through the ops that went and those that came.
+    """
     old, new, to_new = pairs.old, pairs.new, pairs.to_new
     pending = [*odd, *_join_sinks(pairs)]
     tried = set()
@@ -37,7 +40,7 @@ def is_crossed(pairs: Pairs, node: int) -> bool:
 
 
 def _join_sinks(pairs: Pairs) -> list[int]:
-    """Where a format has no outputs, an op that nothing reads stands for one."""
+    """Pairs the ops that nothing reads. In a format that has no outputs, they stand for the outputs."""
     joined = []
     for key in (_label, _label_and_name):
         old, new = (
@@ -86,7 +89,10 @@ def _nearest_alike(pairs: Pairs, start: int, other_start: int) -> tuple[int, int
     labels, other_labels = [old.labels[node] for node in nodes], [new.labels[node] for node in others]
 
     def mismatch(pair: tuple[int, int]) -> int:
-        """A fused op reads what its parts did, so the Relu above it is not the one that went into it."""
+        """The cost of pairing two ops.
+
+        A fused op reads what its parts did, so the Relu above it is not the one that went into it.
+        """
         read = {pairs.to_new[source] for source in nodes[pair[0]]} - {None}
         return len(read ^ {source for source in others[pair[1]] if pairs.to_old[source] is not None})
 

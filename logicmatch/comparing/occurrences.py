@@ -8,15 +8,15 @@ from typing import NamedTuple
 
 from logicmatch.base.graphs import DisjointSets
 from logicmatch.comparing.aligning import split_by_graph
-from logicmatch.comparing.contents import IGNORED
-from logicmatch.comparing.growing import Pairs
+from logicmatch.comparing.constant_keys import IGNORED
 from logicmatch.comparing.indexed_graph import Attributes, IndexedGraph, differing_keys
+from logicmatch.comparing.node_pairs import Pairs
 from logicmatch.ir.parts import UNKNOWN_TYPE, Op, Type, Value
 
 
 @dataclass
 class Hunk:
-    """Old nodes that gave way to new ones. An op that was altered is among both, and in `altered`.
+    """A group of old nodes that gave way to new ones. An op that was altered is among both, and in `altered`.
 
     `replaced` pairs each value that a kept op read with the one that it reads now.
     """
@@ -98,7 +98,10 @@ class Occurrences:
         return held[0] != held[1] and (None in held or dict(old) == dict(new))
 
     def _are_comparable(self, source: int, theirs: int) -> bool:
-        """Two constants that no op makes. If the dump holds neither's elements, they are known by their pairs."""
+        """Whether both are constants that no op makes, and that can be compared.
+
+        If the dump holds neither's elements, they are known by their pairs.
+        """
         old, new = self._old, self._new
         are_leaves = (
             source > old.omitted
@@ -209,7 +212,7 @@ class Occurrences:
                 )
 
     def _rebound(self) -> Iterator[Restated]:
-        """Weights that are arguments, as torch.export makes them."""
+        """The changes to weights that are arguments, as torch.export makes them."""
         old, new = self._old, self._new
         for node, held in old.bound.items():
             if (other := self._pairs.to_new[node]) is None or old.types[node] != new.types[other]:
@@ -221,7 +224,10 @@ class Occurrences:
 
 
 def _counts(side: IndexedGraph, node: int) -> bool:
-    """An op, a region or an argument. A constant that no op makes shows in those that read it."""
+    """Whether a node counts by itself, as an op, a region or an argument does.
+
+    A constant that no op makes shows in those that read it.
+    """
     return node < side.omitted or not (side.is_item(node) or node in side.contents)
 
 
@@ -234,7 +240,7 @@ def _op_at(side: IndexedGraph, node: int) -> Op | None:
 
 
 def _agree(first: Type, second: Type) -> bool:
-    """In what both state."""
+    """Whether two types agree in what both state."""
     return all(
         left == right or left is None or right is None for left, right in zip(first, second, strict=True)
     )

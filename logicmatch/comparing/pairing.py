@@ -8,8 +8,8 @@ from __future__ import annotations
 from collections import Counter, deque
 from collections.abc import Collection, Hashable, Iterable, Sequence
 
-from logicmatch.comparing.growing import Growth, Pairs, by_name, grouped, only_ones
 from logicmatch.comparing.indexed_graph import IndexedGraph, Numbers
+from logicmatch.comparing.node_pairs import Growth, Pairs, by_name, grouped, only_ones
 from logicmatch.comparing.structural_hashes import colours, in_order, lineages
 
 _ROUNDS = 4
@@ -67,7 +67,7 @@ def _outside_names(side: IndexedGraph) -> object:
 
 
 def _join_entries(growth: Growth, with_called: bool = False) -> None:
-    """The functions that nothing calls, by name. A called one is known by its callers."""
+    """Pairs the functions that nothing calls, by name. A called one is known by its callers."""
     pairs = growth.pairs
     old = _functions(pairs.old, pairs.to_new, with_called)
     new = _functions(pairs.new, pairs.to_old, with_called)
@@ -88,7 +88,10 @@ def _join_functions(growth: Growth) -> None:
 
 
 def _join_by_outside_names(growth: Growth) -> None:
-    """A placeholder is fed by its name, and a weight that the dump lacks is found by it: unless all are renamed."""
+    """Pairs nodes by the names that callers know.
+
+    A placeholder is fed by its name, and a weight that the dump lacks is found by it: unless all are renamed.
+    """
     old, new = _known_by_name(growth.pairs.old), _known_by_name(growth.pairs.new)
     for kind, named in old.items():
         if kind in new and named.keys() == new[kind].keys():
@@ -97,7 +100,7 @@ def _join_by_outside_names(growth: Growth) -> None:
 
 
 def _known_by_name(side: IndexedGraph) -> dict[Hashable, dict[Hashable, list[int]]]:
-    """By kind, and then by name."""
+    """The nodes that only a name identifies, such as inputs, by kind and then by name."""
     lacking = (node for node, held in side.contents.items() if held is None and node > side.omitted)
     sources = (node for node in range(side.op_count) if not side.inputs[node] and side.op(node).own_name)
     fed = [node for node in sources if (value := side.value(node)) and value.is_arg]
@@ -108,7 +111,7 @@ def _known_by_name(side: IndexedGraph) -> dict[Hashable, dict[Hashable, list[int
 def _signatures(
     side: IndexedGraph, partners: Sequence[int | None], numbers: Numbers, is_old: bool
 ) -> list[int]:
-    """Each node's label, with what its inputs are: which argument or constant, or else of what kind."""
+    """A signature for each node: its label, with what its inputs are (which argument or constant, or of what kind)."""
     sorts = side.kinds.copy()
     for node, held in side.contents.items():
         sorts[node] = (
@@ -145,7 +148,10 @@ def _alone(nodes: Iterable[int], numbers: Collection[int]) -> dict[int, int]:
 
 
 def _join_unique(growth: Growth, by_weights: bool = False) -> None:
-    """Those that alone have their signature. One of kinds alone may be so by chance, where much has changed."""
+    """Pairs the nodes that alone have their signature.
+
+    One of kinds alone may be so by chance, where much has changed.
+    """
     side, to_new = growth.pairs.old, growth.pairs.to_new
     old, new = (
         _alone(nodes, list(map(signatures.__getitem__, nodes)))
@@ -164,7 +170,10 @@ def _join_unique(growth: Growth, by_weights: bool = False) -> None:
 
 
 def _join_twins(growth: Growth, by_users: bool) -> None:
-    """Nodes that are the same thing of the same inputs. Of several, any will do if their users are alike too."""
+    """Pairs nodes that are the same thing of the same inputs.
+
+    Of several, any will do if their users are alike too.
+    """
     pairs, numbers = growth.pairs, Numbers()
     old, new, (nodes, others) = pairs.old, pairs.new, pairs.unpaired()
     nodes = in_order(old, nodes)
@@ -196,7 +205,10 @@ def _join_twins(growth: Growth, by_users: bool) -> None:
 
 
 def _join_in_order(growth: Growth) -> None:
-    """Where changes cut a stack of like layers apart, the nth piece of one side goes with the nth of the other."""
+    """Pairs like nodes in topological order.
+
+    Where changes cut a stack of like layers apart, the nth piece of one side goes with the nth of the other.
+    """
     pairs = growth.pairs
     nodes, others = pairs.unpaired()
     old = grouped(in_order(pairs.old, nodes), growth.signatures[0].__getitem__)

@@ -1,4 +1,4 @@
-"""Numbers that are equal for nodes in like places of two graphs."""
+"""Gives nodes numbers that are equal for nodes in like places of two graphs."""
 
 from __future__ import annotations
 
@@ -6,14 +6,14 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 
 from logicmatch.base.graphs import topological_order
-from logicmatch.comparing.growing import Pairs
 from logicmatch.comparing.indexed_graph import IndexedGraph, Numbers
+from logicmatch.comparing.node_pairs import Pairs
 
 _SOURCES = 12
 
 
 def in_order(side: IndexedGraph, nodes: Sequence[int]) -> list[int]:
-    """Each after those of its inputs that are among them, level by level; then those that a cycle holds up."""
+    """Sorts some nodes topologically, level by level. Those that a cycle holds up come last."""
     inside = set(nodes)
     edges = ((node, user) for node in nodes for user, _ in side.users[node] if user in inside)
     order = topological_order(nodes, edges)
@@ -54,7 +54,7 @@ def lineages(pairs: Pairs) -> tuple[dict[int, int], dict[int, int]]:
 
 
 def _changing_labels(old: IndexedGraph, new: IndexedGraph) -> set[int]:
-    """Those that differ in number, and those that swapped places."""
+    """The labels of the ops that differ in number, or that swapped places."""
     counts = Counter(new.labels[: new.op_count])
     counts.subtract(old.labels[: old.op_count])
     changing = {label for label, change in counts.items() if change}

@@ -32,7 +32,7 @@ class Site(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Skeleton:
-    """All that is kept of a function with matches: the columns of a `ColumnarBody`.
+    """The part that is kept of a function with matches: the columns of a `ColumnarBody`.
 
     The kind of an op in a region starts with its parent's, so that one which moves there counts as another.
     """
@@ -54,7 +54,7 @@ _ENDS = 256  # past so many arguments or results, some share a bit
 
 
 def skeleton(function: Function, matches: Iterable[tuple[Op, str]], graph: Graph) -> Skeleton:
-    """`matches` has the last op of each, with its pattern's name."""
+    """The skeleton of a function. `matches` has the last op of each, with its pattern's name."""
     body, callers = function.body, function.body.walk()
     if isinstance(body, DeferredBody) and isinstance(columnar := body.content(), ColumnarBody):
         # Making each op's object would take longer than reading the dump.
@@ -96,7 +96,7 @@ def _columnar_of(body: Region) -> ColumnarBody:
 
 
 def destroyed(old: Functions, new: Functions, is_kept: Callable[[str], bool]) -> Counter[str]:
-    """For each pattern, how many matches of the old functions are not among those of the new.
+    """Counts, for each pattern, the matches of the old functions that are not among those of the new.
 
     `is_kept` says whether both states have a function of some name, with matches or without.
     """
@@ -157,7 +157,7 @@ def _without(matches: Iterable[list[_Key]], which: int, taken: Counter[_Key]) ->
 
 
 def _keys(function: Skeleton, steady: Collection[str]) -> Iterator[list[_Key]]:
-    """For each match, the kind of op that holds it, and then the keys by which it is known."""
+    """Yields a list for each match: the kind of op that holds it, and then the keys by which it is known."""
     runs = [function.slots[start:end] for start, end in pairwise(function.bounds)]
     operands, results = runs[::2], runs[1::2]
     for parent, outputs in function.outputs[1:]:
@@ -189,7 +189,7 @@ def _reach(
     steps: Sequence[bool],
     ends: Sequence[int],
 ) -> list[tuple[int, int]]:
-    """For each op, the most steps on a path that leads to it, and the ends from which one does."""
+    """The depth of each op, as the most steps on a path that leads to it, and the ends from which a path does."""
     depths, reached, waiting = [0] * len(ends), list(ends), list(map(len, before))
     ready = [op for op, count in enumerate(waiting) if not count]
     for op in ready:
@@ -203,6 +203,6 @@ def _reach(
 
 
 def _bits(ends: Sequence[int], values_of_ops: Iterable[Sequence[int]]) -> list[int]:
-    """For each op, which of these arguments or outputs it has, as a bit for each."""
+    """A bit set for each op, of the arguments or outputs among `ends` that it has."""
     bits = {value: 1 << place % _ENDS for place, value in enumerate(ends)}
     return [sum({bits[value] for value in values if value in bits}) for values in values_of_ops]

@@ -13,10 +13,13 @@ _WORD = re.compile(r"\b[^\W\d]\w*+(?!\()")
 
 
 class Renaming:
-    """One to one, so that two symbols that were merged, or one that was split, still differ."""
+    """A renaming of size symbols. It is one to one, so that symbols that were merged or split still differ."""
 
     def __init__(self, pairs: Counter[tuple[Type, Type, bool]]) -> None:
-        """`pairs` counts each old type with its new one, and says whether they are an argument's."""
+        """Finds the renamed symbols by a vote.
+
+        `pairs` counts each old type with its new one, and says whether they are an argument's.
+        """
         votes = Counter[tuple[bool, bool, dims.Size, dims.Size]]()
         for (old, new, is_argument), number in pairs.items():
             if old.shape and new.shape and len(old.shape) == len(new.shape):
@@ -67,7 +70,7 @@ class Renaming:
 
 
 def _names(size: dims.Size) -> list[str]:
-    """Its symbols, with those inside `(n // 2)` and `max(m, n)`."""
+    """The symbols of a size, with those inside `(n // 2)` and `max(m, n)`."""
     symbols = (name for names, _ in dims.terms(size) for name in names)
     inner = (_WORD.findall(name) if name.endswith(")") else [name] for name in symbols)
     return list(dict.fromkeys(name for names in inner for name in names))

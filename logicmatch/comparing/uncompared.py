@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 
 from logicmatch.comparing.definitions import Definitions
-from logicmatch.comparing.growing import Pairs
 from logicmatch.comparing.indexed_graph import IndexedGraph, Terms
+from logicmatch.comparing.node_pairs import Pairs
 from logicmatch.ir.graph import Graph
 from logicmatch.ir.parts import UNREAD
 
@@ -68,7 +68,7 @@ def _some(names: Sequence[str]) -> str:
 
 
 def _absent_callees(graph: Graph) -> list[str]:
-    """Those that the dump neither defines nor declares."""
+    """The names of the callees that the dump neither defines nor declares."""
     callers = (op for op in dict.fromkeys(graph.samples()[0]) if graph.dialect.callees(op))
     absent = (
         callee.name

@@ -1,4 +1,4 @@
-"""How far two constants' elements are apart, and whether one is the other transposed."""
+"""Measures how far two constants' elements are apart, and whether one is the other transposed."""
 
 from __future__ import annotations
 
@@ -17,7 +17,10 @@ _GLANCE = 64
 
 
 class Gap(NamedTuple):
-    """`largest` is None for elements that cannot be subtracted. With `axes`, new is `old.transpose(axes)`."""
+    """The distance between two constants.
+
+    `largest` is None for elements that cannot be subtracted. With `axes`, new is `old.transpose(axes)`.
+    """
 
     largest: float | None = None
     axes: tuple[int, ...] | None = None
@@ -43,7 +46,7 @@ def largest_of(gaps: Iterable[Gap]) -> float | None:
 
 
 def _largest(old: NDArray[Any], new: NDArray[Any]) -> float:
-    """A number that became NaN is infinitely far from it."""
+    """The largest difference between two arrays' elements. A number that became NaN is infinitely far from it."""
     import numpy
 
     if not (any(old.strides) or any(new.strides)):  # one number stands for all
@@ -60,6 +63,6 @@ def _largest(old: NDArray[Any], new: NDArray[Any]) -> float:
 
 
 def _chunks(array: NDArray[Any]) -> Iterator[NDArray[Any]]:
-    """A wide copy of a whole weight would take several times its memory."""
+    """Yields an array in wide chunks. A wide copy of a whole weight would take several times its memory."""
     flat = array.reshape(-1) if array.flags.c_contiguous else array.flat
     return (flat[start : start + _CHUNK] for start in range(0, array.size, _CHUNK))

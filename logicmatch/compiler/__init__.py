@@ -1,1 +1,1 @@
-"""From a pattern to rules, spelled as ASP or as Datalog."""
+"""Compiles a pattern to rules, and spells them as ASP or as Datalog."""

@@ -1,4 +1,4 @@
-"""The form of program with one answer set a match. It grounds in the size of the graph, not of the matches."""
+"""Writes the form of program with one answer set a match. It grounds in the size of the graph, not of the matches."""
 
 from __future__ import annotations
 
@@ -60,7 +60,10 @@ def program(plan: Plan, shown: Iterable[Variable] = ()) -> Text:
 
 
 class Chooser:
-    """Unless `exact`, an op's labels may be bound though the op does not fit, as in a near miss."""
+    """Writes the rules that choose one match of a plan.
+
+    Unless `exact`, an op's labels may be bound though the op does not fit, as in a near miss.
+    """
 
     def __init__(self, plan: Plan, exact: bool = True) -> None:
         self.exact = exact
@@ -118,7 +121,10 @@ class Chooser:
             self.add(Rule(atom(relation, *pair), (self.active,), (Span("of symmetric matches, the least"),)))
 
     def state_crossings(self) -> None:
-        """In an exact program, walks.lp says what a path passes."""
+        """Adds the rules for a match's paths and `dominates`.
+
+        In an exact program, walks.lp says what a path passes.
+        """
         for relation, tag, ends, span in self.plan.crossings:
             path = (
                 atom("through", tag, REGION, *ends) if tag in self._paths else atom("dominates", tag, *ends)
@@ -210,7 +216,7 @@ class Chooser:
         return head
 
     def _subjects(self, test: Test, span: Span, guards: Sequence[Variable]) -> list[BodyLiteral]:
-        """What is looked up takes few values, so tests pair those, and not the values that they describe."""
+        """The literals that bind a test's subjects. Tests pair the looked-up properties, which take fewer values."""
         found = [atom(self.plan.tag("has"), lookup.arguments[-1]) for lookup in test.lookups]
         for head, lookup in zip(found, test.lookups, strict=True):
             self.add(Rule(head, (bound(variables_in([lookup])[0]), lookup), (span,)))
@@ -224,7 +230,10 @@ class Chooser:
         return body
 
     def _within_one_goal(self, test: Test) -> list[BodyLiteral]:
-        """Labels of one op need not be asked about in every combination."""
+        """The literals of one goal that binds all of a test's labels.
+
+        Labels of one op need not be asked about in every combination.
+        """
         for goal in self.plan.requirements if self.exact else ():
             if (
                 isinstance(goal, Goal)

@@ -47,7 +47,10 @@ def comments(sources: Iterable[Span], mark: str = "%") -> Iterator[str]:
 
 
 def comment(text: str, mark: str = "%") -> str:
-    """One line, whatever `text` holds. The space keeps a leading `*` from opening a block comment."""
+    """Spells a comment of one line, whatever `text` holds.
+
+    The space keeps a leading `*` from opening a block comment.
+    """
     return f"{mark} " + "".join(letter if letter.isprintable() else " " for letter in text)
 
 
@@ -66,7 +69,7 @@ def facts(tables: Facts) -> str:
 
 
 def spelled_columns(columns: Iterable[tuple[Any, ...]], template: str) -> Iterator[str]:
-    """Each row in the template. Most columns are ids, which need no spelling."""
+    """Spells each row in the template. Most columns are ids, which need no spelling."""
     return map(template.__mod__, zip(*map(_column, columns), strict=True))
 
 

@@ -1,4 +1,4 @@
-"""For each label, a goal that finds all the values it can have, for a path or a closure to start from."""
+"""Finds for each label a goal that binds all the values it can have, for a path or a closure to start from."""
 
 from __future__ import annotations
 
@@ -15,14 +15,16 @@ class Binders(dict[Label, Goal]):
         self._stated: list[tuple[Label, Goal]] = []
 
     def add(self, goal: Goal, labels: Iterable[Label], is_certain: bool) -> None:
-        """A goal that `is_certain` is in no branch."""
+        """Adds a goal that binds some labels. A goal that `is_certain` is in no branch."""
         for label in labels:
             self._stated.append((label, goal))
             if is_certain:
                 self.setdefault(label, goal)
 
     def __missing__(self, label: Label) -> Goal:
-        """Only choices bind it so far: it is whatever the goals bind that a choice can make it stand for."""
+        """A goal for a label that only choices bind: it is whatever the goals bind that a choice can make it stand
+        for.
+        """
         plan, linked = self._plan, {label}
         ends = [labels_of(step) for step in plan.variant.eithers]
         while more := {end for its in ends if linked.intersection(its) for end in its} - linked:

@@ -12,7 +12,10 @@ from logicmatch.patterns.variants import OPEN, Scope, Variant
 
 @dataclass(eq=False, repr=False)
 class Block:
-    """Parts that are present together. `calls` are by their positions; each of `aliases` has one operand."""
+    """The parts of a pattern that are present together.
+
+    `calls` are by their positions; each of `aliases` has one operand.
+    """
 
     calls: dict[int, Call] = field(default_factory=dict)
     paths: list[Through] = field(default_factory=list)
@@ -21,7 +24,7 @@ class Block:
 
     @cached_property
     def labels(self) -> set[Label]:
-        """Those that it binds whichever branches are taken."""
+        """The labels that the block binds whichever branches are taken."""
         steps: list[Step] = [*self.calls.values(), *self.paths, *self.aliases]
         own = {label for step in steps for label in all_labels(step)}
         return own.union(*(choice.labels for choice in self.choices))
@@ -48,7 +51,7 @@ Part = Call | Through | Either | Choice
 
 
 def block_of(variant: Variant) -> Block:
-    """Each step must have one scope."""
+    """A variant's parts as a tree. Each step must have one scope."""
     blocks: dict[Scope, Block] = {(): Block()}
     position = 0
     for index, step in variant.parts.items():
@@ -81,12 +84,12 @@ def unreached(block: Block, bound: Set[Label]) -> list[Part]:
 
 
 def nullable_labels(variant: Variant) -> set[Label]:
-    """What stands in a slot that may be empty: `None`, and the result of each open `maybe`."""
+    """The labels of slots that may be empty: `None`, and the result of each open `maybe`."""
     return {OMITTED, *(step.results[0] for step in variant.eithers if OMITTED in step.operands)}
 
 
 def certain_labels(variant: Variant) -> set[Label]:
-    """Those that every match binds."""
+    """The labels that every match binds."""
     return block_of(variant).labels.union(variant.pattern.linked) - nullable_labels(variant)
 
 

@@ -28,7 +28,7 @@ from logicmatch.patterns.model import Span
 
 
 class Split(NamedTuple):
-    """The stages of each branch, by its option."""
+    """An open choice in a chain, with the stages of each branch by its option."""
 
     branches: dict[int, list[Stage]]
     column: Variable | None
@@ -36,7 +36,7 @@ class Split(NamedTuple):
 
 @dataclass(eq=False, repr=False)
 class Stage:
-    """One thing to join in, and the filters that can be applied once it is."""
+    """A step of a chain: one thing to join in, and the filters that can be applied after that."""
 
     joined: Atom | Same | Split
     filters: list[BodyLiteral] = field(default_factory=list)
@@ -58,7 +58,10 @@ class _Rows(NamedTuple):
 
 
 def chain(plan: Plan, stages: Sequence[Stage], head: Atom) -> list[Rule]:
-    """Each step carries only the variables that are still to be read."""
+    """The rules that join the stages one at a time.
+
+    Each step carries only the variables that are still to be read.
+    """
     writer = _Writer(plan)
     writer.end(writer.joined(_Rows(), stages, set(variables_in([head]))), head)
     return writer.rules
@@ -70,7 +73,7 @@ class _Writer:
         self.rules: list[Rule] = []
 
     def joined(self, rows: _Rows, stages: Sequence[Stage], wanted: set[Variable]) -> _Rows:
-        """`wanted` are the variables that are read after these stages."""
+        """The rows after joining in some stages. `wanted` are the variables that are read after these stages."""
         ahead = [wanted]
         for stage in reversed(stages):
             ahead.append(ahead[-1].union(_variables(stage)))

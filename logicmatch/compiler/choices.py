@@ -1,4 +1,4 @@
-"""Which choices are left to the rules, and which must be made beforehand, with a plan for each option.
+"""Decides which of a pattern's choices are left to the rules, and which get a plan for each option.
 
 A choice is left open unless its branches share a step with other choices' or cannot be joined to the rest, or
 a symmetry moves it.
@@ -40,7 +40,10 @@ from logicmatch.patterns.variants import (
 
 @lru_cache(maxsize=256)
 def ordered_variants(pattern: Pattern, most: int) -> dict[Variant, Ordering]:
-    """If breaking the symmetries would take more than `most` variants, the orderings are left incomplete."""
+    """The variants of a pattern, each with the ordering that breaks its symmetries.
+
+    If breaking the symmetries would take more than `most` variants, the orderings are left incomplete.
+    """
     symmetry = symmetry_of(pattern)
     if pattern.strict or not symmetry.pinned:
         return symmetry.orderings(open_choice_variants(pattern))
@@ -52,7 +55,10 @@ def ordered_variants(pattern: Pattern, most: int) -> dict[Variant, Ordering]:
 
 @lru_cache(maxsize=256)
 def open_choice_variants(pattern: Pattern) -> list[Variant]:
-    """As few as the rules can do with. Exact use counts differ with every choice, so `strict` leaves none open."""
+    """The fewest variants that the rules can do with, leaving the other choices open.
+
+    Exact use counts differ with every choice, so `strict` leaves none open.
+    """
     if pattern.strict:
         return variants_of(pattern)
     variants = list(islice(_variants(pattern, ()), limits.PATTERN_VARIANTS + 1))
@@ -61,7 +67,7 @@ def open_choice_variants(pattern: Pattern) -> list[Variant]:
 
 
 def _variants(pattern: Pattern, pinned: Collection[int]) -> Iterator[Variant]:
-    """None of the `pinned` steps is an open choice, or lies in one."""
+    """Yields the variants in which none of the `pinned` steps is an open choice, or lies in one."""
     pattern = _with_runs_nested(pattern)
     pending: list[dict[int, int]] = [{}]
     while pending:
@@ -88,9 +94,10 @@ def _choice_to_make(variant: Variant, pinned: Collection[int]) -> int | None:
 
 
 def _with_runs_nested(pattern: Pattern) -> Pattern:
-    """Of two like optional ops in a row that nothing tells apart, the inner is there only if the outer is.
+    """The pattern with each run of like optional ops nested.
 
-    Otherwise twelve optional casts would match six casts in 924 ways, all of them one match.
+    Of two like optional ops in a row that nothing tells apart, the inner is there only if the outer is. Otherwise
+    twelve optional casts would match six casts in 924 ways, all of them one match.
     """
     steps = list(pattern.steps)
     makers = {label: step for step in steps for label in step.results}

@@ -41,7 +41,7 @@ _COUNTS = [name for name in _PROPERTIES if FUNCTIONS[name].result == NUMBER]
 
 
 class _Context(NamedTuple):
-    """How a part of a condition is read. Each `not` turns both truths round."""
+    """The context in which a part of a condition is compiled. Each `not` turns both truths round."""
 
     optional: frozenset[Label]  # the labels that a match may lack
     supposes: bool  # what a comparison comes to if the dump does not state enough
@@ -49,7 +49,10 @@ class _Context(NamedTuple):
 
 
 class ConditionCompiler:
-    """`binders` gives a goal that binds each label; `exists` compiles a nested pattern to an atom."""
+    """Compiles the conditions of one plan to formulas.
+
+    `binders` gives a goal that binds each label; `exists` compiles a nested pattern to an atom.
+    """
 
     def __init__(self, plan: Plan, binders: Mapping[Label, Goal], exists: Callable[[Exists], Atom]) -> None:
         self._plan = plan
@@ -58,7 +61,7 @@ class ConditionCompiler:
         self._attributes = {label for call in plan.variant.calls for label in attribute_labels(call)}
 
     def condition(self, test: Expression, span: Span) -> Guarded:
-        """Its guards are the labels without which no part of it is left."""
+        """Compiles one condition. Its guards are the labels without which no part of it is left."""
         uncertain = [label for label in mentioned(test) if self._plan.guards([label])]
         guards = [label for label in uncertain if settled(test, [label]) is None]
         context = _Context(frozenset(uncertain).difference(guards), self._plan.variant.pattern.supposes, True)
@@ -99,7 +102,7 @@ class ConditionCompiler:
     def _cases(
         self, test: Expression, span: Span, optional: Set[Label]
     ) -> Iterator[tuple[list[Formula], Expression]]:
-        """Each way in which something is left of one question: which labels are bound then, and what is left."""
+        """Yields each case in which part of a test is left: which labels are bound then, and what is left."""
         labels = [label for label in mentioned(test) if label in optional]
         essential = [label for label in labels if settled(test, [label]) is None]
         varying = [label for label in labels if label not in essential]
@@ -126,7 +129,7 @@ class ConditionCompiler:
         return _any([self._stated(test, span), *(self._unstated(test, span) if supposes else ())])
 
     def _stated(self, expression: Apply, span: Span) -> Formula:
-        """That it holds, by what the dump states."""
+        """The formula that an expression holds, by what the dump states."""
         function, arguments = expression
         if function in LINKS:
             return Test((self.link(expression, span, covers=False),))
@@ -153,12 +156,15 @@ class ConditionCompiler:
         return self._question("sizes", test, _size_keys(test), span)
 
     def _placeholders(self, test: Apply) -> list[Test]:
-        """For each attribute that a comparison reads: that a call sets it."""
+        """A test for each attribute that a comparison reads, which holds if a call sets that attribute."""
         labels = [label for label in mentioned(test) if label in self._attributes]
         return [Test((atom("dump_placeholder", self._plan.names.of(label)),)) for label in labels]
 
     def link(self, expression: Expression, span: Span, covers: bool) -> Atom:
-        """With `covers`, the ops between a value and its dominator belong to the match."""
+        """The atom for a link between two values, such as `feeds`.
+
+        With `covers`, the ops between a value and its dominator belong to the match.
+        """
         assert isinstance(expression, Apply)
         function, (source, target, *_) = expression
         self._need("producer", target)
@@ -239,7 +245,7 @@ class ConditionCompiler:
         return Test((check,), tuple(lookups.values()))
 
     def _by_any_name(self, operator: str, left: Expression, right: Expression) -> Formula:
-        """The dtype of strings has two names."""
+        """Compiles a comparison, in which either name of the dtype of strings stands for both."""
         for subject, name in ((left, right), (right, left)):
             is_dtype = isinstance(subject, Apply) and subject.function == "dtype"
             if is_dtype and isinstance(name, Literal) and name.value in STRING_NAMES:
@@ -278,7 +284,10 @@ class ConditionCompiler:
         return [*flags, *(self._flag(f"lacks_{about}", Reference(label)) for about, label in asked)]
 
     def _contains(self, label: Label, found: Atom, span: Span) -> Atom:
-        """`found` ends in the region of an inner match. From there the rules go outwards, op by op."""
+        """The atom that says that the op of `label` contains an inner match.
+
+        `found` ends in the region of an inner match. From there the rules go outwards, op by op.
+        """
         plan, shared = self._plan, found.arguments[:-1]
         op, inner, outer, result = map(plan.names.fresh, ("opener", "inner", "outer", "opener result"))
         reaches, contains = plan.tag("reaches"), plan.tag("contains")
@@ -297,7 +306,10 @@ class ConditionCompiler:
         return atom(contains, *shared, plan.names.of(label))
 
     def _question(self, role: str, comparison: Apply, keys: Keys, span: Span) -> Test:
-        """The rules ask an oracle about their candidates, and then read its verdicts."""
+        """A test in which the rules ask an oracle.
+
+        The rules ask an oracle about their candidates, and then read its verdicts.
+        """
         lookups = {key: self._lookup(key[0], Reference(key[1])) for key in keys if key[0] != "label"}
         question = tuple(
             lookups[key].arguments[-1] if key in lookups else self._plan.names.of(key[1]) for key in keys
@@ -336,7 +348,7 @@ def _data_keys(comparison: Apply) -> Keys:
 
 
 def _size_keys(comparison: Apply) -> Keys:
-    """Values of one shape share a question."""
+    """The keys of a question about sizes. Values of one shape share a question."""
     keys: list[tuple[str, Label]] = []
     for part in parts(comparison):
         if isinstance(part, Apply):

@@ -28,12 +28,15 @@ _COARSE_COLUMNS = {
 
 
 def predicate(name: str) -> str:
-    """pyDatalog keeps `rank` for an aggregate."""
+    """A predicate's name in pyDatalog, which keeps `rank` for an aggregate."""
     return "rank_of" if name == "rank" else name
 
 
 def constant(value: Attribute) -> object:
-    """Values that compare equal get one form. A float is the bytes of its term, which no user's string can equal."""
+    """A value as a pyDatalog constant.
+
+    Values that compare equal get one form. A float is the bytes of its term, which no user's string can equal.
+    """
     if isinstance(value, tuple):
         return tuple(map(constant, value))
     if not isinstance(value, bool | float):

@@ -1,4 +1,4 @@
-"""What one op must satisfy. Every form of program, and the facts that a slice states, follow from this."""
+"""Compiles each op of a pattern to a goal: the literals that an op of the dump must satisfy."""
 
 from __future__ import annotations
 
@@ -26,7 +26,10 @@ KindSet = Callable[[str, tuple[str, ...], Span], str]
 
 
 class CallCompiler:
-    """`outer` are the labels that an outer pattern reads; `kind_set` states a set of kinds, and gives its tag."""
+    """Compiles each op of a pattern to a goal.
+
+    `outer` are the labels that an outer pattern reads; `kind_set` states a set of kinds, and gives its tag.
+    """
 
     def __init__(self, plan: Plan, outer: Collection[Label], kind_set: KindSet) -> None:
         self._plan, self._kind_set = plan, kind_set
@@ -60,7 +63,7 @@ class CallCompiler:
         return term_of(label, self._plan)
 
     def _row(self, call: Call, position: int) -> list[BodyLiteral]:
-        """Its kind, its region, its operands and its first result."""
+        """The literals that match an op's kind, region, operands and first result."""
         plan = self._plan
         filters: list[BodyLiteral] = []
         kind: Term = call.kinds[0] if len(call.kinds) == 1 else ANYTHING
@@ -102,7 +105,10 @@ class CallCompiler:
 
 
 def _possible_attribute(key: str, wanted: Term, span: Span) -> list[Rule]:
-    """An attribute that each call sets may be anything: what the pattern wants, or what another op holds."""
+    """The rules for the values that an attribute may have.
+
+    An attribute that each call sets may be anything: what the pattern wants, or what another op holds.
+    """
     op, stated, guess = map(Variable, ("Op", "Stated", "Guess"))
     has = atom("attribute", op, key, stated)
     is_unstated = (atom("dump_placeholder", stated), has)
@@ -123,12 +129,12 @@ def literal_value(expression: Expression) -> Term:
 
 
 def least_operands(call: Call, nullable: Collection[Label] = (OMITTED,)) -> int:
-    """How many an op must have: those at the end that may be omitted may be left off too."""
+    """The fewest operands that an op must have: those at the end that may be omitted may be left off too."""
     return max((index + 1 for index, label in enumerate(call.operands) if label not in nullable), default=0)
 
 
 def _stated_operands(call: Call) -> tuple[Label, ...]:
-    """The operands that its `call` atom lists. Where their count is stated, trailing `_`s need not be."""
+    """The operands that a step's `call` atom lists. Where their count is stated, trailing `_`s need not be."""
     operands = call.operands
     while call.rest is None and not call.commutative and operands[-1:] == (ANY,):
         operands = operands[:-1]

@@ -1,4 +1,4 @@
-"""The order in which a pattern's parts are joined: from its rarest op outwards.
+"""Chooses the order in which a pattern's parts are joined: from its rarest op outwards.
 
 It decides only how fast matches are found. The order they are reported in is their own.
 """
@@ -30,9 +30,10 @@ _UNCONNECTED = 8
 
 
 class Join(NamedTuple):
-    """`known` are the part's labels that earlier joins have bound, and `entry` the one it is reached through.
+    """One part of a pattern, at its place in the join order.
 
-    A choice has the joins of each of its `branches`.
+    `known` are the part's labels that earlier joins have bound, and `entry` the one it is reached through. A choice
+    has the joins of each of its `branches`.
     """
 
     part: Part | Condition
@@ -50,7 +51,7 @@ class Join(NamedTuple):
 
 
 def every_join(joins: Sequence[Join]) -> Iterator[Join]:
-    """Those in branches too, each after its choice."""
+    """Yields the joins with those in their branches, each after its choice."""
     for join in joins:
         yield join
         for branch in join.branches:
@@ -58,12 +59,12 @@ def every_join(joins: Sequence[Join]) -> Iterator[Join]:
 
 
 def is_link(condition: Condition) -> bool:
-    """A condition that leads from one value to another, and so can connect two parts of a pattern."""
+    """Whether a condition leads from one value to another, and so can connect two parts of a pattern."""
     return isinstance(condition.expression, Apply) and condition.expression.function in LINKS
 
 
 def leads_to_keyword(join: Join) -> bool:
-    """Whether it goes from an op to a value that the op is passed by keyword, as to any other operand."""
+    """Whether a join goes from an op to a value that the op is passed by keyword, as to any other operand."""
     test = join.part.expression if isinstance(join.part, Condition) else None
     return isinstance(test, Apply) and test.function == "passed_as" and join.labels[1] in join.known
 
@@ -81,7 +82,7 @@ def anchors(variant: Variant) -> dict[Label, str]:
 
 
 def join_order(variant: Variant, ops_by_kind: OpsByKind, known: Collection[Label] = ()) -> list[Join]:
-    """Links join only labels that every match binds."""
+    """The order in which to join a variant's parts. Links join only labels that every match binds."""
     block, certain = block_of(variant), certain_labels(variant)
     links = [
         link for link in filter(is_link, variant.conditions) if certain.issuperset(mentioned(link.expression))
@@ -101,7 +102,7 @@ def _fresh_starts(order: Sequence[Join]) -> int:
 
 
 class _Orderer(NamedTuple):
-    """`starts` are labels that can have few values."""
+    """Chooses the join order. `starts` are labels that can have few values."""
 
     ops_by_kind: OpsByKind
     starts: set[Label]
@@ -114,7 +115,10 @@ class _Orderer(NamedTuple):
         in_a_region: set[Label],
         first: int | None = None,
     ) -> list[Join]:
-        """`in_a_region` are those of the `bound` labels that something other than a link has bound."""
+        """Orders the joins of a block.
+
+        `in_a_region` are those of the `bound` labels that something other than a link has bound.
+        """
         others: list[Part | Condition] = [*block.paths, *links, *block.aliases, *block.choices]
         joins = [*(Join(call, position) for position, call in block.calls.items()), *map(Join, others)]
         waiting = [(join, join.labels) for join in joins]
@@ -149,7 +153,7 @@ class _Orderer(NamedTuple):
     def _rank(
         self, join: Join, labels: list[Label], bound: set[Label], in_a_region: set[Label]
     ) -> tuple[int, int]:
-        """Checks, then producers, paths, consumers and links; a fresh start only when nothing is connected."""
+        """A join's priority: checks, then producers, paths, consumers and links; last, a fresh start."""
         part = join.part
         if isinstance(part, Through | Either):
             return (2 if isinstance(part, Through) else 0) if in_a_region.intersection(labels) else 9, 0

@@ -15,14 +15,14 @@ _VALUE, _NUMBER, _DTYPE, _DIGITS = map(Variable, ("Constant", "Number", "Dtype",
 
 
 def has_a_term(number: Scalar) -> bool:
-    """A term's float is a float32. That must not turn it into zero, infinity or some other integer."""
+    """Whether a number survives as a term, whose float is a float32: not as zero, infinity or another integer."""
     if not isinstance(number, float) or math.isnan(number) or (single := as_float32(number)) == number:
         return True
     return math.isfinite(single) and not (single.is_integer() and abs(single) <= 2**63)
 
 
 def roundings(number: Scalar) -> dict[tuple[int | None, Scalar], list[str]]:
-    """For each count of printed digits, and other number that `number` becomes: the dtypes in which it does."""
+    """The dtypes in which `number` becomes another number, by the count of printed digits and that other number."""
     found: defaultdict[tuple[int | None, Scalar], list[str]] = defaultdict(list)
     for dtype in (*NARROW_FLOATS, "float64"):
         stored = rounded(number, "float32" if dtype == "float64" else dtype)

@@ -1,4 +1,4 @@
-"""The form of program whose one model holds every match."""
+"""Writes the form of program whose one model holds every match."""
 
 from __future__ import annotations
 
@@ -84,7 +84,10 @@ class _Joiner:
     def _stages(
         self, requirements: Sequence[Requirement], bound: set[Variable], met: set[Variable], is_branch: bool
     ) -> list[Stage]:
-        """Adds to `bound` the variables that every row has, and to `met` those that some row has."""
+        """The stages for some requirements.
+
+        Adds to `bound` the variables that every row has, and to `met` those that some row has.
+        """
         stages: list[Stage] = []
         own = {each for each, count in _mentions(requirements).items() if count == self._mentions[each]}
         for requirement in requirements:
@@ -133,7 +136,7 @@ class _Joiner:
         return Stage(fits, [], [goal.span])
 
     def _against_earlier_ops(self, position: int | None, bound: set[Variable]) -> list[BodyLiteral]:
-        """Different pattern ops bind different ops, and symmetric ones bind them in order."""
+        """The filters by which different pattern ops bind different ops, and symmetric ones bind them in order."""
         if position is None:
             return []
         ops, calls, before = self._plan.ops, self._plan.variant.calls, self._plan.ordering.before
@@ -189,7 +192,7 @@ class _Joiner:
         return head
 
     def _is_replaced(self, head: Atom) -> bool:
-        """Where candidates bind both ends of a `dominates`, only their pairs are tried, and not all that there are."""
+        """Whether a rule gives way to pairs of candidates, as it does where they bind both ends of a `dominates`."""
         return head.predicate in ("source", "target") and head.arguments[0] in self._paired
 
     def _membership(self, candidate: Atom) -> list[BodyLiteral]:
@@ -233,7 +236,7 @@ def _is_dominance(literal: BodyLiteral) -> bool:
 
 
 def _is_early(formula: Formula) -> bool:
-    """Whether it can prune the join as soon as its labels are bound."""
+    """Whether a formula can prune the join as soon as its labels are bound."""
     if isinstance(formula, Test):
         return not formula.late and not _is_dominance(formula.checks[0])
     return _inline(formula) is not None

@@ -1,4 +1,4 @@
-"""What a variant compiles to, before it is cast in one form of program or another."""
+"""The `Plan` that a pattern's variant compiles to, from which either form of program is written."""
 
 from __future__ import annotations
 
@@ -20,7 +20,7 @@ ABSENT = -1
 
 
 class Goal(NamedTuple):
-    """What one op, path or link requires, whatever the rest of the pattern binds."""
+    """The literals that one op, path or link requires, whatever the rest of the pattern binds."""
 
     literals: tuple[BodyLiteral, ...]
     span: Span
@@ -28,9 +28,9 @@ class Goal(NamedTuple):
 
 
 class Same(NamedTuple):
-    """`other` is the value that `known` holds already, or None if that must be `none`.
+    """The requirement that `other` is the value that `known` holds.
 
-    If it `may_be_none`, nothing else in the pattern checks that.
+    With no `other`, that value must be `none`. If it `may_be_none`, nothing else in the pattern checks that.
     """
 
     known: Variable
@@ -113,7 +113,7 @@ class Crossing(NamedTuple):
 
 
 class VariableNames:
-    """Whole-word variables: `wq` becomes `Wq`, and the op that makes `q` is `OpQ`."""
+    """The names of a plan's variables, which are whole words: `wq` becomes `Wq`, and the op that makes `q` is `OpQ`."""
 
     def __init__(self) -> None:
         # pyDatalog reads its clauses as Python, where these names are taken.
@@ -139,11 +139,12 @@ class VariableNames:
 
 @dataclass(eq=False, repr=False)
 class Plan:
-    """`name` starts its predicates and `number` its matches. `support` holds the rules that its tests rest on.
+    """The compiled form of one variant of a pattern.
 
-    A match is told by `ops`, then `swaps`, `loose`, which holds the labels that cannot be read off the ops, and
-    `columns`. An op in a branch that is not taken is negative. `certain` are the labels that every match binds,
-    and `signs` tell of each branch, given that its choice is there, whether it is taken.
+    `name` starts its predicates and `number` its matches. `support` holds the rules that its tests rest on. A match
+    is told by `ops`, then `swaps`, `loose`, which holds the labels that cannot be read off the ops, and `columns`.
+    An op in a branch that is not taken is negative. `certain` are the labels that every match binds, and `signs`
+    tell of each branch, given that its choice is there, whether it is taken.
     """
 
     name: str
@@ -171,7 +172,7 @@ class Plan:
 
     @property
     def goals(self) -> list[Goal]:
-        """Those in branches too."""
+        """The plan's goals, with those in branches."""
         return [each for each in every_requirement(self.requirements) if isinstance(each, Goal)]
 
     @property
@@ -180,7 +181,7 @@ class Plan:
 
     @property
     def fewest_ops(self) -> int:
-        """Those that lie in no branch."""
+        """The number of ops that lie in no branch."""
         return sum(join.position is not None for join in self.joins)
 
     @property
@@ -229,7 +230,7 @@ def every_requirement(requirements: Sequence[Requirement]) -> Iterator[Requireme
 
 
 def own_variables(requirement: Requirement) -> list[Variable]:
-    """Not those of a fork's branches."""
+    """The variables of a requirement, without those of a fork's branches."""
     if isinstance(requirement, Goal):
         return variables_in(requirement.literals)
     ends = [requirement.column] if isinstance(requirement, Fork) else [requirement.known, requirement.other]

@@ -65,7 +65,7 @@ def compile_pattern(
 
 
 def compile_variants(pattern: Pattern, variants: Sequence[Variant], ops_by_kind: OpsByKind) -> list[Plan]:
-    """A plan for each of these, with no symmetry broken."""
+    """A plan for each of some variants, with no symmetry broken."""
     return _plans(pattern, dict.fromkeys(variants, Ordering()), ops_by_kind, 1)
 
 
@@ -151,7 +151,10 @@ class _Compiler:
                 plan.absences[plan.swaps[position]] = 0
 
     def _requirements(self, joins: Sequence[Join], is_certain: bool) -> list[Requirement]:
-        """Links are stated last, as they start from the goals that bind their ends. A keyword's needs none."""
+        """The requirement for each join.
+
+        Links are stated last, as they start from the goals that bind their ends. A keyword's needs none.
+        """
         stated: dict[int, Requirement] = {}
         for index, join in enumerate(joins):
             if not isinstance(join.part, Condition):
@@ -235,7 +238,10 @@ class _Compiler:
                 plan.tests.append((stated.formula, span))
 
     def _exists(self, exists: Exists) -> Atom:
-        """Its own ops may be any, the match's too. If it shares no label, it looks in the match's region."""
+        """The atom for an `exists`.
+
+        Its own ops may be any, the match's too. If it shares no label, it looks in the match's region.
+        """
         plan, name = self.plan, self.plan.tag("exists")
         of_steps = (label for step in exists.pattern.steps for label in all_labels(step))
         named = dict.fromkeys([*of_steps, *exists.pattern.linked])
@@ -264,7 +270,10 @@ class _Compiler:
         ]
 
     def _is_least(self, mirror: Mirror) -> list[Formula]:
-        """Where the ops cannot tell a match from its mirror image, the ends of its paths do."""
+        """The tests that keep the lesser of a match and its mirror image.
+
+        If their ops are the same, path ends decide.
+        """
         plan, images, of = self.plan, dict(mirror), self.plan.names.of
         by_ops = {label for call in plan.variant.calls for label in labels_of(call)}
         differ: list[Formula] = [_differ(of(label), of(image)) for label, image in mirror if label in by_ops]

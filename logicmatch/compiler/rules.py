@@ -12,14 +12,14 @@ from logicmatch.patterns.model import Span
 
 @dataclass(frozen=True)
 class Variable:
-    """No tuple, since a tuple is a term too."""
+    """A variable of a rule. It is no named tuple, since a tuple is a term too."""
 
     name: str
 
 
 @dataclass(frozen=True)
 class Pool:
-    """In a rule's head: the rule holds for each of these terms."""
+    """A pool of terms in a rule's head: the rule holds for each of them."""
 
     terms: tuple[Term, ...]
 
@@ -45,7 +45,10 @@ AnyLiteral = TypeVar("AnyLiteral", Atom, Comparison, BodyLiteral)
 
 
 class Rule(NamedTuple):
-    """`sources` are the parts of the pattern that it came from. A `late` rule reads the prover's verdicts."""
+    """A rule with one atom as its head.
+
+    `sources` are the parts of the pattern that it came from. A `late` rule reads the prover's verdicts.
+    """
 
     head: Atom
     body: tuple[BodyLiteral, ...] = ()

@@ -1,4 +1,4 @@
-"""Which hand-written encodings a compiled program rests on."""
+"""Lists the hand-written encodings that a compiled program needs."""
 
 from __future__ import annotations
 
@@ -14,7 +14,7 @@ _READ_FOR = {"uses": "uses", "consumers": "consumers", "downstream": "dominance"
 
 
 def encodings_for(plans: Iterable[Plan]) -> list[str]:
-    """Their names, without the suffix that says which engine reads them."""
+    """The names of the encodings that some plans read, without the suffix that says which engine they are for."""
     names: set[str] = set()
     for plan in (plan for top in plans for plan in top.with_inner()):
         atoms = (literal for goal in plan.goals for literal in goal.literals if isinstance(literal, Atom))
@@ -28,7 +28,7 @@ def encodings_for(plans: Iterable[Plan]) -> list[str]:
 
 
 def answer_set_encodings(plans: Collection[Plan]) -> list[str]:
-    """Those of the form with one answer set a match."""
+    """The names of the encodings that the form with one answer set a match reads."""
     needed = {
         "branches": any(plan.has_choices for plan in plans),
         "walks": any(plan.variant.paths for plan in plans),

@@ -1,4 +1,4 @@
-"""A dump in a few figures."""
+"""Computes the figures that `stats` prints: op counts, opsets, inputs and weights."""
 
 from __future__ import annotations
 

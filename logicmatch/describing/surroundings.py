@@ -1,4 +1,4 @@
-"""`show`: the ops around a value or a node, and a pattern that matches them."""
+"""Finds the ops around a value or a node for `show`, and writes a pattern that matches them."""
 
 from __future__ import annotations
 

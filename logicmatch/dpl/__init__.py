@@ -1,7 +1,6 @@
 """Patterns built from objects, under the names of TVM's dataflow pattern languages, Relax's and Relay's."""
 
-from logicmatch.dpl.context import PatternContext
-from logicmatch.dpl.makers import (
+from logicmatch.dpl.constructors import (
     dominates,
     has_attr,
     has_dtype,
@@ -22,7 +21,8 @@ from logicmatch.dpl.makers import (
     used_by,
     wildcard,
 )
-from logicmatch.dpl.nodes import DFPattern
+from logicmatch.dpl.context import PatternContext
+from logicmatch.dpl.pattern_objects import DFPattern
 from logicmatch.dpl.rewriters import DFPatternCallback, rewrite, rewrite_bindings, rewrite_call
 
 is_constant = is_const

@@ -7,7 +7,7 @@ from contextvars import ContextVar, Token
 from typing import Any
 
 from logicmatch.dpl.lowering import has_ops, lower, reachable
-from logicmatch.dpl.running import as_graph, first_match
+from logicmatch.dpl.matching import as_graph, first_match
 from logicmatch.dpl.tree import Node, recorded
 from logicmatch.ir.names import values_called
 from logicmatch.ir.parts import Value
@@ -19,10 +19,13 @@ _current: ContextVar[PatternContext | None] = ContextVar("context", default=None
 
 
 class PatternContext:
-    """Every pattern made inside its `with` block is part of one match, in the order they were made."""
+    """A `with` block that gathers patterns into one.
+
+    Every pattern made inside its `with` block is part of one match, in the order they were made.
+    """
 
     def __init__(self, incremental: bool = False) -> None:
-        """An `incremental` one starts with what the open context has so far."""
+        """Makes a context. An `incremental` one starts with what the open context has so far."""
         self._made: list[Node] = list(recorded.get() or ()) if incremental else []
         self._tokens: list[tuple[Token[list[Node] | None], Token[PatternContext | None]]] = []
 

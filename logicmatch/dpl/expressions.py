@@ -47,7 +47,10 @@ def _operator(kind: str, is_reflected: bool = False) -> Callable[[Expr, Any], Ex
 
 
 class Expr(Value):
-    """Stands in for `value`, whose own fields show through. `prefix` is that of the dump's op names."""
+    """A value as TVM's callbacks see it.
+
+    The fields of `value` show through. `prefix` is that of the dump's op names.
+    """
 
     __slots__ = ("prefix", "value")
 
@@ -79,7 +82,7 @@ class Expr(Value):
 
     @property
     def checked_type(self) -> Type:
-        """A check must not pass or fail on a shape that the dump does not state."""
+        """The value's type. A check must not pass or fail on a shape that the dump does not state."""
         if self.type.shape is None:
             raise LogicmatchError(
                 f"the dump does not state the type of `{self.name}`",
@@ -101,7 +104,7 @@ class Expr(Value):
 
 
 def unwrapped(result: Any) -> Any:
-    """What a callback gave, with no stand-in left in it or under its new ops."""
+    """A callback's result, with each `Expr` in it or under its new ops turned back into a value."""
 
     def plain(value: Any) -> Any:
         return value.value if isinstance(value, Expr) else value

@@ -68,7 +68,7 @@ CLASSES = {
 
 
 def narrowed(kinds: tuple[str, ...], number: int | None) -> tuple[str, ...]:
-    """Those of `kinds`, or of all ops if there are none, that are in a class."""
+    """The members of a fusion class among `kinds`, or among all ops if there are no kinds."""
     if number is None:
         return kinds
     members = tuple(kind for kind in CLASSES.get(number, ()) if kind in kinds or not kinds)

@@ -43,7 +43,7 @@ def lower(roots: Sequence[Node], name: str) -> Pattern:
 def reachable(
     roots: Iterable[Node], parts: Callable[[Node], Iterable[Node]] = lambda node: node.parts
 ) -> list[Node]:
-    """In the order that they were made, which is their declaration order."""
+    """The nodes that `roots` reach, in the order that they were made, which is their declaration order."""
     found: set[Node] = set()
     frontier = set(roots)
     while frontier:
@@ -280,9 +280,10 @@ class _Lowering:
 
 
 def _path_tests(node: Node) -> list[Expression]:
-    """`dominates` knows only kinds. So: of the ops that lead only to the child, none misses the path's operands.
+    """The conditions that hold the ops of a dominator's path to the path's pattern.
 
-    Those include the makers of side inputs, which Relay holds to the path too.
+    `dominates` knows only kinds. So: of the ops that lead only to the child, none misses the path's operands. Those
+    include the makers of side inputs, which Relay holds to the path too.
     """
     path = node.details.get("path")
     if not path or not any(

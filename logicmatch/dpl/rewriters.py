@@ -11,8 +11,8 @@ from typing import TYPE_CHECKING, Any
 
 from logicmatch.base.errors import PatternError
 from logicmatch.dpl.context import PatternContext
-from logicmatch.dpl.nodes import DFPattern
-from logicmatch.dpl.running import as_graph
+from logicmatch.dpl.matching import as_graph
+from logicmatch.dpl.pattern_objects import DFPattern
 
 if TYPE_CHECKING:
     from logicmatch.dpl.expressions import Expr
@@ -22,7 +22,10 @@ if TYPE_CHECKING:
 
 
 class DFPatternCallback:
-    """A subclass sets `self.pattern` and defines `callback`. Types are the dump's, whatever `require_type`."""
+    """A rewrite rule in Relay's style.
+
+    A subclass sets `self.pattern` and defines `callback`. Types are the dump's, whatever `require_type`.
+    """
 
     pattern: DFPattern | None = None
     rewrite_once = False
@@ -31,7 +34,10 @@ class DFPatternCallback:
         self.require_type, self.rewrite_once = require_type, rewrite_once
 
     def callback(self, pre: Expr, post: Expr, node_map: Mapping[Any, list[Expr]]) -> Any:
-        """What succeeds `pre`; `post`, which is the same value, leaves it as it is. A tuple is a list."""
+        """Gives the replacement of `pre`.
+
+        To return `post`, which is the same value, leaves it as it is. A tuple is a list.
+        """
         raise NotImplementedError("a subclass of DFPatternCallback defines callback(pre, post, node_map)")
 
     def rewrite(self, dump: object) -> Outcome:
@@ -39,8 +45,8 @@ class DFPatternCallback:
 
 
 def rewrite(callbacks: DFPatternCallback | Iterable[DFPatternCallback], dump: object) -> Outcome:
-    """Each callback in turn, until none changes anything."""
-    from logicmatch.dpl.changing import in_passes
+    """Runs each callback in turn, until none changes anything."""
+    from logicmatch.dpl.transforms import in_passes
 
     listed = [callbacks] if isinstance(callbacks, DFPatternCallback | DFPattern) else list(callbacks)
     if not listed or not all(isinstance(one, DFPatternCallback) and one.pattern for one in listed):
@@ -52,8 +58,8 @@ def rewrite(callbacks: DFPatternCallback | Iterable[DFPatternCallback], dump: ob
 
 
 def rewrite_call(pattern: DFPattern, rewriter: Callable[[Expr, Any], Any], func: object) -> Outcome:
-    """`rewriter(value, matchings)` gives what succeeds the pattern's value. It runs until nothing changes."""
-    from logicmatch.dpl.changing import in_passes, rewrite_root
+    """Rewrites a pattern until nothing changes. `rewriter(value, matchings)` gives the replacement of its value."""
+    from logicmatch.dpl.transforms import in_passes, rewrite_root
 
     return in_passes(
         as_graph(func), [(lambda graph: rewrite_root(pattern, rewriter, graph, "pattern"), False)]
@@ -63,8 +69,11 @@ def rewrite_call(pattern: DFPattern, rewriter: Callable[[Expr, Any], Any], func:
 def rewrite_bindings(
     ctx: PatternContext, rewriter: Callable[[Any, Any], Mapping[Value, Any] | None], func: object
 ) -> Outcome:
-    """`rewriter(matchings, bindings)` gives the replacements of some of the matched values."""
-    from logicmatch.dpl.changing import Bindings, in_passes, rewrite_values
+    """Rewrites the matches of a context.
+
+    `rewriter(matchings, bindings)` gives the replacements of some of the matched values.
+    """
+    from logicmatch.dpl.transforms import Bindings, in_passes, rewrite_values
 
     def one_pass(graph: Graph) -> Outcome:
         return rewrite_values(
@@ -75,7 +84,7 @@ def rewrite_bindings(
 
 
 def _called_back(one: DFPatternCallback, graph: Graph) -> Outcome:
-    from logicmatch.dpl.changing import is_partitioned, rewrite_root
+    from logicmatch.dpl.transforms import is_partitioned, rewrite_root
 
     def rewriter(value: Expr, bound: Mapping[Any, Expr]) -> Any:
         if value.producer and is_partitioned(value.producer):

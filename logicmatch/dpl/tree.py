@@ -1,4 +1,4 @@
-"""What the builder's objects record. lowering.py makes the pattern of it."""
+"""The tree of nodes that the builder's objects record. lowering.py makes a pattern of it."""
 
 from __future__ import annotations
 
@@ -16,10 +16,10 @@ SELF = "#self"
 
 
 class Node:
-    """Stands for one value. `form` says how, `parts` are the objects that it is made of.
+    """A builder's object, which stands for one value. `form` says how, `parts` are the objects that it is made of.
 
-    Forms: value (any), kinds (an op not yet called), function (a callee), call, item, tuple, with (a
-    condition on its first part), attributes, or, and, not, and chain (what `used_by` gives).
+    Forms: value (any), kinds (an op not yet called), function (a callee), call, item, tuple, with (a condition on
+    its first part), attributes, or, and, not, and chain (what `used_by` gives).
     """
 
     def __init__(self, form: str, parts: Sequence[Self] = (), **details: Any) -> None:

@@ -22,7 +22,10 @@ _WORTHWHILE_RUN = 8
 
 
 class GuessingSearch:
-    """`solve` gives a plan's matches with some more facts, and `search` searches all but some ops."""
+    """A search that guesses the next matches, and has the rules check them.
+
+    `solve` gives a plan's matches with some more facts, and `search` searches all but some ops.
+    """
 
     def __init__(
         self,
@@ -96,7 +99,10 @@ class GuessingSearch:
             yield ops, groups[ops]
 
     def _guesses(self, floor: int) -> Iterator[Key]:
-        """No match is left whose first op is below `floor`, and so none with such an op where it must come later."""
+        """Yields guesses at the next matches, from the least candidates that are left.
+
+        No match is left whose first op is below `floor`, and so none with such an op where it must come later.
+        """
         part, taken, later = self._part, set(self._taken), {0}
         for earlier, position in sorted(part.plan.ordering.before):
             later |= {position} if earlier in later else set()

@@ -1,4 +1,4 @@
-"""What an engine offers, and which there are."""
+"""The protocol that every engine implements, and the look-up of an engine by its name."""
 
 from __future__ import annotations
 
@@ -26,16 +26,16 @@ Found = dict[Key, Sequence[int]]
 
 
 class Search(Protocol):
-    """One pattern's matches, for when there could be too many to make them all."""
+    """A search for one pattern's matches, for when there could be too many to make them all."""
 
     def exclude(self, ops: Iterable[int]) -> None:
-        """No later match covers any of these."""
+        """Rules out every later match that covers any of these ops."""
 
     def in_order(self, size: int | None = None) -> Iterator[Found]:
         """The matches, or those that bind `size` ops, in groups that bind the same ops."""
 
     def everything(self, most: int) -> Found | None:
-        """None if there are more than `most`."""
+        """Finds all the matches, or gives None if there are more than `most`."""
 
 
 class NoMatches:
@@ -74,7 +74,7 @@ def engine_named(name: str) -> Engine:
 
 
 def overlap_facts(covered: Sequence[Collection[int]], spent: Collection[int]) -> asp.Facts:
-    """What disjoint.lp reads. A match that shares no op needs no fact."""
+    """The facts that disjoint.lp reads. A match that shares no op needs no fact."""
     last: dict[int, int] = {}
     follows, reuses = [], []
     for index, ops in enumerate(covered):

@@ -1,1 +1,1 @@
-"""Why a pattern does not match: the nearest misses, found by clingo and put into words."""
+"""Explains why a pattern does not match: clingo finds the nearest misses, which are then put into words."""

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from logicmatch.explaining.observations import Observer, mention, shown_label, spelled, users_text
-from logicmatch.explaining.relaxed import Relaxed, requirements
+from logicmatch.explaining.raw_miss import Relaxed, requirements
 from logicmatch.explaining.requirements import LONGEST_BROKEN_PATH
 from logicmatch.facts.operations import PREFIX
 from logicmatch.ir.graph import Graph
@@ -38,7 +38,7 @@ def causes_of(miss: Relaxed, graph: Graph) -> list[Cause]:
 
 
 class _Wording:
-    """A method for each fault of explain.lp, which takes the fault's place."""
+    """Words the faults of explain.lp. It has a method for each, which takes the fault's place."""
 
     def __init__(self, miss: Relaxed, graph: Graph) -> None:
         self._miss, self._graph, self._calls = miss, graph, miss.plan.variant.calls
@@ -268,7 +268,10 @@ def _run(ends: Sequence[Value]) -> list[Op]:
 
 
 def _no_run(path: Through, ends: Sequence[Value]) -> str:
-    """Also says where the run that there is stops, as that is the op to look at."""
+    """The message that no run of ops joins a path's ends.
+
+    It says where the run stops, as that is the op to look at.
+    """
     message = f"no run of {_kinds(path)} leads from " + " back to ".join(f"`{end.name}`" for end in ends)
     op, passed = ends[0].producer if ends else None, set()
     while op and op.kind in path.kinds and op not in passed:

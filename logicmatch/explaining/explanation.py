@@ -1,4 +1,4 @@
-"""What `explain` answers, as lines and as JSON."""
+"""The result of `explain`, as lines and as JSON."""
 
 from __future__ import annotations
 
@@ -23,10 +23,10 @@ class Miss(NamedTuple):
 
 @dataclass(frozen=True)
 class Explanation:
-    """Either the first few `matches`, or the nearest `misses`. `notes` are about the dump as a whole.
+    """The answer of `explain`: either the first few `matches`, or the nearest `misses`.
 
-    Grouped by cause, it has all the matches and the first miss of each cause, with their `counts`.
-    If it `is_cut`, there are more of what it lists.
+    `notes` are about the dump as a whole. Grouped by cause, it has all the matches and the first miss of each
+    cause, with their `counts`. If it `is_cut`, there are more of what it lists.
     """
 
     pattern: Pattern

@@ -20,13 +20,16 @@ def by_cause(misses: Iterable[Miss], kinds: Container[str]) -> list[tuple[Miss, 
 
 
 def distance(miss: Miss) -> tuple[int, int, int]:
-    """An op of another kind may stand there by chance, so such a miss is the further."""
+    """A sort key for misses, the nearest first.
+
+    An op of another kind may stand there by chance, so such a miss is the further.
+    """
     vague = sum(cause.kind in ("op", "argument") for cause in miss.causes)
     return len(miss.causes), vague, -len(miss.ops)
 
 
 def _gist(miss: Miss, kinds: Container[str]) -> Hashable:
-    """What its causes say, but for the names of values and the lines."""
+    """A key of what a miss's causes say, but for the names of values and the lines."""
 
     def general(found: re.Match[str]) -> str:
         return found[0] if found[1] in kinds else ""

@@ -1,4 +1,4 @@
-"""The ops that a near miss may bind: those of the right kinds, and whatever stands next to them."""
+"""Finds the ops that a near miss may bind: those of the right kinds, and whatever stands next to them."""
 
 from __future__ import annotations
 
@@ -22,7 +22,10 @@ _FEW_READERS = 16
 def relaxed_slice(
     plan: Plan, graph: Graph, misses: int, taken: Collection[Op] = (), within: set[Op] | None = None
 ) -> Slice:
-    """`misses` is how many near misses are wanted, unless they are all that are `within` these ops."""
+    """The slice of the ops that a near miss may bind.
+
+    `misses` is how many near misses are wanted, unless they are all that are `within` these ops.
+    """
     calls = [call._replace(commutative=len(call.operands) == 2) for call in plan.variant.calls]
     anchored = values_named(anchors(plan.variant), graph)
     starts_anywhere = not anchored and not any(call.kinds for call in calls)
@@ -78,7 +81,7 @@ def around(seeds: Collection[Op], op_count: int) -> set[Op]:
 
 
 def _path_ends(plan: Plan) -> dict[Label, set[Label]]:
-    """For each label, those that are the same value where the paths between them are empty."""
+    """Maps each label to the labels that are the same value where the paths between them are empty."""
     same = {label: {label} for label in plan.variant.labels}
     for path in plan.variant.paths:
         joined = set[Label]().union(*map(same.__getitem__, labels_of(path)))

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from logicmatch.compiler.plan import SizeTest
 from logicmatch.engines.oracles.data import Inspector
 from logicmatch.engines.oracles.sizes import Measurer, UnknownSizeError
-from logicmatch.explaining.relaxed import Relaxed
+from logicmatch.explaining.raw_miss import Relaxed
 from logicmatch.facts.terms import attribute_term
 from logicmatch.ir.graph import Graph
 from logicmatch.ir.keywords import index_in, value_in
@@ -58,7 +58,7 @@ def spelled(value: Attribute) -> str:
 
 
 def users_text(value: Value) -> str:
-    """A view may have regrouped a value's readers away, as it does a product's."""
+    """The users of a value, in words. A view may have regrouped a value's readers away, as it does a product's."""
     value = value if value.use_count else value.source
     users = list(dict.fromkeys(value.users))
     shown = [mention(user) for user in users[:_USERS_SHOWN]]
@@ -130,7 +130,10 @@ class Observer:
             yield self._about(part, values)
 
     def _about_bound(self, label: Label) -> str:
-        """A list of operands, or an attribute. One that is compared in place goes by its key."""
+        """Says what a label holds: a list of operands, or an attribute.
+
+        One that is compared in place goes by its key.
+        """
         bound, calls = self._miss.bindings[label], [step for step in self._steps if isinstance(step, Call)]
         if any(call.rest == label for call in calls):
             return f"`{label}` has {len(bound)} operand(s)"

@@ -26,7 +26,7 @@ _FAILING = 'color="#c62828", fontcolor="#c62828", penwidth=2.5'
 
 
 def draw_matches(matches: Sequence[Match]) -> str:
-    """Each match is a panel of its own, as matches may overlap."""
+    """Draws matches in DOT. Each has a panel of its own, as matches may overlap."""
     panels = []
     for number, match in enumerate(matches[:MATCHES_DRAWN], 1):
         labels: dict[Value, list[str]] = {}
@@ -48,7 +48,7 @@ def draw_explanation(explanation: Explanation) -> str:
 
 
 def save(dot: str, path: str) -> None:
-    """As DOT, or as SVG if the name ends in .svg."""
+    """Writes a picture as DOT, or as SVG if the name ends in .svg."""
     if not path.lower().endswith(".svg"):
         files.write_whole(path, dot.encode(), files.PICTURE)
         return
@@ -128,7 +128,7 @@ class _Panel:
 
 
 def dot_text(*lines: str) -> str:
-    """Graphviz reads backslashes and entities inside a label, so both are escaped."""
+    """Quotes lines as a DOT label. Graphviz reads backslashes and entities there, so both are escaped."""
     shown = (
         "".join(letter if letter.isprintable() else ascii(letter)[1:-1] for letter in line[:200])
         for line in lines

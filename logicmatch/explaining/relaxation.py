@@ -15,7 +15,7 @@ from logicmatch.compiler.rules import Rule, atom, negation, variables_in
 from logicmatch.compiler.shared_rules import encodings_for
 from logicmatch.engines.asp import grounding
 from logicmatch.engines.asp.ordered_answers import Answer, OrderedAnswers
-from logicmatch.explaining.relaxed import Relaxed, requirements, spent_by
+from logicmatch.explaining.raw_miss import Relaxed, requirements, spent_by
 from logicmatch.explaining.requirements import Optionals, facts_for
 from logicmatch.ir.graph import Graph
 from logicmatch.ir.parts import Op
@@ -45,7 +45,10 @@ _PLACES = ("operand", "attribute", "rest", "region")
 
 
 class Relaxation:
-    """With `at_most`, no miss is heavier. With `seeds`, each holds one of these."""
+    """A search in clingo for the matches of a pattern whose requirements may be broken.
+
+    With `at_most`, no miss is heavier. With `seeds`, each holds one of these.
+    """
 
     def __init__(
         self,
@@ -70,7 +73,10 @@ class Relaxation:
         self.gave_up = False  # proving that no miss is nearer
 
     def misses(self) -> Iterator[Relaxed]:
-        """The lightest first, and of equal weight the least. No two share an op that has operands."""
+        """Yields the misses, the lightest first, and of equal weight the least.
+
+        No two share an op that has operands.
+        """
         while True:
             best, is_lightest = self._answers.keep_lightest(limits.EXPLAIN_CONFLICTS)
             self.gave_up |= not is_lightest
@@ -87,7 +93,10 @@ class Relaxation:
                 return
 
     def _equally_light(self) -> Iterator[list[Relaxed]]:
-        """In the order of matches, in groups that bind the same ops. A few are quicker to sort."""
+        """Yields the lightest misses in the order of matches, in groups that bind the same ops.
+
+        A few are quicker to sort.
+        """
         answers = self._answers
         if answers.count(_SORTED_AT_MOST + 1) <= _SORTED_AT_MOST:
             yield from (list(tied) for _, tied in groupby(sorted(self._read(()), key=_order), _order))
@@ -111,12 +120,12 @@ class Relaxation:
 
 
 def _order(miss: Relaxed) -> list[int]:
-    """One that has no op at a position comes before one that has."""
+    """A sort key for misses: one that has no op at a position comes before one that has."""
     return [miss.ops[at].id if at in miss.ops else -1 for at in range(max(miss.ops, default=-1) + 1)]
 
 
 def _preference(miss: Relaxed) -> tuple[object, ...]:
-    """Of readings of the same ops: operands as written, and the blame as late in the pattern as can be."""
+    """A sort key for misses of the same ops: operands as written, and the blame as late in the pattern as can be."""
     blamed = sorted(
         (-place[0] if isinstance(place, tuple) else -place, repr(place), kind) for kind, place in miss.faults
     )
@@ -149,7 +158,7 @@ def _read(answer: Answer, plans: dict[int, Plan], graph: Graph) -> Relaxed:
 
 
 def _conditions(plan: Plan) -> Text:
-    """Each condition, link and path may be broken, once the labels that it speaks of are bound."""
+    """The rules by which each condition, link and path may be broken, once the labels that it speaks of are bound."""
     chooser = Chooser(plan, exact=False)
     others = [goal for goal in plan.goals if goal.position is None]
     formulas: list[Formula] = [formula for formula, _ in plan.tests] + [
@@ -174,7 +183,10 @@ def _conditions(plan: Plan) -> Text:
 
 
 def _offer_free_ends(chooser: Chooser, path: Through, goal: Goal) -> list[Any]:
-    """An end that no op binds may be any value that the path reaches. Gives the variables that ops do bind."""
+    """Lets the free ends of a path be chosen.
+
+    An end that no op binds may be any value that the path reaches. Gives the variables that ops do bind.
+    """
     plan = chooser.plan
     by_ops = {REGION, *(plan.names.of(label) for call in plan.variant.calls for label in all_labels(call))}
     ends = variables_in(goal.literals)

@@ -15,7 +15,7 @@ _DEEPEST_COMPARISON = 6
 
 
 def first_of_each_sort(plan: Plan, graph: Graph, ops: Collection[Op], keep: int) -> set[Op]:
-    """Of `ops` whose surroundings are the same as far as the pattern reaches, the first `keep`."""
+    """The first `keep` of each group of `ops` whose surroundings are the same as far as the pattern reaches."""
     colours = _own_colours(plan, graph)
     operands = [[value.id for value in op.operands if value] for op in graph.ops]
     results = [[value.id for value in op.results if value] for op in graph.ops]

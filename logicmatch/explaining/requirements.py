@@ -1,4 +1,4 @@
-"""The facts that encodings/explain.lp and gaps.lp read: what a pattern wants, and its candidates' surroundings."""
+"""States a pattern's requirements, and its candidates' surroundings, as facts for explain.lp and gaps.lp."""
 
 from __future__ import annotations
 
@@ -13,7 +13,7 @@ from logicmatch.compiler.joins import is_link
 from logicmatch.compiler.plan import Plan
 from logicmatch.compiler.rules import Variable
 from logicmatch.explaining.observations import Observer
-from logicmatch.explaining.relaxed import Relaxed, requirements
+from logicmatch.explaining.raw_miss import Relaxed, requirements
 from logicmatch.ir.graph import Graph
 from logicmatch.ir.parts import Op, Value
 from logicmatch.patterns.model import (
@@ -101,7 +101,10 @@ def _about_plan(part: Slice, optionals: Optionals, graph: Graph) -> Iterator[tup
 
 
 def _path_seeds(part: Slice) -> Iterator[tuple[Any, ...]]:
-    """The compiled rules start a path only from an op that fits. Here it may start from any candidate."""
+    """The facts that say where a path may start.
+
+    The compiled rules start a path only from an op that fits. Here it may start from any candidate.
+    """
     labels = {part.plan.names.of(label): label for label in part.plan.variant.labels}
     for head in (
         rule.head for rule in part.plan.support if rule.head.predicate in ("path_end", "path_start")

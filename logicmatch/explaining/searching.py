@@ -9,8 +9,8 @@ from logicmatch.compiler.joins import anchors
 from logicmatch.explaining.causes import causes_of
 from logicmatch.explaining.explanation import Miss
 from logicmatch.explaining.neighbourhood import around, relaxed_slice
+from logicmatch.explaining.raw_miss import Relaxed, spent_by
 from logicmatch.explaining.relaxation import Relaxation
-from logicmatch.explaining.relaxed import Relaxed, spent_by
 from logicmatch.explaining.variants import MOST_VARIANTS_TRIED, variants_to_try
 from logicmatch.ir.graph import Graph
 from logicmatch.ir.parts import Op
@@ -23,7 +23,7 @@ _GAVE_UP = "the search was cut short, so there may be nearer misses. --at asks a
 
 
 class MissFinder:
-    """`taken` ops belong to matches, and so to no miss."""
+    """Finds the near misses of one pattern in one graph. `taken` ops belong to matches, and so to no miss."""
 
     def __init__(self, pattern: Pattern, graph: Graph, taken: Collection[Op] = ()) -> None:
         self.graph, self._taken = graph, set(taken)

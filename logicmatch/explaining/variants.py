@@ -16,7 +16,7 @@ MOST_VARIANTS_TRIED = 16
 
 
 def variants_to_try(pattern: Pattern, graph: Graph) -> tuple[dict[Plan, Optionals], bool]:
-    """The plans, and whether they are all that there are.
+    """The plans for `explain` to try, and whether they are all that there are.
 
     Where there would be many, an optional op is left to the rules, and a branch whose op the dump lacks is dropped.
     """
@@ -60,7 +60,7 @@ def _variants(pattern: Pattern, decided: Mapping[int, int], graph: Graph | None)
 
 
 def _plain_optionals(pattern: Pattern) -> dict[int, int]:
-    """For each choice between an op and its own operand, that op's step. No condition may name its result."""
+    """Maps each choice between an op and its own operand to that op's step. No condition may name its result."""
     named = {label for test, _ in pattern.conditions for label in mentioned(test)}
     calls = {
         step.results[0]: index

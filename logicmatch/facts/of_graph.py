@@ -1,4 +1,4 @@
-"""A whole dump as facts, in the schema that docs/logic.md describes."""
+"""Writes a whole dump as facts, in the schema that docs/logic.md describes."""
 
 from __future__ import annotations
 
@@ -18,7 +18,10 @@ Fact = tuple[Any, ...]
 
 
 def facts_text(graph: Graph, with_digests: bool = True) -> str:
-    """`with_digests` reads every weight, so that `diff` can tell later whether one changed."""
+    """A whole graph as the text of a facts file.
+
+    `with_digests` reads every weight, so that `diff` can tell later whether one changed.
+    """
     # Older facts stay of version 2, which promises no details.
     lines = [f"logicmatch_facts({VERSION if graph.dialect.states_details else 2})."]
     lines += [" ".join(map(_spelled, group)) for group in fact_groups(graph, with_digests) if group]
@@ -127,7 +130,7 @@ def _digest(value: Value) -> str | None:
 
 
 def _elements(value: Value) -> tuple[Scalar, ...] | None:
-    """Those of a small tensor, if terms can hold them: a term's float is a float32."""
+    """The elements of a small tensor, if terms can hold them: a term's float is a float32."""
     if value.is_arg and value.tensor and value.tensor.shape != value.type.shape:
         return None  # the facts hold an input's declared shape, not its default's
     numbers = value.tensor.small() if value.tensor and value.tensor.shape else None

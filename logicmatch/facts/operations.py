@@ -19,7 +19,10 @@ Signatures = dict[str, tuple[str, ...]]
 
 
 class Operations(NamedTuple):
-    """`operands` covers the operations, the forms and the idioms. `options` has each attribute's default, as a term."""
+    """The table of portable operations.
+
+    `operands` covers the operations, the forms and the idioms. `options` has each attribute's default, as a term.
+    """
 
     operands: Signatures
     operations: Signatures
@@ -33,7 +36,7 @@ class Operations(NamedTuple):
     required: frozenset[str]
 
     def attributes_of(self, name: str) -> list[str]:
-        """Those that a pattern can name."""
+        """The attributes of an operation that a pattern can name."""
         keys = [key for key in self.options[name] if key != "layout"]
         return keys + ["axis"] * ("axes" in keys) + ["fused", "exact"] * (name in self.idioms)
 
@@ -52,7 +55,7 @@ def table() -> Operations:
         return [atom.symbol.arguments for atom in control.symbolic_atoms.by_signature(predicate, arity)]
 
     def signatures(predicate: str) -> Signatures:
-        """In the order of the file, which is that of `scan`'s rows."""
+        """The signatures that a predicate states, in the order of the file, which is that of `scan`'s rows."""
         terms = sorted((row[0] for row in rows(predicate)), key=lambda term: text.find(f"{term.name}("))
         return {term.name: tuple(operand.name for operand in term.arguments) for term in terms}
 

@@ -1,4 +1,4 @@
-"""How users' text and attribute values are spelled as clingo terms."""
+"""Spells users' text and attribute values as clingo terms, and reads them back."""
 
 from __future__ import annotations
 
@@ -33,7 +33,9 @@ def restore(string: str) -> str:
 
 
 def attribute_term(value: Attribute) -> str:
-    """One spelling for values that compare equal: `True` is `1` is `1.0`, and floats are float32."""
+    """Spells an attribute as a term, the same for values that compare equal: `True` is `1` is `1.0`, and floats are
+    float32.
+    """
     if type(value) is int and -_INT_LIMIT < value < _INT_LIMIT:
         return str(value)  # most are ids
     if isinstance(value, str):

@@ -1,1 +1,1 @@
-"""The format-free graph."""
+"""The graph that every format is read into: its ops, values, constants, sizes and edits."""

@@ -33,17 +33,18 @@ class Block:
 
 
 class _Index(NamedTuple):
-    """`order` lists the values as a graph numbers them, and `places` is its inverse."""
+    """A numbering of values. `order` lists the values as a graph numbers them, and `places` is its inverse."""
 
     order: array[int]
     places: array[int]
 
 
 class ColumnarBody:
-    """Ops are rows, each parent before its regions' ops. A value is its index in `names`, in any order.
+    """A function's body as columns, with a row for each op.
 
-    `slots` holds each op's operands and then its results, and `bounds` where each of those runs ends. A hot
-    loop may append to the columns as `add_op` does. With `keys`, a reader spares `diff` making most objects.
+    Ops are rows, each parent before its regions' ops. A value is its index in `names`, in any order. `slots` holds
+    each op's operands and then its results, and `bounds` where each of those runs ends. A hot loop may append to
+    the columns as `add_op` does. With `keys`, a reader spares `diff` making most objects.
     """
 
     def __init__(self) -> None:
@@ -71,7 +72,7 @@ class ColumnarBody:
         return len(self.kinds) - 1
 
     def add_ops(self, kinds: Iterable[str], runs: Sequence[bytes]) -> None:
-        """Many ops at once. `runs` holds each op's operands and then its results, as an `array("i")` does."""
+        """Appends many ops at once. `runs` holds each op's operands and then its results, as an `array("i")` does."""
         self.kinds += kinds
         size = self.slots.itemsize
         ends = accumulate(map(len, runs), initial=size * self.bounds.pop())
@@ -141,7 +142,10 @@ class ColumnarBody:
 
     @cached_property
     def mentions(self) -> tuple[array[int], array[int]]:
-        """The slots that mention a value form a chain: the last for each value, and the previous for each slot."""
+        """An index of the slots that mention each value.
+
+        The slots that mention a value form a chain: the last for each value, and the previous for each slot.
+        """
         # One spare entry at the end, so that OMITTED needs no test.
         last, previous = array("i", [-1]) * (len(self.names) + 1), array("i", self.slots)
         for slot, number in enumerate(self.slots):

@@ -1,4 +1,4 @@
-"""What a graph asks of a function whose ops are not made yet."""
+"""The interface of a function body whose ops are made only when they are first touched."""
 
 from __future__ import annotations
 
@@ -26,22 +26,22 @@ class DeferredBody(Region):
         raise NotImplementedError
 
     def content(self) -> object:
-        """The same for bodies that differ in nothing but their lines."""
+        """A key that is equal for bodies that differ in nothing but their line numbers."""
         raise NotImplementedError
 
     def again(self) -> Region:
-        """This body afresh, for another graph."""
+        """A fresh copy of this body, for another graph."""
         raise NotImplementedError
 
     def kind_counts(self) -> Mapping[str, int]:
         raise NotImplementedError
 
     def fill(self) -> None:
-        """Makes all its ops and values."""
+        """Makes all of the body's ops and values."""
         raise NotImplementedError
 
     def samples(self) -> tuple[list[Op], list[Value]]:
-        """In the order of their ids: see `Graph.samples`."""
+        """A sample for each op and each value, in the order of their ids: see `Graph.samples`."""
         raise NotImplementedError
 
     def ops_of(self, kind: str) -> Iterator[Op]:
@@ -55,7 +55,7 @@ class DeferredBody(Region):
 
 
 class OpsOfKind(Sequence[Op]):
-    """Knows its length without making its ops."""
+    """The ops of one kind, as a sequence that knows its length without making them."""
 
     def __init__(self, kind: str, made: Sequence[Op] = ()) -> None:
         self._kind, self._made = kind, made

@@ -1,4 +1,4 @@
-"""What a format's ops mean beyond their edges."""
+"""The `Dialect`, in which a format says what its ops mean beyond their edges."""
 
 from __future__ import annotations
 
@@ -23,7 +23,7 @@ class Callee(NamedTuple):
 
 
 class Location(NamedTuple):
-    """Where an op came from in the model's source: `model.py:12`, and `encoder/layer.0/attention`."""
+    """An op's place in the model's source: `model.py:12`, and `encoder/layer.0/attention`."""
 
     source: str = ""
     scope: str = ""
@@ -44,7 +44,7 @@ def _nowhere(op: Op) -> None:
 
 
 class Dialect(NamedTuple):
-    """Each format states its own, in its `meaning.py`."""
+    """The meaning of a format's ops beyond their edges. Each format states its own, in its `meaning.py`."""
 
     reshapes: frozenset[str] = frozenset()
     """Kinds whose first result has as many elements as their first operand."""

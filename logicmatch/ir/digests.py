@@ -29,7 +29,7 @@ class Digested(tensors.Tensor):
 
 
 def digest_of(value: Value) -> bytes | None:
-    """None if the dump does not hold the elements."""
+    """The digest of a constant value's elements, or None if the dump does not hold them."""
     if value.tensor:
         return digest(value.tensor)
     array = value.data
@@ -37,7 +37,7 @@ def digest_of(value: Value) -> bytes | None:
 
 
 def digest(tensor: tensors.Tensor) -> bytes | None:
-    """None if the dump does not hold the elements. They are read, and not kept."""
+    """The digest of a tensor's elements, or None if the dump does not hold them. The elements are not kept."""
     if isinstance(tensor, Digested):
         return tensor.digest
     if isinstance(tensor, tensors.Packed):

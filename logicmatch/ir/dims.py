@@ -82,7 +82,7 @@ def multiply(left: Size, right: Size) -> Size:
 
 
 def product(sizes: Iterable[Size]) -> Size:
-    """A shape is nearly always a product of numbers and symbols, which needs no multiplying out."""
+    """Multiplies sizes. A shape is nearly always a product of numbers and symbols, which needs no multiplying out."""
     factor, names, sums = 1, list[str](), list[Size]()
     for size in sizes:
         if isinstance(size, int):
@@ -97,7 +97,10 @@ def product(sizes: Iterable[Size]) -> Size:
 
 
 def floor_divide(left: Size, right: Size) -> Size:
-    """`(4*n + 3) // 2` is `2*n + 1`; what does not divide stays one opaque symbol."""
+    """Divides two sizes, rounding down.
+
+    `(4*n + 3) // 2` is `2*n + 1`; what does not divide stays one opaque symbol.
+    """
     if not isinstance(right, int) or right <= 0:
         return _infix(left, "//", right)
     whole, rest = _split(left, right)

@@ -103,13 +103,14 @@ Objection = Callable[[Lifted], str | None]
 
 @dataclass(eq=False, repr=False)
 class Edit:
-    """`bodies` holds all that is left in each region that changed, in a valid order.
+    """A change to a graph, for a format's writer to carry out.
 
-    Wherever one of the graph's own ops reads a key of `replacements`, in any region, or a region returns
-    it, its replacement is meant. `removed` holds the ops that are gone, not counting the lifted ones.
-    `unused` holds the constants that no op makes, and that nothing reads any more. `heirs` gives the
-    new op that takes over a removed one's control edges. `types` holds those that were found for new values.
-    A writer adds to `warnings`, and to `attached` the files that its output refers to.
+    `bodies` holds all that is left in each region that changed, in a valid order. Wherever one of the graph's own
+    ops reads a key of `replacements`, in any region, or a region returns it, its replacement is meant. `removed`
+    holds the ops that are gone, not counting the lifted ones. `unused` holds the constants that no op makes, and
+    that nothing reads any more. `heirs` gives the new op that takes over a removed one's control edges. `types`
+    holds those that were found for new values. A writer adds to `warnings`, and to `attached` the files that its
+    output refers to.
     """
 
     graph: Graph
@@ -136,12 +137,12 @@ class Edit:
 
 
 def is_new(value: Value) -> bool:
-    """Whether the dump has no name for it yet."""
+    """Whether the dump has no name for a value yet."""
     return value.id < 0
 
 
 class FreshNames:
-    """Names that a dump does not use yet."""
+    """A source of names that a dump does not use yet."""
 
     def __init__(self, used: set[str]) -> None:
         self._used = used

@@ -1,4 +1,4 @@
-"""The format-free graph that every reader fills.
+"""The `Graph` of a whole dump, which every reader fills whatever its format.
 
 A reader makes `Value`s, `Op`s, `Region`s and `Function`s with the fields that their constructors
 take, then a `Graph`, which numbers them in the dump's order and fills in the links back.
@@ -82,14 +82,14 @@ class Graph:
         return f"<Graph {self.file}: {self.op_count} ops>"
 
     def __getstate__(self) -> dict[str, Any]:
-        """A copy has all its ops and values made."""
+        """The state for a copy, with all its ops and values made."""
         by_kind = {kind: list(ops) for kind, ops in self.ops_by_kind.items()}
         made = {"_ops": self.ops, "_values": self.values, "_deferred": [], "ops_by_kind": by_kind}
         return vars(self) | made
 
     @cached_property
     def ops(self) -> list[Op]:
-        """Makes them all. A query keeps to `op_at` and `ops_by_kind`."""
+        """Every op, made at once. A query keeps to `op_at` and `ops_by_kind`."""
         for body in self._deferred:
             body.fill()
         return cast(list[Op], self._ops)
@@ -106,7 +106,9 @@ class Graph:
         return self._values[id_] or self._deferred[bisect_right(self._first_values, id_) - 1].value_at(id_)
 
     def samples(self) -> tuple[list[Op], list[Value]]:
-        """For each op and each value, one that differs from it at most in its name, its place and its edges."""
+        """A sample for each op and each value: one that differs from it at most in its name, its place and its
+        edges.
+        """
         ops, values = self._ops.copy(), self._values.copy()
         for body, first_op, first_value in zip(
             self._deferred, self._first_ops, self._first_values, strict=True
@@ -127,7 +129,7 @@ class Graph:
         return by_kind
 
     def callees(self, op: Op) -> list[Callee]:
-        """What `op` names, each with its body where the dump holds it."""
+        """The functions that `op` names, each with its body where the dump holds it."""
         module = op.region.function.module
         return [
             callee if callee.body else callee._replace(body=self._bodies.get((module, callee.name)))
@@ -152,7 +154,7 @@ class Graph:
 
     @property
     def versions(self) -> dict[str, Attribute]:
-        """Of the IR and of each set of ops, where the format has them."""
+        """The versions of the IR and of each set of ops, where the format has them."""
         stated = (one.attributes for one in self.definitions if one.kind == VERSIONS)
         return {key: version for own in stated for key, version in own.items()}
 
@@ -163,7 +165,7 @@ class Graph:
         return version if isinstance(version, int) else None
 
     def details(self, value: Value) -> Mapping[str, Attribute]:
-        """What the dump says of a value beyond its type: of it, of its op, and of what that refers to."""
+        """The details of a value beyond its type: its own, its op's, and those of the definitions that the op names."""
         if self.viewed:
             return self.viewed.details(value.source)
         op_details = self.dialect.op_details

@@ -12,7 +12,7 @@ VALUE = "%value"
 
 
 def index_in(attribute: Attribute, mark: str = OPERAND) -> int | None:
-    """None for any other attribute."""
+    """The index in an attribute that marks an operand, or None for any other attribute."""
     match attribute:
         case (str(first), int(index)) if first == mark:
             return index
@@ -31,7 +31,7 @@ def as_fact(attribute: Attribute, op: Op) -> Attribute:
 
 
 def from_facts(op: Op, value_of: Callable[[int], Value]) -> dict[str, Attribute]:
-    """`op`'s attributes with `as_fact` undone. Operands that come by keyword are its last."""
+    """The attributes of `op`, with `as_fact` undone. Operands that come by keyword are its last."""
     free = list(enumerate(op.operands))
 
     def operand(marked: Attribute) -> Attribute:
@@ -46,7 +46,7 @@ def from_facts(op: Op, value_of: Callable[[int], Value]) -> dict[str, Attribute]
 
 
 def in_key_order(op: Op) -> tuple[list[int], dict[str, Attribute]] | None:
-    """`op` as if its keywords were written in sorted order: its operands' indexes, and its attributes then.
+    """The operand indexes and the attributes that `op` would have if its keywords were written in sorted order.
 
     None if it is passed no operand by keyword.
     """

@@ -50,7 +50,7 @@ class _Placed:
         self.columnar, self._describe_op, self._describe_value = columnar, describe_op, describe_value
 
     def __reduce__(self) -> Any:
-        """What is copied or pickled is filled first, and then needs no filler."""
+        """Pickles as nothing. What is copied or pickled is filled first, and then needs no filler."""
         return type(None), ()
 
     def place(self, body: _Body, function: Function, numbering: Numbering) -> None:
@@ -105,7 +105,7 @@ class _Placed:
         self._describe_op(row, op)
 
     def fill_all(self) -> None:
-        """For a walk over the whole function, which is slower if each is filled as it is touched."""
+        """Fills every op and value at once, which for a walk over the whole function is quicker than one by one."""
         ops = list(map(self.op, range(len(self.columnar.kinds))))
         for op in ops:
             if type(op) is not Op:
@@ -147,7 +147,10 @@ class _Placed:
 
 
 class _UnfilledOp(Op):
-    """Has its id and kind. Asked for more, it becomes a plain op, whose fields are quicker to read."""
+    """An op that has only its id and kind.
+
+    Asked for more, it becomes a plain op, whose fields are quicker to read.
+    """
 
     __slots__ = ()
 

@@ -1,4 +1,4 @@
-"""Finds what a user names: a value, a node, or a glob of either."""
+"""Looks up the values that a user names, by the name of a value or a node, or by a glob of either."""
 
 from __future__ import annotations
 
@@ -30,7 +30,7 @@ def values_called(graph: Graph, text: str) -> list[Value]:
 
 
 def node_name(graph: Graph, op: Op) -> str | None:
-    """What the dump calls the op itself, apart from its results."""
+    """The name that the dump gives the op itself, apart from its results."""
     location = None if op.own_name else graph.dialect.location(op)
     return op.own_name or (location.node if location else None)
 

@@ -1,4 +1,4 @@
-"""What a graph is made of, whatever its format: values, ops, regions and functions."""
+"""The parts of a graph, whatever its format: values, ops, regions and functions."""
 
 from __future__ import annotations
 
@@ -27,7 +27,10 @@ class Placeholder(str):
 
 
 class Referred(Placeholder):
-    """One that a call may leave unset. The op then has `default` or, where that is None, lacks the attribute."""
+    """A placeholder that a call may leave unset.
+
+    The op then has `default` or, where that is None, lacks the attribute.
+    """
 
     default: Attribute = None
 
@@ -52,7 +55,10 @@ UNREAD = "(not read)"
 
 
 class Type(NamedTuple):
-    """`dtype` is spelled as NumPy and ml_dtypes do. Either part is None where the dump does not state it."""
+    """A value's dtype and shape.
+
+    `dtype` is spelled as NumPy and ml_dtypes do. Either part is None where the dump does not state it.
+    """
 
     dtype: str | None = None
     shape: tuple[Dim, ...] | None = None
@@ -120,12 +126,12 @@ class Value:
 
     @property
     def source(self) -> Value:
-        """In a view, the dump's value that this one stands for."""
+        """The dump's value that this one stands for. Outside a view, that is the value itself."""
         return self
 
     @property
     def use_count(self) -> int:
-        """Each slot that reads it, and one more if it is returned."""
+        """The number of operand slots that read the value, and one more if it is returned."""
         return len(self.users) + self.returned
 
     @property
@@ -135,7 +141,7 @@ class Value:
 
     @property
     def scope(self) -> ShapeScope | None:
-        """Where the symbols of its shape have their meaning; None if no op makes or reads it."""
+        """The scope in which the symbols of the value's shape have their meaning; None if no op makes or reads it."""
         op = self.producer or next(iter(self.users), None)
         return op.region.function.scope if op else None
 
@@ -197,12 +203,12 @@ class Op:
 
     @property
     def source(self) -> Op:
-        """In a view, the dump's op that this one stands for."""
+        """The dump's op that this one stands for. Outside a view, that is the op itself."""
         return self
 
     @property
     def via(self) -> tuple[Op, ...]:
-        """In a view, the dump's calls that were entered to reach it, outermost first."""
+        """The dump's calls that a view entered to reach this op, outermost first."""
         return ()
 
     @property
@@ -234,7 +240,7 @@ class Region:
     function: Function = field(init=False)
 
     def walk(self) -> Iterator[Op]:
-        """Its ops and those nested in them, each parent before its regions."""
+        """Yields the region's ops and those nested in them, each parent before its regions."""
         pending = [iter(self.ops)]
         while pending:
             for op in pending[-1]:
@@ -256,7 +262,7 @@ class Tie(NamedTuple):
 
 
 class Known(NamedTuple):
-    """What is known of a symbol. A false flag means "not known", never the opposite."""
+    """The flags that are known of a symbol. A false flag means "not known", never the opposite."""
 
     non_negative: bool = False
     negative_one: bool = False
@@ -266,7 +272,7 @@ class Known(NamedTuple):
 
 @dataclass(slots=True, eq=False)
 class ShapeScope:
-    """Where one symbol name means one size, with what the dump says of its symbols."""
+    """The part of a dump in which one symbol name means one size, with what the dump says of its symbols."""
 
     ties: list[Tie] = field(default_factory=list)
     known: dict[str, Known] = field(default_factory=dict)
@@ -274,10 +280,11 @@ class ShapeScope:
 
 @dataclass(slots=True, eq=False, repr=False)
 class Function:
-    """`module` numbers the modules of a log from 0. Functions that share symbols share a `scope`.
+    """A named body of ops, with its arguments and outputs.
 
-    Where callers feed and fetch by name, `input_names` and `output_names` have a name for each of the body's
-    arguments and outputs. `details` are what the dump says of it beyond its attributes.
+    `module` numbers the modules of a log from 0. Functions that share symbols share a `scope`. Where callers feed
+    and fetch by name, `input_names` and `output_names` have a name for each of the body's arguments and outputs.
+    `details` are what the dump says of it beyond its attributes.
     """
 
     name: str
@@ -292,10 +299,10 @@ class Function:
 
 @dataclass(slots=True, eq=False)
 class Definition:
-    """What a module holds beside its functions: a global, a mesh, or a kernel whose body is kept as text.
+    """An item that a module holds beside its functions: a global, a mesh, or a kernel whose body is kept as text.
 
-    One with no `name` holds the module's own attributes. `value` is a global's first value: a constant,
-    which has no tensor where the dump leaves its elements out.
+    One with no `name` holds the module's own attributes. `value` is a global's first value: a constant, which has
+    no tensor where the dump leaves its elements out.
     """
 
     kind: str

@@ -19,7 +19,7 @@ SMALL_ELEMENTS = 64
 
 
 class Tensor:
-    """Both ways to its elements give None where the dump lacks them, or they are not numbers."""
+    """A constant's elements. `numbers` and `array` give None where the dump lacks them, or they are not numbers."""
 
     __slots__ = ("dtype", "shape")
 
@@ -35,11 +35,11 @@ class Tensor:
         return math.prod(self.shape)
 
     def numbers(self) -> tuple[Scalar, ...] | None:
-        """In row-major order. For small tensors: each becomes a Python object."""
+        """The elements in row-major order. For small tensors: each becomes a Python object."""
         raise NotImplementedError
 
     def array(self) -> NDArray[Any] | None:
-        """Read-only, and not kept: holding it is up to the caller."""
+        """The elements as a read-only array, which the tensor does not keep."""
         raise NotImplementedError
 
     def scalar(self) -> Scalar | None:
@@ -52,7 +52,7 @@ class Tensor:
 
 
 class Packed(Tensor):
-    """Little-endian bytes. Elements narrower than a byte share one, low bits first."""
+    """A tensor stored as little-endian bytes. Elements narrower than a byte share one, low bits first."""
 
     __slots__ = ("read",)
 
@@ -89,7 +89,10 @@ class Packed(Tensor):
 
 
 class Listed(Tensor):
-    """Numbers in row-major order, as a text prints them. One number stands for all the elements."""
+    """A tensor stored as numbers in row-major order, as a text prints them.
+
+    One number stands for all the elements.
+    """
 
     __slots__ = ("read",)
 

@@ -22,7 +22,7 @@ class TooLargeError(ValueError):
 
 
 def calculate(function: str, *arguments: Any) -> Any:
-    """One step of an expression, on arrays, numbers and tuples. Raises one of `CALCULATION_FAULTS`.
+    """Calculates one step of an expression, on arrays, numbers and tuples. Raises one of `CALCULATION_FAULTS`.
 
     Arithmetic is in float64, or in int64 where it stays whole. The rest keeps its argument's dtype.
     """
@@ -60,7 +60,7 @@ def calculate(function: str, *arguments: Any) -> Any:
 
 
 def _cast(array: Any, dtype: Any) -> Any:
-    """Rounds, and drops fractions, but refuses a number that lies outside the dtype's range."""
+    """Casts an array."""
     import numpy
 
     if array.dtype == dtype or not array.size or dtype.kind in "bc":
@@ -88,7 +88,7 @@ def _cast(array: Any, dtype: Any) -> Any:
 
 
 def widened(numbers: Any) -> Any:
-    """As an array of int64 if they are integers, or else of float64."""
+    """The numbers as an array of int64 if they are integers, or else of float64."""
     array = _array(numbers)
     check_size(array.size)
     name = array.dtype.name

@@ -178,7 +178,7 @@ def _slots(step: Step, flip: bool = False) -> list[Label]:
 
 
 def _results(step: Step) -> tuple[Label, ...]:
-    """`Op(x)` and `_ = Op(x)` say the same."""
+    """The result labels of a step, such that `Op(x)` and `_ = Op(x)` say the same."""
     return () if step.results == (ANY,) else step.results
 
 
@@ -197,7 +197,7 @@ def _shape(step: Step, colours: Mapping[Label, Hashable]) -> Hashable:
 
 
 def _canonical(expression: Expression, rename: Callable[[Label], Hashable], outer: set[Label]) -> Hashable:
-    """The same for conditions that differ only in the order of what commutes, or in `exists`' own labels."""
+    """A key that is equal for conditions that differ only in the order of what commutes, or in `exists`' own labels."""
     if isinstance(expression, Reference):
         return "label", rename(expression.label)
     if isinstance(expression, Literal):

@@ -1,4 +1,4 @@
-"""`axis=1` and `axis=-1` name one axis of a matrix.
+"""Lets a portable op's axis be written from either end: `axis=1` and `axis=-1` name one axis of a matrix.
 
 A view counts from the end where the dump states the rank. So a pattern's number is compared either way, by the
 rank of a further result that the view gives such ops. Where that rank is not stated, the place is undecided.

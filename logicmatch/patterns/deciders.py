@@ -1,4 +1,4 @@
-"""Who decides a comparison, and what it needs the dump to state."""
+"""Says whether the rules, the prover or the data decide a comparison, and what the dump must state for it."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ _MAY_BE_UNSTATED = ("dtype", "shape", "data", "detail")
 
 
 def decider(comparison: Expression) -> int:
-    """RULES, SIZES or DATA: the last that one of its functions calls for."""
+    """The decider of a comparison: RULES, SIZES or DATA, the last that one of its functions calls for."""
     return max((_decider(part) for part in parts(comparison) if isinstance(part, Apply)), default=RULES)
 
 
@@ -20,7 +20,10 @@ def _decider(part: Apply) -> int:
 
 
 def asked_of(comparison: Expression) -> list[tuple[str, Label]]:
-    """Each dtype, shape, data or detail that it reads, with the label of the value. A dump may leave these out."""
+    """The dtypes, shapes, data and details that a comparison reads, each with its value's label.
+
+    A dump may leave these out.
+    """
     asked = [
         (about, subject.label)
         for part in parts(comparison)
@@ -31,7 +34,7 @@ def asked_of(comparison: Expression) -> list[tuple[str, Label]]:
 
 
 def may_be_undecided(pattern: Pattern) -> bool:
-    """Whether it reads anything that a dump may leave out."""
+    """Whether a pattern reads anything that a dump may leave out."""
     tests = [test for test, _ in pattern.conditions]
     inner = (part.pattern for test in tests for part in parts(test) if isinstance(part, Exists))
     has_attributes = any(isinstance(step, Call) and step.attributes for step in pattern.steps)

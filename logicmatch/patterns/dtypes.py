@@ -46,7 +46,7 @@ _TENSORFLOWS_TOO = "RandomUniform"
 
 
 def dtype_attributes(step: Step) -> Iterator[tuple[str, Expression]]:
-    """Those of a step's attributes in which an ONNX op holds a dtype's number."""
+    """The attributes of a step in which an ONNX op holds a dtype's number."""
     if isinstance(step, Call):
         for key, value in step.attributes:
             if set(step.kinds) & set(_CODED.get(key, "").split()) or (key == "to" and not step.kinds):
@@ -54,7 +54,10 @@ def dtype_attributes(step: Step) -> Iterator[tuple[str, Expression]]:
 
 
 def with_dtype_codes(pattern: Pattern, hidden: Callable[[], Label]) -> Pattern:
-    """`Cast(x, to="float32")` asks for the number of that dtype, and so does a comparison with a bound `to`."""
+    """The pattern with the names of dtypes turned into ONNX's numbers.
+
+    `Cast(x, to="float32")` asks for the number of that dtype, and so does a comparison with a bound `to`.
+    """
     if not any(True for step in pattern.steps for _ in dtype_attributes(step)):
         return pattern
     steps, conditions, coded = [], list(pattern.conditions), set()

@@ -17,12 +17,12 @@ RULES, SIZES, DATA = range(3)
 
 
 class Function(NamedTuple):
-    """`usage` and `meaning` are its row in the manual; one with no usage cannot be called by name.
+    """A function or an operator of the condition language.
 
-    `fact` is the relation that states it of a value: the same arguments for a truth, else a value and
-    its answer. A `link` leads from one value to another, and has a relation of its own name.
-    `about` is what it looks at: users, dtype, shape, data or detail. `named` gives the keywords of its last
-    parameters, with their defaults; `...` is none.
+    `usage` and `meaning` are its row in the manual; one with no usage cannot be called by name. `fact` is the
+    relation that states it of a value: the same arguments for a truth, else a value and its answer. A `link` leads
+    from one value to another, and has a relation of its own name. `about` is what it looks at: users, dtype, shape,
+    data or detail. `named` gives the keywords of its last parameters, with their defaults; `...` is none.
     """
 
     parameters: tuple[str, ...]

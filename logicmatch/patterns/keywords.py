@@ -1,4 +1,4 @@
-"""`Op(..., input=x)`, where `x` is a value: FX passes tensors by keyword, and then `input` names an operand.
+"""Turns `Op(..., input=x)`, where `x` is a value, into an operand, as FX passes tensors by keyword.
 
 The op keeps a hidden attribute, and a `passed_as` link ties the value to it. A label that nothing else uses as a
 value stays an attribute's, as only the dump can tell.
@@ -31,14 +31,17 @@ from logicmatch.patterns.portable import portable_name
 
 
 def takes_keywords(call: Call) -> bool:
-    """Whether it could be an op of FX, all of which but one have a dot in their names."""
+    """Whether a step could be an op of FX, all of which but one have a dot in their names."""
     return not any(portable_name(kind) or ("." not in kind and kind != "call_module") for kind in call.kinds)
 
 
 def with_keyword_operands(
     pattern: Pattern, hidden: Callable[[], Label], outer: Set[Label] = frozenset()
 ) -> Pattern:
-    """`outer` are the labels that an enclosing pattern uses as values."""
+    """The pattern with each attribute that names a value turned into a link to that operand.
+
+    `outer` are the labels that an enclosing pattern uses as values.
+    """
     values = {*outer, *_used_as_values(pattern)}
     certain = {label for step in pattern.steps if not step.conditional for label in labels_of(step)}
     steps, links, linked = list[Step](), list[Condition](), list[Label]()
@@ -75,7 +78,10 @@ def with_keyword_operands(
 
 
 def _with_values_in_replacements(pattern: Pattern) -> Pattern:
-    """A replacement was read while these labels were attributes', of which it would make constants."""
+    """The pattern with its replacements reading keyword operands as values.
+
+    A replacement was read while these labels were attributes', of which it would make constants.
+    """
     values = value_labels(pattern.steps).union(pattern.linked)
     same = {
         label: given.label

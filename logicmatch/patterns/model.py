@@ -25,7 +25,7 @@ def is_reported(label: Label) -> bool:
 
 
 class Span(NamedTuple):
-    """Where a part of a pattern was written: `text` is that part, and `excerpt` its whole line."""
+    """The place where a part of a pattern was written: `text` is that part, and `excerpt` its whole line."""
 
     text: str = ""
     file: str | None = None
@@ -41,7 +41,7 @@ class Span(NamedTuple):
 
 @dataclass(frozen=True)
 class Reference:
-    """What a label stands for."""
+    """A label in an expression."""
 
     label: Label
 
@@ -61,7 +61,7 @@ class Apply(NamedTuple):
 
 
 class Exists(NamedTuple):
-    """Holds when `pattern` matches, with the labels that it shares with its owner already bound.
+    """A condition that holds when `pattern` matches, with the labels that it shares with its owner already bound.
 
     With `within`, its ops lie in a region of that label's op, or in what it calls, at any depth.
     """
@@ -101,7 +101,7 @@ class Call(NamedTuple):
 
 
 class Through(NamedTuple):
-    """The one result is the one operand, seen through any number of ops of `kinds`."""
+    """A step whose one result is its one operand, seen through any number of ops of `kinds`."""
 
     kinds: tuple[str, ...]
     operands: tuple[Label, ...]
@@ -111,7 +111,7 @@ class Through(NamedTuple):
 
 
 class Either(NamedTuple):
-    """The one result is one of the operands. With a single operand it is a second name.
+    """A choice: a step whose one result is one of its operands. With a single operand it is a second name.
 
     In `maybe(b)` the last operand is OMITTED: the slot is then empty, and the result is absent.
     """
@@ -126,7 +126,7 @@ Step = Call | Through | Either
 
 
 class Replacement(NamedTuple):
-    """One `replace`: `calls` make new values, `constants` are its literals, and `sources` succeed `targets`."""
+    """A `replace` statement: `calls` make new values, `constants` are its literals, and `sources` replace `targets`."""
 
     targets: tuple[Label, ...]
     sources: tuple[Label, ...]
@@ -145,11 +145,11 @@ class Computed(NamedTuple):
 
 @dataclass(frozen=True)
 class Pattern:
-    """What to look for. Steps stand in declaration order, and `labels` in the order they are reported.
+    """A subgraph to look for, with its conditions and its replacements.
 
-    Each of `computed` comes after those that it reads. `linked` labels are bound by no step, but by a
-    link that leads from them, such as `used_by`. A place matches only if it does whatever the dump leaves out;
-    with `supposes`, also if it might.
+    Steps stand in declaration order, and `labels` in the order they are reported. Each of `computed` comes after
+    those that it reads. `linked` labels are bound by no step, but by a link that leads from them, such as
+    `used_by`. A place matches only if it does whatever the dump leaves out; with `supposes`, also if it might.
     """
 
     name: str
@@ -164,11 +164,11 @@ class Pattern:
     supposes: bool = field(default=False, repr=False)
 
     def strictly(self) -> Pattern:
-        """This pattern under DRR's rules: exact counts of operands, results and inner values' uses."""
+        """A copy of this pattern under DRR's rules: exact counts of operands, results and inner values' uses."""
         return replace(self, strict=True)
 
     def preserving(self, *ops: str) -> Pattern:
-        """This pattern where no `del` removes an op of one of these names."""
+        """A copy of this pattern in which no `del` removes an op of one of these names."""
         kept = [
             Condition(
                 guarded(
@@ -184,7 +184,7 @@ class Pattern:
         return replace(self, conditions=(*self.conditions, *kept))
 
     def at(self, /, **names: str) -> Pattern:
-        """This pattern with some labels anchored, each to the name of a value or a node, or to a glob of those."""
+        """A copy of this pattern with some labels anchored, each to the name of a value or a node, or to a glob."""
         anchors = []
         for label, name in names.items():
             span = Span(f"--at {label}={name}")
@@ -200,7 +200,7 @@ def apply(function: str, *arguments: Expression) -> Apply:
 
 
 def guarded(test: Expression, guard: Label | None = None) -> Expression:
-    """`test`, made to be dropped wherever `guard` is absent."""
+    """Wraps a test so that it is dropped wherever `guard` is absent."""
     if guard is None:
         return test
     if isinstance(test, Apply) and test.function == "removable":
@@ -239,7 +239,7 @@ def all_labels(step: Step) -> list[Label]:
 
 
 def looks_inside(pattern: Pattern) -> bool:
-    """Whether it has a `contains`."""
+    """Whether a pattern has a `contains`."""
     tests = (part for condition in pattern.conditions for part in parts(condition.expression))
     return any(isinstance(test, Exists) and (test.within or looks_inside(test.pattern)) for test in tests)
 

@@ -1,4 +1,4 @@
-"""Op names, attributes and constants, as a pattern spells them."""
+"""Writes op names, attributes and constants in pattern syntax."""
 
 from __future__ import annotations
 
@@ -50,7 +50,7 @@ def literal(value: Attribute) -> str:
 
 
 def keywords(attributes: Iterable[tuple[str, str]]) -> list[str]:
-    """`key=text` for each; those whose keys are no Python names go last, in one `**{...}`."""
+    """Spells attributes as `key=text`. Those whose keys are no Python names go last, in one `**{...}`."""
     named = dict(attributes)
     odd = [f"{literal(key)}: {text}" for key, text in named.items() if not is_name(key)]
     plain = [f"{key}={text}" for key, text in named.items() if is_name(key)]
@@ -58,7 +58,7 @@ def keywords(attributes: Iterable[tuple[str, str]]) -> list[str]:
 
 
 def elements(value: Value | None, most: int) -> Attribute:
-    """A scalar, or a list of up to `most` numbers; else None."""
+    """A constant's elements, if it is a scalar or a list of up to `most` numbers; else None."""
     if value is None or not (value.is_const or value.tensor):
         return None
     if value.tensor is None or not value.tensor.shape:
@@ -67,7 +67,7 @@ def elements(value: Value | None, most: int) -> Attribute:
 
 
 def _shortest(value: float) -> float:
-    """0.1 for the float32 nearest to 0.1."""
+    """The shortest number that rounds to the same float32: 0.1 for the float32 nearest to 0.1."""
     if as_float32(value) != value:
         return value
     spellings = (float(f"{value:.{digits}g}") for digits in range(1, 10))

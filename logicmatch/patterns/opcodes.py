@@ -1,4 +1,4 @@
-"""HLO's opcodes have hyphens, which a Python name cannot: `reduce_window` also names `reduce-window`."""
+"""Gives the spellings of an op's name: `reduce_window` also names HLO's `reduce-window`."""
 
 from __future__ import annotations
 
@@ -31,6 +31,6 @@ def spellings(name: str) -> tuple[str, ...]:
 
 
 def as_written(kinds: tuple[str, ...]) -> tuple[str, ...]:
-    """`kinds` without the spellings that `spellings` added."""
+    """The kinds that the user wrote, without those that `spellings` added."""
     added = {other for name in kinds for other in spellings(name)[:-1]}
     return tuple(name for name in kinds if name not in added)

@@ -1,4 +1,4 @@
-"""What the pattern language knows of portable names: `ml.NAME`, and `@idiom`."""
+"""The portable names in the pattern language: `ml.NAME`, and `@idiom`."""
 
 from __future__ import annotations
 
@@ -11,7 +11,10 @@ from logicmatch.patterns.variants import kinds_named
 
 
 def portable_name(kind: str) -> str | None:
-    """`add` for `ml.add`. None for the name of a dump's own op, which may start with `ml.` too."""
+    """The portable operation that a kind names: `add` for `ml.add`.
+
+    None for the name of a dump's own op, which may start with `ml.` too.
+    """
     name = kind.removeprefix(operations.PREFIX)
     return name if name != kind and name in operations.table().operands else None
 

@@ -9,7 +9,7 @@ PRINTED_DIGITS = (6,)
 
 
 def printed(number: Scalar, dtype: str | None, digits: int | None) -> Scalar:
-    """What is read back once a float constant of this number is printed to so many digits."""
+    """The number that is read back after a float constant is printed to so many digits."""
     if digits is None or "float" not in (dtype or "") or not abs(number) < 2**1023:
         return rounded(number, dtype)
     return rounded(float(f"{rounded(number, dtype):.{digits}g}"), dtype)

@@ -24,11 +24,11 @@ Mirror = tuple[tuple[Label, Label], ...]
 
 
 class Ordering(NamedTuple):
-    """Positions are those of a variant's calls.
+    """The constraints that keep only the least of some symmetric matches.
 
-    `before` lists (earlier, later) ops. Each of `joint_swaps` is a set of commutative ops that a symmetry
-    swaps together: the first whose operands differ stands as written. One match is kept in `copies`.
-    Unless it `is_complete`, symmetric matches are left, for `Symmetry.relates` to tell.
+    Positions are those of a variant's calls. `before` lists (earlier, later) ops. Each of `joint_swaps` is a set of
+    commutative ops that a symmetry swaps together: the first whose operands differ stands as written. One match is
+    kept in `copies`. Unless it `is_complete`, symmetric matches are left, for `Symmetry.relates` to tell.
     """
 
     before: tuple[tuple[int, int], ...] = ()
@@ -60,7 +60,7 @@ class Symmetry:
         return moved | {calls[position] for position in self._swappable(whole)[1]}
 
     def orderings(self, variants: Sequence[Variant]) -> dict[Variant, Ordering]:
-        """A variant that is only the image of an earlier one is left out."""
+        """The ordering of each variant. A variant that is only the image of an earlier one is left out."""
         return {
             variant: self._ordering(variant, variants)
             for number, variant in enumerate(variants)
@@ -68,7 +68,7 @@ class Symmetry:
         }
 
     def partial_ordering(self, variant: Variant) -> Ordering:
-        """What holds though the variant leaves `pinned` steps to its choices."""
+        """The ordering that holds even though the variant leaves `pinned` steps to its choices."""
         alone, _ = self._swappable(variant)
         return Ordering(joint_swaps=tuple((position,) for position in alone), is_complete=False)
 
@@ -128,7 +128,7 @@ class Symmetry:
         return Ordering(tuple(before), self._joint_swaps(variant), copies, self._mirrors(variant))
 
     def _mirrors(self, variant: Variant) -> tuple[Mirror, ...]:
-        """For each two paths that can change places while every op stays, a symmetry that does it."""
+        """A symmetry for each two paths that can change places while every op stays."""
         paths = [index for index, step in variant.parts.items() if isinstance(step, Through)]
         fixed = {step: step for step in self._calls(variant)}
         colours = self._search.colours

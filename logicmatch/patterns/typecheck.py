@@ -23,7 +23,7 @@ from logicmatch.patterns.functions import (
     TRUTH,
     VALUE,
 )
-from logicmatch.patterns.misspelt import dtype_hint
+from logicmatch.patterns.misspelt_dtypes import dtype_hint
 from logicmatch.patterns.model import (
     Apply,
     Call,
@@ -46,7 +46,10 @@ def shown(label: Label) -> str:
 
 
 class Checker:
-    """`sorts` says what each label is. With `computes`, the expression is part of a replacement."""
+    """Checks the types in an expression.
+
+    `sorts` says what each label is. With `computes`, the expression is part of a replacement.
+    """
 
     def __init__(
         self, sorts: Mapping[Label, str], makers: Mapping[Label, Step], span: Span, computes: bool = False
@@ -66,7 +69,7 @@ class Checker:
         self.expect(expression, ELEMENTS)
 
     def expect_plain(self, expression: Expression) -> None:
-        """Anything that an attribute can hold."""
+        """Refuses an expression unless an attribute could hold its result."""
         if self._sort(expression) != TEXT:
             self.expect_numbers(expression)
 
@@ -192,7 +195,10 @@ class Checker:
         return ELEMENTS if found == ELEMENTS else ATTRIBUTE
 
     def _combined(self, name: str, arguments: tuple[Expression, ...]) -> str:
-        """Numbers give a number or a shape. With arrays among them, they give an array."""
+        """The type of arithmetic's result.
+
+        Numbers give a number or a shape. With arrays among them, they give an array.
+        """
         sorts = [self._sort(argument) for argument in arguments]
         is_nested = name == "tuple" and SHAPE in sorts
         is_array = ELEMENTS in sorts or is_nested or (self._computes and SHAPE in sorts)
@@ -220,7 +226,10 @@ class Checker:
 
 
 def _fits(expression: Expression, found: str, wanted: str) -> bool:
-    """An attribute can hold anything plain, and a quoted text can be a symbolic size."""
+    """Whether an expression of one type can stand where another is wanted.
+
+    An attribute can hold anything plain, and a quoted text can be a symbolic size.
+    """
     if wanted in (ANYTHING, ELEMENTS):
         return wanted == ANYTHING or found in _NUMBERS
     if found == ATTRIBUTE:
@@ -234,7 +243,7 @@ def _is_numeric(value: object) -> bool:
 
 
 def _dimensions(value: object) -> tuple[object, ...] | None:
-    """None if the list is ragged."""
+    """The shape of a nested list, or None if it is ragged."""
     if not isinstance(value, tuple):
         return ()
     inner = set(map(_dimensions, value))

@@ -46,7 +46,7 @@ Scope = tuple[Branch, ...]
 
 
 class Removal(NamedTuple):
-    """A `del` names the call at `position` where all of `branches` are taken and all of `labels` are bound."""
+    """A `del` that names the call at `position` where all of `branches` are taken and all of `labels` are bound."""
 
     position: int
     condition: Condition
@@ -99,12 +99,15 @@ class Variant:
 
     @property
     def order(self) -> tuple[int, ...]:
-        """Of variants with as many ops, the one that `variants_of` gives first is least by this."""
+        """A sort key for variants with as many ops, in the order that `variants_of` gives them."""
         return tuple(self.taken.values())
 
 
 def variants_of(pattern: Pattern) -> list[Variant]:
-    """With every choice made. Those with more ops come first, and one that is left with no op is no variant."""
+    """The variants of a pattern with every choice made.
+
+    Those with more ops come first, and one that is left with no op is no variant.
+    """
     made: list[dict[int, int]] = []
     pending: list[dict[int, int]] = [{}]
     while pending:
@@ -119,7 +122,7 @@ def variants_of(pattern: Pattern) -> list[Variant]:
 
 
 def decisions(pattern: Pattern, decided: Mapping[int, int], index: int) -> list[dict[int, int]]:
-    """`decided`, with each option of one more choice."""
+    """Extends `decided` by each option of one more choice."""
     return [{**decided, index: option} for option in range(len(pattern.steps[index].operands))]
 
 
@@ -136,7 +139,10 @@ def check_variant_count(pattern: Pattern, count: int) -> None:
 
 
 def variant_of(pattern: Pattern, decided: Mapping[int, int]) -> Variant:
-    """`decided` gives the option of some choices, by their steps' indexes. The others stay open."""
+    """The variant in which some choices are made.
+
+    `decided` gives the option of some choices, by their steps' indexes. The others stay open.
+    """
     taken = _present(pattern, decided)
     scopes = _scopes(pattern, taken)
     steps, aliases = {}, {}
@@ -189,7 +195,10 @@ def _present(pattern: Pattern, decided: Mapping[int, int]) -> dict[int, int]:
 
 
 def _scopes(pattern: Pattern, taken: Mapping[int, int]) -> dict[int, tuple[Scope, ...]]:
-    """A conditional step is present wherever one that reads it is. Only its first two scopes are kept."""
+    """The branches in which each step is present.
+
+    A conditional step is present wherever one that reads it is. Only its first two scopes are kept.
+    """
     if OPEN not in taken.values():
         return dict.fromkeys(taken, ((),))
     steps, makers = pattern.steps, _makers(enumerate(pattern.steps))
@@ -207,7 +216,7 @@ def _scopes(pattern: Pattern, taken: Mapping[int, int]) -> dict[int, tuple[Scope
 
 
 def _merged(scopes: set[Scope], pattern: Pattern) -> tuple[Scope, ...]:
-    """To be in every branch of a choice is to be wherever the choice is."""
+    """Simplifies the scopes of a step. To be in every branch of a choice is to be wherever the choice is."""
     for depth in range(max(map(len, scopes)), 0, -1):
         choices = Counter((scope[:-1], scope[-1][0]) for scope in scopes if len(scope) == depth)
         scopes |= {
@@ -240,7 +249,10 @@ def _is_removal(condition: Condition) -> bool:
 
 
 def _removals(conditions: Iterable[Condition], steps: Mapping[int, Step]) -> Iterator[Removal]:
-    """The `del` of an open choice's result names whichever op the branch that is taken leads to."""
+    """The removals of a variant.
+
+    The `del` of an open choice's result names whichever op the branch that is taken leads to.
+    """
     makers = _makers(steps.items())
     calls = [index for index, step in steps.items() if isinstance(step, Call)]
     for condition in conditions:
@@ -262,7 +274,10 @@ def _exact(call: Call) -> Call:
 
 
 def _use_counts(calls: list[Call], paths: tuple[Through, ...]) -> list[Condition]:
-    """DRR's rule: a value that the pattern both makes and reads is used exactly as often as it is there."""
+    """The conditions on use counts that `strict` adds.
+
+    DRR's rule: a value that the pattern both makes and reads is used exactly as often as it is there.
+    """
     steps: list[Call | Through] = [*calls, *paths]
     reads = Counter(label for step in steps for label in step.operands)
     return [

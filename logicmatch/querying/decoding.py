@@ -13,12 +13,15 @@ from logicmatch.ir.graph import Graph
 from logicmatch.ir.parts import Op
 from logicmatch.patterns.model import Pattern
 from logicmatch.patterns.symmetry import symmetry_of
-from logicmatch.querying.layouts import Layouts
+from logicmatch.querying.key_layouts import Layouts
 from logicmatch.querying.match import Match
 
 
 class Decoder:
-    """Where the plans leave symmetric matches in, it keeps the first that `check` accepts."""
+    """Turns keys into matches.
+
+    Where the plans leave symmetric matches in, it keeps the first that `check` accepts.
+    """
 
     def __init__(
         self,
@@ -40,13 +43,13 @@ class Decoder:
         return filter(self._accepts, matches) if self._has_rivals else matches
 
     def _alike(self, found: Found) -> Iterator[Match]:
-        """Of one plan without choices, whose keys hold only ops."""
+        """The matches of one plan without choices, whose keys hold only ops."""
         keys = sorted(found)
         layout = keys and self._layouts[keys[0][0]].of(keys[0])
         return (Match(layout, key, found[key]) for key in keys) if layout else iter(())
 
     def _in_order(self, found: Found) -> Iterator[Match]:
-        """By the ops that they bind, then by the branches that they take, then by the rest of their keys."""
+        """The matches, sorted by the ops that they bind, then by the branches that they take, then by their keys."""
         layouts = (self._layouts[key[0]].of(key) for key in found)
         rows = [(layout.op_ids(key), layout, key) for layout, key in zip(layouts, found, strict=True)]
         for _, group in groupby(sorted(rows, key=itemgetter(0)), itemgetter(0)):
@@ -72,7 +75,10 @@ class Decoder:
         return accepted
 
     def _are_symmetric(self, first: Match, second: Match) -> bool:
-        """The answer depends only on which ops and values coincide, which is the same in every layer of a model."""
+        """Whether a symmetry takes one match to the other.
+
+        The answer depends only on which ops and values coincide, which is the same in every layer of a model.
+        """
         positions = {position: second.ops.index(op) for position, op in enumerate(first.ops)}
         one, other = _reported(first), _reported(second)
         numbers: dict[object, int] = {}

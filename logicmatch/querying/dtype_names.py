@@ -1,4 +1,4 @@
-"""The names in a pattern that are no dtype of any format, nor of the dump."""
+"""Finds the names in a pattern that are no dtype of any format, nor of the dump."""
 
 from __future__ import annotations
 
@@ -6,7 +6,7 @@ import re
 from typing import NamedTuple
 
 from logicmatch.ir.graph import Graph
-from logicmatch.patterns import misspelt
+from logicmatch.patterns import misspelt_dtypes
 from logicmatch.patterns.model import Pattern
 from logicmatch.patterns.variants import kinds_named
 
@@ -35,16 +35,18 @@ class UnknownDtype(NamedTuple):
 
 
 def unknown_dtypes(pattern: Pattern, graph: Graph) -> list[UnknownDtype]:
-    strange = misspelt.strange_dtypes(pattern)
+    strange = misspelt_dtypes.strange_dtypes(pattern)
     strange = [name for name in strange if not (graph.format == "mlir" and _MLIR_DTYPE.fullmatch(name))]
     if not strange:
         return []
     stated = sorted({value.type.dtype for value in graph.values if value.type.dtype})
     ops = (op for kind in kinds_named(pattern) for op in graph.ops_by_kind.get(kind, ()))
-    held = (value for op in ops for key, value in op.attributes.items() if misspelt.may_hold_dtypes(key))
-    real = {*stated, *(text for value in held for text in misspelt.texts_in(value))}
+    held = (
+        value for op in ops for key, value in op.attributes.items() if misspelt_dtypes.may_hold_dtypes(key)
+    )
+    real = {*stated, *(text for value in held for text in misspelt_dtypes.texts_in(value))}
     names = [name for name in strange if name not in real]
-    fatal = not misspelt.can_match(pattern, names)
+    fatal = not misspelt_dtypes.can_match(pattern, names)
     has = (
         f"The dump has {', '.join(stated)}."
         if stated
@@ -52,7 +54,10 @@ def unknown_dtypes(pattern: Pattern, graph: Graph) -> list[UnknownDtype]:
     )
     return [
         UnknownDtype(
-            name, f"{misspelt.dtype_hint(name)} {has}".strip(), fatal, misspelt.meant_by(name) in real
+            name,
+            f"{misspelt_dtypes.dtype_hint(name)} {has}".strip(),
+            fatal,
+            misspelt_dtypes.meant_by(name) in real,
         )
         for name in names
     ]

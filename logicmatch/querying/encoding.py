@@ -19,7 +19,7 @@ from logicmatch.ir.graph import Graph
 from logicmatch.ir.parts import Value
 from logicmatch.patterns.model import Pattern, labels_of
 from logicmatch.patterns.portable import is_portable
-from logicmatch.querying import reporting
+from logicmatch.querying import output_rules
 from logicmatch.querying.matching import Patterns, as_patterns, oracle_for
 from logicmatch.slicing.slice_facts import CALL_COLUMNS, FactSet, call_tables, call_view, op_order
 from logicmatch.slicing.slicer import Slice, Slicer, values_at
@@ -54,7 +54,10 @@ def encode(
     permutations: bool = False,
     engine: EngineName = "clingo",
 ) -> str:
-    """With `graph`, a whole program. Without, rules to run beside what `logicmatch facts` prints."""
+    """The logic program for some patterns, as text.
+
+    With `graph`, a whole program. Without, rules to run beside what `logicmatch facts` prints.
+    """
     listed = as_patterns(patterns)
     if any(map(is_portable, listed)):
         from logicmatch.querying.portable import on_its_view
@@ -81,7 +84,7 @@ def encode(
 
 
 def needs_the_dump(patterns: Sequence[Pattern]) -> bool:
-    """Whether their rules read more than a facts file states."""
+    """Whether the patterns' rules read more than a facts file states."""
     plans = (
         plan for pattern in patterns for top in compile_open_choices(pattern, {}) for plan in top.with_inner()
     )
@@ -89,7 +92,10 @@ def needs_the_dump(patterns: Sequence[Pattern]) -> bool:
 
 
 def _whole_portable_program(pattern: Pattern, graph: Graph, answer_sets: bool, permutations: bool) -> str:
-    """The pattern is an ordinary one, over a view that the rules before it derive from the dump's ops."""
+    """The whole program for a pattern of portable ops.
+
+    The pattern is an ordinary one, over a view that the rules before it derive from the dump's ops.
+    """
     from logicmatch.querying import portable_encoding
     from logicmatch.querying.portable import fitted, view_of_pattern
 
@@ -101,13 +107,16 @@ def _whole_portable_program(pattern: Pattern, graph: Graph, answer_sets: bool, p
         .replace("#show match/3.\n", "")
     )
     rules += _heading("A match that both views have is shown once") + _in_either_view(program.plans)
-    rules += reporting.one_of_the_matches(program.plans) if answer_sets else ""
+    rules += output_rules.one_of_the_matches(program.plans) if answer_sets else ""
     rules += "#show match/1. #show chosen/2. #show binding/2.\n\n" if answer_sets else "#show match/3.\n\n"
     return "".join(portable_encoding.sections(view, program.plans, rules))
 
 
 def _in_either_view(plans: Sequence[Plan]) -> str:
-    """An op of the normal view has an odd number, one more than its twin in the literal view."""
+    """The rules that show each match once, whichever of the two views has it.
+
+    An op of the normal view has an odd number, one more than its twin in the literal view.
+    """
     lines = []
     for count in range(1, max(len(plan.ops) for plan in plans) + 1):
         ops = [f"Op{position}" for position in range(count)]
@@ -118,7 +127,7 @@ def _in_either_view(plans: Sequence[Plan]) -> str:
 
 
 class _Program:
-    """With no `graph`, its rules read a facts file: of `view`, if that is given."""
+    """A program to print. With no `graph`, its rules read a facts file: of `view`, if that is given."""
 
     def __init__(
         self, patterns: Patterns, graph: Graph | None, permutations: bool, view: Graph | None = None
@@ -138,21 +147,21 @@ class _Program:
         self.proofs: list[str] = []
 
     def rules(self) -> list[Rule]:
-        return [rule for pair in self._titles.items() for rule in reporting.one_model_rules(*pair)]
+        return [rule for pair in self._titles.items() for rule in output_rules.one_model_rules(*pair)]
 
     def sections(self, answer_sets: bool) -> Iterator[str]:
-        picks = answer_sets and not any(map(reporting.may_repeat, self._patterns))
+        picks = answer_sets and not any(map(output_rules.may_repeat, self._patterns))
         for plan, title in self._titles.items():
             yield _heading(f"Pattern {title}" + (f", number {plan.number}" if len(self.plans) > 1 else ""))
             if not plan.ordering.is_complete:
                 yield "% Too many choices are symmetric to rule out: this shows what --permutations does.\n\n"
             yield (
-                reporting.answer_set_text(plan, title)
+                output_rules.answer_set_text(plan, title)
                 if picks
-                else asp.rules(reporting.one_model_rules(plan, title))
+                else asp.rules(output_rules.one_model_rules(plan, title))
             )
         if answer_sets and not picks:
-            yield reporting.one_of_the_matches(self.plans)
+            yield output_rules.one_of_the_matches(self.plans)
         yield "#show match/1. #show chosen/2. #show binding/2.\n" if answer_sets else "#show match/3.\n"
         read = sorted({signature for plan in self.plans for signature in _signatures(plan)} | {("name", 2)})
         read += [("binding", 2)] * answer_sets

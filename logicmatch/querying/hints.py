@@ -33,7 +33,7 @@ def about_pattern(pattern: Pattern) -> Iterator[str]:
 
 
 def _is_tied_together(pattern: Pattern) -> bool:
-    """Whether its steps are linked by labels of any sort, or by conditions that name several."""
+    """Whether a pattern's steps are linked by labels of any sort, or by conditions that name several."""
     steps = [set(all_labels(step)) for step in pattern.steps]
     links = [*steps, *(set(mentioned(test)) for test, _ in pattern.conditions)]
     reached = set(steps[0])
@@ -43,7 +43,9 @@ def _is_tied_together(pattern: Pattern) -> bool:
 
 
 def about_op_names(pattern: Pattern, graph: Graph) -> Iterator[str]:
-    """`cautions`, after the names that can never match, for a command that goes on in spite of those."""
+    """Warnings about the names that can never match, and then `cautions`, for a command that goes on in spite of
+    them.
+    """
     for name, unknown in names.unknown_names([pattern], graph).items():
         if not (name.dtype or name.key) and (unknown.hint or not unknown.is_foreign):
             yield f"the dump has no op `{name.kinds[0]}`. {names.hint_for(name, unknown)}".strip()
@@ -51,7 +53,7 @@ def about_op_names(pattern: Pattern, graph: Graph) -> Iterator[str]:
 
 
 def cautions(pattern: Pattern, graph: Graph) -> Iterator[str]:
-    """The quick checks, of dtypes and of calls."""
+    """The warnings that are quick to work out, about dtypes and calls."""
     yield from (unknown.message for unknown in unknown_dtypes(pattern, graph))
     yield from filter(None, [about_unstated_calls(pattern, graph), about_inlined_calls(pattern, graph)])
 
@@ -78,7 +80,7 @@ def about_unstated_calls(pattern: Pattern, graph: Graph) -> str | None:
 
 
 def about_a_miss(pattern: Pattern, graph: Graph) -> Iterator[str]:
-    """Slower checks, for when nothing matched."""
+    """Warnings that take longer to work out, for when nothing matched."""
     if is_portable(pattern):
         from logicmatch.meaning.coverage import about_the_dump
         from logicmatch.querying.portable import on_its_view
@@ -108,7 +110,7 @@ def _about_a_miss(pattern: Pattern, view: Graph, graph: Graph) -> Iterator[str]:
 
 
 def about_anchors(pattern: Pattern, graph: Graph) -> dict[str, str]:
-    """For each value that the pattern names and the dump lacks, a message."""
+    """A message for each value that the pattern names and the dump lacks."""
     wanted = anchors(open_choice_variants(pattern)[0]).values()
     lacking = [name for name in wanted if not values_called(graph, name)]
     hints = {name: spelling.did_you_mean(name, {value.name for value in graph.values}) for name in lacking}
@@ -120,7 +122,7 @@ def _asks_for_types(pattern: Pattern) -> bool:
 
 
 def _is_mostly_untyped(graph: Graph) -> bool:
-    """Judged from ops spread over the dump, so that a large one need not be made whole."""
+    """Whether most results have no type. It is judged from a sample, so that a large dump need not be made whole."""
     ops = map(graph.op_at, range(0, graph.op_count, (graph.op_count // _SAMPLE) | 1))
     results = [value for op in ops for value in op.results if value and not value.is_const]
     return 2 * sum(value.type == UNKNOWN_TYPE for value in results) > len(results)

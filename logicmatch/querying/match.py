@@ -10,14 +10,14 @@ from logicmatch.ir.keywords import value_in
 from logicmatch.ir.parts import Attribute, Function, Op, Value
 from logicmatch.patterns.model import Call, Label, Pattern, Reference
 from logicmatch.patterns.variants import Variant
-from logicmatch.querying.layouts import Layout
+from logicmatch.querying.key_layouts import Layout
 
 
 class Match:
-    """`match["x"]` is the value of a label.
+    """One match of a pattern.
 
-    `ops` are the ops that the pattern's own bind, in declaration order. `passed` are the others that
-    `through` and `dominates` go over, in the dump's order.
+    `match["x"]` is the value of a label. `ops` are the ops that the pattern's own bind, in declaration order.
+    `passed` are the others that `through` and `dominates` go over, in the dump's order.
     """
 
     __slots__ = ("_bindings", "_key", "_layout", "ops", "passed")
@@ -79,7 +79,7 @@ class Match:
         return self._layout.variant
 
     def value_of(self, label: Label) -> Value | None:
-        """For any label of the pattern as it was read, reported or not. None if it is absent."""
+        """The value of any label of the pattern as it was read, reported or not. None if it is absent."""
         layout = self._layout
         place = layout.places.get(layout.plan.variant.names.get(label, label))
         return (
@@ -111,7 +111,7 @@ class Match:
         return zip(self._layout.calls, self.ops, strict=True)
 
     def __getitem__(self, label: Any) -> Value:
-        """By label, or by the builder's pattern object."""
+        """The value of a label, or of a builder's pattern object."""
         return self.bindings[label if isinstance(label, str) else label.label]
 
     def __contains__(self, label: Any) -> bool:

@@ -1,4 +1,4 @@
-"""Finds patterns' matches, in the contract's order."""
+"""Finds the matches of several patterns, in their documented order."""
 
 from __future__ import annotations
 
@@ -42,12 +42,15 @@ def find(
     engine: EngineName = "clingo",
     largest: bool = False,
 ) -> Iterator[Match]:
-    """`logicmatch.find`, without its checks of names and its warnings."""
+    """Finds matches as `logicmatch.find` does, without its checks of names and its warnings."""
     return find_with(patterns, graph, Options(limit, disjoint, permutations, check, engine, largest))
 
 
 def find_with(patterns: Patterns, graph: Graph, options: Options, sliced: bool = True) -> Iterator[Match]:
-    """Unless `sliced`, the engine is handed the facts of every op, so that a fault of the slicer's would show."""
+    """Finds matches, with the options in one object.
+
+    Unless `sliced`, the engine is handed the facts of every op, so that a fault of the slicer's would show.
+    """
     require_graph(graph)
     engine_named(options.engine)  # refused now, not when the first match is read
     listed, spent = as_patterns(patterns), set[int]()

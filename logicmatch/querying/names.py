@@ -9,7 +9,7 @@ from logicmatch.base import spelling
 from logicmatch.base.errors import PatternError
 from logicmatch.facts import operations
 from logicmatch.ir.graph import Graph
-from logicmatch.patterns import misspelt
+from logicmatch.patterns import misspelt_dtypes
 from logicmatch.patterns.model import Apply, Call, Either, Exists, Pattern, Span, Step, parts
 from logicmatch.patterns.opcodes import CustomName, as_written, spellings
 from logicmatch.patterns.portable import portable_name
@@ -29,7 +29,7 @@ class Name(NamedTuple):
 
 
 class Unknown(NamedTuple):
-    """Why a dump cannot have a name. One that `is_foreign` is right in another format."""
+    """The reason why a dump cannot have a name. One that `is_foreign` is right in another format."""
 
     span: Span
     cause: str
@@ -54,7 +54,9 @@ def refusal(patterns: Sequence[Pattern], of_each_dump: Sequence[UnknownNames]) -
     first, *others = of_each_dump or [{}]
     names = [name for name in first if all(name in other for other in others)]
     wrong = [name for name in names if not all(one[name].is_foreign for one in of_each_dump)]
-    if not wrong and any(misspelt.can_match(one, (), lambda step: _needs(step, names)) for one in patterns):
+    if not wrong and any(
+        misspelt_dtypes.can_match(one, (), lambda step: _needs(step, names)) for one in patterns
+    ):
         return None
     for name in wrong or names:
         unknown = max((one[name] for one in of_each_dump), key=lambda unknown: bool(unknown.hint))
@@ -109,7 +111,10 @@ def _unknown_portable(
 
 
 def hint_for(name: Name, unknown: Unknown) -> str:
-    """The dump's own names come first. A registry is long, so it is searched only for a message."""
+    """A hint at what an unknown name was meant to be.
+
+    The dump's own names come first. A registry is long, so it is searched only for a message.
+    """
     if unknown.hint or not unknown.format:
         return unknown.hint
     return spelling.did_you_mean(name.kinds[0], registry_of(unknown.format).kinds())
@@ -125,12 +130,15 @@ def _advice(name: Name, unknown: Unknown) -> str:
 
 
 def _needs_no_registry(kind: str) -> bool:
-    """The builder makes up a name with spaces for an op that is outside the fusion class asked for."""
+    """Whether an op's name is one that no registry need list.
+
+    The builder makes up a name with spaces for an op that is outside the fusion class asked for.
+    """
     return isinstance(kind, CustomName) or kind.startswith(operations.PREFIX) or " with " in kind
 
 
 def _calls(pattern: Pattern) -> Iterator[tuple[tuple[str, ...], list[str], Span]]:
-    """Each place that names ops, with the attributes that it names."""
+    """Yields the op names at each place in a pattern, with the attributes that it names."""
     for step in pattern.steps:
         if not isinstance(step, Either):
             yield step.kinds, [key for key, _ in step.attributes] if isinstance(step, Call) else [], step.span
@@ -151,7 +159,10 @@ def _needs(step: Step, names: Collection[Name]) -> bool:
 
 
 def _needed_spellings(kinds: tuple[str, ...], graph: Graph) -> list[str]:
-    """The builder names an op for Relax and for Relay at once, and only one of the two need be right."""
+    """The spellings of some kinds that the dump's format must know.
+
+    The builder names an op for Relax and for Relay at once, and only one of the two need be right.
+    """
     written = [kind for kind in as_written(kinds) if not _is_in(graph, kind)]
     twins = {kind: (f"relax.{kind}", kind.removeprefix("relax.")) for kind in written}
     return [
@@ -195,7 +206,10 @@ def _unknown_op(kind: str, graph: Graph, span: Span) -> Unknown | None:
 
 
 def _unknown_attribute(kinds: Sequence[str], key: str, graph: Graph, span: Span) -> Unknown | None:
-    """`kinds` is empty for `_`, which is any op."""
+    """The complaint about an attribute that none of these ops can have, or None.
+
+    `kinds` is empty for `_`, which is any op.
+    """
     registry, spelled = (
         registry_for(graph.format, graph.ops_by_kind),
         [s for k in kinds for s in spellings(k)],
@@ -224,7 +238,7 @@ def _unknown_attribute(kinds: Sequence[str], key: str, graph: Graph, span: Span)
 
 
 def _attribute_lists(registry: Registry | None, kinds: Iterable[str]) -> Mapping[str, list[str]]:
-    """For each of the ops whose attributes the registry knows."""
+    """The attribute names of each op whose attributes the registry knows."""
     if registry is None:
         return {}
     found = ((kind, registry.attributes(name)) for kind in kinds for name in spellings(kind))

@@ -18,7 +18,7 @@ from logicmatch.facts.of_graph import facts_text
 from logicmatch.facts.schema import PREDICATES
 from logicmatch.ir.graph import Graph
 from logicmatch.ir.parts import Op, Value
-from logicmatch.querying.arithmetic import Arithmetic, RefusedTerm, check_literals
+from logicmatch.querying.overflow_checks import Arithmetic, RefusedTerm, check_literals
 from logicmatch.slicing.slice_facts import call_view
 
 _SHIPPED = ("views", "uses", "consumers", "operands", "escapes", "paths", "dominance")

@@ -1,4 +1,4 @@
-"""One pattern on one graph: compiles it, slices the graph, and runs the form of program that fits."""
+"""Runs one pattern on one graph: compiles it, slices the graph, and runs the form of program that fits."""
 
 from __future__ import annotations
 
@@ -61,7 +61,10 @@ def covered(match: Match) -> list[int]:
 
 
 class Query:
-    """`span` holds the ids of the ops to look at, which are those of whole functions."""
+    """The search for one pattern in one graph.
+
+    `span` holds the ids of the ops to look at, which are those of whole functions.
+    """
 
     def __init__(
         self, pattern: Pattern, graph: Graph, options: Options, sliced: bool = True, span: range | None = None
@@ -90,7 +93,10 @@ class Query:
         return sum(join_size(part, self._graph, enough) for part in self._sliced)
 
     def matches(self, spent: set[int]) -> Iterator[Match]:
-        """Under `disjoint`, `spent` holds the ops that are taken already, and gains those taken here."""
+        """The matches, in order.
+
+        Under `disjoint`, `spent` holds the ops that are taken already, and gains those taken here.
+        """
         if not self._slices:
             return iter(())
         if self._halves:
@@ -108,7 +114,7 @@ class Query:
         return {size for plan in self._plans for size in range(plan.fewest_ops, len(plan.ops) + 1)}
 
     def take(self, size: int, spent: set[int], accept: Check | None) -> list[Match]:
-        """In order, the matches that cover `size` ops, none of them `spent`, and that `accept` lets in."""
+        """Takes, in order, the matches that cover `size` ops, none of them `spent`, and that `accept` lets in."""
         if self._halves:
             return [match for half in self._halves for match in half.take(size, spent, accept)]
         if self._listed is None:
@@ -124,7 +130,10 @@ class Query:
 
     @cached_property
     def _halves(self) -> list[Query]:
-        """Each step of a search costs as much as its whole slice, so a long one takes its functions apart."""
+        """Two queries that each look at half of the functions, or none.
+
+        Each step of a search costs as much as its whole slice, so a long one takes its functions apart.
+        """
         if not self._options.disjoint or not self._is_sliced or self._fits_at_once:
             return []
         ops = sorted(op for part in self._sliced for position in part.ops for op in part.op_ids(position))
@@ -166,7 +175,7 @@ class Query:
         return facts
 
     def _all(self) -> Iterator[Match]:
-        """From the form of program whose one model holds every match, unless that could be too large."""
+        """All matches, from the form of program whose one model holds every match, unless that could be too large."""
         at_once, engine = self._fits_at_once, self._engine
         for part in self._sliced:
             check_closures(part, walks_paths=False, prunes_pairs=at_once and engine.HAS_ANSWER_SETS)
@@ -192,7 +201,7 @@ class Query:
     def _searched(
         self, spent: set[int], size: int | None = None, accept: Check | None = None
     ) -> Iterator[Match]:
-        """From the form with one answer set a match, for when there could be too many to make them all."""
+        """The matches from the form with one answer set a match, for when there could be too many to make them all."""
         search, is_disjoint = self._search, self._options.disjoint
         search.exclude(filter(self._span.__contains__, spent))
         for group in search.in_order(size):

@@ -41,7 +41,7 @@ def entered(match: Match) -> list[Op]:
 
 
 def op_record(op: Op, graph: Graph | None = None) -> Record:
-    """With `graph`, also what the op calls and where it came from, if the dump says."""
+    """An op as plain data. With `graph`, it also has what the op calls and where it came from, if the dump says."""
     op = op.source
     record: Record = {"op": op.kind, "name": op.name, "line": op.line}
     if graph and (callees := graph.dialect.callees(op)):
@@ -52,7 +52,7 @@ def op_record(op: Op, graph: Graph | None = None) -> Record:
 
 
 def for_json(value: Attribute) -> Attribute:
-    """JSON has no infinity."""
+    """An attribute in a form that JSON can hold, as JSON has no infinity."""
     if isinstance(value, tuple):
         return tuple(map(for_json, value))
     return str(value) if isinstance(value, float) and not math.isfinite(value) else value

@@ -1,4 +1,4 @@
-"""A search as a user sees it: the matches, and then what casts doubt on them."""
+"""Runs a search as a user sees it: the matches, and then the warnings about them."""
 
 from __future__ import annotations
 

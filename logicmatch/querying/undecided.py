@@ -1,4 +1,4 @@
-"""The places whose fate hangs on a type, a constant or an attribute that the dump does not state.
+"""Finds the places that might match, depending on a type, a constant or an attribute that the dump leaves out.
 
 The rules decide them: the pattern is searched for again with each such comparison taken in the way that makes a match.
 """
@@ -45,7 +45,11 @@ def undecided(
     matches: Sequence[Match] | None = None,
     options: Options = Options(),  # noqa: B008 (immutable)
 ) -> Undecided:
-    """`matches` are what `find_with` gave for these options. If they held `doubts`, a search is seldom needed."""
+    """Finds the places that would match if the dump stated more.
+
+    `matches` are what `find_with` gave for these options. If the options held `unknowns`, a second search is seldom
+    needed.
+    """
     if matches is not None and options.unknowns is not None and not options.unknowns.lacking:
         return Undecided()
     written, unknowns = as_patterns(patterns), Unknowns()
@@ -75,7 +79,7 @@ def _by_place(matches: Sequence[Match]) -> dict[Hashable, Match]:
 
 
 def _place(match: Match) -> Hashable:
-    """By ids, since each search may make its own view of the graph."""
+    """A key for a match's place. It is made of ids, since each search may make its own view of the graph."""
     bound = frozenset((label, value.id) for label, value in match.bindings.items())
     return match.pattern.name, match.pattern.span, tuple(op.id for op in match.ops), bound
 

@@ -26,7 +26,7 @@ class Unknowns:
         self._in_answers: list[dict[Value, str]] = []
 
     def note(self, slices: Iterable[Slice], oracle: Oracle | None) -> None:
-        """The oracle's part fills as it answers."""
+        """Notes what a search lacks. The oracle's part fills as it answers."""
         self._in_slices.update(_lacking(slices))
         self._in_answers += [oracle.lacking] if oracle else []
 
@@ -35,7 +35,9 @@ class Unknowns:
 
     @property
     def lacking(self) -> dict[Value | Op, str]:
-        """Candidates, each with what was wanted of it in vain: a value's dtype, shape or data, or an op's key."""
+        """The candidates that lacked something, each with what that was: a value's dtype, shape or data, or an op's
+        key.
+        """
         answered = (pair for part in self._in_answers for pair in part.items())
         return dict([*self._in_slices.items(), *answered])
 

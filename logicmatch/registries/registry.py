@@ -18,7 +18,10 @@ FORMATS = ("onnx", "relax", "relay", "graphdef", "pir", "fx", "mlir", "hlo", "tf
 
 
 class Registry:
-    """Rows are searched for in the text, as parsing them all would slow a small query."""
+    """The op and attribute names of one format.
+
+    Rows are searched for in the text, as parsing them all would slow a small query.
+    """
 
     def __init__(self, format: str) -> None:
         head, _, rows = (_FOLDER / f"{format}.txt").read_text(encoding="utf-8").partition("\n\n")
@@ -30,15 +33,15 @@ class Registry:
         return self._row(kind) not in (None, ["-"])
 
     def is_structure(self, kind: str) -> bool:
-        """Whether the format calls it an op, though it reads as something else, as a `return` does."""
+        """Whether the format calls something an op, though it is read as something else, as a `return` is."""
         return self._row(kind) == ["-"]
 
     def rules_on(self, kind: str) -> bool:
-        """False for a name in a domain, a dialect or a namespace of which it has no list."""
+        """Whether the registry has a full list of the domain, dialect or namespace of a name."""
         return bool(re.fullmatch(self._closed, kind, re.DOTALL))
 
     def attributes(self, kind: str) -> list[str] | None:
-        """None if they are not known."""
+        """The attribute names of an op, or None if they are not known."""
         row = self._row(kind)
         return None if row in (None, ["?"]) else [*(row or ()), *(self._row("*") or ())]
 
@@ -60,7 +63,10 @@ registry_of = cache(Registry)
 
 
 def registry_for(format: str, kinds: Collection[str]) -> Registry | None:
-    """Saved facts do not say which format they were made from, so for them it is the one with most of `kinds`."""
+    """The registry of a format.
+
+    Saved facts do not say which format they were made from, so for them it is the one with most of `kinds`.
+    """
     if format in FORMATS:
         return registry_of(format)
     best = max(map(registry_of, FORMATS), key=lambda registry: sum(map(registry.has, kinds)))

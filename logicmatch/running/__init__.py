@@ -1,1 +1,1 @@
-"""Runs two ONNX models in onnxruntime on made-up inputs, and compares their numbers. `runner.py` is the door."""
+"""Runs two ONNX models in onnxruntime on made-up inputs, and compares their numbers. Start at `runner.py`."""

@@ -10,9 +10,10 @@ from logicmatch.running.models import nodes_in
 
 
 class Changes:
-    """`old` and `new` are the nodes of each main graph that the other lacks. A name means one value in both.
+    """The difference between two ONNX models.
 
-    `shared` names the values that both of those make: the rest of the model sees the change only through them.
+    `old` and `new` are the nodes of each main graph that the other lacks. A name means one value in both. `shared`
+    names the values that both of those make: the rest of the model sees the change only through them.
     """
 
     def __init__(self, before: Any, after: Any) -> None:
@@ -72,7 +73,7 @@ def within(node: Any) -> list[Any]:
 
 
 def reads(node: Any) -> list[str]:
-    """The names that it reads, among them those that its branches and bodies make for themselves."""
+    """The names that a node reads, among them those that its branches and bodies make for themselves."""
     inner = (info.name for body in protos.bodies_in(*protos.subgraphs(node)) for info in body.output)
     return [*(name for one in within(node) for name in one.input if name), *inner]
 
@@ -86,7 +87,7 @@ def _subgraphs(model: Any) -> Iterator[Any]:
 
 
 def _structure(body: Any) -> tuple[Any, ...]:
-    """What it computes itself. The graphs nested in it are left out."""
+    """A key of what a graph computes itself, without the graphs nested in it."""
     return tuple(
         (node.op_type, *node.input, "->", *node.output)
         if any(protos.subgraphs(node))

@@ -1,4 +1,4 @@
-"""How far two runs' values are apart, and whether that is within a tolerance."""
+"""Measures how far two runs' values are apart, and whether that is within a tolerance."""
 
 from __future__ import annotations
 
@@ -12,8 +12,9 @@ _LOW_PRECISION_SHARE = 1e-2
 
 
 class Tolerance(NamedTuple):
-    """Two numbers agree within `atol + rtol * abs(before)`. What is left out is a `share` of their typical size.
+    """The distance within which two numbers count as equal.
 
+    Two numbers agree within `atol + rtol * abs(before)`. What is left out is a `share` of their typical size.
     Unless it `is_strict`, anything may take the place of a number that was not finite.
     """
 
@@ -24,8 +25,9 @@ class Tolerance(NamedTuple):
 
 
 class Difference(NamedTuple):
-    """`fault` says how two values disagree, if they do. `error` is the largest among the `compared` finite numbers.
+    """The result of comparing two values.
 
+    `fault` says how two values disagree, if they do. `error` is the largest among the `compared` finite numbers.
     `size` is their typical magnitude.
     """
 
@@ -40,7 +42,7 @@ class Difference(NamedTuple):
 
 
 def difference(before: Any, after: Any, tolerance: Tolerance) -> Difference:
-    """Of two tensors, or of two sequences or maps of them."""
+    """Compares two tensors, or two sequences or maps of them."""
     parts = [_of_tensors(old, new, tolerance) for old, new in _tensors(before, after)]
     worst = max(parts, key=lambda part: (part.fault is not None, part.relative), default=Difference())
     return worst._replace(compared=sum(part.compared for part in parts))
@@ -51,7 +53,7 @@ def is_float(array: Any) -> bool:
 
 
 def magnitudes(value: Any) -> Any:
-    """Those of its finite numbers that are not 0."""
+    """The magnitudes of a value's finite numbers that are not 0."""
     arrays = [old.astype(float).ravel() for old, _ in _tensors(value, value) if _is_real(old)]
     numbers = numpy.concatenate([numpy.zeros(0), *arrays])
     return numpy.abs(numbers[numpy.isfinite(numbers) & (numbers != 0)])

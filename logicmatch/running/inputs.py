@@ -16,7 +16,7 @@ from logicmatch.ir import dims
 from logicmatch.ir.dtypes import numpy_dtype
 from logicmatch.ir.graph import Graph
 from logicmatch.ir.parts import Value
-from logicmatch.running.roles import Role, usage_of
+from logicmatch.running.input_roles import Role, usage_of
 from logicmatch.running.runtime import Arrays
 from logicmatch.running.sizes import SizeChooser, Sizes, evaluate, symbols_in
 
@@ -28,7 +28,7 @@ _FEW_ELEMENTS = 8
 
 
 class Style(NamedTuple):
-    """How one run's numbers are drawn. The `seed` also chooses among masks, and among branches."""
+    """The way in which one run's numbers are drawn. The `seed` also chooses among masks, and among branches."""
 
     seed: int
     scale: float = 1.0
@@ -46,9 +46,10 @@ POSITIVE = Style(4, is_positive=True)
 
 
 class InputMaker:
-    """`fixed` has the symbolic sizes that the user chose, and `given` the inputs.
+    """Makes up the inputs of a model.
 
-    A mask keeps the positions that hold `keeps`.
+    `fixed` has the symbolic sizes that the user chose, and `given` the inputs. A mask keeps the positions that hold
+    `keeps`.
     """
 
     def __init__(self, graph: Graph, fixed: Mapping[str, int], given: Mapping[str, Any]) -> None:
@@ -63,7 +64,7 @@ class InputMaker:
         return any(self.usage.roles[value] is role for value in self._inputs)
 
     def styles(self) -> Iterator[Style]:
-        """The ordinary ones come first, as a difference on those says the most."""
+        """The styles of the runs. The ordinary ones come first, as a difference on those says the most."""
         yield from map(Style, range(4))
         yield POSITIVE
         if not self.has(Role.DATA):
@@ -115,7 +116,7 @@ class InputMaker:
         return {**feeds, **self._given}
 
     def _through(self, numbers: tuple[float, ...]) -> Iterator[Style]:
-        """Enough runs for the smallest input to hold each of these numbers."""
+        """The styles of enough runs for the smallest input to hold each of these numbers."""
         shapes = (value.type.shape or () for value in self._inputs if self.usage.roles[value] is Role.DATA)
         step = min(math.prod(size if isinstance(size, int) else 2 for size in shape) for shape in shapes) or 1
         for seed, start in enumerate(range(0, len(numbers), step)[:_MOST_THRESHOLD_RUNS], 12):
@@ -170,7 +171,7 @@ def _data(random: Any, shape: list[int], style: Style, is_float: bool, place: in
 
 
 def _mask(random: Any, shape: list[int], style: Style) -> Any:
-    """True where a position is kept: everywhere, up to some padding, or here and there. No row is wholly hidden."""
+    """A mask that keeps all positions, those before some padding, or some here and there. No row is wholly hidden."""
     if not shape or not shape[-1] or style.seed % 4 == 0:
         return numpy.ones(shape, bool)
     positions = numpy.arange(shape[-1])
@@ -180,14 +181,14 @@ def _mask(random: Any, shape: list[int], style: Style) -> Any:
 
 
 def _indices(random: Any, shape: list[int], style: Style, bound: int | None) -> Any:
-    """Where some are out of range after all, the model fails, and that run is left out."""
+    """Random indices. Where some are out of range after all, the model fails, and that run is left out."""
     if style.seed == FIRST.seed or (bound is None and style.seed != 3):
         return random.integers(0, min(bound or 2, 2), shape)
     return random.integers(-bound if bound and style.seed == 3 else 0, bound or 4, shape)
 
 
 def _sizes(random: Any, shape: list[int], style: Style, is_float: bool, role: Role) -> Any:
-    """Small, as the model's memory may grow with them."""
+    """Random sizes. They are small, as the model's memory may grow with them."""
     if is_float:
         return (
             random.uniform(0.5, 1.5, shape)
@@ -202,7 +203,7 @@ def _sizes(random: Any, shape: list[int], style: Style, is_float: bool, role: Ro
 
 
 def _held(numbers: Any, dtype: Any) -> Any:
-    """Numbers that the dtype cannot hold give way to ones that it can."""
+    """The numbers in a dtype. Those that it cannot hold give way to ones that it can."""
     if "int" in dtype.name and numbers.dtype.kind != "b":
         span = ml_dtypes.iinfo(dtype)  # type: ignore[no-untyped-call]
         numbers = numpy.abs(numbers) if span.min == 0 else numbers

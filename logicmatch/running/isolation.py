@@ -19,7 +19,10 @@ class CrashError(Exception):
 
 
 def in_own_process(function: Callable[..., Any], *arguments: Any) -> Any:
-    """The function, its arguments and its result must pickle, and it must not raise."""
+    """Calls a function in a worker process.
+
+    The function, its arguments and its result must pickle, and it must not raise.
+    """
     pool, assignment = _pool(os.getpid()), Assignment(pickle.dumps(call), os.sep, None)
     try:
         result = pickle.loads(pool.call(assignment, pickle.dumps(partial(function, *arguments))))
@@ -34,7 +37,10 @@ def in_own_process(function: Callable[..., Any], *arguments: Any) -> Any:
 
 @cache
 def _pool(owner: int) -> Pool:
-    """It is kept, as starting a runtime takes longer than most runs do. A forked process gets its own."""
+    """The pool that runs models for one process.
+
+    It is kept, as starting a runtime takes longer than most runs do. A forked process gets its own.
+    """
     pool = Pool()
     atexit.register(lambda: pool.close() if os.getpid() == owner else None)
     return pool

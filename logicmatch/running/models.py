@@ -23,7 +23,10 @@ _DROPOUT_WITH_TRAINING_MODE = 3  # operands
 
 
 class Model:
-    """`proto` is run from `folder`, as onnxruntime reads weights only from beside a model's file."""
+    """An ONNX model that is ready to run.
+
+    `proto` is run from `folder`, as onnxruntime reads weights only from beside a model's file.
+    """
 
     def __init__(self, proto: Any, folder: Path) -> None:
         self.proto, self.folder = proto, folder

@@ -87,7 +87,7 @@ def _fault(old: Any, new: Any, step: float, noise: Any, is_strict: bool) -> str 
 
 
 class _Piece:
-    """Some nodes of a model, as a model of their own. Each reads the `shared` values from the old model's run."""
+    """A model made of some nodes of another. Each reads the `shared` values from the old model's run."""
 
     def __init__(self, model: Model, nodes: Sequence[Any], shared: Sequence[str]) -> None:
         self._model, self._nodes, self._shared = model, nodes, set(shared)
@@ -104,13 +104,13 @@ class _Piece:
         return [name for name in self._outside if name in feeds or name not in self._weights]
 
     def run(self, given: Arrays) -> Arrays:
-        """Every value that it makes."""
+        """Runs the piece, and gives every value that it makes."""
         made = made_by(self._nodes)
         found = self._built(given, {}, made).values(self._feeds(given), ())
         return {name: found[self._own(name)] for name in made}
 
     def noise(self, given: Arrays, values: Arrays) -> dict[str, Any]:
-        """How far each shared value moves when the floats that lead to it are shaken in their last bit."""
+        """The distance that each shared value moves when the floats that lead to it are shaken in their last bit."""
         shaken = {name: given[name] for name in self.needs(given)}
         shaken |= {self._own(name): array for name, array in values.items()}
         steady = self._steady()
@@ -133,7 +133,7 @@ class _Piece:
         return spreads
 
     def steps(self, given: Arrays, values: Arrays, is_strict: bool) -> dict[str, float]:
-        """For each value, the relative step between the floats of the narrowest dtype that leads to it."""
+        """The relative step, for each value, between the floats of the narrowest dtype that leads to it."""
         steps: dict[str, float] = {}
         for node in self._nodes:
             inner = [name for name in reads(node) if name in values and name not in self._shared]
@@ -162,7 +162,7 @@ class _Piece:
         return steady
 
     def _own(self, name: str) -> str:
-        """The name under which it makes a value."""
+        """The name under which the piece makes a value."""
         return f"{name} (made)" if name in self._shared else name
 
     def _feeds(self, given: Arrays) -> Arrays:
@@ -217,7 +217,7 @@ def _shake(graph: Any, source: str, target: str, like: Any) -> None:
 
 
 def _can_shake(array: Any) -> bool:
-    """One whole number is exact, and may be an exponent."""
+    """Whether an array's last bits may be shaken. One whole number is exact, and may be an exponent."""
     if not is_float(array) or array.dtype.name not in ("float16", "float32", "float64"):
         return False
     return array.size > 1 or (array.size == 1 and not float(array.item()).is_integer())

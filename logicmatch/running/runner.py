@@ -20,9 +20,9 @@ from logicmatch.ir.graph import Graph
 from logicmatch.running import rounding
 from logicmatch.running.changes import Changes
 from logicmatch.running.differences import Difference, Tolerance, difference, is_float, magnitudes
+from logicmatch.running.input_roles import MASKING_NUMBER, Role
 from logicmatch.running.inputs import FIRST, POSITIVE, InputMaker, Style
 from logicmatch.running.models import Model, laid_out
-from logicmatch.running.roles import MASKING_NUMBER, Role
 from logicmatch.running.runtime import Arrays, RunError
 from logicmatch.running.sizes import Sizes
 
@@ -40,8 +40,9 @@ class Trial(NamedTuple):
 
 
 class Verdict(NamedTuple):
-    """`fault` says how the second model differs or fails, on the inputs of `trial`; `cause`, where that starts.
+    """The outcome of holding a second model to the first.
 
+    `fault` says how the second model differs or fails, on the inputs of `trial`; `cause`, where that starts.
     Without a fault, `gaps` name what changed and was not compared, and `summary` gives the largest error, if any.
     """
 
@@ -54,7 +55,10 @@ class Verdict(NamedTuple):
 
 
 class Runner:
-    """The models are laid out in `folder`. `sizes` fixes symbolic sizes, and `given` holds inputs."""
+    """Runs an ONNX model, and compares other models with it.
+
+    The models are laid out in `folder`. `sizes` fixes symbolic sizes, and `given` holds inputs.
+    """
 
     def __init__(
         self, graph: Graph, folder: Path, sizes: Mapping[str, int], given: Mapping[str, Any]
@@ -77,7 +81,10 @@ class Runner:
             ) from None
 
     def compare(self, source: Source, rtol: float | None = None, atol: float | None = None) -> Verdict:
-        """The second model was made from the first, and reads the same files of weights, or attached ones."""
+        """Compares a second model with the first.
+
+        The second model was made from the first, and reads the same files of weights, or attached ones.
+        """
         other = laid_out(source, (), self._folder)
         other.seed(self._seeds)
         changes = Changes(self._model.proto, other.proto)
@@ -175,7 +182,7 @@ class Runner:
         return False
 
     def _run_second(self, model: Model, changes: Changes) -> tuple[list[Arrays | RunError], list[str]]:
-        """Its outputs in each trial, and the changed branches that no trial reached."""
+        """Runs the second model. Gives its outputs in each trial, and the changed branches that no trial reached."""
         feeds, branches = [trial.feeds for trial in self.trials], changes.branches()
         if not branches:
             return model.run(feeds), []
@@ -205,7 +212,10 @@ class Runner:
             path.unlink()
 
     def _tolerance(self, trial: Trial, name: str, rtol: float | None, atol: float | None) -> Tolerance:
-        """An absolute tolerance is meant for ordinary inputs, and grows with the output on others."""
+        """The tolerance for one output of one trial.
+
+        An absolute tolerance is meant for ordinary inputs, and grows with the output on others.
+        """
         if atol and not trial.style.is_ordinary:
             now, usual = (magnitudes(one.outputs[name]).max(initial=0) for one in (trial, self.trials[0]))
             atol *= max(now / usual, 1) if usual else 1

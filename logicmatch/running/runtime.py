@@ -20,11 +20,14 @@ _FOREIGN = ("bfloat", "float8")
 
 
 class RunError(Exception):
-    """What onnxruntime says of a model that it cannot load or run."""
+    """An error of onnxruntime's, about a model that it cannot load or run."""
 
 
 class Request(NamedTuple):
-    """A model `is_random` if it draws numbers. With `profile`, a file of that prefix names the nodes that ran."""
+    """A model to run, with its inputs.
+
+    A model `is_random` if it draws numbers. With `profile`, a file of that prefix names the nodes that ran.
+    """
 
     path: Path
     feeds: Sequence[Arrays]
@@ -52,7 +55,7 @@ def outputs(request: Request) -> list[Arrays | RunError] | RunError:
 
 
 def _session(request: Request) -> Any:
-    """The model is run as it stands: onnxruntime's own rewrites are off."""
+    """An onnxruntime session. The model is run as it stands: onnxruntime's own rewrites are off."""
     import onnxruntime
 
     options = onnxruntime.SessionOptions()

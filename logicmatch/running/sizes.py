@@ -19,7 +19,10 @@ _IMAGE_SIDES = (32, 64, 224)
 
 
 class SizeChooser:
-    """`shapes` are those of the inputs, and each of the `equations` holds two sizes that must be equal."""
+    """Chooses numbers for symbolic sizes.
+
+    `shapes` are those of the inputs, and each of the `equations` holds two sizes that must be equal.
+    """
 
     def __init__(self, shapes: Sequence[Sequence[Dim]], equations: Sequence[tuple[Size, Size]]) -> None:
         stated = [size for shape in shapes for size in shape if isinstance(size, dims.Polynomial)]
@@ -55,12 +58,18 @@ class SizeChooser:
         yield self._nearest(dict.fromkeys(apart, 1))
 
     def _nearest(self, wanted: Sizes) -> Sizes | None:
-        """A formula is a size too, and so is kept above 1 where it can be."""
+        """The sizes nearest to the wanted ones that obey the equations.
+
+        A formula is a size too, and so is kept above 1 where it can be.
+        """
         found = (self._search(wanted, least) for least in (min(2, wanted[None]), 1, 0))
         return next(filter(None, found), None)
 
     def _search(self, wanted: Sizes, least: int) -> Sizes | None:
-        """Depth first. Symbols that an equation gives come last, so that the others get the numbers wanted."""
+        """Searches depth first for sizes that obey the equations.
+
+        Symbols that an equation gives come last, so that the others get the numbers wanted.
+        """
         bound = [(size, set(symbols_in(size))) for size in (*self._zeros, *self._formulas)]
         alone = {name for zero in self._zeros if (name := _given_by(zero))}
         names = [name for name in self._names if any(name in used for _, used in bound)]
@@ -99,7 +108,7 @@ class SizeChooser:
 
 
 def symbols_in(size: Dim) -> list[str]:
-    """Those inside its divisions too, in an order that is the same in every process."""
+    """The symbols of a size, with those inside its divisions, in an order that is the same in every process."""
     names: list[str] = []
     for name in sorted(dims.symbols(size)):
         names += chain(*map(symbols_in, name.call[1])) if isinstance(name, dims.Division) else [name]
@@ -129,6 +138,6 @@ def _given_by(zero: Size) -> str | None:
 
 
 def _roots(zero: Size, name: str, sizes: Sizes) -> list[int]:
-    """The number that makes it 0, if it is linear in that symbol."""
+    """The number for a symbol that makes `zero` 0, if it is linear in that symbol."""
     at_0, at_1 = (evaluate(zero, {**sizes, name: number}) for number in (0, 1))
     return [root] if at_0 != at_1 and (root := at_0 // (at_0 - at_1)) >= 0 else []

@@ -1,4 +1,4 @@
-"""What the user adds to a dump's ties: `--tie`, `--nonzero`, and what `--infer` draws from reshapes."""
+"""Adds the user's assumptions to a dump's ties: `--tie`, `--nonzero`, and what `--infer` draws from reshapes."""
 
 from __future__ import annotations
 

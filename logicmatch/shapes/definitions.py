@@ -1,4 +1,4 @@
-"""Ties solved for symbols, and sizes rewritten by those and by the identities of division, step by step."""
+"""Solves ties for symbols, and rewrites sizes step by step with those and with the identities of division."""
 
 from __future__ import annotations
 
@@ -41,7 +41,10 @@ class Round(NamedTuple):
 
 
 class Definitions:
-    """`unsolved` holds the ties that define no symbol. `quotient_names` are new, and none is in `reserved`."""
+    """The symbols that ties define, with the steps that show it.
+
+    `unsolved` holds the ties that define no symbol. `quotient_names` are new, and none is in `reserved`.
+    """
 
     def __init__(self, ties: Sequence[Tie], known: Mapping[str, Known], reserved: Set[str]) -> None:
         self.steps = Steps()
@@ -78,7 +81,7 @@ class Definitions:
         return rounds
 
     def why_nonzero(self, size: Size) -> list[int] | None:
-        """The steps that show it, which for a number are none."""
+        """The steps that show that a size is not 0, which for a number are none."""
         if isinstance(size, int):
             return [] if size else None
         if size in self._nonzero:

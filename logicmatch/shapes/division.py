@@ -19,7 +19,10 @@ _GUESSES = 8
 
 
 class Division:
-    """Its private methods return the step that concludes what they were asked, or None."""
+    """A prover for equations with `//` and `%`.
+
+    Its private methods return the step that concludes what they were asked, or None.
+    """
 
     def __init__(self, definitions: Definitions) -> None:
         self.definitions = definitions
@@ -55,7 +58,7 @@ class Division:
         return None
 
     def _by_products(self, left: Size, right: Size) -> int | None:
-        """Has shapes.lp prove it from the unsolved ties, and takes its steps over."""
+        """Proves an equation from the unsolved ties with shapes.lp, and takes its steps over."""
         if left == right:
             return self.definitions.show(left, right, "identity").step
         if self._tied.isdisjoint(opaque.mentioned(dims.subtract(left, right))) or self._theory.contradictory:

@@ -23,7 +23,7 @@ SizeLike = Size | str
 
 
 class SymbolicDimManager:
-    """Keeps its ties consistent: a tie that would contradict them is refused and changes nothing.
+    """A consistent set of symbols and ties. A tie that would contradict them is refused and changes nothing.
 
     >>> manager = SymbolicDimManager()
     >>> rows, cells = manager.new_symbol("rows"), manager.new_symbol("cells")
@@ -41,7 +41,7 @@ class SymbolicDimManager:
 
     @classmethod
     def load(cls, source: Graph | str | os.PathLike[str], function: str | None = None) -> SymbolicDimManager:
-        """From a graph, or a file that `save` wrote. `function` picks among a graph's scopes."""
+        """Makes a manager from a graph, or from a file that `save` wrote. `function` picks among a graph's scopes."""
         if isinstance(source, Graph):
             scope, file = _scope_of(source, function), source.file
         else:
@@ -148,7 +148,7 @@ class SymbolicDimManager:
         return self._prover.prove(self._size(left), self._size(right))
 
     def simplify(self, size: SizeLike) -> Size:
-        """With each symbol replaced by its value, or else by its root."""
+        """The size with each symbol replaced by its value, or else by its root."""
         size = self._size(size)
         names = [name for name in opaque.mentioned(size) if not opaque.is_opaque(name)]
         values = zip(names, self._prover.constants([*map(dims.symbol, names)]), strict=True)
@@ -157,7 +157,7 @@ class SymbolicDimManager:
         )
 
     def simplify_pair(self, left: SizeLike, right: SizeLike) -> tuple[Size, Size]:
-        """Two products simplified, less their common divisor and the nonzero symbols that they share."""
+        """Simplifies two products, and cancels their common divisor and the nonzero symbols that they share."""
         (left_factor, left_names), (right_factor, right_names) = self._product(left), self._product(right)
         common = gcd(left_factor, right_factor) or 1
         if min(right_factor, left_factor, key=abs) < 0:
@@ -213,7 +213,7 @@ class SymbolicDimManager:
 
 
 def _scope_of(graph: Graph, function: str | None) -> ShapeScope:
-    """A copy, with an entry for every symbol."""
+    """A copy of a graph's scope, with an entry for every symbol."""
     names = symbols_by_scope(graph)
     scopes = list(dict.fromkeys(f.scope for f in graph.functions if function in (None, f.name)))
     holding = [scope for scope in scopes if names[scope]] or scopes[:1]

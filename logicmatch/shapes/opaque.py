@@ -12,7 +12,7 @@ from logicmatch.ir.dims import Size
 
 
 def mentioned(size: Size) -> list[str]:
-    """Its symbols, each followed by those inside it."""
+    """The symbols of a size, each followed by those inside it."""
     found = []
     for names, _ in dims.terms(size):
         for name in names:
@@ -27,7 +27,7 @@ def is_opaque(name: str) -> bool:
 
 
 def substitute(size: Size, values: Mapping[str, Size]) -> Size:
-    """`size` with each symbol replaced by its value, inside opaque symbols too."""
+    """The size with each symbol replaced by its value, inside opaque symbols too."""
     if values.keys().isdisjoint(mentioned(size)):
         return size
     total: Size = 0
@@ -52,7 +52,7 @@ def _substitute_inside(name: str, values: Mapping[str, Size]) -> Size:
 
 @lru_cache(maxsize=4096)
 def may_be_negative(name: str) -> bool:
-    """True of `min(a - b, c)`, and of any function that is not known."""
+    """Whether a symbol may be negative, as `min(a - b, c)` and any function that is not known may."""
     inside = call(name)
     if inside is None:
         return "(" in name and ("-" in name or len(name) > limits.DIM_TEXT_LENGTH)
@@ -64,12 +64,12 @@ def may_be_negative(name: str) -> bool:
 
 
 def is_natural(size: Size) -> bool:
-    """Whether its form shows that it is not negative."""
+    """Whether the form of a size shows that it is not negative."""
     return all(factor > 0 and not any(map(may_be_negative, names)) for names, factor in dims.terms(size))
 
 
 def signed(sizes: Iterable[Size]) -> list[str]:
-    """Their symbols that may be negative."""
+    """The symbols of some sizes that may be negative."""
     names = (name for size in sizes for monomial, _ in dims.terms(size) for name in monomial)
     return [name for name in names if "(" in name and may_be_negative(name)]
 

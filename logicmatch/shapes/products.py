@@ -15,7 +15,7 @@ Atom = str | Polynomial
 
 
 class Product(NamedTuple):
-    """`atoms` are sorted, and repeated for powers."""
+    """A whole number times some `atoms`, which are sorted, and repeated for powers."""
 
     factor: int
     atoms: tuple[Atom, ...] = ()
@@ -64,7 +64,7 @@ def parts(atom: Atom) -> list[Atom]:
 
 
 def balance(left: Size, right: Size) -> Equation:
-    """`left == right` with no subtraction and coprime factors: `2*n - 2 == 4*m` is `n == 2*m + 1`."""
+    """The equation `left == right` with no subtraction and coprime factors: `2*n - 2 == 4*m` is `n == 2*m + 1`."""
     left_terms, right_terms = dims.terms(left), dims.terms(right)
     if len(left_terms) == len(right_terms) == 1 and left_terms[0][1] > 0 and right_terms[0][1] > 0:
         ((left_names, left_factor),), ((right_names, right_factor),) = left_terms, right_terms
@@ -119,7 +119,7 @@ def coprime_basis(numbers: Iterable[int]) -> dict[int, dict[int, int]]:
 
 
 def is_surely_prime(member: int) -> bool:
-    """For a member of a coprime basis."""
+    """Whether a member of a coprime basis is known to be prime."""
     return member < _TRIAL_DIVISORS.stop**2
 
 

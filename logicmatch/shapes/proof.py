@@ -39,7 +39,7 @@ _CITED = {"cancel": 1, "exact": 1} | dict.fromkeys(
 
 
 class Step(NamedTuple):
-    """`uses` counts steps from 1. `origin` says who gave a given step."""
+    """One line of a proof. `uses` counts steps from 1. `origin` says who gave a given step."""
 
     claim: str
     rule: str
@@ -86,18 +86,21 @@ class Steps:
         )
 
     def unless_plain(self, number: int) -> list[int]:
-        """A step that says that 2 is 2 is not worth citing."""
+        """The step of this number as a list to cite, which is empty if the step only says that 2 is 2."""
         return [] if self._steps[number - 1].rule == "identity" else [number]
 
     def concluded(self, claim: str, *uses: int) -> int:
-        """By substitution, unless the one step to put in already says so."""
+        """Adds the step that concludes a claim by substitution, unless the one step to put in already says so."""
         is_said = len(uses) == 1 and self._steps[uses[0] - 1].claim == claim
         return uses[0] if is_said else self.add(claim, "substitute", *uses)
 
 
 @dataclass(frozen=True)
 class Proof:
-    """`bounded` says that a limit was met: the goal may yet hold or, if proved, has no steps to show."""
+    """The answer to a goal, with its steps if it is proved.
+
+    `bounded` says that a limit was met: the goal may yet hold or, if proved, has no steps to show.
+    """
 
     goal: str
     proved: bool
@@ -108,7 +111,7 @@ class Proof:
         return "\n".join(self.lines())
 
     def record(self) -> dict[str, Any]:
-        """What `--json` prints."""
+        """The proof as the data that `--json` prints."""
         steps = [step._asdict() for step in self.steps]
         return {"goal": self.goal, "proved": self.proved, "bounded": self.bounded, "steps": steps}
 

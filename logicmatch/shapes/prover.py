@@ -43,9 +43,10 @@ class ContradictionError(LogicmatchError):
 
 
 class Prover:
-    """It reads `scope` once: make a new one after changing that.
+    """Answers questions about the sizes of one scope.
 
-    A question raises `ContradictionError` if the ties connected to it cannot all hold.
+    It reads `scope` once: make a new one after changing that. A question raises `ContradictionError` if the ties
+    connected to it cannot all hold.
     """
 
     def __init__(self, scope: ShapeScope, file: str | None = None) -> None:
@@ -85,7 +86,7 @@ class Prover:
         return [verdicts[goal] for goal in goals]
 
     def different(self, goals: Sequence[Goal]) -> list[bool]:
-        """Proved different, which is more than not proved equal."""
+        """Whether the sides of each goal are proved different, which is more than not proved equal."""
         verdicts: dict[Goal, bool] = {}
         pending: dict[Goal, Equation] = {}
         for goal in dict.fromkeys(goals):
@@ -148,11 +149,14 @@ class Prover:
         return not self._clash(ties, self._nonzero, self._not_one)
 
     def classes(self, names: Iterable[str]) -> list[list[str]]:
-        """`names` in classes of those proved equal, each led by its root, in the order of the roots."""
+        """Groups symbols that are proved equal.
+
+        Each class is led by its root, and they come in the order of the roots.
+        """
         names = sorted(set(names), key=name_order)
         sizes = [dims.symbol(name) for name in names]
         theory = self._theory(self._groups_of(sizes))
-        likely = theory.line_template([name for name in names if name in self._groups])
+        likely = theory.equality_keys([name for name in names if name in self._groups])
         candidates: dict[object, list[str]] = {}
         for name, number in zip(names, self.constants(sizes), strict=True):
             candidates.setdefault(likely.get(name, name) if number is None else number, []).append(name)
@@ -166,7 +170,7 @@ class Prover:
         return sorted(classes, key=lambda members: name_order(members[0]))
 
     def _plain(self, sizes: Sequence[Size]) -> Sequence[Size]:
-        """With -1 put in for the symbols that are, so that those left are sizes."""
+        """The sizes with -1 put in for the symbols that are -1, so that the symbols left are sizes."""
         return [opaque.substitute(size, self._negative) for size in sizes] if self._negative else sizes
 
     @cached_property
@@ -209,7 +213,7 @@ class Prover:
         return self._theories[groups]
 
     def _division(self, sizes: Sequence[Size]) -> Division | None:
-        """What reasons about `//` and `%` for a question, if it or its ties have any."""
+        """The prover of `//` and `%` for a question, or None if neither it nor its ties have any."""
         groups = self._groups_of(sizes)
         if not has_division(sizes) and groups.isdisjoint(self._dividing_groups):
             return None
@@ -262,7 +266,7 @@ class Prover:
         return [(left, right), *(form[:2] for form in theory.rewritten(left, right))]
 
     def _numbers(self, theory: Theory, sizes: Sequence[Size]) -> dict[Size, int]:
-        """Tries each size whole, then term by term."""
+        """The numbers that sizes are proved to be. Tries each size whole, then term by term."""
         wholes = {size: balance(size, 0) for size in sizes if not isinstance(size, int)}
         products = [Product(1, side.atoms) for equation in wholes.values() for side in equation]
         products += [Product(1, names) for size in wholes for names, _ in dims.terms(size)]
@@ -285,7 +289,7 @@ class Prover:
         return numbers
 
     def _never_zero(self, size: Size, nonzero: Set[Atom]) -> bool:
-        """What can be seen from the form alone: `2*n - 7`, `n + 1`, or `n - 1` where n is not 1."""
+        """Whether a size's form alone shows that it is not 0: `2*n - 7`, `n + 1`, or `n - 1` where n is not 1."""
         if isinstance(size, int):
             return size != 0
         if has_no_root(size):
@@ -303,7 +307,7 @@ def _divide(ties: Sequence[Tie]) -> bool:
 
 
 def name_order(name: str) -> tuple[bool, str, int, str]:
-    """S2 comes before S10, and a dimension that the dump leaves unnamed comes last."""
+    """A sort key for symbols: S2 comes before S10, and a dimension that the dump leaves unnamed comes last."""
     return name.startswith("?"), name.rstrip("0123456789"), len(name), name
 
 

@@ -16,7 +16,7 @@ _DIVISION_STEPS = 256
 
 
 class Identity(NamedTuple):
-    """What a division equals, by which rule of proof.py, provided that `divisors` are nonzero."""
+    """The size that a division equals, by which rule of proof.py, provided that `divisors` are nonzero."""
 
     value: Size
     rule: str
@@ -28,7 +28,7 @@ def has_division(sizes: Iterable[Size]) -> bool:
 
 
 def identities(name: str, is_nonzero: Callable[[Size], bool]) -> Iterator[Identity]:
-    """Those that fit the symbol `name`, the one to prefer first."""
+    """The identities that fit the symbol `name`, the one to prefer first."""
     function, arguments = opaque.call(name) or ("", ())
     if function not in ("floordiv", "mod") or len(arguments) != 2 or not is_nonzero(arguments[1]):
         return
@@ -67,7 +67,7 @@ def operands(name: str) -> tuple[Size, Size] | None:
 
 
 def divide(dividend: Size, divisor: Size) -> tuple[Size, Size]:
-    """Long division of polynomials, in whole numbers: the quotient and the rest. `divisor` is not 0."""
+    """Divides polynomials in whole numbers, and gives the quotient and the rest. `divisor` is not 0."""
     (leader, leading_factor), *_ = dims.terms(divisor)
     quotient: Size = 0
     for _ in range(_DIVISION_STEPS):
@@ -84,7 +84,10 @@ def divide(dividend: Size, divisor: Size) -> tuple[Size, Size]:
 
 
 def _in_lowest_terms(dividend: Size, divisor: Size) -> tuple[Size, Size] | None:
-    """With a number for a divisor, `(2*n + 1) // 4` is `n // 2`: what the common factor leaves over is too small."""
+    """Cancels the common factor of a division, or gives None if there is none.
+
+    With a number for a divisor, `(2*n + 1) // 4` is `n // 2`: what the common factor leaves over is too small.
+    """
     top, bottom = dims.terms(dividend), dims.terms(divisor)
     if isinstance(divisor, int) and divisor > 0:
         common = gcd(divisor, *(factor for names, factor in top if names))

@@ -13,7 +13,7 @@ CASES = 4_096
 
 
 def moduli(sizes: Sequence[Size]) -> dict[str, int]:
-    """For each symbol that is divided by numbers, one that all of those divisions go into."""
+    """A modulus for each symbol that is divided by numbers, which all of those divisors go into."""
     found: dict[str, int] = {}
     pending = [(size, 1) for size in sizes]
     while pending:
@@ -39,21 +39,21 @@ def holds_by_cases(goal: Size, ties: Sequence[Size], modulus: Mapping[str, int])
 
 
 def has_no_root(size: Size) -> bool:
-    """Whether its factors show that it is never 0, as those of `2*n - 7` do."""
+    """Whether the factors of a size show that it is never 0, as those of `2*n - 7` do."""
     common = gcd(*(factor for names, factor in dims.terms(size) if names))
     number = dict(dims.terms(size)).get((), 0)
     return bool(number % common if common else number)
 
 
 def in_lowest_terms(size: Size) -> Size:
-    """The same for all multiples of `size` but 0."""
+    """The size divided by its common factor, which is the same for all its multiples but 0."""
     terms = dims.terms(size)
     common = gcd(*(factor for _, factor in terms)) * (-1 if terms and terms[0][1] < 0 else 1)
     return dims.from_terms({names: factor // common for names, factor in terms})
 
 
 def _case(number: int, modulus: Mapping[str, int]) -> Iterator[tuple[str, Size]]:
-    """Each symbol stands for its own quotient."""
+    """The substitution for one case of the remainders. Each symbol stands for its own quotient."""
     for name, divisor in modulus.items():
         number, remainder = divmod(number, divisor)
         yield name, dims.add(dims.multiply(divisor, dims.symbol(name)), remainder)

@@ -12,7 +12,10 @@ from logicmatch.ir.parts import Region, Tie, Value
 
 
 def tie_reshapes(graph: Graph) -> None:
-    """A reshape that may not run proves nothing of the sizes outside its region."""
+    """Ties the element counts on both sides of each reshape.
+
+    A reshape that may not run proves nothing of the sizes outside its region.
+    """
     counts: dict[tuple[dims.Dim, ...], Size] = {}
     taken: set[str] = set()
     sharing = Counter(function.scope for function in graph.functions)
@@ -44,7 +47,7 @@ def tie_reshapes(graph: Graph) -> None:
 
 
 def _is_private(value: Value, region: Region) -> bool:
-    """Whether its sizes are numbers, or unnamed ones that mean nothing unless `region` runs."""
+    """Whether a value's sizes are numbers, or unnamed ones that mean nothing unless `region` runs."""
     is_own = value.producer.region is region if value.producer else value in region.arguments
     return all(is_own and name[0] == "?" for size in value.type.shape or () for name in dims.symbols(size))
 

@@ -45,7 +45,7 @@ class Case(NamedTuple):
 
 
 class Recipe(NamedTuple):
-    """How often to apply each tie, left to right if positive, to the `root`th power of a product."""
+    """A derivation: how often to apply each tie, left to right if positive, to the `root`th power of a product."""
 
     times: dict[int, int]
     root: int
@@ -80,7 +80,7 @@ class Run:
         return self._has("impossible", case)
 
     def goals(self, verdict: str) -> set[int]:
-        """Those that are `proved`, `different` or `hopeless`."""
+        """The goals that have a verdict: `proved`, `different` or `hopeless`."""
         return {goal for (goal,) in self._read(verdict, 1)}
 
     @cached_property
@@ -96,7 +96,7 @@ class Run:
         return {atom: value for atom, value in values.items() if value is not None}
 
     def form(self, atom: Atom) -> frozenset[tuple[int, int]]:
-        """Its normal form, good only for comparing with another."""
+        """The normal form of an atom, good only for comparing with another."""
         symbol = self._atoms[atom]
         return frozenset(self._definitions.get(symbol, {symbol: self._scale}).items())
 
@@ -109,7 +109,7 @@ class Run:
         return [product for product in products if product is not None]
 
     def ratios(self) -> dict[int, int]:
-        """For goals whose left side is a whole multiple of the right, that multiple."""
+        """Maps each goal whose left side is a whole multiple of its right side to that multiple."""
         powers: dict[int, dict[int, int]] = {goal: {} for _, goal, _, _ in self._read("proportional", 4)}
         for _, goal, factor, power in self._read("ratio", 4):
             powers[goal][factor] = power
@@ -117,7 +117,7 @@ class Run:
         return {goal: product.factor for goal, product in products.items() if product is not None}
 
     def ties_behind(self, goal: int) -> Recipe | None:
-        """What turns the goal's left side into its right."""
+        """The recipe of ties that turns the goal's left side into its right."""
         if not self._has("alike", 0, goal):
             return None
         powers = {marker: power for _, at, marker, power in sorted(self._read("ratio", 4)) if at == goal}
@@ -126,7 +126,7 @@ class Run:
         return Recipe(times, self._scale // common)
 
     def ties_behind_clash(self) -> Recipe | None:
-        """What turns a product into another multiple of itself."""
+        """The recipe of ties that turns a product into another multiple of itself."""
         powers = sorted(self._read("clash_power", 4))
         times = {
             marker - self._first_marker: power
@@ -185,7 +185,10 @@ class Run:
             yield from (f"factor({index},{factor},{power})." for factor, power in powers.items())
 
     def _rank_atoms(self) -> None:
-        """Rows are solved for their highest symbol, so one that stands alone on its side ranks late."""
+        """Numbers the atoms.
+
+        Rows are solved for their highest symbol, so one that stands alone on its side ranks late.
+        """
         for tie in self._given.ties:
             for atom in tie.atoms:
                 if not isinstance(atom, str):
@@ -196,7 +199,7 @@ class Run:
                     self._symbol(atom)
 
     def _fits(self, equation: Equation) -> bool:
-        """With more factors than this, sums of powers could wrap."""
+        """Whether an equation has few enough factors that sums of its powers cannot wrap."""
         fits = all(len(side.atoms) + side.factor.bit_length() <= GREATEST_POWER for side in equation)
         self._left_out |= not fits
         return fits

@@ -1,4 +1,4 @@
-"""A scope as a JSON file. A size is a list of terms, each a factor followed by its symbols."""
+"""Saves and loads a scope as JSON. A size is a list of terms, each a factor followed by its symbols."""
 
 from __future__ import annotations
 

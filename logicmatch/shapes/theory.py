@@ -41,7 +41,10 @@ class Fact(NamedTuple):
 
 
 class Theory:
-    """`goals` are those that will be asked first: stating them at once saves a run."""
+    """A set of ties, with the lemmas that follow from them.
+
+    `goals` are those that will be asked first: stating them at once saves a run.
+    """
 
     def __init__(
         self, facts: Sequence[Fact], nonzero: Set[Atom], not_one: Set[Atom], goals: Sequence[Equation] = ()
@@ -57,7 +60,7 @@ class Theory:
 
     @property
     def run(self) -> Run:
-        """What holds outright."""
+        """The run of shapes.lp that derives what holds without any case split."""
         return self._settled[0] if self._settled else self.outright([])
 
     def given(self, count: int) -> Given:
@@ -110,13 +113,15 @@ class Theory:
             self.bounded |= left != right
         return rounds
 
-    def line_template(self, names: Sequence[str]) -> dict[str, object]:
+    def equality_keys(self, names: Sequence[str]) -> dict[str, object]:
         """A key for each symbol, shared by any that are equal and perhaps by others."""
         run = self._mostly_nonzero([Equation(Product(1, (name,)), ONE) for name in names])
         return dict.fromkeys(names) if run.impossible() else {name: run.form(name) for name in names}
 
     def _compact(self) -> Given:
-        """Each tied product against its root: repeats and cycles go, and long chains need fewer rounds."""
+        """The ties restated, each product against its root: repeats and cycles go, and long chains need fewer
+        rounds.
+        """
         ties = [Equation(product, root) for product, root in self._roots.items() if product != root]
         return Given(ties, self.nonzero, self._not_one)
 
@@ -177,7 +182,7 @@ class Theory:
         return [Case(*case) for case in cases.values()]
 
     def _lemmas(self) -> Iterator[Fact]:
-        """What the encoding cannot add for itself, as it does not look inside sums and divisions."""
+        """The lemmas that the encoding cannot add for itself, as it does not look inside sums and divisions."""
         for unit in self.run.units():
             for atom in unit.atoms:
                 yield Fact(Equation(Product(1, (atom,)), ONE), "unit", (Equation(unit, ONE),))
@@ -219,7 +224,7 @@ class Theory:
         return values, tuple(Equation(Product(1, (name,)), products[name]) for name in values)
 
     def _is_modest(self, product: Product) -> bool:
-        """Whether it is small enough to multiply out. If not, the search has met a bound."""
+        """Whether a product is small enough to multiply out. If not, the search has met a bound."""
         terms = prod(len(summands(atom)) or 1 for atom in product.atoms)
         bits = sum(term.factor.bit_length() for atom in product.atoms for term in summands(atom))
         modest = (
@@ -258,7 +263,7 @@ def stated_facts(ties: Sequence[Tie], negative: Mapping[str, Size]) -> list[Fact
 
 
 def _roots(ties: Sequence[Equation]) -> dict[Product, Product]:
-    """For each side, one that ties join it to: a number if possible, and a lone symbol only if need be."""
+    """Maps each side of a tie to one that ties join it to: a number if possible, and a lone symbol only if need be."""
     classes = connected_components(ties)
     roots: dict[int, Product] = {}
     for product in sorted(classes, key=lambda p: (bool(p.atoms), len(p.atoms) == 1, p.factor == 1)):

@@ -25,7 +25,7 @@ class _TooLongError(Exception):
 
 
 def write_proof(theory: Theory, left: Size, right: Size, negative: Mapping[str, Size]) -> Proof:
-    """`negative` holds the symbols that are -1."""
+    """Proves `left == right` in numbered steps. `negative` holds the symbols that are -1."""
     goal = f"{left} == {right}"
     plain = opaque.substitute(left, negative), opaque.substitute(right, negative)
     equation, rounds = balance(*plain), []
@@ -50,7 +50,7 @@ def write_proof(theory: Theory, left: Size, right: Size, negative: Mapping[str, 
 
 
 class _Writer(Steps):
-    """Its methods return the number of the step that concludes what they were asked."""
+    """Writes the steps of a proof. Its methods return the number of the step that concludes what they were asked."""
 
     def __init__(self, theory: Theory, negative: Mapping[str, Size]) -> None:
         super().__init__()

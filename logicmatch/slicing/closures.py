@@ -1,4 +1,4 @@
-"""How much a slice's `through`s and `dominates`es will ground. On a long run of ops it can be quadratic or cubic."""
+"""Estimates how much a slice's `through`s and `dominates`es will ground, which can be quadratic or cubic."""
 
 from __future__ import annotations
 
@@ -16,7 +16,7 @@ from logicmatch.slicing.slicer import Slice
 
 
 class _Run(NamedTuple):
-    """From one value inwards: the values on the way, the inner ends among them, and the steps to all those ends."""
+    """Counts along a run from one value inwards: the values, the inner ends among them, and the steps to those ends."""
 
     length: int = 0
     ends: int = 0
@@ -46,7 +46,7 @@ def check_closures(part: Slice, walks_paths: bool, prunes_pairs: bool) -> None:
 
 
 def _paths(part: Slice) -> Iterator[tuple[Span, int, int]]:
-    """For each `through`: how many pairs of ends it has, and how many steps lie between those that can match."""
+    """Counts, for each `through`, its pairs of ends and the steps between those that can match."""
     for join in every_join(part.plan.joins):
         if isinstance(path := join.part, Through):
             outer, inner = part.values[path.results[0]], part.values[path.operands[0]]
@@ -74,7 +74,10 @@ def _runs(passed: Collection[Op], ends: Collection[Value]) -> dict[Value, _Run]:
 
 
 def _check_dominance(part: Slice, link: Apply, span: Span) -> None:
-    """The rules walk from each source once for each candidate sink that it reaches."""
+    """Raises if a `dominates` would take too many steps.
+
+    The rules walk from each source once for each candidate sink that it reaches.
+    """
     sources, targets = (part.values[mentioned(end)[0]] for end in link.arguments[:2])
     sinks, via, atoms = {value.producer for value in targets}, via_kinds(link), 0
     for source in sources:

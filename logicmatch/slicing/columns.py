@@ -23,7 +23,10 @@ _FEW_SLOTS = 4
 
 
 class Columns:
-    """An op's operands lie in `slots` from its entry in `starts` to that in `middles`, and its results to `ends`."""
+    """A graph's kinds and edges as arrays of ids.
+
+    An op's operands lie in `slots` from its entry in `starts` to that in `middles`, and its results to `ends`.
+    """
 
     def __init__(self, graph: Graph) -> None:
         self.kinds: list[str] = []
@@ -71,7 +74,10 @@ class Columns:
         return found
 
     def halves(self, span: range, ops: Sequence[int]) -> list[range]:
-        """`span`, cut between two functions near the middle of these sorted ops; nothing if one holds them all."""
+        """Cuts `span` between two functions near the middle of these sorted ops.
+
+        Gives nothing if one holds them all.
+        """
         starts = self._function_starts
         after = bisect_right(self._function_starts, ops[len(ops) // 2]) if ops else 0
         cut = next(
@@ -80,14 +86,14 @@ class Columns:
         return [] if cut is None else [range(span.start, cut), range(cut, span.stop)]
 
     def trimmed_counts(self, op: int) -> range:
-        """The numbers of operands that it would have with some of the omitted ones at its end left off."""
+        """The numbers of operands that an op would have with some of the omitted ones at its end left off."""
         start, end = self.starts[op], self.middles[op]
         while end > start and self.slots[end - 1] == NONE:
             end -= 1
         return range(end - start, self.middles[op] - start)
 
     def have_uses(self, values: Sequence[int], count: int) -> list[bool]:
-        """Whether each is read in `count` slots or more."""
+        """Whether each value is read in `count` slots or more."""
         mentions, producers = self._mentions, self.producers
         return [value != NONE and mentions[value] - (producers[value] != NONE) >= count for value in values]
 
@@ -114,12 +120,12 @@ class Columns:
 
     @cached_property
     def _mentions(self) -> Counter[int]:
-        """How many slots hold each value: one for each use, and one if an op makes it."""
+        """The number of slots that hold each value: one for each use, and one if an op makes it."""
         return Counter(self.slots)
 
 
 class Rows:
-    """Some ops, read a column at a time: a loop in Python over each would be most of a query's time."""
+    """A table of some ops, read a column at a time: a loop in Python over each would be most of a query's time."""
 
     def __init__(self, columns: Columns, ops: Sequence[int]) -> None:
         self.ops, self._columns, self.gather = ops, columns, gatherer(ops)
@@ -147,7 +153,7 @@ class _Runs:
         self._read: dict[int, Sequence[int]] = {}
 
     def at(self, index: int) -> Sequence[int]:
-        """The value at this index of each."""
+        """The value at this index of each run."""
         if index not in self._read:
             slots, runs = self._slots, zip(self._starts, self.lengths, strict=True)
             self._read[index] = (
@@ -158,7 +164,7 @@ class _Runs:
         return self._read[index]
 
     def having(self, values: set[int]) -> Iterable[bool]:
-        """Whether each holds any of `values`."""
+        """Whether each run holds any of `values`."""
         if 0 < self._longest <= _FEW_SLOTS:
             hits = [map(values.__contains__, self.at(index)) for index in range(self._longest)]
             return reduce(partial(map, or_), hits)

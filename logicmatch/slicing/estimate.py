@@ -1,4 +1,4 @@
-"""How many rows a slice's join could make, found without making them."""
+"""Estimates how many rows a slice's join could make, without making them."""
 
 from __future__ import annotations
 
@@ -34,7 +34,7 @@ class _Estimator:
         self._made = {label for step in part.plan.variant.parts.values() for label in step.results}
 
     def rough_bound(self, joins: Sequence[Join]) -> int:
-        """Takes every row to extend in as many ways as any row can."""
+        """A bound on the rows that takes every row to extend in as many ways as any row can."""
         return math.prod(map(self._most_ways, joins))
 
     def _most_ways(self, join: Join) -> int:
@@ -54,7 +54,10 @@ class _Estimator:
         return max([1, *(len(value.users) for value in self._part.values[entry])])
 
     def _at_a_start(self, join: Join, weights: Counter[int]) -> int:
-        """After the first start, each row has its region, and so meets only the ops of that one."""
+        """The factor by which a fresh start multiplies the rows.
+
+        After the first start, each row has its region, and so meets only the ops of that one.
+        """
         if join is self._part.plan.joins[0]:
             return weights.total()
         by_region, regions = Counter[int](), columns_of(self._graph).regions
@@ -104,7 +107,7 @@ class _Estimator:
         return total
 
     def _call_ways(self, call: Call, join: Join, entry: Label | None, onward: _Ways) -> Counter[int]:
-        """By the value of `entry`, or else by op."""
+        """Counts the ways to match a call, by the value of `entry` or else by op."""
         assert join.position is not None
         rows = self._part.rows(join.position, self._graph)
         ops = rows.ops

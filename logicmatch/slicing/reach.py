@@ -1,4 +1,4 @@
-"""Where a path or a link can lead from some values."""
+"""Finds the values that a path or a link can lead to."""
 
 from __future__ import annotations
 

@@ -43,7 +43,7 @@ class FactSet:
         self.add_surroundings(part)
 
     def add_surroundings(self, part: Slice) -> None:
-        """All but what the goals of the calls read."""
+        """Adds all the facts of a slice but those that the goals of its calls read."""
         self.calls["call", 1].update(op.id for op in part.passed)
         for position in part.plan.variant.removed:
             self._add_consumers(part.ops[position])
@@ -111,7 +111,7 @@ class FactSet:
 
 
 def op_order(slices: Iterable[Slice]) -> Facts:
-    """`next_op`, over the candidates: the chain that choice.lp orders ops by."""
+    """The `next_op` facts over the candidates: the chain that choice.lp orders ops by."""
     ids = sorted({op for part in slices for position in part.ops for op in part.op_ids(position)})
     return {("next_op", 2): list(pairwise(ids))}
 
@@ -152,7 +152,10 @@ def _ids(values: Iterable[Value | None]) -> tuple[int | None, ...]:
 
 
 def _calls(candidates: Iterable[int], width: int, is_padded: bool, graph: Graph) -> list[Row]:
-    """Built a column at a time: this is a query's largest table. Padded, an op has `none` for what it lacks."""
+    """The rows of `call`, a query's largest table, built a column at a time.
+
+    Padding gives `none` for what an op lacks.
+    """
     columns = columns_of(graph)
     rows = Rows(columns, sorted(candidates))
     if not is_padded and min(rows.operands.lengths, default=width) < width:

@@ -30,9 +30,10 @@ _Ids = dict[Label, set[int]]
 
 @dataclass(eq=False, repr=False)
 class Slice:
-    """`ops` holds the candidates for each of the plan's calls, `values` those for each label.
+    """The part of a graph that could take part in the matches of one plan.
 
-    The plan lacks the branches for which there are none.
+    `ops` holds the candidates for each of the plan's calls, `values` those for each label. The plan lacks the
+    branches for which there are none.
     """
 
     plan: Plan
@@ -52,7 +53,7 @@ class Slice:
 
 
 class _OpsById(Sequence[Op]):
-    """Most candidates are only ever known by their ids."""
+    """A sequence of ops that holds only their ids, which is all that is ever needed of most candidates."""
 
     def __init__(self, graph: Graph, rows: Rows) -> None:
         self._graph, self.rows, self.ids = graph, rows, rows.ops
@@ -81,7 +82,7 @@ class _ValuesById(Domains):
 
 @dataclass(eq=False, repr=False)
 class _Progress:
-    """What slicing one plan has found. `uncertain` holds the values of labels that only some branches bind."""
+    """The state of slicing one plan. `uncertain` holds the values of labels that only some branches bind."""
 
     part: Slice
     wanted: set[Label]
@@ -148,7 +149,7 @@ class Slicer:
     def _call(
         self, call: Call, join: Join, domains: _Ids, history: list[Hashable], progress: _Progress
     ) -> bool:
-        """`history` is all that the candidates depend on."""
+        """Finds the candidates for one call. `history` is all that the candidates depend on."""
         assert join.position is not None
         readers = _readers(call, progress.part.plan.joins) if join.entry is None else ()
         history.append(readers)
@@ -191,7 +192,10 @@ class Slicer:
     def _choice(
         self, choice: Choice, join: Join, domains: _Ids, history: list[Hashable], progress: _Progress
     ) -> bool:
-        """Each branch is sliced alone, and a label can be whatever it is in any of them."""
+        """Finds the candidates for a choice.
+
+        Each branch is sliced alone, and a label can be whatever it is in any of them.
+        """
         outcomes = []
         for option, joins in enumerate(join.branches):
             own = dict(domains)
@@ -244,7 +248,7 @@ def _labels_read_later(plan: Plan) -> set[Label]:
 
 
 def _readers(call: Call, joins: Sequence[Join]) -> tuple[int, ...]:
-    """How many ops of every match read each operand: only a value with that many users will do."""
+    """The number of ops of every match that read each operand: only a value with that many users will do."""
     calls = [join.part for join in joins if isinstance(join.part, Call)]
     return tuple(
         0 if label in (ANY, OMITTED) else sum(label in other.operands for other in calls)

@@ -1,4 +1,4 @@
-"""The rows that state one thing about each of some values, for the conditions that read it."""
+"""The facts about values that conditions read, such as dtypes, ranks and scalars."""
 
 from __future__ import annotations
 
@@ -44,14 +44,14 @@ def value_tables(wanted: dict[str, set[Value]], graph: Graph) -> dict[str, list[
 
 
 def may_hold_numbers(value: Value) -> bool:
-    """True of a constant whose data the dump leaves out, and false of a text or a symbol written as an operand."""
+    """Whether a value is a constant of numbers, even if the dump leaves them out. A text or a symbol is not."""
     if value.tensor or value.scalar is not None:
         return True
     return value.is_const and value.type.dtype not in STRING_NAMES and not value.name.startswith(_IN_PLACE)
 
 
 def lacks(topic: str, value: Value) -> str | None:
-    """Which of dtype, shape and data a need of this topic finds left out."""
+    """The part of a value that a need of this topic finds left out: "dtype", "shape", "data" or None."""
     if topic == "dtype" and value.type.dtype is None:
         return None if is_literal(value) else "dtype"
     if topic in ("rank", "shape_id") and value.type.shape is None:
@@ -62,7 +62,7 @@ def lacks(topic: str, value: Value) -> str | None:
 
 
 def is_literal(value: Value) -> bool:
-    """`0.5` in a call has no dtype for a dump to leave out."""
+    """Whether a value is written in place in a call, like `0.5`, and so has no dtype for a dump to leave out."""
     is_whole = value.tensor is not None or value.scalar is not None or value.name.startswith(_IN_PLACE)
     return value.is_const and value.producer is None and is_whole
 
@@ -108,7 +108,10 @@ def _scalar(value: Value) -> float | None:
 
 
 def _scalars(values: Iterable[Value]) -> Iterator[Row]:
-    """A text may print more or fewer digits than the dtype has. No term is given to what a float32 would lose."""
+    """The rows that state the numbers of scalar constants.
+
+    A text may print more or fewer digits than the dtype has. No term is given to what a float32 would lose.
+    """
     for value in values:
         number = _scalar(value)
         if isinstance(number, float):
@@ -120,7 +123,10 @@ def _scalars(values: Iterable[Value]) -> Iterator[Row]:
 
 
 def _shape_ids(values: Iterable[Value]) -> Iterator[Row]:
-    """Values of one shape in one scope share an id, so that the prover is asked about each shape once."""
+    """The rows that give each value its shape's id.
+
+    Values of one shape in one scope share an id, so that the prover is asked about each shape once.
+    """
     first: dict[object, int] = {}
     for value in sorted(values, key=lambda value: value.id):
         shape = value.type.shape

@@ -1,1 +1,1 @@
-"""Suites of checks over many dumps."""
+"""Runs suites of checks over many dumps, for `verify`."""

@@ -1,4 +1,4 @@
-"""Whether a check that passes would still pass if the dump stated all that the check asks about."""
+"""Tells whether a check that passes would still pass if the dump stated all that the check asks about."""
 
 from __future__ import annotations
 
@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from logicmatch.base.errors import DumpError
 from logicmatch.dumps.passes.last_states import ends_at_a_heading, holds_states
 from logicmatch.ir.graph import Graph
-from logicmatch.patterns.misspelt import always_holds
+from logicmatch.patterns.misspelt_dtypes import always_holds
 from logicmatch.patterns.model import Pattern
 from logicmatch.patterns.portable import is_portable
 from logicmatch.querying import hints
@@ -19,7 +19,9 @@ _OPT_OUT = 'To count such places as no match, set undecided = "no match".'
 
 
 def misspelling(check: Check, graph: Graph) -> str | None:
-    """Why one of the check's claims can fail in no dump at all; or else a misspelling of one of this dump's dtypes."""
+    """The reason why one of a check's claims can fail in no dump; or else a misspelling of one of this dump's
+    dtypes.
+    """
     for claim in check.claims:
         for pattern in claim.patterns:
             unknown = {dtype.name: dtype.message for dtype in unknown_dtypes(pattern, graph)}
@@ -35,7 +37,7 @@ def lost_call(check: Check, graph: Graph) -> str | None:
 
 
 def dtype_warnings(check: Check, graph: Graph) -> list[str]:
-    """One for each name in the check that is no dtype."""
+    """A warning for each name in the check that is no dtype."""
     return list(dict.fromkeys(dtype.message for dtype in _unknown_dtypes(check, graph)))
 
 
@@ -44,7 +46,10 @@ def _unknown_dtypes(check: Check, graph: Graph) -> list[UnknownDtype]:
 
 
 def require_one_state(check: Check, graph: Graph) -> None:
-    """Only "no match" means the same of a log as of each of its states. Any other count would add them up."""
+    """Refuses a check that counts matches in a whole log.
+
+    Only "no match" means the same of a log as of each of its states. Any other count would add them up.
+    """
     is_counted = check.least or check.most or check.bindings or check.same_count_as
     if is_counted and holds_states(graph):
         raise DumpError(
@@ -55,14 +60,14 @@ def require_one_state(check: Check, graph: Graph) -> None:
 
 
 def cut(graph: Graph) -> str | None:
-    """Why a graph that was read without a fault may still be only a part of its dump."""
+    """The reason why a graph that was read without a fault may still be only a part of its dump."""
     if ends_at_a_heading(graph):
         return "the log is cut short: it ends inside a pass's heading. Write it again."
     return graph.may_be_cut
 
 
 def blindness(check: Check, graph: Graph) -> str | None:
-    """Why this dump may have matches that no search can find."""
+    """The reason why a dump may have matches that no search can find."""
     patterns = (*check.patterns, *check.same_count_as)
     for why in filter(None, (hints.about_unstated_calls(pattern, graph) for pattern in patterns)):
         return why
@@ -76,7 +81,10 @@ def blindness(check: Check, graph: Graph) -> str | None:
 def uncertainty(
     check: Check, count: int, is_pinned: bool, undecided: Callable[[Sequence[Pattern]], Undecided]
 ) -> str | None:
-    """Why a pass with `count` matches may be false. With `is_pinned`, a snapshot lists the very matches."""
+    """The reason why a pass with `count` matches may be false.
+
+    With `is_pinned`, a snapshot lists the very matches.
+    """
     own = undecided(check.patterns)
     is_exact = is_pinned or check.bindings is not None or bool(check.same_count_as)
     too_many = check.most is not None and (not own.is_complete or count + len(own.gained) > check.most)

@@ -20,7 +20,7 @@ _FIRST_HIDDEN_LABEL = 10**9
 
 
 def parse_claim(claim: str, patterns: Sequence[Pattern]) -> Claim:
-    """`claim` is what would follow `assert` in each of `patterns`."""
+    """Parses a claim, which is what would follow `assert` in each of `patterns`."""
     text = Text(claim, "<claim>")
     reader = StepReader(text, lambda *_: None, count(_FIRST_HIDDEN_LABEL))
     match text.parse():
@@ -36,7 +36,7 @@ def parse_claim(claim: str, patterns: Sequence[Pattern]) -> Claim:
 def unproved(
     claim: Claim, matches: list[Match], find: Callable[..., list[Match]], taking: Mapping[str, bool]
 ) -> list[Match]:
-    """Those of `matches` that are no longer matches once the claim is asserted."""
+    """The matches that are no longer matches once the claim is asserted."""
     # The claim changes which matches are symmetric or taken, so only the costlier second search can refute.
     for options in (taking, {"permutations": True}):
         if matches:

@@ -1,4 +1,4 @@
-"""Holds one graph to one check."""
+"""Runs one check on one graph, and lists the expectations that were not met."""
 
 from __future__ import annotations
 
@@ -50,7 +50,7 @@ class Judge:
         return (*found, *self._forbidden_ops(), *self._disagreements)
 
     def false_pass(self, is_pinned: bool = False) -> str | None:
-        """For a check with no problems: why that may say nothing of the model."""
+        """The reason why a check that found no problems may say nothing of the model."""
         check = self._check
         if cut := certainty.cut(self._graph):
             return f"this may be a false pass: {cut}"
@@ -173,7 +173,10 @@ class Judge:
         found: Sequence[str],
         worded: Callable[[str], str] = str,
     ) -> Iterator[Problem]:
-        """`found` has an entry for each match. Order does not count."""
+        """Yields a problem if what was found is not what was expected.
+
+        `found` has an entry for each match. Order does not count.
+        """
         missing, extra = Counter(expected), []
         for key, match in zip(found, self.matches, strict=True):
             if missing[key]:
@@ -202,7 +205,7 @@ class Judge:
         return Problem(expectation, message, (*details, *_more(matches)), records)
 
     def _with_nearest(self, problem: Problem, patterns: Sequence[Pattern], matches: list[Match]) -> Problem:
-        from logicmatch.explaining.job import next_miss
+        from logicmatch.explaining.explain import next_miss
 
         explanations = [next_miss(pattern, self._graph, matches) for pattern in patterns]
         useful = [one for one in explanations if one.misses or one.notes]

@@ -1,4 +1,4 @@
-"""What a verification found."""
+"""The report of a suite's run: each check's result on each dump."""
 
 from __future__ import annotations
 
@@ -51,9 +51,10 @@ class Result:
 
 @dataclass(frozen=True)
 class Report:
-    """`results` come by dump, then by check. `snapshot` names the file that an update wrote.
+    """The outcome of a suite.
 
-    A report is true only if it passed, so that `assert verify(...)` means what it says.
+    `results` come by dump, then by check. `snapshot` names the file that an update wrote. A report is true only if
+    it passed, so that `assert verify(...)` means what it says.
     """
 
     checks: Sequence[str]

@@ -23,7 +23,7 @@ def key_of(dump: str, snapshot: Path) -> str:
 
 
 def read(path: Path) -> Snapshot:
-    """Empty if there is no such file."""
+    """Reads a snapshot, which is empty if there is no such file."""
 
     def fault(cause: str, line: int | None = None) -> LogicmatchError:
         return LogicmatchError(cause, file=str(path), line=line, advice=RECORD_AGAIN)

@@ -22,7 +22,7 @@ from logicmatch.patterns.text.parsing import patterns_from
 from logicmatch.querying.records import Record
 from logicmatch.verifying.checks import Check
 from logicmatch.verifying.claims import parse_claim
-from logicmatch.verifying.tables import Table, check_tables
+from logicmatch.verifying.toml_tables import Table, check_tables
 
 _EXPECTATIONS = ("count", "min", "max", "bindings", "prove", "same_count_as", "snapshot")
 _STANDARD_INPUT = ("-", "/dev/stdin")
@@ -42,7 +42,10 @@ _KEYS = (
 
 
 class Suite(NamedTuple):
-    """`dumps` has, for each check, the files that each of its paths and globs stands for."""
+    """The checks of a suite file.
+
+    `dumps` has, for each check, the files that each of its paths and globs stands for.
+    """
 
     file: Path
     checks: list[Check]
@@ -64,7 +67,7 @@ def load_suite(
     pass_: int | str | None = None,
     before: int | str | None = None,
 ) -> Suite:
-    """`given` dumps, and a pass that is chosen, take the place of every check's own."""
+    """Reads a suite file. `given` dumps, and a pass that is chosen, take the place of every check's own."""
     file = Path(path)
     checks: dict[str, Check] = {}
     entries: dict[tuple[str, LoadOptions], Entry] = {}
@@ -128,7 +131,7 @@ def _check(table: Table, folder: Path, taken: Container[str]) -> Check:
 
 
 def _name(table: Table, taken: Container[str]) -> str:
-    """Reports and snapshots know a check by its name, so a repeated one is numbered."""
+    """The name of a check. Reports and snapshots know a check by its name, so a repeated one is numbered."""
     name = table.get("name", str) or " ".join(table.values.get("pattern", "allowed ops").split())
     return next(new for n in count(1) if (new := name if n == 1 else f"{name} ({n})") not in taken)
 

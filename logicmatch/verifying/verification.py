@@ -16,9 +16,9 @@ from logicmatch.formats.table import NAMES
 from logicmatch.querying import hints, names
 from logicmatch.querying.names import UnknownNames
 from logicmatch.verifying import snapshots
+from logicmatch.verifying.dump_task import Findings, Verdict, Visit, Visitor
 from logicmatch.verifying.report import Problem, Report, Result, worst
 from logicmatch.verifying.suite import Suite, load_suite, snapshot_file
-from logicmatch.verifying.visiting import Findings, Verdict, Visit, Visitor
 from logicmatch.workers import running as workers
 
 
@@ -63,7 +63,7 @@ def verify(
 
 class _Run:
     def __init__(self, suite: Suite, update: bool, is_partial: bool) -> None:
-        """A run that `is_partial` says nothing of the snapshot's other dumps."""
+        """Starts a run. A run that `is_partial` says nothing of the snapshot's other dumps."""
         self._suite, self._update, self._is_partial = suite, update, is_partial
         self._snapshot_file = snapshot_file(suite.file)
         marked = [number for number, check in enumerate(suite.checks) if check.snapshot]
@@ -133,7 +133,10 @@ class _Run:
         return snapshots.key_of(file, self._snapshot_file) if self._update or self._old else file
 
     def _old_snapshot(self, marked: list[int]) -> dict[int, dict[str, Sequence[str]]]:
-        """For the marked checks, or for all if none is. A dump is struck off once it has been compared."""
+        """The stored snapshot of the marked checks, or of all if none is marked.
+
+        A dump is struck off once it has been compared.
+        """
         snapshot, checks = snapshots.read(self._snapshot_file), self._suite.checks
         numbers = marked or range(len(checks) if snapshot else 0)
         for name in (checks[number].name for number in numbers if checks[number].name not in snapshot):

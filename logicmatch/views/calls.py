@@ -1,4 +1,4 @@
-"""Which of a graph's calls can be replaced by their callee's body, and how large that would make it."""
+"""Finds which of a graph's calls can be inlined, and how large that would make the graph."""
 
 from __future__ import annotations
 
@@ -18,7 +18,10 @@ class PlainCall(NamedTuple):
 
 
 class Calls:
-    """`entered` holds the calls to inline, and `absorbed` the bodies that nothing else names."""
+    """A graph's calls, sorted by whether they can be inlined.
+
+    `entered` holds the calls to inline, and `absorbed` the bodies that nothing else names.
+    """
 
     def __init__(self, graph: Graph, staying: Collection[str] = ()) -> None:
         self.entered: dict[Op, PlainCall] = {}
@@ -36,7 +39,7 @@ class Calls:
             self._check_size(graph)
 
     def is_spent(self, op: Op) -> bool:
-        """Whether it only defines a local function, all of whose uses are inlined."""
+        """Whether an op only defines a local function, all of whose uses are inlined."""
         return (
             bool(op.regions)
             and self.absorbed.issuperset(op.regions)
@@ -50,7 +53,7 @@ class Calls:
         )
 
     def _inner_bodies(self) -> dict[Region, list[Region]]:
-        """For each callee, the bodies that it calls."""
+        """Maps each callee to the bodies that it calls."""
         entered = self.entered
         return {
             body: [entered[op].body for op in body.walk() if op in entered]
@@ -75,7 +78,7 @@ class Calls:
 
 
 def _fits(op: Op, body: Region, arguments: Sequence[Value | None]) -> bool:
-    """A call may leave off operands and results, as ONNX's do."""
+    """Whether a call fits a body. A call may leave off operands and results, as ONNX's do."""
     return len(arguments) <= len(body.arguments) and len(op.results) <= len(body.outputs)
 
 

@@ -11,7 +11,7 @@ from logicmatch.ir.parts import Function, Op, Region, Type, Value
 
 
 class ViewOp(Op):
-    """`original` is the op that it was made from, which may be a view's op too."""
+    """An op of a view. `original` is the op that it was made from, which may be a view's op too."""
 
     __slots__ = ("_via", "original")
 
@@ -48,7 +48,7 @@ class _Copies(dict[Value, Value]):
 
 
 def copied(graph: Graph, functions: Sequence[Function], title: str = "") -> Graph:
-    """These functions of `graph`, from any of its modules, as a graph of one module."""
+    """Copies some functions of `graph`, from any of its modules, into a graph of one module."""
     regions: dict[Region, Region] = {}
     copies = [replace(function, body=_copy(function.body, regions), module=0) for function in functions]
     view, modules = view_of(graph, copies, [title], regions), {function.module for function in functions}

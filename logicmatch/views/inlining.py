@@ -1,4 +1,4 @@
-"""A graph as if each plain call were replaced by its callee's body. Recursive calls stay."""
+"""Makes a view of a graph in which each plain call is replaced by its callee's body. Recursive calls stay."""
 
 from __future__ import annotations
 
@@ -17,9 +17,9 @@ from logicmatch.views.copying import ViewOp, ViewValue, view_of
 
 
 def inlined(graph: Graph, staying: Collection[str] = ()) -> Graph:
-    """`graph` itself, if it has no such call. The functions that only inlined calls name are left out.
+    """A view with each plain call replaced by its callee's body, or `graph` itself if it has no such call.
 
-    Calls of the kinds in `staying` stay too.
+    The functions that only inlined calls name are left out. Calls of the kinds in `staying` stay too.
     """
     with collector.paused():
         calls = Calls(graph, staying)
@@ -35,7 +35,7 @@ def inlined(graph: Graph, staying: Collection[str] = ()) -> Graph:
 
 
 class _Symbols(dict[str, dims.Size]):
-    """What a callee's symbols are at one call. One that no argument fixes is new."""
+    """The sizes that a callee's symbols have at one call. One that no argument fixes is new."""
 
     def __init__(self, call_number: int) -> None:
         self._suffix = f"'{call_number}"
@@ -91,7 +91,7 @@ class _Inliner:
         return replace(self._function, body=body, scope=self._scope)
 
     def results_of_calls(self) -> Iterator[tuple[str, Value]]:
-        """The name of each, with the value that stands for it."""
+        """The name of each inlined call's result, with the value that stands for it."""
         return ((result.name, value) for result in self._returned if (value := self._resolved(result)))
 
     def _present(self, values: Sequence[Value | None]) -> list[Value]:
@@ -199,7 +199,7 @@ class _Referring(Mapping[str, Attribute]):
 
 
 def _fill_constant(op: Op) -> None:
-    """A constant whose value was a reference has numbers now."""
+    """Gives its numbers to a constant whose value was a reference."""
     result = op.results[0] if len(op.results) == 1 and not op.operands else None
     if not (result and result.is_const and result.tensor is None and isinstance(op.attributes, _Referring)):
         return

@@ -13,7 +13,10 @@ Copies = dict[Function, list[tuple[Function, int]]]
 
 
 def without_repeats(graph: Graph) -> tuple[Graph, Copies] | None:
-    """None if nothing repeats, or if a module's symbols could make the same function mean something else."""
+    """A view that holds each repeated function once, with the places of its copies.
+
+    None if nothing repeats, or if a module's symbols could make the same function mean something else.
+    """
     alike: dict[object, list[tuple[Function, DeferredBody]]] = {}
     for function in graph.functions:
         body = function.body

@@ -21,7 +21,7 @@ _IDLE_SECONDS = 300
 
 
 class Lost(NamedTuple):
-    """Stands for the result of an item that no worker could finish."""
+    """A stand-in for the result of an item that no worker could finish."""
 
     cause: str
     advice: str
@@ -72,7 +72,7 @@ def serve() -> None:
 
 
 def _listen(stream: IO[bytes], requests: SimpleQueue[bytes]) -> None:
-    """Runs beside the task, so that even a busy worker ends when its parent does."""
+    """Reads the parent's requests. Runs beside the task, so that even a busy worker ends when its parent does."""
     try:
         while True:
             requests.put(receive(stream))

@@ -85,7 +85,7 @@ class Cluster:
 
     @contextmanager
     def _located_faults(self) -> Iterator[None]:
-        """Our tasks raise nothing, so whatever Dask raises is about the cluster."""
+        """Turns whatever Dask raises into an error about the cluster, as our tasks raise nothing."""
         try:
             yield
         except LogicmatchError:

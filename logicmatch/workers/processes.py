@@ -23,7 +23,9 @@ _START = "import sys; sys.path[:] = sys.argv[1:]; from logicmatch.workers.child 
 
 
 class Assignment(NamedTuple):
-    """What all workers of one run share: the pickled task, where it runs, and the seconds an item may take."""
+    """The setup that all workers of one run share: the pickled task, where it runs, and the seconds an item may
+    take.
+    """
 
     task: bytes
     folder: str
@@ -31,7 +33,7 @@ class Assignment(NamedTuple):
 
 
 class Pool:
-    """Has a process for each thread that is calling it. Items and outcomes are pickled."""
+    """A pool with a worker process for each thread that is calling it. Items and outcomes are pickled."""
 
     def __init__(self) -> None:
         self._lock = Lock()

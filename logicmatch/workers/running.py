@@ -41,9 +41,10 @@ def run(
     scheduler: str | None = None,
     timeout: float | None = None,
 ) -> Generator[tuple[_Item, _Result | Lost], None, None]:
-    """Each item with its result, in order. Closing the generator stops the workers.
+    """Runs a task on each item, and yields the items with their results, in order.
 
-    The task, the items and the results must pickle, and an item may be run more than once.
+    Closing the generator stops the workers. The task, the items and the results must pickle, and an item may be run
+    more than once.
     """
     if jobs < 1 or not (timeout is None or timeout > 0):
         raise LogicmatchError("jobs and timeout must be above 0", advice="Leave them out for the defaults.")
@@ -67,7 +68,10 @@ def run(
 
 
 def _with_inputs(task: Callable[[_Item], _Result], item: _Item) -> tuple[_Result, list[str | int]]:
-    """The parent writes the outputs, so it must know what a worker read."""
+    """Runs a task, and also gives the files that it read.
+
+    The parent writes the outputs, so it must know what a worker read.
+    """
     with files.guarded() as inputs:
         return task(item), inputs
 
@@ -85,7 +89,7 @@ def _start(assignment: Assignment, jobs: int, scheduler: str | None) -> _Workers
 
 
 class _LocalWorkers:
-    """Each thread only waits on a process."""
+    """Workers in local processes, each with a thread that only waits on it."""
 
     def __init__(self, assignment: Assignment, jobs: int) -> None:
         self.width = jobs

@@ -15,8 +15,8 @@ from logicmatch.dumps import loading
 from logicmatch.querying import matching
 from logicmatch.testing import assert_count, assert_matches, assert_no_match
 from logicmatch.verifying import judging
+from logicmatch.verifying.dump_task import Visit, Visitor
 from logicmatch.verifying.suite import load_suite
-from logicmatch.verifying.visiting import Visit, Visitor
 
 NODES = ("a = Relu(x)", "b = Neg(a)", "c = Relu(b)", "d = Neg(c)", "e = Relu(d)", "y = Abs(e)")
 CHECK = '[[check]]\npattern = "n = Neg(r := Relu(v))"\ndumps = ["*.onnxtxt"]\n'

@@ -45,7 +45,7 @@ def ground(
 
 
 def _ground_part(control: clingo.Control, part: str, facts: asp.Facts, rules: str) -> None:
-    """clingo takes a large table as one term in a third of the time that it takes to parse it as facts."""
+    """Grounds one part. A large table goes in as one term, which clingo takes three times as fast as facts."""
     large = {signature: rows for signature, rows in facts.items() if len(rows) >= _LARGE_TABLE}
     tables = _Tables([])
     for (predicate, _), rows in large.items():

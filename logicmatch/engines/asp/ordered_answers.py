@@ -28,7 +28,7 @@ class OrderedAnswers:
     """The answer sets of a program that includes choice.lp."""
 
     def __init__(self, control: clingo.Control, slices: Sequence[Slice], shortest: int) -> None:
-        """Every answer set has an op at each of the first `shortest` positions."""
+        """Wraps a grounded program. Every answer set has an op at each of the first `shortest` positions."""
         self.control = control
         self._shortest = shortest
         # Nothing more is grounded, so tidying the grounder's tables after each solve would be wasted.
@@ -43,7 +43,7 @@ class OrderedAnswers:
         self._taken: set[int] = set()
 
     def exclude(self, ops: Iterable[int]) -> None:
-        """No later answer set holds any of these ops."""
+        """Rules out every later answer set that holds any of these ops."""
         new = set(ops) - self._taken
         self._taken |= new
         # As facts and not assumptions, they shrink the program for every later solve.
@@ -57,7 +57,9 @@ class OrderedAnswers:
                     del candidates[index]
 
     def groups(self, size: int | None = None) -> Iterator[tuple[list[int], Answer]]:
-        """For each sequence of ops that some answer set binds, in order: assumptions that select it, and one such."""
+        """Yields each sequence of ops that some answer set binds, in order, as assumptions that select it and an
+        example.
+        """
         fixed: list[int] | None = []
         if size is not None:
             fixed = self._assume(self._assume([], "filled", size - 1), "filled", size, holds=False)
@@ -66,7 +68,7 @@ class OrderedAnswers:
     def _extensions(
         self, fixed: list[int], ops: list[int | None], witness: Answer | None
     ) -> Iterator[tuple[list[int], Answer]]:
-        """`fixed` holds the answer sets to those that start with `ops`, of which `witness` is one."""
+        """Yields the groups that start with `ops`. `fixed` selects their answer sets, of which `witness` is one."""
         position = len(ops)
         if position == self._width and witness:
             yield fixed, witness
@@ -114,7 +116,7 @@ class OrderedAnswers:
 
     @contextmanager
     def limited(self, conflicts: int) -> Iterator[None]:
-        """By conflicts and not by the clock, so that every run stops at the same point."""
+        """Limits each solve by conflicts. Unlike a clock, that stops every run at the same point."""
         self._settings.solve_limit = str(conflicts)
         try:
             yield
@@ -143,7 +145,7 @@ class OrderedAnswers:
     def _assume(
         self, others: Sequence[int] | None, name: str, *arguments: int, holds: bool = True
     ) -> list[int] | None:
-        """`others` and one assumption more; None if that cannot be."""
+        """The assumptions `others` with one more; None if that one cannot hold."""
         key = (name, *arguments)
         if key not in self._literals:
             atom = self.control.symbolic_atoms[

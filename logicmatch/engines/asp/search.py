@@ -1,4 +1,4 @@
-"""A pattern's matches, from the form of program with one answer set a match."""
+"""Searches for a pattern's matches with the form of program that has one answer set a match."""
 
 from __future__ import annotations
 
@@ -39,7 +39,7 @@ class Search:
             yield self._found(self._answers.answers(assumptions) if self._can_tie else [witness])
 
     def everything(self, most: int) -> Found | None:
-        """None if there are more than `most`."""
+        """Finds all the matches, or gives None if there are more than `most`."""
         return None if self._answers.count(most + 1) > most else self._found(self._answers.answers(()))
 
     def _found(self, answers: Iterable[Answer]) -> Found:

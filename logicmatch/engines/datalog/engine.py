@@ -47,7 +47,10 @@ def all_matches(plans: Sequence[Plan], facts: asp.Facts, oracle: Oracle | None) 
 
 
 def _fire(store: Store, rule: Rule, number: int) -> None:
-    """Rules come in the order they depend on each other. Storing each one's answers spares the next a search."""
+    """Runs one rule, and stores its answers.
+
+    Rules come in the order they depend on each other. Storing each one's answers spares the next a search.
+    """
     for index, head in enumerate(datalog.heads(rule)):
         if not rule.body:
             store.state(head.predicate, [head.arguments])

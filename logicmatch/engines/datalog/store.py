@@ -32,7 +32,7 @@ class Store:
             pyParser.load(clauses)
 
     def ask(self, query: str) -> list[tuple[Any, ...]]:
-        """In no fixed order."""
+        """The answers to a query, in no fixed order."""
         with self._current():
             answer = pyDatalog.ask(query)
         return [tuple(map(datalog.plain, row)) for row in answer.answers] if answer else []

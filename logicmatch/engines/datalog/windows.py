@@ -22,7 +22,10 @@ Windows = Mapping[int, range]
 
 
 class WindowedSearch:
-    """Its plans have every choice made, so that each op has one position."""
+    """A search that joins one small window of candidates at a time.
+
+    Its plans have every choice made, so that each op has one position.
+    """
 
     def __init__(
         self, plans: Sequence[Plan], graph: Graph, solve: Callable[[Sequence[Plan], asp.Facts], Found]

@@ -24,7 +24,10 @@ _LAYOUT = ("tuple", "index", "transpose", "reshape", "concat", "stack")
 
 
 class Inspector:
-    """`lacking` gains each value that a question needed more of than the dump states."""
+    """Decides conditions on a dump's data.
+
+    `lacking` gains each value that a question needed more of than the dump states.
+    """
 
     def __init__(self, graph: Graph) -> None:
         self._graph = graph
@@ -71,7 +74,7 @@ class Inspector:
         return self._compared(test.function, left, right)
 
     def _compared(self, relation: str, left: Any, right: Any) -> bool:
-        """As wholes: every element must bear it out, and `!=` is the opposite of `==`."""
+        """Compares two sides as wholes: every element must bear the relation out, and `!=` is the opposite of `==`."""
         if relation == "!=":
             return not self._compared("==", left, right)
         if isinstance(left, Near):
@@ -125,7 +128,10 @@ class Inspector:
         return any(self._compared("==", other, sought) for other in items) == wanted
 
     def _is_tensor(self, value: Value, wanted: Expression) -> bool:
-        """The shapes are compared first, so that a constant of another shape is not read."""
+        """Whether a value is a constant with the wanted elements.
+
+        The shapes are compared first, so that a constant of another shape is not read.
+        """
         is_splat = isinstance(wanted, Apply) and wanted.function == "splat"
         numbers = self._measure(wanted.arguments[0] if is_splat and isinstance(wanted, Apply) else wanted)
         if not is_splat and not self._subjects.may_have_shape(value, _shape(numbers)):

@@ -31,7 +31,7 @@ class Elements:
 
 @dataclass(frozen=True)
 class Near:
-    """`approx(centre, rel)`."""
+    """A number with a relative tolerance, written `approx(centre, rel)`."""
 
     centre: Any
     rel: float
@@ -104,7 +104,7 @@ def _centres(wanted: Any) -> Any:
 
 
 def _margins(wanted: Any) -> Any:
-    """How far from each of its centres a number may lie. `_` in a list allows any."""
+    """The margin around each wanted number, within which an element may lie. `_` in a list allows any."""
     import numpy
 
     if isinstance(wanted, tuple):
@@ -128,7 +128,7 @@ def _numbers(item: Any) -> Any:
 
 
 def _native(elements: Elements) -> Any:
-    """In a dtype that numpy compares with any other."""
+    """The elements as an array, in a dtype that numpy compares with any other."""
     array = _numbers(elements.array)
     if array.dtype.isbuiltin != 1:
         array = array.astype("int8" if "int" in array.dtype.name else "float32")

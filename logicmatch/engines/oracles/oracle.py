@@ -31,7 +31,7 @@ class Oracle:
 
     @property
     def lacking(self) -> dict[Value, str]:
-        """The values whose data, dtype or shape it was asked about in vain, each with which."""
+        """The values whose data, dtype or shape the oracle was asked about in vain, each with which."""
         return self._inspector.lacking
 
     def check_count(self, questions: int) -> None:
@@ -55,7 +55,7 @@ class Oracle:
         ]
 
     def proof(self, question: Question) -> list[str]:
-        """Why a proved question holds, in lines for people."""
+        """The proof of a proved question, in lines for people."""
         if question[0] not in self._on_data:
             return self._sizes.proof(question)
         return [f"{attribute_term(question)}: read from the dump: {self.tests[question[0]].span.text}"]

@@ -1,4 +1,4 @@
-"""What the rules ask."""
+"""The type of a question that the rules ask an oracle."""
 
 from logicmatch.ir.parts import Attribute
 

@@ -36,7 +36,7 @@ class UnknownSizeError(Exception):
 
 
 class Claim(NamedTuple):
-    """That `relation` holds between each pair of sizes; for `!=`, between some pair."""
+    """The claim that `relation` holds between each pair of sizes; for `!=`, between some pair."""
 
     relation: str
     pairs: list[tuple[Size, Size]]
@@ -71,7 +71,7 @@ class SizeJudge:
             return None
 
     def proof(self, question: Question) -> list[str]:
-        """Why a proved question holds, in lines for people."""
+        """The proof of a proved question, in lines for people."""
         claim = self.claim(question)
         assert claim is not None
         lines = [

@@ -1,4 +1,4 @@
-"""What the dump states of the values that one question is about."""
+"""Looks up what the dump states of the values that an oracle's question is about."""
 
 from __future__ import annotations
 
@@ -29,7 +29,10 @@ class UnstatedError(Exception):
 
 
 class Subjects:
-    """`terms` gives each label's term: a value's id, an attribute, or the ids of a list."""
+    """Looks up the values that one question is about.
+
+    `terms` gives each label's term: a value's id, an attribute, or the ids of a list.
+    """
 
     def __init__(self, graph: Graph, terms: Mapping[Label, Attribute]) -> None:
         self._graph, self._terms = graph, terms
@@ -49,7 +52,10 @@ class Subjects:
         return self._graph.value_at(term)
 
     def expect_constants(self, part: Expression) -> None:
-        """Where one side is no constant, it does not matter what the dump leaves out of the other."""
+        """Raises `NoAnswerError` if an expression reads the elements of what is no constant.
+
+        Where one side is no constant, it does not matter what the dump leaves out of the other.
+        """
         if not isinstance(part, Apply):
             return
         if part.function in ("value", "is_tensor", "is_scalar") and not self.is_absent(part.arguments[0]):
@@ -61,7 +67,7 @@ class Subjects:
             self.expect_constants(argument)
 
     def measure(self, function: str, subject: Expression, which: Any = None) -> Any:
-        """`which` is the axis of a `dim`, or the key of a `detail`."""
+        """One property of a value, such as its rank. `which` is the axis of a `dim`, or the key of a `detail`."""
         value = self.value(subject)
         if function == "value":
             tensor = self.tensor(value)
@@ -112,7 +118,7 @@ class Subjects:
         return Listed("int64" if dtype == "index" else dtype, (), partial(list, [value.scalar]))
 
     def precision(self, tensor: Tensor) -> str:
-        """The dtype that its numbers were rounded to. Saved facts hold every float as a float32."""
+        """The dtype that a tensor's numbers were rounded to. Saved facts hold every float as a float32."""
         return "float32" if tensor.dtype == "float64" and self._graph.format == "facts" else tensor.dtype
 
     def without_data(self, value: Value) -> Exception:

@@ -30,7 +30,7 @@ from logicmatch.ir.parts import (
     Type,
     Value,
 )
-from logicmatch.ir.stated import StatedMeaning
+from logicmatch.ir.stated_dialect import StatedMeaning
 from logicmatch.ir.tensors import Listed
 
 # The facts of these may be applied in any order. The others have ids and indexes that lead, and are sorted.

@@ -13,7 +13,7 @@ from logicmatch.ir.dialect import Callee
 from logicmatch.ir.edits import Edit, FreshNames, Item, Lifted, NewConstant, NewOp, is_new
 from logicmatch.ir.graph import Graph
 from logicmatch.ir.parts import Function, Op, Region, Value
-from logicmatch.ir.stated import StatedMeaning
+from logicmatch.ir.stated_dialect import StatedMeaning
 
 
 class FactsWriter(Writer):

@@ -37,7 +37,10 @@ class MatchingDirection(Enum):
 
 @dataclass(frozen=True, eq=False)
 class OpTypePattern:
-    """`op` is a name, `"A|B"` or `"*"`. A node with no `children` ignores its inputs."""
+    """A node of a Grappler pattern.
+
+    `op` is a name, `"A|B"` or `"*"`. A node with no `children` ignores its inputs.
+    """
 
     op: str
     label: str = ""
@@ -55,7 +58,7 @@ def to_pattern(
     direction: MatchingDirection = MatchingDirection.kFollowInputs,
     name: str = "pattern",
 ) -> Pattern:
-    """Several roots match together, and meet at the labels that they share."""
+    """Turns Grappler's nodes into a pattern. Several roots match together, and meet at the labels that they share."""
     return _Lowering([roots] if isinstance(roots, OpTypePattern) else roots, direction).pattern(name)
 
 
@@ -93,7 +96,7 @@ class _Lowering:
         return validated(Pattern(name, tuple(calls), tuple(conditions), labels, span=span))
 
     def _walk(self, node: OpTypePattern, depth: int) -> Iterator[OpTypePattern]:
-        """Producers before their consumers, as a dump lists them."""
+        """Yields the nodes, producers before their consumers, as a dump lists them."""
         if depth > limits.NESTING:
             raise node.span.error(f"the pattern nests more than {limits.NESTING} deep")
         yield from [node] if self._follows_outputs else []
@@ -102,7 +105,7 @@ class _Lowering:
         yield from [] if self._follows_outputs else [node]
 
     def _call(self, label: Label, nodes: list[OpTypePattern]) -> Call | None:
-        """None for a bare `"*"`, which is any value: a function's argument too."""
+        """The step for a label's nodes. None for a bare `"*"`, which is any value: a function's argument too."""
         kinds = {
             tuple(sorted({kind.strip() for kind in node.op.split("|")})) for node in nodes if node.op != "*"
         }

@@ -12,7 +12,10 @@ UNNAMED = "unnamed node "
 
 
 def labelled(roots: Sequence[OpTypePattern]) -> list[OpTypePattern]:
-    """With a label on every node, so that each can be read off a match. New ones start with `UNNAMED`."""
+    """Copies a pattern with a label on every node, so that each can be read off a match.
+
+    New ones start with `UNNAMED`.
+    """
     labels: dict[OpTypePattern, str] = {}
 
     def copy(node: OpTypePattern) -> OpTypePattern:
@@ -23,7 +26,7 @@ def labelled(roots: Sequence[OpTypePattern]) -> list[OpTypePattern]:
 
 
 def visited(nodes: Sequence[OpTypePattern]) -> Iterator[OpTypePattern]:
-    """Each node, and then its children."""
+    """Yields the nodes in preorder."""
     for node in nodes:
         yield node
         yield from visited(node.children)

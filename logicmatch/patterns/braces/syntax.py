@@ -37,7 +37,10 @@ def declarations(text: str, file: str, name: str) -> list[Declaration]:
 
 
 def _code(text: str) -> str:
-    """`text` with its comments blanked, so that positions hold. If all of it is commented out, it is the comment."""
+    """The text with its comments blanked, so that positions hold.
+
+    If all of it is commented out, it is the comment.
+    """
     if all(line.lstrip().startswith("//") for line in text.split("\n") if line.strip()):
         text = re.sub(r"(?m)^([ \t]*)//", r"\1  ", text)
     return _COMMENT.sub(lambda found: found[1] or re.sub(r"[^\n]", " ", found[0]), text)
@@ -67,7 +70,7 @@ class _Parser:
         return declared
 
     def _nodes(self, depth: int) -> list[OpTypePattern]:
-        """What one pair of braces holds: a node, or a list of them."""
+        """Reads what one pair of braces holds: a node, or a list of them."""
         opening = self._span(self._start)
         if not self._skip("{"):
             raise opening.error("this `}` closes nothing" if self._is("}") else "expected `{`", _BALANCE)

@@ -10,7 +10,7 @@ from logicmatch.patterns.text.expressions import Scope, expression
 
 
 def conditions(scope: Scope, node: ast.expr) -> Iterator[Condition]:
-    """One condition for each part of a conjunction, so that each can fail on its own."""
+    """Reads an `assert` as one condition for each part of a conjunction, so that each can fail on its own."""
     if isinstance(node, ast.BoolOp) and isinstance(node.op, ast.And):
         for part in node.values:
             yield from conditions(scope, part)

@@ -22,7 +22,10 @@ def shared_operand(options: Sequence[ast.expr]) -> ast.Name | None:
 
 
 class Branches:
-    """`guards` maps the index of a sub-pattern's condition on its caller's labels to that call's result."""
+    """Tracks which steps and conditions lie in the branches of choices.
+
+    `guards` maps the index of a sub-pattern's condition on its caller's labels to that call's result.
+    """
 
     def __init__(self, steps: Sequence[Step], conditions: Sequence[Condition]) -> None:
         self._steps, self._conditions = steps, conditions
@@ -30,7 +33,7 @@ class Branches:
         self.guards: dict[int, Label] = {}
 
     def note(self, value: Label, first: int) -> None:
-        """The steps from `first` on were read for a branch that gives `value`."""
+        """Notes that the steps from `first` on were read for a branch that gives `value`."""
         self._values.append(value)
         for index in sorted(set(range(first, len(self._steps))) - self._behind([value])):
             raise self._steps[index].span.error(
@@ -39,7 +42,7 @@ class Branches:
             )
 
     def last_ops(self, first: int) -> list[int]:
-        """If the steps from `first` on end in a choice: the step that each branch ends in, or -1 for a label."""
+        """The step that ends each branch, or -1 for a label, if the steps from `first` on end in a choice."""
         makers, ends, is_choice = self._makers(), [], False
         waiting, seen = list(range(first, len(self._steps))[-1:]), set()
         while waiting:
@@ -54,7 +57,10 @@ class Branches:
         return ends if is_choice else []
 
     def finished(self) -> tuple[tuple[Step, ...], tuple[Condition, ...]]:
-        """A step that only branches read is conditional, wherever it is written, unless every one needs it."""
+        """The steps and conditions, with those of branches marked.
+
+        A step that only branches read is conditional, wherever it is written, unless every one needs it.
+        """
         steps = self._steps
         inside = self._behind(self._values)
         if inside:
@@ -85,7 +91,7 @@ class Branches:
         return found
 
     def _always(self, roots: Iterable[int]) -> set[int]:
-        """The steps that these need, whichever branches are taken."""
+        """The steps that `roots` need, whichever branches are taken."""
         makers, needs = self._makers(), dict[int, set[int]]()
 
         def needed_by(index: int) -> set[int]:

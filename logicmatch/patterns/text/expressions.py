@@ -31,7 +31,7 @@ _ARITHMETIC = {
 
 
 class Scope(Protocol):
-    """What an expression needs of the pattern around it."""
+    """The names and sub-patterns that an expression needs of the pattern around it."""
 
     text: Text
 
@@ -77,7 +77,7 @@ def expression(scope: Scope, node: ast.expr) -> Expression:
 
 
 def _list(scope: Scope, items: Sequence[ast.expr]) -> Expression:
-    """`[*a, 1]` is `concat([a, [1]])`."""
+    """Reads a list: `[*a, 1]` is `concat([a, [1]])`."""
     pieces: list[Expression] = []
     for is_starred, run in groupby(items, lambda item: isinstance(item, ast.Starred)):
         read = [expression(scope, item.value if isinstance(item, ast.Starred) else item) for item in run]
@@ -148,7 +148,10 @@ def _function(scope: Scope, node: ast.Call) -> Expression:
 
 
 def _arguments(scope: Scope, name: str, node: ast.Call) -> tuple[Expression, ...]:
-    """By position, with the defaults filled in. `value` has a second only if it is given."""
+    """The arguments of a call, by position and with the defaults filled in.
+
+    `value` has a second only if it is given.
+    """
     function, span = FUNCTIONS[name], scope.text.span(node)
     arguments = [expression(scope, argument) for argument in node.args]
     keywords = {keyword.arg: expression(scope, keyword.value) for keyword in node.keywords}

@@ -1,4 +1,4 @@
-"""Patterns from text: statements, `def` blocks and the sub-patterns that they call."""
+"""Parses patterns from text: statements, `def` blocks and the sub-patterns that they call."""
 
 from __future__ import annotations
 

@@ -100,7 +100,7 @@ class _NewOps(StepReader):
         return label
 
     def _check_keywords(self, call: Call, keywords: Sequence[ast.keyword]) -> None:
-        """A new op's attributes may be computed."""
+        """Checks the keywords of a new op. A new op's attributes may be computed."""
 
     def _attribute(self, node: ast.expr) -> Expression:
         if self.form(node) == "const":

@@ -1,4 +1,4 @@
-"""What the names of a pattern's text stand for, and which of its expressions are constants."""
+"""Resolves the names in a pattern's text, and tells which of its expressions are constants."""
 
 from __future__ import annotations
 
@@ -25,9 +25,10 @@ from logicmatch.patterns.text.syntax import Text, called_name, is_literal
 
 
 class Scope(ABC):
-    """`defined` names the sub-patterns.
+    """The names that are in force while a pattern's text is read.
 
-    `names` holds what one's parameters stand for while it is read; its other names get `prefix` before them.
+    `defined` names the sub-patterns. `names` holds what one's parameters stand for while it is read; its other
+    names get `prefix` before them.
     """
 
     def __init__(self, text: Text, numbers: Iterator[int], defined: Collection[str]) -> None:
@@ -48,14 +49,14 @@ class Scope(ABC):
         return f"#{next(self.numbers)}"
 
     def form(self, node: ast.expr) -> str | None:
-        """`f` for `f(...)`, unless a sub-pattern has that name."""
+        """The name `f` of a call `f(...)`, unless a sub-pattern has that name."""
         return None if (name := called_name(node)) in self.defined else name
 
     def meaning(self, node: ast.Name) -> Expression:
         return self.names.get(node.id) or Reference(ANY if node.id == ANY else self.prefix + node.id)
 
     def argument(self, node: ast.expr) -> Expression:
-        """What a sub-pattern's parameter stands for, given this."""
+        """The expression that a sub-pattern's parameter stands for, given this argument."""
         if isinstance(node, ast.Name) and node.id != ANY:
             return self.meaning(node)
         meaning = self.constant(node) or Reference(self.value(node))
@@ -68,7 +69,7 @@ class Scope(ABC):
         return meaning
 
     def constant(self, node: ast.expr) -> Expression | None:
-        """What `node` says of a constant: a literal, `approx`, `splat`, or a list of the first two."""
+        """The constant that `node` spells: a literal, `approx`, `splat`, or a list of the first two."""
         if isinstance(node, ast.Name):
             return None if isinstance(meaning := self.meaning(node), Reference) else meaning
         if is_literal(node) or self.form(node) == "approx":
@@ -95,12 +96,15 @@ class Scope(ABC):
         return label
 
     def _is_callers(self, label: Label) -> bool:
-        """False for one that only a sub-pattern called from here can bind."""
+        """Whether a label is the caller's, and not one that only a sub-pattern called from here can bind."""
         is_local = label.startswith(self.prefix) if self.prefix else False
         return is_local or not label.startswith("#") or Reference(label) in self.names.values()
 
     def _flattened(self, nodes: Sequence[ast.expr]) -> Iterator[ast.expr]:
-        """A list written as an operand stands for its items, unless it is a constant."""
+        """Yields the operands of a call.
+
+        A list written as an operand stands for its items, unless it is a constant.
+        """
         for node in nodes:
             if isinstance(node, ast.List | ast.Tuple) and not self.constant(node):
                 yield from self._flattened(node.elts)

@@ -130,7 +130,7 @@ def is_literal(node: ast.expr) -> bool:
 
 
 def called_name(node: ast.expr) -> str | None:
-    """`f` for a node of the form `f(...)`."""
+    """The name `f` of a call `f(...)`, or None for any other node."""
     return node.func.id if isinstance(node, ast.Call) and isinstance(node.func, ast.Name) else None
 
 

@@ -1,4 +1,4 @@
-"""`explain`."""
+"""The `explain` command's work: finds a pattern's nearest misses, or says that it matches."""
 
 from __future__ import annotations
 
@@ -8,7 +8,7 @@ from logicmatch.base import collector
 from logicmatch.base.errors import TooManyMatchesError
 from logicmatch.explaining.explanation import Explanation, Miss
 from logicmatch.explaining.grouping import by_cause, distance
-from logicmatch.explaining.relaxed import spent_by
+from logicmatch.explaining.raw_miss import spent_by
 from logicmatch.explaining.searching import MissFinder
 from logicmatch.ir.graph import Graph
 from logicmatch.ir.parts import Op
@@ -26,7 +26,7 @@ _NEAREST_SHOWN, _CAUSES_SHOWN = 3, 20
 def explain(
     pattern: str | Pattern, graph: Graph, *, limit: int | None = None, misses: bool = False
 ) -> Explanation:
-    """Why `pattern` does not match, as its `limit` nearest misses; or that it does.
+    """Explains why `pattern` does not match, by its `limit` nearest misses; or says that it does.
 
     With `misses`, the near misses among the ops that its matches leave, as up to `limit` causes.
     """
@@ -46,7 +46,7 @@ def explain(
 
 
 def next_miss(pattern: Pattern, graph: Graph, matches: Sequence[Match]) -> Explanation:
-    """Why there is not one more match. `matches` may hold those of other patterns too."""
+    """Explains why there is not one more match. `matches` may hold those of other patterns too."""
     own = [match for match in matches if match.pattern == pattern]
     with collector.paused():
         nearest = _refuted(pattern, graph)[:1] or _nearest(_finders(pattern, graph, own), 1)
@@ -70,7 +70,7 @@ def _by_cause(pattern: Pattern, graph: Graph, limit: int) -> Explanation:
 
 
 def _finders(pattern: Pattern, graph: Graph, matches: Sequence[Match] = ()) -> list[MissFinder]:
-    """One, or for an idiom one for each of its formulas."""
+    """The finders of a pattern's misses: one, or for an idiom one for each of its formulas."""
     if not is_portable(pattern):
         return [MissFinder(pattern, graph, [op for match in matches for op in spent_by(match.ops)])]
     from logicmatch.explaining.idioms import formulas_for
@@ -86,7 +86,7 @@ def _finders(pattern: Pattern, graph: Graph, matches: Sequence[Match] = ()) -> l
 
 
 def _refuted(pattern: Pattern, graph: Graph) -> list[Miss]:
-    """Where an idiom's formula stands and its axes disagree, nothing else is nearer."""
+    """The misses where an idiom's formula stands and its axes disagree. No other miss is nearer."""
     if not is_portable(pattern):
         return []
     from logicmatch.explaining.idioms import refuted
@@ -99,7 +99,7 @@ def _nearest(finders: Sequence[MissFinder], count: int) -> list[Miss]:
 
 
 def _merged(lists: Sequence[list[Miss]]) -> list[Miss]:
-    """Where several formulas miss at one place, the nearest speaks for it."""
+    """Merges the misses of several formulas, keeping the nearest at each place."""
     if len(lists) == 1:
         return lists[0]
     merged, seen = [], set[Hashable]()

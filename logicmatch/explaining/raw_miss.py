@@ -23,11 +23,11 @@ class Relaxed(NamedTuple):
 
 
 def requirements(plan: Plan) -> list[Condition | Through]:
-    """What `unmet(Number)` counts through."""
+    """The conditions, links and paths of a plan, as `unmet(Number)` numbers them."""
     links = [join.part for join in plan.joins if isinstance(join.part, Condition | Through)]
     return [*(condition for condition in plan.variant.conditions if not is_link(condition)), *links]
 
 
 def spent_by(ops: Collection[Op]) -> Collection[Op]:
-    """Those of a match's or a miss's ops that no other miss may hold. One constant may serve many."""
+    """The ops of a match or a miss that no other miss may hold. One constant may serve many."""
     return [op for op in ops if op.operands] or ops

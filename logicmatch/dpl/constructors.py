@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Mapping
 from typing import TYPE_CHECKING, Any
 
-from logicmatch.dpl.nodes import DFPattern, as_operand, with_condition
+from logicmatch.dpl.pattern_objects import DFPattern, as_operand, with_condition
 from logicmatch.dpl.tree import SELF
 from logicmatch.patterns.model import Apply, Literal, Reference, apply
 
@@ -25,7 +25,7 @@ def wildcard() -> DFPattern:
 
 
 def is_op(name: str) -> DFPattern:
-    """Call it with the operands. Left uncalled, it is that op with any."""
+    """A pattern for an op. Call it with the operands; left uncalled, it is that op with any."""
     return DFPattern("kinds", kinds=(name,))
 
 
@@ -48,7 +48,7 @@ def is_gv(name: str = "") -> DFPattern:
 
 
 def is_tuple(fields: Iterable[DFPattern] | None, unordered: bool = False) -> DFPattern:
-    """As an operand it stands for its fields, or with None for any."""
+    """A pattern for a tuple. As an operand it stands for its fields, or with None for any."""
     parts = [as_operand(field) for field in fields or ()]
     listed = [...] if fields is None else parts
     return DFPattern("tuple", parts, fields=listed, unordered=unordered and fields is not None, called=True)
@@ -59,7 +59,7 @@ def is_const() -> DFPattern:
 
 
 def is_tuple_get_item(tuple_value: DFPattern, index: int | None = None) -> DFPattern:
-    """That result of an op; with no index, any of its results."""
+    """A pattern for one result of an op; with no index, for any of its results."""
     return tuple_value[None if index == -1 else index]
 
 
@@ -122,6 +122,6 @@ def _call(kind: str, name: str, args: Fields) -> DFPattern:
 
 
 def _is_named(name: str) -> Apply:
-    """Relay prints a `%` before each name."""
+    """The condition that a value has a name, with or without the `%` that Relay prints before it."""
     spellings = dict.fromkeys([name, f"%{name.removeprefix('%')}"])
     return apply("or", *(apply("==", apply("name", _ITSELF), Literal(one)) for one in spellings))

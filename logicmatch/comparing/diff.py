@@ -1,4 +1,4 @@
-"""`diff`: two graphs, two dumps, or the two sides of a pass."""
+"""The `diff` command's work: loads two graphs, two dumps or the two sides of a pass, and compares them."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""The rules with which a printed program shows its matches."""
+"""Writes the rules with which a printed program shows its matches."""
 
 from __future__ import annotations
 
@@ -126,7 +126,10 @@ def may_repeat(pattern: Pattern) -> bool:
 
 
 def _ops_tell_the_branches(calls: Sequence[Call], choices: Sequence[Either]) -> bool:
-    """They do if each branch but one has an op of a kind that no other op of the pattern can be."""
+    """Whether the ops of a match show which branches it took.
+
+    They do if each branch but one has an op of a kind that no other op of the pattern can be.
+    """
     kinds = Counter(kind for call in calls for kind in call.kinds)
     steps: list[Call | Either] = [*calls, *choices]
     telling = {

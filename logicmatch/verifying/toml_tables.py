@@ -1,4 +1,4 @@
-"""A suite's TOML, with errors that point at the line of a key."""
+"""Reads the tables of a suite's TOML, with errors that point at the line of a key."""
 
 from __future__ import annotations
 
@@ -29,7 +29,7 @@ _LANDMARK = re.compile(
 
 
 class Table:
-    """`key_lines` has the line of each key, and that of the table's header under None."""
+    """One table of a TOML file. `key_lines` has the line of each key, and that of the table's header under None."""
 
     def __init__(
         self, values: dict[str, Any], file: str, lines: list[str], key_lines: dict[str | None, int]
@@ -119,7 +119,7 @@ def _parse(text: str, file: str, lines: list[str]) -> dict[str, Any]:
 
 
 def _key_lines(text: str) -> list[dict[str | None, int]]:
-    """For what stands above the first check, then for each check."""
+    """The line of each key: of those above the first check, and then of each check."""
     tables: list[dict[str | None, int]] = [{}]
     counter = LineCounter(text)
     for found in _LANDMARK.finditer(text):

@@ -22,7 +22,7 @@ _TESTS = {"=": operator.eq, "<": operator.lt, ">=": operator.ge}
 
 
 class Place(NamedTuple):
-    """Where a label's value is found: in a column of the key, or else at `slot` in a run of that column's op.
+    """The place of a label's value: in a column of the key, or else at `slot` in a run of that column's op.
 
     `swap` is the column that says whether the op's operands are swapped, or 0 if there is none.
     """
@@ -34,7 +34,7 @@ class Place(NamedTuple):
 
 
 class Layout:
-    """What the matches of one plan share that take the same branches. `key` is one of them."""
+    """The layout of the keys of those matches of one plan that take the same branches. `key` is one of them."""
 
     def __init__(self, pattern: Pattern, plan: Plan, graph: Graph, key: Key) -> None:
         self.pattern, self.plan, self.graph = pattern, plan, graph
@@ -77,7 +77,7 @@ class Layout:
 
     @cached_property
     def places(self) -> dict[Label, Place]:
-        """For each label of the plan's that these matches bind to a value."""
+        """The place of each of the plan's labels that these matches bind to a value."""
         places: dict[Label, Place] = {}
         for join in self._joins:
             step = join.part
@@ -96,7 +96,7 @@ class Layout:
 
     @cached_property
     def keywords(self) -> list[tuple[Label, int, str]]:
-        """Each reported label of an attribute, with the place of its op and its key."""
+        """The reported labels of attributes, each with the place of its op and its key."""
         return [
             (given.label, place, key)
             for place, call in enumerate(self.calls)
@@ -106,7 +106,7 @@ class Layout:
 
     @cached_property
     def removed(self) -> list[int]:
-        """Among a match's ops, the places of those that `del` names."""
+        """The places, among a match's ops, of those that `del` names."""
         gone = {
             position
             for position, _, branches, labels in self.plan.variant.removals
@@ -128,7 +128,10 @@ class Layout:
         }
 
     def _is_filled(self, place: Place, key: Key) -> bool:
-        """Where any result will do and nothing reads it, the label is the first, if the op has one."""
+        """Whether a label has a value in this match.
+
+        Where any result will do and nothing reads it, the label is the first, if the op has one.
+        """
         is_open = place.runs is self._graph_columns.middles and place.column in self._open_results
         return not is_open or any(self.graph.op_at(key[place.column]).results[:1])
 

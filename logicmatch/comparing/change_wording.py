@@ -1,4 +1,4 @@
-"""Words what differs between paired graphs, as one entry for each shape of change."""
+"""Words what differs between paired graphs, as one `Change` for each shape of change."""
 
 from __future__ import annotations
 
@@ -6,11 +6,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from logicmatch.comparing.changes import Change, Occurrence
-from logicmatch.comparing.contents import IGNORED, is_weight
+from logicmatch.comparing.constant_keys import IGNORED, is_weight
 from logicmatch.comparing.definitions import Definitions
-from logicmatch.comparing.growing import Pairs, grouped, only_ones
 from logicmatch.comparing.hunks import Constant, HunkText, HunkWriter, contrasted
 from logicmatch.comparing.indexed_graph import IndexedGraph, differing_keys
+from logicmatch.comparing.node_pairs import Pairs, grouped, only_ones
 from logicmatch.comparing.occurrences import Hunk, Restated
 from logicmatch.comparing.weights import Gap, gap, largest_of
 from logicmatch.ir.graph import Graph
@@ -48,7 +48,7 @@ def of_hunks(pairs: Pairs, hunks: list[Hunk]) -> Iterator[Change]:
 
 
 def _gaps(pairs: Pairs, hunk: Hunk) -> Iterator[Gap]:
-    """Between each weight that only the old ops read and the one of its size that only the new ops do."""
+    """The gap between each weight that only the old ops read and the one of its size that only the new ops read."""
     old, new = _weights(pairs.old, hunk.old), _weights(pairs.new, hunk.new)
     if old and new:
         before, after = (
@@ -60,7 +60,7 @@ def _gaps(pairs: Pairs, hunk: Hunk) -> Iterator[Gap]:
 
 
 def _weights(side: IndexedGraph, nodes: list[int]) -> dict[object, Value]:
-    """By content and type."""
+    """The weights that some nodes read, by content and type."""
     held = (
         one for node in nodes for one in side.inputs[node] if side.contents.get(one) not in (None, IGNORED)
     )
@@ -69,7 +69,7 @@ def _weights(side: IndexedGraph, nodes: list[int]) -> dict[object, Value]:
 
 
 def _is_minor(pairs: Pairs, hunk: Hunk, remark: str) -> bool:
-    """Whether it only merges equal ops, adds or drops ops that change nothing, or moves a result in memory."""
+    """Whether a hunk only merges equal ops, adds or drops ops that change nothing, or moves a result in memory."""
     old, new = pairs.old, pairs.new
     if hunk.altered:
         stated = ((old.attributes(node), new.attributes(other)) for node, other in hunk.altered)
@@ -97,7 +97,7 @@ def _what(pairs: Pairs, hunk: Hunk) -> str:
 
 
 def _remark(pairs: Pairs, hunk: Hunk) -> str:
-    """What pattern syntax cannot show."""
+    """A remark on what pattern syntax cannot show of a hunk."""
     old, new, remarks = pairs.old, pairs.new, set()
     for node, other in hunk.altered:
         if any(pairs.control_changes(node)):
@@ -121,7 +121,7 @@ def _remark(pairs: Pairs, hunk: Hunk) -> str:
 
 
 def _constant_words(columns: Sequence[Sequence[Constant]]) -> list[str]:
-    """The numbers, where every occurrence has the same few; else a label."""
+    """A word for each constant of a change: its numbers, where every occurrence has the same few; else a label."""
     words, labelled = [], 0
     for first_constant, *others in columns:
         first = _elements(*first_constant)
@@ -168,7 +168,7 @@ def of_values(restated: list[Restated]) -> Iterator[Change]:
 
 
 def _with_gaps(change: Change, gaps: Sequence[Gap], is_shown: bool = False) -> Change:
-    """`is_shown` if the entry has the numbers themselves."""
+    """A change with a remark on how far its weights moved. `is_shown` if the entry has the numbers themselves."""
     largest, axes = largest_of(gaps), {one.axes for one in gaps}
     transposed = axes.pop() if len(axes) == 1 else None
     words = [change.remark]
@@ -199,7 +199,7 @@ def _restatement(value: Value, op: Op | None, details: list[str], one: Restated)
 
 
 def of_versions(old: Graph, new: Graph) -> Iterator[Change]:
-    """An opset that only one graph imports counts if both have ops of it."""
+    """The changes of versions. An opset that only one graph imports counts if both have ops of it."""
     before, after = old.versions, new.versions
     used = [{kind.rpartition(".")[0] or "ai.onnx" for kind in graph.ops_by_kind} for graph in (old, new)]
     # Outlining raises the IR's version.
@@ -250,7 +250,7 @@ def _defined(definition: Definition, words: Sequence[str], with_name: bool) -> s
 
 
 def of_restatements(pairs: Pairs) -> Iterator[Change]:
-    """What both dumps say a second time of an op or a region, and say differently."""
+    """The changes in what both dumps say a second time of an op or a region."""
     old, new = pairs.old, pairs.new
     if not (old.graph.dialect.restated and new.graph.dialect.restated):
         return

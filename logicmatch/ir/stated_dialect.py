@@ -20,7 +20,7 @@ class StatedMeaning:
         self.op_details: dict[Op, dict[str, Attribute]] = {}
 
     def dialect(self, base: Dialect) -> Dialect:
-        """`base` gives what does not vary from op to op."""
+        """The `Dialect` that answers from these tables. `base` gives what does not vary from op to op."""
         return base._replace(
             has_effects=lambda op: bool(op.writes) or op in self.effects,
             aliases=lambda op: self.aliases.get(op, ()),

@@ -1,4 +1,4 @@
-"""Pairs of nodes, and their growth along edges. Sure steps are all taken before any doubtful one."""
+"""The pairs of two graphs' nodes, and their growth along edges. Sure steps are taken before doubtful ones."""
 
 from __future__ import annotations
 
@@ -21,14 +21,14 @@ def grouped(items: Iterable[_Item], key: Callable[[_Item], Hashable]) -> dict[Ha
 def only_ones(
     old: dict[Hashable, list[_Item]], new: dict[Hashable, list[_Item]]
 ) -> Iterator[tuple[_Item, _Item]]:
-    """What is alone under its key on both sides."""
+    """Pairs the items that are alone under their key on both sides."""
     for key, own in old.items():
         if len(own) == 1 and len(others := new.get(key, [])) == 1:
             yield own[0], others[0]
 
 
 class Pairs:
-    """`to_new` and `to_old` hold each node's partner, or None."""
+    """A pairing of two graphs' nodes. `to_new` and `to_old` hold each node's partner, or None."""
 
     def __init__(self, old: IndexedGraph, new: IndexedGraph) -> None:
         self.old, self.new = old, new
@@ -88,7 +88,10 @@ class Pairs:
 
 
 class Growth:
-    """A step is sure if it leads to nodes of one `signature`: the same label, over the same sorts of inputs."""
+    """Extends a pairing along edges.
+
+    A step is sure if it leads to nodes of one `signature`: the same label, over the same sorts of inputs.
+    """
 
     def __init__(self, pairs: Pairs) -> None:
         self.pairs, self._old, self._new = pairs, pairs.old, pairs.new
@@ -98,7 +101,7 @@ class Growth:
         self._doubtful: tuple[deque[tuple[int, int]], ...] = deque(), deque()
 
     def join(self, old: int, new: int) -> bool:
-        """Unless one is taken, or they lie in regions that are not each other's."""
+        """Pairs two nodes, unless one is taken or they lie in regions that are not each other's."""
         to_new, to_old = self.pairs.to_new, self.pairs.to_old
         if to_new[old] is not None or to_old[new] is not None:
             return False
@@ -117,7 +120,10 @@ class Growth:
         return True
 
     def grow(self) -> None:
-        """Upwards first: an operand is named by its slot, while a user has to be told from the others."""
+        """Extends the pairs along edges.
+
+        Operands come first, as a slot names them, while users must be told apart.
+        """
         to_new, to_old, fresh = self.pairs.to_new, self.pairs.to_old, self._fresh
         inputs, other_inputs, offer = self._old.inputs, self._new.inputs, self._offer
         while fresh:
@@ -170,7 +176,7 @@ class Growth:
             self._doubtful[1].append((old, new))
 
     def _join_arguments(self, old: list[int], new: list[int]) -> None:
-        """By position; or by name, if there are more on one side."""
+        """Pairs two regions' arguments by position; or by name, if there are more on one side."""
         found: Iterable[tuple[int, int]] = zip(old, new, strict=False)
         if len(old) != len(new):
             found = only_ones(by_name(self._old, old), by_name(self._new, new))

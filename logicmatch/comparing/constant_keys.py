@@ -1,4 +1,4 @@
-"""What a constant holds, as a short key. Weights are read one at a time, and not kept."""
+"""Makes a short key of each constant's elements. Weights are read one at a time, and not kept."""
 
 from __future__ import annotations
 
@@ -14,7 +14,7 @@ _STRUCTURAL = ("int32", "int64", "uint32", "uint64", "bool")
 
 
 def is_weight(value: Value) -> bool:
-    """Not a scalar, nor a short list of sizes or axes: those say what the graph computes."""
+    """Whether a constant is a weight. Scalars and short lists of sizes or axes are not: they say what is computed."""
     if value.tensor is None:
         return value.scalar is None
     most = tensors.SMALL_ELEMENTS if value.tensor.dtype in _STRUCTURAL else 1
@@ -22,7 +22,10 @@ def is_weight(value: Value) -> bool:
 
 
 def content(value: Value, with_weights: bool, spell: Callable[[Attribute], str]) -> bytes | None:
-    """Equal for equal elements, however they are stored. None if the dump does not hold them."""
+    """A key for a constant that is equal for equal elements, however they are stored.
+
+    None if the dump does not hold them.
+    """
     if (number := value.scalar) is not None:
         is_narrow = isinstance(number, float) and value.type.dtype in ("float32", "float16", "bfloat16")
         return spell(as_float32(number) if is_narrow else number).encode()

@@ -46,7 +46,7 @@ def strange_dtypes(pattern: Pattern) -> list[str]:
 
 
 def meant_by(name: str) -> str | None:
-    """Integers of any width are real in MLIR."""
+    """The dtype that a misspelt name probably means. Integers of any width are real in MLIR."""
     return None if re.fullmatch(r"u?int\d+", name) else nearest(_as_in_numpy(name), KNOWN)
 
 
@@ -78,7 +78,7 @@ def _as_in_numpy(name: str) -> str:
 
 
 def can_match(pattern: Pattern, unknown: Collection[str], fails: _Fails = lambda _: False) -> bool:
-    """False if every way through the pattern needs a value of one of these dtypes, or a step that `fails`."""
+    """Whether some way through the pattern needs neither a value of an `unknown` dtype nor a step that `fails`."""
     keys = _bound_keys(pattern)
     tests = (test for test, _ in pattern.conditions)
     failing = [needed(test) for test in tests if _verdict(test, unknown, keys, fails) is False]
@@ -86,7 +86,7 @@ def can_match(pattern: Pattern, unknown: Collection[str], fails: _Fails = lambda
     ways: dict[Label, set[Label] | None] = {}
 
     def bound_by(step: Step) -> set[Label] | None:
-        """The labels that every way through it binds; None if there is no way."""
+        """The labels that every way through a step binds; None if there is no way."""
         if fails(step) or any(name in unknown for name in _attribute_dtypes(step)):
             return None
         each = [way(label) for label in step.operands]
@@ -134,7 +134,7 @@ def _attribute_dtypes(step: Step) -> list[str]:
 
 
 def _attributes(step: Step) -> list[tuple[str, Expression]]:
-    """Those in which ONNX holds a dtype's number come under the key `dtype`."""
+    """The attributes of a step. Those in which ONNX holds a dtype's number come under the key `dtype`."""
     coded = dict(dtype_attributes(step))
     stated = step.attributes if isinstance(step, Call) else ()
     return [("dtype" if key in coded else key, value) for key, value in stated]
@@ -166,7 +166,7 @@ def _compared_dtype(test: Expression, keys: _Keys) -> str | None:
 
 
 def _verdict(test: Expression, unknown: Collection[str], keys: _Keys, fails: _Fails) -> bool | None:
-    """What a condition comes to on every dump, or None if that depends on the dump."""
+    """The truth of a condition on every dump, or None if that depends on the dump."""
     match test:
         case Exists(pattern=inner):
             return None if can_match(inner, unknown, fails) else False

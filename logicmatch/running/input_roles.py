@@ -1,4 +1,4 @@
-"""What a model does with each of its inputs, which says what numbers are valid there."""
+"""Finds what a model does with each of its inputs, which says what numbers are valid there."""
 
 from __future__ import annotations
 
@@ -24,10 +24,11 @@ class Role(Enum):
 
 
 class Usage(NamedTuple):
-    """`bounds` has the length of the shortest axis that an index picks from, where that is known.
+    """The way in which a model uses its inputs.
 
-    `thresholds` are the numbers that the model compares its data with. `softmax_inputs` name the values
-    in the main graph in which a mask shows. It `is_narrow` if it has floats of 16 bits or fewer.
+    `bounds` has the length of the shortest axis that an index picks from, where that is known. `thresholds` are the
+    numbers that the model compares its data with. `softmax_inputs` name the values in the main graph in which a
+    mask shows. It `is_narrow` if it has floats of 16 bits or fewer.
     """
 
     roles: Mapping[Value, Role]
@@ -119,7 +120,7 @@ def usage_of(graph: Graph) -> Usage:
 
 
 class _Flow:
-    """Which values' numbers go into which, through ops, branches, loops and calls."""
+    """The flow of numbers from value to value, through ops, branches, loops and calls."""
 
     def __init__(self, graph: Graph) -> None:
         self._passed: defaultdict[Value, list[Value | None]] = defaultdict(list)
@@ -137,7 +138,7 @@ class _Flow:
                         self._passed[taker].append(given)
 
     def behind(self, values: Iterable[Value], stops: Collection[str] = ()) -> set[Value]:
-        """These values, and all that go into them without passing an op of the kinds in `stops`."""
+        """The given values, and all that go into them without passing an op of the kinds in `stops`."""
         found = set(values)
         pending = list(found)
         while pending:
@@ -179,14 +180,14 @@ def _operands(graph: Graph, slots: Mapping[str, tuple[int, ...]]) -> Iterator[Va
 
 
 def _hides(op: Op, flow: _Flow) -> bool:
-    """As in `where(mask, x, -1e9)`, `(1 - mask) * -1e9` and `(mask - 1) * 1e9`."""
+    """Whether an op masks, as in `where(mask, x, -1e9)`, `(1 - mask) * -1e9` and `(mask - 1) * 1e9`."""
     is_shifted = any(value and value.producer and value.producer.kind == "Sub" for value in op.operands)
     numbers = (number for value in op.operands for number in flow.numbers(value))
     return any(number <= -MASKING_NUMBER or (is_shifted and number >= MASKING_NUMBER) for number in numbers)
 
 
 def _switches(op: Op) -> Iterator[Value]:
-    """The operands that say which positions it hides. Floats that are compared to say so are data."""
+    """The operands that say which positions an op hides. Floats that are compared to say so are data."""
     for value in op.operands[:1] if op.kind == "Where" else op.operands:
         if value and not (value.producer and value.producer.kind in _COMPARISONS - {"Equal"}):
             yield value

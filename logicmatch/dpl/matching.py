@@ -26,7 +26,10 @@ _MATCH_ITS_READER = "Match the op that reads it, as in wildcard()(wildcard(), is
 
 
 def first_match(pattern: Pattern, graph: Graph, root: Node | None = None) -> Match | None:
-    """`root` must be all that the main function returns; where none is named so, any function."""
+    """The first match of a pattern, or None.
+
+    `root` must be all that the main function returns; where none is named so, any function.
+    """
     if root is None:
         return next(find(pattern, graph, limit=1), None)
     returned = Condition(apply("is_output", Reference(root.label)), Span("root=True", "<builder>"))
@@ -42,7 +45,10 @@ def first_match(pattern: Pattern, graph: Graph, root: Node | None = None) -> Mat
 
 
 def expression_at(value: Value, nodes: Iterable[Node], match: Match) -> list[Value]:
-    """What TVM sees there. An op's pattern binds its first result, but means the tuple of them all."""
+    """The values that TVM sees as one expression at `value`.
+
+    An op's pattern binds its first result, but means the tuple of them all.
+    """
     is_item = any(node.form == "item" and node in match and match[node] is value for node in nodes)
     results = (
         list(filter(None, value.producer.results)) if value.producer in match.ops and value.producer else []
@@ -51,7 +57,10 @@ def expression_at(value: Value, nodes: Iterable[Node], match: Match) -> list[Val
 
 
 def passes_over_inputs(pattern: Node, graph: Graph) -> bool:
-    """A match is made of ops, so `is_const()` or `is_var()` alone misses the values that no op makes."""
+    """Whether a pattern misses inputs of the graph.
+
+    A match is made of ops, so `is_const()` or `is_var()` alone misses the values that no op makes.
+    """
     return any(
         not graph.op_count or any(match[node].producer is None for match in find(with_a_reader(node), graph))
         for node in lone_inputs(pattern)
@@ -79,13 +88,19 @@ def is_one_call(dump: object) -> bool:
 
 
 def _relax_class(dump: object) -> str | None:
-    """Relay's objects, which print through `astext`, are dumps as they are."""
+    """The class name of a live Relax object, or None for anything else.
+
+    Relay's objects, which print through `astext`, are dumps as they are.
+    """
     is_relaxs = type(dump).__module__.startswith("tvm.") and not hasattr(dump, "astext")
     return type(dump).__name__ if is_relaxs else None
 
 
 def _as_function(fragment: Any) -> str:
-    """Scripts for TVM match on one block or call. A block prints as its free variables and then itself."""
+    """The text of a function around a fragment of Relax.
+
+    Scripts for TVM match on one block or call. A block prints as its free variables and then itself.
+    """
     if is_one_call(fragment):
         relax = import_module("tvm.relax")
         fragment = relax.DataflowBlock([relax.VarBinding(relax.Var("result"), fragment)])

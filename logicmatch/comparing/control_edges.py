@@ -1,4 +1,4 @@
-"""Which ops must run before which, beyond what their operands say."""
+"""Finds which ops must run before which, beyond what their operands say."""
 
 from __future__ import annotations
 
@@ -10,7 +10,7 @@ from logicmatch.ir.parts import Op, Region, Value
 
 
 def predecessors(graph: Graph, samples: Sequence[Op], with_state: bool) -> dict[int, frozenset[int]]:
-    """By id: each op's control inputs, and the last ops to change the memory or the state that it uses."""
+    """The ops that must run before each op, by id: its control inputs, and the last to change what it uses."""
     edges, dialect, distinct = list(graph.controls), graph.dialect, set(samples)
     if dialect.runs_in_order and any(sample.writes for sample in distinct):
         edges += _after_writes(graph)
@@ -23,7 +23,10 @@ def predecessors(graph: Graph, samples: Sequence[Op], with_state: bool) -> dict[
 
 
 def _after_writes(graph: Graph) -> Iterator[tuple[Op, Op]]:
-    """To read memory after a write in place is not the same as to read it before, whichever view is written."""
+    """Yields the edges that order reads and writes of memory.
+
+    To read memory after a write in place is not the same as to read it before, whichever view is written.
+    """
     bases: dict[Value, Value] = {}
 
     def base(value: Value) -> Value:
@@ -50,7 +53,10 @@ def _position(op: Op) -> int:
 
 
 def _after_changes(graph: Graph, region: Region) -> Iterator[tuple[Op, Op]]:
-    """An op with regions changes the state if any op in them uses it."""
+    """Yields the edges that order the uses of state.
+
+    An op with regions changes the state if any op in them uses it.
+    """
     access, last = graph.dialect.state_access, None
     for op in region.ops:
         is_nested = any(access(inner) for own in op.regions for inner in own.walk())

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 from logicmatch.base.errors import PatternError
 from logicmatch.dpl import fusion_classes
 from logicmatch.dpl.lowering import lower
-from logicmatch.dpl.running import as_graph, first_match, is_one_call, warn_of_lone_inputs
+from logicmatch.dpl.matching import as_graph, first_match, is_one_call, warn_of_lone_inputs
 from logicmatch.dpl.tree import SELF, Node
 from logicmatch.ir.parts import Attribute, plain_attribute
 from logicmatch.patterns.model import Apply, Expression, Literal, Pattern, Reference, apply
@@ -35,7 +35,7 @@ def _operator(kind: str, is_reflected: bool = False) -> Callable[[DFPattern, Any
 
 
 class DFPattern(Node):
-    """Stands for one value."""
+    """A pattern object, which stands for one value."""
 
     def __call__(
         self,
@@ -105,7 +105,7 @@ class DFPattern(Node):
         return self.parts if self.form == "chain" else (self,)
 
     def __iter__(self) -> Iterator[DFPattern]:
-        """Without this, Python would index a pattern's results for ever."""
+        """Iterates over a chain, and refuses any other pattern, whose results Python would index for ever."""
         if self.form != "chain":
             raise PatternError(
                 "a pattern object is not a sequence",
@@ -114,7 +114,7 @@ class DFPattern(Node):
         return iter(self.parts)
 
     def has_attr(self, attrs: Mapping[str, Any]) -> DFPattern:
-        """`TOpPattern` is the op's fusion class in Relay."""
+        """This pattern with some attributes required. `TOpPattern` is the op's fusion class in Relay."""
         stated = {key: plain_attribute(value) for key, value in attrs.items() if key != fusion_classes.KEY}
         return DFPattern("attributes", (self,), attributes=stated, fusion_class=attrs.get(fusion_classes.KEY))
 
@@ -122,7 +122,7 @@ class DFPattern(Node):
         return with_condition(self, apply("==", apply("dtype", Reference(SELF)), Literal(str(dtype))))
 
     def has_shape(self, shape: Iterable[int | str | None]) -> DFPattern:
-        """A string is a symbolic size, and None is any."""
+        """This pattern with a shape required. A string is a symbolic size, and None is any."""
         dims = [
             apply("any") if dim is None else Literal(dim if isinstance(dim, int) else str(dim))
             for dim in shape
@@ -138,7 +138,7 @@ class DFPattern(Node):
         return DFPattern("or", (option(self), self))
 
     def dominates(self, parent: DFPattern, path: DFPattern | None = None) -> DFPattern:
-        """Every use of `parent` leads here, through ops that match `path`."""
+        """This pattern, where every use of `parent` leads to it through ops that match `path`."""
         via = Literal(path._kinds() if path else ())
         test = apply("dominates", Reference(parent.label), Reference(SELF), via)
         return DFPattern("with", (self, parent), conditions=[test], path=path, via=via.value)
@@ -155,7 +155,7 @@ class DFPattern(Node):
         return DFPattern("chain", members, links=list(dict.fromkeys(links)))
 
     def dup(self) -> DFPattern:
-        """Another pattern like this one, over the same operands. A chain's members are all copied."""
+        """A copy of this pattern, over the same operands. A chain's members are all copied."""
         if self.form == "chain":
             copies = {member: member.dup() for member in self.parts}
             links = [(copies[first], copies[second], *rest) for first, second, *rest in self.details["links"]]
@@ -184,7 +184,7 @@ class DFPattern(Node):
         self, dump: object, attrs: Mapping[str, Any] | None = None, check: Callable[[Expr], Any] | None = None
     ) -> Outcome:
         """Lift each match for whose value `check` holds into a function, tagged with `attrs`."""
-        from logicmatch.dpl.changing import partition
+        from logicmatch.dpl.transforms import partition
 
         return partition(self.to_pattern(), self.patterns[-1], dump, attrs, check)
 
@@ -243,7 +243,10 @@ def as_operand(item: DFPattern | Attribute) -> DFPattern:
 
 
 def _starts_with_a_callee(kinds: tuple[str, ...], operands: tuple[Any, ...]) -> bool:
-    """TVM passes a callee as the first operand. With no is_gv or tuple to show that, the operands are the dump's."""
+    """Whether a call's first operand names its callee.
+
+    TVM passes a callee as the first operand. With no is_gv or tuple to show that, the operands are the dump's.
+    """
     forms = list(map(_form, operands[:2]))
     takes_one = bool(kinds) and all(kind.startswith(_TAKE_A_CALLEE) for kind in kinds)
     if takes_one and forms[1:] == ["tuple"] and forms[0] not in ("value", "function"):

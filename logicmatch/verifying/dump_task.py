@@ -1,4 +1,4 @@
-"""What a worker does with one dump: reads it once, and runs every check that names it."""
+"""The task that a worker runs on one dump: reads it once, and runs every check that names it."""
 
 from __future__ import annotations
 
@@ -21,7 +21,10 @@ from logicmatch.verifying.report import Problem
 
 
 class Visit(NamedTuple):
-    """Checks go by their number in the suite. Those in `if_a_dump` only found the file in a folder."""
+    """A dump, with the checks to run on it.
+
+    Checks go by their number in the suite. Those in `if_a_dump` only found the file in a folder.
+    """
 
     dump: DumpPath | Source
     checks: Sequence[int]
@@ -43,7 +46,7 @@ class Verdict(NamedTuple):
 
 
 class Findings(NamedTuple):
-    """A check that passes over the file has no verdict."""
+    """The verdicts of the checks on one dump. A check that passes over the file has no verdict."""
 
     verdicts: dict[int, Verdict]
     warnings: list[str]
@@ -51,7 +54,10 @@ class Findings(NamedTuple):
 
 @dataclass(frozen=True)
 class Visitor:
-    """`recorded` numbers the checks whose matches are wanted for a new snapshot."""
+    """The task that runs a suite's checks on one dump.
+
+    `recorded` numbers the checks whose matches are wanted for a new snapshot.
+    """
 
     checks: Sequence[Check]
     engine: EngineName

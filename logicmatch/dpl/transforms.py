@@ -10,7 +10,7 @@ from logicmatch.base import limits
 from logicmatch.base.errors import LogicmatchError
 from logicmatch.dpl.expressions import Expr, unwrapped
 from logicmatch.dpl.lowering import lower, reachable
-from logicmatch.dpl.running import as_graph, expression_at, refuse_lone_inputs
+from logicmatch.dpl.matching import as_graph, expression_at, refuse_lone_inputs
 from logicmatch.dpl.tree import Node
 from logicmatch.dumps.loading import load
 from logicmatch.ir.graph import Graph
@@ -43,7 +43,10 @@ def partition(
 
 
 def is_partitioned(op: Op) -> bool:
-    """Relay leaves alone what a partition has lifted, so that a table of patterns can run in turn."""
+    """Whether an op lies in a function that a partition made.
+
+    Relay leaves alone what a partition has lifted, so that a table of patterns can run in turn.
+    """
     while op.region.parent:
         op = op.region.parent
         if _LIFTED in op.attributes:
@@ -54,7 +57,7 @@ def is_partitioned(op: Op) -> bool:
 def rewrite_root(
     pattern: Node, rewriter: Callable[[Expr, dict[Node, Expr]], Any], graph: Graph, name: str
 ) -> Outcome:
-    """One pass, in which `rewriter` gives what succeeds the pattern's own value."""
+    """Runs one pass, in which `rewriter` gives the replacement of the pattern's own value."""
     refuse_lone_inputs(pattern, graph)
 
     def replacements(bound: dict[Node, Expr]) -> dict[Value, Any]:
@@ -69,7 +72,7 @@ def rewrite_values(
     rewriter: Callable[[dict[Node, Expr]], Mapping[Value, Any] | None],
     graph: Graph,
 ) -> Outcome:
-    """One pass. A match that `rewriter` leaves as it is keeps no other from being taken."""
+    """Runs one pass of a rewriter. A match that `rewriter` leaves as it is keeps no other from being taken."""
     nodes, built = list(nodes), dict[tuple[object, ...], dict[Value, Any]]()
 
     def changes(match: Match) -> dict[Value, Any]:
@@ -85,7 +88,10 @@ def rewrite_values(
 
 
 def _by_result(given: Mapping[Value, Any], nodes: list[Node], match: Match) -> Iterator[tuple[Value, Any]]:
-    """An op is replaced whole, or its users would read a mix of the old op and the new."""
+    """Pairs each replaced result with its replacement.
+
+    An op is replaced whole, or its users would read a mix of the old op and the new.
+    """
     for old, new in given.items():
         if not isinstance(old, Value) or new is old or new is None:
             yield old, new

@@ -19,7 +19,7 @@ _SUMS = (ast.AggregateFunction.Sum, ast.AggregateFunction.SumPlus)
 
 
 def _power(base: int, exponent: int) -> int:
-    """As clingo has it, but a huge exponent is cut to one that overflows as surely."""
+    """A power as clingo computes it, but a huge exponent is cut to one that overflows as surely."""
     return 0 if exponent < 0 else int(base ** min(exponent, 32 + exponent % 2))
 
 
