@@ -34,7 +34,7 @@ class Format(NamedTuple):
     suffixes: tuple[str, ...] = ()
     writer: str | None = None
     live: str | None = None
-    passes: str | None = None  # a module with a `LAYOUT`: see common/headings.py
+    passes: str | None = None  # a module with a `LAYOUT`: see common/logs/layout.py
 
     def module(self, name: str) -> Any:
         return import_module(name, f"{__package__}.{self.folder}")

@@ -12,7 +12,7 @@ from logicmatch.dumps.passes.pass_dumps import Read, pass_dumps_of_file, pass_du
 from logicmatch.dumps.passes.reading import graph_of
 from logicmatch.dumps.passes.states import Shown, assembled
 from logicmatch.dumps.passes.timelines import Run, Timeline, timelines
-from logicmatch.formats.common.headings import MODULE
+from logicmatch.formats.common.logs.layout import MODULE
 from logicmatch.formats.common.source import Source
 from logicmatch.ir.graph import Graph
 

@@ -6,7 +6,7 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
-from logicmatch.formats.common.headings import Heading
+from logicmatch.formats.common.logs.layout import Heading
 
 _WHEN = re.compile(r"(?<![A-Za-z])(?:([Bb]efore|BEFORE)|[Aa]fter|AFTER)(?![a-z])[-_. :]*")
 _ALL_PASSES = re.compile(r"^$|\b(?:all|any)\b|passes|optimi[sz]|pipeline|compil|transforms", re.IGNORECASE)

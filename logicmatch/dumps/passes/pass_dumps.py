@@ -13,8 +13,9 @@ from pathlib import Path
 from logicmatch.base import files
 from logicmatch.base.errors import DumpError, NotADumpError
 from logicmatch.dumps.passes import own_titles
-from logicmatch.formats.common.headings import Heading, Layout, Part, Placed
-from logicmatch.formats.common.source import LineCounter, Source
+from logicmatch.formats.common.logs.layout import CUT_TITLE, Heading, Layout, Part
+from logicmatch.formats.common.logs.splitter import Excerpt, Span, at_cut_banner, split
+from logicmatch.formats.common.source import Source
 from logicmatch.formats.reading import open_source
 from logicmatch.formats.recognition import recognise
 from logicmatch.formats.table import FORMATS, SUFFIXES, Format
@@ -34,9 +35,8 @@ class PassDump:
     source: Source | str
     format: str | None = None
     layout: Layout = _NO_LAYOUT
-    span: tuple[int, int] | None = None
+    span: Span | None = None
     line: int | None = None  # its heading's
-    first_line: int = 1  # its own
     module: tuple[Graph, int] | None = None  # where it is found, if the log had to be read to find it
     # These tell which of several functions of one name it shows.
     next_module: PassDump | None = None
@@ -45,6 +45,10 @@ class PassDump:
     @property
     def file(self) -> str:
         return self.source if isinstance(self.source, str) else self.source.name
+
+    @property
+    def first_line(self) -> int:
+        return self.span.first_line if self.span else 1
 
     def opened(self) -> Source:
         if isinstance(self.source, Source):
@@ -56,7 +60,7 @@ class PassDump:
     @property
     def text(self) -> str:
         text = self.opened().text
-        return text[slice(*self.span)] if self.span else text
+        return text[self.span.start : self.span.end] if self.span else text
 
     @cached_property
     def content(self) -> object:
@@ -82,7 +86,7 @@ class PassDump:
 
 def pass_dumps_of_file(source: Source, format: str | None, read: Read) -> list[PassDump]:
     if found := headed(source, format):
-        above = _above(found[0], read)
+        above = _above_banners(found[0], read)
         return [above, *found] if above and not found[0].heading.is_input else found
     graph = read(source, format)
     pass_dumps = []
@@ -127,48 +131,40 @@ def headed(source: Source, name: str | None) -> list[PassDump]:
     """The dumps under a compiler's own headings."""
     for format, form in recognise(source, name):
         layout = _layout(format)
-        if not form.is_binary and (placed := list(layout.headings(source))):
-            return list(_cut(source, [*placed, *_cut_heading(source.text, placed)], format.name, layout))
-        break
+        return [] if form.is_binary else _under_banners(source, format.name, layout)
     return []
 
 
-def _cut_heading(text: str, placed: Sequence[Placed]) -> list[Placed]:
-    """A log's last line, if it is the start of one more heading."""
-    start = text.rfind("\n") + 1
-    last = text[start:]
-    if last and start >= placed[-1].end and any(text.startswith(last, entry.start) for entry in placed):
-        return [Placed(start, len(text), Heading("?", program=placed[-1].heading.program))]
-    return []
+def _under_banners(source: Source, format: str | None, layout: Layout) -> list[PassDump]:
+    spans = [span for span in split(source, layout.find_banners) if span.banner]
+    if not spans:
+        return []
+    headings = list(layout.headings(source, spans))
+    if divided := at_cut_banner(source, spans):
+        spans[-1:] = divided
+        headings.append(Heading(CUT_TITLE, program=headings[-1].program))
+    return [
+        PassDump(heading, source, format, layout, span, span.title_line)
+        for span, heading in zip(spans, headings, strict=True)
+    ]
 
 
-def _cut(source: Source, placed: Sequence[Placed], format: str, layout: Layout) -> Iterator[PassDump]:
-    text = source.text
-    lines, word = LineCounter(text), re.compile(r"[A-Za-z]")
-    ends = [entry.start for entry in placed[1:]] + [len(text)]
-    for (start, below, heading), end in zip(placed, ends, strict=True):
-        title = word.search(text, start)
-        line = lines.at(title.start() if title else start)
-        yield PassDump(heading, source, format, layout, (below, end), line, lines.at(below))
-
-
-def _above(first: PassDump, read: Read) -> PassDump | None:
+def _above_banners(first: PassDump, read: Read) -> PassDump | None:
     """The input, where a script printed it before it ran the passes; or the end of a dump whose head is lost."""
     source = first.opened()
-    assert first.line is not None and first.span is not None
-    text = "\n".join(source.text.split("\n", first.line - 1)[:-1])
-    if not text.strip("=- \n"):
-        return None
+    spans = split(source, first.layout.find_banners)
     heading = Heading("input", is_input=True, program=first.heading.program)
-    above = PassDump(heading, source, first.format, first.layout, (0, len(text) + 1), 1)
+    above = PassDump(heading, source, first.format, first.layout, spans[0], 1)
+    if not above.text.strip("=- \n"):
+        return None
     with suppress(DumpError):
-        if read(Source(source.name, text.encode()), first.format).functions:
+        if read(Excerpt(source, spans[:1]), first.format).functions:
             return above
     # A reader tells a lost head from a log's other lines only with a whole dump below it.
     with suppress(DumpError):
-        both = Source(source.name, source.text[: first.span[1]].encode())
+        both = Excerpt(source, spans[:2])
         graph = read(both, first.format)
-        if 0 in graph.faults and (graph.faults[0].line or 1) < first.line:
+        if 0 in graph.faults and (graph.faults[0].line or 1) < spans[1].title_line:
             return replace(above, source=both, layout=_NO_LAYOUT, module=(graph, 0))
     return None
 
@@ -176,7 +172,7 @@ def _above(first: PassDump, read: Read) -> PassDump | None:
 def _filed(path: Path, heading: Heading | None, format: str | None, layout: Layout) -> PassDump:
     if heading is None:
         with suppress(DumpError):
-            for inside in layout.headings(open_source(path)):
+            for inside in _under_banners(open_source(path), format, layout)[:1]:
                 heading = inside.heading._replace(program="")
     return PassDump(heading or Heading(_title(path)), str(path), format, layout)
 

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from logicmatch.base.errors import DumpError
 from logicmatch.dumps.passes.pass_dumps import PassDump, Read
 from logicmatch.dumps.passes.states import Piece
+from logicmatch.formats.common.logs.splitter import Excerpt, span_of_lines
 from logicmatch.formats.common.source import Source
 from logicmatch.ir.graph import Graph
 from logicmatch.views.copying import copied
@@ -62,27 +63,15 @@ def _single(pass_dump: PassDump, read: Read) -> Batch:
 
 
 def _together(pass_dumps: Sequence[PassDump], read: Read) -> Batch | None:
-    """Blank lines stand for the dumps that are left out, so that the others keep their line numbers."""
-    source, texts, line = pass_dumps[0].opened(), [], 1
-    spans: list[tuple[int, int]] = []
-    for pass_dump in pass_dumps:
-        assert pass_dump.span and pass_dump.line
-        start = pass_dump.span[0]
-        for _ in range(pass_dump.first_line - pass_dump.line):
-            start = source.text.rfind("\n", 0, start - 1) + 1
-        text = source.text[start : pass_dump.span[1]]
-        texts += ["\n" * (pass_dump.line - line), text]
-        line = pass_dump.line + text.count("\n")
-        spans.append((pass_dump.line, line + (pass_dump is pass_dumps[-1])))
+    spans = [pass_dump.span for pass_dump in pass_dumps if pass_dump.span]
     try:
-        graph = read(_source(source.name, "".join(texts)), pass_dumps[0].format)
+        graph = read(Excerpt(pass_dumps[0].opened(), spans), pass_dumps[0].format)
     except DumpError:
         return None
-    starts = [*graph.module_lines, line + 1]
     modules: dict[PassDump, int | DumpError] = {}
-    for pass_dump, (first, last) in zip(pass_dumps, spans, strict=True):
-        index = bisect_left(starts, first)
-        if starts[index] < last:
+    for pass_dump, span in zip(pass_dumps, spans, strict=True):
+        index = bisect_left(graph.module_lines, span.title_line)
+        if index < len(graph.modules) and graph.module_lines[index] <= span.last_line:
             modules[pass_dump] = graph.faults.get(index, index)
     return Batch(graph, modules)
 
@@ -94,9 +83,7 @@ def _alone(pass_dump: PassDump, read: Read) -> Graph:
         return read(pass_dump.opened(), pass_dump.format)
     if not pass_dump.text.strip():
         raise pass_dump.opened().error("the dump is cut short: nothing follows its heading", pass_dump.line)
-    graph = read(
-        _source(pass_dump.file, "\n" * (pass_dump.first_line - 1) + pass_dump.text), pass_dump.format
-    )
+    graph = read(Excerpt(pass_dump.opened(), [pass_dump.span._replace(banner="")]), pass_dump.format)
     # The compiler's own output may follow the last pass's dump.
     return _module_alone(graph, 0, read)
 
@@ -109,8 +96,7 @@ def _module_alone(graph: Graph, index: int, read: Read) -> Graph:
     if graph.format == "facts" or not graph.module_lines:
         return copied(graph, [function for function in graph.functions if function.module == index])
     first, last = [*graph.module_lines, len(graph.source.lines) + 1][index : index + 2]
-    text = "\n" * (first - 1) + "\n".join(graph.source.lines[first - 1 : last - 1]) + "\n"
-    return read(_source(graph.file, text), graph.format)
+    return read(Excerpt(graph.source, [span_of_lines(graph.source, first, last - 1)]), graph.format)
 
 
 def _joined(pieces: Sequence[Piece], read: Read) -> Graph:

@@ -13,7 +13,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from logicmatch.dumps.passes.pass_dumps import PassDump
-from logicmatch.formats.common.headings import MODULE, Part
+from logicmatch.formats.common.logs.layout import MODULE, Part
 
 _SYMBOL = re.compile(r'@[\w$.-]+|sym_name = "[^"]*"')
 

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from logicmatch.base.errors import DumpError
 from logicmatch.dumps.passes.pass_dumps import PassDump
 from logicmatch.dumps.passes.states import Shown, State, StateTracker
-from logicmatch.formats.common.headings import MODULE
+from logicmatch.formats.common.logs.layout import MODULE
 
 
 class Run(NamedTuple):

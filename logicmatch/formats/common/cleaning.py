@@ -49,10 +49,7 @@ _UNCLEAN = re.compile(rf"(?m)\n(?:{_TRAILING_SPACE}|{_UNINDENTED}(?:{_MARK}|{_LA
 
 def clean(text: str) -> str:
     """`text` with plain newlines and spaces, and no colour codes, log prefixes or trailing spaces."""
-    if "\x1b" in text:
-        text = re.sub(_COLOUR, "", text)
-    if "\r" in text:
-        text = re.sub(r"\r+\n?", "\n", text)
+    text = without_terminal_codes(text)
     if "\xa0" in text:  # as copied from a web page
         text = re.sub(r'("(?:[^"\\\n]++|\\.)*+")|\xa0', lambda found: found[1] or " ", text)
     if not (_UNCLEAN.match(f"\n{text[:_HEAD]}") or _UNCLEAN.search(text) or _ends_in_space(text)):
@@ -60,6 +57,15 @@ def clean(text: str) -> str:
     text = re.sub(rf"(?m)\n{_UNINDENTED}{_LABEL}", "\n", re.sub(_PREFIX, "\n", f"\n{text}"))[1:]
     if _ends_in_space(text) or re.search(rf"\n{_TRAILING_SPACE}", text):
         text = "\n".join(map(str.rstrip, text.split("\n")))
+    return text
+
+
+def without_terminal_codes(text: str) -> str:
+    """`text` with plain newlines and no colour codes. It has the same lines as the cleaned text."""
+    if "\x1b" in text:
+        text = re.sub(_COLOUR, "", text)
+    if "\r" in text:
+        text = re.sub(r"\r+\n?", "\n", text)
     return text
 
 

@@ -7,7 +7,9 @@ import os
 import weakref
 from collections.abc import Iterable
 from functools import cached_property
+from itertools import accumulate
 from pathlib import Path
+from typing import Any
 
 from logicmatch.base import limits
 from logicmatch.base.errors import DumpError
@@ -35,6 +37,7 @@ class Source:
         self.is_binary = False  # set once its format is known
         self.reader = ""  # and so is this: the module that reads its form
         self.read_only_as: str | None = None  # what to call it, if no writer can give it back in this form
+        self.known_spans: dict[object, Any] = {}  # the cache of `logs.splitter.split`
 
     @classmethod
     def mapped(cls, name: str, descriptor: int, infer: bool) -> Source:
@@ -80,6 +83,14 @@ class Source:
     def lines(self) -> list[str]:
         return self.text.split("\n")
 
+    @cached_property
+    def line_starts(self) -> list[int]:
+        """The offset into `text` of each of `lines`, and of the line that would follow."""
+        return [0, *accumulate(len(line) + 1 for line in self.lines)]
+
+    def line_counter(self) -> LineCounter:
+        return LineCounter(self.text)
+
     def error(
         self, cause: str, line: int | None = None, column: int | None = None, advice: str = _ADVICE
     ) -> DumpError:
@@ -88,14 +99,13 @@ class Source:
 
     def error_at(self, offset: int, cause: str, advice: str = _ADVICE) -> DumpError:
         """An error at an offset into `text`."""
-        line = self.text.count("\n", 0, offset) + 1
+        line = self.line_counter().at(offset)
         return self.error(cause, line, offset - self.text.rfind("\n", 0, offset), advice)
 
-    def cut_short(self, unfinished: str) -> DumpError:
+    def cut_short(self, unfinished: str, last_line: int | None = None) -> DumpError:
         """An error at the last line, for a dump that ends inside `unfinished`, such as "function main"."""
-        return self.error(
-            f"the dump is cut short: it ends inside {unfinished}", self.text.rstrip().count("\n") + 1
-        )
+        line = last_line or self.line_counter().at(len(self.text.rstrip()))
+        return self.error(f"the dump is cut short: it ends inside {unfinished}", line)
 
     def too_deep(self, line: int | None = None) -> DumpError:
         return self.error(f"regions or brackets nest more than {limits.NESTING} deep", line)

@@ -7,42 +7,35 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from logicmatch.formats.common.headings import Heading, Layout, Placed
+from logicmatch.formats.common.cleaning import without_terminal_codes
+from logicmatch.formats.common.logs.layout import Heading, Layout
+from logicmatch.formats.common.logs.splitter import Span
 from logicmatch.formats.common.source import Source
+from logicmatch.formats.fx.banners import find_banners
 
-_HEADING = re.compile(r"TRACED GRAPH\n+ *===== (.*?) =====(?:\n|\Z)")
 # Cleaning takes the prefix off that says which graph this is: `[frame/recompilation_attempt]`.
-_COMPILE_ID = re.compile(rb"\[([\d/!-]+)(?:_\d+)?\] (?:\[__\w+\] )?")
-# A line of JSON whose payload is a printed graph.
-_RECORD = re.compile(r'(?m)^\{"[^\n]*"has_payload": "\w+"\}\n(?=\s*+class \S+\(torch\.nn\.Module\):)')
-_RECORD_NAME = re.compile(r'\{"(\w+)": \{(?:"name": "([^"]*)")?')
+_COMPILE_ID = re.compile(r"\[([\d/!-]+)(?:_\d+)?\] (?:\[__\w+\] )?")
 _TRACED_NUMBER = re.compile(r'"(frame_id|frame_compile_id|compiled_autograd_id)": (\d+)')
-_RAW_TITLE = re.compile(rb"TRACED GRAPH")
 _DEBUG_FOLDER = re.compile(r".*\.(\d{1,9})")
 _DEBUG_FILES = ("fx_graph_readable", "fx_graph_transformed")
 
 
-def headings(source: Source) -> Iterator[Placed]:
-    text, programs = source.text, _Programs()
-    starts = (found.start() for found in re.finditer("TRACED GRAPH", text))
-    ids = dict(zip(starts, _compile_ids(source), strict=False))
-    titled = [(found, found[1], ids.get(found.start(), "")) for found in _HEADING.finditer(text)]
-    if not titled and '"has_payload"' in text:
-        titled = [
-            (found, trace_title(found[0]) or "graph", _traced_id(found[0]))
-            for found in _RECORD.finditer(text)
-        ]
-    for found, title, compile_id in titled:
-        is_input = title.startswith(("__compiled_fn", "dynamo_output_graph"))
-        title = "input" if is_input else title
-        heading = Heading(title, is_input=is_input, program=programs.of(compile_id, title))
-        yield Placed(text.rfind("\n", 0, found.start()) + 1, found.end(), heading)
+def headings(source: Source, spans: Sequence[Span]) -> Iterator[Heading]:
+    programs = _Programs()
+    for span, compile_id in zip(spans, _compile_ids(source, spans), strict=True):
+        is_input = span.title.startswith(("__compiled_fn", "dynamo_output_graph"))
+        title = "input" if is_input else span.title
+        yield Heading(title, is_input=is_input, program=programs.of(compile_id, title))
 
 
-def trace_title(line: str) -> str | None:
-    """The name of the artifact that a line of a `TORCH_TRACE` log announces."""
-    found = _RECORD_NAME.match(line) if line.startswith('{"') and '"has_payload"' in line else None
-    return found and (found[2] or found[1])
+def _compile_ids(source: Source, spans: Sequence[Span]) -> Iterator[str]:
+    if spans[0].banner.startswith("{"):
+        yield from (_traced_id(span.banner) for span in spans)
+        return
+    raw_lines = without_terminal_codes(str(source.data, "utf-8", "replace")).split("\n")
+    for span in spans:
+        found = _COMPILE_ID.search(raw_lines[span.title_line - 1])
+        yield found[1] if found else ""
 
 
 def _traced_id(record: str) -> str:
@@ -79,12 +72,6 @@ class _Programs:
         return program
 
 
-def _compile_ids(source: Source) -> Iterator[str]:
-    for title in _RAW_TITLE.finditer(source.data):
-        found = _COMPILE_ID.search(source.data, source.data.rfind(b"\n", 0, title.start()) + 1, title.start())
-        yield found[1].decode() if found else ""
-
-
 def files(paths: Sequence[Path]) -> list[tuple[Path, Heading]]:
     saved = sorted(
         (path.parent.parent, int(found[1]), _DEBUG_FILES.index(path.stem), path)
@@ -106,4 +93,4 @@ def files(paths: Sequence[Path]) -> list[tuple[Path, Heading]]:
     ]
 
 
-LAYOUT = Layout(headings, files)
+LAYOUT = Layout(find_banners, headings, files)

@@ -6,7 +6,6 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from logicmatch.base.errors import DumpError
 from logicmatch.formats.graphdef.registry import Argument, Definition
 from logicmatch.formats.graphdef.tensors import Stored
 from logicmatch.ir.parts import Attribute
@@ -67,12 +66,10 @@ class Module:
     """A GraphDef. `producer` is None when it has no `versions`; a SavedModel brings `definitions`.
 
     `fetched` holds the tensors that a SavedModel's signatures name, and is None for a bare GraphDef.
-    `fault` says why it cannot be read. `library_end` is where the library's closing bracket stands in pbtxt.
+    `library_end` is where the library's closing bracket stands in pbtxt.
     """
 
     title: str = ""
-    line: int = 1
-    fault: DumpError | None = None
     top: Body = field(default_factory=Body)
     library: list[Body] = field(default_factory=list)
     definitions: dict[str, Definition] = field(default_factory=dict)

@@ -8,7 +8,7 @@ from collections.abc import Container, Iterator, Mapping, Sequence
 from itertools import groupby, pairwise
 from pathlib import Path
 
-from logicmatch.formats.common.headings import Heading, Layout
+from logicmatch.formats.common.logs.layout import Heading, Layout
 
 _FILE = re.compile(
     r"(?:\d+\.)?(?P<program>module_\d+(?:\..+?)??)\."

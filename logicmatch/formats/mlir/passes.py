@@ -7,11 +7,11 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from logicmatch.formats.common.headings import MODULE, Heading, Layout, Part, Placed
+from logicmatch.formats.common.logs.layout import CUT_TITLE, MODULE, Heading, Layout, Part
+from logicmatch.formats.common.logs.splitter import Span
 from logicmatch.formats.common.source import LineCounter, Source
+from logicmatch.formats.mlir.banners import find_banners
 
-_HEADING = re.compile(r"IR Dump (Before|After) (.*)(?:\n|\Z)")
-_OPENING = re.compile(r"\s*(?://[-/ *]*|\*+ )")
 _TARGET = re.compile(r" \('[\w.]+' operation(?:: @(.*))?\)$")
 _MODULE_NAME = re.compile(r'\n(?:builtin\.)?module @("[^"\n]*"|[\w$.-]+)')
 _NESTED_MODULE_NAME = re.compile(r'module(?<= module) @("[^"\n]*"|[\w$.-]+)|builtin\.module @([\w$.-]+)')
@@ -28,17 +28,16 @@ _BANNER = b"// -----// IR Dump"
 _PHASE_FILE = re.compile(r"(.+)\.(\d{1,4})\.([a-z-]+)\.mlir")
 
 
-def headings(source: Source) -> list[Placed]:
-    text, placed = source.text, []
-    for found in _HEADING.finditer(text):
-        start = text.rfind("\n", 0, found.start()) + 1
-        if _OPENING.fullmatch(text, start, found.start()):
-            placed.append(Placed(start, found.end(), _heading(found[1], found[2])))
-    return list(_by_program(placed, text))
+def headings(source: Source, spans: Sequence[Span]) -> Iterator[Heading]:
+    for span, program in zip(spans, _programs(source.text, spans), strict=True):
+        yield _heading(span.title)._replace(program=program)
 
 
-def _heading(when: str, words: str) -> Heading:
-    """From `CSE (cse)`, or `CSEPass Failed: cse{options} ('func.func' operation: @f)`."""
+def _heading(banner_title: str) -> Heading:
+    """Parses `IR Dump After CSE (cse)`, or `IR Dump After CSEPass Failed: cse{} ('func.func' operation: @f)`."""
+    when, _, words = banner_title.removeprefix("IR Dump ").partition(" ")
+    if not words:
+        return Heading(CUT_TITLE)
     words = re.split(r" //-| \*\*\*", words)[0].rstrip("/-* ")
     target = _TARGET.search(words)
     title = words[: target.start()] if target else words
@@ -55,18 +54,17 @@ def _heading(when: str, words: str) -> Heading:
     )
 
 
-def _by_program(placed: list[Placed], text: str) -> Iterator[Placed]:
-    """A module of another name starts another program, unless some dump shows it inside a module."""
-    ends = [entry.start for entry in placed[1:]] + [len(text)] * bool(placed)
-    found = (_MODULE_NAME.search(text, entry.end - 1, end) for entry, end in zip(placed, ends, strict=True))
+def _programs(text: str, spans: Sequence[Span]) -> Iterator[str]:
+    """The program of each span. A module of a new name starts one, unless some dump shows it inside a module."""
+    found = (_MODULE_NAME.search(text, span.start - 1, span.end) for span in spans)
     names = [name[1] if name else "" for name in found]
     if len(set(names) - {""}) > 1:
         nested = {short or long for short, long in _NESTED_MODULE_NAME.findall(text)}
         names = ["" if name in nested else name for name in names]
     program = next(filter(None, names), "")
-    for entry, name in zip(placed, names, strict=True):
+    for name in names:
         program = name or program
-        yield entry._replace(heading=entry.heading._replace(program=program.strip('"')))
+        yield program.strip('"')
 
 
 def outline(text: str) -> Part | None:
@@ -136,4 +134,4 @@ def _place_in_tree(path: Path) -> list[tuple[str, int]] | None:
     return list(zip(folders, map(int, counts), strict=False))
 
 
-LAYOUT = Layout(headings, files, outline)
+LAYOUT = Layout(find_banners, headings, files, outline)

@@ -9,7 +9,7 @@ from functools import partial
 
 from logicmatch.formats.common import shape_dialect
 from logicmatch.formats.common.details import detailed, details_in, details_of, tally
-from logicmatch.formats.common.log import Log
+from logicmatch.formats.common.logs.modules import ModuleList
 from logicmatch.formats.common.source import Source
 from logicmatch.ir.dialect import Access, Dialect, Location
 from logicmatch.ir.dtypes import Scalar
@@ -169,7 +169,10 @@ def annotate(op: Op, floats_are_exact: bool) -> None:
 
 
 def make_graph(
-    source: Source, log: Log, words: Callable[[Source, Region], Iterable[str]], floats_are_exact: bool
+    source: Source,
+    modules: ModuleList,
+    words: Callable[[Source, Region], Iterable[str]],
+    floats_are_exact: bool,
 ) -> Graph:
     """`words` gives those of a program's text that are neither names nor locations."""
 
@@ -181,7 +184,7 @@ def make_graph(
     dialect = DIALECT._replace(
         printed_digits=None if floats_are_exact else _PRINTED_DIGITS, restated=restated
     )
-    graph = log.graph(dialect, lambda: source.error("there is no PIR program with ops here", 1))
+    graph = modules.graph(dialect, lambda: source.error("there is no PIR program with ops here", 1))
     if any(kind.startswith("shape.") for kind in graph.ops_by_kind):
         shape_dialect.apply(graph, source)
     return graph

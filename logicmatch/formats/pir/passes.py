@@ -2,22 +2,19 @@
 
 from __future__ import annotations
 
-import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
-from logicmatch.formats.common.headings import Heading, Layout, Placed
+from logicmatch.formats.common.logs.layout import Heading, Layout
+from logicmatch.formats.common.logs.splitter import Span
 from logicmatch.formats.common.source import Source
-
-_HEADING = re.compile(r"IRPrinting on \S+ (before|after) (.*?)(?: pass)?(?:\n+(?:===-*=*(?:\n|\Z))?|\Z)")
-
-
-def headings(source: Source) -> Iterator[Placed]:
-    text = source.text
-    for found in _HEADING.finditer(text):
-        start = text.rfind("\n", 0, found.start()) + 1
-        above = text.rfind("\n", 0, max(start - 1, 0)) + 1
-        heading = Heading(found[2], is_before=found[1] == "before")
-        yield Placed(above if text.startswith("===-", above) else start, found.end(), heading)
+from logicmatch.formats.pir.banners import find_banners
 
 
-LAYOUT = Layout(headings)
+def headings(source: Source, spans: Sequence[Span]) -> Iterator[Heading]:
+    for span in spans:
+        # As in `IRPrinting on builtin.module after dce_pass pass`.
+        when, name = span.title.split(" ", 4)[3:]
+        yield Heading(name.removesuffix(" pass"), is_before=when == "before")
+
+
+LAYOUT = Layout(find_banners, headings)

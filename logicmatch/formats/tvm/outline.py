@@ -8,7 +8,6 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from itertools import accumulate
 from typing import Generic, TypeVar
 from weakref import WeakKeyDictionary
 
@@ -84,7 +83,7 @@ class Outline:
 
     def __init__(self, source: Source, comment_mark: str) -> None:
         self.text = source.text
-        self.line_starts = [0, *accumulate(len(line) + 1 for line in source.lines)]
+        self.line_starts = source.line_starts
         self.blocks: list[Block] = []
         self.phrases: list[Phrase] = []
         self.opened: dict[Value, list[Meaning]] = {}

@@ -6,10 +6,11 @@ import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from logicmatch.formats.common.headings import Heading, Layout, Placed
+from logicmatch.formats.common.logs.layout import Heading, Layout
+from logicmatch.formats.common.logs.splitter import Span
 from logicmatch.formats.common.source import Source
+from logicmatch.formats.tvm.banners import find_banners
 
-_HEADING = re.compile(r" Running Pass: (.*)(?:\n|\Z)")
 _NAME = re.compile(r'name="([^"]*)"|pass name: ([^,]*)')
 _FILE = re.compile(r"(\d{3,9})_(.+)\.py")
 # Each function with its first parameter, as Relay calls all that it evaluates on the side `main`.
@@ -18,15 +19,12 @@ _RELAY_FUNCTION = re.compile(r"def (@[^\s(]+\([%\w.]*)")
 _CLASS_OR_KERNEL = re.compile(r"class \w+:\n")
 
 
-def headings(source: Source) -> Iterator[Placed]:
-    text = source.text
-    for found in _HEADING.finditer(text):
-        start = text.rfind("\n", 0, found.start()) + 1
-        when = text[start : found.start()]
-        if when.endswith(("Before", "After")):
-            name = _NAME.search(found[1])
-            title = (name[1] or name[2] or "") if name else found[1]
-            yield Placed(start, found.end(), Heading(title, is_before=when.endswith("Before")))
+def headings(source: Source, spans: Sequence[Span]) -> Iterator[Heading]:
+    for span in spans:
+        title = span.title.partition(":")[2].removeprefix(" ")
+        if name := _NAME.search(title):
+            title = name[1] or name[2] or ""
+        yield Heading(title, is_before=span.title.startswith("Before"))
 
 
 def files(paths: Sequence[Path]) -> list[tuple[Path, Heading]]:
@@ -48,4 +46,4 @@ def identity(text: str) -> frozenset[str]:
     return frozenset(() if is_kernels else ("",))
 
 
-LAYOUT = Layout(headings, files, identity=identity)
+LAYOUT = Layout(find_banners, headings, files, identity=identity)

@@ -6,7 +6,7 @@ import re
 from bisect import bisect_left
 from functools import cached_property
 
-from logicmatch.formats.common.source import LineCounter, Source
+from logicmatch.formats.common.source import Source
 from logicmatch.ir.dialect import Location
 from logicmatch.ir.parts import Op
 
@@ -29,7 +29,7 @@ class PrintedLocations:
 
     @cached_property
     def _headings(self) -> tuple[list[int], list[str | None]]:
-        counter = LineCounter(self._source.text)
+        counter = self._source.line_counter()
         found = list(_HEADING.finditer(self._source.text)) if "File: " in self._source.text else []
         return [0, *(counter.at(heading.end()) for heading in found)], [
             None,

@@ -7,11 +7,12 @@ import warnings
 from collections import Counter
 from collections.abc import Iterator
 
-from logicmatch.base.errors import DumpError, NotADumpError, ParseError
-from logicmatch.formats.common.log import Log
+from logicmatch.base.errors import NotADumpError, ParseError
+from logicmatch.formats.common.logs.reader import LogReader
+from logicmatch.formats.common.logs.splitter import Span
 from logicmatch.formats.common.source import Source
+from logicmatch.formats.fx.banners import find_banners, record_title
 from logicmatch.formats.fx.meaning import OUTERMOST, dialect
-from logicmatch.formats.fx.passes import trace_title
 from logicmatch.formats.fx.read import signatures
 from logicmatch.formats.fx.read.building import Builder
 from logicmatch.formats.fx.read.lines import CodeLines
@@ -44,43 +45,50 @@ def read(source: Source) -> Graph:
         # Python's parser warns about odd literals, which are the dump's business.
         warnings.simplefilter("ignore")
         reader = _Reader(source)
-        log = reader.read()
+        modules = reader.read()
     advice = "If this is a model's source, save what print(torch.export.export(model, inputs)) prints."
-    return log.graph(
-        dialect(log.functions, PrintedLocations(source), reader.signatures),
+    return modules.graph(
+        dialect(modules.functions, PrintedLocations(source), reader.signatures),
         lambda: NotADumpError("there is no FX graph here", file=source.name, advice=advice),
     )
 
 
-class _Reader:
+class _Reader(LogReader):
     def __init__(self, source: Source) -> None:
-        self._source = source
+        super().__init__(source, find_banners, decoration="=-*")
         self._lines = CodeLines(source)
-        self._log = Log(source, "=-*")
         self._scope = ShapeScope()
         self._builders: dict[str, Builder] = {}  # of the module's functions
+        self._is_cut_at_banner = False
         self.signatures = signatures.Signatures()
 
-    def read(self) -> Log:
-        log, lines = self._log, self._lines
-        while lines.peek():
-            start, indent, count = lines.next_line, lines.indent(), len(log.titles)
-            try:
-                self._read_next()
-            except (ParseError, DumpError) as fault:
-                if len(log.titles) == count:
-                    log.begin(start)
-                log.fail(fault if isinstance(fault, DumpError) else self._located(fault))
-                lines.go_to(start)
-                self._skip_module(indent)
-        return log
+    def enter_span(self, span: Span) -> None:
+        self._lines.enter_span(span)
+        # Too few lines for any graph follow the banner.
+        self._is_cut_at_banner = bool(span.banner and self.modules) and not self._lines.peek(1)
 
-    def _located(self, fault: ParseError) -> DumpError:
-        if self._lines.may_be_cut():
-            return self._source.cut_short("a line of the graph")
-        return self._source.error(str(fault), self._lines.line)
+    def next_line(self) -> int | None:
+        return self._lines.next_line if self._lines.peek() else None
 
-    def _skip_module(self, outer_indent: int) -> None:
+    def read_next(self) -> None:
+        try:
+            self._read_outermost()
+        except ParseError as fault:
+            if self._lines.may_be_cut():
+                raise self._lines.cut_short("a line of the graph") from None
+            raise self.source.error(str(fault), self._lines.line) from None
+
+    def skip_module(self, line: int) -> None:
+        self._lines.go_to(line - 1)
+        indent = self._lines.indent()
+        self._lines.go_to(line)
+        self._skip_to_opening(indent)
+
+    def leave_span(self, is_last: bool) -> None:
+        if is_last and self._is_cut_at_banner and self.modules.has_banner:
+            self.modules.add_unreadable(self._lines.cut_short("a graph's heading"))
+
+    def _skip_to_opening(self, outer_indent: int) -> None:
         """Go on to the next line that can open a module."""
         lines = self._lines
         while text := lines.peek():
@@ -91,42 +99,44 @@ class _Reader:
                 return
             lines.take("the log")
             if indent <= outer_indent + 1:
-                self._log.pass_over(trace_title(text) or text, lines.line)
+                self.modules.note_other_line(record_title(text) or text, lines.line)
 
-    def _read_next(self) -> None:
-        lines, log = self._lines, self._log
+    def _read_outermost(self) -> None:
+        lines, modules = self._lines, self.modules
         text, following = lines.peek(), lines.peek(1)
         if text.endswith("ExportedProgram:") and (not following or following.startswith("class")):
             self._read_exported_program()
-        elif log.is_at_head(lines.next_line) and self._is_inside_graph(text):
-            log.lose_head()
+        elif modules.is_at_head(lines.next_line) and self._is_inside_graph(text):
+            modules.add_headless(1)
             lines.take("the log")
-            self._skip_module(0)
+            self._skip_to_opening(0)
         elif _CLASS.fullmatch(text) and self._is_generated(1):
             self._start_module()
             self._read_classes()
         elif _FORWARD.match(text) and self._is_generated(0):
             self._start_module()
             for name in sorted(self._read_forward(OUTERMOST)):
-                log.miss(name)
+                modules.note_missing_callee(name)
         elif _LISTING.fullmatch(text) and following.startswith(("%", "return")):
             self._read_listing()
         elif _LISTING.fullmatch(text) and not following:
-            raise self._source.cut_short("a graph")
-        elif text == "TRACED GRAPH" and log.titles and not lines.peek(3):
-            raise self._source.cut_short("a graph's heading")
+            raise self._lines.cut_short("a graph")
+        elif text == "TRACED GRAPH" and modules.titles and not lines.peek(3):
+            raise self._lines.cut_short("a graph's heading")
         elif (
-            text.startswith("%") and "users=" in text and "[target=" in text and log.titles and not log.title
+            text.startswith("%")
+            and "users=" in text
+            and "[target=" in text
+            and modules.titles
+            and not modules.next_title
         ):
-            raise self._source.error("this node is in no graph", lines.next_line)
+            raise self.source.error("this node is in no graph", lines.next_line)
         else:
-            log.pass_over(trace_title(lines.take("the log")) or text, lines.line)
-            if text == "TRACED GRAPH":
-                log.announce(lines.line)
+            modules.note_other_line(record_title(lines.take("the log")) or text, lines.line)
 
     def _is_inside_graph(self, text: str) -> bool:
         if _CLASS.fullmatch(text) or _FORWARD.match(text):  # a subgraph's, if it is indented as those are
-            return self._lines.indent() >= 8 and _LATER_GRAPH.search(self._source.text) is not None
+            return self._lines.indent() >= 8 and _LATER_GRAPH.search(self.source.text) is not None
         return _INSIDE_GRAPH.search(text) is not None
 
     def _is_generated(self, ahead: int) -> bool:
@@ -135,7 +145,7 @@ class _Reader:
         if ahead and re.search(r"class (?:GraphModule|<lambda>)\(", lines.peek()):
             return True
         if not _FORWARD.match(lines.peek(ahead)):
-            return bool(self._log.titles) and not lines.peek(ahead + 1)
+            return bool(self.modules.titles) and not lines.peek(ahead + 1)
         for index, text in enumerate(lines.upcoming(ahead)):
             if index and text.startswith(("def ", "class ")):
                 return False
@@ -143,10 +153,10 @@ class _Reader:
                 return True
             if text.startswith("return"):
                 return False
-        return bool(self._log.titles)
+        return bool(self.modules.titles)
 
     def _start_module(self) -> None:
-        self._log.begin(self._lines.next_line)
+        self.modules.begin(self._lines.next_line)
         self._scope, self._builders = ShapeScope(), {}
 
     def _add_function(self, name: str, builder: Builder, output: Node, first: int) -> None:
@@ -156,19 +166,19 @@ class _Reader:
         builder.numbers.clear()
         self._builders[name] = builder
         body = builder.body_builder.finish()(0) if builder.body_builder.has_rows() else builder.region
-        function = Function(name, body, self._log.module, scope=self._scope, details=builder.details)
-        self._log.functions.append(function)
+        function = Function(name, body, self.modules.current, scope=self._scope, details=builder.details)
+        self.modules.functions.append(function)
 
     def _check_last_name(self, builder: Builder, returned: str, first: int) -> None:
         """`return relu_1` may be what is left of `return relu_12`, if nothing else mentions that."""
-        mentions = Counter(_MENTION.findall("\n".join(self._source.lines[first - 1 :])))
+        mentions = Counter(_MENTION.findall("\n".join(self.source.lines[first - 1 :])))
         if any(
             name.startswith(returned) and mentions[name] < 2 for name in (*builder.names(), *builder.numbers)
         ):
-            raise self._source.cut_short("the last line")
+            raise self._lines.cut_short("the last line")
 
     def _read_listing(self) -> None:
-        lines, builder = self._lines, Builder(self._source)
+        lines, builder = self._lines, Builder(self.source)
         self._start_module()
         lines.take("a graph")
         first, miscounted = lines.line, 0
@@ -179,7 +189,7 @@ class _Reader:
                 break
             builder.add(node)
             if node.kind == GET_ATTR and _SUBGRAPH.fullmatch(node.name):
-                self._log.miss(node.name)
+                self.modules.note_missing_callee(node.name)
         builder.details |= {"users stated but not shown": miscounted} if miscounted else {}
         builder.region.origin = {}
         self._add_function(OUTERMOST, builder, node, first)
@@ -204,8 +214,8 @@ class _Reader:
             raise ParseError("the graph signature above has a line that is no `name: ROLE`")
         self._scope.known.update(known_ranges(ranges))
         signatures.leave_weights_unread(self._builders[OUTERMOST].arguments(), specs)
-        self.signatures.texts[self._log.module] = {"signature": signatures.roles_text(specs)}
-        self.signatures.ranges[self._log.module] = ranges
+        self.signatures.texts[self.modules.current] = {"signature": signatures.roles_text(specs)}
+        self.signatures.ranges[self.modules.current] = ranges
 
     def _read_classes(self) -> None:
         """A module, then the modules nested in it: the branches and bodies of its higher-order ops."""
@@ -224,7 +234,7 @@ class _Reader:
             awaited.discard(path)
             awaited |= {f"{path}.{name}" for name in self._read_forward(path)}
         if awaited:
-            raise self._source.error(f"the dump is cut short: it lacks subgraph `{min(awaited)}`", lines.line)
+            raise self.source.error(f"the dump is cut short: it lacks subgraph `{min(awaited)}`", lines.line)
         regions = {name: builder.region for name, builder in self._builders.items()}
         mark_subgraphs(regions)
         mark_writing_calls(regions)
@@ -239,11 +249,11 @@ class _Reader:
         while not parts[-1].endswith(":"):
             parts.append(_without_comment(lines.take(within)))
         lines.line = first
-        body = Body(self._source, " ".join(parts), first)
-        quick = QuickLines(body.builder, self._source.lines)
+        body = Body(self.source, " ".join(parts), first)
+        quick = QuickLines(body.builder, self.source.lines)
         while body.output is None:
             if quick.builder is not body.builder:
-                quick = QuickLines(body.builder, self._source.lines)
+                quick = QuickLines(body.builder, self.source.lines)
             lines.go_to(quick.take(lines.next_line - 1))
             for text, line in self._statement(within):
                 body.add(text, line)

@@ -5,6 +5,7 @@ from __future__ import annotations
 from functools import partial
 from typing import Any
 
+from logicmatch.formats.common.logs.modules import ModuleList
 from logicmatch.formats.common.source import Source
 from logicmatch.formats.common.wire import parse_without_weights, with_weights
 from logicmatch.formats.graphdef import messages
@@ -32,7 +33,9 @@ def read(source: Source) -> Graph:
         if is_saved_model
         else [_module(message, source)]
     )
-    return link(source, modules)
+    listed = ModuleList(source)
+    listed.titles += [module.title for module in modules]
+    return link(source, modules, listed)
 
 
 def empty_message(source: Source) -> Any:

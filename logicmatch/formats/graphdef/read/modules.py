@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 
 from logicmatch.base.errors import DumpError
-from logicmatch.formats.common.log import Log
+from logicmatch.formats.common.logs.modules import ModuleList
 from logicmatch.formats.common.source import Source
 from logicmatch.formats.graphdef import details
 from logicmatch.formats.graphdef.meaning import TRACED_FUNCTIONS, dialect
@@ -20,27 +20,23 @@ _NO_VERSIONS = (
 )
 
 
-def link(source: Source, modules: Sequence[Module]) -> Graph:
-    linker, log = Linker(source), Log(source)
-    for module in modules:
-        log.title = module.title
-        log.begin(module.line)
+def link(source: Source, modules: Sequence[Module], listed: ModuleList) -> Graph:
+    """`listed` has the title, the line and any fault of each module, and gets their functions."""
+    linker = Linker(source)
+    for number, module in enumerate(modules):
         try:
-            if module.fault:
-                raise module.fault
-            log.functions += _functions(linker, module, log.module)
+            if number not in listed.faults:
+                listed.functions += list(_functions(linker, module, number))
         except DumpError as fault:
-            log.fail(fault)
+            listed.faults[number] = fault
         for name in _missing(linker, module) if len(modules) == 1 else ():
-            log.miss(name)
-    log.warnings += linker.warnings
-    graph = log.graph(
+            listed.note_missing_callee(name)
+    listed.warnings += linker.warnings
+    graph = listed.graph(
         dialect(modules), lambda: source.error("there is no TensorFlow graph with nodes here"), modules
     )
     graph.definitions = [one for number, module in enumerate(modules) for one in _definitions(module, number)]
     graph.may_be_cut = _NO_VERSIONS if _NO_VERSIONS in linker.warnings else None
-    if source.is_binary:
-        graph.module_lines = ()
     return graph
 
 

@@ -29,13 +29,13 @@ _SHORTEST_RUN = 4
 class Computations:
     """`functions` gathers those of one module, and `calls` where each computation is first named."""
 
-    def __init__(self, text: str) -> None:
+    def __init__(self, text: str, lines: LineCounter) -> None:
         self.functions: list[Function] = []
         self.calls: dict[str, int] = {}
         self.bodies: list[Body] = []
         self.wrapped_metadata: dict[int, str] = {}  # by the line of an op that does not end on that line
         self._printed = Printed(text, self._template)
-        self._lines = LineCounter(text)
+        self._lines = lines
         self._spare_items = 5 * limits.RESULTS_PER_OP + len(text)
 
     def read(self, cursor: Cursor, name: str, depth: int = 1) -> Function:

@@ -9,8 +9,9 @@ from itertools import pairwise
 
 from logicmatch.base.errors import DumpError, NotADumpError, ParseError
 from logicmatch.formats.common.details import tally
-from logicmatch.formats.common.log import lost_head
-from logicmatch.formats.common.source import LineCounter, Source
+from logicmatch.formats.common.logs.reader import LogReader
+from logicmatch.formats.common.logs.splitter import Span
+from logicmatch.formats.common.source import Source
 from logicmatch.formats.hlo.meaning import dialect
 from logicmatch.formats.hlo.read import attributes
 from logicmatch.formats.hlo.read.bodies import Body
@@ -34,6 +35,7 @@ _CLOSING = re.compile(r"^[ \t]*+\}", re.MULTILINE)
 _COMMENT = re.compile(r"/\*[^*]*+\*/")
 _SHAPE_OR_INDEX = rf"{STRING}|(\b\w++\[[^\]]*+\](?:\{{[^{{}}]*+\}})?|\bindex=\d++)|[\w.-]++"
 _ADVICE = "Check that this is a whole module, as XLA printed it."
+_HOW_TO_PRINT = "Print one with `jax.jit(f).lower(x).compile().as_text()`, or set --xla_dump_to in XLA_FLAGS."
 _ENTRY_ADVICE = "Write the dump again. If it is whole, put `ENTRY` before its last computation."
 
 
@@ -42,18 +44,37 @@ class _NoEntry(ParseError):
 
 
 def read(source: Source) -> Graph:
-    return _Log(source).graph()
+    reader = _Reader(source)
+    modules = reader.read()
+    locations = Locations(source, reader.heads, reader.computations.wrapped_metadata)
+    graph = modules.graph(
+        dialect(modules.functions, locations.of)._replace(restated=partial(_restated, reader.text)),
+        lambda: NotADumpError(
+            "there is no HLO module or computation here", file=source.name, advice=_HOW_TO_PRINT
+        ),
+    )
+    for op, earlier in (edge for body in reader.bodies if body.predecessors for edge in body.control_edges()):
+        op.control_inputs = [*op.control_inputs, *earlier]
+        graph.controls += [(predecessor, op) for predecessor in earlier]
+    return graph
 
 
-class _Log:
+class _Reader(LogReader):
+    """Reads a module at a time. XLA prints no banners, so the one span is the whole text."""
+
     def __init__(self, source: Source) -> None:
-        self._source = source
-        self._text = without_comments(source.text)
-        self._reader = Computations(self._text)
-        self._heads: list[slice] = []
+        super().__init__(source)
+        self.text = without_comments(source.text)
+        self.computations = Computations(self.text, source.line_counter())
+        self.heads: list[slice] = []  # for each module, the text before its first computation
+        self.bodies: list[Body] = []
+        self._lines = source.line_counter()
+        self._names: dict[int, str] = {}  # by the offset at which each module starts
+        self._bounds: list[tuple[int, int]] = []
+        self._is_headless = False
 
-    def graph(self) -> Graph:
-        text, lines = self._text, LineCounter(self._text)
+    def enter_span(self, span: Span) -> None:
+        text = self.text
         names = {
             found.start(): found[1]
             for found in _MODULE.finditer(text)
@@ -62,53 +83,47 @@ class _Log:
         first = _COMPUTATION.search(text, 0, next(iter(names), len(text)))
         # An instruction that no brace closes is one that a message quotes.
         if first and not (first["stray"] and names and not _CLOSING.search(text, first.end(), min(names))):
-            names = {first.start(): "", **names}
-        if not names:
-            raise NotADumpError(
-                "there is no HLO module or computation here",
-                file=self._source.name,
-                advice="Print one with `jax.jit(f).lower(x).compile().as_text()`, or set --xla_dump_to in XLA_FLAGS.",
-            )
-        functions: list[Function] = []
-        faults: dict[int, DumpError] = {}
-        bodies, definitions = list[Body](), list[Definition]()
-        for index, (start, end) in enumerate(pairwise([*names, len(text)])):
-            self._heads.append(slice(start, start))
-            try:
-                functions += self._module(index, start, end)
-            except ParseError as fault:
-                is_headless = not index and first and first["stray"] and first.start() == start
-                faults[index] = (
-                    lost_head(self._source, lines.at(start)) if is_headless else self._error(fault, end)
-                )
-            else:
-                if stated := _module_attributes(text, self._heads[index]):
-                    definitions.append(Definition("HloModule", "", stated, None, index, lines.at(start)))
-                bodies += self._reader.bodies
-        if faults and len(names) == 1:
-            raise faults[0]
-        headings = [self._heading(start, name if len(names) > 1 else "") for start, name in names.items()]
-        locations = Locations(self._source, self._heads, self._reader.wrapped_metadata)
-        meaning = dialect(functions, locations.of)._replace(restated=partial(_restated, text))
-        graph = Graph(functions, [title for _, title in headings], dialect=meaning, definitions=definitions)
-        graph.module_lines, graph.faults = [lines.at(start) for start, _ in headings], faults
-        for op, earlier in (edge for body in bodies if body.predecessors for edge in body.control_edges()):
-            op.control_inputs = [*op.control_inputs, *earlier]
-            graph.controls += [(source, op) for source in earlier]
-        return graph
+            names, self._is_headless = {first.start(): "", **names}, bool(first["stray"])
+        self._names, self._bounds = names, list(pairwise([*names, len(text)]))
+
+    def next_line(self) -> int | None:
+        index = len(self.modules)
+        return self._lines.at(self._bounds[index][0]) if index < len(self._bounds) else None
+
+    def read_next(self) -> None:
+        modules, index = self.modules, len(self.modules)
+        start, end = self._bounds[index]
+        title_start, title = self._title(start, self._names[start] if len(self._names) > 1 else "")
+        modules.note_title(title, self._lines.at(title_start))
+        line = self._lines.at(start)
+        self.heads.append(slice(start, start))
+        if self._is_headless and not index:
+            modules.add_headless(line)
+            return
+        modules.begin(line)
+        try:
+            modules.functions += self._module(index, start, end)
+        except ParseError as fault:
+            raise self._error(fault, end) from None
+        if stated := _module_attributes(self.text, self.heads[index]):
+            modules.definitions.append(Definition("HloModule", "", stated, None, index, line))
+        self.bodies += self.computations.bodies
+
+    def skip_module(self, line: int) -> None:
+        """Does nothing, as it is known where the next module starts."""
 
     def _module(self, index: int, start: int, end: int) -> list[Function]:
-        reader, cursor, has_entry = self._reader, Cursor(self._text, start, end), False
+        reader, cursor, has_entry = self.computations, Cursor(self.text, start, end), False
         reader.functions, reader.calls, reader.bodies = [], {}, []
         starts: dict[str, int] = {}
-        while found := _COMPUTATION.search(self._text, cursor.at, end):
+        while found := _COMPUTATION.search(self.text, cursor.at, end):
             cursor.at = found.end()
             if found["stray"] and has_entry:
                 continue  # an error message quotes it
             if found["stray"]:
                 raise ParseError("this instruction is in no computation", found.start("stray"))
             if not reader.functions:
-                self._heads[index] = slice(start, found.start())
+                self.heads[index] = slice(start, found.start())
             name = (found["main"] or found["name"] or "").removeprefix("%")
             if name and starts.setdefault(name, found.start()) != found.start():
                 raise ParseError(f"the computation `{name}` is defined twice", found.start())
@@ -116,7 +131,7 @@ class _Log:
             if found["entry"]:
                 has_entry, function.attributes = True, {"entry": True}
         # XLA prints the entry last.
-        if not reader.functions or (not has_entry and _MODULE.match(self._text, start)):
+        if not reader.functions or (not has_entry and _MODULE.match(self.text, start)):
             raise _NoEntry("the module is cut short: it has no ENTRY computation", self._last_word(end))
         defined = {function.name for function in reader.functions}
         for name, offset in reader.calls.items():
@@ -129,23 +144,23 @@ class _Log:
     def _error(self, fault: ParseError, end: int) -> DumpError:
         last, offset = self._last_word(end), fault.offset or 0
         if isinstance(fault, _NoEntry):
-            return self._source.error_at(last, fault.cause, _ENTRY_ADVICE)
-        if offset > last or (offset < last and "\n" not in self._text[offset:last]):
-            name = self._reader.functions[-1].name if self._reader.functions else ""
-            if self._text[last] != "}" or offset > last:
+            return self.source.error_at(last, fault.cause, _ENTRY_ADVICE)
+        if offset > last or (offset < last and "\n" not in self.text[offset:last]):
+            name = self.computations.functions[-1].name if self.computations.functions else ""
+            if self.text[last] != "}" or offset > last:
                 inside = f": it ends inside `{name}`" if name else ""
-                return self._source.error_at(last, f"the module is cut short{inside}", _ADVICE)
-        return self._source.error_at(offset, fault.cause, _ADVICE)
+                return self.source.error_at(last, f"the module is cut short{inside}", _ADVICE)
+        return self.source.error_at(offset, fault.cause, _ADVICE)
 
     def _last_word(self, end: int) -> int:
         """The offset of the last character before `end` that is no space."""
-        while end > 0 and self._text[end - 1].isspace():
+        while end > 0 and self.text[end - 1].isspace():
             end -= 1
         return end - 1
 
-    def _heading(self, start: int, name: str) -> tuple[int, str]:
+    def _title(self, start: int, name: str) -> tuple[int, str]:
         """Where a module starts and its title: the line above it, unless that is part of another."""
-        text, end = self._source.text, start  # a title may be a comment
+        text, end = self.source.text, start  # a title may be a comment
         while end > 0 and text[end - 1].isspace():
             end -= 1
         above = text.rfind("\n", 0, end) + 1

@@ -9,7 +9,7 @@ from functools import partial
 
 from logicmatch.formats.common.details import details_of
 from logicmatch.formats.mlir.read.constants import describe_constant, resource_bytes, tensor_shape
-from logicmatch.formats.mlir.read.modules import Module
+from logicmatch.formats.mlir.read.modules import ModuleContent
 from logicmatch.formats.mlir.read.syntax.attributes import unquote
 from logicmatch.formats.mlir.read.syntax.forms import Form
 from logicmatch.ir.parts import Definition, Type, Value
@@ -18,7 +18,7 @@ from logicmatch.ir.tensors import Packed
 _RESOURCE = re.compile(r"dense_resource<\s*(.*?)\s*>")
 
 
-def definitions(module: Module, number: int, has_resources: bool) -> Iterator[Definition]:
+def definitions(module: ModuleContent, number: int, has_resources: bool) -> Iterator[Definition]:
     yield from (replace(one, module=number) for one in module.definitions)
     for form, line in module.globals:
         name, elements = str(form.attributes.get("sym_name")), form.attributes[form.initial_key]
@@ -39,7 +39,7 @@ def _undecoded_resources(form: Form) -> list[str]:
     return list(map(unquote, _RESOURCE.findall(form.printed.template)))
 
 
-def _as_bytes(module: Module, name: str) -> Value:
+def _as_bytes(module: ModuleContent, name: str) -> Value:
     digits = module.resources.digits(name)
     if digits is None:
         return Value(name, is_const=True)

@@ -1,11 +1,11 @@
-"""The modules of a log as they are gathered, each with the locations and resources that are printed around it."""
+"""What each MLIR module holds, and which of the locations and resources printed around it are its own."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from logicmatch.base.errors import DumpError
+from logicmatch.formats.common.logs.modules import ModuleList
 from logicmatch.formats.mlir.read.locations import ALIAS_USE
 from logicmatch.formats.mlir.read.repeats import Lifted
 from logicmatch.formats.mlir.read.resources import Resources
@@ -14,43 +14,38 @@ from logicmatch.ir.parts import Definition
 
 
 @dataclass(slots=True, eq=False)
-class Module:
-    """`line` is the first that belongs to it. `wanted` names the aliases that its locations use."""
+class ModuleContent:
+    """The parts of one module. `wanted` names the aliases that its locations use."""
 
-    title: str
-    line: int
     locations: dict[str, str]
     resources: Resources
     functions: list[Lifted] = field(default_factory=list)
     definitions: list[Definition] = field(default_factory=list)
     globals: list[tuple[Form, int]] = field(default_factory=list)  # each with its line
     wanted: set[str] = field(default_factory=set)
-    fault: DumpError | None = None
 
 
-class Modules(list[Module]):
-    """Also holds what has been met of the next module. `is_announced`: its title is the pass manager's."""
+class ModuleContents(list[ModuleContent]):
+    """The content of each of `modules`, and the locations and resources that the next one will have."""
 
-    def __init__(self) -> None:
-        self.is_announced = False
-        self._title, self._line, self._has_aliases = "", 0, False
+    def __init__(self, modules: ModuleList) -> None:
+        self._modules = modules
+        self.forget_pending()
+
+    def forget_pending(self) -> None:
+        self._has_aliases = False
         self._locations: dict[str, str] = {}
         self._resources = Resources()
 
-    def announce(self, banner: str, line: int) -> None:
-        self.is_announced = self._has_aliases = False
-        self.entitle(banner, line)
-        self.is_announced = True
-
-    def entitle(self, title: str, line: int) -> None:
-        if self.is_announced:
-            return
-        self._title = title
-        if not self._has_aliases:
-            self._line, self._locations, self._resources = line, {}, Resources()
+    def note_title(self, title: str, line: int) -> None:
+        if not (self._modules.has_banner or self._has_aliases):
+            self._modules.forget_title()
+            self.forget_pending()
+        self._modules.note_title(title, line)
 
     def note_alias(self, line: int) -> None:
-        self._line, self._has_aliases = self._line or line, True
+        self._modules.note_preamble(line)
+        self._has_aliases = True
 
     def define_location(self, name: str, text: str, line: int) -> None:
         if name in self._locations:
@@ -62,7 +57,7 @@ class Modules(list[Module]):
             else:
                 self.note_alias(line)
         elif not self:
-            self._line = self._line or line
+            self._modules.note_preamble(line)
         self._locations[name] = text
 
     def add_resources(self, text: str, start: int, end: int) -> None:
@@ -70,27 +65,28 @@ class Modules(list[Module]):
         if self and self[-1].resources is self._resources:
             self._resources = Resources()
 
-    def start(self, line: int) -> Module:
-        self.append(Module(self._title, self._line or line, self._locations, self._resources))
-        self.forget_preamble()
+    def begin(self, line: int) -> ModuleContent:
+        self._modules.begin(line)
+        self.append(ModuleContent(self._locations, self._resources))
+        self._has_aliases = False
         return self[-1]
 
-    def is_due(self) -> bool:
-        """Whether a pass's title, or aliases after the last module, say that another follows."""
-        return self.is_announced or (self._has_aliases and bool(self))
-
-    def cut_short(self, fault: DumpError) -> None:
-        """Adds the module that was announced, and is missing."""
-        self.start(self._line).fault = fault
+    def is_another_due(self) -> bool:
+        """Whether a banner, or aliases after the last module, say that another follows."""
+        return self._modules.has_banner or (self._has_aliases and bool(self))
 
     def forget_preamble(self) -> None:
-        self._title, self._line, self._has_aliases, self.is_announced = "", 0, False, False
+        self._modules.forget_title()
+        self._has_aliases = False
 
     def missing_locations(self) -> Iterator[tuple[int, str]]:
-        """Most locations are defined after their module, so a missing one shows that the end was lost."""
+        """Each module that uses an undefined location, with that location's alias.
+
+        Most locations are defined after their module, so a missing one shows that the end was lost.
+        """
         checked: dict[str, str] = {}
         for number, module in enumerate(self):
-            if module.fault or not module.wanted:
+            if number in self._modules.faults or not module.wanted:
                 continue
             wanted = module.wanted
             if module.locations is not checked:

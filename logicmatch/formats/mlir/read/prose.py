@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from logicmatch.formats.mlir.read.sections import TITLE_DECORATION
+from logicmatch.formats.mlir.banners import TITLE_DECORATION
 from logicmatch.formats.mlir.read.statements import RESULTS
 
 _SYMBOL = r'@(?:"[^"\n]*"|[\w$.]++)'

@@ -6,6 +6,7 @@ import re
 from collections.abc import Mapping
 from typing import NamedTuple
 
+from logicmatch.formats.common.logs.repeats import RepeatCache
 from logicmatch.formats.mlir.read.aliases import Aliases
 from logicmatch.formats.mlir.read.bodies import Body
 from logicmatch.formats.mlir.read.statements import Cursor
@@ -27,39 +28,31 @@ class Lifted(NamedTuple):
     line_shift: int = 0
 
 
-class _Kept(NamedTuple):
-    text: str
-    start: int
-    end: int
-    function: Lifted
-    generation: int
-
-
 class Repeats:
     """The latest function to open with each line."""
 
     def __init__(self, aliases: Aliases) -> None:
         self._aliases = aliases
-        self._kept: dict[str, _Kept] = {}
+        self._kept: RepeatCache[tuple[Lifted, int]] = RepeatCache()  # each with the generation of the aliases
 
     def keep(self, cursor: Cursor, start: int, function: Lifted) -> None:
         """The function runs from `start` to the cursor."""
         if any(map(_depends_on_module, set(function.body.forms))):
             return
-        kept = _Kept(cursor.text, start, cursor.position, function, self._aliases.generation)
-        self._kept[_opening(cursor, start)] = kept
+        text = cursor.text[start : cursor.position]
+        self._kept.keep(_opening(cursor, start), text, (function, self._aliases.generation))
 
     def take(self, cursor: Cursor, start: int, line: int) -> Lifted | None:
         """Moves past the function at `start`, if it has been read before."""
-        kept = self._kept.get(_opening(cursor, start))
-        if not kept or not cursor.text.startswith(text := kept.text[kept.start : kept.end], start):
+        if not (repeated := self._kept.find(_opening(cursor, start), cursor.text, start)):
             return None
-        if kept.generation != self._aliases.generation and self._aliases.expand(text) != text:
+        text, (function, generation) = str(repeated[0]), repeated[1]
+        if generation != self._aliases.generation and self._aliases.expand(text) != text:
             return None
         if _GOES_ON.match(cursor.text, start + len(text)):
             return None
         cursor.position = start + len(text)
-        return kept.function._replace(line=line, line_shift=line - kept.function.line)
+        return function._replace(line=line, line_shift=line - function.line)
 
 
 def _depends_on_module(form: Form) -> bool:

@@ -26,8 +26,7 @@ def parse(source: Source) -> Any:
     """The ModelProto."""
     found, model = _START.search(source.text), messages().ModelProto()
     start = found.start() if found else 0
-    # Blank lines stand in for a title, so that the parsers' positions are the file's.
-    text = "\n" * source.text.count("\n", 0, start) + source.text[start:]
+    text, lines_above = source.text[start:], source.text.count("\n", 0, start)
     try:
         return (
             json_format.ParseDict(json.loads(text, object_pairs_hook=_object), model)
@@ -37,10 +36,15 @@ def parse(source: Source) -> Any:
     except json.JSONDecodeError as fault:
         if not text[fault.pos :].strip():
             raise source.cut_short("the model") from None
-        raise source.error(f"this is not JSON: {fault.msg}", fault.lineno, fault.colno) from None
+        raise source.error(
+            f"this is not JSON: {fault.msg}", lines_above + fault.lineno, fault.colno
+        ) from None
     except text_format.ParseError as fault:
         cause = str(fault).rpartition("': ")[2][:_CAUSE_LENGTH]
-        raise source.error(f"this is no ONNX model: {cause}", fault.GetLine(), fault.GetColumn()) from None
+        line = fault.GetLine()
+        raise source.error(
+            f"this is no ONNX model: {cause}", line and lines_above + line, fault.GetColumn()
+        ) from None
     except (json_format.ParseError, ValueError, TypeError, OverflowError) as fault:
         raise source.error(f"this is no ONNX model: {str(fault)[:_CAUSE_LENGTH]}") from None
     except RecursionError:

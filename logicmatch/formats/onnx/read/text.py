@@ -50,9 +50,7 @@ def parse(source: Source) -> tuple[Any, list[int]]:
         raise source.error_at(
             another.start(), "a second model starts here", "Save each model to its own file."
         )
-    # Blank lines stand in for the title, so that the parser's positions are the file's.
-    text = "\n" * source.text.count("\n", 0, start) + source.text[start : layout.end]
-    return _parse(text, source), layout.node_lines
+    return _parse(source, start, layout.end), layout.node_lines
 
 
 def _layout(source: Source, start: int) -> _ModelLayout:
@@ -75,16 +73,17 @@ def _layout(source: Source, start: int) -> _ModelLayout:
     raise source.cut_short("the model")
 
 
-def _parse(text: str, source: Source) -> Any:
+def _parse(source: Source, start: int, end: int) -> Any:
     from google.protobuf.message import DecodeError
 
     try:
-        return onnx.parser.parse_model(text)
+        return onnx.parser.parse_model(source.text[start:end])
     except onnx.parser.ParseError as fault:
         report = fault.args[0]
         message = str(report, "utf-8", "replace") if isinstance(report, bytes) else str(report)
         position = _POSITION.search(message)
-        line, column = map(int, position.groups()) if position else (None, None)
+        lines_above = source.text.count("\n", 0, start)
+        line, column = (lines_above + int(position[1]), int(position[2])) if position else (None, None)
         raise source.error(
             f"this is not ONNX text: {message.strip().splitlines()[-1]}", line, column
         ) from None

@@ -14,11 +14,12 @@ from functools import lru_cache
 from typing import Any
 
 from logicmatch.base import limits
-from logicmatch.base.errors import DumpError
-from logicmatch.formats.common.log import Log
+from logicmatch.formats.common.logs.reader import LogReader
+from logicmatch.formats.common.logs.splitter import Span
 from logicmatch.formats.common.scopes import Scopes
-from logicmatch.formats.common.source import LineCounter, Source
+from logicmatch.formats.common.source import Source
 from logicmatch.formats.pir import meaning
+from logicmatch.formats.pir.banners import find_banners
 from logicmatch.ir.graph import Graph
 from logicmatch.ir.parts import UNKNOWN_TYPE, Attribute, Function, Op, Region, Type, Value
 
@@ -39,29 +40,47 @@ _MALFORMED = (ArithmeticError, AttributeError, LookupError, TypeError, ValueErro
 
 
 def read(source: Source) -> Graph:
-    text, lines = source.text, LineCounter(source.text)
-    log = Log(source, "=-:")
-    end = 0
-    while start := _START.search(text, end):
-        above = text[end : start.start()].rstrip()
-        if not log.titles and '"#":' in above:
-            log.lose_head(1)
+    return meaning.make_graph(source, _LogReader(source).read(), _words, floats_are_exact=True)
+
+
+class _LogReader(LogReader):
+    """Reads saved programs, each of which is one line of JSON."""
+
+    def __init__(self, source: Source) -> None:
+        super().__init__(source, find_banners, decoration="=-:")
+        self._lines = source.line_counter()
+        self._position = self._end = 0
+
+    def enter_span(self, span: Span) -> None:
+        self._position, self._end = span.start, span.end
+
+    def next_line(self) -> int | None:
+        text, modules = self.source.text, self.modules
+        if not (found := _START.search(text, self._position, self._end)):
+            return None
+        above = text[self._position : found.start()].rstrip()
+        if not modules and '"#":' in above:
+            modules.add_headless(1)
         if '"#":' not in (title := above.rpartition("\n")[2]):
-            log.pass_over(title, lines.at(end + len(above)))
-        line = lines.at(start.start())
-        log.begin(line)
-        try:
-            document, end = _decode(source, start.start(), line)
-            log.functions.append(Function("main", _Reader(source, line).program(document), log.module))
-            log.functions[-1].body.origin = start.start()
-        except DumpError as fault:
-            log.fail(fault)
-            # A program is saved on one line.
-            end = max(end, text.find("\n", start.end()) % (len(text) + 1))
-    if (tail := "".join(text[end:].rpartition("\n{")[1:]).strip()) and '{"base_code":'.startswith(tail):
-        log.begin(len(source.lines))
-        log.fail(source.cut_short("a program"))
-    return meaning.make_graph(source, log, _words, floats_are_exact=True)
+            modules.note_other_line(title, self._lines.at(self._position + len(above)))
+        self._position = found.start()
+        return self._lines.at(self._position)
+
+    def read_next(self) -> None:
+        start, line = self._position, self._lines.at(self._position)
+        self.modules.begin(line)
+        document, self._position = _decode(self.source, start, line)
+        body = _Reader(self.source, line).program(document)
+        body.origin = start
+        self.modules.functions.append(Function("main", body, self.modules.current))
+
+    def skip_module(self, line: int) -> None:
+        self._position = self.source.text.find("\n", self._position) % (len(self.source.text) + 1)
+
+    def leave_span(self, is_last: bool) -> None:
+        tail = "".join(self.source.text[self._position : self._end].rpartition("\n{")[1:]).strip()
+        if tail and '{"base_code":'.startswith(tail):
+            self.modules.add_unreadable(self.source.cut_short("a program", self._lines.at(self._end - 1)))
 
 
 def _decode(source: Source, start: int, line: int) -> tuple[Any, int]:

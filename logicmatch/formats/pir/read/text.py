@@ -13,10 +13,12 @@ from typing import NamedTuple
 from logicmatch.base import limits
 from logicmatch.base.errors import DumpError
 from logicmatch.formats.common.details import detailed, details_in, details_of
-from logicmatch.formats.common.log import PASS_HEADING, Log
+from logicmatch.formats.common.logs.reader import LogReader
+from logicmatch.formats.common.logs.splitter import Span
 from logicmatch.formats.common.scopes import Scopes
 from logicmatch.formats.common.source import Source
 from logicmatch.formats.pir import meaning, syntax
+from logicmatch.formats.pir.banners import find_banners
 from logicmatch.ir.graph import Graph
 from logicmatch.ir.parts import UNKNOWN_TYPE, Function, Op, Region, Type, Value
 
@@ -38,7 +40,7 @@ class Lines(NamedTuple):
 
 
 def read(source: Source) -> Graph:
-    return _Reader(source).log()
+    return meaning.make_graph(source, _Reader(source).read(), _words, floats_are_exact=False)
 
 
 def _words(source: Source, program: Region) -> Iterable[str]:
@@ -47,38 +49,47 @@ def _words(source: Source, program: Region) -> Iterable[str]:
     )
 
 
-class _Reader:
+class _Reader(LogReader):
     def __init__(self, source: Source) -> None:
-        self._source = source
+        super().__init__(source, find_banners, decoration="=-:")
         self._lines = source.lines
         self._line = 0  # the number of the last line taken
+        self._last_line = 0  # that of the span
+        self._is_skipping = self._follows_op = False
         self._names: Scopes[Value] = Scopes(source)
         # Block arguments and a loop's results are printed with no type; the ops that use them state it.
         self._untyped: set[Value] = set()
 
-    def log(self) -> Graph:
-        log = Log(self._source, "=-:")
-        is_skipping = follows_op = False
-        while self._peek():
-            text = self._take()
-            first, is_op = self._line, _STRAY_OP.match(text) is not None
-            if is_op and not is_skipping:
-                fault = self._source.error("this op is outside any program's `{` and `}`", first)
-                if log.is_at_head(first) and "\n}" in self._source.text:
-                    log.lose_head(first)
-                else:
-                    log.begin(first)
-                    log.fail(fault)
-                is_skipping = True
-            elif (
-                not is_op and (label := self._opening(text)) is not None and not (is_skipping and follows_op)
-            ):
-                log.pass_over(label, first)
-                is_skipping = not self._program(log)
-            elif not is_op or PASS_HEADING.search(text):
-                log.pass_over(text.removeprefix("//"), first)
-            follows_op = is_op and not text.endswith("===")
-        return meaning.make_graph(self._source, log, _words, floats_are_exact=False)
+    def enter_span(self, span: Span) -> None:
+        self._line, self._last_line = span.first_line - 1, span.last_line
+        self._is_skipping = self._follows_op = False
+
+    def next_line(self) -> int | None:
+        return next((index + 1 for index in range(self._line, self._last_line) if self._lines[index]), None)
+
+    def read_next(self) -> None:
+        text, is_in_bad_program = self._take(), self._is_skipping and self._follows_op
+        is_op = _STRAY_OP.match(text) is not None
+        self._follows_op = is_op and not text.endswith("===")
+        if is_op:
+            self._stray_op()
+        elif (label := self._opening(text)) is not None and not is_in_bad_program:
+            self.modules.note_other_line(label, self._line)
+            self._program()
+        else:
+            self.modules.note_other_line(text.removeprefix("//"), self._line)
+
+    def skip_module(self, line: int) -> None:
+        """Goes back, as the next program may have been taken for a part of this one."""
+        self._line, self._is_skipping = line, True
+
+    def _stray_op(self) -> None:
+        if self._is_skipping:
+            return
+        if not (self.modules.is_at_head(self._line) and "\n}" in self.source.text):
+            raise self.source.error("this op is outside any program's `{` and `}`", self._line)
+        self.modules.add_headless(self._line)
+        self._is_skipping = True
 
     def _opening(self, text: str) -> str | None:
         """What stands before the brace, if the line opens a program."""
@@ -86,17 +97,13 @@ class _Reader:
         is_program = following.startswith(("(", "^", "//")) or (text == "{" and not following)
         return opening[1] if opening and is_program else None
 
-    def _program(self, log: Log) -> bool:
-        """Whether it could be read. If not, its lines are left to be passed over."""
-        first = self._line
-        log.begin(first)
+    def _program(self) -> None:
+        self.modules.begin(self._line)
+        self._is_skipping = False
         try:
-            log.functions.append(Function("main", self._region()[0], log.module))
-        except (ValueError, DumpError) as fault:
-            log.fail(fault if isinstance(fault, DumpError) else self._error(str(fault)))
-            self._line = first
-            return False
-        return True
+            self.modules.functions.append(Function("main", self._region()[0], self.modules.current))
+        except ValueError as fault:
+            raise self._error(str(fault)) from None
 
     def _region(self, loop_inputs: Sequence[Value | None] = ()) -> tuple[Region, str]:
         """The region that the last line opened, and what follows its `}`."""
@@ -215,7 +222,7 @@ class _Reader:
 
     def _with_rest_of_string(self, text: str) -> str:
         """The printer writes a string's newlines as they are."""
-        for last in range(self._line, len(self._lines)):
+        for last in range(self._line, self._last_line):
             if _leaves_string_open(self._lines[last]):
                 text = "\n".join([text, *self._lines[self._line : last + 1]])
                 self._line = last + 1
@@ -223,15 +230,15 @@ class _Reader:
         raise ValueError("a string in this op is never closed")
 
     def _peek(self) -> str:
-        following = (self._lines[index] for index in range(self._line, len(self._lines)))
+        following = (self._lines[index] for index in range(self._line, self._last_line))
         return next(filter(None, following), "").lstrip()
 
     def _take(self) -> str:
-        while self._line < len(self._lines):
+        while self._line < self._last_line:
             self._line += 1
             if text := self._lines[self._line - 1]:
                 return text.lstrip()
-        raise self._source.cut_short("a program")
+        raise self.source.cut_short("a program", self._last_text_line())
 
     def _take_code(self) -> str:
         """Paddle prints no comments, but people who explain its programs add them."""
@@ -240,10 +247,13 @@ class _Reader:
             if "//" not in text or (text := _without_comment(text)):
                 return text
 
+    def _last_text_line(self) -> int:
+        return next(number for number in range(self._last_line, 0, -1) if self._lines[number - 1])
+
     def _error(self, cause: str) -> DumpError:
         if not self._peek() and self._lines[self._line - 1].strip() != "}":
-            return self._source.cut_short("an op")
-        return self._source.error(cause, self._line)
+            return self.source.cut_short("an op", self._last_text_line())
+        return self.source.error(cause, self._line)
 
 
 def _without_comment(text: str) -> str:

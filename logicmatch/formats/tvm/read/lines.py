@@ -6,7 +6,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from logicmatch.base import limits
-from logicmatch.base.errors import ParseError
+from logicmatch.base.errors import DumpError, ParseError
+from logicmatch.formats.common.logs.splitter import Span
 from logicmatch.formats.common.source import Source
 
 
@@ -16,15 +17,23 @@ def check_depth(depth: int) -> None:
 
 
 class Lines:
-    """`number` is that of the last line taken, and so the index of the next."""
+    """A cursor over the lines of one span. `number` is that of the last line taken, and so the index of the next."""
 
     def __init__(self, source: Source) -> None:
         self.source = source
         self.all = source.lines
-        self.number = 0
-        self.last = len(self.all)
-        while self.last and not self.all[self.last - 1]:
+        self.number = self.last = 0
+
+    def enter_span(self, span: Span) -> None:
+        self.number, self.last = span.first_line - 1, span.last_line
+        while self.last > self.number and not self.all[self.last - 1]:
             self.last -= 1
+
+    def next_number(self) -> int | None:
+        """The number of the next line that is not blank."""
+        while self.number < self.last and not self.all[self.number]:
+            self.number += 1
+        return self.number + 1 if self.number < self.last else None
 
     def take(self) -> str | None:
         """The next line that is not blank."""
@@ -45,8 +54,11 @@ class Lines:
     def take_inside(self, unfinished: str) -> str:
         line = self.take()
         if line is None:
-            raise self.source.cut_short(unfinished)
+            raise self.cut_short(unfinished)
         return line
+
+    def cut_short(self, unfinished: str) -> DumpError:
+        return self.source.cut_short(unfinished, self.last)
 
     @contextmanager
     def locating_faults(self) -> Iterator[None]:

@@ -6,6 +6,7 @@ from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass
 
 from logicmatch.formats.common.body_builder import BodyBuilder
+from logicmatch.formats.common.logs.repeats import RepeatCache
 from logicmatch.formats.tvm.read.lines import Lines
 from logicmatch.ir.parts import Function, Region, ShapeScope
 
@@ -14,7 +15,6 @@ from logicmatch.ir.parts import Function, Region, ShapeScope
 class Earlier:
     """A function that was read at line `first`, and the line at which it first names each global."""
 
-    texts: list[str]
     first: int
     function: Function
     globals: Mapping[str, int]
@@ -24,7 +24,7 @@ class Earlier:
 class Repeats:
     def __init__(self, lines: Lines) -> None:
         self._lines = lines
-        self._earlier: dict[Hashable, Earlier] = {}
+        self._earlier: RepeatCache[Earlier] = RepeatCache()
         self._origins: list[tuple[Region, tuple[int, ...]]] = []
 
     def keep(
@@ -37,18 +37,16 @@ class Repeats:
     ) -> None:
         """`key` holds whatever else its text's meaning depends on. It ends on the last line taken."""
         texts = self._lines.all[first - 1 : self._lines.number]
-        self._earlier[key] = Earlier(texts, first, function, globals, make_body)
+        self._earlier.keep(key, texts, Earlier(first, function, globals, make_body))
 
     def take(self, key: Hashable, module: int, globals: dict[str, int]) -> Function | None:
         """The function that starts on the last line taken, if it is one that was kept. Adds to `globals`."""
-        lines, earlier = self._lines, self._earlier.get(key)
-        if (
-            earlier is None
-            or lines.all[lines.number - 1 : lines.number - 1 + len(earlier.texts)] != earlier.texts
-        ):
+        lines = self._lines
+        if not (repeated := self._earlier.find(key, lines.all, lines.number - 1)):
             return None
+        texts, earlier = repeated
         shift, old = lines.number - earlier.first, earlier.function
-        lines.number += len(earlier.texts) - 1
+        lines.number += len(texts) - 1
         for name, line in earlier.globals.items():
             globals.setdefault(name, line + shift)
         earlier.make_body = earlier.make_body or BodyBuilder(old.body).finish()

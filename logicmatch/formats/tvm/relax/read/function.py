@@ -140,7 +140,7 @@ class FunctionReader:
                 last = self._statement(tokens, indent)
             indent, text = next_statement(lines)
         if indent < 0:
-            raise lines.source.cut_short(f"function {self._name}")
+            raise lines.cut_short(f"function {self._name}")
         if ending != "binding" or last is None:
             raise ParseError(f"the block above ends without its last {ending}")
         lines.put_back()

@@ -8,8 +8,11 @@ from functools import partial
 
 from logicmatch.base.errors import DumpError, ParseError
 from logicmatch.formats.common.details import tally
-from logicmatch.formats.common.log import PASS_HEADING, Log
+from logicmatch.formats.common.logs.reader import LogReader
+from logicmatch.formats.common.logs.repeats import RepeatCache
+from logicmatch.formats.common.logs.splitter import Span
 from logicmatch.formats.common.source import Source
+from logicmatch.formats.tvm.banners import find_banners
 from logicmatch.formats.tvm.literals import unquote
 from logicmatch.formats.tvm.read.lines import Lines
 from logicmatch.formats.tvm.read.repeats import Repeats
@@ -49,15 +52,15 @@ MakeReader = Callable[[Lines, Module, Tuples], FunctionReader]
 def read(source: Source, make_reader: MakeReader | None = None) -> Graph:
     """A `make_reader` gets to read every line of every function."""
     reader = _Reader(source, make_reader)
-    log = reader.read()
+    modules = reader.read()
     reader.repeats.forget()
     reader.lines.release()
-    graph = log.graph(
-        dialect(log.functions)._replace(restated=partial(_restated, source)),
+    graph = modules.graph(
+        dialect(modules.functions)._replace(restated=partial(_restated, source)),
         lambda: source.error("there is no Relax function in this dump", max(reader.lines.last, 1)),
     )
     reader.repeats.place_bodies()
-    last = [function for function in graph.functions if function.module == log.module]
+    last = [function for function in graph.functions if function.module == modules.current]
     if reader.ends_in_module and last and all(function.attributes.get("private") for function in last):
         graph.may_be_cut = (
             "the last module has only private functions, so it may be cut short. Print it again"
@@ -82,16 +85,16 @@ def _in_one_spelling(word: str) -> str:
     return word.replace("out_sinfo", "out_ty").replace("sinfo_args", "ty_args")
 
 
-class _Reader:
+class _Reader(LogReader):
     def __init__(self, source: Source, make_reader: MakeReader | None) -> None:
+        super().__init__(source, find_banners)
         self._make_reader = make_reader
         self.lines = Lines(source)
         self.repeats = Repeats(self.lines)
-        self._kernels: dict[str, list[str]] = {}  # the lines of each one's body, by its signature
+        self._kernels: RepeatCache[None] = RepeatCache()  # the lines of each one's body, by its signature
         self.saved: dict[tuple[int, str], Saved] = {}  # the metadata's tensors, by module
         self.ends_in_module = False
         self._has_packed_calls = _PACKED_CALL.search(source.text) is not None
-        self._log = Log(source)
         self._tuples = Tuples("{}[{}]", len(source.text))
         self._member_indent = -1
         self._expect_module()
@@ -99,55 +102,60 @@ class _Reader:
     def _expect_module(self) -> None:
         """Forget what the lines above the last module said."""
         self._module = Module()
-        self._log.forget_title()
+        self.modules.forget_title()
         self._is_announced = False
         self._imports_relax = False
 
-    def read(self) -> Log:
-        lines, log = self.lines, self._log
-        while (line := lines.take()) is not None:
-            text, first, count = line.lstrip(), lines.number, len(log.titles)
-            indent = len(line) - len(text)
-            try:
-                with lines.locating_faults():
-                    self._top_level(text, indent)
-            except DumpError as fault:
-                if len(log.titles) == count:
-                    log.begin(first)
-                log.fail(fault)
-                self._tuples.abandon_function()
-                self._expect_module()
-                lines.number = first
-                self._skip_module(indent if text.startswith("@") else 0)
-        if self._is_announced:
-            log.begin(lines.last)
-            log.fail(lines.source.cut_short("the lines that open a module"))
-        return log
+    def enter_span(self, span: Span) -> None:
+        self.lines.enter_span(span)
+        self._member_indent, self.ends_in_module = -1, False
+        self._expect_module()
+
+    def next_line(self) -> int | None:
+        return self.lines.next_number()
+
+    def read_next(self) -> None:
+        line = self.lines.take_inside("the log")
+        text = line.lstrip()
+        with self.lines.locating_faults():
+            self._top_level(text, len(line) - len(text))
+
+    def skip_module(self, line: int) -> None:
+        self._tuples.abandon_function()
+        self._expect_module()
+        self.lines.number = line
+        opening = self.lines.all[line - 1]
+        text = opening.lstrip()
+        self._skip_to_opening(len(opening) - len(text) if text.startswith("@") else 0)
+
+    def leave_span(self, is_last: bool) -> None:
+        if is_last and self._is_announced:
+            self.modules.add_unreadable(self.lines.cut_short("the lines that open a module"))
 
     def _top_level(self, text: str, indent: int) -> None:
-        lines, log, first = self.lines, self._log, self.lines.number
+        lines, modules, first = self.lines, self.modules, self.lines.number
         if text.startswith(_MODULE_DECORATORS):
-            log.begin(lines.number)
+            modules.begin(lines.number)
             self._class(text, indent)
         elif self._has_lost_head(text, indent):
-            log.lose_head(lines.number)
+            modules.add_headless(lines.number)
             if _MODULE_DECORATORS[0] in lines.source.text:
-                self._skip_module(0)
+                self._skip_to_opening(0)
             return
         elif text.startswith("@R.function"):
             if indent == self._member_indent and not self._is_announced:
                 raise ParseError("a stray line parts this function from its module")
-            log.begin(lines.number)
+            modules.begin(lines.number)
             name = self._function(text, indent).name
             for called in self._module.first_uses:
                 if called != name:
-                    log.miss(called)
+                    modules.note_missing_callee(called)
             self._member_indent = -1
         else:
             self._other_line(text)
             return
-        log.warnings += self._module.warnings
-        self.saved |= {(log.module, entry): saved for entry, saved in self._module.constants.items()}
+        modules.warnings += self._module.warnings
+        self.saved |= {(modules.current, entry): saved for entry, saved in self._module.constants.items()}
         if self._has_packed_calls:  # those functions are found by name when the module runs
             for name in map(
                 unquote, dict.fromkeys(_PACKED_CALL.findall("\n".join(lines.all[first : lines.number])))
@@ -156,13 +164,13 @@ class _Reader:
         self._expect_module()
 
     def _has_lost_head(self, text: str, indent: int) -> bool:
-        if self._is_announced or not indent or not self._log.is_at_head(self.lines.number):
+        if self._is_announced or not indent or not self.modules.is_at_head(self.lines.number):
             return False
         if text.startswith("@"):  # a function may be printed alone, and indented
             return f"\n{_MODULE_DECORATORS[0]}" in self.lines.source.text
         return _INSIDE_MODULE.match(text) is not None
 
-    def _skip_module(self, outer_indent: int) -> None:
+    def _skip_to_opening(self, outer_indent: int) -> None:
         """Go on to the next line that can open a module."""
         lines = self.lines
         self._member_indent = -1
@@ -178,16 +186,16 @@ class _Reader:
             ):
                 lines.put_back()
                 return
-            if is_outside or PASS_HEADING.search(text):
-                self._log.pass_over(text, lines.number)
+            if is_outside:
+                self.modules.note_other_line(text, lines.number)
 
     def _other_line(self, text: str) -> None:
         """A line of the preamble that the printer writes above a module, or else one of the log."""
         is_last = self.lines.number == self.lines.last
         starts = [at for opening in (*_IMPORTS, _METADATA) if (at := text.find(opening)) >= 0]
         if starts:
-            self._log.pass_over(text[: min(starts)], self.lines.number)
-            self._log.announce(self.lines.number)
+            self.modules.note_other_line(text[: min(starts)], self.lines.number)
+            self.modules.note_preamble(self.lines.number)
             self._is_announced = True
             self._imports_relax |= text.endswith("import relax as R")
             if _METADATA in text:
@@ -195,7 +203,7 @@ class _Reader:
 
                 self._module.constants = read_constants(text.partition(_METADATA)[2], self.lines)
         elif symbol := _SYMBOL.fullmatch(text):
-            self._log.announce(self.lines.number)
+            self.modules.note_preamble(self.lines.number)
             self._module.symbols.add(symbol[1])
         elif (
             is_last and len(text) > 1 and any(full.startswith(text) for full in _IMPORTS + _MODULE_DECORATORS)
@@ -207,7 +215,7 @@ class _Reader:
             self._expect_module()
         elif not text.startswith("# Metadata omitted"):
             if not _INSIDE_MODULE.match(text):
-                self._log.pass_over(text, self.lines.number)
+                self.modules.note_other_line(text, self.lines.number)
             if not is_last and text[0] not in "#@":
                 self._is_announced = False
 
@@ -264,30 +272,32 @@ class _Reader:
     def _function(self, decorator: str, indent: int) -> Function:
         if self._make_reader:
             reader = self._make_reader(self.lines, self._module, self._tuples)
-            function = reader.read(decorator, indent, self._log.module)
+            function = reader.read(decorator, indent, self.modules.current)
         else:
             function = self._quick_function(decorator, indent)
-        self._log.functions.append(function)
+        self.modules.functions.append(function)
         return function
 
     def _quick_function(self, decorator: str, indent: int) -> Function:
         lines, module, first = self.lines, self._module, self.lines.number
         header = "".join(lines.all[first : first + 1]).partition("(")[0]
         key = header, module.name, frozenset(module.symbols), bool(module.constants)
-        if function := self.repeats.take(key, self._log.module, module.first_uses):
+        if function := self.repeats.take(key, self.modules.current, module.first_uses):
             return function
         outer_uses, module.first_uses, warned = module.first_uses, {}, len(module.warnings)
         make_body = None
         try:
             reader = QuickReader(lines, module, self._tuples)
-            function = reader.read(decorator, indent, self._log.module)
+            function = reader.read(decorator, indent, self.modules.current)
             if make_body := reader.finish():
                 function.body = make_body(0)
         except (ParseError, DumpError):
             lines.number, module.first_uses = first, {}
             del module.warnings[warned:]
             self._tuples.abandon_function()
-            function = FunctionReader(lines, module, self._tuples).read(decorator, indent, self._log.module)
+            function = FunctionReader(lines, module, self._tuples).read(
+                decorator, indent, self.modules.current
+            )
         if len(module.warnings) == warned and not module.constants:
             self.repeats.keep(key, first, function, module.first_uses, make_body)
         for name, line in module.first_uses.items():
@@ -296,7 +306,7 @@ class _Reader:
         return function
 
     def _define(self, kind: str, name: str, attributes: Mapping[str, Attribute], line: int) -> str:
-        self._log.definitions.append(Definition(kind, name, attributes, None, self._log.module, line))
+        self.modules.definitions.append(Definition(kind, name, attributes, None, self.modules.current, line))
         return name
 
     def _kernel(self, decorator: str, indent: int) -> str:
@@ -311,18 +321,18 @@ class _Reader:
         if not text.endswith(":"):
             whole_statement(text, self.lines)
         lines, signature, last, end = self.lines, text, ":", 0
-        start, body = lines.number, self._kernels.get(signature, [])
-        if body and lines.all[start : start + len(body)] == body:
-            lines.number += len(body) - 1
+        start = lines.number
+        if repeated := self._kernels.find(signature, lines.all, start):
+            lines.number += len(repeated[0]) - 1
         while text := self._next_inside(indent):
             last, end = text, lines.number
         if last != ":":
-            self._kernels[signature] = lines.all[start:end]
+            self._kernels.keep(signature, lines.all[start:end], None)
         if (
             last.endswith((":", ","))
             or last.count("(") > last.count(")")
             or last.count("[") > last.count("]")
         ):
             raise ParseError(f"function {header[1]} ends too early")
-        kept = KernelText([*lines.all[first - 1 : start], *self._kernels[signature]])
+        kept = KernelText(lines.all[first - 1 : end])
         return self._define("kernel", header[1], kept, first)

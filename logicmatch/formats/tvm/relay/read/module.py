@@ -9,8 +9,10 @@ from functools import partial
 
 from logicmatch.base.errors import DumpError, ParseError
 from logicmatch.formats.common.details import tally
-from logicmatch.formats.common.log import PASS_HEADING, Log
+from logicmatch.formats.common.logs.reader import LogReader
+from logicmatch.formats.common.logs.splitter import Span
 from logicmatch.formats.common.source import Source
+from logicmatch.formats.tvm.banners import find_banners
 from logicmatch.formats.tvm.read.lines import Lines
 from logicmatch.formats.tvm.read.repeats import Repeats
 from logicmatch.formats.tvm.read.saved import LAYOUT_FAULTS
@@ -46,9 +48,9 @@ MakeReader = Callable[[Lines, Module, Tuples, str, str], FunctionReader]
 def read(source: Source, make_reader: MakeReader | None = None) -> Graph:
     """A `make_reader` gets to read every function."""
     reader = _Reader(source, make_reader)
-    log = reader.read()
-    graph = log.graph(
-        dialect(log.functions, source.lines)._replace(restated=partial(_restated, source)),
+    modules = reader.read()
+    graph = modules.graph(
+        dialect(modules.functions, source.lines)._replace(restated=partial(_restated, source)),
         lambda: source.error("there is no Relay function in this dump", max(reader.lines.last, 1)),
     )
     reader.repeats.place_bodies()
@@ -63,65 +65,77 @@ def _restated(source: Source, part: Op | Region) -> Mapping[str, str]:
     return tally("words", re.findall(_WORD, "\n".join(source.lines[part.origin[0] - 1 : part.origin[1]])))
 
 
-class _Reader:
+class _Reader(LogReader):
     """Nothing closes a module: the next begins at a version line, a log line or a repeated function name."""
 
     def __init__(self, source: Source, make_reader: MakeReader | None) -> None:
+        super().__init__(source, find_banners)
         self._make_reader = make_reader or FunctionReader
         # Metadata changes the ops of the functions above it.
         self._may_repeat = make_reader is None and "#[metadata]" not in source.text
         self.lines = Lines(source)
         self.repeats = Repeats(self.lines)
-        self._log = Log(source)
         self._tuples = Tuples("{}.{}", len(source.text))
         self._module = Module()
         self._functions: list[Function] = []  # of the module that is being read
         self._is_announced = False
 
-    def read(self) -> Log:
-        lines, log = self.lines, self._log
-        while (line := lines.take()) is not None:
-            text, first = line.lstrip(), lines.number
-            try:
-                with lines.locating_faults():
-                    self._top_level(text)
-            except DumpError as fault:
-                lines.number = first
-                self._tuples.abandon_function()
-                if _TEMPORARY.match(text) and log.is_at_head(first):
-                    log.lose_head(first)
-                    self._skip(0, lambda name: False)
-                else:
-                    self._fail(fault, first)
-                    self._skip(len(line) - len(text), self._is_new_name)
-                self._module, self._functions, self._is_announced = Module(), [], False
-        if self._is_announced:
-            self._fail(lines.source.cut_short("the lines that open a module"), lines.last)
-        self._end_module()
-        return log
+    def enter_span(self, span: Span) -> None:
+        self.lines.enter_span(span)
+        self._forget_module()
 
-    def _fail(self, fault: DumpError, line: int) -> None:
-        if not self._functions:
-            self._log.begin(line)
-        self._log.fail(fault)
-        self._functions = []
+    def next_line(self) -> int | None:
+        return self.lines.next_number()
+
+    def read_next(self) -> None:
+        lines = self.lines
+        text, first = lines.take_inside("the log").lstrip(), lines.number
+        try:
+            with lines.locating_faults():
+                self._top_level(text)
+        except DumpError:
+            if not (_TEMPORARY.match(text) and self.modules.is_at_head(first)):
+                raise
+            self.modules.add_headless(first)
+            self._skip(first, 0, lambda name: False)
+
+    def is_inside_module(self) -> bool:
+        return bool(self._functions)
+
+    def skip_module(self, line: int) -> None:
+        opening = self.lines.all[line - 1]
+        self._skip(line, len(opening) - len(opening.lstrip()), self._is_new_name)
+
+    def leave_span(self, is_last: bool) -> None:
+        if is_last and self._is_announced:
+            if not self._functions:
+                self.modules.begin(self.lines.last)
+            self.modules.fail(self.lines.cut_short("the lines that open a module"))
+        else:
+            self._end_module()
+
+    def _forget_module(self) -> None:
+        self._module, self._functions, self._is_announced = Module(), [], False
 
     def _is_new_name(self, name: str) -> bool:
         is_new = name not in self._module.defined
         self._module.defined.add(name)
         return is_new
 
-    def _skip(self, outer_indent: int, belongs: Callable[[str], bool]) -> None:
-        """Pass over the rest of a module. `belongs` says whether the function of this name is in it."""
+    def _skip(self, first: int, outer_indent: int, belongs: Callable[[str], bool]) -> None:
+        """Passes over a module from below line `first`. `belongs` says whether a function of some name is in it."""
+        self.lines.number = first
+        self._tuples.abandon_function()
         while (line := self.lines.take()) is not None:
             text = line.lstrip()
             is_inside = len(line) - len(text) > outer_indent or text.startswith(
                 ("}", "{", "%", "let %", "#[m")
             )
             header = _DEF.match(text)
-            if PASS_HEADING.search(text) or not (belongs(header[1]) if header else is_inside):
+            if not (belongs(header[1]) if header else is_inside):
                 self.lines.put_back()
-                return
+                break
+        self._forget_module()
 
     def _top_level(self, text: str) -> None:
         if header := _DEF.match(text):
@@ -138,12 +152,12 @@ class _Reader:
             self._alone(text, has_signature=False)
         elif header := _TYPE.match(text):
             self._end_module()
-            self._log.announce(self.lines.number)
+            self.modules.note_preamble(self.lines.number)
             constructors = self._constructors(Tokens(text[header.end() :], self.lines, "a type definition"))
             self._define("type", header[1], f"{header[0]}{constructors}}}")
         elif _VERSION.match(text):
             self._end_module()
-            self._log.announce(self.lines.number)
+            self.modules.note_preamble(self.lines.number)
             self._is_announced = True
         elif text == "#[metadata]":
             self._metadata()
@@ -152,16 +166,16 @@ class _Reader:
             self._is_announced = False
         elif self.lines.number == self.lines.last and _is_cut_opening(text):
             self._is_announced = True
-        elif text == "}" and self._log.is_at_head(self.lines.number):
-            self._log.lose_head(self.lines.number)
+        elif text == "}" and self.modules.is_at_head(self.lines.number):
+            self.modules.add_headless(self.lines.number)
         elif not text.startswith(_PRINTER_NOTES):
             # Kernels are in another language, so their lines cannot be told from the log's.
-            if not self._module.kernel_lines or PASS_HEADING.search(text):
-                self._end_module()
             if self._module.kernel_lines:
                 self._module.kernel_lines.append(self.lines.all[self.lines.number - 1])
-            elif not self._is_announced:
-                self._log.pass_over(text, self.lines.number)
+                return
+            self._end_module()
+            if not self._is_announced:
+                self.modules.note_other_line(text, self.lines.number)
 
     def _function(self, name: str, opening: str, has_signature: bool) -> None:
         first, calls = self.lines.number, self._module.first_calls
@@ -176,8 +190,8 @@ class _Reader:
             if self._may_repeat and has_signature:
                 self.repeats.keep(key, first, function, module.first_calls)
         if not self._functions:
-            self._log.begin(first)
-        function.module = self._log.module
+            self.modules.begin(first)
+        function.module = self.modules.current
         self._functions.append(function)
         self._is_announced = False
 
@@ -186,7 +200,7 @@ class _Reader:
         self._end_module()
         self._function("main", opening, has_signature)
         for name in self._module.first_calls:
-            self._log.miss(name)
+            self.modules.note_missing_callee(name)
         self._module.defined.update(["main", *self._module.first_calls])
 
     def _define(self, kind: str, name: str, text: str) -> None:
@@ -207,14 +221,14 @@ class _Reader:
         module = self._module
         if not self._functions:
             return
-        self._log.functions += self._functions
+        self.modules.functions += self._functions
         if module.kernel_lines:
             module.definitions.append(Definition("kernel", "", KernelText(module.kernel_lines)))
-        self._log.definitions += (replace(one, module=self._log.module) for one in module.definitions)
+        self.modules.definitions += (replace(one, module=self.modules.current) for one in module.definitions)
         for name, line in module.first_calls.items():
             # Kernels are printed without the names that they go by.
             if name not in module.defined and not module.kernel_lines:
-                self._log.fail(
+                self.modules.fail(
                     self.lines.source.error(f"the module has no `@{name}`; it may be cut short", line)
                 )
                 break

@@ -6,7 +6,11 @@ from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from logicmatch.formats.common.logs.splitter import FindBanners, Span, no_banners
 from logicmatch.formats.common.source import Source
+
+CUT_TITLE = "?"
+"""The title of a pass whose banner is cut short."""
 
 
 class Heading(NamedTuple):
@@ -25,14 +29,6 @@ class Heading(NamedTuple):
     is_nested: bool = False  # it is from inside a later pass, whose own dump shows all that it did
 
 
-class Placed(NamedTuple):
-    """A heading, and the offsets into the cleaned text of its first line and of the line below it."""
-
-    start: int
-    end: int
-    heading: Heading
-
-
 class Part(NamedTuple):
     """Something that a pass can run on, and print alone. Lines count from 0, and `last` is left out."""
 
@@ -48,8 +44,11 @@ MODULE = "module"
 
 
 class Layout(NamedTuple):
-    headings: Callable[[Source], Iterable[Placed]] = lambda source: ()
-    """Those of a log."""
+    """How a compiler lays out the dumps of its passes, in a log and in a folder."""
+
+    find_banners: FindBanners = no_banners
+    headings: Callable[[Source, Sequence[Span]], Iterable[Heading]] = lambda source, spans: ()
+    """What the banner of each of these spans says."""
     files: Callable[[Sequence[Path]], Sequence[tuple[Path, Heading | None]]] = lambda paths: ()
     """Of a folder's files, the passes' dumps in the order of running. None stands for a heading inside."""
     outline: Callable[[str], Part | None] | None = None

@@ -1,0 +1,1 @@
+"""What all formats share in reading a log: a text that holds several dumps among other lines."""
