@@ -10,7 +10,7 @@ import clingo
 
 from logicmatch.base.clingo_control import grounded
 from logicmatch.base.graphs import DisjointSets
-from logicmatch.comparing.indexed_graph import IndexedGraph, Numbers
+from logicmatch.comparing.indexed_graph import IndexedGraph, Interner
 from logicmatch.comparing.islands import is_crossed, join_islands
 from logicmatch.comparing.node_pairs import Pairs
 from logicmatch.facts import library
@@ -120,13 +120,13 @@ def _facts(
     pairs: Pairs, nodes: list[int], others: list[int], kinds: Sequence[object], other_kinds: Sequence[object]
 ) -> str | None:
     """The facts of one spot for alignment.lp, or None if it is too large. Spots of one shape give one text."""
-    lines, sorts = [], Numbers()
-    places: list[Numbers] = []
+    lines, sorts = [], Interner()
+    places: list[Interner] = []
     for name, side, own, own_kinds in (
         ("old", pairs.old, nodes, kinds),
         ("new", pairs.new, others, other_kinds),
     ):
-        places.append(place := Numbers())
+        places.append(place := Interner())
         for node, kind in zip(own, own_kinds, strict=True):
             lines.append(f"{name}({place[node]},{sorts[kind]},{sorts[side.labels[node]]}).")
         if sum(len(side.inputs[node]) + len(side.users[node]) for node in own) > _EDGES:

@@ -7,12 +7,12 @@ from dataclasses import replace
 
 from logicmatch.comparing.changes import Change, Occurrence
 from logicmatch.comparing.constant_keys import IGNORED, is_weight
-from logicmatch.comparing.definitions import Definitions
-from logicmatch.comparing.hunks import Constant, HunkText, HunkWriter, contrasted
+from logicmatch.comparing.definitions import PairedDefinitions
+from logicmatch.comparing.hunks import Constant, HunkText, HunkWriter, attribute_texts
 from logicmatch.comparing.indexed_graph import IndexedGraph, differing_keys
-from logicmatch.comparing.node_pairs import Pairs, grouped, only_ones
+from logicmatch.comparing.node_pairs import Pairs, grouped, unique_pairs
 from logicmatch.comparing.occurrences import Hunk, Restated
-from logicmatch.comparing.weights import Gap, gap, largest_of
+from logicmatch.comparing.weights import WeightDistance, largest_of, weight_distance
 from logicmatch.ir.graph import Graph
 from logicmatch.ir.parts import IR_VERSION, Attribute, Definition, Op, Region, Value
 from logicmatch.patterns import notation
@@ -47,7 +47,7 @@ def of_hunks(pairs: Pairs, hunks: list[Hunk]) -> Iterator[Change]:
         yield _with_gaps(replace(change, is_minor=not gaps and _is_minor(pairs, hunk, remark)), gaps)
 
 
-def _gaps(pairs: Pairs, hunk: Hunk) -> Iterator[Gap]:
+def _gaps(pairs: Pairs, hunk: Hunk) -> Iterator[WeightDistance]:
     """The gap between each weight that only the old ops read and the one of its size that only the new ops read."""
     old, new = _weights(pairs.old, hunk.old), _weights(pairs.new, hunk.new)
     if old and new:
@@ -55,7 +55,7 @@ def _gaps(pairs: Pairs, hunk: Hunk) -> Iterator[Gap]:
             grouped((own[key] for key in own if key not in other), lambda one: one.tensor and one.tensor.size)
             for own, other in ((old, new), (new, old))
         )
-        gaps = (gap(*weights) for weights in only_ones(before, after))
+        gaps = (weight_distance(*weights) for weights in unique_pairs(before, after))
         yield from (one for one in gaps if one.largest or one.axes)
 
 
@@ -138,13 +138,17 @@ def _elements(side: IndexedGraph, node: int) -> Attribute:
 
 
 def of_values(restated: list[Restated]) -> Iterator[Change]:
-    def shape(entry: tuple[Restated, Gap]) -> tuple[bool, str, str, bool, bool, tuple[int, ...] | None]:
+    def shape(
+        entry: tuple[Restated, WeightDistance],
+    ) -> tuple[bool, str, str, bool, bool, tuple[int, ...] | None]:
         one, own = entry
-        stated = contrasted(*one.details, list({**one.details[0], **one.details[1]}))
+        stated = attribute_texts(*one.details, list({**one.details[0], **one.details[1]}))
         before, after = map(_restatement, (one.old, one.new), one.ops, stated, [one] * 2)
         return one.is_constant, before, after, one.is_lacking, one.has_other_elements, own.axes
 
-    gaps = (gap(one.old, one.new) if one.has_other_elements else Gap() for one in restated)
+    gaps = (
+        weight_distance(one.old, one.new) if one.has_other_elements else WeightDistance() for one in restated
+    )
     for group in grouped(zip(restated, gaps, strict=True), shape).values():
         first = group[0][0]
         is_constant, before, after, is_lacking, *_ = shape(group[0])
@@ -167,7 +171,7 @@ def of_values(restated: list[Restated]) -> Iterator[Change]:
         yield _with_gaps(change, [own for _, own in group], is_shown=not is_weight(first.new))
 
 
-def _with_gaps(change: Change, gaps: Sequence[Gap], is_shown: bool = False) -> Change:
+def _with_gaps(change: Change, gaps: Sequence[WeightDistance], is_shown: bool = False) -> Change:
     """A change with a remark on how far its weights moved. `is_shown` if the entry has the numbers themselves."""
     largest, axes = largest_of(gaps), {one.axes for one in gaps}
     transposed = axes.pop() if len(axes) == 1 else None
@@ -213,11 +217,11 @@ def of_versions(old: Graph, new: Graph) -> Iterator[Change]:
             yield Change("opset", texts[0], texts[1], [Occurrence((), ())], is_minor=is_of_ir)
 
 
-def of_definitions(definitions: Definitions) -> Iterator[Change]:
-    found: list[tuple[Change, Gap]] = []
+def of_definitions(definitions: PairedDefinitions) -> Iterator[Change]:
+    found: list[tuple[Change, WeightDistance]] = []
     for old, new in definitions.pairs:
         stated = definitions.attributes(old, new)
-        before, after = contrasted(*stated, sorted(differing_keys(*stated, definitions.spell)))
+        before, after = attribute_texts(*stated, sorted(differing_keys(*stated, definitions.spell)))
         types = [one.value and one.value.type for one in (old, new)]
         if types[0] != types[1]:
             before, after = [str(types[0]), *before], [str(types[1]), *after]
@@ -228,7 +232,9 @@ def of_definitions(definitions: Definitions) -> Iterator[Change]:
             what, remark = ("constant", "other elements") if has_other_elements else ("definition", "")
             texts = (_defined(one, words, not values) for one, words in ((old, before), (new, after)))
             change = Change(what, next(texts), next(texts), [Occurrence((), (), values)], remark=remark)
-            found.append((change, gap(*values) if values and has_other_elements else Gap()))
+            found.append(
+                (change, weight_distance(*values) if values and has_other_elements else WeightDistance())
+            )
     for group in grouped(found, lambda entry: (entry[0].before, entry[0].after, entry[1].axes)).values():
         occurrences = [change.occurrences[0] for change, _ in group]
         yield _with_gaps(replace(group[0][0], occurrences=occurrences), [own for _, own in group])
@@ -236,7 +242,7 @@ def of_definitions(definitions: Definitions) -> Iterator[Change]:
         for alike in grouped(own, lambda one: one.kind).values():
             unnamed = {} if alike[0].name else alike[0].attributes
             text = _defined(
-                alike[0], contrasted(unnamed, {}, list(unnamed))[0], True
+                alike[0], attribute_texts(unnamed, {}, list(unnamed))[0], True
             ) + f" and {len(alike) - 1:,} more" * (len(alike) > 1)
             before_text, after_text = ("", text) if is_added else (text, "")
             yield Change(
@@ -262,7 +268,7 @@ def of_restatements(pairs: Pairs) -> Iterator[Change]:
         ):
             owner: Op | Region = old.op(node) if node < old.op_count else old.region(node)
             title = f"{notation.op_name(owner.kind)}(...)" if isinstance(owner, Op) else "return"
-            texts = [f"{title}: {', '.join(words)}" for words in contrasted(before, after, keys)]
+            texts = [f"{title}: {', '.join(words)}" for words in attribute_texts(before, after, keys)]
             found.append((texts[0], texts[1], node, other or 0))
     for group in grouped(found, lambda entry: entry[:2]).values():
         occurrences = [Occurrence(_ops(old, [node]), _ops(new, [other])) for _, _, node, other in group]

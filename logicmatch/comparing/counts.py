@@ -47,6 +47,8 @@ class _Found(NamedTuple):
 
 
 class _DumpCounts(NamedTuple):
+    """The counts of one dump in a log, in total and by where they lie."""
+
     total: Counts
     items: Sequence[_Item] = ()  # by line, from the dump's first
     functions: Sequence[_Function] = ()  # those with matches, by line

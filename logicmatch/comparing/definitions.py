@@ -15,7 +15,7 @@ _ELEMENTS_HELD = b"in the attributes"
 _EXTERNAL = "external"  # the name by which a definition is found outside the dump, which is all that it is
 
 
-class Definitions:
+class PairedDefinitions:
     """The definitions of two graphs, in pairs.
 
     `to_old` holds, for each module, the old name of each of the new graph's definitions that has another.

@@ -9,8 +9,8 @@ from logicmatch.base import collector
 from logicmatch.comparing import change_wording, fusions
 from logicmatch.comparing.aligning import align
 from logicmatch.comparing.changes import Change, Difference, by_importance
-from logicmatch.comparing.definitions import Definitions
-from logicmatch.comparing.indexed_graph import IndexedGraph, Numbers, Terms
+from logicmatch.comparing.definitions import PairedDefinitions
+from logicmatch.comparing.indexed_graph import ComparisonTerms, IndexedGraph, Interner
 from logicmatch.comparing.interfaces import interfaces
 from logicmatch.comparing.node_pairs import Pairs
 from logicmatch.comparing.occurrences import Occurrences
@@ -25,6 +25,8 @@ from logicmatch.ir.parts import VERSIONS, ShapeScope, Type
 
 
 class _Comparison(NamedTuple):
+    """Two graphs once they are paired, with what differs between them."""
+
     pairs: Pairs
     found: Occurrences
     reordered: list[str]
@@ -36,13 +38,13 @@ def structural(old: Graph, new: Graph, weights: bool) -> Difference:
     # Saved facts keep attributes only as the rules compare them.
     spell = attribute_term if facts else repr
     dialect = min(facts or [old], key=lambda graph: graph.dialect.states_details).dialect
-    terms = Terms(Numbers(), weights, with_details, spell, dialect)
+    terms = ComparisonTerms(Interner(), weights, with_details, spell, dialect)
     with collector.paused():
         held = (
             [one for one in graph.definitions if with_details and one.kind != VERSIONS]
             for graph in (old, new)
         )
-        definitions = Definitions(next(held), next(held), weights, spell)
+        definitions = PairedDefinitions(next(held), next(held), weights, spell)
         compared = _compared(old, new, terms, definitions)
         changes = [*_changes(compared, terms, definitions), *change_wording.of_versions(old, new)]
         changes += change_wording.of_definitions(definitions)
@@ -58,7 +60,7 @@ def structural(old: Graph, new: Graph, weights: bool) -> Difference:
     return Difference(by_importance(changes), moved, warnings, None, lacking, compared.reordered)
 
 
-def _compared(old: Graph, new: Graph, terms: Terms, definitions: Definitions) -> _Comparison:
+def _compared(old: Graph, new: Graph, terms: ComparisonTerms, definitions: PairedDefinitions) -> _Comparison:
     first, second = interfaces(old, new, terms.dialect)
     pairs = paired(
         IndexedGraph(old, terms, first, {}, {}), IndexedGraph(new, terms, second, {}, definitions.to_old)
@@ -69,7 +71,7 @@ def _compared(old: Graph, new: Graph, terms: Terms, definitions: Definitions) ->
     return _Comparison(pairs, Occurrences(pairs, align(pairs)), reordered)
 
 
-def _changes(compared: _Comparison, terms: Terms, definitions: Definitions) -> list[Change]:
+def _changes(compared: _Comparison, terms: ComparisonTerms, definitions: PairedDefinitions) -> list[Change]:
     """The changes of a comparison.
 
     If ops went into calls or came out of them, the rest is found with calls inlined.

@@ -67,6 +67,8 @@ class Pass:
 
 
 class History(NamedTuple):
+    """The passes of a log, with the warnings about it."""
+
     passes: list[Pass]
     warnings: list[str]
 

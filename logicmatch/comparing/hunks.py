@@ -8,7 +8,7 @@ from collections.abc import Hashable, Iterable, Sequence
 from itertools import count
 from typing import NamedTuple
 
-from logicmatch.comparing.indexed_graph import Attributes, IndexedGraph, Numbers, differing_keys
+from logicmatch.comparing.indexed_graph import Attributes, IndexedGraph, Interner, differing_keys
 from logicmatch.comparing.node_pairs import Pairs
 from logicmatch.comparing.occurrences import Hunk
 from logicmatch.patterns import notation
@@ -42,7 +42,7 @@ class _BoundaryNames:
     """The names that both halves of a `HunkText` give the values around the hunk."""
 
     def __init__(self) -> None:
-        self.values, self.holes = Numbers(), Numbers()
+        self.values, self.holes = Interner(), Interner()
         self.constants: list[Constant] = []
 
     def value(self, key: Hashable) -> str:
@@ -56,8 +56,10 @@ class _BoundaryNames:
 
 
 class HunkWriter:
+    """Writes the hunks of a pairing in pattern syntax."""
+
     def __init__(self, pairs: Pairs) -> None:
-        self._pairs, self._numbers = pairs, Numbers()
+        self._pairs, self._numbers = pairs, Interner()
         self._known: dict[Hashable, HunkText] = {}
 
     def write(self, hunk: Hunk) -> HunkText:
@@ -84,7 +86,7 @@ class HunkWriter:
                 tuple([(side.kinds[node], node in side.contents) for node in near]),
             ]
         others = (~node if (old := pairs.to_old[node]) is None else old for node in nodes[pairs.new])
-        return (*wiring, *map(Numbers().__getitem__, (*nodes[pairs.old], *others))), nodes
+        return (*wiring, *map(Interner().__getitem__, (*nodes[pairs.old], *others))), nodes
 
     def _written(self, hunk: Hunk) -> HunkText:
         pairs, names = self._pairs, _BoundaryNames()
@@ -110,10 +112,10 @@ def _are_plain(side: IndexedGraph, nodes: list[int]) -> bool:
 
 def _attribute_changes(pairs: Pairs, node: int, other: int) -> tuple[list[str], list[str]]:
     old, new = pairs.old.attributes(node), pairs.new.attributes(other)
-    return contrasted(old, new, sorted(differing_keys(old, new, pairs.old.spell)))
+    return attribute_texts(old, new, sorted(differing_keys(old, new, pairs.old.spell)))
 
 
-def contrasted(old: Attributes, new: Attributes, keys: Sequence[str]) -> tuple[list[str], list[str]]:
+def attribute_texts(old: Attributes, new: Attributes, keys: Sequence[str]) -> tuple[list[str], list[str]]:
     """Spells some attributes as `key=value`, for the old side and the new.
 
     A long value is cut to the part around its first difference.
@@ -161,7 +163,7 @@ class _Half:
         nodes: list[int],
         to_old: Sequence[int | None] | None,
         names: _BoundaryNames,
-        numbers: Numbers,
+        numbers: Interner,
     ) -> None:
         self._side = side
         self._nodes = nodes

@@ -32,7 +32,7 @@ _WITH_KEYWORDS = ("fx", "facts")
 _HOLDS_ELEMENTS = re.compile(r"(?:sparse_|initial_)?values?|value_(?:float|int)s?").fullmatch
 
 
-class Numbers(dict[Hashable, int]):
+class Interner(dict[Hashable, int]):
     """A number for each distinct key, shared by both sides. `hash` would vary with the seed, and can collide."""
 
     def __missing__(self, key: Hashable) -> int:
@@ -40,10 +40,10 @@ class Numbers(dict[Hashable, int]):
         return number
 
 
-class Terms(NamedTuple):
+class ComparisonTerms(NamedTuple):
     """The terms on which both graphs are compared. Saved facts know less than their dump, and then set the terms."""
 
-    numbers: Numbers
+    numbers: Interner
     with_weights: bool
     with_details: bool
     spell: Callable[[Attribute], str]
@@ -60,7 +60,7 @@ class IndexedGraph:
     def __init__(
         self,
         graph: Graph,
-        terms: Terms,
+        terms: ComparisonTerms,
         interface: Interface,
         renamings: Mapping[ShapeScope, Renaming],
         old_names: Mapping[int, Mapping[str, str]],

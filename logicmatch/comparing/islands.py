@@ -6,7 +6,7 @@ from collections.abc import Callable, Hashable, Sequence
 from itertools import product
 
 from logicmatch.comparing.indexed_graph import IndexedGraph
-from logicmatch.comparing.node_pairs import Pairs, grouped, only_ones
+from logicmatch.comparing.node_pairs import Pairs, grouped, unique_pairs
 
 _REACH = 32
 
@@ -47,7 +47,7 @@ def _join_sinks(pairs: Pairs) -> list[int]:
             grouped([node for node in nodes if not side.users[node] and _may_stay(side, node)], key(side))
             for side, nodes in zip((pairs.old, pairs.new), pairs.unpaired(), strict=True)
         )
-        for node, other in only_ones(old, new):
+        for node, other in unique_pairs(old, new):
             if pairs.to_new[pairs.old.homes[node]] == pairs.new.homes[other]:
                 pairs.link(node, other)
                 joined.append(node)

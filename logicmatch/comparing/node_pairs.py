@@ -18,7 +18,7 @@ def grouped(items: Iterable[_Item], key: Callable[[_Item], Hashable]) -> dict[Ha
     return groups
 
 
-def only_ones(
+def unique_pairs(
     old: dict[Hashable, list[_Item]], new: dict[Hashable, list[_Item]]
 ) -> Iterator[tuple[_Item, _Item]]:
     """Pairs the items that are alone under their key on both sides."""
@@ -157,7 +157,7 @@ class Growth:
                     self._offer(users[0][0], others[0][0])
             elif others:
                 for own, their in (self.signatures, (old.labels, new.labels), (old.kinds, new.kinds)):
-                    for use, other in only_ones(_by_slot(users, own), _by_slot(others, their)):
+                    for use, other in unique_pairs(_by_slot(users, own), _by_slot(others, their)):
                         self._offer(use[0], other[0])
 
     def grow_doubtfully(self, attributes_may_differ: bool) -> None:
@@ -179,7 +179,7 @@ class Growth:
         """Pairs two regions' arguments by position; or by name, if there are more on one side."""
         found: Iterable[tuple[int, int]] = zip(old, new, strict=False)
         if len(old) != len(new):
-            found = only_ones(by_name(self._old, old), by_name(self._new, new))
+            found = unique_pairs(by_name(self._old, old), by_name(self._new, new))
         for node, other in found:
             if self._old.types[node] == self._new.types[other] or len(old) == len(new):
                 self.join(node, other)

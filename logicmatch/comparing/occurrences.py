@@ -41,6 +41,8 @@ class Restated(NamedTuple):
 
 
 class Occurrences:
+    """The places where two paired graphs differ."""
+
     def __init__(self, pairs: Pairs, odd: list[int]) -> None:
         self._pairs, self._old, self._new = pairs, pairs.old, pairs.new
         self.types_unstated = 0

@@ -8,9 +8,9 @@ from __future__ import annotations
 from collections import Counter, deque
 from collections.abc import Collection, Hashable, Iterable, Sequence
 
-from logicmatch.comparing.indexed_graph import IndexedGraph, Numbers
-from logicmatch.comparing.node_pairs import Growth, Pairs, by_name, grouped, only_ones
-from logicmatch.comparing.structural_hashes import colours, in_order, lineages
+from logicmatch.comparing.indexed_graph import IndexedGraph, Interner
+from logicmatch.comparing.node_pairs import Growth, Pairs, by_name, grouped, unique_pairs
+from logicmatch.comparing.structural_hashes import ancestry_hashes, in_order, neighbourhood_hashes
 
 _ROUNDS = 4
 
@@ -25,7 +25,7 @@ def paired(old: IndexedGraph, new: IndexedGraph) -> Pairs:
             pairs.link(node, new.literals[label])
     growth = Growth(pairs)
     _join_entries(growth)
-    numbers = Numbers()
+    numbers = Interner()
     signatures = _signatures(old, pairs.to_new, numbers, True), _signatures(new, pairs.to_old, numbers, False)
     growth.signatures = signatures
     _join_by_outside_names(growth)
@@ -73,7 +73,7 @@ def _join_entries(growth: Growth, with_called: bool = False) -> None:
     new = _functions(pairs.new, pairs.to_old, with_called)
     if len(old) == len(new) == 1 and not with_called:
         growth.join(old[0], new[0])
-    for node, other in only_ones(_by_function_name(pairs.old, old), _by_function_name(pairs.new, new)):
+    for node, other in unique_pairs(_by_function_name(pairs.old, old), _by_function_name(pairs.new, new)):
         growth.join(node, other)
 
 
@@ -95,7 +95,7 @@ def _join_by_outside_names(growth: Growth) -> None:
     old, new = _known_by_name(growth.pairs.old), _known_by_name(growth.pairs.new)
     for kind, named in old.items():
         if kind in new and named.keys() == new[kind].keys():
-            for node, other in only_ones(named, new[kind]):
+            for node, other in unique_pairs(named, new[kind]):
                 growth.join(node, other)
 
 
@@ -109,7 +109,7 @@ def _known_by_name(side: IndexedGraph) -> dict[Hashable, dict[Hashable, list[int
 
 
 def _signatures(
-    side: IndexedGraph, partners: Sequence[int | None], numbers: Numbers, is_old: bool
+    side: IndexedGraph, partners: Sequence[int | None], numbers: Interner, is_old: bool
 ) -> list[int]:
     """A signature for each node: its label, with what its inputs are (which argument or constant, or of what kind)."""
     sorts = side.kinds.copy()
@@ -135,7 +135,7 @@ def _signatures(
 
 
 def _join_by_lineage(growth: Growth) -> None:
-    old, new = (_alone(numbers.keys(), numbers.values()) for numbers in lineages(growth.pairs))
+    old, new = (_alone(numbers.keys(), numbers.values()) for numbers in ancestry_hashes(growth.pairs))
     for number, node in old.items():
         if number in new and growth.join(node, new[number]):
             growth.pairs.sure.add(node)
@@ -174,16 +174,16 @@ def _join_twins(growth: Growth, by_users: bool) -> None:
 
     Of several, any will do if their users are alike too.
     """
-    pairs, numbers = growth.pairs, Numbers()
+    pairs, numbers = growth.pairs, Interner()
     old, new, (nodes, others) = pairs.old, pairs.new, pairs.unpaired()
     nodes = in_order(old, nodes)
     keys: Sequence[int] | dict[int, int] = old.labels
     other_keys: Sequence[int] | dict[int, int] = new.labels
     if by_users:
         own = [None if partner is None else node for node, partner in enumerate(pairs.to_old)]
-        keys = colours(old, nodes, pairs.to_new, numbers)
-        other_keys = colours(new, in_order(new, others), own, numbers)
-        for node, other in only_ones(
+        keys = neighbourhood_hashes(old, nodes, pairs.to_new, numbers)
+        other_keys = neighbourhood_hashes(new, in_order(new, others), own, numbers)
+        for node, other in unique_pairs(
             grouped(nodes, keys.__getitem__), grouped(others, other_keys.__getitem__)
         ):
             growth.join(node, other)

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 
 from logicmatch.base.graphs import topological_order
-from logicmatch.comparing.indexed_graph import IndexedGraph, Numbers
+from logicmatch.comparing.indexed_graph import IndexedGraph, Interner
 from logicmatch.comparing.node_pairs import Pairs
 
 _SOURCES = 12
@@ -21,8 +21,8 @@ def in_order(side: IndexedGraph, nodes: Sequence[int]) -> list[int]:
     return order + [node for node in nodes if node in inside]
 
 
-def colours(
-    side: IndexedGraph, order: list[int], settled: Sequence[int | None], numbers: Numbers
+def neighbourhood_hashes(
+    side: IndexedGraph, order: list[int], settled: Sequence[int | None], numbers: Interner
 ) -> dict[int, int]:
     """A number for all that lies above each node and below it, as far as the `settled` nodes."""
     above: dict[int, int] = {}
@@ -42,12 +42,12 @@ def colours(
     return below
 
 
-def lineages(pairs: Pairs) -> tuple[dict[int, int], dict[int, int]]:
+def ancestry_hashes(pairs: Pairs) -> tuple[dict[int, int], dict[int, int]]:
     """A number for each op's ancestry, seen through the sorts of op that the change came or went with.
 
     One change would renumber all that follows it. But a fused op reads what its parts did, so here it does not.
     """
-    old, new, numbers = pairs.old, pairs.new, Numbers()
+    old, new, numbers = pairs.old, pairs.new, Interner()
     changing = _changing_labels(old, new)
     own = [None if partner is None else node for node, partner in enumerate(pairs.to_old)]
     return _lineages(old, pairs.to_new, changing, numbers), _lineages(new, own, changing, numbers)
@@ -72,7 +72,7 @@ def _edges(side: IndexedGraph, changing: set[int]) -> Iterable[tuple[int, int]]:
 
 
 def _lineages(
-    side: IndexedGraph, settled: Sequence[int | None], changing: set[int], numbers: Numbers
+    side: IndexedGraph, settled: Sequence[int | None], changing: set[int], numbers: Interner
 ) -> dict[int, int]:
     nothing = frozenset[int]()
     sources, labels, inputs, found = [nothing] * len(side), side.labels, side.inputs, {}

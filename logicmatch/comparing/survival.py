@@ -22,7 +22,7 @@ from logicmatch.ir.parts import Function, Op, Region, Value
 _NUMBERED = re.compile(r"%?(?:lv|gv)?[\d#.]*|.*#\d+")
 
 
-class Site(NamedTuple):
+class MatchSite(NamedTuple):
     """A match: its pattern, and the position and the name of its last op."""
 
     pattern: str
@@ -43,7 +43,7 @@ class Skeleton:
     arguments: tuple[int, ...]
     outputs: tuple[tuple[int, tuple[int, ...]], ...]  # each region's parent and outputs, the body's first
     callees: frozenset[str]
-    sites: tuple[Site, ...]
+    sites: tuple[MatchSite, ...]
 
 
 Functions = Counter[tuple[str, Skeleton]]
@@ -73,7 +73,7 @@ def skeleton(function: Function, matches: Iterable[tuple[Op, str]], graph: Graph
         tuple(columnar.blocks[0].arguments),
         tuple((block.parent, tuple(block.outputs)) for block in columnar.blocks),
         frozenset(callee.name for op in callers for callee in graph.dialect.callees(op)),
-        tuple(Site(pattern, op.id - first.id, op.name) for op, pattern in matches),
+        tuple(MatchSite(pattern, op.id - first.id, op.name) for op, pattern in matches),
     )
 
 

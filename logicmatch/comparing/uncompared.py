@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
-from logicmatch.comparing.definitions import Definitions
-from logicmatch.comparing.indexed_graph import IndexedGraph, Terms
+from logicmatch.comparing.definitions import PairedDefinitions
+from logicmatch.comparing.indexed_graph import ComparisonTerms, IndexedGraph
 from logicmatch.comparing.node_pairs import Pairs
 from logicmatch.ir.graph import Graph
 from logicmatch.ir.parts import UNREAD
@@ -13,7 +13,7 @@ from logicmatch.ir.parts import UNREAD
 _NAMES_SHOWN = 3
 
 
-def uncompared(pairs: Pairs, definitions: Definitions, terms: Terms) -> Iterator[str]:
+def uncompared(pairs: Pairs, definitions: PairedDefinitions, terms: ComparisonTerms) -> Iterator[str]:
     sides = pairs.old, pairs.new
     constants = max((_names(side, _unheld(side.contents)) for side in sides), key=len)
     if constants := constants + [one.name for one in definitions.lacking()]:

@@ -16,7 +16,7 @@ _HIGHEST_RANK_PERMUTED = 5
 _GLANCE = 64
 
 
-class Gap(NamedTuple):
+class WeightDistance(NamedTuple):
     """The distance between two constants.
 
     `largest` is None for elements that cannot be subtracted. With `axes`, new is `old.transpose(axes)`.
@@ -26,22 +26,22 @@ class Gap(NamedTuple):
     axes: tuple[int, ...] | None = None
 
 
-def gap(old: Value, new: Value) -> Gap:
+def weight_distance(old: Value, new: Value) -> WeightDistance:
     before, after = old.data, new.data
     if before is None or after is None or before.size != after.size or not before.size:
-        return Gap()
+        return WeightDistance()
     largest = _largest(before, after) if before.shape == after.shape else None
     if largest == 0 or before.ndim > _HIGHEST_RANK_PERMUTED:
-        return Gap(largest)
+        return WeightDistance(largest)
     for axes in list(permutations(range(before.ndim)))[1:]:
         moved = before.transpose(axes)
         is_alike = moved.shape == after.shape and _largest(moved.flat[:_GLANCE], after.flat[:_GLANCE]) == 0
         if is_alike and _largest(moved, after) == 0:
-            return Gap(largest, axes)
-    return Gap(largest)
+            return WeightDistance(largest, axes)
+    return WeightDistance(largest)
 
 
-def largest_of(gaps: Iterable[Gap]) -> float | None:
+def largest_of(gaps: Iterable[WeightDistance]) -> float | None:
     return max((one.largest for one in gaps if one.largest is not None), default=None)
 
 

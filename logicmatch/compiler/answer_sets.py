@@ -15,7 +15,7 @@ from logicmatch.compiler.plan import (
     Junction,
     Plan,
     Requirement,
-    Same,
+    SameValue,
     Test,
     every_requirement,
     own_variables,
@@ -37,16 +37,16 @@ THIS_MATCH = "this"
 _SEEDS = {"path_end": "walk_end", "path_start": "walk_start"}
 
 
-class Text(NamedTuple):
+class ProgramText(NamedTuple):
     """A program in two parts: `late` reads the prover's answers to what `early` asks."""
 
     early: str
     late: str
 
 
-def program(plan: Plan, shown: Iterable[Variable] = ()) -> Text:
+def program(plan: Plan, shown: Iterable[Variable] = ()) -> ProgramText:
     """The rules that choice.lp reads. `shown` are variables to bind even if nothing else reads them."""
-    chooser = Chooser(plan)
+    chooser = ChoiceWriter(plan)
     chooser.pick_goals(shown)
     for formula, span in plan.tests:
         chooser.require(chooser.literal(formula, span), span)
@@ -59,7 +59,7 @@ def program(plan: Plan, shown: Iterable[Variable] = ()) -> Text:
     return chooser.text()
 
 
-class Chooser:
+class ChoiceWriter:
     """Writes the rules that choose one match of a plan.
 
     Unless `exact`, an op's labels may be bound though the op does not fit, as in a near miss.
@@ -77,8 +77,8 @@ class Chooser:
         for rule in plan.support:
             self.add(self._walked(rule) if exact else rule)
 
-    def text(self) -> Text:
-        return Text("".join(self._early), "".join(self._late))
+    def text(self) -> ProgramText:
+        return ProgramText("".join(self._early), "".join(self._late))
 
     def add(self, rule: Rule) -> None:
         (self._late if rule.late else self._early).append(asp.rules([rule]))
@@ -153,7 +153,7 @@ class Chooser:
                 self._homes.setdefault(variable, []).append(active)
             if isinstance(requirement, Fork):
                 self._fork(requirement, active, read)
-            elif isinstance(requirement, Same):
+            elif isinstance(requirement, SameValue):
                 self._same(requirement, active)
             elif isinstance(path := requirement.literals[0], Atom) and path.predicate == "through":
                 ends = [variable.name for variable in variables_in([path]) if variable != REGION]
@@ -171,7 +171,7 @@ class Chooser:
                 )
             self._meet(requirements, self.takes(branch), read)
 
-    def _same(self, same: Same, active: Atom) -> None:
+    def _same(self, same: SameValue, active: Atom) -> None:
         is_none = atom("binds", same.known.name, None)
         if same.may_be_none:
             self.state("", [active, is_none if same.other else negation(is_none)], same.span)

@@ -10,6 +10,8 @@ from logicmatch.patterns.model import Label, Span, labels_of
 
 
 class Binders(dict[Label, Goal]):
+    """Maps each label to a goal that binds it."""
+
     def __init__(self, plan: Plan) -> None:
         self._plan = plan
         self._stated: list[tuple[Label, Goal]] = []

@@ -11,7 +11,7 @@ from logicmatch.patterns.variants import OPEN, Scope, Variant
 
 
 @dataclass(eq=False, repr=False)
-class Block:
+class PatternBlock:
     """The parts of a pattern that are present together.
 
     `calls` are by their positions; each of `aliases` has one operand.
@@ -36,7 +36,7 @@ class Choice:
 
     index: int
     step: Either
-    branches: list[Block]
+    branches: list[PatternBlock]
 
     @cached_property
     def labels(self) -> set[Label]:
@@ -50,13 +50,13 @@ class Choice:
 Part = Call | Through | Either | Choice
 
 
-def block_of(variant: Variant) -> Block:
+def block_of(variant: Variant) -> PatternBlock:
     """A variant's parts as a tree. Each step must have one scope."""
-    blocks: dict[Scope, Block] = {(): Block()}
+    blocks: dict[Scope, PatternBlock] = {(): PatternBlock()}
     position = 0
     for index, step in variant.parts.items():
         (scope,) = variant.scopes[index]
-        block = blocks.setdefault(scope, Block())
+        block = blocks.setdefault(scope, PatternBlock())
         if isinstance(step, Call):
             block.calls[position] = variant.calls[position]
             position += 1
@@ -67,13 +67,13 @@ def block_of(variant: Variant) -> Block:
         else:
             block.choices.append(Choice(index, step, []))
             for option, operand in enumerate(step.operands):
-                branch = blocks.setdefault((*scope, (index, option)), Block())
+                branch = blocks.setdefault((*scope, (index, option)), PatternBlock())
                 branch.aliases.append(step._replace(operands=(operand,)))
                 block.choices[-1].branches.append(branch)
     return blocks[()]
 
 
-def unreached(block: Block, bound: Set[Label]) -> list[Part]:
+def unreached(block: PatternBlock, bound: Set[Label]) -> list[Part]:
     """The parts that no chain of labels leads to from `bound`."""
     reached = set(bound)
     waiting: list[Part] = [*block.calls.values(), *block.paths, *block.aliases, *block.choices]

@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 from types import MappingProxyType
 from typing import NamedTuple
 
-from logicmatch.compiler.plan import Plan, Same
+from logicmatch.compiler.plan import Plan, SameValue
 from logicmatch.compiler.rules import (
     AnyLiteral,
     Atom,
@@ -38,7 +38,7 @@ class Split(NamedTuple):
 class Stage:
     """A step of a chain: one thing to join in, and the filters that can be applied after that."""
 
-    joined: Atom | Same | Split
+    joined: Atom | SameValue | Split
     filters: list[BodyLiteral] = field(default_factory=list)
     sources: list[Span] = field(default_factory=list)
 
@@ -62,12 +62,14 @@ def chain(plan: Plan, stages: Sequence[Stage], head: Atom) -> list[Rule]:
 
     Each step carries only the variables that are still to be read.
     """
-    writer = _Writer(plan)
+    writer = _ChainWriter(plan)
     writer.end(writer.joined(_Rows(), stages, set(variables_in([head]))), head)
     return writer.rules
 
 
-class _Writer:
+class _ChainWriter:
+    """Collects the rules of one chain."""
+
     def __init__(self, plan: Plan) -> None:
         self._plan = plan
         self.rules: list[Rule] = []
@@ -79,7 +81,7 @@ class _Writer:
             ahead.append(ahead[-1].union(_variables(stage)))
         for stage in stages:
             needed, joined = ahead.pop(), stage.joined
-            if isinstance(joined, Same):
+            if isinstance(joined, SameValue):
                 is_cluttered = len(rows.starts) > 1 and joined.other in rows.unsure
                 rows = self._aliased(self._stepped(rows, needed) if is_cluttered else rows, joined)
             elif isinstance(joined, Split):
@@ -126,7 +128,7 @@ class _Writer:
         rows = rows._replace(meanings=meanings, is_full=True)
         return rows._replace(rest=(*rows.rest, self._meant(rows, relation)))
 
-    def _aliased(self, rows: _Rows, same: Same) -> _Rows:
+    def _aliased(self, rows: _Rows, same: SameValue) -> _Rows:
         known, other = rows.meanings[same.known], same.other
         filters = [Comparison(known, "!=" if other else "=", None)] if same.may_be_none else []
         if other and other in rows.meanings and other not in rows.unsure:
@@ -168,6 +170,8 @@ def _variables(stage: Stage) -> Iterator[Variable]:
         )
     else:
         yield from (
-            filter(None, [joined.known, joined.other]) if isinstance(joined, Same) else variables_in([joined])
+            filter(None, [joined.known, joined.other])
+            if isinstance(joined, SameValue)
+            else variables_in([joined])
         )
     yield from variables_in(stage.filters)

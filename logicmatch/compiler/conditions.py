@@ -9,7 +9,17 @@ from typing import NamedTuple
 
 from logicmatch.base import limits
 from logicmatch.compiler.literals import has_a_term, number_rules, roundings
-from logicmatch.compiler.plan import Crossing, Formula, Goal, Guarded, Junction, Need, Plan, SizeTest, Test
+from logicmatch.compiler.plan import (
+    Crossing,
+    FactNeed,
+    Formula,
+    Goal,
+    Guarded,
+    Junction,
+    Plan,
+    SizeTest,
+    Test,
+)
 from logicmatch.compiler.rules import ANYTHING, Atom, Comparison, Pool, Rule, Term, Variable, atom
 from logicmatch.facts.terms import INT_RANGE
 from logicmatch.ir import keywords
@@ -177,7 +187,7 @@ class ConditionCompiler:
         labels = [mentioned(end)[0] for end in (source, target)]
         ends = plan.names.of(labels[0]), plan.names.of(labels[1])
         tag = self.kind_set("via", kinds, span)
-        plan.needs.append(Need("downstream", labels[0], kinds))
+        plan.needs.append(FactNeed("downstream", labels[0], kinds))
         for role, label, end in zip(("source", "target"), labels, ends, strict=True):
             plan.support.append(Rule(atom(role, tag, end), self._binders[label].literals, (span,)))
         if covers:
@@ -218,7 +228,7 @@ class ConditionCompiler:
         return expression.value
 
     def _need(self, topic: str, subject: Expression) -> None:
-        self._plan.needs.append(Need(topic, mentioned(subject)[0]))
+        self._plan.needs.append(FactNeed(topic, mentioned(subject)[0]))
 
     def _lookup(self, topic: str, subject: Expression, expected: Literal | None = None) -> Atom:
         self._need(topic, subject)
@@ -292,7 +302,7 @@ class ConditionCompiler:
         op, inner, outer, result = map(plan.names.fresh, ("opener", "inner", "outer", "opener result"))
         reaches, contains = plan.tag("reaches"), plan.tag("contains")
         inside = atom(reaches, *shared, inner)
-        plan.needs += [Need("opens", label), Need("producer", label)]
+        plan.needs += [FactNeed("opens", label), FactNeed("producer", label)]
         bodies = {
             inside: (atom(found.predicate, *shared, inner),),
             atom(reaches, *shared, outer): (inside, atom("opens", op, outer, inner)),

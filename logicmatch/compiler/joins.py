@@ -6,9 +6,10 @@ It decides only how fast matches are found. The order they are reported in is th
 from __future__ import annotations
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
+from enum import IntEnum, auto
 from typing import NamedTuple
 
-from logicmatch.compiler.blocks import Block, Choice, Part, block_of, certain_labels
+from logicmatch.compiler.blocks import Choice, Part, PatternBlock, block_of, certain_labels
 from logicmatch.ir.parts import Op
 from logicmatch.patterns.functions import LINKS as LINKS
 from logicmatch.patterns.model import (
@@ -26,7 +27,6 @@ from logicmatch.patterns.model import (
 from logicmatch.patterns.variants import Variant
 
 OpsByKind = Mapping[str, Sequence[Op]]
-_UNCONNECTED = 8
 
 
 class Join(NamedTuple):
@@ -101,6 +101,19 @@ def _fresh_starts(order: Sequence[Join]) -> int:
     return sum(not join.known for join in order)
 
 
+class _Priority(IntEnum):
+    """The sorts of join, in the order that they are made: those that add the fewest rows come first."""
+
+    CHECK = auto()
+    PRODUCER = auto()
+    PATH = auto()
+    CONSUMER = auto()
+    LINK = auto()
+    ANCHORED_START = auto()
+    FRESH_START = auto()
+    UNCONNECTED = auto()
+
+
 class _Orderer(NamedTuple):
     """Chooses the join order. `starts` are labels that can have few values."""
 
@@ -109,7 +122,7 @@ class _Orderer(NamedTuple):
 
     def order(
         self,
-        block: Block,
+        block: PatternBlock,
         links: Sequence[Condition],
         bound: set[Label],
         in_a_region: set[Label],
@@ -125,12 +138,14 @@ class _Orderer(NamedTuple):
         order = []
         while waiting:
             ranks = [
-                (0, 0) if first == join.position is not None else self._rank(join, labels, bound, in_a_region)
+                (_Priority.CHECK, 0)
+                if first == join.position is not None
+                else self._rank(join, labels, bound, in_a_region)
                 for join, labels in waiting
             ]
             join, labels = waiting.pop(ranks.index(min(ranks)))
             part = join.part
-            if min(ranks)[0] >= _UNCONNECTED:
+            if min(ranks)[0] >= _Priority.UNCONNECTED:
                 raise (part.step if isinstance(part, Choice) else part).span.error(
                     "this is connected to no op of the pattern", "Use it as an op's operand."
                 )
@@ -153,20 +168,30 @@ class _Orderer(NamedTuple):
     def _rank(
         self, join: Join, labels: list[Label], bound: set[Label], in_a_region: set[Label]
     ) -> tuple[int, int]:
-        """A join's priority: checks, then producers, paths, consumers and links; last, a fresh start."""
+        """A sort key for the joins that are waiting: a `_Priority`, and then the cost among joins that share it."""
         part = join.part
         if isinstance(part, Through | Either):
-            return (2 if isinstance(part, Through) else 0) if in_a_region.intersection(labels) else 9, 0
+            if not in_a_region.intersection(labels):
+                return _Priority.UNCONNECTED, 0
+            return _Priority.PATH if isinstance(part, Through) else _Priority.CHECK, 0
         if isinstance(part, Choice):
-            is_reached = part.is_reached_from(in_a_region)
-            return (9, 0) if not is_reached else (2, 1) if labels[0] in in_a_region else (4, -1)
+            if not part.is_reached_from(in_a_region):
+                return _Priority.UNCONNECTED, 0
+            if labels[0] in in_a_region:
+                return _Priority.PATH, 1  # after the paths
+            return _Priority.LINK, -1  # before the links
         if isinstance(part, Condition):
-            return {len(labels): 0, 0: _UNCONNECTED}.get(len(bound.intersection(labels)), 4), 0
+            known = bound.intersection(labels)
+            if not known:
+                return _Priority.UNCONNECTED, 0
+            return _Priority.CHECK if len(known) == len(labels) else _Priority.LINK, 0
         if bound.intersection(part.results):
-            return 1, self.count(part)
-        return 3 if bound.intersection(labels) else 5 if self.starts.intersection(labels) else 6, self.count(
-            part
-        )
+            return _Priority.PRODUCER, self.count(part)
+        if bound.intersection(labels):
+            return _Priority.CONSUMER, self.count(part)
+        if self.starts.intersection(labels):
+            return _Priority.ANCHORED_START, self.count(part)
+        return _Priority.FRESH_START, self.count(part)
 
 
 def is_connected(variant: Variant) -> bool:

@@ -14,7 +14,7 @@ from logicmatch.compiler.plan import (
     Junction,
     Plan,
     Requirement,
-    Same,
+    SameValue,
     Test,
     every_requirement,
     own_variables,
@@ -44,6 +44,8 @@ def rules_for(plan: Plan, head: Atom) -> list[Rule]:
 
 
 class _Joiner:
+    """Writes the rules that join a plan's goals and test its conditions."""
+
     def __init__(self, plan: Plan) -> None:
         self._plan = plan
         self._rules: list[Rule] = []
@@ -94,7 +96,7 @@ class _Joiner:
             variables = own_variables(requirement)
             if isinstance(requirement, Fork):
                 stages.append(self._split(requirement, bound, met))
-            elif isinstance(requirement, Same):
+            elif isinstance(requirement, SameValue):
                 stages.append(Stage(requirement, [], [requirement.span]))
             elif _is_dominance(requirement.literals[0]) and bound.issuperset(variables):
                 self._conditions.append(Guarded((), Test(requirement.literals), requirement.span))

@@ -27,7 +27,7 @@ class Goal(NamedTuple):
     position: int | None  # among the variant's calls
 
 
-class Same(NamedTuple):
+class SameValue(NamedTuple):
     """The requirement that `other` is the value that `known` holds.
 
     With no `other`, that value must be `none`. If it `may_be_none`, nothing else in the pattern checks that.
@@ -47,7 +47,7 @@ class Fork(NamedTuple):
     span: Span
 
 
-Requirement = Goal | Same | Fork
+Requirement = Goal | SameValue | Fork
 
 
 class Test(NamedTuple):
@@ -68,6 +68,8 @@ class Test(NamedTuple):
 
 
 class Junction(NamedTuple):
+    """The `and`, `or` or `not` of some formulas."""
+
     connective: str  # and, or, not
     parts: tuple[Formula, ...]
 
@@ -87,7 +89,7 @@ class Guarded(NamedTuple):
     span: Span
 
 
-class Need(NamedTuple):
+class FactNeed(NamedTuple):
     """Facts that the rules read about a label's values, beyond the ops themselves."""
 
     topic: str
@@ -165,7 +167,7 @@ class Plan:
     guarded: list[Guarded] = field(default_factory=list)
     crossings: list[Crossing] = field(default_factory=list)
     support: list[Rule] = field(default_factory=list)
-    needs: list[Need] = field(default_factory=list)
+    needs: list[FactNeed] = field(default_factory=list)
     size_tests: dict[str, SizeTest] = field(default_factory=dict)
     inner: list[Plan] = field(default_factory=list)
     tags: int = 0

@@ -24,7 +24,7 @@ from logicmatch.compiler.plan import (
     Junction,
     Plan,
     Requirement,
-    Same,
+    SameValue,
     Test,
 )
 from logicmatch.compiler.rules import Atom, Comparison, Rule, Term, atom
@@ -103,6 +103,8 @@ def _plans(
 
 
 class _Compiler:
+    """Compiles one variant of a pattern to its plan."""
+
     def __init__(
         self,
         name: str,
@@ -187,9 +189,9 @@ class _Compiler:
         known = plan.names.of(join.entry)
         if other == OMITTED:
             plan.absences[known] = None
-            return Same(known, None, part.span, True)
+            return SameValue(known, None, part.span, True)
         is_made = any(other in step.results for step in plan.variant.parts.values())
-        return Same(known, plan.names.of(other), part.span, not is_made)
+        return SameValue(known, plan.names.of(other), part.span, not is_made)
 
     def _fork(self, choice: Choice, branches: Sequence[Sequence[Join]]) -> Fork:
         plan, column = self.plan, None

@@ -29,12 +29,16 @@ ANYTHING = Variable("_")
 
 
 class Atom(NamedTuple):
+    """A predicate with its arguments, which may be negated."""
+
     predicate: str
     arguments: tuple[Term, ...]
     negated: bool = False
 
 
 class Comparison(NamedTuple):
+    """A comparison of two terms in a rule's body."""
+
     left: Term
     operator: str
     right: Term

@@ -13,6 +13,8 @@ from logicmatch.transform.drafts import new_op
 
 
 class OpName(NamedTuple):
+    """An op's name in the form of TVM's `call.op`."""
+
     name: str
 
 

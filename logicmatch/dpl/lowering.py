@@ -102,6 +102,8 @@ def _span(node: Node) -> Span:
 
 
 class _Lowering:
+    """Turns the builder's nodes into the steps and conditions of a pattern."""
+
     def __init__(self, roots: Sequence[Node]) -> None:
         self._nodes = reachable(roots, _bound_parts)
         if len(reachable(roots)) > 4 * limits.PATTERN_OPS:

@@ -52,6 +52,8 @@ class NoMatches:
 
 
 class Engine(Protocol):
+    """A module that runs compiled plans."""
+
     MATCHES_AT_ONCE: int
     HAS_ANSWER_SETS: bool
     """Without them, a search needs plans that have every choice made."""

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from logicmatch.explaining.observations import Observer, mention, shown_label, spelled, users_text
-from logicmatch.explaining.raw_miss import Relaxed, requirements
+from logicmatch.explaining.raw_miss import RawMiss, requirements
 from logicmatch.explaining.requirements import LONGEST_BROKEN_PATH
 from logicmatch.facts.operations import PREFIX
 from logicmatch.ir.graph import Graph
@@ -28,7 +28,7 @@ class Cause(NamedTuple):
     value: Value | None = None
 
 
-def causes_of(miss: Relaxed, graph: Graph) -> list[Cause]:
+def causes_of(miss: RawMiss, graph: Graph) -> list[Cause]:
     wording = _Wording(miss, graph)
     worded = (getattr(wording, kind.replace(" ", "_"))(place) for kind, place in miss.faults)
     causes = [cause for cause in worded if cause]
@@ -40,7 +40,7 @@ def causes_of(miss: Relaxed, graph: Graph) -> list[Cause]:
 class _Wording:
     """Words the faults of explain.lp. It has a method for each, which takes the fault's place."""
 
-    def __init__(self, miss: Relaxed, graph: Graph) -> None:
+    def __init__(self, miss: RawMiss, graph: Graph) -> None:
         self._miss, self._graph, self._calls = miss, graph, miss.plan.variant.calls
 
     def kind(self, position: int) -> Cause:

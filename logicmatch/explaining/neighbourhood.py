@@ -48,7 +48,7 @@ def relaxed_slice(
             for op in (value.producer, *value.users)
             if op
         }
-        kept = around(kept, len(calls))
+        kept = ops_around(kept, len(calls))
         near = [ops & kept for ops in near]
     # An op of any kind has no candidates of its own, so each takes one more round to reach.
     for _ in range(1 + bool(anchored) + sum(not call.kinds for call in calls)):
@@ -68,7 +68,7 @@ def relaxed_slice(
     return part
 
 
-def around(seeds: Collection[Op], op_count: int) -> set[Op]:
+def ops_around(seeds: Collection[Op], op_count: int) -> set[Op]:
     """The ops that a near miss of so many ops could hold, if it holds one of `seeds`."""
     found, frontier = set(seeds), set(seeds)
     for _ in range(op_count + LONGEST_GAP):

@@ -6,9 +6,9 @@ import json
 from collections.abc import Iterator, Sequence
 
 from logicmatch.compiler.plan import SizeTest
-from logicmatch.engines.oracles.data import Inspector
+from logicmatch.engines.oracles.data import DataOracle
 from logicmatch.engines.oracles.sizes import Measurer, UnknownSizeError
-from logicmatch.explaining.raw_miss import Relaxed
+from logicmatch.explaining.raw_miss import RawMiss
 from logicmatch.facts.terms import attribute_term
 from logicmatch.ir.graph import Graph
 from logicmatch.ir.keywords import index_in, value_in
@@ -32,7 +32,7 @@ from logicmatch.patterns.model import (
     parts,
 )
 from logicmatch.patterns.variants import via_kinds
-from logicmatch.slicing.value_facts import lacks, may_hold_numbers
+from logicmatch.slicing.value_facts import may_hold_numbers, unstated_part
 
 _USERS_SHOWN = 3
 _ITEMS_SHOWN = 8
@@ -68,7 +68,9 @@ def users_text(value: Value) -> str:
 
 
 class Observer:
-    def __init__(self, miss: Relaxed, graph: Graph) -> None:
+    """Words what the dump has at the places where one near miss fails its conditions."""
+
+    def __init__(self, miss: RawMiss, graph: Graph) -> None:
         self._miss, self._graph = miss, graph
         self._steps = steps = miss.plan.variant.steps
         labels = {label for step in steps for label in labels_of(step)}
@@ -92,7 +94,7 @@ class Observer:
             return False
         labels = mentioned(loose)
         test = SizeTest(loose, tuple(("label", label) for label in labels), Span())
-        return Inspector(self._graph).holds(test, [self._miss.bindings.get(label) for label in labels])
+        return DataOracle(self._graph).holds(test, [self._miss.bindings.get(label) for label in labels])
 
     def _unproved(self, condition: Expression) -> str:
         test = next(
@@ -169,7 +171,7 @@ class Observer:
             found = (
                 spelled(value.scalar) if value.scalar is not None else f"no rank-0 constant ({value.type})"
             )
-            if lacks("scalar", value):
+            if unstated_part("scalar", value):
                 return _elements_text(value)
             subject = "the operand" if value.name == found else name
             return f"{subject} is {found}, and the pattern wants {spelled(wanted.value)}"

@@ -72,6 +72,8 @@ def dot_document(panels: Iterable[str]) -> str:
 
 
 class _Panel:
+    """The drawing of one match or one near miss."""
+
     def __init__(
         self, number: int, ops: Sequence[Op], labels: dict[Value, list[str]], causes: Sequence[Cause]
     ) -> None:

@@ -11,7 +11,7 @@ from logicmatch.ir.parts import Op
 from logicmatch.patterns.model import Condition, Label, Through
 
 
-class Relaxed(NamedTuple):
+class RawMiss(NamedTuple):
     """One near miss as clingo gives it. A fault is its kind and its place in the pattern."""
 
     plan: Plan

@@ -8,14 +8,14 @@ from itertools import groupby
 from typing import Any
 
 from logicmatch.base import limits
-from logicmatch.compiler.answer_sets import Chooser, Text, bound
+from logicmatch.compiler.answer_sets import ChoiceWriter, ProgramText, bound
 from logicmatch.compiler.joins import anchors
 from logicmatch.compiler.plan import REGION, Formula, Goal, Plan, Test
 from logicmatch.compiler.rules import Rule, atom, negation, variables_in
 from logicmatch.compiler.shared_rules import encodings_for
 from logicmatch.engines.asp import grounding
-from logicmatch.engines.asp.ordered_answers import Answer, OrderedAnswers
-from logicmatch.explaining.raw_miss import Relaxed, requirements, spent_by
+from logicmatch.engines.asp.ordered_answers import AnswerSet, OrderedAnswers
+from logicmatch.explaining.raw_miss import RawMiss, requirements, spent_by
 from logicmatch.explaining.requirements import Optionals, facts_for
 from logicmatch.ir.graph import Graph
 from logicmatch.ir.parts import Op
@@ -72,7 +72,7 @@ class Relaxation:
         self._plans, self._graph = plans, graph
         self.gave_up = False  # proving that no miss is nearer
 
-    def misses(self) -> Iterator[Relaxed]:
+    def misses(self) -> Iterator[RawMiss]:
         """Yields the misses, the lightest first, and of equal weight the least.
 
         No two share an op that has operands.
@@ -92,7 +92,7 @@ class Relaxation:
             if not spent:
                 return
 
-    def _equally_light(self) -> Iterator[list[Relaxed]]:
+    def _equally_light(self) -> Iterator[list[RawMiss]]:
         """Yields the lightest misses in the order of matches, in groups that bind the same ops.
 
         A few are quicker to sort.
@@ -105,7 +105,7 @@ class Relaxation:
                 None, (self._read(assumptions, _TIES_COMPARED) for assumptions, _ in answers.groups())
             )
 
-    def _read(self, assumptions: Sequence[int], most: int = 0) -> list[Relaxed]:
+    def _read(self, assumptions: Sequence[int], most: int = 0) -> list[RawMiss]:
         return [
             _read(answer, self._plans, self._graph) for answer in self._answers.answers(assumptions, most)
         ]
@@ -119,12 +119,12 @@ class Relaxation:
             return self._answers.first(()) is not None
 
 
-def _order(miss: Relaxed) -> list[int]:
+def _order(miss: RawMiss) -> list[int]:
     """A sort key for misses: one that has no op at a position comes before one that has."""
     return [miss.ops[at].id if at in miss.ops else -1 for at in range(max(miss.ops, default=-1) + 1)]
 
 
-def _preference(miss: Relaxed) -> tuple[object, ...]:
+def _preference(miss: RawMiss) -> tuple[object, ...]:
     """A sort key for misses of the same ops: operands as written, and the blame as late in the pattern as can be."""
     blamed = sorted(
         (-place[0] if isinstance(place, tuple) else -place, repr(place), kind) for kind, place in miss.faults
@@ -143,11 +143,11 @@ def _show_directives() -> str:
     return " ".join([*(f"#show {signature}." for signature in shown), *faults, *places, inserted])
 
 
-def _read(answer: Answer, plans: dict[int, Plan], graph: Graph) -> Relaxed:
+def _read(answer: AnswerSet, plans: dict[int, Plan], graph: Graph) -> RawMiss:
     atoms: dict[str, list[Any]] = answer.atoms
     plan, values = plans[atoms["variant"][0][0]], dict(atoms.get("binds", ()))
     variables = {label: plan.names.of(label).name for label in plan.variant.labels}
-    return Relaxed(
+    return RawMiss(
         plan,
         {position: graph.op_at(op) for position, op in sorted(answer.ops.items())},
         {label: values[name] for label, name in variables.items() if name in values},
@@ -157,9 +157,9 @@ def _read(answer: Answer, plans: dict[int, Plan], graph: Graph) -> Relaxed:
     )
 
 
-def _conditions(plan: Plan) -> Text:
+def _conditions(plan: Plan) -> ProgramText:
     """The rules by which each condition, link and path may be broken, once the labels that it speaks of are bound."""
-    chooser = Chooser(plan, exact=False)
+    chooser = ChoiceWriter(plan, exact=False)
     others = [goal for goal in plan.goals if goal.position is None]
     formulas: list[Formula] = [formula for formula, _ in plan.tests] + [
         Test(goal.literals) for goal in others
@@ -182,7 +182,7 @@ def _conditions(plan: Plan) -> Text:
     return chooser.text()
 
 
-def _offer_free_ends(chooser: Chooser, path: Through, goal: Goal) -> list[Any]:
+def _offer_free_ends(chooser: ChoiceWriter, path: Through, goal: Goal) -> list[Any]:
     """Lets the free ends of a path be chosen.
 
     An end that no op binds may be any value that the path reaches. Gives the variables that ops do bind.

@@ -13,7 +13,7 @@ from logicmatch.compiler.joins import is_link
 from logicmatch.compiler.plan import Plan
 from logicmatch.compiler.rules import Variable
 from logicmatch.explaining.observations import Observer
-from logicmatch.explaining.raw_miss import Relaxed, requirements
+from logicmatch.explaining.raw_miss import RawMiss, requirements
 from logicmatch.ir.graph import Graph
 from logicmatch.ir.parts import Op, Value
 from logicmatch.patterns.model import (
@@ -125,7 +125,7 @@ def _nearly_met(part: Slice, graph: Graph) -> Iterator[tuple[Any, ...]]:
     for number, test in enumerate(requirements(part.plan)):
         if isinstance(test, Condition) and len(labels := mentioned(test.expression)) == 1:
             for value in part.values.get(labels[0], ()):
-                trial = Relaxed(part.plan, {}, {labels[0]: value.id}, set(), [])
+                trial = RawMiss(part.plan, {}, {labels[0]: value.id}, set(), [])
                 if value.is_const and Observer(trial, graph).is_nearly_met(test.expression):
                     yield "nearly_meets", number, part.plan.names.of(labels[0]).name, value.id
 

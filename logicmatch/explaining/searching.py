@@ -8,8 +8,8 @@ from itertools import islice
 from logicmatch.compiler.joins import anchors
 from logicmatch.explaining.causes import causes_of
 from logicmatch.explaining.explanation import Miss
-from logicmatch.explaining.neighbourhood import around, relaxed_slice
-from logicmatch.explaining.raw_miss import Relaxed, spent_by
+from logicmatch.explaining.neighbourhood import ops_around, relaxed_slice
+from logicmatch.explaining.raw_miss import RawMiss, spent_by
 from logicmatch.explaining.relaxation import Relaxation
 from logicmatch.explaining.variants import MOST_VARIANTS_TRIED, variants_to_try
 from logicmatch.ir.graph import Graph
@@ -58,7 +58,7 @@ class MissFinder:
         )
         waiting = (op for op in ops if op not in taken)
         while seeds := list(islice(waiting, _SEEDS_AT_ONCE)):
-            within = around(seeds, max(len(plan.ops) for plan in self._variants))
+            within = ops_around(seeds, max(len(plan.ops) for plan in self._variants))
             slices = {
                 relaxed_slice(plan, graph, 0, taken, within): its for plan, its in self._variants.items()
             }
@@ -73,6 +73,6 @@ class MissFinder:
         if relaxation.gave_up and _GAVE_UP not in self.notes:
             self.notes.append(_GAVE_UP)
 
-    def _worded(self, relaxed: Relaxed) -> Miss:
+    def _worded(self, relaxed: RawMiss) -> Miss:
         ops = tuple(op for position, op in relaxed.ops.items() if position not in relaxed.cut_off)
         return Miss(ops, causes_of(relaxed, self.graph))

@@ -164,6 +164,8 @@ class _UnfilledOp(Op):
 
 
 class _UnfilledValue(Value):
+    """A value that fills itself from its columns when a field is first read."""
+
     __slots__ = ()
 
     def __getattr__(self, name: str) -> Any:

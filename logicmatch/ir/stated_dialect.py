@@ -10,6 +10,8 @@ from logicmatch.ir.parts import Attribute, Op, Region, Value
 
 
 class StatedMeaning:
+    """Tables of what each op means: its effects, aliases, callees, location and details."""
+
     def __init__(self) -> None:
         self.effects: set[Op] = set()
         self.aliases: dict[Op, list[tuple[Value, Value]]] = {}

@@ -18,7 +18,7 @@ CALCULATION_FAULTS = (ArithmeticError, IndexError, TypeError, ValueError)
 
 
 class TooLargeError(ValueError):
-    pass
+    """A calculation would make an array that is too large."""
 
 
 def calculate(function: str, *arguments: Any) -> Any:

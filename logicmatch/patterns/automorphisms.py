@@ -34,6 +34,8 @@ _MIRRORED = {">": "<", ">=": "<="}
 
 
 class Automorphisms:
+    """A search for the renamings that leave a pattern as it was."""
+
     def __init__(self, pattern: Pattern) -> None:
         # A label that only an edge binds is renamed through a step that stands for it, after the pattern's own.
         self._steps = (*pattern.steps, *(Either((), (label,), pattern.span) for label in pattern.linked))

@@ -16,7 +16,7 @@ ELEMENTS, TOLERANCE, ANYTHING = "a constant's elements", "an approximate number"
 RULES, SIZES, DATA = range(3)
 
 
-class Function(NamedTuple):
+class Builtin(NamedTuple):
     """A function or an operator of the condition language.
 
     `usage` and `meaning` are its row in the manual; one with no usage cannot be called by name. `fact` is the
@@ -42,16 +42,16 @@ class Function(NamedTuple):
         return self.usage.partition("(")[0]
 
 
-def _link(usage: str = "", meaning: str = "", *more: str) -> Function:
-    return Function((VALUE, VALUE, *more), TRUTH, usage, meaning, link=True, about="users")
+def _link(usage: str = "", meaning: str = "", *more: str) -> Builtin:
+    return Builtin((VALUE, VALUE, *more), TRUTH, usage, meaning, link=True, about="users")
 
 
-def _measure(result: str, usage: str, meaning: str, *more: str) -> Function:
-    return Function((VALUE, *more), result, usage, meaning, SIZES, about="shape", computes=True)
+def _measure(result: str, usage: str, meaning: str, *more: str) -> Builtin:
+    return Builtin((VALUE, *more), result, usage, meaning, SIZES, about="shape", computes=True)
 
 
-def _numpy(usage: str, meaning: str, *more: str, **named: Attribute | EllipsisType) -> Function:
-    return Function(
+def _numpy(usage: str, meaning: str, *more: str, **named: Attribute | EllipsisType) -> Builtin:
+    return Builtin(
         (ELEMENTS, *more), ELEMENTS, usage, meaning, DATA, named=tuple(named.items()), computes=True
     )
 
@@ -60,8 +60,8 @@ COMPARISONS = ("==", "!=", "<", "<=", ">", ">=")
 CONNECTIVES = ("and", "or", "not")
 ARITHMETIC = ("+", "-", "*", "//", "%", "/", "**")
 
-FUNCTIONS: dict[str, Function] = {
-    "uses": Function(
+FUNCTIONS: dict[str, Builtin] = {
+    "uses": Builtin(
         (VALUE,),
         NUMBER,
         "uses(c)",
@@ -77,26 +77,26 @@ FUNCTIONS: dict[str, Function] = {
         "Their other inputs are free",
         SHAPE,
     ),
-    "is_const": Function((VALUE,), TRUTH, "is_const(x)", "a constant or an initializer", fact="is_const"),
-    "is_arg": Function((VALUE,), TRUTH, "is_arg(x)", "a function's or a block's argument", fact="is_arg"),
-    "is_output": Function(
+    "is_const": Builtin((VALUE,), TRUTH, "is_const(x)", "a constant or an initializer", fact="is_const"),
+    "is_arg": Builtin((VALUE,), TRUTH, "is_arg(x)", "a function's or a block's argument", fact="is_arg"),
+    "is_output": Builtin(
         (VALUE,), TRUTH, "is_output(y)", "its function returns it", fact="function_output", about="users"
     ),
-    "exists": Function(
+    "exists": Builtin(
         (),
         TRUTH,
         "exists(Relu(y))",
         "there is such an op, in the match or not. Labels new to it are its own. "
         "If it shares none, it looks in the match's region",
     ),
-    "contains": Function(
+    "contains": Builtin(
         (),
         TRUTH,
         "contains(r, stablehlo.add(...))",
         "such an op lies in a region of `r`'s op, or in what it calls, at any depth",
     ),
-    "name": Function((VALUE,), TEXT, "name(x)", "the value's name in the dump", fact="name", computes=True),
-    "detail": Function(
+    "name": Builtin((VALUE,), TEXT, "name(x)", "the value's name in the dump", fact="name", computes=True),
+    "detail": Builtin(
         (VALUE, TEXT),
         ATTRIBUTE,
         'detail(x, "strides")',
@@ -105,14 +105,14 @@ FUNCTIONS: dict[str, Function] = {
         DATA,
         about="detail",
     ),
-    "glob": Function(
+    "glob": Builtin(
         (TEXT, TEXT),
         TRUTH,
         'glob(name(y), "*layer.0*")',
         "the whole text fits, where `*` is any run of characters, `?` any one, and `[0-3]` one of these",
         DATA,
     ),
-    "dtype": Function(
+    "dtype": Builtin(
         (VALUE,),
         TEXT,
         "dtype(x)",
@@ -125,8 +125,8 @@ FUNCTIONS: dict[str, Function] = {
     "dim": _measure(NUMBER, "dim(x, -1)", "one size. A quoted size is symbolic", NUMBER),
     "shape": _measure(SHAPE, "shape(x)", 'every size, where `_` is any: `shape(x) == ("batch", _, 64)`'),
     "numel": _measure(NUMBER, "numel(x)", "the number of elements"),
-    "len": Function((LIST,), NUMBER, "len(xs)", "the length of a list", SIZES, computes=True),
-    "value": Function(
+    "len": Builtin((LIST,), NUMBER, "len(xs)", "the length of a list", SIZES, computes=True),
+    "value": Builtin(
         (VALUE, ELEMENTS),
         ELEMENTS,
         "value(b, default=0)",
@@ -136,9 +136,9 @@ FUNCTIONS: dict[str, Function] = {
         named=(("default", ...),),
         computes=True,
     ),
-    "all": Function((TRUTH,), TRUTH, "all(value(b) > 0)", "the comparison holds of every element", DATA),
-    "any_element": Function((TRUTH,), TRUTH, "any(value(b) < 0)", "it holds of some element", DATA),
-    "approx": Function(
+    "all": Builtin((TRUTH,), TRUTH, "all(value(b) > 0)", "the comparison holds of every element", DATA),
+    "any_element": Builtin((TRUTH,), TRUTH, "any(value(b) < 0)", "it holds of some element", DATA),
+    "approx": Builtin(
         (ELEMENTS, NUMBER),
         TOLERANCE,
         "approx(1.4142, rel=0.001)",
@@ -159,28 +159,28 @@ FUNCTIONS: dict[str, Function] = {
         dtype=...,
     ),
     # Operators, and what other syntax stands for.
-    **dict.fromkeys(("and", "or"), Function((TRUTH,), TRUTH, variadic=True)),
-    "not": Function((TRUTH,), TRUTH),
-    **dict.fromkeys(COMPARISONS, Function((NUMBER, NUMBER), TRUTH)),
-    **dict.fromkeys(ARITHMETIC[:5], Function((NUMBER, NUMBER), NUMBER, decider=SIZES, computes=True)),
-    **dict.fromkeys(ARITHMETIC[5:], Function((NUMBER, NUMBER), NUMBER, decider=DATA, computes=True)),
-    **dict.fromkeys(("in", "not in"), Function((ANYTHING, ANYTHING), TRUTH, decider=DATA)),
-    "tuple": Function((NUMBER,), SHAPE, decider=SIZES, variadic=True, computes=True),
-    "index": Function((ANYTHING,), ELEMENTS, decider=SIZES, variadic=True, computes=True),
-    "slice": Function((NUMBER, NUMBER, NUMBER), SHAPE, decider=SIZES, computes=True),
-    "ellipsis": Function((), SHAPE, decider=DATA, computes=True),
-    "any": Function((), NUMBER, decider=SIZES),  # `_` in a shape
-    "const": Function((ELEMENTS,), ELEMENTS, decider=DATA, computes=True),
+    **dict.fromkeys(("and", "or"), Builtin((TRUTH,), TRUTH, variadic=True)),
+    "not": Builtin((TRUTH,), TRUTH),
+    **dict.fromkeys(COMPARISONS, Builtin((NUMBER, NUMBER), TRUTH)),
+    **dict.fromkeys(ARITHMETIC[:5], Builtin((NUMBER, NUMBER), NUMBER, decider=SIZES, computes=True)),
+    **dict.fromkeys(ARITHMETIC[5:], Builtin((NUMBER, NUMBER), NUMBER, decider=DATA, computes=True)),
+    **dict.fromkeys(("in", "not in"), Builtin((ANYTHING, ANYTHING), TRUTH, decider=DATA)),
+    "tuple": Builtin((NUMBER,), SHAPE, decider=SIZES, variadic=True, computes=True),
+    "index": Builtin((ANYTHING,), ELEMENTS, decider=SIZES, variadic=True, computes=True),
+    "slice": Builtin((NUMBER, NUMBER, NUMBER), SHAPE, decider=SIZES, computes=True),
+    "ellipsis": Builtin((), SHAPE, decider=DATA, computes=True),
+    "any": Builtin((), NUMBER, decider=SIZES),  # `_` in a shape
+    "const": Builtin((ELEMENTS,), ELEMENTS, decider=DATA, computes=True),
     # Operands that are written as constants: `0.5`; and `[-1]`, `approx(...)` or `splat(...)`.
-    "is_scalar": Function((VALUE, NUMBER), TRUTH, fact="scalar", about="data"),
-    "is_tensor": Function((VALUE, ANYTHING), TRUTH, decider=DATA, about="data"),
-    "splat": Function((ANYTHING,), ELEMENTS, decider=DATA),
-    "removable": Function((VALUE,), TRUTH, variadic=True),  # `del`
-    "when": Function((VALUE, TRUTH), TRUTH),  # the truth, in the branch that binds the value
-    "unstated": Function((TRUTH,), TRUTH, decider=DATA),  # the dump lacks what this comparison needs
-    "is_called": Function((VALUE, TEXT), TRUTH, decider=DATA),  # `--at`
-    "dtype_named": Function((NUMBER,), TEXT, decider=DATA),  # by its number in ONNX
-    "made_by": Function((VALUE,), TEXT, fact="made_by"),
+    "is_scalar": Builtin((VALUE, NUMBER), TRUTH, fact="scalar", about="data"),
+    "is_tensor": Builtin((VALUE, ANYTHING), TRUTH, decider=DATA, about="data"),
+    "splat": Builtin((ANYTHING,), ELEMENTS, decider=DATA),
+    "removable": Builtin((VALUE,), TRUTH, variadic=True),  # `del`
+    "when": Builtin((VALUE, TRUTH), TRUTH),  # the truth, in the branch that binds the value
+    "unstated": Builtin((TRUTH,), TRUTH, decider=DATA),  # the dump lacks what this comparison needs
+    "is_called": Builtin((VALUE, TEXT), TRUTH, decider=DATA),  # `--at`
+    "dtype_named": Builtin((NUMBER,), TEXT, decider=DATA),  # by its number in ONNX
+    "made_by": Builtin((VALUE,), TEXT, fact="made_by"),
     "feeds": _link(),
     "used_at": _link("", "", NUMBER),
     "passed_as": _link("", "", TEXT, NUMBER, NUMBER),  # by this keyword, at this index of a list so long

@@ -74,6 +74,8 @@ Expression = Reference | Literal | Apply | Exists
 
 
 class Condition(NamedTuple):
+    """An expression that must hold of a match, with the place where it was written."""
+
     expression: Expression
     span: Span
 

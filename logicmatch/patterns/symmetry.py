@@ -39,6 +39,8 @@ class Ordering(NamedTuple):
 
 
 class Symmetry:
+    """The symmetries of one pattern, and the orderings that break them."""
+
     def __init__(self, pattern: Pattern) -> None:
         self._pattern, self._steps = pattern, pattern.steps
         self._search = Automorphisms(pattern)

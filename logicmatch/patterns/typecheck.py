@@ -45,7 +45,7 @@ def shown(label: Label) -> str:
     return label.rpartition("#")[2].rpartition(".")[2] if label.startswith("#") else label
 
 
-class Checker:
+class TypeChecker:
     """Checks the types in an expression.
 
     `sorts` says what each label is. With `computes`, the expression is part of a replacement.

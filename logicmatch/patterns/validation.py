@@ -20,7 +20,7 @@ from logicmatch.patterns.model import (
     mentioned,
     parts,
 )
-from logicmatch.patterns.typecheck import Checker, shown
+from logicmatch.patterns.typecheck import TypeChecker, shown
 
 
 def validated(pattern: Pattern, outer: Mapping[Label, str] | None = None) -> Pattern:
@@ -30,7 +30,7 @@ def validated(pattern: Pattern, outer: Mapping[Label, str] | None = None) -> Pat
     _refuse_cycles(makers)
     sorts = _sorts(pattern, outer or {})
     for expression, span in pattern.conditions:
-        Checker(sorts, makers, span).expect(expression, TRUTH)
+        TypeChecker(sorts, makers, span).expect(expression, TRUTH)
         for part in parts(expression):
             if isinstance(part, Exists):
                 _validate_nested(part.pattern, sorts)
@@ -57,10 +57,10 @@ def _validate_computed(pattern: Pattern, bound: Mapping[Label, str], makers: Map
                 f"`{shown(label)}` is a new constant, so no op of the pattern can read or make it",
                 'Use it inside replace(...). For the dump\'s own op, write op("const")(...).',
             )
-        Checker(sorts, makers, span, computes=True).expect_numbers(expression)
+        TypeChecker(sorts, makers, span, computes=True).expect_numbers(expression)
         sorts[label] = VALUE
     for call in (call for replacement in pattern.replacements for call in replacement.calls):
-        checker = Checker(sorts, makers, call.span, computes=True)
+        checker = TypeChecker(sorts, makers, call.span, computes=True)
         for _, expression in call.attributes:
             if isinstance(expression, Apply):
                 checker.expect_plain(expression)

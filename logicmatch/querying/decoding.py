@@ -13,7 +13,7 @@ from logicmatch.ir.graph import Graph
 from logicmatch.ir.parts import Op
 from logicmatch.patterns.model import Pattern
 from logicmatch.patterns.symmetry import symmetry_of
-from logicmatch.querying.key_layouts import Layouts
+from logicmatch.querying.key_layouts import KeyLayouts
 from logicmatch.querying.match import Match
 
 
@@ -32,7 +32,7 @@ class Decoder:
         permutations: bool,
     ) -> None:
         self._pattern, self._check, self._permutations = pattern, check, permutations
-        self._layouts = {plan.number: Layouts(pattern, plan, graph) for plan in plans}
+        self._layouts = {plan.number: KeyLayouts(pattern, plan, graph) for plan in plans}
         self._may_tie = len(plans) > 1 or any(plan.may_tie for plan in plans)
         self._has_rivals = check is not None or not all(plan.ordering.is_complete for plan in plans)
         self._accepted: dict[frozenset[Op], list[Match]] = {}

@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from logicmatch.base import spelling
+from logicmatch.base.graphs import connected_components
 from logicmatch.compiler.choices import open_choice_variants
 from logicmatch.compiler.joins import anchors, is_connected
 from logicmatch.ir.graph import Graph
@@ -36,10 +37,9 @@ def _is_tied_together(pattern: Pattern) -> bool:
     """Whether a pattern's steps are linked by labels of any sort, or by conditions that name several."""
     steps = [set(all_labels(step)) for step in pattern.steps]
     links = [*steps, *(set(mentioned(test)) for test, _ in pattern.conditions)]
-    reached = set(steps[0])
-    while grown := [link for link in links if link & reached and link - reached]:
-        reached.update(*grown)
-    return all(labels & reached for labels in steps[1:])
+    components = connected_components(links)
+    first, *others = ({components[label] for label in labels} for labels in steps)
+    return all(first & other for other in others)
 
 
 def about_op_names(pattern: Pattern, graph: Graph) -> Iterator[str]:

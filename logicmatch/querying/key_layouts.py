@@ -33,7 +33,7 @@ class Place(NamedTuple):
     swap: int = 0
 
 
-class Layout:
+class KeyLayout:
     """The layout of the keys of those matches of one plan that take the same branches. `key` is one of them."""
 
     def __init__(self, pattern: Pattern, plan: Plan, graph: Graph, key: Key) -> None:
@@ -149,7 +149,7 @@ class Layout:
         return Place(1 + join.position, self._graph_columns.starts, call.operands.index(label), swap)
 
 
-class Layouts:
+class KeyLayouts:
     """Finds the layout of each of a plan's keys."""
 
     def __init__(self, pattern: Pattern, plan: Plan, graph: Graph) -> None:
@@ -157,10 +157,10 @@ class Layouts:
         telling = {sign.left for signs in plan.signs.values() for sign in signs}
         self._ops = [column for column, op in enumerate(plan.ops, 1) if op in telling]
         self._first_column = 1 + len(plan.key) - len(plan.columns)
-        self._known: dict[object, Layout] = {}
+        self._known: dict[object, KeyLayout] = {}
 
-    def of(self, key: Key) -> Layout:
+    def of(self, key: Key) -> KeyLayout:
         branches = (*[key[column] < 0 for column in self._ops], key[self._first_column :])
         if branches not in self._known:
-            self._known[branches] = Layout(*self._arguments, key)
+            self._known[branches] = KeyLayout(*self._arguments, key)
         return self._known[branches]

@@ -10,7 +10,7 @@ from logicmatch.ir.keywords import value_in
 from logicmatch.ir.parts import Attribute, Function, Op, Value
 from logicmatch.patterns.model import Call, Label, Pattern, Reference
 from logicmatch.patterns.variants import Variant
-from logicmatch.querying.key_layouts import Layout
+from logicmatch.querying.key_layouts import KeyLayout
 
 
 class Match:
@@ -22,7 +22,7 @@ class Match:
 
     __slots__ = ("_bindings", "_key", "_layout", "ops", "passed")
 
-    def __init__(self, layout: Layout, key: Key, passed: Sequence[int] = ()) -> None:
+    def __init__(self, layout: KeyLayout, key: Key, passed: Sequence[int] = ()) -> None:
         op_at, ids = layout.graph.op_at, layout.op_ids(key)
         self._layout = layout
         self._key = key

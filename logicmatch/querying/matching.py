@@ -22,13 +22,13 @@ if TYPE_CHECKING:
 
 
 @runtime_checkable
-class Built(Protocol):
+class BuilderPattern(Protocol):
     """A pattern object or a context of `logicmatch.dpl`."""
 
     def to_pattern(self) -> Pattern: ...
 
 
-Patterns = str | Pattern | Built | Iterable[Pattern | Built]
+Patterns = str | Pattern | BuilderPattern | Iterable[Pattern | BuilderPattern]
 
 
 def find(
@@ -85,12 +85,12 @@ def could_exceed(patterns: Patterns, graph: Graph, rows: int) -> bool:
 def as_patterns(patterns: Patterns) -> list[Pattern]:
     if isinstance(patterns, str):
         return parse_patterns(patterns)
-    given = [patterns] if isinstance(patterns, Pattern | Built) else list(patterns)
-    if not all(isinstance(one, Pattern | Built) for one in given):
+    given = [patterns] if isinstance(patterns, Pattern | BuilderPattern) else list(patterns)
+    if not all(isinstance(one, Pattern | BuilderPattern) for one in given):
         raise TypeError(
             "expected patterns: read a text with `parse_patterns`, or a file with `load_patterns`"
         )
-    return [one.to_pattern() if isinstance(one, Built) else one for one in given]
+    return [one.to_pattern() if isinstance(one, BuilderPattern) else one for one in given]
 
 
 def _query(pattern: Pattern, graph: Graph, options: Options, sliced: bool = True) -> Query | PortableQuery:

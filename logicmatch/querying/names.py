@@ -28,7 +28,7 @@ class Name(NamedTuple):
     dtype: str = ""
 
 
-class Unknown(NamedTuple):
+class UnknownName(NamedTuple):
     """The reason why a dump cannot have a name. One that `is_foreign` is right in another format."""
 
     span: Span
@@ -38,7 +38,7 @@ class Unknown(NamedTuple):
     format: str = ""  # whose registry may have the op that was meant
 
 
-UnknownNames = dict[Name, Unknown]
+UnknownNames = dict[Name, UnknownName]
 
 
 def require(patterns: Sequence[Pattern], graph: Graph) -> None:
@@ -82,21 +82,21 @@ def unknown_names(patterns: Iterable[Pattern], graph: Graph) -> UnknownNames:
             if dtype.fatal:
                 cause = f"the pattern can never match: {dtype.cause}"
                 found.setdefault(
-                    Name(dtype=dtype.name), Unknown(Span(file=pattern.span.file), cause, dtype.hint)
+                    Name(dtype=dtype.name), UnknownName(Span(file=pattern.span.file), cause, dtype.hint)
                 )
     return found
 
 
 def _unknown_portable(
     kinds: Sequence[str], keys: Sequence[str], span: Span, graph: Graph
-) -> Iterator[tuple[Name, Unknown]]:
+) -> Iterator[tuple[Name, UnknownName]]:
     """Each `ml.` name or attribute that does not exist. A portable op may keep an attribute of the dump's own."""
     for kind in (kind for kind in kinds if kind.startswith(operations.PREFIX)):
         table, name = operations.table(), portable_name(kind)
         if not name and kind not in graph.ops_by_kind:
             hint = spelling.did_you_mean(kind, [operations.PREFIX + name for name in table.operands])
             hint = hint or "`logicmatch scan --list` names those that there are."
-            yield Name((kind,)), Unknown(span, f"there is no operation `{kind}`", hint)
+            yield Name((kind,)), UnknownName(span, f"there is no operation `{kind}`", hint)
         elif name and len(kinds) == 1:
             known = table.attributes_of(name)
             for key in (key for key in keys if key not in known):
@@ -106,11 +106,11 @@ def _unknown_portable(
                     listed = f"Its attributes are {', '.join(known)}." if known else "It has no attributes."
                     yield (
                         Name((kind,), key),
-                        Unknown(span, f"`{kind}` has no attribute `{key}`", hint or listed),
+                        UnknownName(span, f"`{kind}` has no attribute `{key}`", hint or listed),
                     )
 
 
-def hint_for(name: Name, unknown: Unknown) -> str:
+def hint_for(name: Name, unknown: UnknownName) -> str:
     """A hint at what an unknown name was meant to be.
 
     The dump's own names come first. A registry is long, so it is searched only for a message.
@@ -120,7 +120,7 @@ def hint_for(name: Name, unknown: Unknown) -> str:
     return spelling.did_you_mean(name.kinds[0], registry_of(unknown.format).kinds())
 
 
-def _advice(name: Name, unknown: Unknown) -> str:
+def _advice(name: Name, unknown: UnknownName) -> str:
     if name.dtype or not name.kinds or name.kinds[0].startswith(operations.PREFIX):
         return unknown.hint or "`logicmatch show DUMP NAME` lists an op's attributes."
     escape = (
@@ -185,27 +185,27 @@ def _is_registered(kind: str, registries: Iterable[Registry] | None = None) -> b
     )
 
 
-def _unknown_op(kind: str, graph: Graph, span: Span) -> Unknown | None:
+def _unknown_op(kind: str, graph: Graph, span: Span) -> UnknownName | None:
     registry, present = registry_for(graph.format, graph.ops_by_kind), graph.ops_by_kind
     if registry and _is_registered(kind, [registry]):
         return None
     if registry and any(map(registry.is_structure, (kind, kind.replace("_", "-")))):
         hint = "A function, an argument, a tuple or a terminator is no op. Use `is_arg` and `is_output`."
-        return Unknown(span, f"`{kind}` is not read as an op, so it can never match", hint)
+        return UnknownName(span, f"`{kind}` is not read as an op, so it can never match", hint)
     is_foreign = _is_registered(kind)
     if registry and (is_foreign or registry.rules_on(kind)):
         cause = f"`{kind}` is no op of the dump, nor of {registry.source}, so it can never match"
-        return Unknown(span, cause, spelling.did_you_mean(kind, present), is_foreign, registry.format)
+        return UnknownName(span, cause, spelling.did_you_mean(kind, present), is_foreign, registry.format)
     # Of a domain or a dialect with no registry, only a name that is a slip away from a real one can be doubted.
     for other in (*present, *(registry.kinds() if registry else ())):
         if not is_foreign and spelling.is_a_slip_of(kind, other):
-            return Unknown(
+            return UnknownName(
                 span, f"the dump has no op `{kind}`, which looks misspelt", f"Did you mean `{other}`?"
             )
     return None
 
 
-def _unknown_attribute(kinds: Sequence[str], key: str, graph: Graph, span: Span) -> Unknown | None:
+def _unknown_attribute(kinds: Sequence[str], key: str, graph: Graph, span: Span) -> UnknownName | None:
     """The complaint about an attribute that none of these ops can have, or None.
 
     `kinds` is empty for `_`, which is any op.
@@ -234,7 +234,7 @@ def _unknown_attribute(kinds: Sequence[str], key: str, graph: Graph, span: Span)
     is_foreign = any(key in keys for others in elsewhere for keys in others)
     owner = " or ".join(f"`{kind}`" for kind in kinds)
     lacks = f"{owner} has no" if kinds else "no op has an"
-    return Unknown(span, f"{lacks} attribute `{key}`, so it can never match", hint, is_foreign)
+    return UnknownName(span, f"{lacks} attribute `{key}`, so it can never match", hint, is_foreign)
 
 
 def _attribute_lists(registry: Registry | None, kinds: Iterable[str]) -> Mapping[str, list[str]]:

@@ -38,6 +38,8 @@ class RefusedTerm(Exception):
 
 
 class Overflow(RefusedTerm):
+    """A term whose value does not fit in clingo's 32 bits."""
+
     advice = "Count in larger units: divide each factor first, as in (M/1024) * (N/1024)."
 
 
@@ -54,7 +56,7 @@ def check_literals(code: str) -> None:
                 raise _overflow(line, found.start() + 1, "this number")
 
 
-class Arithmetic:
+class CheckedArithmetic:
     """Rewrites rules so that grounding calls `calculate` and `weigh`, and is the context that has those."""
 
     def __init__(self, messages: list[str]) -> None:

@@ -18,7 +18,7 @@ from logicmatch.facts.of_graph import facts_text
 from logicmatch.facts.schema import PREDICATES
 from logicmatch.ir.graph import Graph
 from logicmatch.ir.parts import Op, Value
-from logicmatch.querying.overflow_checks import Arithmetic, RefusedTerm, check_literals
+from logicmatch.querying.overflow_checks import CheckedArithmetic, RefusedTerm, check_literals
 from logicmatch.slicing.slice_facts import call_view
 
 _SHIPPED = ("views", "uses", "consumers", "operands", "escapes", "paths", "dominance")
@@ -30,7 +30,7 @@ _ADVICE = (
 _NOT_CODE = re.compile(r'"(?:[^"\\\n]|\\.)*"|%\*.*?\*%|%[^\n]*', re.DOTALL)
 
 
-class Shown(NamedTuple):
+class ShownAtom(NamedTuple):
     """One shown atom, in which `value(V)` and `op(O)` stand for their names."""
 
     predicate: str
@@ -48,7 +48,7 @@ class Shown(NamedTuple):
         }
 
 
-def run(file: str, text: str, graph: Graph, warnings: list[str]) -> list[Shown]:
+def run(file: str, text: str, graph: Graph, warnings: list[str]) -> list[ShownAtom]:
     """The atoms that the rules `#show`, or else their `match` atoms, sorted. Adds clingo's notes to `warnings`."""
     messages: list[str] = []
     control = new_control([f"--models={limits.MATCHES_SEARCHED + 1}", "--opt-mode=optN"], messages.append)
@@ -59,7 +59,7 @@ def run(file: str, text: str, graph: Graph, warnings: list[str]) -> list[Shown]:
 
         graph, meaning = facts_for_rules(_code(text), graph)
     statements: list[clingo.ast.AST] = []
-    arithmetic = Arithmetic(messages)
+    arithmetic = CheckedArithmetic(messages)
     try:
         check_literals(_code(text))
         clingo.ast.parse_string(text, statements.append, logger=lambda _, message: messages.append(message))
@@ -152,7 +152,7 @@ def _answer_sets(
     return [list(atoms) for atoms in sorted(answers)]
 
 
-def _shown(atom: clingo.Symbol, answer_set: int, several: bool, graph: Graph) -> Shown:
+def _shown(atom: clingo.Symbol, answer_set: int, several: bool, graph: Graph) -> ShownAtom:
     lines: list[int] = []
 
     def plain(symbol: clingo.Symbol) -> tuple[Any, str]:
@@ -173,7 +173,7 @@ def _shown(atom: clingo.Symbol, answer_set: int, several: bool, graph: Graph) ->
 
     value, text = plain(atom)
     ((predicate, arguments),) = value.items() if isinstance(value, dict) else [("", [value])]
-    return Shown(
+    return ShownAtom(
         predicate,
         arguments,
         f"answer set {answer_set}: {text}" if several else text,

@@ -38,6 +38,8 @@ _PLANS_FOR_SYMMETRY = 32
 
 
 class Options(NamedTuple):
+    """The options of a search: which matches to give, and with which engine."""
+
     limit: int | None = None
     disjoint: bool = False
     permutations: bool = False

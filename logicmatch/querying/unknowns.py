@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from logicmatch.ir.parts import Op, Value
 from logicmatch.slicing.slicer import Slice
-from logicmatch.slicing.value_facts import lacks
+from logicmatch.slicing.value_facts import unstated_part
 
 if TYPE_CHECKING:
     from logicmatch.engines.oracles.oracle import Oracle
@@ -46,6 +46,6 @@ def _lacking(slices: Iterable[Slice]) -> Iterator[tuple[Value, str]]:
     for part in slices:
         for need in dict.fromkeys(part.plan.needs):
             for value in part.values.get(need.label, ()) if need.topic in _TOPICS else ():
-                if about := lacks(need.topic, value):
+                if about := unstated_part(need.topic, value):
                     yield value, about
         yield from _lacking(part.inner)

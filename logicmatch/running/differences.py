@@ -24,7 +24,7 @@ class Tolerance(NamedTuple):
     is_strict: bool = True
 
 
-class Difference(NamedTuple):
+class ValueDifference(NamedTuple):
     """The result of comparing two values.
 
     `fault` says how two values disagree, if they do. `error` is the largest among the `compared` finite numbers.
@@ -41,10 +41,10 @@ class Difference(NamedTuple):
         return self.error / (self.size or 1)
 
 
-def difference(before: Any, after: Any, tolerance: Tolerance) -> Difference:
+def difference(before: Any, after: Any, tolerance: Tolerance) -> ValueDifference:
     """Compares two tensors, or two sequences or maps of them."""
     parts = [_of_tensors(old, new, tolerance) for old, new in _tensors(before, after)]
-    worst = max(parts, key=lambda part: (part.fault is not None, part.relative), default=Difference())
+    worst = max(parts, key=lambda part: (part.fault is not None, part.relative), default=ValueDifference())
     return worst._replace(compared=sum(part.compared for part in parts))
 
 
@@ -59,7 +59,7 @@ def magnitudes(value: Any) -> Any:
     return numpy.abs(numbers[numpy.isfinite(numbers) & (numbers != 0)])
 
 
-def typical(value: Any) -> float:
+def typical_magnitude(value: Any) -> float:
     sizes = magnitudes(value)
     return float(numpy.median(sizes)) if sizes.size else 0
 
@@ -77,18 +77,18 @@ def _tensors(before: Any, after: Any) -> Iterator[tuple[Any, Any]]:
         yield before, after
 
 
-def _of_tensors(before: Any, after: Any, tolerance: Tolerance) -> Difference:
+def _of_tensors(before: Any, after: Any, tolerance: Tolerance) -> ValueDifference:
     if not (isinstance(before, numpy.ndarray) and isinstance(after, numpy.ndarray)):
-        return Difference(None if before is after else "it has another form")
+        return ValueDifference(None if before is after else "it has another form")
     if (before.dtype, before.shape) != (after.dtype, after.shape):
-        return Difference(
+        return ValueDifference(
             f"it was {before.dtype}{list(before.shape)}, and is {after.dtype}{list(after.shape)}"
         )
     if not _is_real(before):
         apart = numpy.asarray(before != after)
-        return Difference(_worded(before, after, apart, apart), before.size)
+        return ValueDifference(_worded(before, after, apart, apart), before.size)
     rtol, atol, share, is_strict = tolerance
-    old, new, size = before.astype(float), after.astype(float), typical(before)
+    old, new, size = before.astype(float), after.astype(float), typical_magnitude(before)
     if is_float(before):
         share = share or (_SHARE if before.itemsize > 2 else _LOW_PRECISION_SHARE)
         # Where most numbers are all but 0, as in a softmax, the largest says what is negligible.
@@ -108,7 +108,7 @@ def _of_tensors(before: Any, after: Any, tolerance: Tolerance) -> Difference:
         )
     apart = numpy.where(finite, errors > allowed, ~equal & is_strict)
     fault = _worded(before, after, apart, numpy.where(apart, errors, 0))
-    return Difference(fault, int(finite.sum()), float(errors[finite].max(initial=0)), size)
+    return ValueDifference(fault, int(finite.sum()), float(errors[finite].max(initial=0)), size)
 
 
 def _worded(before: Any, after: Any, apart: Any, errors: Any) -> str | None:

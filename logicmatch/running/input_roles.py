@@ -16,6 +16,8 @@ from logicmatch.ir.parts import Op, Value
 
 
 class Role(Enum):
+    """The use that a model makes of an input."""
+
     DATA = auto()
     INDEX = auto()
     MASK = auto()
@@ -23,7 +25,7 @@ class Role(Enum):
     SHAPE = auto()  # what a Reshape is to give
 
 
-class Usage(NamedTuple):
+class InputUsage(NamedTuple):
     """The way in which a model uses its inputs.
 
     `bounds` has the length of the shortest axis that an index picks from, where that is known. `thresholds` are the
@@ -79,7 +81,7 @@ _INFINITY = 1e30
 _FEW_ELEMENTS = 8
 
 
-def usage_of(graph: Graph) -> Usage:
+def usage_of(graph: Graph) -> InputUsage:
     flow, inputs = _Flow(graph), graph.functions[0].body.arguments
     indices = flow.behind(_operands(graph, _INDICES), _CHOICES | _PRODUCTS)
     sizes = flow.behind(_operands(graph, _SIZES), _CHOICES)
@@ -106,7 +108,7 @@ def usage_of(graph: Graph) -> Usage:
     thresholds = _thresholds(graph, flow)
     if any(roles[value] is Role.DATA and "int" in (value.type.dtype or "") for value in inputs):
         thresholds += [limit for dtype, limit in _WHOLE_UP_TO.items() if dtype in casts]
-    return Usage(
+    return InputUsage(
         roles,
         _bounds(graph),
         thresholds,

@@ -27,7 +27,7 @@ _SMALL_INTEGERS = 8
 _FEW_ELEMENTS = 8
 
 
-class Style(NamedTuple):
+class InputStyle(NamedTuple):
     """The way in which one run's numbers are drawn. The `seed` also chooses among masks, and among branches."""
 
     seed: int
@@ -40,9 +40,9 @@ class Style(NamedTuple):
         return self.scale == 1 and not self.among
 
 
-FIRST = Style(0)
+FIRST = InputStyle(0)
 """Its masks hide nothing, and its integers are all 0 or 1."""
-POSITIVE = Style(4, is_positive=True)
+POSITIVE = InputStyle(4, is_positive=True)
 
 
 class InputMaker:
@@ -63,23 +63,23 @@ class InputMaker:
     def has(self, role: Role) -> bool:
         return any(self.usage.roles[value] is role for value in self._inputs)
 
-    def styles(self) -> Iterator[Style]:
+    def styles(self) -> Iterator[InputStyle]:
         """The styles of the runs. The ordinary ones come first, as a difference on those says the most."""
-        yield from map(Style, range(4))
+        yield from map(InputStyle, range(4))
         yield POSITIVE
         if not self.has(Role.DATA):
             return
-        yield Style(5, among=(0, 1, -1, 0.5, 2, -0.5, 1.5, 0, 2.5, -2, 3))
+        yield InputStyle(5, among=(0, 1, -1, 0.5, 2, -0.5, 1.5, 0, 2.5, -2, 3))
         scales = _NARROW_SCALES if self.usage.is_narrow else _SCALES
-        yield from (Style(seed, scale) for seed, scale in enumerate(scales, 6))
-        yield Style(10, scales[0], is_positive=True)
+        yield from (InputStyle(seed, scale) for seed, scale in enumerate(scales, 6))
+        yield InputStyle(10, scales[0], is_positive=True)
         thresholds = self.usage.thresholds
         if (largest := max(map(abs, thresholds), default=0)) > max(scales) / 4:
-            yield Style(11, 4 * largest)
+            yield InputStyle(11, 4 * largest)
         near = [*thresholds, *(one for at in thresholds for one in (at + 1, at - 1, at * 2, at / 2, -at))]
         yield from self._through(tuple(dict.fromkeys(near)))
 
-    def feeds(self, style: Style, sizes: Sizes) -> Arrays:
+    def feeds(self, style: InputStyle, sizes: Sizes) -> Arrays:
         feeds, singles = {}, 0
         for place, value in enumerate(self._inputs):
             dtype, shape = (
@@ -115,12 +115,12 @@ class InputMaker:
             feeds[value.name] = _held(numpy.asarray(numbers), dtype)
         return {**feeds, **self._given}
 
-    def _through(self, numbers: tuple[float, ...]) -> Iterator[Style]:
+    def _through(self, numbers: tuple[float, ...]) -> Iterator[InputStyle]:
         """The styles of enough runs for the smallest input to hold each of these numbers."""
         shapes = (value.type.shape or () for value in self._inputs if self.usage.roles[value] is Role.DATA)
         step = min(math.prod(size if isinstance(size, int) else 2 for size in shape) for shape in shapes) or 1
         for seed, start in enumerate(range(0, len(numbers), step)[:_MOST_THRESHOLD_RUNS], 12):
-            yield Style(seed, among=numbers[start:] + numbers[:start])
+            yield InputStyle(seed, among=numbers[start:] + numbers[:start])
 
     def _equations(
         self, inputs: Sequence[Value], fixed: Mapping[str, int]
@@ -154,7 +154,7 @@ def _check_names(flag: str, what: str, named: Mapping[str, Any], known: Sequence
         raise LogicmatchError(f"{flag}: the model has no {what} `{name}`", file=graph.file, advice=advice)
 
 
-def _data(random: Any, shape: list[int], style: Style, is_float: bool, place: int) -> Any:
+def _data(random: Any, shape: list[int], style: InputStyle, is_float: bool, place: int) -> Any:
     if style.among:
         numbers = numpy.resize(numpy.array(style.among, float), math.prod(shape))
         # Two inputs are then equal in some positions, and not in all.
@@ -170,7 +170,7 @@ def _data(random: Any, shape: list[int], style: Style, is_float: bool, place: in
     return random.integers(1 if style.is_positive else -most, most, shape, endpoint=True)
 
 
-def _mask(random: Any, shape: list[int], style: Style) -> Any:
+def _mask(random: Any, shape: list[int], style: InputStyle) -> Any:
     """A mask that keeps all positions, those before some padding, or some here and there. No row is wholly hidden."""
     if not shape or not shape[-1] or style.seed % 4 == 0:
         return numpy.ones(shape, bool)
@@ -180,14 +180,14 @@ def _mask(random: Any, shape: list[int], style: Style) -> Any:
     return (random.random(shape) < 0.5) | (positions == 0)
 
 
-def _indices(random: Any, shape: list[int], style: Style, bound: int | None) -> Any:
+def _indices(random: Any, shape: list[int], style: InputStyle, bound: int | None) -> Any:
     """Random indices. Where some are out of range after all, the model fails, and that run is left out."""
     if style.seed == FIRST.seed or (bound is None and style.seed != 3):
         return random.integers(0, min(bound or 2, 2), shape)
     return random.integers(-bound if bound and style.seed == 3 else 0, bound or 4, shape)
 
 
-def _sizes(random: Any, shape: list[int], style: Style, is_float: bool, role: Role) -> Any:
+def _sizes(random: Any, shape: list[int], style: InputStyle, is_float: bool, role: Role) -> Any:
     """Random sizes. They are small, as the model's memory may grow with them."""
     if is_float:
         return (

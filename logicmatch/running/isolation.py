@@ -11,11 +11,11 @@ from operator import call
 from typing import Any
 
 from logicmatch.workers.child import Lost
-from logicmatch.workers.processes import Assignment, Pool
+from logicmatch.workers.processes import Assignment, ProcessPool
 
 
 class CrashError(Exception):
-    pass
+    """The process that ran a model died."""
 
 
 def in_own_process(function: Callable[..., Any], *arguments: Any) -> Any:
@@ -36,11 +36,11 @@ def in_own_process(function: Callable[..., Any], *arguments: Any) -> Any:
 
 
 @cache
-def _pool(owner: int) -> Pool:
+def _pool(owner: int) -> ProcessPool:
     """The pool that runs models for one process.
 
     It is kept, as starting a runtime takes longer than most runs do. A forked process gets its own.
     """
-    pool = Pool()
+    pool = ProcessPool()
     atexit.register(lambda: pool.close() if os.getpid() == owner else None)
     return pool

@@ -14,7 +14,7 @@ from logicmatch.formats.onnx.write import protos
 from logicmatch.formats.onnx.write.attributes import literal_attribute
 from logicmatch.running import runtime
 from logicmatch.running.isolation import CrashError, in_own_process
-from logicmatch.running.runtime import Arrays, Request, RunError
+from logicmatch.running.runtime import Arrays, RunError, RunRequest
 
 _DRAW_NUMBERS = frozenset(
     {"RandomNormal", "RandomNormalLike", "RandomUniform", "RandomUniformLike", "Multinomial", "Bernoulli"}
@@ -22,7 +22,7 @@ _DRAW_NUMBERS = frozenset(
 _DROPOUT_WITH_TRAINING_MODE = 3  # operands
 
 
-class Model:
+class RunnableModel:
     """An ONNX model that is ready to run.
 
     `proto` is run from `folder`, as onnxruntime reads weights only from beside a model's file.
@@ -65,7 +65,7 @@ class Model:
             outputs.add(name=name)
         files.write_whole(path, self.proto.SerializeToString())
         del outputs[count:]
-        return _run(Request(path, feeds, bool(self.random_nodes), profile))
+        return _run(RunRequest(path, feeds, bool(self.random_nodes), profile))
 
     def values(self, feeds: Arrays, names: Iterable[str]) -> Arrays:
         """The outputs of one run, and these values. Raises if it fails."""
@@ -75,7 +75,7 @@ class Model:
         return result
 
 
-def laid_out(source: Source, companions: Iterable[str], folder: Path) -> Model:
+def laid_out(source: Source, companions: Iterable[str], folder: Path) -> RunnableModel:
     """Puts the model's weights in `folder`. `companions` are the files that hold them."""
     for name in companions:
         if name in source.attached:
@@ -90,7 +90,7 @@ def laid_out(source: Source, companions: Iterable[str], folder: Path) -> Model:
         files.copy_whole(source.folder / name, folder / name)
     for name, content in source.attached.items():
         files.write_whole(folder / name, bytes(content))
-    return Model(protos.parsed(source), folder)
+    return RunnableModel(protos.parsed(source), folder)
 
 
 def nodes_in(*bodies: Any) -> Iterator[Any]:
@@ -103,7 +103,7 @@ def _is_random(node: Any) -> bool:
     return node.domain in ("", "ai.onnx") and (can_train or node.op_type in _DRAW_NUMBERS)
 
 
-def _run(request: Request) -> list[Arrays | RunError]:
+def _run(request: RunRequest) -> list[Arrays | RunError]:
     try:
         results: list[Arrays | RunError] | RunError = in_own_process(runtime.outputs, request)
     except CrashError:

@@ -18,8 +18,8 @@ from logicmatch.formats.onnx.write import protos
 from logicmatch.formats.onnx.write.attributes import literal_attribute
 from logicmatch.ir.dtypes import numpy_dtype
 from logicmatch.running.changes import Changes, made_by, reads, within
-from logicmatch.running.differences import Tolerance, difference, is_float, magnitudes, typical
-from logicmatch.running.models import Model, nodes_in
+from logicmatch.running.differences import Tolerance, difference, is_float, magnitudes, typical_magnitude
+from logicmatch.running.models import RunnableModel, nodes_in
 from logicmatch.running.runtime import Arrays, RunError
 
 _FLOAT32_STEP = 2.0**-23
@@ -41,7 +41,9 @@ class UnclearError(Exception):
     """The changed nodes cannot be run by themselves."""
 
 
-def first_fault(before: Model, after: Model, changes: Changes, feeds: Arrays, is_strict: bool) -> str | None:
+def first_fault(
+    before: RunnableModel, after: RunnableModel, changes: Changes, feeds: Arrays, is_strict: bool
+) -> str | None:
     """The first changed value that differs by more than rounding, and how; None if there is no such value.
 
     Unless it `is_strict`, a value for which the old nodes overflow is passed over.
@@ -82,14 +84,14 @@ def _fault(old: Any, new: Any, step: float, noise: Any, is_strict: bool) -> str 
         return difference(old, new, Tolerance()).fault
     share = max(_FLOAT32_SHARE, _STEPS_ALLOWED * step)
     least = _STEPS_ALLOWED * _FLOAT32_STEP * min(float(magnitudes(old).max(initial=0)), 1)
-    atol = max(share * typical(old), least) + _STEPS_ALLOWED * noise
+    atol = max(share * typical_magnitude(old), least) + _STEPS_ALLOWED * noise
     return difference(old, new, Tolerance(share, atol, is_strict=is_strict)).fault
 
 
 class _Piece:
     """A model made of some nodes of another. Each reads the `shared` values from the old model's run."""
 
-    def __init__(self, model: Model, nodes: Sequence[Any], shared: Sequence[str]) -> None:
+    def __init__(self, model: RunnableModel, nodes: Sequence[Any], shared: Sequence[str]) -> None:
         self._model, self._nodes, self._shared = model, nodes, set(shared)
         graph = model.proto.graph
         self._read = dict.fromkeys(name for node in nodes for name in reads(node))
@@ -168,7 +170,7 @@ class _Piece:
     def _feeds(self, given: Arrays) -> Arrays:
         return {name: given[name] for name in self._outside if name in given}
 
-    def _built(self, given: Arrays, shaken: Arrays, outputs: Sequence[str]) -> Model:
+    def _built(self, given: Arrays, shaken: Arrays, outputs: Sequence[str]) -> RunnableModel:
         whole = self._model.proto
         proto = messages().ModelProto(
             ir_version=max(whole.ir_version, _FIRST_IR_WITH_PLAIN_INITIALIZERS),
@@ -195,7 +197,7 @@ class _Piece:
             copy.output[:] = [f"{name} (still)" if name in shaken else name for name in results]
             for name in (name for name in results if name in shaken):
                 _shake(graph, f"{name} (still)", name, shaken[name])
-        return Model(proto, self._model.folder)
+        return RunnableModel(proto, self._model.folder)
 
 
 def _shake(graph: Any, source: str, target: str, like: Any) -> None:

@@ -19,10 +19,10 @@ from logicmatch.formats.onnx.write.attributes import literal_attribute
 from logicmatch.ir.graph import Graph
 from logicmatch.running import rounding
 from logicmatch.running.changes import Changes
-from logicmatch.running.differences import Difference, Tolerance, difference, is_float, magnitudes
+from logicmatch.running.differences import Tolerance, ValueDifference, difference, is_float, magnitudes
 from logicmatch.running.input_roles import MASKING_NUMBER, Role
-from logicmatch.running.inputs import FIRST, POSITIVE, InputMaker, Style
-from logicmatch.running.models import Model, laid_out
+from logicmatch.running.inputs import FIRST, POSITIVE, InputMaker, InputStyle
+from logicmatch.running.models import RunnableModel, laid_out
 from logicmatch.running.runtime import Arrays, RunError
 from logicmatch.running.sizes import Sizes
 
@@ -34,7 +34,7 @@ _MARK = "logicmatch_branch_"
 class Trial(NamedTuple):
     """One run of the first model."""
 
-    style: Style
+    style: InputStyle
     feeds: Arrays
     outputs: Arrays
 
@@ -92,7 +92,7 @@ class Runner:
             results, gaps = self._run_second(other, changes)
         except RunError as fault:
             return Verdict(str(fault), runs=False)
-        compared: dict[str, list[Difference]] = {name: [] for name in self.trials[0].outputs}
+        compared: dict[str, list[ValueDifference]] = {name: [] for name in self.trials[0].outputs}
         rounded = 0
         for trial, result in zip(self.trials, results, strict=True):
             if isinstance(result, RunError):
@@ -132,8 +132,10 @@ class Runner:
             self._maker.keeps = 0
         plans = [(style, sizes) for style in self._maker.styles()]
         others = (next(islice(self._maker.sizes.choices(least), way, None)) for least in _OTHER_SIZES)
-        plans[POSITIVE.seed : POSITIVE.seed] = [(Style(1), one) for one in others if one and one != sizes]
-        distinct: list[tuple[Style, Arrays]] = []
+        plans[POSITIVE.seed : POSITIVE.seed] = [
+            (InputStyle(1), one) for one in others if one and one != sizes
+        ]
+        distinct: list[tuple[InputStyle, Arrays]] = []
         for style, chosen in plans:
             with suppress(LogicmatchError):  # too large at these sizes
                 feeds = self._maker.feeds(style, chosen)
@@ -181,7 +183,9 @@ class Runner:
             return any(values[name].size and (values[name] < -MASKING_NUMBER).all() for name in names)
         return False
 
-    def _run_second(self, model: Model, changes: Changes) -> tuple[list[Arrays | RunError], list[str]]:
+    def _run_second(
+        self, model: RunnableModel, changes: Changes
+    ) -> tuple[list[Arrays | RunError], list[str]]:
         """Runs the second model. Gives its outputs in each trial, and the changed branches that no trial reached."""
         feeds, branches = [trial.feeds for trial in self.trials], changes.branches()
         if not branches:
@@ -221,7 +225,7 @@ class Runner:
             atol *= max(now / usual, 1) if usual else 1
         return Tolerance(rtol, atol, is_strict=trial.style.is_ordinary)
 
-    def _summary(self, compared: Mapping[str, Sequence[Difference]], rounded: int) -> str | None:
+    def _summary(self, compared: Mapping[str, Sequence[ValueDifference]], rounded: int) -> str | None:
         runs = f"{len(self.trials)} run{'s' * (len(self.trials) > 1)}"
         differences = ((name, one) for name, each in compared.items() for one in each if one.error)
         name, worst = max(differences, key=lambda pair: pair[1].relative, default=("", None))

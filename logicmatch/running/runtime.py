@@ -23,7 +23,7 @@ class RunError(Exception):
     """An error of onnxruntime's, about a model that it cannot load or run."""
 
 
-class Request(NamedTuple):
+class RunRequest(NamedTuple):
     """A model to run, with its inputs.
 
     A model `is_random` if it draws numbers. With `profile`, a file of that prefix names the nodes that ran.
@@ -35,7 +35,7 @@ class Request(NamedTuple):
     profile: Path | None = None
 
 
-def outputs(request: Request) -> list[Arrays | RunError] | RunError:
+def outputs(request: RunRequest) -> list[Arrays | RunError] | RunError:
     """The outputs of each run or its fault; or the fault of a model that cannot be loaded."""
     results: list[Arrays | RunError] = []
     session = None
@@ -54,7 +54,7 @@ def outputs(request: Request) -> list[Arrays | RunError] | RunError:
     return results
 
 
-def _session(request: Request) -> Any:
+def _session(request: RunRequest) -> Any:
     """An onnxruntime session. The model is run as it stands: onnxruntime's own rewrites are off."""
     import onnxruntime
 

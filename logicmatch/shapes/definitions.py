@@ -12,7 +12,7 @@ from logicmatch.ir import dims
 from logicmatch.ir.dims import Size
 from logicmatch.ir.parts import Known, Tie
 from logicmatch.shapes import opaque, quotients
-from logicmatch.shapes.proof import Steps
+from logicmatch.shapes.proof import ProofBuilder
 from logicmatch.shapes.remainders import has_no_root, in_lowest_terms
 from logicmatch.shapes.solver import NUMBER_BITS
 from logicmatch.shapes.theory import SUBSTITUTED_TERMS, SUBSTITUTIONS, origin
@@ -20,7 +20,7 @@ from logicmatch.shapes.theory import SUBSTITUTED_TERMS, SUBSTITUTIONS, origin
 REWRITES = 64
 
 
-class Shown(NamedTuple):
+class ProvedEquation(NamedTuple):
     """An equation, and the step that claims it."""
 
     left: Size
@@ -40,19 +40,19 @@ class Round(NamedTuple):
     by: tuple[int, ...] = ()
 
 
-class Definitions:
+class SymbolDefinitions:
     """The symbols that ties define, with the steps that show it.
 
     `unsolved` holds the ties that define no symbol. `quotient_names` are new, and none is in `reserved`.
     """
 
     def __init__(self, ties: Sequence[Tie], known: Mapping[str, Known], reserved: Set[str]) -> None:
-        self.steps = Steps()
+        self.steps = ProofBuilder()
         self.bounded = False
         self.quotient_names: set[str] = set()
         self._known = known
         self._taken = {name for tie in ties for side in tie[:2] for name in opaque.mentioned(side)} | reserved
-        self._values: dict[str, Shown] = {}
+        self._values: dict[str, ProvedEquation] = {}
         self._in_values: set[str] = set()
         self._nonzero: dict[Size, int] = {}
         self.unsolved = [self.show(tie.left, tie.right, "given", origin=origin(tie)) for tie in ties]
@@ -65,10 +65,14 @@ class Definitions:
                 break
         self.contradictory = any(has_no_root(tie.gap) for tie in self.unsolved)
 
-    def show(self, left: Size, right: Size, rule: str, *uses: int, origin: str | None = None) -> Shown:
-        return Shown(left, right, self.steps.add(f"{left} == {right}", rule, *uses, origin=origin))
+    def show(
+        self, left: Size, right: Size, rule: str, *uses: int, origin: str | None = None
+    ) -> ProvedEquation:
+        return ProvedEquation(left, right, self.steps.add(f"{left} == {right}", rule, *uses, origin=origin))
 
-    def rewritten(self, left: Size, right: Size, lemmas: Mapping[str, Shown] | None = None) -> list[Round]:
+    def rewritten(
+        self, left: Size, right: Size, lemmas: Mapping[str, ProvedEquation] | None = None
+    ) -> list[Round]:
         """The sides as given, and then after each round, until they are alike or nothing is left to put in."""
         rounds = [Round(left, right)]
         while left != right and (found := self._innermost([left, right], lemmas or {})):
@@ -97,16 +101,18 @@ class Definitions:
             return self.steps.add(f"{name} != 0", "given", origin="known to be nonzero")
         return self._nonzero.get(dims.symbol(name))
 
-    def _spread_nonzero(self, tie: Shown) -> None:
+    def _spread_nonzero(self, tie: ProvedEquation) -> None:
         for side, other in (tie[:2], tie[1::-1]):
             if not isinstance(other, int) and (steps := self.why_nonzero(side)) is not None:
                 for factor in map(dims.symbol, other.terms[0][0]) if len(other.terms) == 1 else [other]:
                     if self.why_nonzero(factor) is None:
                         self._nonzero[factor] = self.steps.add(f"{factor} != 0", "nonzero", tie.step, *steps)
 
-    def _innermost(self, sizes: Iterable[Size], lemmas: Mapping[str, Shown]) -> dict[str, Shown]:
+    def _innermost(
+        self, sizes: Iterable[Size], lemmas: Mapping[str, ProvedEquation]
+    ) -> dict[str, ProvedEquation]:
         """A value for each symbol that has one, unless there is first something to put into its arguments."""
-        found: dict[str, Shown] = {}
+        found: dict[str, ProvedEquation] = {}
         for name in (name for size in sizes for name in sorted(dims.symbols(size))):
             inner = self._innermost(call[1], lemmas) if (call := opaque.call(name)) else {}
             if inner:
@@ -115,7 +121,7 @@ class Definitions:
                 found[name] = value
         return found
 
-    def _value_of(self, name: str) -> Shown | None:
+    def _value_of(self, name: str) -> ProvedEquation | None:
         if name in self._known and self._known[name].negative_one:
             return self.show(dims.symbol(name), -1, "given", origin="known to be -1")
         for value, rule, divisors in quotients.identities(
@@ -125,7 +131,7 @@ class Definitions:
             return self.show(dims.symbol(name), value, rule, *uses)
         return self._values.get(name)
 
-    def _solve(self, tie: Shown) -> list[Shown]:
+    def _solve(self, tie: ProvedEquation) -> list[ProvedEquation]:
         """Makes a definition of the tie if it can, and gives the equations that are left."""
         for left, right, by in self.rewritten(tie.left, tie.right)[1:]:
             tie = self.show(left, right, "substitute", *by, tie.step)
@@ -146,7 +152,7 @@ class Definitions:
         named = self.show(left, right, "substitute", *(naming.step for naming in namings.values()), tie.step)
         return list(namings.values()) if self._define(named, lone) else [tie]
 
-    def _define(self, tie: Shown, among: Set[str] | None = None) -> bool:
+    def _define(self, tie: ProvedEquation, among: Set[str] | None = None) -> bool:
         gap, choices = in_lowest_terms(tie.gap), {}
         for name, factor in _lone_symbols(gap).items():
             value = dims.subtract(dims.symbol(name), dims.multiply(factor, gap))
@@ -157,7 +163,7 @@ class Definitions:
         # A value with no minus sign shows that it is a size, and an unused symbol keeps chains short.
         name = min(choices, key=lambda name: (not opaque.is_natural(choices[name]), name in self._in_values))
         sides = dims.symbol(name), choices[name]
-        self._values[name] = Shown(*sides, self.steps.restate(tie.step, *sides))
+        self._values[name] = ProvedEquation(*sides, self.steps.restate(tie.step, *sides))
         self._in_values.update(opaque.mentioned(choices[name]))
         self._spread_nonzero(self._values[name])
         return True

@@ -10,7 +10,7 @@ from logicmatch.ir import dims
 from logicmatch.ir.dims import Size
 from logicmatch.ir.parts import Tie
 from logicmatch.shapes import opaque, quotients, remainders
-from logicmatch.shapes.definitions import Definitions, Shown
+from logicmatch.shapes.definitions import ProvedEquation, SymbolDefinitions
 from logicmatch.shapes.proof import Proof
 from logicmatch.shapes.theory import SUBSTITUTIONS, Theory, stated_facts
 from logicmatch.shapes.wording import write_proof
@@ -18,13 +18,13 @@ from logicmatch.shapes.wording import write_proof
 _GUESSES = 8
 
 
-class Division:
+class DivisionProver:
     """A prover for equations with `//` and `%`.
 
     Its private methods return the step that concludes what they were asked, or None.
     """
 
-    def __init__(self, definitions: Definitions) -> None:
+    def __init__(self, definitions: SymbolDefinitions) -> None:
         self.definitions = definitions
         self._steps, self._ties = definitions.steps, definitions.unsolved
         self._bounded = False
@@ -43,7 +43,7 @@ class Division:
         return self.definitions.rewritten(size, 0)[-1].left
 
     def _equation(self, left: Size, right: Size) -> int | None:
-        lemmas: dict[str, Shown] = {}
+        lemmas: dict[str, ProvedEquation] = {}
         for _ in range(SUBSTITUTIONS):
             rounds = self.definitions.rewritten(left, right, lemmas)
             sides = rounds[-1][:2]
@@ -89,7 +89,7 @@ class Division:
                 ).step
         return None
 
-    def _exact_quotient(self, left: Size, right: Size) -> Shown | None:
+    def _exact_quotient(self, left: Size, right: Size) -> ProvedEquation | None:
         """A division in the goal that the ties show to leave nothing over."""
         gap = dims.subtract(left, right)
         for name in dict.fromkeys(reversed(opaque.mentioned(gap))) if self._ties else ():

@@ -32,6 +32,8 @@ class Product(NamedTuple):
 
 
 class Equation(NamedTuple):
+    """An equation between two products."""
+
     left: Product
     right: Product
 

@@ -38,7 +38,7 @@ _CITED = {"cancel": 1, "exact": 1} | dict.fromkeys(
 )
 
 
-class Step(NamedTuple):
+class ProofStep(NamedTuple):
     """One line of a proof. `uses` counts steps from 1. `origin` says who gave a given step."""
 
     claim: str
@@ -54,21 +54,21 @@ class Step(NamedTuple):
         return f"{reason}, given {', '.join(conditions)}" if conditions else reason
 
 
-class Steps:
+class ProofBuilder:
     """A proof that is being written. Its methods return a step's number."""
 
     def __init__(self) -> None:
-        self._steps: list[Step] = []
-        self._numbers: dict[Step, int] = {}
+        self._steps: list[ProofStep] = []
+        self._numbers: dict[ProofStep, int] = {}
 
     def add(self, claim: object, rule: str, *uses: int, origin: str | None = None) -> int:
-        step = Step(str(claim), rule, tuple(dict.fromkeys(uses)), origin)
+        step = ProofStep(str(claim), rule, tuple(dict.fromkeys(uses)), origin)
         if step not in self._numbers:
             self._steps.append(step)
             self._numbers[step] = len(self._steps)
         return self._numbers[step]
 
-    def leading_to(self, last: int) -> tuple[Step, ...]:
+    def leading_to(self, last: int) -> tuple[ProofStep, ...]:
         needed = {last}
         for number in range(last, 0, -1):
             if number in needed:
@@ -104,7 +104,7 @@ class Proof:
 
     goal: str
     proved: bool
-    steps: tuple[Step, ...] = ()
+    steps: tuple[ProofStep, ...] = ()
     bounded: bool = False
 
     def __str__(self) -> str:

@@ -19,7 +19,7 @@ from logicmatch.shapes.remainders import has_no_root
 from logicmatch.shapes.theory import Theory, is_compound, origin, stated_facts
 
 if TYPE_CHECKING:
-    from logicmatch.shapes.division import Division
+    from logicmatch.shapes.division import DivisionProver
     from logicmatch.shapes.proof import Proof
 
 Goal = tuple[Size, Size]
@@ -57,7 +57,7 @@ class Prover:
             name: -1 for name, known in self._known.items() if known.negative_one
         }
         self._theories: dict[frozenset[int], Theory] = {}
-        self._divisions: dict[frozenset[int], Division] = {}
+        self._divisions: dict[frozenset[int], DivisionProver] = {}
 
     def equal(self, goals: Sequence[Goal]) -> list[bool]:
         verdicts: dict[Goal, bool] = {}
@@ -212,17 +212,19 @@ class Prover:
             self._theories[groups] = theory
         return self._theories[groups]
 
-    def _division(self, sizes: Sequence[Size]) -> Division | None:
+    def _division(self, sizes: Sequence[Size]) -> DivisionProver | None:
         """The prover of `//` and `%` for a question, or None if neither it nor its ties have any."""
         groups = self._groups_of(sizes)
         if not has_division(sizes) and groups.isdisjoint(self._dividing_groups):
             return None
-        from logicmatch.shapes.definitions import Definitions
-        from logicmatch.shapes.division import Division
+        from logicmatch.shapes.definitions import SymbolDefinitions
+        from logicmatch.shapes.division import DivisionProver
 
         names = {name for size in sizes for name in opaque.mentioned(size)}
         if groups not in self._divisions or self._divisions[groups].definitions.quotient_names & names:
-            self._divisions[groups] = Division(Definitions(self._ties_of(groups), self._known, names))
+            self._divisions[groups] = DivisionProver(
+                SymbolDefinitions(self._ties_of(groups), self._known, names)
+            )
         return self._divisions[groups]
 
     @cached_property
@@ -232,10 +234,10 @@ class Prover:
     def _divisions_clash(self, ties: Sequence[Tie], nonzero: Set[Atom]) -> bool:
         if not _divide(ties):
             return False
-        from logicmatch.shapes.definitions import Definitions
+        from logicmatch.shapes.definitions import SymbolDefinitions
 
         known = {name: flags._replace(not_zero=name in nonzero) for name, flags in self._known.items()}
-        return Definitions(ties, known, set()).contradictory
+        return SymbolDefinitions(ties, known, set()).contradictory
 
     def _clash(self, ties: Sequence[Tie], nonzero: Set[Atom], not_one: Set[Atom]) -> bool:
         theory = Theory(stated_facts(ties, self._negative), nonzero, not_one)

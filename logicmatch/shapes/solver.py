@@ -31,7 +31,9 @@ NUMBER_BITS = 8_192  # Python declines to print much longer ones
 _GREATEST_VALUE_DEGREE = 256
 
 
-class Given(NamedTuple):
+class Premises(NamedTuple):
+    """The premises of a run: the ties, and the atoms that are known not to be 0 or not to be 1."""
+
     ties: Sequence[Equation]
     nonzero: Set[Atom]
     not_one: Set[Atom]
@@ -44,18 +46,18 @@ class Case(NamedTuple):
     goals: Sequence[int]
 
 
-class Recipe(NamedTuple):
+class Derivation(NamedTuple):
     """A derivation: how often to apply each tie, left to right if positive, to the `root`th power of a product."""
 
     times: dict[int, int]
     root: int
 
 
-class Run:
+class ShapeGrounding:
     """One grounding of the encoding. With `marked`, it also counts the ties behind each conclusion."""
 
     def __init__(
-        self, given: Given, goals: Sequence[Equation], cases: Sequence[Case] = (), marked: bool = False
+        self, given: Premises, goals: Sequence[Equation], cases: Sequence[Case] = (), marked: bool = False
     ) -> None:
         self._given, self._goals = given, goals
         self._products: dict[Product, int] = {}
@@ -116,16 +118,16 @@ class Run:
         products = {goal: self._product(ratio) for goal, ratio in powers.items()}
         return {goal: product.factor for goal, product in products.items() if product is not None}
 
-    def ties_behind(self, goal: int) -> Recipe | None:
+    def ties_behind(self, goal: int) -> Derivation | None:
         """The recipe of ties that turns the goal's left side into its right."""
         if not self._has("alike", 0, goal):
             return None
         powers = {marker: power for _, at, marker, power in sorted(self._read("ratio", 4)) if at == goal}
         common = gcd(self._scale, *powers.values())
         times = {marker - self._first_marker: -power // common for marker, power in powers.items()}
-        return Recipe(times, self._scale // common)
+        return Derivation(times, self._scale // common)
 
-    def ties_behind_clash(self) -> Recipe | None:
+    def ties_behind_clash(self) -> Derivation | None:
         """The recipe of ties that turns a product into another multiple of itself."""
         powers = sorted(self._read("clash_power", 4))
         times = {
@@ -133,7 +135,7 @@ class Run:
             for _, tie, marker, power in powers
             if tie == powers[0][1] and marker >= self._first_marker
         }
-        return Recipe(times, 1) if times else None
+        return Derivation(times, 1) if times else None
 
     def _facts(self, cases: Sequence[Case], marked: bool) -> Iterator[str]:
         ties, goals, number = self._given.ties, self._goals, self._number

@@ -24,14 +24,14 @@ from logicmatch.shapes.products import (
     size_of,
     summands,
 )
-from logicmatch.shapes.solver import NUMBER_BITS, Case, Given, Run
+from logicmatch.shapes.solver import NUMBER_BITS, Case, Premises, ShapeGrounding
 
 SUBSTITUTIONS = 8
 SUBSTITUTED_TERMS = 256
 _CASES_WORTH_SIFTING = 2
 
 
-class Fact(NamedTuple):
+class TieOrLemma(NamedTuple):
     """A tie, or a lemma that `rule` draws from `premises`, which follow from the facts before it."""
 
     equation: Equation
@@ -47,34 +47,38 @@ class Theory:
     """
 
     def __init__(
-        self, facts: Sequence[Fact], nonzero: Set[Atom], not_one: Set[Atom], goals: Sequence[Equation] = ()
+        self,
+        facts: Sequence[TieOrLemma],
+        nonzero: Set[Atom],
+        not_one: Set[Atom],
+        goals: Sequence[Equation] = (),
     ) -> None:
         self.facts = list(facts)
         self.nonzero, self._not_one = nonzero, not_one
         self.bounded = False
         self._roots = _roots([fact.equation for fact in facts])
-        self._settled: tuple[Run, Sequence[Equation]] | None = None
+        self._settled: tuple[ShapeGrounding, Sequence[Equation]] | None = None
         self.contradictory = (
             not self._has_plain_solution() and self.outright(self._unchained(goals)).impossible()
         )
 
     @property
-    def run(self) -> Run:
+    def run(self) -> ShapeGrounding:
         """The run of shapes.lp that derives what holds without any case split."""
         return self._settled[0] if self._settled else self.outright([])
 
-    def given(self, count: int) -> Given:
+    def given(self, count: int) -> Premises:
         """The first `count` facts as they stand, for a proof to cite."""
-        return Given([fact.equation for fact in self.facts[:count]], self.nonzero, self._not_one)
+        return Premises([fact.equation for fact in self.facts[:count]], self.nonzero, self._not_one)
 
-    def outright(self, goals: Sequence[Equation]) -> Run:
+    def outright(self, goals: Sequence[Equation]) -> ShapeGrounding:
         """Decide `goals` with nothing supposed. The first call also gathers the lemmas."""
         if self._settled:
             run, asked = self._settled
-            return run if goals == asked else Run(self._compact(), goals)
+            return run if goals == asked else ShapeGrounding(self._compact(), goals)
         stated = {frozenset(fact.equation) for fact in self.facts}
         for remaining in reversed(range(SUBSTITUTIONS)):
-            run = Run(self._compact(), goals)
+            run = ShapeGrounding(self._compact(), goals)
             self._settled = run, goals
             lemmas = [] if run.impossible() else list(self._lemmas())
             new = {key: lemma for lemma in lemmas if (key := frozenset(lemma.equation)) not in stated}
@@ -118,12 +122,12 @@ class Theory:
         run = self._mostly_nonzero([Equation(Product(1, (name,)), ONE) for name in names])
         return dict.fromkeys(names) if run.impossible() else {name: run.form(name) for name in names}
 
-    def _compact(self) -> Given:
+    def _compact(self) -> Premises:
         """The ties restated, each product against its root: repeats and cycles go, and long chains need fewer
         rounds.
         """
         ties = [Equation(product, root) for product, root in self._roots.items() if product != root]
-        return Given(ties, self.nonzero, self._not_one)
+        return Premises(ties, self.nonzero, self._not_one)
 
     def _unchained(self, goals: Sequence[Equation]) -> list[Equation]:
         """Leaves out goals whose sides a chain of ties joins, or multiples of such: most true goals."""
@@ -145,12 +149,12 @@ class Theory:
             self.nonzero.isdisjoint(atoms) and all(product.atoms or product == ZERO for product, _ in pairs)
         )
 
-    def _mostly_nonzero(self, goals: Sequence[Equation]) -> Run:
+    def _mostly_nonzero(self, goals: Sequence[Equation]) -> ShapeGrounding:
         zero = {atom for atom, value in self.run.values.items() if value == ZERO}
         given = self._compact()
         atoms = dict.fromkeys(atom for equation in [*given.ties, *goals] for atom in equation.atoms)
         supposed = Product(1, tuple(atom for atom in atoms if atom not in zero))
-        return Run(given, goals, [Case(supposed, range(len(goals)))])
+        return ShapeGrounding(given, goals, [Case(supposed, range(len(goals)))])
 
     def _proved_by_cases(self, goals: Sequence[Equation]) -> set[Equation]:
         if len(self._cases(goals)) > _CASES_WORTH_SIFTING:
@@ -160,7 +164,7 @@ class Theory:
             goals = [goal for index, goal in enumerate(goals) if index not in hopeless]
         if not goals:
             return set()
-        run = Run(self._compact(), goals, self._cases(goals))
+        run = ShapeGrounding(self._compact(), goals, self._cases(goals))
         self.bounded |= run.bounded
         return {goals[index] for index in run.goals("proved")}
 
@@ -181,28 +185,28 @@ class Theory:
             cases.setdefault(classes[supposed], (supposed, []))[1].append(index)
         return [Case(*case) for case in cases.values()]
 
-    def _lemmas(self) -> Iterator[Fact]:
+    def _lemmas(self) -> Iterator[TieOrLemma]:
         """The lemmas that the encoding cannot add for itself, as it does not look inside sums and divisions."""
         for unit in self.run.units():
             for atom in unit.atoms:
-                yield Fact(Equation(Product(1, (atom,)), ONE), "unit", (Equation(unit, ONE),))
+                yield TieOrLemma(Equation(Product(1, (atom,)), ONE), "unit", (Equation(unit, ONE),))
         for atom in dict.fromkeys(atom for fact in self.facts for atom in fact.equation.atoms):
             if is_compound(atom):
                 for lemma in self._lemmas_about(atom):
                     if lemma.equation.left != lemma.equation.right:
                         yield lemma
 
-    def _lemmas_about(self, atom: Atom) -> Iterator[Fact]:
+    def _lemmas_about(self, atom: Atom) -> Iterator[TieOrLemma]:
         alone, size = Product(1, (atom,)), size_of(atom)
         value = self.run.values.get(atom)
         if value == ZERO:
             for term in summands(atom):
-                yield Fact(Equation(term, ZERO), "summand", (Equation(alone, ZERO),))
+                yield TieOrLemma(Equation(term, ZERO), "summand", (Equation(alone, ZERO),))
         elif value is not None and self._is_modest(value) and opaque.is_natural(expanded := value.size):
-            yield Fact(balance(size, expanded), "rearrange", (Equation(alone, value),))
+            yield TieOrLemma(balance(size, expanded), "rearrange", (Equation(alone, value),))
         values, premises = self._definitions([size], but=atom)
         if values and opaque.is_natural(new := opaque.substitute(size, values)):
-            yield Fact(Equation(alone, factorise(dims.terms(new))), "substitute", premises)
+            yield TieOrLemma(Equation(alone, factorise(dims.terms(new))), "substitute", premises)
 
     def _definitions(
         self, sizes: Sequence[Size], but: Atom | None = None
@@ -243,7 +247,7 @@ def is_compound(atom: Atom) -> bool:
     return not isinstance(atom, str) or opaque.is_opaque(atom)
 
 
-def stated_facts(ties: Sequence[Tie], negative: Mapping[str, Size]) -> list[Fact]:
+def stated_facts(ties: Sequence[Tie], negative: Mapping[str, Size]) -> list[TieOrLemma]:
     """The ties as equations, less those with a term that may be negative. `negative` holds the symbols that are -1."""
     sides = [[opaque.substitute(side, negative) if negative else side for side in tie[:2]] for tie in ties]
     equations = [balance(*pair) for pair in sides]
@@ -256,7 +260,7 @@ def stated_facts(ties: Sequence[Tie], negative: Mapping[str, Size]) -> list[Fact
         if len(names) == 1 and side.atoms == (names[0],)
     }
     return [
-        Fact(equation, "given", tie=tie)
+        TieOrLemma(equation, "given", tie=tie)
         for tie, equation, names in zip(ties, equations, signed, strict=True)
         if equation.left != equation.right and vouched.issuperset(names)
     ]

@@ -10,18 +10,18 @@ from math import lcm
 from logicmatch.ir.dims import Size
 from logicmatch.shapes import opaque
 from logicmatch.shapes.products import ONE, ZERO, Atom, Equation, Product, balance, product_of, summands
-from logicmatch.shapes.proof import Proof, Step, Steps
-from logicmatch.shapes.solver import NUMBER_BITS, Case, Recipe, Run
+from logicmatch.shapes.proof import Proof, ProofBuilder, ProofStep
+from logicmatch.shapes.solver import NUMBER_BITS, Case, Derivation, ShapeGrounding
 from logicmatch.shapes.theory import Theory, is_compound, origin
 
 _LONGEST_PRODUCT = 1_000
 
-_Causes = dict[Atom | int, tuple[Product, int | None] | Step]
+_Causes = dict[Atom | int, tuple[Product, int | None] | ProofStep]
 """Why each atom, or 0, is nonzero: by a step, or from a nonzero product, and perhaps a fact's index."""
 
 
 class _TooLongError(Exception):
-    pass
+    """A proof would be too long to write out."""
 
 
 def write_proof(theory: Theory, left: Size, right: Size, negative: Mapping[str, Size]) -> Proof:
@@ -33,7 +33,7 @@ def write_proof(theory: Theory, left: Size, right: Size, negative: Mapping[str, 
         rounds = theory.rewritten(*plain) if any(map(is_compound, equation.atoms)) else []
         if not rounds or not theory.proved([equation := balance(*rounds[-1][:2])]):
             return Proof(goal, False, bounded=theory.bounded)
-    writer, count = _Writer(theory, negative), len(theory.facts)
+    writer, count = _ProofWriter(theory, negative), len(theory.facts)
     forms = [plain, *(form[:2] for form in rounds)]
     try:
         last = writer.restate(writer.equation(equation, count), *forms.pop())
@@ -49,7 +49,7 @@ def write_proof(theory: Theory, left: Size, right: Size, negative: Mapping[str, 
     return Proof(goal, True, writer.leading_to(last))
 
 
-class _Writer(Steps):
+class _ProofWriter(ProofBuilder):
     """Writes the steps of a proof. Its methods return the number of the step that concludes what they were asked."""
 
     def __init__(self, theory: Theory, negative: Mapping[str, Size]) -> None:
@@ -93,7 +93,7 @@ class _Writer(Steps):
             self.add(f"{supposed} != 0", "suppose")
         if 0 in causes:
             return self._nonzero(0, causes)
-        run = Run(given, [goal], [Case(supposed, [0])], marked=True)
+        run = ShapeGrounding(given, [goal], [Case(supposed, [0])], marked=True)
         if clash := run.ties_behind_clash():
             return self._chain(None, clash, causes)
         recipe = run.ties_behind(0)
@@ -110,7 +110,7 @@ class _Writer(Steps):
             return self.add(fact.equation, "substitute", *minus_ones, number)
         return self.restate(number, *fact.equation)
 
-    def _chain(self, goal: Equation | None, recipe: Recipe, causes: _Causes) -> int | None:
+    def _chain(self, goal: Equation | None, recipe: Derivation, causes: _Causes) -> int | None:
         """Rewrite a multiple of a power of the goal's left side, then cancel and take the root.
 
         With no goal, the chain starts from 1 and ends in a false equation between numbers.
@@ -151,12 +151,12 @@ class _Writer(Steps):
         for index, tie in enumerate(ties):
             edges += [(side, other.atoms if other.factor else [0], index) for side, other in (tie, tie[::-1])]
         causes: _Causes = {
-            atom: Step(f"{atom} != 0", "given", origin="known to be nonzero")
+            atom: ProofStep(f"{atom} != 0", "given", origin="known to be nonzero")
             for atom in sorted(self._theory.nonzero, key=str)
         }
         self._spread(edges, causes)
         for atom in supposed.atoms:
-            causes.setdefault(atom, Step(f"{supposed} != 0", "suppose"))
+            causes.setdefault(atom, ProofStep(f"{supposed} != 0", "suppose"))
         self._spread(edges, causes)
         return causes
 
@@ -174,13 +174,13 @@ class _Writer(Steps):
         """A step that claims that `wanted`, or a product that it is a factor of, is not 0."""
         needed = {wanted}
         for atom, cause in reversed(causes.items()):
-            if atom in needed and not isinstance(cause, Step):
+            if atom in needed and not isinstance(cause, ProofStep):
                 needed.update(cause[0].atoms)
         numbers: dict[Atom | int, int] = {}
         for atom, cause in causes.items():
             if atom not in needed:
                 continue
-            if isinstance(cause, Step):
+            if isinstance(cause, ProofStep):
                 numbers[atom] = self.add(cause.claim, cause.rule, origin=cause.origin)
                 continue
             source, index = cause

@@ -124,7 +124,7 @@ class Columns:
         return Counter(self.slots)
 
 
-class Rows:
+class OpRows:
     """A table of some ops, read a column at a time: a loop in Python over each would be most of a query's time."""
 
     def __init__(self, columns: Columns, ops: Sequence[int]) -> None:

@@ -29,6 +29,8 @@ def join_size(part: Slice, graph: Graph, enough: int) -> int:
 
 
 class _Estimator:
+    """Bounds the rows of one slice's join."""
+
     def __init__(self, part: Slice, graph: Graph) -> None:
         self._part, self._graph = part, graph
         self._made = {label for step in part.plan.variant.parts.values() for label in step.results}

@@ -7,13 +7,13 @@ from collections.abc import Collection, Iterable, Iterator
 from itertools import compress, pairwise
 
 from logicmatch.compiler.asp import Facts
-from logicmatch.compiler.plan import Need
+from logicmatch.compiler.plan import FactNeed
 from logicmatch.compiler.rules import ANYTHING, Atom, Rule, Variable, atom
 from logicmatch.ir import keywords
 from logicmatch.ir.graph import Graph
 from logicmatch.ir.parts import Op, Placeholder, Value
 from logicmatch.patterns.model import Span
-from logicmatch.slicing.columns import NONE, Rows, columns_of
+from logicmatch.slicing.columns import NONE, OpRows, columns_of
 from logicmatch.slicing.reach import downstream
 from logicmatch.slicing.slicer import Slice
 from logicmatch.slicing.value_facts import Row, value_tables
@@ -68,7 +68,7 @@ class FactSet:
         self.ops["result"].update(ops)
         self.values["operand"].update(result for op in ops for result in op.results if result)
 
-    def _add_need(self, need: Need, values: set[Value]) -> None:
+    def _add_need(self, need: FactNeed, values: set[Value]) -> None:
         if need.topic == "producer":
             self.ops["result"].update(_producers(values))
         elif need.topic == "consumers":
@@ -157,13 +157,13 @@ def _calls(candidates: Iterable[int], width: int, is_padded: bool, graph: Graph)
     Padding gives `none` for what an op lacks.
     """
     columns = columns_of(graph)
-    rows = Rows(columns, sorted(candidates))
+    rows = OpRows(columns, sorted(candidates))
     if not is_padded and min(rows.operands.lengths, default=width) < width:
-        rows = Rows(columns, list(compress(rows.ops, map(width.__le__, rows.operands.lengths))))
+        rows = OpRows(columns, list(compress(rows.ops, map(width.__le__, rows.operands.lengths))))
     counts = rows.operands.lengths
     if graph.dialect.trims_operands and columns.omits_values:
         trimmed = [(op, count) for op in rows.ops for count in columns.trimmed_counts(op)]
-        rows = Rows(columns, [*rows.ops, *(op for op, _ in trimmed)])
+        rows = OpRows(columns, [*rows.ops, *(op for op, _ in trimmed)])
         counts = counts + [count for _, count in trimmed]
     values = [rows.results.at(0), *map(rows.operands.at, range(width))]
     stated = ([None if value == NONE else value for value in its] if NONE in its else its for its in values)

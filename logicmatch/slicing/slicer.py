@@ -21,7 +21,7 @@ from logicmatch.ir.names import values_called
 from logicmatch.ir.parts import Op, Value
 from logicmatch.patterns.model import ANY, OMITTED, Call, Either, Label, labels_of, mentioned
 from logicmatch.patterns.variants import Branch
-from logicmatch.slicing.columns import NONE, Rows, columns_of
+from logicmatch.slicing.columns import NONE, OpRows, columns_of
 from logicmatch.slicing.reach import reachable as reachable
 
 Domains = dict[Label, set[Value]]
@@ -47,15 +47,15 @@ class Slice:
         ops = self.ops[position]
         return ops.ids if isinstance(ops, _OpsById) else [op.id for op in ops]
 
-    def rows(self, position: int, graph: Graph) -> Rows:
+    def rows(self, position: int, graph: Graph) -> OpRows:
         ops = self.ops[position]
-        return ops.rows if isinstance(ops, _OpsById) else Rows(columns_of(graph), self.op_ids(position))
+        return ops.rows if isinstance(ops, _OpsById) else OpRows(columns_of(graph), self.op_ids(position))
 
 
 class _OpsById(Sequence[Op]):
     """A sequence of ops that holds only their ids, which is all that is ever needed of most candidates."""
 
-    def __init__(self, graph: Graph, rows: Rows) -> None:
+    def __init__(self, graph: Graph, rows: OpRows) -> None:
         self._graph, self.rows, self.ids = graph, rows, rows.ops
 
     def __len__(self) -> int:
@@ -69,6 +69,8 @@ class _OpsById(Sequence[Op]):
 
 
 class _ValuesById(Domains):
+    """The candidate values of each label, made from their ids when they are first asked for."""
+
     def __init__(self, graph: Graph, ids: _Ids) -> None:
         self._graph, self._ids = graph, ids
 
@@ -106,8 +108,8 @@ class Slicer:
     ) -> None:
         self._graph, self._columns, self._known, self._admits = graph, columns_of(graph), known or {}, admits
         self._span = range(graph.op_count) if span is None else span
-        self._found: dict[Hashable, tuple[Rows, _Ids]] = {}
-        self._of_kinds: dict[tuple[str, ...], Rows] = {}
+        self._found: dict[Hashable, tuple[OpRows, _Ids]] = {}
+        self._of_kinds: dict[tuple[str, ...], OpRows] = {}
 
     def slice(self, plan: Plan) -> Slice:
         named = anchors(plan.variant)
@@ -157,7 +159,7 @@ class Slicer:
         if key not in self._found:
             ops = self._candidates(call, join.entry, domains, readers)
             ops = [op for op in ops if self._admits(join.position, op)] if self._admits else ops
-            self._found[key] = Rows(self._columns, ops), {}
+            self._found[key] = OpRows(self._columns, ops), {}
         rows, found = self._found[key]
         progress.part.ops[join.position] = _OpsById(self._graph, rows)
         for label in progress.wanted.intersection(labels_of(call)):
@@ -179,7 +181,7 @@ class Slicer:
             ops = columns.makers(domains[entry], kinds)
             return ops[bisect_left(ops, self._span.start) : bisect_left(ops, self._span.stop)]
         if kinds not in self._of_kinds:
-            self._of_kinds[kinds] = Rows(
+            self._of_kinds[kinds] = OpRows(
                 columns, columns.of_kinds(kinds, self._span) if kinds else self._span
             )
         rows = self._of_kinds[kinds]
@@ -260,7 +262,7 @@ def _narrow(domains: _Ids, label: Label, values: set[int]) -> None:
     domains[label] = domains[label] & values if label in domains else values
 
 
-def value_columns(call: Call, label: Label, rows: Rows) -> list[Sequence[int]]:
+def value_columns(call: Call, label: Label, rows: OpRows) -> list[Sequence[int]]:
     """The values that `label` could be, were `call` one of these ops: as written, then swapped if it can be."""
     if label not in call.results:
         return [rows.operands.at(call.operands.index(label) ^ swap) for swap in range(1 + call.commutative)]

@@ -50,7 +50,7 @@ def may_hold_numbers(value: Value) -> bool:
     return value.is_const and value.type.dtype not in STRING_NAMES and not value.name.startswith(_IN_PLACE)
 
 
-def lacks(topic: str, value: Value) -> str | None:
+def unstated_part(topic: str, value: Value) -> str | None:
     """The part of a value that a need of this topic finds left out: "dtype", "shape", "data" or None."""
     if topic == "dtype" and value.type.dtype is None:
         return None if is_literal(value) else "dtype"
@@ -90,11 +90,11 @@ def _about_values(relation: str, values: Collection[Value], graph: Graph) -> Ite
         case "is_arg":
             return ((value.id,) for value in values if value.is_arg)
         case "lacks_dtype":
-            return ((value.id,) for value in values if lacks("dtype", value))
+            return ((value.id,) for value in values if unstated_part("dtype", value))
         case "lacks_shape":
-            return ((value.id,) for value in values if lacks("rank", value))
+            return ((value.id,) for value in values if unstated_part("rank", value))
         case "lacks_scalar":
-            return ((value.id,) for value in values if lacks("scalar", value))
+            return ((value.id,) for value in values if unstated_part("scalar", value))
         case "function_output":
             outputs = {value for function in graph.functions for value in function.body.outputs}
             return ((value.id,) for value in values if value in outputs)

@@ -66,7 +66,7 @@ def cut(graph: Graph) -> str | None:
     return graph.may_be_cut
 
 
-def blindness(check: Check, graph: Graph) -> str | None:
+def why_matches_may_hide(check: Check, graph: Graph) -> str | None:
     """The reason why a dump may have matches that no search can find."""
     patterns = (*check.patterns, *check.same_count_as)
     for why in filter(None, (hints.about_unstated_calls(pattern, graph) for pattern in patterns)):

@@ -21,6 +21,8 @@ class Claim(NamedTuple):
 
 @dataclass(frozen=True)
 class Check:
+    """A suite's check: the patterns to look for, and what to expect of their matches."""
+
     name: str
     patterns: tuple[Pattern, ...]
     least: int = 0

@@ -10,7 +10,7 @@ from itertools import count
 from logicmatch.patterns.model import Pattern, Span, mentioned
 from logicmatch.patterns.text import assertions
 from logicmatch.patterns.text.steps import StepReader
-from logicmatch.patterns.text.syntax import Text
+from logicmatch.patterns.text.syntax import PatternText
 from logicmatch.patterns.validation import validated
 from logicmatch.querying.match import Match
 from logicmatch.verifying.checks import Claim
@@ -21,7 +21,7 @@ _FIRST_HIDDEN_LABEL = 10**9
 
 def parse_claim(claim: str, patterns: Sequence[Pattern]) -> Claim:
     """Parses a claim, which is what would follow `assert` in each of `patterns`."""
-    text = Text(claim, "<claim>")
+    text = PatternText(claim, "<claim>")
     reader = StepReader(text, lambda *_: None, count(_FIRST_HIDDEN_LABEL))
     match text.parse():
         case [ast.Expr(value=test)]:

@@ -20,7 +20,7 @@ from logicmatch.verifying.judging import Judge
 from logicmatch.verifying.report import Problem
 
 
-class Visit(NamedTuple):
+class DumpToCheck(NamedTuple):
     """A dump, with the checks to run on it.
 
     Checks go by their number in the suite. Those in `if_a_dump` only found the file in a folder.
@@ -36,7 +36,9 @@ class Visit(NamedTuple):
         return self.dump.name
 
 
-class Verdict(NamedTuple):
+class CheckVerdict(NamedTuple):
+    """The outcome of one check on one dump, as a worker sends it back."""
+
     matches: int | None = None
     problems: tuple[Problem, ...] = ()
     error: str | None = None
@@ -48,12 +50,12 @@ class Verdict(NamedTuple):
 class Findings(NamedTuple):
     """The verdicts of the checks on one dump. A check that passes over the file has no verdict."""
 
-    verdicts: dict[int, Verdict]
+    verdicts: dict[int, CheckVerdict]
     warnings: list[str]
 
 
 @dataclass(frozen=True)
-class Visitor:
+class DumpTask:
     """The task that runs a suite's checks on one dump.
 
     `recorded` numbers the checks whose matches are wanted for a new snapshot.
@@ -64,19 +66,19 @@ class Visitor:
     cross_check: bool
     recorded: frozenset[int]
 
-    def __call__(self, visit: Visit) -> Findings:
+    def __call__(self, visit: DumpToCheck) -> Findings:
         findings = Findings({}, [])
         for load_options in dict.fromkeys(self.checks[number].load_options for number in visit.checks):
             self._read(visit, load_options, findings)
         return findings
 
-    def _read(self, visit: Visit, load_options: LoadOptions, findings: Findings) -> None:
+    def _read(self, visit: DumpToCheck, load_options: LoadOptions, findings: Findings) -> None:
         numbers = [number for number in visit.checks if self.checks[number].load_options == load_options]
         try:
             graph = load_options.load(visit.dump)
         except LogicmatchError as fault:
             excused = visit.if_a_dump if isinstance(fault, NotADumpError) else ()
-            findings.verdicts.update({n: Verdict(error=str(fault)) for n in numbers if n not in excused})
+            findings.verdicts.update({n: CheckVerdict(error=str(fault)) for n in numbers if n not in excused})
             return
         findings.warnings.extend(graph.warnings)
         for number in numbers:
@@ -84,9 +86,9 @@ class Visitor:
                 findings.verdicts[number] = self._judge(number, graph, visit.snapshots.get(number))
             except LogicmatchError as fault:
                 error = str(fault) if fault.file == graph.file else f"{visit.file}: {fault}"
-                findings.verdicts[number] = Verdict(error=error)
+                findings.verdicts[number] = CheckVerdict(error=error)
 
-    def _judge(self, number: int, graph: Graph, snapshot: Sequence[str] | None) -> Verdict:
+    def _judge(self, number: int, graph: Graph, snapshot: Sequence[str] | None) -> CheckVerdict:
         check = self.checks[number]
         judge = Judge(check, graph, self.engine, self.cross_check)
         unknown = unknown_names(check.all_patterns, graph)
@@ -95,7 +97,7 @@ class Visitor:
         false_pass = None if problems else judge.false_pass(snapshot is not None or number in self.recorded)
         warnings = [hint for hint in certainty.dtype_warnings(check, graph) if hint not in (false_pass or "")]
         warnings += (hint for pattern in missed for hint in hints.about_a_miss(pattern, graph))
-        return Verdict(
+        return CheckVerdict(
             len(judge.matches) if check.patterns else None,
             problems,
             false_pass and f"{graph.file}: {false_pass}",

@@ -27,6 +27,8 @@ _SHOWN = 5
 
 
 class Judge:
+    """Runs one check on one graph."""
+
     def __init__(
         self, check: Check, graph: Graph, engine: EngineName = "clingo", cross_check: bool = False
     ) -> None:
@@ -55,7 +57,7 @@ class Judge:
         if cut := certainty.cut(self._graph):
             return f"this may be a false pass: {cut}"
         is_bounded = check.most is not None or check.bindings is not None or bool(check.claims)
-        if (is_bounded or not self.matches) and (blind := certainty.blindness(check, self._graph)):
+        if (is_bounded or not self.matches) and (blind := certainty.why_matches_may_hide(check, self._graph)):
             return blind
         if misspelling := certainty.misspelling(check, self._graph):
             return misspelling

@@ -22,7 +22,7 @@ from logicmatch.patterns.text.parsing import patterns_from
 from logicmatch.querying.records import Record
 from logicmatch.verifying.checks import Check
 from logicmatch.verifying.claims import parse_claim
-from logicmatch.verifying.toml_tables import Table, check_tables
+from logicmatch.verifying.toml_tables import TomlTable, check_tables
 
 _EXPECTATIONS = ("count", "min", "max", "bindings", "prove", "same_count_as", "snapshot")
 _STANDARD_INPUT = ("-", "/dev/stdin")
@@ -49,10 +49,12 @@ class Suite(NamedTuple):
 
     file: Path
     checks: list[Check]
-    dumps: list[list[Entry]]
+    dumps: list[list[DumpGlob]]
 
 
-class Entry(NamedTuple):
+class DumpGlob(NamedTuple):
+    """A path or a glob in a check's `dumps`, with the files that it stands for."""
+
     path: str
     files: list[DumpPath]
 
@@ -70,7 +72,7 @@ def load_suite(
     """Reads a suite file. `given` dumps, and a pass that is chosen, take the place of every check's own."""
     file = Path(path)
     checks: dict[str, Check] = {}
-    entries: dict[tuple[str, LoadOptions], Entry] = {}
+    entries: dict[tuple[str, LoadOptions], DumpGlob] = {}
     dumps = []
     for table in check_tables(os.fspath(path)):
         check = _check(table, file.parent, checks)
@@ -91,7 +93,7 @@ def load_suite(
     return Suite(file, list(checks.values()), dumps)
 
 
-def _check(table: Table, folder: Path, taken: Container[str]) -> Check:
+def _check(table: TomlTable, folder: Path, taken: Container[str]) -> Check:
     table.refuse_unknown(_KEYS, f"The keys are {', '.join(_KEYS)}.")
     patterns = _patterns(table, "pattern", folder)
     allowed = table.texts("allowed_ops") if "allowed_ops" in table.values else None
@@ -130,13 +132,13 @@ def _check(table: Table, folder: Path, taken: Container[str]) -> Check:
     return check
 
 
-def _name(table: Table, taken: Container[str]) -> str:
+def _name(table: TomlTable, taken: Container[str]) -> str:
     """The name of a check. Reports and snapshots know a check by its name, so a repeated one is numbered."""
     name = table.get("name", str) or " ".join(table.values.get("pattern", "allowed ops").split())
     return next(new for n in count(1) if (new := name if n == 1 else f"{name} ({n})") not in taken)
 
 
-def _patterns(table: Table, key: str, folder: Path) -> tuple[Pattern, ...]:
+def _patterns(table: TomlTable, key: str, folder: Path) -> tuple[Pattern, ...]:
     text, strict = table.get(key, str), table.get("strict", bool)
     if text is None:
         return ()
@@ -153,7 +155,7 @@ def _patterns(table: Table, key: str, folder: Path) -> tuple[Pattern, ...]:
     return tuple(pattern.strictly() if strict else pattern for pattern in patterns)
 
 
-def _bounds(table: Table) -> tuple[int, int | None]:
+def _bounds(table: TomlTable) -> tuple[int, int | None]:
     numbers = {key: number for key in ("count", "min", "max") if (number := table.get(key, int)) is not None}
     for key, number in numbers.items():
         if number < 0:
@@ -166,7 +168,7 @@ def _bounds(table: Table) -> tuple[int, int | None]:
     return least, most
 
 
-def _bindings(table: Table, patterns: Sequence[Pattern]) -> tuple[Record, ...] | None:
+def _bindings(table: TomlTable, patterns: Sequence[Pattern]) -> tuple[Record, ...] | None:
     expected = table.get("bindings", list)
     if expected is None:
         return None
@@ -184,7 +186,7 @@ def _bindings(table: Table, patterns: Sequence[Pattern]) -> tuple[Record, ...] |
     return tuple(expected)
 
 
-def _load_options(table: Table) -> LoadOptions:
+def _load_options(table: TomlTable) -> LoadOptions:
     format, ties, nonzero = table.get("format", str), table.texts("ties"), table.texts("nonzero")
     if format is not None and format not in NAMES:
         advice = did_you_mean(format, NAMES) or f"The formats are {', '.join(NAMES)}."
@@ -204,11 +206,11 @@ def _load_options(table: Table) -> LoadOptions:
     )
 
 
-def _pass(table: Table, key: str) -> int | str | None:
+def _pass(table: TomlTable, key: str) -> int | str | None:
     return table.get(key, int) if type(table.values.get(key)) is int else table.get(key, str)
 
 
-def _entry(table: Table, text: str, suite: Path, load_options: LoadOptions) -> Entry:
+def _entry(table: TomlTable, text: str, suite: Path, load_options: LoadOptions) -> DumpGlob:
     folder, path = suite.parent, _tidy(suite.parent / text)
     if os.path.lexists(path):
         found = list(dumps_named([path], load_options))
@@ -226,15 +228,15 @@ def _entry(table: Table, text: str, suite: Path, load_options: LoadOptions) -> E
     if not found:
         advice = f"Paths are relative to the suite, so this stands for {path}."
         raise table.error("dumps", f"`{text}` finds no file", advice, text)
-    return Entry(path, found)
+    return DumpGlob(path, found)
 
 
-def _given_entry(path: str, load_options: LoadOptions) -> Entry:
+def _given_entry(path: str, load_options: LoadOptions) -> DumpGlob:
     if path in _STANDARD_INPUT:
-        return Entry(path, [DumpPath(STANDARD_INPUT)])
+        return DumpGlob(path, [DumpPath(STANDARD_INPUT)])
     if not (found := list(dumps_named([path], load_options))):
         raise DumpError("there is no dump here", file=path, advice="Name a dump's file, or a folder of them.")
-    return Entry(path, [dump._replace(path=_tidy(Path(dump.path))) for dump in found])
+    return DumpGlob(path, [dump._replace(path=_tidy(Path(dump.path))) for dump in found])
 
 
 def _tidy(path: Path) -> str:

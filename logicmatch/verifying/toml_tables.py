@@ -28,7 +28,7 @@ _LANDMARK = re.compile(
 )
 
 
-class Table:
+class TomlTable:
     """One table of a TOML file. `key_lines` has the line of each key, and that of the table's header under None."""
 
     def __init__(
@@ -81,11 +81,11 @@ class Table:
             raise moved from None
 
 
-def check_tables(file: str) -> list[Table]:
+def check_tables(file: str) -> list[TomlTable]:
     text = files.read_typed(file)
     lines = text.split("\n")
     top_lines, *check_lines = _key_lines(text)
-    top = Table(_parse(text, file, lines), file, lines, top_lines)
+    top = TomlTable(_parse(text, file, lines), file, lines, top_lines)
     for key in top.values:  # another table's header may stand below a check
         top_lines.setdefault(key, next((found[key] for found in check_lines if key in found), 1))
     top.refuse_unknown(["check"], _HOW_TO_START)
@@ -96,7 +96,7 @@ def check_tables(file: str) -> list[Table]:
         raise top.error(None, "the suite is empty: it has no check", _HOW_TO_START)
     if len(check_lines) != len(checks):  # written as inline tables
         check_lines = [{None: top_lines["check"]}] * len(checks)
-    return [Table(check, file, lines, found) for check, found in zip(checks, check_lines, strict=True)]
+    return [TomlTable(check, file, lines, found) for check, found in zip(checks, check_lines, strict=True)]
 
 
 def _parse(text: str, file: str, lines: list[str]) -> dict[str, Any]:

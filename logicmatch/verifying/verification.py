@@ -16,7 +16,7 @@ from logicmatch.formats.table import NAMES
 from logicmatch.querying import hints, names
 from logicmatch.querying.names import UnknownNames
 from logicmatch.verifying import snapshots
-from logicmatch.verifying.dump_task import Findings, Verdict, Visit, Visitor
+from logicmatch.verifying.dump_task import CheckVerdict, DumpTask, DumpToCheck, Findings
 from logicmatch.verifying.report import Problem, Report, Result, worst
 from logicmatch.verifying.suite import Suite, load_suite, snapshot_file
 from logicmatch.workers import running as workers
@@ -46,7 +46,7 @@ def verify(
     given = [os.fspath(dump) for dump in ([dumps] if isinstance(dumps, str | os.PathLike) else dumps)]
     suite = load_suite(suite_path, given, pass_, before)
     run = _Run(suite, update, is_partial=bool(given))
-    visitor = Visitor(suite.checks, engine, cross_check, run.recorded)
+    visitor = DumpTask(suite.checks, engine, cross_check, run.recorded)
     tell = progress or (lambda done, total: None)
     tell(0, run.dump_count)
     outcomes = workers.run(visitor, run.visits(), jobs, scheduler, timeout)
@@ -54,7 +54,7 @@ def verify(
         for done, (visit, outcome) in enumerate(outcomes, 1):
             if isinstance(outcome, workers.Lost):
                 outcome = Findings(
-                    dict.fromkeys(visit.checks, Verdict(error=outcome.message(visit.file))), []
+                    dict.fromkeys(visit.checks, CheckVerdict(error=outcome.message(visit.file))), []
                 )
             run.add(visit, outcome)
             tell(done, run.dump_count)
@@ -62,6 +62,8 @@ def verify(
 
 
 class _Run:
+    """The state of one run of a suite."""
+
     def __init__(self, suite: Suite, update: bool, is_partial: bool) -> None:
         """Starts a run. A run that `is_partial` says nothing of the snapshot's other dumps."""
         self._suite, self._update, self._is_partial = suite, update, is_partial
@@ -82,13 +84,15 @@ class _Run:
         self._unknown: list[list[UnknownNames]] = [[] for _ in suite.checks]
         self._warnings: dict[tuple[int | None, str], str] = {}
 
-    def visits(self) -> Iterator[Visit]:
+    def visits(self) -> Iterator[DumpToCheck]:
         for dump, checks in self._checks_of.items():
             key = self._key(dump.name)
             recorded = {number: dumps[key] for number, dumps in self._old.items() if key in dumps}
-            yield Visit(sendable(dump), list(checks), frozenset(filter(checks.__getitem__, checks)), recorded)
+            yield DumpToCheck(
+                sendable(dump), list(checks), frozenset(filter(checks.__getitem__, checks)), recorded
+            )
 
-    def add(self, visit: Visit, findings: Findings) -> None:
+    def add(self, visit: DumpToCheck, findings: Findings) -> None:
         file, key = visit.file, self._key(visit.file)
         if findings.verdicts and isinstance(visit.dump, DumpPath):
             files.note_read(visit.dump.path)  # even if its worker failed to

@@ -13,11 +13,13 @@ from logicmatch.ir.parts import Op, Region, Value
 
 
 class PlainCall(NamedTuple):
+    """A call whose results are what its callee's body returns for its arguments."""
+
     body: Region
     arguments: Sequence[Value | None]
 
 
-class Calls:
+class InlinableCalls:
     """A graph's calls, sorted by whether they can be inlined.
 
     `entered` holds the calls to inline, and `absorbed` the bodies that nothing else names.

@@ -29,6 +29,8 @@ class ViewOp(Op):
 
 
 class ViewValue(Value):
+    """A value of a view, which knows the dump's value that it stands for."""
+
     __slots__ = ("_source",)
 
     def __init__(self, original: Value, type_: Type | None = None) -> None:
@@ -42,6 +44,8 @@ class ViewValue(Value):
 
 
 class _Copies(dict[Value, Value]):
+    """Maps each value to its copy, which is made on first use."""
+
     def __missing__(self, value: Value) -> Value:
         self[value] = ViewValue(value)
         return self[value]

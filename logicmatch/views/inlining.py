@@ -12,7 +12,7 @@ from logicmatch.ir import dims
 from logicmatch.ir.graph import Graph
 from logicmatch.ir.parts import Attribute, Function, Op, Referred, Region, ShapeScope, Type, Value
 from logicmatch.ir.tensors import Listed
-from logicmatch.views.calls import Calls, PlainCall
+from logicmatch.views.calls import InlinableCalls, PlainCall
 from logicmatch.views.copying import ViewOp, ViewValue, view_of
 
 
@@ -22,7 +22,7 @@ def inlined(graph: Graph, staying: Collection[str] = ()) -> Graph:
     The functions that only inlined calls name are left out. Calls of the kinds in `staying` stay too.
     """
     with collector.paused():
-        calls = Calls(graph, staying)
+        calls = InlinableCalls(graph, staying)
         if not calls.entered:
             return graph
         regions: dict[Region, Region] = {}
@@ -73,7 +73,9 @@ class _Frame:
 
 
 class _Inliner:
-    def __init__(self, calls: Calls, function: Function, regions: dict[Region, Region]) -> None:
+    """Copies one function with its calls inlined."""
+
+    def __init__(self, calls: InlinableCalls, function: Function, regions: dict[Region, Region]) -> None:
         self._calls, self._function, self._copied_regions = calls, function, regions
         self._scope = function.scope
         self._numbers = count(1)

@@ -20,7 +20,7 @@ import distributed
 
 from logicmatch.base.errors import LogicmatchError
 from logicmatch.workers.child import Lost
-from logicmatch.workers.processes import Assignment, Pool
+from logicmatch.workers.processes import Assignment, ProcessPool
 
 _CONNECT_SECONDS = 10
 _SECONDS_WITHOUT_WORKERS = 60
@@ -30,10 +30,12 @@ _POLL_SECONDS = 5
 logging.getLogger("distributed.client").addFilter(lambda record: "rescheduling" not in record.getMessage())
 
 # On a Dask worker, the pool of each run. A closed one stays, to turn away the run's late tasks.
-_pools: dict[str, Pool] = {}
+_pools: dict[str, ProcessPool] = {}
 
 
 class Cluster:
+    """The workers of a Dask cluster, for one run."""
+
     def __init__(self, assignment: Assignment, address: str) -> None:
         self._address = address
         self._run = uuid4().hex
@@ -103,8 +105,8 @@ class Cluster:
 
 
 def _call(run: str, assignment: bytes, item: bytes) -> bytes:
-    return _pools.setdefault(run, Pool()).call(pickle.loads(assignment), item)
+    return _pools.setdefault(run, ProcessPool()).call(pickle.loads(assignment), item)
 
 
 def _close(run: str) -> None:
-    _pools.setdefault(run, Pool()).close()
+    _pools.setdefault(run, ProcessPool()).close()

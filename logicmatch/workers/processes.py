@@ -32,7 +32,7 @@ class Assignment(NamedTuple):
     timeout: float | None
 
 
-class Pool:
+class ProcessPool:
     """A pool with a worker process for each thread that is calling it. Items and outcomes are pickled."""
 
     def __init__(self) -> None:
@@ -90,6 +90,8 @@ class Pool:
 
 
 class _Process:
+    """One worker process, as its parent sees it."""
+
     def __init__(self) -> None:
         self.timed_out = Event()
         self._is_ready = False

@@ -14,7 +14,7 @@ from typing import Protocol, TypeVar
 from logicmatch.base import files
 from logicmatch.base.errors import LogicmatchError
 from logicmatch.workers.child import Lost
-from logicmatch.workers.processes import Assignment, Pool
+from logicmatch.workers.processes import Assignment, ProcessPool
 
 __all__ = ["Lost", "run"]
 
@@ -26,6 +26,8 @@ _ITEMS_AHEAD = 16
 
 
 class _Workers(Protocol):
+    """The protocol that local workers and a Dask cluster share."""
+
     width: int
 
     def submit(self, item: bytes) -> Callable[[], bytes]:
@@ -94,7 +96,7 @@ class _LocalWorkers:
     def __init__(self, assignment: Assignment, jobs: int) -> None:
         self.width = jobs
         self._assignment = assignment
-        self._pool = Pool()
+        self._pool = ProcessPool()
         self._threads = ThreadPoolExecutor(jobs)
 
     def submit(self, item: bytes) -> Callable[[], bytes]:

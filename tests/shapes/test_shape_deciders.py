@@ -12,7 +12,7 @@ from logicmatch.shapes.prover import Prover
 @pytest.fixture
 def without_verdicts(monkeypatch):
     """Makes the encoding prove nothing, when called."""
-    return lambda: monkeypatch.setattr(solver.Run, "goals", lambda *_: set())
+    return lambda: monkeypatch.setattr(solver.ShapeGrounding, "goals", lambda *_: set())
 
 
 @pytest.mark.parametrize(

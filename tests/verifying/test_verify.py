@@ -15,7 +15,7 @@ from logicmatch.dumps import loading
 from logicmatch.querying import matching
 from logicmatch.testing import assert_count, assert_matches, assert_no_match
 from logicmatch.verifying import judging
-from logicmatch.verifying.dump_task import Visit, Visitor
+from logicmatch.verifying.dump_task import DumpTask, DumpToCheck
 from logicmatch.verifying.suite import load_suite
 
 NODES = ("a = Relu(x)", "b = Neg(a)", "c = Relu(b)", "d = Neg(c)", "e = Relu(d)", "y = Abs(e)")
@@ -37,8 +37,8 @@ def visit(suite, cross_check=False):
     """In this process, where a test can watch."""
     Path("suite.toml").write_text(suite)
     checks = load_suite("suite.toml").checks
-    visitor = Visitor(checks, "clingo", cross_check, frozenset())
-    return list(visitor(Visit("m.onnxtxt", range(len(checks)), frozenset(), {})).verdicts.values())
+    visitor = DumpTask(checks, "clingo", cross_check, frozenset())
+    return list(visitor(DumpToCheck("m.onnxtxt", range(len(checks)), frozenset(), {})).verdicts.values())
 
 
 @pytest.mark.parametrize(

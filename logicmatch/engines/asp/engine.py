@@ -15,7 +15,7 @@ from logicmatch.engines.interface import Found, overlap_facts
 from logicmatch.facts import library
 
 if TYPE_CHECKING:
-    from logicmatch.engines.asp.search import Search
+    from logicmatch.engines.asp.search import AnswerSetSearch
     from logicmatch.engines.oracles.oracle import Oracle
     from logicmatch.ir.graph import Graph
     from logicmatch.slicing.slicer import Slice
@@ -35,10 +35,10 @@ def all_matches(plans: Sequence[Plan], facts: asp.Facts, oracle: Oracle | None) 
     return {key: passed.get(key, ()) for key in shown["found"]}
 
 
-def search(slices: Sequence[Slice], graph: Graph, facts: asp.Facts, oracle: Oracle | None) -> Search:
-    from logicmatch.engines.asp.search import Search
+def search(slices: Sequence[Slice], graph: Graph, facts: asp.Facts, oracle: Oracle | None) -> AnswerSetSearch:
+    from logicmatch.engines.asp.search import AnswerSetSearch
 
-    return Search(slices, facts, oracle)
+    return AnswerSetSearch(slices, facts, oracle)
 
 
 def disjoint(covered: Sequence[Collection[int]], spent: Collection[int]) -> list[int]:

@@ -65,6 +65,8 @@ def _by_kind(rows: list[tuple[Any, ...]]) -> Iterable[list[tuple[Any, ...]]]:
 
 
 class _Tables(NamedTuple):
+    """The context from which clingo fetches large tables while it grounds."""
+
     tables: list[list[tuple[Any, ...]]]
 
     def rule(self, predicate: str, rows: list[tuple[Any, ...]]) -> str:

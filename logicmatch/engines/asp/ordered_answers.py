@@ -17,7 +17,7 @@ from logicmatch.facts.terms import parse_terms
 from logicmatch.slicing.slicer import Slice
 
 
-class Answer(NamedTuple):
+class AnswerSet(NamedTuple):
     """The shown atoms of one answer set: their arguments, by predicate."""
 
     ops: dict[int, int]
@@ -56,7 +56,7 @@ class OrderedAnswers:
                 if candidates[index : index + 1] == [op]:
                     del candidates[index]
 
-    def groups(self, size: int | None = None) -> Iterator[tuple[list[int], Answer]]:
+    def groups(self, size: int | None = None) -> Iterator[tuple[list[int], AnswerSet]]:
         """Yields each sequence of ops that some answer set binds, in order, as assumptions that select it and an
         example.
         """
@@ -66,8 +66,8 @@ class OrderedAnswers:
         return iter(()) if fixed is None else self._extensions(fixed, [], None)
 
     def _extensions(
-        self, fixed: list[int], ops: list[int | None], witness: Answer | None
-    ) -> Iterator[tuple[list[int], Answer]]:
+        self, fixed: list[int], ops: list[int | None], witness: AnswerSet | None
+    ) -> Iterator[tuple[list[int], AnswerSet]]:
         """Yields the groups that start with `ops`. `fixed` selects their answer sets, of which `witness` is one."""
         position = len(ops)
         if position == self._width and witness:
@@ -90,19 +90,19 @@ class OrderedAnswers:
             yield from self._extensions(self._assume(fixed, "chosen", position, op) or [], [*ops, op], least)
             onward = self._assume(filled, "at_or_before", position, op, holds=False)
 
-    def first(self, assumptions: Sequence[int]) -> Answer | None:
+    def first(self, assumptions: Sequence[int]) -> AnswerSet | None:
         return next(iter(self.answers(assumptions, 1)), None)
 
-    def answers(self, assumptions: Sequence[int], most: int = 0) -> list[Answer]:
-        found: list[Answer] = []
+    def answers(self, assumptions: Sequence[int], most: int = 0) -> list[AnswerSet]:
+        found: list[AnswerSet] = []
         self._settings.models = most
         self.control.solve(assumptions, on_model=lambda model: found.append(_answer(model)))
         return found
 
-    def keep_lightest(self, conflicts: int) -> tuple[Answer | None, bool]:
+    def keep_lightest(self, conflicts: int) -> tuple[AnswerSet | None, bool]:
         """Leaves only the answer sets that minimise best. Gives one, and whether it was proved the best in time."""
         self._settings.opt_mode, self._settings.models = "opt", 0
-        found: list[tuple[int, Answer]] = []
+        found: list[tuple[int, AnswerSet]] = []
         with self.limited(conflicts):
             result = self.control.solve(
                 on_model=lambda model: found.append((sum(model.cost), _answer(model)))
@@ -128,7 +128,9 @@ class OrderedAnswers:
         self.control.solve()
         return int(self.control.statistics["summary"]["models"]["enumerated"])
 
-    def _least(self, assumptions: list[int], ops: list[int | None], witness: Answer | None) -> Answer | None:
+    def _least(
+        self, assumptions: list[int], ops: list[int | None], witness: AnswerSet | None
+    ) -> AnswerSet | None:
         position = len(ops)
         best = witness if witness and position in witness.ops else self.first(assumptions)
         candidates, low, halve = self._candidates[position], 0, False
@@ -163,9 +165,9 @@ def _slots(part: Slice, position: int) -> range:
     return range(position, len(part.ops) if part.plan.has_choices else min(position + 1, len(part.ops)))
 
 
-def _answer(model: clingo.Model) -> Answer:
+def _answer(model: clingo.Model) -> AnswerSet:
     atoms: dict[str, list[tuple[Any, ...]]] = {}
     for text in map(str, model.symbols(shown=True)):
         predicate, _, arguments = text.partition("(")
         atoms.setdefault(predicate, []).append(parse_terms(arguments[:-1]))
-    return Answer(dict(atoms.get("chosen", ())), atoms)
+    return AnswerSet(dict(atoms.get("chosen", ())), atoms)

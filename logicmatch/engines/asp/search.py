@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 from logicmatch.compiler import answer_sets, asp
 from logicmatch.compiler.shared_rules import answer_set_encodings
 from logicmatch.engines.asp import grounding
-from logicmatch.engines.asp.ordered_answers import Answer, OrderedAnswers
+from logicmatch.engines.asp.ordered_answers import AnswerSet, OrderedAnswers
 from logicmatch.engines.interface import Found, Key
 from logicmatch.slicing.slice_facts import op_order
 from logicmatch.slicing.slicer import Slice
@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 _SHOWN = "#show variant/1. #show chosen/2. #show picked/2. #show binds/2. #show passed/2."
 
 
-class Search:
+class AnswerSetSearch:
     """The matches of one pattern, from its answer sets."""
 
     def __init__(self, slices: Sequence[Slice], facts: asp.Facts, oracle: Oracle | None) -> None:
@@ -42,10 +42,10 @@ class Search:
         """Finds all the matches, or gives None if there are more than `most`."""
         return None if self._answers.count(most + 1) > most else self._found(self._answers.answers(()))
 
-    def _found(self, answers: Iterable[Answer]) -> Found:
+    def _found(self, answers: Iterable[AnswerSet]) -> Found:
         return {self._key(answer): [op for _, op in answer.atoms.get("passed", ())] for answer in answers}
 
-    def _key(self, answer: Answer) -> Key:
+    def _key(self, answer: AnswerSet) -> Key:
         plan, values = self._plans[answer.atoms["variant"][0][0]], dict(answer.atoms.get("binds", ()))
         ops = dict(answer.atoms["picked"]) if plan.has_choices else answer.ops
         values |= {plan.ops[position].name: op for position, op in ops.items()}

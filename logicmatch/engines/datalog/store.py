@@ -15,6 +15,8 @@ _IN_USE = threading.RLock()
 
 
 class Store:
+    """A pyDatalog database that shares nothing with any other."""
+
     def __init__(self, signatures: Iterable[datalog.Signature] = ()) -> None:
         self._logic: Any = None
         with self._current():

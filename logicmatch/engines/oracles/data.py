@@ -8,7 +8,14 @@ from functools import reduce
 from typing import Any
 
 from logicmatch.compiler.plan import SizeTest
-from logicmatch.engines.oracles.numbers import RELATIONS, Elements, Near, each_compared, is_number, plain
+from logicmatch.engines.oracles.numbers import (
+    RELATIONS,
+    Approximate,
+    Elements,
+    each_compared,
+    is_number,
+    plain,
+)
 from logicmatch.engines.oracles.subjects import NoAnswerError, Subjects, UnstatedError
 from logicmatch.facts.terms import as_float32, attribute_term
 from logicmatch.ir.graph import Graph
@@ -23,7 +30,7 @@ from logicmatch.patterns.model import Apply, Expression, Literal, Reference
 _LAYOUT = ("tuple", "index", "transpose", "reshape", "concat", "stack")
 
 
-class Inspector:
+class DataOracle:
     """Decides conditions on a dump's data.
 
     `lacking` gains each value that a question needed more of than the dump states.
@@ -77,13 +84,13 @@ class Inspector:
         """Compares two sides as wholes: every element must bear the relation out, and `!=` is the opposite of `==`."""
         if relation == "!=":
             return not self._compared("==", left, right)
-        if isinstance(left, Near):
+        if isinstance(left, Approximate):
             left, right = right, left
-        if isinstance(left, int | float) and isinstance(right, Near) and _shape(right) == ():
+        if isinstance(left, int | float) and isinstance(right, Approximate) and _shape(right) == ():
             return is_number(
                 left, _leaves(right)[0], "float32" if isinstance(left, float) else None, self._digits
             )
-        if not any(isinstance(side, Elements | Near) for side in (left, right)):
+        if not any(isinstance(side, Elements | Approximate) for side in (left, right)):
             return self._plainly_compared(relation, left, right)
         shapes = [_shape(side) for side in (left, right) if _shape(side) or isinstance(side, Elements)]
         if relation == "==" and len(set(shapes)) > 1 and any(size != 1 for shape in shapes for size in shape):
@@ -166,7 +173,7 @@ def _applied(name: str, items: list[Any]) -> Any:
         case "any", _:
             return ...
         case "approx", (centre, rel):
-            return Near(centre, float(plain(rel)))
+            return Approximate(centre, float(plain(rel)))
         case "dtype_named", (code,):
             return next((dtype for dtype, number in CODES.items() if code in (number, dtype)), None)
         case "len", (whole,):
@@ -193,7 +200,7 @@ def _python(item: Any) -> Any:
 
 
 def _shape(item: Any) -> tuple[int, ...]:
-    if isinstance(item, Near):
+    if isinstance(item, Approximate):
         return _shape(item.centre)
     if isinstance(item := plain(item), tuple):
         inner = set(map(_shape, item)) or {()}
@@ -205,8 +212,8 @@ def _shape(item: Any) -> tuple[int, ...]:
 
 def _leaves(item: Any) -> list[Any]:
     def walk(part: Any) -> Iterator[Any]:
-        if isinstance(part, Near):
-            yield from (Near(centre, part.rel) for centre in walk(part.centre))
+        if isinstance(part, Approximate):
+            yield from (Approximate(centre, part.rel) for centre in walk(part.centre))
         elif isinstance(part, Elements):
             yield from walk(part.array)
         elif hasattr(part, "tolist"):

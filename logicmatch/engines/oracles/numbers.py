@@ -30,16 +30,16 @@ class Elements:
 
 
 @dataclass(frozen=True)
-class Near:
+class Approximate:
     """A number with a relative tolerance, written `approx(centre, rel)`."""
 
     centre: Any
     rel: float
 
 
-def is_number(found: Scalar, wanted: Scalar | Near, dtype: str | None, digits: int | None) -> bool:
+def is_number(found: Scalar, wanted: Scalar | Approximate, dtype: str | None, digits: int | None) -> bool:
     """Whether one element of a constant is the number that a pattern wants. Needs no numpy."""
-    centre, rel = (wanted.centre, wanted.rel) if isinstance(wanted, Near) else (wanted, 0)
+    centre, rel = (wanted.centre, wanted.rel) if isinstance(wanted, Approximate) else (wanted, 0)
     found = rounded(found, dtype)
     if found != found:
         return bool(centre != centre)
@@ -100,7 +100,9 @@ def _affordable(left: Any, right: Any) -> Any:
 def _centres(wanted: Any) -> Any:
     if isinstance(wanted, tuple):
         return tuple(map(_centres, wanted))
-    return _centres(wanted.centre) if isinstance(wanted, Near) else 0 if wanted is ... else plain(wanted)
+    return (
+        _centres(wanted.centre) if isinstance(wanted, Approximate) else 0 if wanted is ... else plain(wanted)
+    )
 
 
 def _margins(wanted: Any) -> Any:
@@ -109,7 +111,7 @@ def _margins(wanted: Any) -> Any:
 
     if isinstance(wanted, tuple):
         return tuple(map(_margins, wanted))
-    if isinstance(wanted, Near):
+    if isinstance(wanted, Approximate):
         return numpy.nan_to_num(numpy.abs(_numbers(_centres(wanted))) * wanted.rel, posinf=0)
     return math.inf if wanted is ... else 0
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from logicmatch.base import limits
 from logicmatch.compiler.plan import Plan
-from logicmatch.engines.oracles.data import Inspector
+from logicmatch.engines.oracles.data import DataOracle
 from logicmatch.engines.oracles.questions import Question
 from logicmatch.facts.terms import attribute_term
 from logicmatch.ir.graph import Graph
@@ -21,13 +21,15 @@ if TYPE_CHECKING:
 
 
 class Oracle:
+    """Answers the questions that some plans ask about one graph's sizes and data."""
+
     def __init__(self, plans: Iterable[Plan], graph: Graph) -> None:
         self.tests = {
             tag: test for top in plans for plan in top.with_inner() for tag, test in plan.size_tests.items()
         }
         self._graph = graph
         self._on_data = {tag for tag, test in self.tests.items() if decider(test.comparison) == DATA}
-        self._inspector = Inspector(graph)
+        self._inspector = DataOracle(graph)
 
     @property
     def lacking(self) -> dict[Value, str]:

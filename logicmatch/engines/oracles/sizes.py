@@ -35,7 +35,7 @@ class UnknownSizeError(Exception):
     """The dump does not state what a test asks about, so the test does not hold."""
 
 
-class Claim(NamedTuple):
+class SizeClaim(NamedTuple):
     """The claim that `relation` holds between each pair of sizes; for `!=`, between some pair."""
 
     relation: str
@@ -44,12 +44,16 @@ class Claim(NamedTuple):
 
 
 class SizeJudge:
+    """Decides questions about sizes with the shape prover."""
+
     def __init__(self, tests: Mapping[str, SizeTest], graph: Graph) -> None:
         self.tests = tests
         self._graph = graph
 
     def proved(self, questions: Sequence[Question]) -> list[Question]:
-        batches: defaultdict[tuple[ShapeScope | None, str], list[tuple[Question, Claim]]] = defaultdict(list)
+        batches: defaultdict[tuple[ShapeScope | None, str], list[tuple[Question, SizeClaim]]] = defaultdict(
+            list
+        )
         for question in questions:
             if claim := self.claim(question):
                 batches[claim.scope, claim.relation].append((question, claim))
@@ -63,7 +67,7 @@ class SizeJudge:
             ]
         return answers
 
-    def claim(self, question: Question) -> Claim | None:
+    def claim(self, question: Question) -> SizeClaim | None:
         test = self.tests[question[0]]
         try:
             return Measurer(test, question[1], self._graph).claim()
@@ -104,7 +108,7 @@ class Measurer:
         self._graph = graph
         self._scope: ShapeScope | None = None
 
-    def claim(self) -> Claim:
+    def claim(self) -> SizeClaim:
         relation = self._comparison.function
         left, right = map(self.measure, self._comparison.arguments)
         if isinstance(left, tuple) and not isinstance(left, Polynomial):
@@ -114,15 +118,15 @@ class Measurer:
             stated = [
                 (_size(one), _size(other)) for one, other in pairs if one is not ... and other is not ...
             ]
-            return Claim(relation, stated, self._scope)
+            return SizeClaim(relation, stated, self._scope)
         if (
             isinstance(left, int | float)
             and isinstance(right, int | float)
             and float in (type(left), type(right))
         ):
             holds = _ON_NUMBERS[relation](as_float32(left), as_float32(right))
-            return Claim("==", [(1, int(holds))], None)
-        return Claim(relation, [(_size(left), _size(right))], self._scope)
+            return SizeClaim("==", [(1, int(holds))], None)
+        return SizeClaim(relation, [(_size(left), _size(right))], self._scope)
 
     def measure(self, expression: Expression) -> object:
         if isinstance(expression, Literal):

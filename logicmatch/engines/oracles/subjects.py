@@ -14,7 +14,7 @@ from logicmatch.ir.parts import Attribute, Value
 from logicmatch.ir.tensors import Listed, Tensor
 from logicmatch.patterns.dtypes import STRING_NAMES
 from logicmatch.patterns.model import Apply, Expression, Label, Reference
-from logicmatch.slicing.value_facts import is_literal, lacks, may_hold_numbers
+from logicmatch.slicing.value_facts import is_literal, may_hold_numbers, unstated_part
 
 
 class NoAnswerError(Exception):
@@ -83,7 +83,7 @@ class Subjects:
             return details[which]
         if function == "dtype":
             if value.type.dtype is None:
-                raise UnstatedError(value, "dtype") if lacks("dtype", value) else NoAnswerError
+                raise UnstatedError(value, "dtype") if unstated_part("dtype", value) else NoAnswerError
             return STRING_NAMES[0] if value.type.dtype in STRING_NAMES else value.type.dtype
         sizes = self.sizes(subject)
         if function == "rank":
@@ -99,7 +99,7 @@ class Subjects:
     def sizes(self, subject: Expression) -> tuple[Dim, ...]:
         value = self.value(subject)
         if value.type.shape is None:
-            raise UnstatedError(value, "shape") if lacks("rank", value) else NoAnswerError
+            raise UnstatedError(value, "shape") if unstated_part("rank", value) else NoAnswerError
         return value.type.shape
 
     def may_have_shape(self, value: Value, shape: tuple[int, ...]) -> bool:

@@ -25,12 +25,16 @@ _COMMUTATIVE = {"Add", "AddV2", "Mul", "Maximum", "SquaredDifference"}
 
 
 class NodeStatus(Enum):
+    """Grappler's mark of what a rewrite does to a matched node."""
+
     kRemain = "kRemain"
     kRemove = "kRemove"
     kReplace = "kReplace"
 
 
 class MatchingDirection(Enum):
+    """Whether a Grappler node's children are its inputs or its consumers."""
+
     kFollowInputs = "kFollowInputs"
     kFollowOutputs = "kFollowOutputs"
 
@@ -63,6 +67,8 @@ def to_pattern(
 
 
 class _Lowering:
+    """Turns Grappler's nodes into the steps and conditions of a pattern."""
+
     def __init__(self, roots: Sequence[OpTypePattern], direction: MatchingDirection) -> None:
         self._roots = roots
         self._follows_outputs = direction is MatchingDirection.kFollowOutputs

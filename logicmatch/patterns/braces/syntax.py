@@ -18,6 +18,8 @@ _TOKEN = re.compile(
 
 
 class Declaration(NamedTuple):
+    """One pattern as brace text declares it."""
+
     roots: list[OpTypePattern]
     direction: MatchingDirection
     name: str
@@ -47,6 +49,8 @@ def _code(text: str) -> str:
 
 
 class _Parser:
+    """A recursive-descent parser of brace text."""
+
     def __init__(self, text: str, file: str) -> None:
         self._shown, self._text, self._file = text, _code(text), file
         self._position = 0

@@ -6,10 +6,10 @@ import ast
 from collections.abc import Iterator
 
 from logicmatch.patterns.model import Apply, Condition
-from logicmatch.patterns.text.expressions import Scope, expression
+from logicmatch.patterns.text.expressions import ExpressionScope, expression
 
 
-def conditions(scope: Scope, node: ast.expr) -> Iterator[Condition]:
+def conditions(scope: ExpressionScope, node: ast.expr) -> Iterator[Condition]:
     """Reads an `assert` as one condition for each part of a conjunction, so that each can fail on its own."""
     if isinstance(node, ast.BoolOp) and isinstance(node.op, ast.And):
         for part in node.values:

@@ -21,7 +21,7 @@ from logicmatch.patterns.model import (
     Span,
     apply,
 )
-from logicmatch.patterns.text.syntax import Text, called_name, is_literal
+from logicmatch.patterns.text.syntax import PatternText, called_name, is_literal
 
 _COMPARISONS = {ast.Eq: "==", ast.NotEq: "!=", ast.Lt: "<", ast.LtE: "<=", ast.Gt: ">", ast.GtE: ">="}
 _ARITHMETIC = {
@@ -30,10 +30,10 @@ _ARITHMETIC = {
 }
 
 
-class Scope(Protocol):
+class ExpressionScope(Protocol):
     """The names and sub-patterns that an expression needs of the pattern around it."""
 
-    text: Text
+    text: PatternText
 
     def meaning(self, node: ast.Name) -> Expression: ...
 
@@ -42,7 +42,7 @@ class Scope(Protocol):
     def nested(self, name: str, ops: Sequence[ast.expr], span: Span) -> Pattern: ...
 
 
-def expression(scope: Scope, node: ast.expr) -> Expression:
+def expression(scope: ExpressionScope, node: ast.expr) -> Expression:
     if is_literal(node):
         return Literal(scope.text.literal(node))
     match node:
@@ -76,7 +76,7 @@ def expression(scope: Scope, node: ast.expr) -> Expression:
     )
 
 
-def _list(scope: Scope, items: Sequence[ast.expr]) -> Expression:
+def _list(scope: ExpressionScope, items: Sequence[ast.expr]) -> Expression:
     """Reads a list: `[*a, 1]` is `concat([a, [1]])`."""
     pieces: list[Expression] = []
     for is_starred, run in groupby(items, lambda item: isinstance(item, ast.Starred)):
@@ -88,7 +88,7 @@ def _list(scope: Scope, items: Sequence[ast.expr]) -> Expression:
     return pieces[0]
 
 
-def _index(scope: Scope, node: ast.expr) -> Expression:
+def _index(scope: ExpressionScope, node: ast.expr) -> Expression:
     if isinstance(node, ast.Slice):
         bounds = (node.lower, node.upper, node.step)
         return apply("slice", *(expression(scope, bound) if bound else Literal(None) for bound in bounds))
@@ -96,7 +96,7 @@ def _index(scope: Scope, node: ast.expr) -> Expression:
     return apply("ellipsis") if is_ellipsis else expression(scope, node)
 
 
-def _comparison(scope: Scope, node: ast.Compare) -> Expression:
+def _comparison(scope: ExpressionScope, node: ast.Compare) -> Expression:
     operators = [type(operator) for operator in node.ops]
     if operators in ([ast.In], [ast.NotIn]):
         return _membership(scope, node, operators == [ast.In])
@@ -111,7 +111,7 @@ def _comparison(scope: Scope, node: ast.Compare) -> Expression:
     return tests[0] if len(tests) == 1 else Apply("and", tuple(tests))
 
 
-def _membership(scope: Scope, node: ast.Compare, is_in: bool) -> Expression:
+def _membership(scope: ExpressionScope, node: ast.Compare, is_in: bool) -> Expression:
     left, choices = expression(scope, node.left), node.comparators[0]
     if isinstance(choices, ast.Name | ast.Call | ast.Subscript):
         return apply("in" if is_in else "not in", left, expression(scope, choices))
@@ -121,7 +121,7 @@ def _membership(scope: Scope, node: ast.Compare, is_in: bool) -> Expression:
     return Apply("or" if is_in else "and", tuple(tests))
 
 
-def _function(scope: Scope, node: ast.Call) -> Expression:
+def _function(scope: ExpressionScope, node: ast.Call) -> Expression:
     written, span = called_name(node) or ast.unparse(node.func), scope.text.span(node)
     if written not in WRITTEN:
         advice = did_you_mean(written, WRITTEN) or f"The functions are {', '.join(WRITTEN)}."
@@ -147,7 +147,7 @@ def _function(scope: Scope, node: ast.Call) -> Expression:
     return Apply(name, _arguments(scope, name, node))
 
 
-def _arguments(scope: Scope, name: str, node: ast.Call) -> tuple[Expression, ...]:
+def _arguments(scope: ExpressionScope, name: str, node: ast.Call) -> tuple[Expression, ...]:
     """The arguments of a call, by position and with the defaults filled in.
 
     `value` has a second only if it is given.

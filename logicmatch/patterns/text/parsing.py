@@ -16,7 +16,7 @@ from logicmatch.patterns.model import Condition, Pattern, Reference, Span, all_l
 from logicmatch.patterns.text import assertions
 from logicmatch.patterns.text.replacements import read_replacement
 from logicmatch.patterns.text.steps import Results, StepReader
-from logicmatch.patterns.text.syntax import Text, called_name, listed_items
+from logicmatch.patterns.text.syntax import PatternText, called_name, listed_items
 from logicmatch.patterns.validation import validated
 
 _SUBPATTERN_DEPTH = 8
@@ -34,7 +34,7 @@ def parse_patterns(text: str, file: str = "<pattern>", name: str = "pattern") ->
 
         if braces.is_brace_text(text):
             return braces.parse(text, file, name)
-    return _File(Text(text, file)).patterns(name)
+    return _File(PatternText(text, file)).patterns(name)
 
 
 def parse_pattern(text: str) -> Pattern:
@@ -61,7 +61,9 @@ def patterns_from(argument: str, folder: Path = Path()) -> list[Pattern]:
 
 
 class _File:
-    def __init__(self, text: Text) -> None:
+    """Reads the patterns and sub-patterns of one text."""
+
+    def __init__(self, text: PatternText) -> None:
         self._text = text
         self._statements = text.parse()
         self._definitions: dict[str, ast.FunctionDef] = {}

@@ -66,6 +66,8 @@ def read_replacement(reader: StepReader, call: ast.Call) -> Replacement:
 
 
 class _NewOps(StepReader):
+    """Reads the ops that a replacement adds."""
+
     attribute_labels: set[Label]
     literals: list[tuple[Label, Attribute]]
 

@@ -21,7 +21,7 @@ from logicmatch.patterns.model import (
     parts,
 )
 from logicmatch.patterns.text.expressions import expression
-from logicmatch.patterns.text.syntax import Text, called_name, is_literal
+from logicmatch.patterns.text.syntax import PatternText, called_name, is_literal
 
 
 class Scope(ABC):
@@ -31,7 +31,7 @@ class Scope(ABC):
     names get `prefix` before them.
     """
 
-    def __init__(self, text: Text, numbers: Iterator[int], defined: Collection[str]) -> None:
+    def __init__(self, text: PatternText, numbers: Iterator[int], defined: Collection[str]) -> None:
         self.text = text
         self.numbers = numbers
         self.defined = defined

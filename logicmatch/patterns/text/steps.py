@@ -34,7 +34,7 @@ from logicmatch.patterns.portable import named_parts
 from logicmatch.patterns.text.branches import Branches, alternatives, shared_operand
 from logicmatch.patterns.text.expressions import expression
 from logicmatch.patterns.text.scope import Scope
-from logicmatch.patterns.text.syntax import Text, called_name, dotted_name, is_literal
+from logicmatch.patterns.text.syntax import PatternText, called_name, dotted_name, is_literal
 
 _Reader = TypeVar("_Reader", bound="StepReader")
 Results = tuple[Label, ...]
@@ -47,7 +47,7 @@ class StepReader(Scope):
 
     def __init__(
         self,
-        text: Text,
+        text: PatternText,
         expand: Expander,
         numbers: Iterator[int] | None = None,
         defined: Collection[str] = (),

@@ -16,7 +16,9 @@ from logicmatch.patterns.opcodes import CustomName, spellings
 _KEYWORD_IN_NAME = re.compile(r"\b([\w.]+\.(?:and|or|not|if|while|for|return|yield|assert|lambda))\s*\(")
 
 
-class Text:
+class PatternText:
+    """The text of a pattern, which parses itself and gives the position of each node."""
+
     def __init__(self, text: str, file: str) -> None:
         self.file = file
         self._shown = re.split(r"\r\n?|\n", text)
