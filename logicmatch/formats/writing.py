@@ -38,7 +38,7 @@ class Writer:
         return lambda new_ops, replacements: None
 
     def too_new(self, graph: Graph, op: NewOp) -> str | None:
-        """Why a new op that names a version cannot be in this dump, if it cannot."""
+        """The reason why a new op that names a version cannot be in this dump, or None."""
         return None
 
     def restored_identities(self, edit: Edit) -> set[Value]:
@@ -79,6 +79,6 @@ def writer_for(graph: Graph, as_facts: bool = False) -> Writer:
 
 
 def unwritable(graph: Graph) -> str | None:
-    """What sort of dump this is, if no writer can give it back in its own form."""
+    """A name for the dump's form, if no writer can give it back in that form."""
     what: str | None = graph.source.read_only_as
     return what

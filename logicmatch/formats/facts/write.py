@@ -17,6 +17,8 @@ from logicmatch.ir.stated_dialect import StatedMeaning
 
 
 class FactsWriter(Writer):
+    """The writer of facts, which can hold an edit of any format."""
+
     def write(self, edit: Edit) -> bytes:
         return facts_text(_Copier(edit).graph()).encode()
 

@@ -7,7 +7,7 @@ from tvm_text import listing, load
 
 import logicmatch
 from logicmatch.base.errors import LogicmatchError
-from logicmatch.formats.tvm.relax.read import tracing
+from logicmatch.formats.tvm.relax.read import source_map
 from logicmatch.formats.tvm.write.names import values_in
 
 T = 'R.Tensor((4, 8), dtype="float32")'
@@ -211,20 +211,20 @@ def test_what_only_another_tvm_may_know_gets_a_warning(successor, words):
 
 
 @pytest.mark.parametrize("path", PATHS, ids=lambda path: path.name)
-def test_the_short_cut_finds_the_places_that_the_parser_does(path, monkeypatch):
-    def places():
-        outline = tracing.trace(graph)
-        statements = [s for block in outline.blocks for s in block.statements]
+def test_the_short_cut_finds_the_spans_that_the_parser_does(path, monkeypatch):
+    def spans():
+        mapped = source_map.source_map_of(graph)
+        statements = [s for block in mapped.blocks for s in block.statements]
         return (
             [
                 (p.form, p.start, p.end, p.name, p.op, len(p.parts), [*values_in(p.meaning)])
-                for p in outline.phrases
+                for p in mapped.expressions
             ],
-            [(s.start, s.end, s.name, s.index, s.phrase and s.phrase.start) for s in statements],
-            outline.annotations,
+            [(s.start, s.end, s.name, s.index, s.expression and s.expression.start) for s in statements],
+            mapped.annotations,
         )
 
     graph = logicmatch.load(path)
-    quick = places()
-    monkeypatch.setattr(tracing._Tracer, "_ordinary", lambda self, text: None)
-    assert repr(places()) == repr(quick)
+    quick = spans()
+    monkeypatch.setattr(source_map._MappingReader, "_call_of_names", lambda self, text, start: None)
+    assert repr(spans()) == repr(quick)

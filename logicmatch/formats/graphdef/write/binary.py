@@ -8,12 +8,14 @@ from typing import Any
 from google.protobuf.message import DecodeError
 
 from logicmatch.formats.graphdef.read.binary import empty_message
-from logicmatch.formats.graphdef.write.patches import COLOCATION, AttrValue, Kept, NodeDef, Patch
+from logicmatch.formats.graphdef.write.body_plan import COLOCATION, AttrValue, BodyPlan, Kept, NodeDef
 from logicmatch.ir.graph import Graph
 from logicmatch.ir.parts import Op, Region
 
 
 class BinaryDump:
+    """A binary GraphDef or SavedModel, parsed whole so that it can be edited."""
+
     def __init__(self, graph: Graph) -> None:
         # The reader's own message lacks the large weights.
         self._message = empty_message(graph.source)
@@ -25,21 +27,21 @@ class BinaryDump:
     def attribute(self, op: Op, key: str) -> AttrValue | None:
         return self._nodes(op.region)[op.origin].attr.get(key)
 
-    def patched(self, patches: Sequence[Patch]) -> bytes:
-        for patch in patches:
-            nodes, library = self._nodes(patch.region), self._graph_def(patch.region).library
-            for header, members in patch.functions:
+    def write(self, plans: Sequence[BodyPlan]) -> bytes:
+        for plan in plans:
+            nodes, library = self._nodes(plan.region), self._graph_def(plan.region).library
+            for header, members in plan.functions:
                 function = library.function.add()
                 function.CopyFrom(header)
                 function.node_def.extend(_rewired(nodes, member) for member in members)
                 for node in function.node_def:
                     if COLOCATION in node.attr:
                         del node.attr[COLOCATION]
-            body = [_rewired(nodes, node) if isinstance(node, Kept) else node for node in patch.nodes]
+            body = [_rewired(nodes, node) if isinstance(node, Kept) else node for node in plan.nodes]
             del nodes[:]
             nodes.extend(body)
-            if patch.returns:
-                library.function[patch.region.origin].ret.update(patch.returns)
+            if plan.returns:
+                library.function[plan.region.origin].ret.update(plan.returns)
         return bytes(self._message.SerializeToString(deterministic=True))
 
     def _graph_def(self, region: Region) -> Any:

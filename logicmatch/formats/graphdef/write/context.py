@@ -1,4 +1,4 @@
-"""One changed body, and the names by which its nodes refer to values."""
+"""Tracks the names by which the nodes of one edited body refer to values."""
 
 from __future__ import annotations
 
@@ -6,12 +6,14 @@ from typing import Any
 
 from logicmatch.formats.graphdef import messages, registry
 from logicmatch.formats.graphdef.records import Module, Node
-from logicmatch.formats.graphdef.write.patches import FindAttribute, NodeDef, body_of
+from logicmatch.formats.graphdef.write.body_plan import FindAttribute, NodeDef, body_of
 from logicmatch.ir.edits import Edit, FreshNames
 from logicmatch.ir.parts import Op, Region, Value
 
 
 class Context:
+    """The state of one body while it is written: its op definitions, and its values' references and dtypes."""
+
     def __init__(
         self, edit: Edit, region: Region, library: dict[str, registry.Definition | None], find: FindAttribute
     ) -> None:
@@ -41,7 +43,7 @@ class Context:
         return self.dtypes.get(value) or value.type.dtype
 
     def maker(self, value: Value) -> str | None:
-        """The node that makes it now."""
+        """The name of the node that makes `value` after the edit."""
         return self.makers.get(value) or (value.producer.name if value.producer else None)
 
     def reference(self, value: Value) -> str:
@@ -50,7 +52,7 @@ class Context:
         return value.name if self.is_top else self.reference_in_function(value)
 
     def reference_in_function(self, value: Value) -> str:
-        """As a function's body names the dump's own value: `node:output:0`."""
+        """The name of one of the dump's values inside a function's body: `node:output:0`."""
         if value.producer is None:
             return value.name
         index, ports = port_of(value), self.node(value.producer).ports or {}
@@ -71,6 +73,6 @@ class Context:
 
 
 def port_of(value: Value) -> int:
-    """Which of its op's results one of the dump's own values is."""
+    """The index of one of the dump's values among its op's results."""
     is_first = value.producer is None or value.producer.results[0] is value
     return 0 if is_first else int(value.name.rpartition(":")[2])

@@ -1,4 +1,4 @@
-"""Plain values as AttrValue messages. Each function raises ValueError for a value that does not fit."""
+"""Encodes plain values as AttrValue messages. Each function raises ValueError for a value that does not fit."""
 
 from __future__ import annotations
 
@@ -20,7 +20,7 @@ _DTYPE_KEY = re.compile(r"T|T[A-Z]?[a-z]*s|T(?:in|out|idx)|dtype|out_type")
 
 
 def encode(target: Any, value: Attribute, sort: str, dtype: str | None = None) -> None:
-    """`sort` is an attribute's declared type. `dtype` is that of a tensor."""
+    """Stores `value` in an AttrValue. `sort` is an attribute's declared type. `dtype` is that of a tensor."""
     if not sort.startswith("list("):
         if sort in _FIELDS:
             setattr(target, _FIELDS[sort], _scalar(value, sort))
@@ -57,7 +57,7 @@ def sort_of(value: Attribute) -> str:
 
 
 def guessed_sort(key: str, value: Attribute) -> str:
-    """As `sort_of`, but a dtype under one of the names that TensorFlow gives to dtypes is one."""
+    """The type of an undeclared attribute, where a dtype under a name that TensorFlow uses for dtypes is one."""
     items = value if isinstance(value, tuple) else (value,)
     is_dtype = _DTYPE_KEY.fullmatch(key) and all(item in DTYPES for item in items)
     return sort_of(value).replace("string", "type") if is_dtype else sort_of(value)

@@ -1,12 +1,12 @@
-"""A lifted match as a library function and its call, and the reasons why one cannot be."""
+"""Turns a lifted match into a library function and its call, or says why that cannot be done."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
 from logicmatch.formats.graphdef.write import encoding
+from logicmatch.formats.graphdef.write.body_plan import Kept, NewFunction, NodeDef
 from logicmatch.formats.graphdef.write.context import Context, port_of
-from logicmatch.formats.graphdef.write.patches import Kept, NewFunction, NodeDef
 from logicmatch.ir.edits import FreshNames, Lifted
 from logicmatch.ir.parts import Op, Value
 
@@ -15,7 +15,10 @@ _CONTROL_FLOW = _SWITCHES | {"Merge", "Enter", "Exit", "NextIteration", "LoopCon
 
 
 def returned(context: Context, lifted: Lifted) -> list[Value]:
-    """Its results. In the top graph `node:1` can be fetched only if there is a `node:0`, so that comes too."""
+    """The values that a lifted match's function returns.
+
+    In the top graph `node:1` can be fetched only if there is a `node:0`, so that is returned too.
+    """
     if not context.is_top:
         return list(lifted.results)
     last = {value.producer: port_of(value) for value in lifted.results}
@@ -104,7 +107,10 @@ def _objections_to_op(context: Context, op: Op) -> Iterator[str]:
 
 
 def _objections_to_branches(context: Context, lifted: Lifted) -> Iterator[str]:
-    """One operand from a branch not taken stops the whole call, and so results that never needed it."""
+    """The objections to a match that spans the branches of a Switch.
+
+    One operand from a branch not taken stops the whole call, and so results that never needed it.
+    """
     if context.kinds.isdisjoint(_SWITCHES) or len(lifted.results) < 2:
         return
     needs = {value: {value} for value in lifted.operands}

@@ -1,4 +1,4 @@
-"""Works out a new op's dtype and count attributes from its definition. A fault is a ValueError."""
+"""Infers a new op's dtype and count attributes from its definition. Raises ValueError where it cannot."""
 
 from __future__ import annotations
 
@@ -12,7 +12,7 @@ from logicmatch.ir.parts import Attribute
 
 
 class Inferred(NamedTuple):
-    """`ports` names the results as a function's body does: `output:0`."""
+    """A new op's attributes and dtypes. `ports` names the results as a function's body does: `output:0`."""
 
     attributes: dict[str, Attribute]
     operand_dtypes: list[str]
@@ -34,7 +34,10 @@ class _Slot(NamedTuple):
 
 
 def infer(op: NewOp, definition: Definition, operand_dtypes: Sequence[str | None]) -> Inferred:
-    """`operand_dtypes` has None for a literal, which takes the dtype that the op asks for."""
+    """Infers the attributes and dtypes of a new op.
+
+    `operand_dtypes` has None for a literal, which takes the dtype that the op asks for.
+    """
     attributes = dict(op.attributes)
     inputs = _slots(definition.inputs, len(op.operands), "operand", attributes, definition)
     outputs = _slots(definition.outputs, len(op.results), "result", attributes, definition)

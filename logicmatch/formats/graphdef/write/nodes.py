@@ -1,4 +1,4 @@
-"""The nodes of a replacement's ops. A fault is a ValueError."""
+"""Builds the NodeDefs of a replacement's ops. Raises ValueError for an op that cannot be written."""
 
 from __future__ import annotations
 
@@ -8,9 +8,9 @@ from collections.abc import Mapping
 from logicmatch.base.spelling import did_you_mean
 from logicmatch.formats.graphdef.registry import Definition
 from logicmatch.formats.graphdef.write import encoding
+from logicmatch.formats.graphdef.write.body_plan import NodeDef
 from logicmatch.formats.graphdef.write.context import Context
 from logicmatch.formats.graphdef.write.inference import Inferred, infer
-from logicmatch.formats.graphdef.write.patches import NodeDef
 from logicmatch.ir.edits import NewConstant, NewOp, NewTensor
 from logicmatch.ir.parts import Attribute
 
@@ -21,7 +21,7 @@ _PLAIN_SORT = re.compile(r"(?:list\()?(?:int|float|bool|type)\)?")
 
 
 def declare(context: Context, op: NewOp, name: str) -> Inferred:
-    """Settles its attributes, and the names and dtypes of its results."""
+    """Settles a new op's attributes, and the names and dtypes of its results."""
     if None in op.operands:
         raise ValueError("TensorFlow has no omitted operands")
     dtypes = [None if isinstance(v, NewConstant) else context.dtype(v) for v in filter(None, op.operands)]
@@ -35,7 +35,7 @@ def declare(context: Context, op: NewOp, name: str) -> Inferred:
 
 
 def build(context: Context, op: NewOp, inferred: Inferred, name: str, device: str) -> list[NodeDef]:
-    """A Const for each literal, then the op."""
+    """The nodes of a new op: a Const for each literal, then the op itself."""
     nodes, inputs = [], []
     for value, dtype in zip(filter(None, op.operands), inferred.operand_dtypes, strict=True):
         if isinstance(value, NewConstant):
@@ -80,7 +80,10 @@ def _as_given(context: Context, op: NewOp) -> Inferred:
 
 
 def _frame(context: Context, op: NewOp) -> list[str]:
-    """A node with no inputs lies outside every lowered loop, unless it waits for a node inside."""
+    """The control inputs that put a new node in the right loop frame.
+
+    A node with no inputs lies outside every lowered loop, unless it waits for a node inside.
+    """
     if context.kinds.isdisjoint(_FRAMES):
         return []
     for value in op.operands:

@@ -1,4 +1,4 @@
-"""Turns an edit into a patch for each changed body, keeping the names that others refer to."""
+"""Turns an edit into a `BodyPlan` for each changed body, keeping the names that others refer to."""
 
 from __future__ import annotations
 
@@ -10,9 +10,9 @@ from logicmatch.formats.common.clashes import check_operands
 from logicmatch.formats.common.integers import settle_integers
 from logicmatch.formats.common.new_types import type_new_values
 from logicmatch.formats.graphdef.write import encoding, functions, nodes, shapes
+from logicmatch.formats.graphdef.write.body_plan import COLOCATION, BodyPlan, FindAttribute, Kept, NodeDef
 from logicmatch.formats.graphdef.write.context import Context, port_of
 from logicmatch.formats.graphdef.write.inference import Inferred
-from logicmatch.formats.graphdef.write.patches import COLOCATION, FindAttribute, Kept, NodeDef, Patch
 from logicmatch.ir.edits import Edit, Lifted, NewOp, NewTensor, is_new
 from logicmatch.ir.parts import Op, Region, Value
 
@@ -20,12 +20,12 @@ _LOWERED = frozenset({"Enter", "RefEnter", "Switch", "RefSwitch", "_SwitchN"})
 _New = NewOp | Lifted
 
 
-def plan(edit: Edit, find: FindAttribute) -> list[Patch]:
+def plan(edit: Edit, find: FindAttribute) -> list[BodyPlan]:
     settle_integers(edit, shapes.takes_integers)
     type_new_values(edit, shapes.result_types, shapes.meant)
     check_operands(edit, shapes.ARITHMETIC, lambda op: ())  # each op's definition holds it to its dtypes
     context_of = contexts(edit, find)
-    return [_Planner(context_of(region), region).patch() for region in edit.bodies]
+    return [_Planner(context_of(region), region).plan() for region in edit.bodies]
 
 
 def contexts(edit: Edit, find: FindAttribute) -> Callable[[Region], Context]:
@@ -34,6 +34,8 @@ def contexts(edit: Edit, find: FindAttribute) -> Callable[[Region], Context]:
 
 
 class _Planner:
+    """Makes the `BodyPlan` of one edited body."""
+
     def __init__(self, context: Context, region: Region) -> None:
         self._context, self._edit, self._region = context, context.edit, region
         self._items = context.edit.bodies[region]
@@ -47,24 +49,24 @@ class _Planner:
         self._made = {value for results in self._results.values() for value in results}
         self._names = {item: self._name(item) for item in self._results}
 
-    def patch(self) -> Patch:
-        context, patch = self._context, Patch(self._region)
+    def plan(self) -> BodyPlan:
+        context, plan = self._context, BodyPlan(self._region)
         inferred = self._declare()
         devices = self._devices()
-        patch.nodes += self._folded()
+        plan.nodes += self._folded()
         for item in self._items:
             with self._writing(item):
                 if isinstance(item, Lifted):
                     call, function = functions.lift(context, item, self._results[item], self._names[item])
-                    patch.nodes.append(call)
-                    patch.functions.append(function)
+                    plan.nodes.append(call)
+                    plan.functions.append(function)
                 elif isinstance(item, NewOp):
-                    patch.nodes += nodes.build(
+                    plan.nodes += nodes.build(
                         context, item, inferred[item], self._names[item], devices.get(item, "")
                     )
                 else:
-                    patch.nodes.append(self._kept(item))
-        patch.nodes += self._stand_ins()
+                    plan.nodes.append(self._kept(item))
+        plan.nodes += self._stand_ins()
         outputs = context.body.definition.outputs if context.body.definition else ()
         if len(outputs) != len(self._region.outputs):
             with self._writing(None):
@@ -72,8 +74,8 @@ class _Planner:
         for output, value in zip(outputs, self._region.outputs, strict=True):
             with self._writing(value.producer):
                 if reference := self._new_reference(value):
-                    patch.returns[output.name] = reference
-        return patch
+                    plan.returns[output.name] = reference
+        return plan
 
     def _folded(self) -> Iterator[NodeDef]:
         """The computed constants that stand for old values."""
@@ -94,7 +96,7 @@ class _Planner:
                     yield nodes.constant(context, new, f"{op.name}/folded", [], context.node(op).device)
 
     def _name(self, item: _New) -> str:
-        """A node whose results are those of one old node, port for port, takes its name."""
+        """The name of a new node: that of an old node, if its results are that one's, port for port."""
         results = self._results[item]
         old = results[0].producer if results and not is_new(results[0]) else None
         if old and list(old.results[: len(results)]) == results:
@@ -104,7 +106,7 @@ class _Planner:
         return self._context.fresh(item.name if isinstance(item, Lifted) else item.kind.lstrip("_") or "op")
 
     def _declare(self) -> dict[NewOp, Inferred]:
-        """Comes before any node is made, as a loop reads values from further down."""
+        """Names the results of all new nodes before any node is made, as a loop reads values from further down."""
         inferred = {}
         for item, name in self._names.items():
             if isinstance(item, NewOp):
@@ -116,7 +118,7 @@ class _Planner:
         return inferred
 
     def _devices(self) -> dict[Op, str]:
-        """A new op runs where the op that it replaces did, or else where its user does."""
+        """The device of each new op: that of the op which it replaces, or else that of its user."""
         replaced = {
             self._edit.replacements.get(value, value): self._context.node(op).device
             for op in self._region.ops
@@ -166,30 +168,33 @@ class _Planner:
                 if values:
                     yield self._alias(op, values)
                 elif op.name in awaited:
-                    makers = [calls.get(op), *(context.maker(v) for v in map(self._heir, op.results) if v)]
+                    makers = [
+                        calls.get(op),
+                        *(context.maker(v) for v in map(self._replacement, op.results) if v),
+                    ]
                     waits = [f"^{maker}" for maker in dict.fromkeys(makers) if maker]
                     yield context.new_node(op.name, "NoOp", waits, context.node(op).device)
 
-    def _heir(self, value: Value | None) -> Value | None:
+    def _replacement(self, value: Value | None) -> Value | None:
         return value and self._edit.replacements.get(value, value if value in self._made else None)
 
     def _fetchable(self, op: Op) -> list[Value]:
-        """What stands for the first of its results, up to one that nothing stands for."""
+        """The replacements of an op's results, up to the first result that has none."""
         results = list(filter(None, op.results))
         # To put an Identity in place of an inner Identity would undo the rule that removes it.
         is_bypassed = op.kind == "Identity" and results[0] in self._edit.replacements and results[0].users
         if is_bypassed and op.name not in self._context.fetched:
             return []
-        heirs: list[Value] = []
+        replacements: list[Value] = []
         for value in results:
-            heir = self._heir(value)
-            if heir and port_of(value) == len(heirs):
-                heirs.append(heir)
+            replacement = self._replacement(value)
+            if replacement and port_of(value) == len(replacements):
+                replacements.append(replacement)
             elif value.name in self._context.fetched:
                 raise ValueError(f"`{value.name}` would be gone, but a signature of the SavedModel names it")
-            elif heir:
+            elif replacement:
                 self._edit.warnings.append(f"`{value.name}` can no longer be fetched, as `{op.name}` is gone")
-        return heirs
+        return replacements
 
     def _alias(self, op: Op, values: Sequence[Value]) -> NodeDef:
         context = self._context

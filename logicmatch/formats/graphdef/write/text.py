@@ -6,20 +6,21 @@ import re
 import textwrap
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 from google.protobuf import text_encoding, text_format
 
 from logicmatch.base.errors import LogicmatchError
+from logicmatch.formats.common.patching import Patch, TextSpan, body_patches, patched
 from logicmatch.formats.graphdef import messages
 from logicmatch.formats.graphdef.pbtxt import Scanner
-from logicmatch.formats.graphdef.records import Module, Span
-from logicmatch.formats.graphdef.write.patches import (
+from logicmatch.formats.graphdef.records import Module
+from logicmatch.formats.graphdef.write.body_plan import (
     COLOCATION,
     AttrValue,
+    BodyPlan,
     Kept,
     NewFunction,
-    Patch,
     body_of,
     node_of,
 )
@@ -33,13 +34,9 @@ _STEP = "  "
 _DEEPEST_INDENT = 64
 
 
-class _Change(NamedTuple):
-    start: int
-    end: int
-    text: str
-
-
 class TextDump:
+    """A pbtxt dump, with the spelling of its kept and its new nodes."""
+
     def __init__(self, graph: Graph) -> None:
         self._graph = graph
         self._modules: list[Module] = graph.origin
@@ -60,50 +57,42 @@ class TextDump:
                 return self._parsed[spelling]
         return None
 
-    def patched(self, patches: Sequence[Patch]) -> bytes:
-        changes = [change for patch in patches for change in self._body(patch)]
+    def write(self, plans: Sequence[BodyPlan]) -> bytes:
+        patches = [patch for plan in plans for patch in self._body(plan)]
         added: defaultdict[int, list[NewFunction]] = defaultdict(list)
-        for patch in patches:
-            added[patch.region.function.module] += patch.functions
-        changes += [self._library(self._modules[number], new) for number, new in added.items() if new]
-        parts, done = [], 0
-        for start, end, text in sorted(changes, key=lambda change: change[:2]):
-            parts += [self._text[done:start], text]
-            done = end
-        return "".join([*parts, self._text[done:]]).encode()
+        for plan in plans:
+            added[plan.region.function.module] += plan.functions
+        patches += [self._library(self._modules[number], new) for number, new in added.items() if new]
+        return patched(self._text, sorted(patches, key=lambda patch: (patch.start, patch.end))).encode()
 
-    def _body(self, patch: Patch) -> Iterator[_Change]:
-        """A node that is still in order stays in its place, and any other follows the last such."""
-        body = body_of(self._modules, patch.region)
-        field = "node" if patch.region.origin is None else "node_def"
-        indent = self._indent(body.nodes[0].span[0])
-        places: list[list[str]] = [[] for _ in body.nodes]
-        place = 0
-        for node in patch.nodes:
-            if isinstance(node, Kept):
-                place = max(place, node.op.origin)
-                places[place].append(field + self._kept(node))
-            else:
-                places[place].append(_block(field, _printed(node), indent))
-        for old, texts in zip(body.nodes, places, strict=True):
-            self._opening(old.span)
-            start, end = old.span
-            yield _Change(start, end if texts else self._past_separator(end), f"\n{indent}".join(texts))
-        for key, reference in patch.returns.items():
-            self._opening(body.return_spans[key])
+    def _body(self, plan: BodyPlan) -> Iterator[Patch]:
+        body = body_of(self._modules, plan.region)
+        field = "node" if plan.region.origin is None else "node_def"
+        spans = [node.span for node in body.nodes]
+        indent = self._indent(spans[0][0])
+        spelled = (
+            (node.op.origin, field + self._kept(node))
+            if isinstance(node, Kept)
+            else (None, _block(field, _printed(node), indent))
+            for node in plan.nodes
+        )
+        yield from body_patches(spans, spelled, f"\n{indent}", self._past_separator)
+        for span in (*spans, *map(body.return_spans.__getitem__, plan.returns)):
+            self._opening(span)  # refuses list syntax
+        for key, reference in plan.returns.items():
             pair = f"key: {_quoted(key)}\nvalue: {_quoted(reference)}\n"
-            yield _Change(*body.return_spans[key], _block("ret", pair, indent))
+            yield Patch(*body.return_spans[key], _block("ret", pair, indent))
 
-    def _library(self, module: Module, functions: Sequence[NewFunction]) -> _Change:
+    def _library(self, module: Module, functions: Sequence[NewFunction]) -> Patch:
         text = "".join(f"{self._function(function)}\n" for function in functions)
         if module.library_end is not None:
             indent = self._indent(module.library_end)
             inserted = textwrap.indent(text, indent + _STEP).removeprefix(indent) + indent
-            return _Change(module.library_end, module.library_end, inserted)
+            return Patch(module.library_end, module.library_end, inserted)
         # After the last node and its separator, which goes with the node if that is removed.
         start, end = module.top.nodes[-1].span
         indent, position = self._indent(start), self._past_separator(end)
-        return _Change(position, position, f"{_block('library', text, indent)}\n{self._indent(position)}")
+        return Patch(position, position, f"{_block('library', text, indent)}\n{self._indent(position)}")
 
     def _function(self, function: NewFunction) -> str:
         signature, closer, rest = _printed(function.header).partition("\n}\n")
@@ -114,25 +103,25 @@ class TextDump:
         return _block("function", "".join([signature, closer, *nodes, rest]), "")
 
     def _kept(self, kept: Kept, is_lifted: bool = False) -> str:
-        """The node from its opening bracket on."""
+        """The text of one of the dump's nodes from its opening bracket on, with its new inputs."""
         span = node_of(self._modules, kept.op).span
-        done, parts = self._opening(span).start(1), [" "]
-        if kept.inputs is not None:
-            for name, start, end in self._fields(span):
-                if name == "op":
-                    indent = self._indent(start)
-                    parts += [self._text[done:end], *(f"\n{indent}input: {_quoted(i)}" for i in kept.inputs)]
-                    done = end
-                elif name == "input" or (
-                    is_lifted and name == "attr" and self._key(start, end) == COLOCATION
-                ):
-                    parts.append(self._text[done:start])
-                    done = self._past_separator(end)
-                    if self._text[done] in "}>":
-                        parts[-1] = parts[-1].removesuffix(_STEP)
-        return "".join([*parts, self._text[done : span[1]]])
+        opening = copied = self._opening(span).start(1)
+        patches = []
+        for name, start, end in () if kept.inputs is None else self._fields(span):
+            if name == "op":
+                indent = self._indent(start)
+                inputs = "".join(f"\n{indent}input: {_quoted(text)}" for text in kept.inputs or ())
+                patches.append(Patch(end, end, inputs))
+                copied = end
+            elif name == "input" or (is_lifted and name == "attr" and self._key(start, end) == COLOCATION):
+                end = self._past_separator(end)
+                if self._text[end] in "}>" and self._text.endswith(_STEP, copied, start):
+                    start -= len(_STEP)  # the closing bracket stands one step further out
+                patches.append(Patch(start, end, ""))
+                copied = end
+        return " " + patched(self._text, patches, (opening, span[1]))
 
-    def _fields(self, span: Span) -> list[tuple[str, int, int]]:
+    def _fields(self, span: TextSpan) -> list[tuple[str, int, int]]:
         """A node's fields, each with its span. A field in list syntax is one."""
         scanner, found = self._scanner, []
         scanner.position = self._opening(span).end()
@@ -146,7 +135,7 @@ class TextDump:
             found.append((name, start, scanner.position))
         return found
 
-    def _opening(self, span: Span) -> re.Match[str]:
+    def _opening(self, span: TextSpan) -> re.Match[str]:
         opening = _OPENING.match(self._text, span[0])
         if opening is None:
             raise self._list_syntax(span[0])

@@ -19,6 +19,8 @@ from logicmatch.ir.parts import Value
 
 
 class GraphDefWriter(Writer):
+    """The writer of GraphDefs and SavedModels."""
+
     def write(self, edit: Edit) -> bytes:
         graph = edit.graph
         dump = BinaryDump(graph) if graph.source.is_binary else TextDump(graph)
@@ -26,7 +28,7 @@ class GraphDefWriter(Writer):
             edit.warnings.append(
                 "only the SavedModel's graph file is written: to load it, put it in a copy of the model's folder"
             )
-        return dump.patched(plan(edit, dump.attribute))
+        return dump.write(plan(edit, dump.attribute))
 
     def is_registered(self, kind: str) -> bool:
         return registered(kind) is not None

@@ -1,4 +1,4 @@
-"""AttributeProtos of the types that an op's schema asks for. A fault is a ValueError."""
+"""Builds AttributeProtos of the types that an op's schema asks for. Raises ValueError for a value that does not fit."""
 
 from __future__ import annotations
 
@@ -17,7 +17,10 @@ _DTYPES = {kinds.FLOAT: "float32", kinds.FLOATS: "float32", kinds.INT: "int64", 
 
 
 def literal_attribute(key: str, value: Attribute, wanted: int | None = None, dtype: str | None = None) -> Any:
-    """`wanted` is the schema's type for it, which says whether a 1 is a float. `dtype` is for a tensor."""
+    """The AttributeProto of a literal.
+
+    `wanted` is the schema's type for it, which says whether a 1 is a float. `dtype` is for a tensor.
+    """
     items = value if isinstance(value, tuple) else (value,)
     kind = wanted or _natural_kind(value, items)
     attribute = messages().AttributeProto(name=key, type=kind)

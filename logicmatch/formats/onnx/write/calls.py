@@ -1,4 +1,4 @@
-"""What a model's functions need of their calls, and what their calls may leave out."""
+"""Checks that new calls fit a model's functions, and that a replacement inside a function suits every call of it."""
 
 from __future__ import annotations
 
@@ -28,6 +28,8 @@ def calls_by_function(graph: Graph) -> defaultdict[Function, list[Op]]:
 
 
 class Calls:
+    """The calls of a model's functions, with the inputs and attributes that each may leave out."""
+
     def __init__(self, graph: Graph) -> None:
         self._graph = graph
         self._by_kind = {function.name.partition(":")[0]: function for function in graph.functions[1:]}
@@ -37,7 +39,7 @@ class Calls:
         self._unset: dict[tuple[Function, str], bool] = {}
 
     def faults(self, op: NewOp) -> list[str]:
-        """Raises if a new call does not fit its function, and gives what is only doubtful."""
+        """Raises if a new call does not fit its function, and gives warnings for lesser faults."""
         function = self._callee(op)
         if function is None:
             return []
@@ -63,7 +65,7 @@ class Calls:
         ]
 
     def objection(self, new_ops: Sequence[NewOp], replacements: Mapping[Value, Value]) -> str | None:
-        """Why a replacement inside a function would not suit each of its calls."""
+        """The reason why a replacement inside a function would not suit each of its calls, or None."""
         needed = [
             *(new for new in replacements.values() if new.is_arg),
             *(
@@ -87,7 +89,7 @@ class Calls:
         return None
 
     def _is_needed(self, parameter: Value) -> bool:
-        """By an op's schema, in its own function or in one that it is passed on to."""
+        """Whether an op's schema requires `parameter`, in its own function or in one that it is passed on to."""
 
         def slots(value: Value) -> Iterator[tuple[Op, int]]:
             return ((op, at) for op in value.users for at, read in enumerate(op.operands) if read is value)
@@ -164,7 +166,7 @@ class Calls:
         return op_type, opsets.get(domain, 1), domain
 
     def _callee(self, op: Op) -> Function | None:
-        """A new call has the overload of the one that it succeeds."""
+        """The function that `op` calls. A new call has the overload of the one that it replaces."""
         old = op.like if isinstance(op, NewOp) else op
         if old is None:
             return self._by_name.get(op.kind) or self._by_kind.get(op.kind)
@@ -181,7 +183,7 @@ class Calls:
 
 
 def _reached(start: _Node, onward: Callable[[_Node], Iterator[_Node | None]]) -> set[_Node | None]:
-    """None among them stands for a way that ends in nothing."""
+    """The nodes that `onward` leads to from `start`. None among them marks a dead end."""
     found: set[_Node | None] = {start}
     pending = [start]
     while pending:

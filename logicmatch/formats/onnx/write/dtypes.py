@@ -1,4 +1,4 @@
-"""The dtypes around new ops, as far as their literals need them."""
+"""Infers the dtypes of the values around new ops, as far as their literals need them."""
 
 from __future__ import annotations
 
@@ -11,7 +11,7 @@ from logicmatch.ir.edits import Edit, NewConstant, NewOp, NewOpError, is_new
 from logicmatch.ir.parts import Function, Value
 
 
-class Made(NamedTuple):
+class NewNode(NamedTuple):
     """A new op's node. `opsets` are those of its function."""
 
     node: Any
@@ -21,20 +21,23 @@ class Made(NamedTuple):
 
     @property
     def schema(self) -> Any:
-        """None unless ONNX's checker knows the op."""
+        """The op's schema, or None if ONNX's checker does not know the op."""
         return self.signature and self.signature.schema
 
 
 class Dtypes:
-    """A value in a function has a dtype for each way in which that is called. None is one that is unknown."""
+    """The dtypes of old and new values.
 
-    def __init__(self, edit: Edit, types: inference.InputTypes, made: Mapping[NewOp, Made]) -> None:
+    A value in a function has one for each way in which the function is called. None stands for an unknown dtype.
+    """
+
+    def __init__(self, edit: Edit, types: inference.InputTypes, made: Mapping[NewOp, NewNode]) -> None:
         self._types, self._made = types, made
         self._new_ops = {v: op for op in edit.items() if isinstance(op, NewOp) for v in op.results if v}
         self._opsets = protos.opsets_of(edit.graph.origin)
         self._dtypes: dict[Value, list[str | None]] = {}
 
-    def for_literal(self, op: NewOp, made: Made, index: int) -> tuple[Value | None, Sequence[str | None]]:
+    def for_literal(self, op: NewOp, made: NewNode, index: int) -> tuple[Value | None, Sequence[str | None]]:
         """The dtypes that a literal must have, None among them if they are unknown; and the operand that has them."""
         signature, operands = made.signature, list(enumerate(op.operands))
         slot = signature.input(index) if signature else None
@@ -71,7 +74,7 @@ class Dtypes:
         return None, [chosen_dtype(literals, slot.allowed)]
 
     def of_old(self, value: Value | None, function: Function) -> list[str | None]:
-        """Those of the value that a result succeeds."""
+        """The dtypes of a value of the dump, or the stated dtype of a new one."""
         if value is None or is_new(value):
             return [value.type.dtype if value else None]
         # Inference stops at an op that it does not know, but schemas still tie results to operands.
@@ -97,7 +100,7 @@ class Dtypes:
         tied = [v for at, v in enumerate(op.operands) if v and signature.input(at).variable == variable]
         return min(tied, key=lambda one: one.type.dtype is None) if variable and tied else None
 
-    def check_agreement(self, op: NewOp, made: Made) -> None:
+    def check_agreement(self, op: NewOp, made: NewNode) -> None:
         """Raises if operands that the schema gives one dtype are known to have two."""
         groups: dict[str, list[Value]] = {}
         for at, value in enumerate(op.operands):
@@ -112,7 +115,7 @@ class Dtypes:
                 raise NewOpError(op, cause, "Cast one of them.")
 
     def of(self, value: Value, function: Function) -> list[str | None]:
-        """A new op's results are worked out when asked for, after its operands'."""
+        """The dtypes of any value. Those of a new op's results are inferred on demand, after its operands'."""
         pending = [value]
         while pending:
             wanted = pending.pop()

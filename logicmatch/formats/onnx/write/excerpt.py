@@ -1,4 +1,4 @@
-"""The new nodes of a large model as a model of their own, where checking them is as good as checking it all."""
+"""Extracts the new nodes of a large model as a small model, so that the checker need not go over all of it."""
 
 from __future__ import annotations
 
@@ -21,7 +21,9 @@ def is_large_and_flat(editor: Editor) -> bool:
 
 
 def excerpt(editor: Editor) -> Any:
-    """None unless the model states the type of all that they read and replace: the rest then sees no change.
+    """A model of the new nodes alone.
+
+    It is None unless the model states the type of all that they read and replace: the rest then sees no change.
 
     Inference also reads constants, so those that they read come along, and none may be made for an old node.
     """

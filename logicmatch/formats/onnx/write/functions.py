@@ -1,4 +1,4 @@
-"""Local functions for lifted matches."""
+"""Turns lifted matches into a model's local functions."""
 
 from __future__ import annotations
 
@@ -22,7 +22,10 @@ _FIRST_IR_WITH_FUNCTIONS = 8
 
 
 class FunctionMaker:
-    """Where a function for each match would be too many, matches of one form share one."""
+    """Makes the function and the call of each lifted match.
+
+    Where a function for each match would be too many, matches of one form share one.
+    """
 
     def __init__(
         self,
@@ -111,7 +114,7 @@ def _values(lifted: Lifted) -> list[Value]:
 
 
 def _form(lifted: Lifted, nodes: Sequence[Any]) -> object:
-    """Equal for two matches that differ only in their names."""
+    """A key that is equal for two matches that differ only in their names."""
     numbers = {value: number for number, value in enumerate([None, *_values(lifted)])}
     return (
         tuple(numbers[value] for value in lifted.results),
@@ -128,7 +131,7 @@ def _form(lifted: Lifted, nodes: Sequence[Any]) -> object:
 
 
 def _keep_weights_constant(graph: Any) -> None:
-    """In later IR versions, an initializer that is listed among the inputs can be fed."""
+    """Removes the initializers from a graph's inputs, because later IR versions let a caller feed those."""
     weights = {tensor.name for tensor in getattr(graph, "initializer", ())}
     if weights:
         protos.discard(graph.input, lambda info: info.name in weights)

@@ -1,4 +1,4 @@
-"""The types that a model does not state, from ONNX's shape inference."""
+"""Finds the types that a model does not state, with ONNX's shape inference."""
 
 from __future__ import annotations
 
@@ -25,14 +25,14 @@ _FEW_FUNCTIONS = 200
 
 
 def faults() -> tuple[type[Exception], ...]:
-    """What the checker and shape inference raise."""
+    """The exceptions that the checker and shape inference raise."""
     from onnx import checker, shape_inference
 
     return (checker.ValidationError, shape_inference.InferenceError, ValueError, RuntimeError, IndexError)
 
 
-def quick_to_infer(model: Any) -> Any:
-    """Inference copies its table of functions at each call, so many are inlined first."""
+def inlined_if_many_functions(model: Any) -> Any:
+    """The model with its functions inlined, if it has many: inference copies their table at each call."""
     if len(model.functions) > _FEW_FUNCTIONS:
         from onnx import inliner
 
@@ -56,11 +56,11 @@ def types_in(graph: Any, is_nested: bool = True, only: Container[str] | None = N
 
 
 def inferred(model: Any) -> Types:
-    """As far as inference gets in the main graph of a model without weights."""
+    """The types that inference finds in the main graph of a model without weights."""
     from onnx import shape_inference
 
     with suppress(*faults()):
-        model = shape_inference.infer_shapes(quick_to_infer(model))
+        model = shape_inference.infer_shapes(inlined_if_many_functions(model))
     return types_in(model.graph)
 
 
@@ -112,7 +112,7 @@ class Functions:
 
 
 class InputTypes:
-    """Those of the model as it was read. Nothing is inferred until a dtype that it does not state is needed."""
+    """The types of the model as it was read. Nothing is inferred until an unstated dtype is needed."""
 
     def __init__(self, graph: Graph) -> None:
         self._graph = graph
@@ -120,18 +120,18 @@ class InputTypes:
         self._depth = 0
 
     def dtypes(self, value: Value, function: Function) -> list[str | None]:
-        """A function's values have one for each way in which it is called."""
+        """The dtypes of a value: in a function, one for each way in which the function is called."""
         if value.type.dtype:
             return [value.type.dtype]
         return list(dict.fromkeys(dtype_of(types.get(value.name)) for types in self._tables_of(function)))
 
     def of(self, value: Value, function: Function) -> Any:
-        """Its TypeProto, if it has just one."""
+        """The TypeProto of a value, if it has just one."""
         first, *others = self._tables_of(function)
         return None if others else first.get(value.name)
 
     def signatures(self, function: Function) -> list[Signature]:
-        """The dtypes that its arguments are given."""
+        """The dtypes of a function's arguments, for each way in which it is called."""
         arguments = function.body.arguments
         unknown = [(None,) * len(arguments)]
         if all(value.type.dtype for value in arguments):

@@ -1,4 +1,4 @@
-"""The dtype that an op's schema gives to a literal, and the tensor that holds it."""
+"""Chooses a literal's dtype by its op's schema, and builds the tensor that holds it."""
 
 from __future__ import annotations
 
@@ -25,14 +25,14 @@ _PREFERRED = ("int64", "int32", "float32", "uint8", "int8", "float64", "float16"
 
 
 class Slot(NamedTuple):
-    """Slots with one `variable` have one dtype, which is among those `allowed`."""
+    """An input or output of a schema. Slots with the same `variable` have one dtype, which is among those `allowed`."""
 
     variable: str | None
     allowed: tuple[str, ...]
 
 
 class Signature(NamedTuple):
-    """What a schema says, read out of it once: each look at a schema is a slow call.
+    """The parts of an op's schema that the writer needs, read once because each access to a schema is slow.
 
     `schema` is None for an op of onnxruntime's own, which ONNX's checker does not know.
     """
@@ -78,7 +78,7 @@ def is_runtime_op(kind: str, opset: int) -> bool:
 
 @cache
 def contrib_table() -> Any:
-    """Written by scripts/onnxruntime_op_table.py, so that onnxruntime need not be there."""
+    """The signatures of onnxruntime's own ops, as scripts/onnxruntime_op_table.py wrote them."""
     return json.loads(files(__package__).joinpath("contrib.json").read_bytes())
 
 
@@ -111,7 +111,7 @@ def natural_dtype(literals: Iterable[Attribute]) -> str:
 
 
 def chosen_dtype(literals: Sequence[Attribute], allowed: Sequence[str]) -> str:
-    """For literals that no other operand settles: the first that holds them all, or else the first."""
+    """The dtype of literals that no other operand settles: the first that holds them all, or else the first."""
     natural = natural_dtype(literals)
     choices = [dtype for dtype in (natural, *_PREFERRED, *allowed) if dtype in allowed] or [natural]
     for dtype in choices:

@@ -18,7 +18,7 @@ from logicmatch.ir.parts import Op, Region, Value
 
 
 class Editor:
-    """`model` is the edited model, and `maker` knows its new nodes."""
+    """Applies one edit. `model` is the edited model, and `maker` knows its new nodes."""
 
     def __init__(self, edit: Edit) -> None:
         self.edit, self.model = edit, protos.parsed(edit.graph.source)
@@ -78,7 +78,7 @@ class Editor:
             self._weights.drop(self._bodies[region], names)
 
     def _add_tensors(self) -> dict[Region, list[Any]]:
-        """As initializers or, since a function has none, as the Constant nodes that its body is to open with."""
+        """Adds the computed constants as initializers. A function has none, so this gives Constant nodes for those."""
         edit = self.edit
         readers = {new: old.producer for old, new in edit.replacements.items() if isinstance(new, NewTensor)}
         for op in edit.items():
@@ -118,7 +118,7 @@ class Editor:
             else:
                 nodes.append(self._nodes[item])
         for value in outputs:
-            if value not in names.takers:
+            if value not in names.name_takers:
                 protos.imported("", owners)
                 nodes.append(names.node("Identity", [names.of(edit.replacements[value])], [value.name]))
         old_count = len(proto.node)
@@ -127,7 +127,7 @@ class Editor:
         if proto.value_info:
             kept = set(items)
             gone = {v.name for op in region.ops if op not in kept for v in op.results if v and v not in made}
-            gone |= {names.takers[value].name for value in outputs if value in names.takers}
+            gone |= {names.name_takers[value].name for value in outputs if value in names.name_takers}
             old_count = len(proto.value_info)
             proto.value_info.extend([info for info in proto.value_info if info.name not in gone])
             del proto.value_info[:old_count]

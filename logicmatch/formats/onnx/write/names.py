@@ -1,4 +1,4 @@
-"""The names of values and nodes after an edit. A graph's outputs keep theirs."""
+"""Names the values and nodes of an edited model. A graph's outputs keep their names."""
 
 from __future__ import annotations
 
@@ -11,8 +11,8 @@ from logicmatch.ir.edits import Edit, FreshNames, is_new
 from logicmatch.ir.parts import Value
 
 
-def takers(edit: Edit) -> dict[Value, Value]:
-    """For each replaced output, the older value that can take its name, if one can.
+def name_takers(edit: Edit) -> dict[Value, Value]:
+    """Maps each replaced output to the older value that can take its name, if one can.
 
     That value must be made in the same graph, and be no output itself. Other outputs need an Identity.
     """
@@ -27,7 +27,7 @@ def takers(edit: Edit) -> dict[Value, Value]:
 
 
 class OutputNames:
-    """`renamed` holds the dump's values whose names change."""
+    """The names in the written model. `renamed` holds the dump's values whose names change."""
 
     def __init__(self, edit: Edit, bodies: Iterable[Any], old_nodes: Iterable[Any]) -> None:
         used = {value.name for value in edit.graph.values}
@@ -37,8 +37,8 @@ class OutputNames:
             used.update(info.name for info in body.value_info)
         self.fresh = FreshNames(used)
         self._fresh_node = FreshNames({node.name for node in old_nodes})
-        self.takers = takers(edit)
-        self.renamed = {new: old.name for old, new in self.takers.items()}
+        self.name_takers = name_takers(edit)
+        self.renamed = {new: old.name for old, new in self.name_takers.items()}
         for old in sorted((old for old in edit.replacements if old.returned), key=lambda old: old.id):
             if old.producer not in edit.removed:
                 self.renamed[old] = self.fresh(f"{old.name}_replaced")

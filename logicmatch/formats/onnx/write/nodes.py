@@ -1,4 +1,4 @@
-"""NodeProtos for a replacement's ops, typed by their schemas."""
+"""Builds the NodeProtos of a replacement's ops, typed by their schemas."""
 
 from __future__ import annotations
 
@@ -13,7 +13,7 @@ from logicmatch.formats.onnx.messages import messages
 from logicmatch.formats.onnx.write import inference, protos
 from logicmatch.formats.onnx.write.attributes import literal_attribute
 from logicmatch.formats.onnx.write.calls import Calls
-from logicmatch.formats.onnx.write.dtypes import Dtypes, Made
+from logicmatch.formats.onnx.write.dtypes import Dtypes, NewNode
 from logicmatch.formats.onnx.write.literals import (
     STANDARD_DOMAINS,
     Signature,
@@ -33,6 +33,8 @@ _FIRST_OPSET_WITH_ANY_CONSTANT = 9
 
 
 class NodeMaker:
+    """Makes the node of each new op, and keeps it in `made`."""
+
     def __init__(
         self, edit: Edit, model: Any, old_nodes: Mapping[Op, Any], names: OutputNames, weights: Weights
     ) -> None:
@@ -43,7 +45,7 @@ class NodeMaker:
         self._calls = Calls(edit.graph)
         self._unknown: set[str] = set()
         self.types = inference.InputTypes(edit.graph)
-        self.made: dict[NewOp, Made] = {}
+        self.made: dict[NewOp, NewNode] = {}
         self._dtypes = Dtypes(edit, self.types, self.made)
 
     def nodes(self, op: NewOp, owners: list[Any]) -> list[Any]:
@@ -54,7 +56,7 @@ class NodeMaker:
         inputs = ["" if isinstance(value, NewConstant) else self._names.of(value) for value in op.operands]
         outputs = list(map(self._names.of, op.results))
         node = self._names.node(op_type, inputs, outputs, domain=domain or None, overload=overload or None)
-        made = self.made[op] = Made(node, signature, op.region.function, protos.opsets_of(owners[0]))
+        made = self.made[op] = NewNode(node, signature, op.region.function, protos.opsets_of(owners[0]))
         for key, value in op.attributes.items():
             try:
                 node.attribute.extend(self._attribute(op, made, key, value))
@@ -94,11 +96,14 @@ class NodeMaker:
             self._unknown.add(op.kind)
             self._warn_of_a_near_miss(op.kind, domain)
         if signature and (fault := _misfit(op, signature)):
-            self._object(op, signature, version, fault)
+            self._refuse_or_warn(op, signature, version, fault)
         return signature
 
     def _standard(self, op: NewOp, op_type: str, version: int, domain: str) -> Signature:
-        """onnxruntime's early form of an op that ONNX took up later is written only where the model has it already."""
+        """The signature of an op in a standard domain. Raises if the model's opset lacks the op.
+
+        onnxruntime's early form of an op that ONNX took up later is written only where the model has it already.
+        """
         signature, latest = (signature_of(op_type, opset, domain) for opset in (version, 2**31))
         later = latest.schema if latest and latest.schema and not latest.schema.deprecated else None
         if signature and signature.schema and not signature.schema.deprecated:
@@ -120,7 +125,7 @@ class NodeMaker:
         raise NewOpError(op, f"`{op.kind}` is no op of this model's opset {version}", advice)
 
     def _warn_of_a_near_miss(self, kind: str, domain: str) -> None:
-        """Any custom op is allowed, but not many share their domain with functions or with onnxruntime's ops."""
+        """Warns of an unknown op that may be a misspelling of a function or of one of onnxruntime's ops."""
         known = [*map(".".join, self._overloads), *(contrib_table() if "microsoft" in domain else ())]
         siblings = [other for other in known if other.rpartition(".")[0] == domain]
         if kind not in self._edit.graph.ops_by_kind and (
@@ -132,7 +137,7 @@ class NodeMaker:
             )
             self._edit.warnings.append(warning.rstrip(". "))
 
-    def _object(
+    def _refuse_or_warn(
         self,
         op: NewOp,
         signature: Signature,
@@ -140,13 +145,13 @@ class NodeMaker:
         fault: str,
         advice: str = "Correct the replacement.",
     ) -> None:
-        """onnxruntime's own ops change from release to release within one opset, so their faults only warn."""
+        """Raises for an op that breaks its schema. Only warns for onnxruntime's own, which change by release."""
         if signature.schema:
             raise NewOpError(op, f"in opset {version}, `{op.kind}` {fault}", advice)
         self._edit.warnings.append(f"`{op.kind}` {fault}, so onnxruntime may refuse it")
 
     def _identity(self, op: NewOp) -> tuple[str, str, str]:
-        """A call has the overload of the one that it succeeds."""
+        """The domain, type and overload of a new op. A call has the overload of the one that it replaces."""
         if op.like:
             old = self._old_nodes[op.like]
             return canonical_domain(old.domain), old.op_type, old.overload
@@ -159,7 +164,7 @@ class NodeMaker:
             )
         return canonical_domain(domain), op_type, overload if overload in overloads else overloads[0]
 
-    def _attribute(self, op: NewOp, made: Made, key: str, value: Attribute) -> Iterator[Any]:
+    def _attribute(self, op: NewOp, made: NewNode, key: str, value: Attribute) -> Iterator[Any]:
         wanted = made.signature.attributes.get(key) if made.signature else None
         source, source_key = op.carried.get(key, (None, None))
         stated = (
@@ -174,7 +179,7 @@ class NodeMaker:
             return
         if made.signature and not wanted:
             hint = did_you_mean(key, made.signature.attributes) or "Correct the replacement."
-            self._object(op, made.signature, _version(made), f"has no attribute {key}", hint)
+            self._refuse_or_warn(op, made.signature, _version(made), f"has no attribute {key}", hint)
         if stated is not None and wanted in (None, stated.type):
             # As the dump has it, which keeps tensors and references.
             copy = messages().AttributeProto()
@@ -189,7 +194,7 @@ class NodeMaker:
             dtype = dtypes[0] if len(dtypes) == 1 else None
         yield literal_attribute(key, value, wanted, dtype)
 
-    def _literal(self, op: NewOp, made: Made, index: int, constant: NewConstant) -> list[Any]:
+    def _literal(self, op: NewOp, made: NewNode, index: int, constant: NewConstant) -> list[Any]:
         name, literal = made.node.input[index], constant.literal
         peer, dtypes = self._dtypes.for_literal(op, made, index)
         arrays = [checked_array(literal, dtype) for dtype in dtypes if dtype]
@@ -219,7 +224,7 @@ class NodeMaker:
         return [self._names.constant(tensor_of(exact, checked_array(literal, wide))), cast]
 
 
-def _version(made: Made) -> int:
+def _version(made: NewNode) -> int:
     return made.opsets[canonical_domain(made.node.domain)]
 
 

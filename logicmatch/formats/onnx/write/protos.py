@@ -1,4 +1,4 @@
-"""Ways around a ModelProto."""
+"""Helpers that walk, copy and trim a ModelProto."""
 
 from __future__ import annotations
 
@@ -17,7 +17,7 @@ _WEIGHT_ELEMENTS = 4096
 
 
 def parsed(source: Source) -> Any:
-    """A fresh copy: the reader's own may lack weights, or hold inferred shapes."""
+    """A fresh copy of the model. The reader's own may lack weights, or hold inferred shapes."""
     if source.is_binary:
         return messages().ModelProto.FromString(memoryview(source.data))
     from logicmatch.formats.onnx.read.text import parse
@@ -32,7 +32,7 @@ def subgraphs(node: Any) -> Iterator[Any]:
 
 
 def bodies_in(*tops: Any) -> Iterator[Any]:
-    """These graphs or functions, and the graphs nested in them."""
+    """The given graphs or functions, and the graphs nested in them."""
     pending = list(reversed(tops))
     while pending:
         yield (body := pending.pop())
@@ -40,7 +40,7 @@ def bodies_in(*tops: Any) -> Iterator[Any]:
 
 
 def tensors_in(model: Any) -> Iterator[Any]:
-    """Initializers, the parts of sparse ones, and tensors in attributes."""
+    """A model's tensors: initializers, the parts of sparse ones, and tensors in attributes."""
     for body in bodies_in(model.graph, *model.functions):
         yield from getattr(body, "initializer", ())
         sparse = list(getattr(body, "sparse_initializer", ()))
@@ -54,7 +54,7 @@ def tensors_in(model: Any) -> Iterator[Any]:
 
 
 def discard(entries: Any, is_gone: Callable[[Any], bool]) -> None:
-    """From a repeated field, without copying those that stay."""
+    """Removes entries from a repeated field, without copying those that stay."""
     for index in reversed([index for index, entry in enumerate(entries) if is_gone(entry)]):
         del entries[index]
 

@@ -22,7 +22,7 @@ _TENSOR_STAND_INS = re.compile(
 
 
 def as_text(model: Any) -> str:
-    """Spoils the model: names stand in for those parts while the printer runs."""
+    """The text of a model. This spoils `model`, as placeholders replace the parts that the printer leaves out."""
     from onnx import printer
 
     parts: list[str] = []
@@ -48,7 +48,7 @@ def as_text(model: Any) -> str:
 
 
 def _hide_elided(model: Any) -> Iterator[tuple[str, str]]:
-    """Each one's type and elements, as the parser reads them."""
+    """Replaces the tensors that the printer would elide, and gives the text of each one's type and elements."""
     tensors = [
         t for t in protos.tensors_in(model) if DTYPES.get(t.data_type) in _ELIDED and not t.data_location
     ]

@@ -1,4 +1,4 @@
-"""Holds an edited model to ONNX's checker, and states the types that it infers for the new values."""
+"""Runs ONNX's checker on an edited model, and states the types that it infers for the new values."""
 
 from __future__ import annotations
 
@@ -12,7 +12,7 @@ from logicmatch.base.errors import LogicmatchError
 from logicmatch.formats.common.clashes import check_replacement, clash
 from logicmatch.formats.onnx import tensors
 from logicmatch.formats.onnx.write import inference, protos
-from logicmatch.formats.onnx.write.dtypes import Made
+from logicmatch.formats.onnx.write.dtypes import NewNode
 from logicmatch.formats.onnx.write.excerpt import excerpt, is_large_and_flat
 from logicmatch.formats.onnx.write.functions import MOST_FUNCTIONS
 from logicmatch.formats.onnx.write.inference import Types
@@ -26,13 +26,16 @@ _FOLLOWING = re.compile(
     r"from external tensors|(?:is|was) null|expected to have [\w ]*type(?! \w+ )|[Tt]ype [\w ]*(?:unknown|not known)"
     r"|NOT_SET|Got 0$"
 )
-_NOISE = re.compile(r"\[\w+Error\] |Inference error\(s\): ")
+_ERROR_PREFIX = re.compile(r"\[\w+Error\] |Inference error\(s\): ")
 _NODE = re.compile(r"\(op_type:[^)]*\): ")
 _REFUSAL = "ONNX's checker would refuse the result"
 
 
-class _Verdict(NamedTuple):
-    """The checker stops at the first fault of `structure`; inference lists all of its own."""
+class _CheckResult(NamedTuple):
+    """The faults that ONNX finds in a model.
+
+    The checker stops at the first fault of `structure`; inference lists all of its own.
+    """
 
     structure: str | None
     inference: list[str]
@@ -40,14 +43,14 @@ class _Verdict(NamedTuple):
 
 
 def check(editor: Editor) -> None:
-    """Raises for a fault that the input did not have."""
+    """Checks the edited model, and raises for a fault that the input did not have."""
     made, types = editor.maker.made, _checked_in_part(editor) or _checked_whole(editor)
     _check_shapes(editor, types)
     by_function = defaultdict(list)
     for op, new in made.items():
         by_function[new.function].append((op, new))
     for function, nodes in by_function.items():
-        # What inference cannot work out still has the type of the value that it succeeds.
+        # What inference cannot work out still has the type of the value that it replaces.
         for op, new in nodes:
             for value, name in zip(op.results, new.node.output, strict=True):
                 if value and not (is_new(value) or value.type.dtype) and types[function].get(name) is None:
@@ -56,10 +59,10 @@ def check(editor: Editor) -> None:
 
 
 def _check_shapes(editor: Editor, types: Mapping[Function, Types]) -> None:
-    """The checker passes a replacement of another shape, as long as its readers take that one too."""
+    """Raises for a replacement of another shape, which the checker passes if its readers take that shape too."""
     edit = editor.edit
-    heirs = {value: value for op in editor.maker.made for value in op.results if value and not is_new(value)}
-    for old, new in (heirs | edit.replacements).items():
+    remade = {value: value for op in editor.maker.made for value in op.results if value and not is_new(value)}
+    for old, new in (remade | edit.replacements).items():
         if not old.producer:
             continue
         function = old.producer.region.function
@@ -70,7 +73,7 @@ def _check_shapes(editor: Editor, types: Mapping[Function, Types]) -> None:
             proto = editor.maker.types.of(value, function)
             return tensors.value_type(proto) if proto else value.type
 
-        is_made = new in heirs or isinstance(new.producer, NewOp)
+        is_made = new in remade or isinstance(new.producer, NewOp)
         found = types.get(function, {}).get(editor.names.of(new)) if is_made else None
         if found or not is_made:
             after = tensors.value_type(found) if found else type_of(new)
@@ -78,19 +81,19 @@ def _check_shapes(editor: Editor, types: Mapping[Function, Types]) -> None:
 
 
 def _checked_in_part(editor: Editor) -> dict[Function, Types] | None:
-    """None where the whole model must be checked after all."""
+    """The types from checking only the new nodes, or None if the whole model must be checked after all."""
     part, made = excerpt(editor), editor.maker.made
     if part is None:
         return None
     types: Types = {}
     if any(new.schema for new in made.values()):
-        verdict = _judge(part)
-        if verdict.structure or verdict.inference:
+        result = _run_checker(part)
+        if result.structure or result.inference:
             return None
-        types = inference.types_in(verdict.model.graph, is_nested=False)
-        is_blind = not all(new.schema for new in made.values())
+        types = inference.types_in(result.model.graph, is_nested=False)
+        has_unknown_ops = not all(new.schema for new in made.values())
         for op, new in made.items():
-            if is_blind:
+            if has_unknown_ops:
                 _check_node(editor, op, new, types)
             for value, name in zip(op.results, new.node.output, strict=True):
                 # Inference may have made a type more exact, which the nodes further down could object to.
@@ -106,27 +109,29 @@ def _checked_whole(editor: Editor) -> dict[Function, Types]:
     has_runtime_ops = any(
         is_runtime_op(kind, opset) for kind in {*edit.graph.ops_by_kind, *(op.kind for op in made)}
     )
-    model = _set_apart(model) if has_runtime_ops else model
-    verdict = _judge(model, editor.new_nodes if is_large_and_flat(editor) and not has_runtime_ops else None)
-    is_clean = not (verdict.structure or verdict.inference)
+    model = _with_contrib_domain(model) if has_runtime_ops else model
+    result = _run_checker(
+        model, editor.new_nodes if is_large_and_flat(editor) and not has_runtime_ops else None
+    )
+    is_clean = not (result.structure or result.inference)
     # Past an op that it does not know, inference reports nothing, or else that types are missing.
     known = {*STANDARD_DOMAINS, *(function.domain for function in model.functions)}
-    is_blind = bool(protos.opsets_of(model).keys() - known) or any(
+    has_unknown_ops = bool(protos.opsets_of(model).keys() - known) or any(
         new.schema is None and not editor.maker.is_call(new.node) for new in made.values()
     )
-    doubted = {op: new for op, new in made.items() if new.schema} if is_blind or not is_clean else {}
+    unchecked = {op: new for op, new in made.items() if new.schema} if has_unknown_ops or not is_clean else {}
     names = {name for op, new in made.items() for name in _untyped(op, new)}
     names.update(name for new in made.values() for name in new.node.output)
-    names.update(name for new in doubted.values() for name in new.node.input)
-    types = _types_by_function(editor, model, verdict.model, names)
-    for op, new in doubted.items():
+    names.update(name for new in unchecked.values() for name in new.node.input)
+    types = _types_by_function(editor, model, result.model, names)
+    for op, new in unchecked.items():
         _check_node(editor, op, new, types[new.function])
     if not is_clean:
-        _compare_with_the_input(editor, verdict, is_blind)
+        _compare_with_the_input(editor, result, has_unknown_ops)
     return types
 
 
-def _set_apart(model: Any) -> Any:
+def _with_contrib_domain(model: Any) -> Any:
     """A copy in which onnxruntime's own ops have left the default domain, where the checker refuses them."""
     copy = deepcopy(model)
     for top in (copy.graph, *copy.functions):
@@ -139,8 +144,8 @@ def _set_apart(model: Any) -> Any:
     return copy
 
 
-def _judge(model: Any, nodes: Sequence[Any] | None = None) -> _Verdict:
-    """With `nodes`, only their structure is checked. Inference goes over all."""
+def _run_checker(model: Any, nodes: Sequence[Any] | None = None) -> _CheckResult:
+    """Runs the checker and shape inference. With `nodes`, the checker sees only those."""
     from onnx import checker, shape_inference
 
     data, structure, faults, inferred = model.SerializeToString(), None, [], None
@@ -153,13 +158,13 @@ def _judge(model: Any, nodes: Sequence[Any] | None = None) -> _Verdict:
                 checker.check_node(node, context)
     except inference.faults() as fault:
         structure = _one_line(fault)
-    if (flat := inference.quick_to_infer(model)) is not model:
+    if (flat := inference.inlined_if_many_functions(model)) is not model:
         data = flat.SerializeToString()
     try:
         inferred = shape_inference.infer_shapes(data, check_type=True, strict_mode=True)
     except inference.faults() as fault:
-        faults = [_NOISE.sub("", line) for line in str(fault).splitlines() if line.strip()]
-    return _Verdict(structure, faults, inferred)
+        faults = [_ERROR_PREFIX.sub("", line) for line in str(fault).splitlines() if line.strip()]
+    return _CheckResult(structure, faults, inferred)
 
 
 def _context(ir_version: int, opsets: Mapping[str, int]) -> Any:
@@ -171,22 +176,22 @@ def _context(ir_version: int, opsets: Mapping[str, int]) -> Any:
 
 
 def _one_line(fault: Exception) -> str:
-    return " ".join(_NOISE.sub("", str(fault).partition("==> Context")[0]).split())
+    return " ".join(_ERROR_PREFIX.sub("", str(fault).partition("==> Context")[0]).split())
 
 
-def _compare_with_the_input(editor: Editor, after: _Verdict, is_blind: bool) -> None:
+def _compare_with_the_input(editor: Editor, after: _CheckResult, has_unknown_ops: bool) -> None:
     warnings, count = editor.edit.warnings, len(editor.model.functions)
     if count > MOST_FUNCTIONS:
         warnings.append(
             f"the result has {count:,} functions, and ONNX's checker takes {MOST_FUNCTIONS:,} at most"
         )
         return
-    before = _judge(_set_apart(editor.maker.types.model))
+    before = _run_checker(_with_contrib_domain(editor.maker.types.model))
     known = {_NODE.sub("", fault) for fault in before.inference}
     new = [f for f in after.inference if _NODE.sub("", f) not in known and not _FOLLOWING.search(f)]
     if after.structure and not before.structure:
         new.insert(0, after.structure)
-    elif not (before.inference or is_blind or any("external" in fault for fault in after.inference)):
+    elif not (before.inference or has_unknown_ops or any("external" in fault for fault in after.inference)):
         new = after.inference
     if new:
         raise LogicmatchError(
@@ -200,7 +205,7 @@ def _compare_with_the_input(editor: Editor, after: _Verdict, is_blind: bool) -> 
 
 
 def _types_by_function(editor: Editor, model: Any, inferred: Any, names: set[str]) -> dict[Function, Types]:
-    """For those with new nodes. A function that is called with several dtypes has none."""
+    """The inferred types of each function with new nodes. One that is called with several dtypes has none."""
     graph, types = editor.edit.graph, dict[Function, Types]()
     functions = inference.Functions(editor.model)
     for function in dict.fromkeys(new.function for new in editor.maker.made.values()):
@@ -218,7 +223,7 @@ def _types_by_function(editor: Editor, model: Any, inferred: Any, names: set[str
     return types
 
 
-def _check_node(editor: Editor, op: NewOp, new: Made, types: Mapping[str, Any]) -> None:
+def _check_node(editor: Editor, op: NewOp, new: NewNode, types: Mapping[str, Any]) -> None:
     from onnx import checker, shape_inference
 
     node = new.node
@@ -243,7 +248,7 @@ def _check_node(editor: Editor, op: NewOp, new: Made, types: Mapping[str, Any]) 
             )
 
 
-def _state_types(top: Any, made: Sequence[tuple[NewOp, Made]], types: Types) -> None:
+def _state_types(top: Any, made: Sequence[tuple[NewOp, NewNode]], types: Types) -> None:
     wanted = {
         name: types[name] for op, new in made for name in _untyped(op, new) if types.get(name) is not None
     }
@@ -261,6 +266,6 @@ def _state_types(top: Any, made: Sequence[tuple[NewOp, Made]], types: Types) -> 
                         dim.ClearField("dim_param")  # inference makes such names up afresh on each run
 
 
-def _untyped(op: NewOp, new: Made) -> list[str]:
+def _untyped(op: NewOp, new: NewNode) -> list[str]:
     results = zip(op.results, new.node.output, strict=True)
     return [name for value, name in results if value and (is_new(value) or not value.type.dtype)]

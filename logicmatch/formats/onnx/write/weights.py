@@ -23,7 +23,10 @@ _SPARE_BYTES = 2**26
 
 
 class Weights:
-    """New weights are external if the model's are, or if it could not hold them. `finish` attaches their file."""
+    """The initializers that an edit adds and drops.
+
+    New weights are external if the model's are, or if it could not hold them. `finish` attaches their file.
+    """
 
     def __init__(self, edit: Edit, model: Any) -> None:
         self._edit, self._model = edit, model
@@ -35,7 +38,7 @@ class Weights:
         self._has_dropped_external = False
 
     def add(self, tensor: Any) -> None:
-        """As an initializer of the main graph."""
+        """Adds a tensor as an initializer of the main graph."""
         graph = self._model.graph
         if self._model.ir_version < FIRST_IR_WITH_DEFAULTS:
             graph.input.append(protos.info_of(tensor))
@@ -50,7 +53,7 @@ class Weights:
         return tensor
 
     def drop(self, graph: Any, names: Collection[str]) -> None:
-        """An initializer that a caller can feed stays, and so does one that is trained or annotated."""
+        """Removes the named initializers, except those that can be fed, are trained or are annotated."""
         if self._model.training_info:
             return
         gone = set(names) - {
@@ -69,13 +72,13 @@ class Weights:
         protos.discard(graph.sparse_initializer, lambda sparse: sparse.values.name in gone)
 
     def finish(self) -> None:
-        """Even an empty file says that the weights have changed, and are to be gathered anew."""
+        """Attaches the file of new weights. Even an empty one says that the weights must be gathered anew."""
         if self._parts or self._has_dropped_external:
             self._edit.attached[self._location] = b"".join(self._parts)
 
 
 def gather(model: Any, location: str, copy: CopyWeights, write: Callable[[Bytes], object]) -> None:
-    """Has each external tensor copied out in turn, and refer to `location` if it could be."""
+    """Copies each external tensor to the file `location`, and makes those that could be copied refer to it."""
     size = 0
     for tensor in protos.tensors_in(model):
         entries = {entry.key: entry.value for entry in tensor.external_data} if tensor.data_location else {}

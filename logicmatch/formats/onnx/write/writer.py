@@ -22,6 +22,8 @@ from logicmatch.ir.tensors import Bytes
 
 
 class OnnxWriter(Writer):
+    """The writer of ONNX models."""
+
     def write(self, edit: Edit) -> bytes:
         editor = Editor(edit)
         validity.check(editor)
@@ -36,10 +38,13 @@ class OnnxWriter(Writer):
             for old in edit.replacements
             if old.returned and old.producer and old.producer.kind == "Identity"
         }
-        return outputs - names.takers(edit).keys()
+        return outputs - names.name_takers(edit).keys()
 
     def too_new(self, graph: Graph, op: NewOp) -> str | None:
-        """`Gelu-20` is how ONNX names an op's version. It becomes `Gelu` here."""
+        """The reason why the model's opset is too old for a new op, or None.
+
+        `Gelu-20` is how ONNX names an op's version. It becomes `Gelu` here.
+        """
         kind, _, version = op.kind.rpartition("-")
         if not (kind and version.isdecimal()):
             return None

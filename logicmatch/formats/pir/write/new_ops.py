@@ -1,4 +1,4 @@
-"""The lines of a replacement's ops. A fault is a ValueError."""
+"""Spells a replacement's ops as lines of PIR. Raises ValueError for an op that cannot be written."""
 
 from __future__ import annotations
 
@@ -21,6 +21,8 @@ _WITH_REGIONS = (meaning.TERMINATOR, meaning.WHILE, "pd_op.if")
 
 
 class NewOps:
+    """Spells the new ops of one edit."""
+
     def __init__(self, edit: Edit) -> None:
         settle_integers(edit, inference.takes_integers)
         type_new_values(edit, inference.result_types, inference.meant)
@@ -30,7 +32,7 @@ class NewOps:
         self._result_counts: dict[str, set[int]] = {}
 
     def lines(self, op: NewOp, region: Region, values: Values) -> list[str]:
-        """An op for each literal, then the op itself."""
+        """The lines of a new op: a constant op for each literal, then the op itself."""
         self._check(op)
         lines = []
         operands = list(op.operands)
@@ -125,7 +127,7 @@ def _constant(value: NewConstant, user: str) -> NewOp:
 
 
 def _is_tensor(literal: Attribute, user: str) -> bool:
-    """Elsewhere a list of integers holds sizes or axes."""
+    """Whether a list literal is a tensor. A list of integers holds sizes or axes, unless the op is elementwise."""
     return isinstance(literal, tuple) and (
         user in inference.ELEMENTWISE or not all(type(item) is int for item in literal)
     )

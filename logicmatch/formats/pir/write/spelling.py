@@ -1,4 +1,4 @@
-"""How the dump spells an op's parts, and how new ones are spelled. A fault is a ValueError."""
+"""Splits a PIR op's text into its parts, and spells new attributes and types. Raises ValueError where it cannot."""
 
 from __future__ import annotations
 
@@ -58,7 +58,7 @@ def attribute_list(spelled: Mapping[str, str]) -> str:
 
 
 def op_attribute(key: str, value: Attribute) -> str:
-    """A dtype and a place are no strings to Paddle, and are printed bare."""
+    """The text of an op's attribute. A dtype and a place are not strings to Paddle, and are printed bare."""
     is_bare = (key == "dtype" and value in _ELEMENTS) or (key == "place" and _PLACE.fullmatch(str(value)))
     return str(value) if is_bare else attribute(value)
 

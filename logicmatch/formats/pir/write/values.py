@@ -1,4 +1,4 @@
-"""The names, types and shape notes of one program's values, old and new."""
+"""Tracks the names, types and shape notes of one program's values while it is written."""
 
 from __future__ import annotations
 
@@ -12,6 +12,8 @@ from logicmatch.ir.parts import Op, Region, Type, Value
 
 
 class Values:
+    """The spelling of each old and new value of one program."""
+
     def __init__(self, lines: Sequence[str], body: Region) -> None:
         self._lines = lines
         self._parts: dict[Op, spelling.Parts] = {}
@@ -33,7 +35,10 @@ class Values:
         return new in self._names
 
     def name(self, value: Value | None, reader: Region | None = None) -> str:
-        """`reader` is a region that did not read it before, where the name may mean something else."""
+        """The name of a value.
+
+        `reader` is a region that did not read it before, where the name may mean something else.
+        """
         if value is None or value in self._names:
             return self._names[value] if value else syntax.NULL
         while reader and value.name not in self._defined_in(reader):
@@ -43,7 +48,7 @@ class Values:
         return value.name
 
     def head(self, op: Op) -> str:
-        """Its lines up to its first region."""
+        """The lines of an op up to its first region."""
         last = op.regions[0].origin.first if op.regions else op.origin.last
         return "\n".join(self._lines[op.origin.first - 1 : last])
 
@@ -86,7 +91,7 @@ class Values:
         return self.parts(op).notes
 
     def _stated_type(self, value: Value) -> str | None:
-        """Block arguments and a loop's results have theirs only where they are used."""
+        """A value's type as the dump spells it. Block arguments and a loop's results have one only where used."""
         if value.producer and (types := self.parts(value.producer).result_types):
             return types[value.producer.results.index(value)]
         for user in value.users:

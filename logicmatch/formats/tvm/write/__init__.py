@@ -1,1 +1,1 @@
-"""Writes what Relax and Relay share."""
+"""The parts that the Relax and Relay writers share."""

@@ -1,4 +1,4 @@
-"""Strings, numbers and keywords in the text of a call."""
+"""Spells the strings, numbers and keywords of a Relax or Relay call."""
 
 from __future__ import annotations
 

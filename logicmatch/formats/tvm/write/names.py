@@ -1,4 +1,4 @@
-"""How each value is spelled at the point that the writing has reached."""
+"""Tracks the name by which each value can be reached at the statement that is being written."""
 
 from __future__ import annotations
 
@@ -20,7 +20,7 @@ def values_in(meaning: Meaning) -> Iterator[Value]:
 
 
 class VisibleNames:
-    """`item_name` spells an item, given its tuple's spelling and its index."""
+    """The names in scope. `item_name` is the format of a tuple's item, given the tuple's spelling and an index."""
 
     def __init__(self, item_name: str) -> None:
         self.item_name = item_name
@@ -32,7 +32,7 @@ class VisibleNames:
 
     @contextmanager
     def nested(self) -> Iterator[None]:
-        """Spellings outlive the scope, as a Relay temporary does, unless they replaced an outer one."""
+        """Opens a scope. Its spellings outlive it, as a Relay temporary does, unless they replaced an outer one."""
         outer = self._undo, self._outdated
         self._undo, self._outdated = [], []
         yield
@@ -49,7 +49,7 @@ class VisibleNames:
         self.visible[name] = meaning
 
     def define(self, name: str, whole: Meaning) -> None:
-        """Declare `name`, and spell `whole` and its items by it from now on."""
+        """Declares `name`, and spells `whole` and its items by it from now on."""
         self.declare(name, whole)
         pending = [(whole, name)]
         while pending:
@@ -61,7 +61,7 @@ class VisibleNames:
                 pending += [(item, self.item_name.format(spelling, at)) for at, item in enumerate(meaning)]
 
     def find(self, meaning: Meaning) -> str | None:
-        """None if it is not made yet, or if a parameter hides its name."""
+        """The spelling of `meaning`, or None if it is not made yet or a parameter hides its name."""
         if id(meaning) not in self._spellings:
             return None
         _, spelling, name, whole = self._spellings[id(meaning)]

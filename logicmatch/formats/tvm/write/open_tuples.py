@@ -1,22 +1,29 @@
-"""A tuple of no stated length cannot be taken apart and put together again, so it cannot cross a call."""
+"""Objects to lifting a match if a tuple of unknown length would cross the call.
+
+Such a tuple cannot be taken apart and put together again.
+"""
 
 from __future__ import annotations
 
 from collections import defaultdict
 
-from logicmatch.formats.tvm.outline import OpenTuple, Outline, Phrase
+from logicmatch.formats.tvm.source_map import Expression, OpenTuple, SourceMap
 from logicmatch.formats.tvm.write.names import values_in
 from logicmatch.ir.edits import Lifted
 from logicmatch.ir.parts import Op
 
 
 class OpenTuples:
-    def __init__(self, outline: Outline) -> None:
-        makers = {id(p.meaning): p.op for p in outline.phrases if p.op and isinstance(p.meaning, OpenTuple)}
-        readers = {id(part): p.op for p in outline.phrases if makers and p.op for part in p.parts}
+    """The ops that make or read a whole tuple of unknown length."""
+
+    def __init__(self, source_map: SourceMap) -> None:
+        makers = {
+            id(p.meaning): p.op for p in source_map.expressions if p.op and isinstance(p.meaning, OpenTuple)
+        }
+        readers = {id(part): p.op for p in source_map.expressions if makers and p.op for part in p.parts}
         # For each op, the ops that it shares a whole tuple with. None is a use by no op, such as a return.
-        self._partners: defaultdict[Op | None, list[tuple[Op | None, Phrase]]] = defaultdict(list)
-        for use in outline.phrases:
+        self._partners: defaultdict[Op | None, list[tuple[Op | None, Expression]]] = defaultdict(list)
+        for use in source_map.expressions:
             if use.form == "name" and id(use.meaning) in makers:
                 maker, reader = makers[id(use.meaning)], readers.get(id(use))
                 self._partners[maker].append((reader, use))

@@ -33,7 +33,7 @@ FIRST_NUMBER_SLOT = {"arange": 0, "eye": 0, "clip": 1, "strided_slice": 1, "tril
 
 
 class Module:
-    """What a module's functions share. `name` is that of its class: None for a function printed alone."""
+    """The state that a module's functions share. `name` is that of its class, or None for a function printed alone."""
 
     def __init__(self) -> None:
         self.name: str | None = None
@@ -69,8 +69,11 @@ class Builder:
         self._entries: dict[str, Value] = {}
 
     def evaluate(self, node: Node, name: str | None = None, stated: Stated = UNKNOWN_TYPE) -> Meaning:
-        """`name` and `stated` are those of the binding, if `node` is the whole of its right side."""
-        kind, text, parts = node
+        """Adds the ops of an expression, and gives its value or tuple.
+
+        `name` and `stated` are those of the binding, if `node` is the whole of its right side.
+        """
+        kind, text, parts, _ = node
         if kind == "word" and (meaning := self.scopes.find(text)) is not None:
             return meaning
         if kind == "word" and text in self.expired and notation.number(text) is None:
@@ -89,7 +92,7 @@ class Builder:
     def emit(
         self, callee: str, operands: list[Value | None], rest: Arguments, name: str | None, stated: Stated
     ) -> Meaning:
-        """Add the op `R.x`, whose first operands are at hand and whose others are still in `rest`."""
+        """Adds the op `R.x`, whose first operands are at hand and whose others are still in `rest`."""
         op_name = callee[2:]
         for node in rest.operands:
             operands += self._operand(node, len(operands) >= FIRST_NUMBER_SLOT.get(op_name, 2**31))
@@ -166,7 +169,7 @@ class Builder:
         return result
 
     def _call_by_name(self, form: str, arguments: Arguments, name: str | None, stated: Stated) -> Meaning:
-        """`R.call_tir(cls.f, (a, b))` and its like: the callee is an attribute, not an operand."""
+        """Adds `R.call_tir(cls.f, (a, b))` or a like op, whose callee is an attribute and not an operand."""
         nodes, attributes = list(arguments.operands), dict(arguments.attributes)
         target = (
             nodes[0].parts[0] if nodes[0].text in ("R.ExternFunc", "R.str") and nodes[0].parts else nodes[0]
@@ -202,7 +205,7 @@ class Builder:
         return after
 
     def global_name(self, word: str) -> str | None:
-        """`f` for `cls.f`. A function printed alone names its module's others bare."""
+        """The global that a word names: `f` for `cls.f`. A function printed alone names its module's others bare."""
         owner, _, member = word.partition(".")
         if member and owner in self.module_aliases:
             self.module.first_uses.setdefault(member, self.span[0])
@@ -210,7 +213,7 @@ class Builder:
         return word if self.module.name is None and not member and self.scopes.find(word) is None else None
 
     def _literal(self, node: Node, name: str | None) -> Value:
-        kind, text, parts = node
+        kind, text, parts, _ = node
         if kind == "word":
             if (number := notation.number(text)) is not None:
                 return self._typed_constant(name, _SCALAR_DTYPES[type(number)], number)
@@ -265,8 +268,8 @@ class Builder:
         return word in self.symbols or word in self.module.symbols
 
     def _check_sizes(self, nodes: tuple[Node, ...]) -> None:
-        """Inside a literal, every name is a symbol or a scalar."""
-        for kind, text, parts in nodes:
+        """Raises unless every name inside a literal is a symbol or a scalar."""
+        for kind, text, parts, _ in nodes:
             if kind == "word":
                 if not self._is_symbol(text) and notation.number(text) is None:
                     meaning = self.scopes.get(text, self.span[0])

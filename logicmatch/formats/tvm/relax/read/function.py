@@ -14,10 +14,12 @@ from logicmatch.base.errors import ParseError
 from logicmatch.formats.tvm.read.lines import Lines
 from logicmatch.formats.tvm.relax.read import notation
 from logicmatch.formats.tvm.relax.read.expressions import Builder, Module
-from logicmatch.formats.tvm.relax.read.ordinary import Binding, read_ordinary, read_ordinary_parameters
 from logicmatch.formats.tvm.relax.read.syntax import Node, Parser, open_brackets, tokenize
-from logicmatch.formats.tvm.tuples import VOID, Stated, Tuples
+from logicmatch.formats.tvm.tuples import VOID, Meaning, Stated, Tuples
 from logicmatch.ir.parts import UNKNOWN_TYPE, Attribute, Function, Op, Region, Value
+
+Binding = tuple[str, Stated]
+"""A name, and the type that it was bound with."""
 
 _DEF = re.compile(r"def ([^\s(\[]+)")
 
@@ -46,6 +48,8 @@ def whole_statement(text: str, lines: Lines) -> list[str]:
 
 
 class FunctionReader:
+    """Parses every line of a function into ops and values."""
+
     def __init__(self, lines: Lines, module: Module, tuples: Tuples) -> None:
         self._lines = lines
         self._tuples = tuples
@@ -60,7 +64,7 @@ class FunctionReader:
         return Function(name, builder.body, module_number, attributes, builder.shapes)
 
     def _function(self, decorator: str, indent: int, own: Value | None) -> tuple[str, dict[str, Attribute]]:
-        """Fill the current region. `own` is a local function's value, which its body may call."""
+        """Fills the current region. `own` is a local function's value, which its body may call."""
         builder, lines, first = self._builder, self._lines, self._lines.number
         marker = Parser(whole_statement(decorator[1:], lines)).to_end()
         if marker.text != "R.function":
@@ -72,7 +76,7 @@ class FunctionReader:
         if own is not None:
             own.name = header[1]
             builder.scopes.innermost[own.name] = own
-        self._parameters(self._signature(text[header.end() :]))
+        self._signature(text[header.end() :])
         outer = self._name, self._attributes
         self._name, self._attributes = header[1], dict(notation.split_arguments(marker.parts).attributes)
         self._block(indent, "return")
@@ -81,13 +85,16 @@ class FunctionReader:
         self._name, self._attributes = outer
         return finished
 
-    def _parameters(self, parser: Parser) -> None:
-        builder = self._builder
+    def _signature(self, text: str) -> None:
+        builder, parser = self._builder, Parser(self._tokens(text))
         if parser.accept("["):
             builder.symbols.update(symbol.text for symbol in parser.items("]"))
         parser.expect("(")
         while not parser.accept(")"):
-            self._parameter(parser.word(), self._annotation(parser))
+            name, (annotation, stated) = parser.word(), _annotation(parser)
+            parameter = self._tuples.make(name, stated, is_arg=True)
+            self._define(name, parameter, annotation)
+            builder.region.arguments += self._tuples.flatten(parameter)
             if parser.peek() != ")":
                 parser.expect(",")
         if parser.accept("->"):
@@ -95,27 +102,14 @@ class FunctionReader:
         parser.expect(":")
         parser.expect("")
 
-    def _parameter(self, name: str, stated: Stated) -> None:
-        self._builder.scopes.innermost[name] = parameter = self._tuples.make(name, stated, is_arg=True)
-        self._builder.region.arguments += self._tuples.flatten(parameter)
-
-    def _annotation(self, parser: Parser) -> Stated:
-        return notation.type_of(parser.expression()) if parser.accept(":") else UNKNOWN_TYPE
+    def _define(self, name: str, meaning: Meaning, annotation: Node | None) -> None:
+        self._builder.scopes.innermost[name] = meaning
 
     def _tokens(self, text: str) -> list[str]:
         return whole_statement(text, self._lines)
 
-    def _parser(self, tokens: list[str]) -> Parser:
-        return Parser(tokens)
-
-    def _signature(self, text: str) -> Parser:
-        return Parser(self._tokens(read_ordinary_parameters(self._builder, text)))
-
-    def _ordinary(self, text: str) -> Binding | None:
-        return read_ordinary(self._builder, text)
-
-    def _block(self, outer_indent: int, ending: str) -> Binding | Node | None:
-        """Read statements up to `ending`: "return", "R.output", or "binding" for the last of a branch."""
+    def _block(self, outer_indent: int, ending: str) -> Binding | Node:
+        """Reads statements up to `ending`: "return", "R.output", or "binding" for the last of a branch."""
         builder, lines = self._builder, self._lines
         last: Binding | None = None
         indent, text = next_statement(lines)
@@ -124,20 +118,10 @@ class FunctionReader:
             if indent != block_indent:
                 raise ParseError("this line is indented unlike the one before it")
             builder.span = (lines.number, lines.number)
-            if bound := self._ordinary(text):
-                last = bound
-            elif text.startswith("@"):
-                last = self._local_function(text, indent)
-            else:
-                first = lines.number
-                tokens = self._tokens(text)
-                builder.span = (first, lines.number)
-                if tokens[0] == ending != "binding" and tokens[1:2] not in ([":"], ["="]):
-                    if ending == "R.output":
-                        return self._parser(tokens).to_end()
-                    self._return(self._parser(tokens[1:]).to_end())
-                    return None
-                last = self._statement(tokens, indent)
+            result = self._statement(text, indent, ending)
+            if isinstance(result, Node):
+                return result
+            last = result
             indent, text = next_statement(lines)
         if indent < 0:
             raise lines.cut_short(f"function {self._name}")
@@ -159,17 +143,27 @@ class FunctionReader:
                 )
         builder.region.outputs = self._tuples.flatten(builder.evaluate(node))
 
-    def _statement(self, tokens: list[str], indent: int) -> Binding | None:
-        builder = self._builder
+    def _statement(self, text: str, indent: int, ending: str) -> Binding | Node | None:
+        """Reads one statement, and gives its binding or, if it is the block's `ending`, its expression."""
+        if text.startswith("@"):
+            return self._local_function(text, indent)
+        builder, first = self._builder, self._lines.number
+        tokens = self._tokens(text)
+        builder.span = (first, self._lines.number)
+        if tokens[0] == ending != "binding" and tokens[1:2] not in ([":"], ["="]):
+            if ending == "R.output":
+                return Parser(tokens).to_end()
+            self._return(node := Parser(tokens, 1).to_end())
+            return node
         if tokens[-1] == ":":
             if tokens == ["with", "R.dataflow", "(", ")", ":"]:
                 self._dataflow(indent)
                 return None
             if tokens[0] == "if":
-                return self._if(self._parser(tokens[1:-1]).to_end(), indent)
+                return self._if(Parser(tokens[:-1], 1).to_end(), indent)
         elif len(tokens) > 2 and tokens[1] in (":", "=", ","):
-            return self._binding(self._parser(tokens))
-        node = self._parser(tokens).to_end()
+            return self._binding(Parser(tokens))
+        node = Parser(tokens).to_end()
         if node.kind != "call":
             raise ParseError("this is not a Relax statement")
         if node.text == "R.func_attr" and len(node.parts) == 1 and node.parts[0].kind == "dict":
@@ -183,7 +177,7 @@ class FunctionReader:
         builder, names = self._builder, [parser.word()]
         while parser.accept(","):
             names.append(parser.word())
-        stated = self._annotation(parser)
+        annotation, stated = _annotation(parser)
         parser.expect("=")
         node, name = parser.to_end(), names[0]
         if stated is UNKNOWN_TYPE and all(map(_declares_symbol, node.parts if len(names) > 1 else [node])):
@@ -198,12 +192,13 @@ class FunctionReader:
         ):
             builder.module_aliases.add(name)
             return None
-        builder.scopes.innermost[name] = meaning = builder.evaluate(node, name, stated)
+        meaning = builder.evaluate(node, name, stated)
+        self._define(name, meaning, annotation)
         self._tuples.bind(name, meaning, stated)
         return name, stated
 
     def _dataflow(self, indent: int) -> None:
-        """The block's ops join the region around it; only the names in `R.output` outlive it."""
+        """Reads a dataflow block. Its ops join the region around it; only the names in `R.output` outlive it."""
         scopes = self._builder.scopes
         with scopes.nested(self._lines.number):
             output = self._block(indent, "R.output")
@@ -235,7 +230,7 @@ class FunctionReader:
         first = self._lines.number
         with self._new_region() as region:
             last = self._block(indent, "binding")
-            assert last is not None and not isinstance(last, Node)
+            assert not isinstance(last, Node)
             region.outputs = self._tuples.flatten(self._builder.scopes.innermost[last[0]])
         region.origin = (first, self._builder.span[1])
         return region, last
@@ -259,8 +254,16 @@ class FunctionReader:
         builder.region = outer
 
 
+def _annotation(parser: Parser) -> tuple[Node | None, Stated]:
+    """Parses the annotation that comes next, if one does, and gives it with the type that it states."""
+    if not parser.accept(":"):
+        return None, UNKNOWN_TYPE
+    node = parser.expression()
+    return node, notation.type_of(node)
+
+
 def _declares_symbol(node: Node) -> bool:
-    """`T.int64()`, as against the number `T.int64(4)`."""
+    """Whether `node` declares a symbol, as `T.int64()` does, unlike the number `T.int64(4)`."""
     if node.kind != "call":
         return False
     if node.text in ("T.SizeVar", "T.Var", "TypeVar"):

@@ -1,4 +1,4 @@
-"""What needs no names looked up: types, attribute values and the keywords of a call."""
+"""Reads the parts of Relax that need no names looked up: types, attribute values and the keywords of a call."""
 
 from __future__ import annotations
 
@@ -27,7 +27,7 @@ TYPE_ARGUMENT_KEYS = ("ty_args", "sinfo_args")
 
 
 class Arguments(NamedTuple):
-    """`stated` is the result's type, where a keyword gives it."""
+    """The arguments of a call. `stated` is the result's type, where a keyword gives it."""
 
     operands: tuple[Node, ...]
     attributes: Mapping[str, Attribute]
@@ -50,13 +50,13 @@ def scalar(node: Node) -> Scalar | None:
 
 
 def tir_dtype(name: str) -> str | None:
-    """`float32` for `T.float32`."""
+    """The dtype that a TIR name stands for: `float32` for `T.float32`."""
     found = _TIR_DTYPE.fullmatch(name)
     return found[1] if found else None
 
 
 def attribute(node: Node) -> Attribute:
-    kind, text, parts = node
+    kind, text, parts, _ = node
     if kind == "word":
         value = number(text)
         return text if value is None and text != "None" else value
@@ -121,10 +121,13 @@ def tensor_type_in(text: str) -> Type:
 
 
 def type_of(node: Node) -> Stated:
-    """Shapes, objects and functions have a type that the graph has no words for, so its text is a detail."""
-    kind, name, parts = node
+    """The type that an annotation states.
+
+    Shapes, objects and functions have a type that the graph has no words for, so its text is a detail.
+    """
+    kind, name, parts, _ = node
     if kind == "tensor":
-        return _plain_tensor(node)
+        return _plain_tensor(name)
     if kind not in ("word", "call") or not name.startswith(("R.", "T.", "I.")):
         raise ParseError(f"`{str(node)[:40]}` is not a type")
     if name in ("R.Tensor", "R.DTensor"):
@@ -138,8 +141,8 @@ def type_of(node: Node) -> Stated:
 
 
 @lru_cache(maxsize=4096)
-def _plain_tensor(node: Node) -> Stated:
-    return type_in(node.text) if _STATIC_TENSOR.fullmatch(node.text) else _tensor(tensor_call(node).parts)
+def _plain_tensor(token: str) -> Stated:
+    return type_in(token) if _STATIC_TENSOR.fullmatch(token) else _tensor(tensor_call(token).parts)
 
 
 def _tensor(parts: tuple[Node, ...]) -> Type:
@@ -158,7 +161,7 @@ def _tensor(parts: tuple[Node, ...]) -> Type:
 
 
 def _placement(parts: tuple[Node, ...]) -> dict[str, Attribute]:
-    """What follows a tensor's shape and dtype: its device, or its mesh and its placement on that."""
+    """The fields after a tensor's shape and dtype: its device, or its mesh and its placement on that."""
     positional = [part for part in parts if part.kind != "keyword"][2:]
     fields = dict(
         zip(("device_mesh", "placement") if positional[1:] else ("vdevice",), positional, strict=False)

@@ -17,18 +17,22 @@ _REST = (
 _TOKEN = re.compile(f"{PLAIN_TENSOR}|{_REST}")
 _FINE_TOKEN = re.compile(_REST)
 _CLOSERS = {"(": ")", "[": "]", "{": "}"}
+_BRACKETED = {"(": "tuple", "[": "list", "{": "dict"}
 _OPERATORS = frozenset("+ - * / // % ** << >> < > <= >= == != & | ^ and or".split())  # noqa: SIM905
 
 
 class Node(NamedTuple):
-    """`kind` is word, string, tensor, tuple, list, dict, pair, keyword, call, index, arithmetic or lambda.
+    """A parsed expression.
 
+    `kind` is word, string, tensor, tuple, list, dict, pair, keyword, call, index, arithmetic or lambda.
     `text` is a token, the name of a callee or a keyword, or all the tokens of arithmetic or a lambda.
+    `span` holds the index of its first token, and the index after its last. Pairs and keywords have none.
     """
 
     kind: str
     text: str = ""
     parts: tuple[Node, ...] = ()
+    span: tuple[int, int] = (0, 0)
 
     def __str__(self) -> str:
         inner = ", ".join(map(str, self.parts))
@@ -62,15 +66,17 @@ def open_brackets(tokens: list[str]) -> int:
     return count("(") + count("[") + count("{") - count(")") - count("]") - count("}")
 
 
-def tensor_call(node: Node) -> Node:
+def tensor_call(token: str) -> Node:
     """The call that a one-token tensor annotation spells."""
-    return Parser(_FINE_TOKEN.findall(node.text)).expression()
+    return Parser(_FINE_TOKEN.findall(token)).expression()
 
 
 class Parser:
-    def __init__(self, tokens: list[str]) -> None:
+    """A recursive-descent parser of one statement's tokens, from the index `start` on."""
+
+    def __init__(self, tokens: list[str], start: int = 0) -> None:
         self._tokens = [*tokens, "", ""]
-        self._at = 0
+        self._at = start
 
     def peek(self) -> str:
         return self._tokens[self._at]
@@ -92,10 +98,10 @@ class Parser:
         return token
 
     def to_end(self) -> Node:
-        """All that is left: an expression, or a tuple without brackets."""
-        node = self.expression()
+        """Parses the rest of the statement: an expression, or a tuple without brackets."""
+        start, node = self._at, self.expression()
         if self.accept(","):
-            return Node("tuple", "", (node, *self.items("")))
+            return Node("tuple", "", (node, *self.items("")), (start, self._at - 1))
         self.expect("")
         return node
 
@@ -127,15 +133,16 @@ class Parser:
         while tokens[self._at] in _OPERATORS:
             self._at += 1
             terms.append(self._term(depth + 1))
-        return Node("arithmetic", " ".join(tokens[start : self._at]), tuple(terms))
+        return Node("arithmetic", " ".join(tokens[start : self._at]), tuple(terms), (start, self._at))
 
     def _term(self, depth: int) -> Node:
-        node = self._atom(depth)
+        start, node = self._at, self._atom(depth)
         while self._tokens[self._at] == "[":
             self._at += 1
             depth += 1
-            node = Node("index", "", (node, self.expression(depth)))
+            index = self.expression(depth)
             self.expect("]")
+            node = Node("index", "", (node, index), (start, self._at))
         return node
 
     def _atom(self, depth: int) -> Node:
@@ -144,39 +151,40 @@ class Parser:
         token = tokens[start]
         first = token[:1]
         self._at += 1
+        text = token
+        parts: tuple[Node, ...] = ()
         if first.isalnum() or first == "_":
             if tokens[self._at] == "(":
                 self._at += 1
-                node = Node("call", token, self.items(")", depth))
+                kind, parts = "call", self.items(")", depth)
             elif token == "lambda" and (tokens[self._at] == ":" or tokens[self._at].isidentifier()):
-                return self._lambda(start, depth)
+                kind, text = "lambda", self._lambda(start, depth)
             else:
-                node = Node("tensor" if token[-1] == ")" else "word", token)
+                kind = "tensor" if token[-1] == ")" else "word"
         elif token in _CLOSERS:
-            items = self.items(_CLOSERS[token], depth)
-            if token == "(" and len(items) == 1 and tokens[self._at - 2] != ",":
-                node = items[0]
-            else:
-                node = Node("tuple" if token == "(" else "list" if token == "[" else "dict", "", items)
+            kind, text, parts = _BRACKETED[token], "", self.items(_CLOSERS[token], depth)
+            if token == "(" and len(parts) == 1 and tokens[self._at - 2] != ",":
+                kind, text, parts, _ = parts[0]
         elif first in ("'", '"') and len(token) > 1 and token[-1] == first:
-            return Node("string", token)
+            kind = "string"
         elif token in ("-", "~"):
             inner = self._term(depth + 1)
             if token == "-" and inner.kind == "word" and inner.text[0].isdigit():
-                return Node("word", "-" + inner.text)
-            return Node("arithmetic", " ".join(tokens[start : self._at]), (inner,))
+                kind, text = "word", "-" + inner.text
+            else:
+                kind, text, parts = "arithmetic", " ".join(tokens[start : self._at]), (inner,)
         else:
             self._at = start
             raise self._unexpected("an expression")
-        return node
+        return Node(kind, text, parts, (start, self._at))
 
-    def _lambda(self, start: int, depth: int) -> Node:
-        """An index map, as in `R.layout_transform`."""
+    def _lambda(self, start: int, depth: int) -> str:
+        """The text of an index map, as in `R.layout_transform`."""
         while not self.accept(":"):
             self.word()
             self.accept(",")
         self.expression(depth)
-        return Node("lambda", " ".join(self._tokens[start : self._at]))
+        return " ".join(self._tokens[start : self._at])
 
     def _unexpected(self, wanted: str) -> ParseError:
         token = self._tokens[self._at]

@@ -1,4 +1,4 @@
-"""The types of a lifted function's parameters and results, as TVMScript spells them."""
+"""Spells the types of a lifted function's parameters and results in TVMScript."""
 
 from __future__ import annotations
 
@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping, Set
 
 from logicmatch.formats.tvm.literals import unquote
 from logicmatch.formats.tvm.relax.read.syntax import Node, Parser, tensor_call, tokenize
-from logicmatch.formats.tvm.relax.write.words import words_in
+from logicmatch.formats.tvm.relax.write.used_names import words_in
 from logicmatch.formats.tvm.write.inference import result_types
 from logicmatch.formats.tvm.write.literals import tuple_of
 from logicmatch.ir.edits import Edit, NewOp
@@ -17,7 +17,7 @@ _NO_TENSORS = ("Call", "If", "Function", "call_", "closure", "shape_of", "to_sha
 
 
 class Annotations:
-    """A nested call has no annotation, so the types of the commonest ops are worked out."""
+    """The annotation of each value. A nested call has none in the dump, so the commonest ops' types are inferred."""
 
     def __init__(self, edit: Edit, stated: Mapping[Value, str]) -> None:
         self._stated = {new: stated[old] for old, new in edit.replacements.items() if old in stated} | dict(
@@ -33,7 +33,7 @@ class Annotations:
         return self._inferred.get(value, value.type)
 
     def whole(self, value: Value) -> str | None:
-        """TVM takes an annotation in place of what it would infer, so one that says less must be left out."""
+        """A value's annotation, unless it is partial: TVM takes an annotation in place of what it would infer."""
         dtype, shape = self.type_of(value)
         is_vague = (dtype or shape is not None) and (dtype is None or shape is None or None in shape)
         return None if is_vague and value not in self._stated else self.known(value)
@@ -73,7 +73,10 @@ class Annotations:
 
 
 def respelled(annotation: str, quoted: Set[str]) -> str:
-    """A signature has in quotes the sizes whose symbols only its body declares."""
+    """An annotation with the sizes that mention a `quoted` symbol in quotes.
+
+    A signature needs that for the symbols that only its body declares.
+    """
     if not quoted and not re.search(r'[(\[] ?"|, "|\n', annotation):
         return annotation
     return _spell(_parse(annotation), quoted)
@@ -87,7 +90,7 @@ def lone_sizes(annotation: str) -> Iterator[str]:
         if node.kind in ("tuple", "list"):
             yield from (part.text for part in node.parts if part.kind == "word")
         elif node.text != "R.Callable":
-            pending += tensor_call(node).parts if node.kind == "tensor" else node.parts
+            pending += tensor_call(node.text).parts if node.kind == "tensor" else node.parts
 
 
 def _parse(annotation: str) -> Node:
@@ -95,7 +98,7 @@ def _parse(annotation: str) -> Node:
 
 
 def _spell(node: Node, quoted: Set[str]) -> str:
-    kind, text, parts = tensor_call(node) if node.kind == "tensor" else node
+    kind, text, parts, _ = tensor_call(node.text) if node.kind == "tensor" else node
     if kind == "call":
         return f"{text}({', '.join(_spell(part, quoted) for part in parts)})"
     if kind == "keyword":

@@ -7,6 +7,7 @@ import re
 
 from logicmatch.formats.common.literals import list_as_tensor, printed_elements
 from logicmatch.formats.tvm.relax.read.expressions import is_plain_op
+from logicmatch.formats.tvm.relax.write.printer_state import RelaxState
 from logicmatch.formats.tvm.relax.write.signatures import (
     BARE,
     INDICES,
@@ -15,7 +16,6 @@ from logicmatch.formats.tvm.relax.write.signatures import (
     check_call,
     sort_of,
 )
-from logicmatch.formats.tvm.relax.write.state import RelaxState
 from logicmatch.formats.tvm.tuples import Meaning
 from logicmatch.formats.tvm.write.inference import ONE_DTYPE
 from logicmatch.formats.tvm.write.literals import keyword, quote, refusal, tuple_of, typed_number
@@ -66,10 +66,10 @@ def new_call(printer: RelaxState, op: NewOp, meaning: Meaning) -> str:
 def _result_keyword(printer: RelaxState, op: NewOp, meaning: Meaning) -> list[str]:
     types = _result_types(printer, op, meaning)
     if op.kind.endswith(("call_tir", "call_tir_inplace", "call_tir_with_grad", "call_dps_packed", "py_func")):
-        key = "out_sinfo" if printer.says_sinfo else "out_ty"
+        key = "out_sinfo" if printer.uses_sinfo else "out_ty"
         return [f"{key}={types[0] if isinstance(meaning, Value) else '[' + ', '.join(types) + ']'}"]
     whole = types[0] if isinstance(meaning, Value) else f"R.Tuple({', '.join(types)})"
-    return [f"{'sinfo_args' if printer.says_sinfo else 'ty_args'}=({whole},)"]
+    return [f"{'sinfo_args' if printer.uses_sinfo else 'ty_args'}=({whole},)"]
 
 
 def _result_types(printer: RelaxState, op: NewOp, meaning: Meaning) -> list[str]:
@@ -92,7 +92,7 @@ def _operand(printer: RelaxState, op: NewOp, slot: int, value: Value | None) -> 
     elif isinstance(value, NewTensor) and value.scalar is None and sort in (BARE, SHAPE):
         literal = printed_elements(value)
     else:
-        literal, written = value.scalar, printer.places.literals.get(value, "")
+        literal, written = value.scalar, printer.index.literals.get(value, "")
         is_misfit = (name in ONE_DTYPE or name == "full") if printer.is_bare(value) else sort == BARE
         if literal is None or not written or not is_misfit:
             return printer.spell_value(value)
@@ -100,7 +100,7 @@ def _operand(printer: RelaxState, op: NewOp, slot: int, value: Value | None) -> 
 
 
 def _literal(printer: RelaxState, op: NewOp, slot: int, literal: Attribute) -> str:
-    """As the op takes it in that slot. Where that is not known, a list of integers is a shape."""
+    """The text of a literal as the op takes it in `slot`. Where that is not known, a list of integers is a shape."""
     sort, dtype = sort_of(op, slot), _dtype(printer, op)
     if sort == BARE or (sort == SHAPE and not isinstance(literal, tuple)):
         return tuple_of(list(map(attribute, literal))) if isinstance(literal, tuple) else attribute(literal)
@@ -125,7 +125,7 @@ def _literal(printer: RelaxState, op: NewOp, slot: int, literal: Attribute) -> s
 
 
 def _dtype(printer: RelaxState, op: NewOp) -> str | None:
-    """That of its first tensor, passing over a condition."""
+    """The dtype of an op's first tensor, not counting a condition."""
     tensors = [value for value in op.operands if value and not isinstance(value, NewConstant)]
     tensors.sort(key=lambda value: value.scalar is not None)
     dtypes = [printer.annotations.type_of(value).dtype for value in (*tensors, *filter(None, op.results))]

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from logicmatch.formats.tvm.relax.write.annotations import lone_sizes, respelled
 from logicmatch.formats.tvm.relax.write.calls import attribute
-from logicmatch.formats.tvm.relax.write.state import RelaxState
-from logicmatch.formats.tvm.relax.write.words import words_in
+from logicmatch.formats.tvm.relax.write.printer_state import RelaxState
+from logicmatch.formats.tvm.relax.write.used_names import words_in
 from logicmatch.formats.tvm.write.literals import quote, tuple_of
 from logicmatch.ir.edits import FreshNames, Lifted
 from logicmatch.ir.parts import Value
@@ -14,7 +14,10 @@ INDENT = "    "
 
 
 class LiftedFunction:
-    """`lines` is its text, not indented, and `arguments` what its call passes. Literals stay inline."""
+    """The function that a match becomes.
+
+    `lines` is its text, not indented, and `arguments` what its call passes. Literals stay inline.
+    """
 
     def __init__(self, printer: RelaxState, lifted: Lifted, is_pure: bool) -> None:
         self._printer, self._lifted = printer, lifted
@@ -22,7 +25,7 @@ class LiftedFunction:
         operands = [value for value in lifted.operands if not value.is_const]
         self.arguments = list(map(printer.spell_value, operands))
         names = [self._name(value.name, "arg") for value in operands]
-        with printer.apart(zip(names, operands, strict=True)):
+        with printer.function_scope(zip(names, operands, strict=True)):
             body = self._body(is_pure)
         parameters = dict(zip(names, map(self._type, operands), strict=True))
         results = list(map(self._type, lifted.results))
@@ -53,11 +56,11 @@ class LiftedFunction:
         printer, lifted = self._printer, self._lifted
         lines, name = [], ""
         for op in lifted.ops:
-            meaning, statement = printer.places.phrases[op].meaning, printer.places.statements[op]
-            is_root = statement.phrase is not None and statement.phrase.op is op
+            meaning, statement = printer.index.expressions[op].meaning, printer.index.statements[op]
+            is_root = statement.expression is not None and statement.expression.op is op
             name = self._name(statement.name if is_root else "", op.kind.rpartition(".")[2].lower())
-            remark = printer.remark(statement) if is_root else ""
-            lines.append(printer.binding(name, meaning, printer.call_text(op), op) + remark)
+            comment = printer.comment(statement) if is_root else ""
+            lines.append(printer.binding(name, meaning, printer.call_text(op), op) + comment)
             printer.names.define(name, meaning)
         results = list(map(printer.spell_value, lifted.results))
         output = results[0] if len(results) == 1 else tuple_of(results) if results else "R.tuple()"
@@ -71,10 +74,10 @@ class LiftedFunction:
         return ["with R.dataflow():", *inside, f"return {name}"]
 
     def _pass_unbound(self, symbols: list[str], parameters: dict[str, str]) -> None:
-        """`n` cannot be had from a tensor of `n * m` rows, so such symbols come in a shape of their own."""
+        """Adds a shape parameter for the symbols that no other binds, as `n` in a tensor of `n * m` rows."""
         bound = {size for text in parameters.values() for size in lone_sizes(text)} if symbols else set()
         casts = [
-            self._printer.places.statements[op] for op in self._lifted.ops if op.kind == "relax.match_cast"
+            self._printer.index.statements[op] for op in self._lifted.ops if op.kind == "relax.match_cast"
         ]
         unbound = [
             symbol
@@ -97,4 +100,4 @@ class LiftedFunction:
             f"the dump states no type for `{value.name}`, so `{self._lifted.name}` leaves it open; "
             "print the module after relax.transform.Normalize to have every type"
         )
-        return printer.annotations.vague(value, "R.Object" if printer.says_sinfo else "R.Any")
+        return printer.annotations.vague(value, "R.Object" if printer.uses_sinfo else "R.Any")

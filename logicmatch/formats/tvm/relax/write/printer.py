@@ -1,4 +1,4 @@
-"""What is new in an edited Relax dump: bindings, dataflow blocks and the functions before a caller."""
+"""Spells what is new in an edited Relax dump: bindings, dataflow blocks and lifted functions."""
 
 from __future__ import annotations
 
@@ -7,12 +7,13 @@ from dataclasses import replace
 from itertools import groupby
 
 from logicmatch.formats.common.literals import printed_elements
-from logicmatch.formats.tvm.outline import Block, Statement
+from logicmatch.formats.common.patching import Patch
 from logicmatch.formats.tvm.relax.meaning import allows_effects, has_effects, is_impure
 from logicmatch.formats.tvm.relax.write.calls import attribute, new_call
 from logicmatch.formats.tvm.relax.write.outlining import LiftedFunction
-from logicmatch.formats.tvm.relax.write.state import RelaxState
-from logicmatch.formats.tvm.relax.write.words import used_unbound, words_in
+from logicmatch.formats.tvm.relax.write.printer_state import RelaxState
+from logicmatch.formats.tvm.relax.write.used_names import used_unbound, words_in
+from logicmatch.formats.tvm.source_map import Block, Statement
 from logicmatch.formats.tvm.tuples import Meaning
 from logicmatch.formats.tvm.write.literals import quote, refusal
 from logicmatch.formats.tvm.write.printer import Line
@@ -20,7 +21,9 @@ from logicmatch.ir.edits import Item, Lifted, NewOp, NewTensor
 
 
 class RelaxPrinter(RelaxState):
-    def function(self, body: Block) -> tuple[int, str]:
+    """The printer of an edited Relax dump."""
+
+    def function(self, body: Block) -> Patch:
         start, variables = self.enter(body)
         self._functions: list[list[str]] = []
         header = self.text[start : body.start]
@@ -34,7 +37,7 @@ class RelaxPrinter(RelaxState):
                     self.edit,
                     f"a type or a shape needs `{min(lost)}`, and the edit would part it from what defines it",
                 )
-        return start, "".join([*functions, text])
+        return Patch(start, body.end, "".join([*functions, text]))
 
     def placed(self, block: Block, item: Item, place: Statement) -> Statement:
         if self._is_pure(item):
@@ -53,7 +56,7 @@ class RelaxPrinter(RelaxState):
         suspects = [
             op for op in item.ops if is_impure(op.kind) or (op.kind == "relax.Call" and has_effects(op))
         ]
-        return all(self.places.statements[op].dataflow for op in suspects)
+        return all(self.index.statements[op].dataflow for op in suspects)
 
     def call_of_lifted(self, lifted: Lifted, place: Statement) -> str:
         lifted = replace(lifted, name=self._fresh(lifted.name))
@@ -98,13 +101,13 @@ class RelaxPrinter(RelaxState):
         return "\n".join(line.indent + line.text for line in reversed(backwards)).lstrip()
 
     def _end_branch(self, block: Block, name: str) -> None:
-        """The last binding of a branch is its value, and has the name of the `if`."""
+        """Makes a branch end by binding its value to the name of the `if`."""
         last = block.statements[-1]
-        assert last.phrase
-        meaning, written = last.phrase.meaning, self.lines[-1] if self.lines else None
+        assert last.expression
+        meaning, written = last.expression.meaning, self.lines[-1] if self.lines else None
         is_in_place = written and written.name == name and not written.dataflow
         is_current = not any(value in self.edit.replacements for value in block.region.outputs)
-        is_alias = not last.phrase.op
+        is_alias = not last.expression.op
         if not (is_in_place and self.names.visible.get(name) is meaning and (is_current or is_alias)):
             annotation = self._annotation(meaning)
             head = f"{name}: {annotation}" if annotation else name

@@ -1,4 +1,4 @@
-"""What TVMScript's function for each Relax op takes. scripts/relax_op_table.py writes the table."""
+"""Checks new Relax ops against the signatures of TVMScript's functions, which scripts/relax_op_table.py lists."""
 
 from __future__ import annotations
 
@@ -34,7 +34,7 @@ def takes_integers(op: NewOp, slot: int) -> bool:
 
 
 def _parameter(op: NewOp, slot: int) -> tuple[str, str | None]:
-    """Its name and its sort."""
+    """The name and the sort of the parameter that takes the operand in `slot`."""
     name = op.kind.removeprefix("relax.")
     row = _table().get(name) if is_plain_op(f"R.{name}") else None
     parameters: list[tuple[str, str]] = list(row[1].items()) if row else []
@@ -44,7 +44,9 @@ def _parameter(op: NewOp, slot: int) -> tuple[str, str | None]:
 
 
 def check_call(edit: Edit, op: NewOp, count: int) -> None:
-    """`count` is that of its positional arguments. Another TVM may have more ops and attributes, so those only warn."""
+    """Checks a call with `count` positional arguments. An unknown op or attribute only warns: another TVM may have
+    it.
+    """
     name, table = op.kind.removeprefix("relax."), _table()
     if name not in table and op.kind not in edit.graph.ops_by_kind:
         hint = did_you_mean(op.kind, [f"relax.{known}" for known in table]) or ""

@@ -10,6 +10,8 @@ from logicmatch.ir.graph import Graph
 
 
 class RelaxWriter(Writer):
+    """The writer of Relax."""
+
     def write(self, edit: Edit) -> bytes:
         return RelaxPrinter(edit).dump()
 

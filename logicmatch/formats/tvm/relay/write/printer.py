@@ -1,4 +1,4 @@
-"""What is new in an edited Relay dump: temporaries, inline functions and calls."""
+"""Spells what is new in an edited Relay dump: temporaries, inline functions and calls."""
 
 from __future__ import annotations
 
@@ -8,12 +8,13 @@ from itertools import count
 from logicmatch.formats.common.clashes import check_operands
 from logicmatch.formats.common.integers import settle_integers
 from logicmatch.formats.common.new_types import type_new_values
-from logicmatch.formats.tvm.outline import Block, Statement
+from logicmatch.formats.common.patching import Patch
 from logicmatch.formats.tvm.relay.defaults import DEFAULTS
 from logicmatch.formats.tvm.relay.meaning import has_effects
 from logicmatch.formats.tvm.relay.read.function import HIDDEN_ATTRIBUTES
-from logicmatch.formats.tvm.relay.read.tracing import trace
+from logicmatch.formats.tvm.relay.read.source_map import source_map_of
 from logicmatch.formats.tvm.relay.write import spelling
+from logicmatch.formats.tvm.source_map import Block, Statement
 from logicmatch.formats.tvm.tuples import Meaning
 from logicmatch.formats.tvm.write.inference import ELEMENTWISE, result_types
 from logicmatch.formats.tvm.write.literals import keyword, refusal, tuple_of, typed_number
@@ -26,8 +27,10 @@ _OP_NAME = re.compile(r"(?!(?:fn|if|let|match|relay\.\w+)$)[A-Za-z_][\w.]*")
 
 
 class RelayPrinter(Printer):
+    """The printer of an edited Relay dump."""
+
     def __init__(self, edit: Edit) -> None:
-        super().__init__(edit, trace(edit.graph), "{}.{}")
+        super().__init__(edit, source_map_of(edit.graph), "{}.{}")
         settle_integers(edit, lambda op, slot: (op.kind, slot) == ("take", 1))
         type_new_values(edit, result_types, lambda op: {**DEFAULTS.get(op.kind, {}), **op.attributes})
         check_operands(edit, ELEMENTWISE, lambda op: op.operands)
@@ -49,20 +52,20 @@ class RelayPrinter(Printer):
         is_variable = stem.startswith("%") and not stem[1].isdigit()
         return self._variables(re.sub(r"(?<!^)\W", "_", stem)) if is_variable else f"%{next(self._numbers)}"
 
-    def binding(self, name: str, meaning: Meaning, expression: str, maker: Item) -> str:
+    def binding(self, name: str, meaning: Meaning, code: str, maker: Item) -> str:
         if not any(map(has_effects, maker.ops if isinstance(maker, Lifted) else [maker])):
-            return f"{name} = {expression};"
+            return f"{name} = {code};"
         # A temporary is worked out where it is read, if at all; only `let` keeps an effect in its place.
         variable = self.fresh("%effect")
-        return f"let {variable} = {expression}; {name} = {variable};"
+        return f"let {variable} = {code}; {name} = {variable};"
 
-    def function(self, body: Block) -> tuple[int, str]:
-        return body.start, self.block(body)
+    def function(self, body: Block) -> Patch:
+        return Patch(body.start, body.end, self.block(body))
 
     def joined(self, block: Block, name: str) -> str:
         texts = [line.text for line in self.lines]
-        if len(texts) > 1 and texts[-2] == f"{texts[-1]} = {self.lines[-2].expression};":
-            texts[-2:] = [self.lines[-2].expression]
+        if len(texts) > 1 and texts[-2] == f"{texts[-1]} = {self.lines[-2].code};":
+            texts[-2:] = [self.lines[-2].code]
         if len(texts) > 1 and self.text[max(block.start - 8, 0) : block.start].rstrip().endswith("=>"):
             inside = "".join(f"\n{block.indent}  {text}" for text in texts)
             return f"{{{inside}\n{block.indent}}}"
@@ -79,9 +82,9 @@ class RelayPrinter(Printer):
             keyword(self.edit, key, spelling.attribute(value)) for key, value in lifted.attributes.items()
         ]
         returns = f" -> {text}" if (text := spelling.type_text(result)) else ""
-        with self.apart(parameters):
+        with self.function_scope(parameters):
             body = self._lifted_body(lifted, result)
-        indent, name = self.places.blocks[place.start].indent, self.fresh("fn")
+        indent, name = self.index.blocks[place.start].indent, self.fresh("fn")
         inside = "".join(f"\n{indent}  {line}" for line in body)
         self.lines.append(Line(f"{name} = fn ({', '.join(header)}){returns} {{{inside}\n{indent}}};"))
         return f"{name}({', '.join(map(self.spell_value, operands))}){self._comment(result)}"
@@ -89,18 +92,18 @@ class RelayPrinter(Printer):
     def _lifted_body(self, lifted: Lifted, result: Meaning) -> list[str]:
         lines: list[str] = []
         for op in lifted.ops:
-            meaning, expression = self.places.phrases[op].meaning, self.call_text(op)
+            meaning, code = self.index.expressions[op].meaning, self.call_text(op)
             if meaning is result and op is lifted.ops[-1]:
-                return [*lines, expression]
+                return [*lines, code]
             name = self.fresh(op.kind)
-            lines.append(self.binding(name, meaning, expression, op))
+            lines.append(self.binding(name, meaning, code, op))
             self.names.define(name, meaning)
         return [*lines, self.spell(result)]
 
     def _comment(self, meaning: Meaning) -> str:
-        """A type, unless the statement that is taken over has one after its expression already."""
-        naming = self.places.namings.get(meaning) if isinstance(meaning, Value) else None
-        has_type = naming and naming.phrase and "ty=" in self.text[naming.phrase.end : naming.end]
+        """The comment that states a value's type, unless the statement that is taken over has one already."""
+        binding = self.index.bindings.get(meaning) if isinstance(meaning, Value) else None
+        has_type = binding and binding.expression and "ty=" in self.text[binding.expression.end : binding.end]
         return "" if has_type else spelling.type_comment(meaning)
 
     def call_of_new(self, op: NewOp, meaning: Meaning) -> str:

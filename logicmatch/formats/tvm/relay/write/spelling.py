@@ -1,4 +1,4 @@
-"""Types, numbers and attribute values as Relay prints them."""
+"""Spells types, numbers and attribute values as Relay prints them."""
 
 from __future__ import annotations
 
@@ -12,7 +12,7 @@ _SUFFIXES |= {f"int{bits}": f"i{bits}" for bits in (8, 16, 64)}
 
 
 def type_text(meaning: Meaning) -> str | None:
-    """None unless all of it is known."""
+    """The type of a value or tuple, or None unless all of it is known."""
     if isinstance(meaning, Value):
         dtype, shape = meaning.type
         if dtype is None or shape is None:
@@ -28,7 +28,7 @@ def type_comment(meaning: Meaning) -> str:
 
 
 def scalar(value: Scalar, dtype: str) -> str:
-    """A dtype that has no literals gets a cast of one."""
+    """The literal of a number. A dtype that has no literals gets a cast of one."""
     if dtype in _SUFFIXES:
         return f"{value!r}".removesuffix(".0") + _SUFFIXES[dtype]
     plain = "float32" if isinstance(value, float) else "int32" if abs(value) < 2**31 else "int64"

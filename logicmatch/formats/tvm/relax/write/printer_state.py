@@ -1,4 +1,4 @@
-"""What the parts of the Relax writer share: the function that is being written, its names and types."""
+"""The state that the parts of the Relax writer share: the function that is being written, its names and types."""
 
 from __future__ import annotations
 
@@ -7,11 +7,11 @@ import re
 from logicmatch.formats.common.clashes import check_operands
 from logicmatch.formats.common.integers import settle_integers
 from logicmatch.formats.common.new_types import type_new_values
-from logicmatch.formats.tvm.outline import Block, Statement
-from logicmatch.formats.tvm.relax.read.tracing import trace
+from logicmatch.formats.tvm.relax.read.source_map import source_map_of
 from logicmatch.formats.tvm.relax.write.annotations import Annotations
 from logicmatch.formats.tvm.relax.write.signatures import takes_integers
-from logicmatch.formats.tvm.relax.write.words import words_in
+from logicmatch.formats.tvm.relax.write.used_names import words_in
+from logicmatch.formats.tvm.source_map import Block, Statement
 from logicmatch.formats.tvm.tuples import Meaning
 from logicmatch.formats.tvm.write.inference import ARITHMETIC, ELEMENTWISE, result_types
 from logicmatch.formats.tvm.write.printer import Printer
@@ -22,30 +22,30 @@ _OLD_SPELLING = re.compile(r'out_sinfo=|sinfo_args=|dtype="void"|R\.Object\b')
 
 
 class RelaxState(Printer):
-    """Its public fields describe the top-level function that is being written."""
+    """The base of `RelaxPrinter`. Its public fields describe the top-level function that is being written."""
 
     def __init__(self, edit: Edit) -> None:
-        outline = trace(edit.graph)
-        super().__init__(edit, outline, "{}[{}]")
+        source_map = source_map_of(edit.graph)
+        super().__init__(edit, source_map, "{}[{}]")
         settle_integers(edit, takes_integers)
         type_new_values(edit, result_types, lambda op: op.attributes)
         check_operands(edit, {f"relax.{name}" for name in ELEMENTWISE}, self._agreeing)
-        self.annotations = Annotations(edit, outline.annotations)
-        self.says_sinfo = _OLD_SPELLING.search(self.text) is not None
-        self._builders = dict(zip(edit.graph.functions, outline.builders, strict=True))
+        self.annotations = Annotations(edit, source_map.annotations)
+        self.uses_sinfo = _OLD_SPELLING.search(self.text) is not None
+        self._builders = dict(zip(edit.graph.functions, source_map.builders, strict=True))
         self._fresh = FreshNames(set(re.findall(r"\w+", self.text)))
         self._variables: dict[Function, set[str]] = {}
-        for block in outline.blocks:
+        for block in source_map.blocks:
             names = self._variables.setdefault(block.region.function, set())
             names.update(dict(block.parameters), (statement.name for statement in block.statements))
 
     def is_bare(self, value: Value) -> bool:
-        """Whether the dump writes it as a plain number, which has no dtype until an op reads it."""
-        written = self.places.literals.get(value, "")
+        """Whether the dump writes `value` as a plain number, which has no dtype until an op reads it."""
+        written = self.index.literals.get(value, "")
         return bool(written) and not written.startswith(("R.const", "R.dist.const", "metadata"))
 
     def _agreeing(self, op: Op) -> list[Value]:
-        """Comparisons promote their operands."""
+        """The operands that must have one dtype. A comparison has none, as it promotes its operands."""
         is_arithmetic = op.kind.removeprefix("relax.") in ARITHMETIC
         return [value for value in op.operands if value and is_arithmetic and not self.is_bare(value)]
 
@@ -60,7 +60,7 @@ class RelaxState(Printer):
             {*builder.module_aliases, self._alias} - {self.module_name} if self.module_name else set()
         )
         self._needs_alias = False
-        start = self.outline.line_starts[body.region.origin[0] - 1]
+        start = self.source_map.line_starts[body.region.origin[0] - 1]
         self._start, self._end, self._first_uses = start, body.end, dict[str, int]()
         return start, variables
 
@@ -76,18 +76,18 @@ class RelaxState(Printer):
         self._needs_alias = self._alias in self.aliases
         return f"{self._alias}.{name}" if self.module_name else name
 
-    def remark(self, statement: Statement) -> str:
-        """The comment at the end of its line."""
-        return self.text[statement.phrase.end : statement.end] if statement.phrase else ""
+    def comment(self, statement: Statement) -> str:
+        """The comment at the end of a statement's line."""
+        return self.text[statement.expression.end : statement.end] if statement.expression else ""
 
     def fresh(self, stem: str) -> str:
         return self._fresh(stem if stem.isidentifier() else "lv")
 
-    def binding(self, name: str, meaning: Meaning, expression: str, maker: Item) -> str:
-        if meaning == [] and expression != "R.tuple()":
-            return expression
+    def binding(self, name: str, meaning: Meaning, code: str, maker: Item) -> str:
+        if meaning == [] and code != "R.tuple()":
+            return code
         annotation = self._annotation(meaning)
-        return f"{name}: {annotation} = {expression}" if annotation else f"{name} = {expression}"
+        return f"{name}: {annotation} = {code}" if annotation else f"{name} = {code}"
 
     def _annotation(self, meaning: Meaning) -> str | None:
         if isinstance(meaning, Value):

@@ -1,4 +1,4 @@
-"""What becomes of one body's nodes, whichever form the dump has."""
+"""The plan of an edited body: which nodes are kept and which are new. Both the binary and the text writer follow it."""
 
 from __future__ import annotations
 
@@ -18,22 +18,25 @@ FindAttribute = Callable[[Op, str], AttrValue | None]
 
 
 class Kept(NamedTuple):
-    """One of the dump's own nodes. `inputs` is None if they stay as they are."""
+    """A node of the dump that stays. `inputs` is None if its inputs do not change."""
 
     op: Op
     inputs: list[str] | None = None
 
 
 class NewFunction(NamedTuple):
-    """A FunctionDef but for its nodes. These lose their colocations, which name nodes left outside."""
+    """A new FunctionDef: its header, and the nodes that move into it.
+
+    The nodes lose their colocations, which name nodes left outside.
+    """
 
     header: Any
     nodes: list[Kept]
 
 
 @dataclass
-class Patch:
-    """All of a body's nodes, those of its `ret`s that change, and what it adds to the library."""
+class BodyPlan:
+    """The nodes of an edited body, the `ret`s that change, and the functions that it adds to the library."""
 
     region: Region
     nodes: list[Kept | NodeDef] = field(default_factory=list)

@@ -1,4 +1,4 @@
-"""The names in a piece of TVMScript. Types and literals hold some that the graph has no edges for."""
+"""Finds the names in a piece of TVMScript. Types and literals hold some that the graph has no edges for."""
 
 from __future__ import annotations
 
@@ -12,17 +12,17 @@ _DECLARATION = re.compile(r"\s*[\w, ]+ = (?:T\.\w+\((?:\w+=\w+)?\),? ?|T\.(?:Siz
 
 
 def words_in(text: str) -> list[str]:
-    """Leaves out strings, comments, keywords and what follows a dot."""
+    """The names in `text`, outside strings and comments, except keywords and what follows a dot."""
     return [word for word in _WORD.findall(text) if word]
 
 
 def is_declaration(line: str) -> bool:
-    """Whether it only declares symbolic sizes, which gives them no value."""
+    """Whether a line only declares symbolic sizes, which gives them no value."""
     return _DECLARATION.fullmatch(line) is not None
 
 
 def used_unbound(function: str, variables: Set[str], symbols: Set[str]) -> set[str]:
-    """Those of the names that a function's text uses before a parameter, a binding or a cast gives them."""
+    """The variables and symbols that a function's text uses before a parameter, a binding or a cast gives them."""
     bound: set[str] = set()
     unbound: set[str] = set()
     in_signature = False

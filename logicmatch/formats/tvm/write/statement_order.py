@@ -1,47 +1,49 @@
-"""Lays a region's edited body over its statements, most of which are ops but some only give names."""
+"""Orders the statements of an edited block. Most statements are ops, but some only give names."""
 
 from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 
-from logicmatch.formats.tvm.outline import Block, Outline, Statement
+from logicmatch.formats.tvm.source_map import Block, SourceMap, Statement
 from logicmatch.formats.tvm.tuples import Meaning
 from logicmatch.formats.tvm.write.names import values_in
 from logicmatch.ir.edits import Edit, Item, Lifted, NewOp
 from logicmatch.ir.parts import Op, Value
 
 
-class Places:
-    """The phrase and statement of each op, the statement that names each value, and the text of literals."""
+class StatementIndex:
+    """An index of a source map: each op's expression and statement, each value's binding, and each literal's text."""
 
-    def __init__(self, outline: Outline, edit: Edit) -> None:
-        self.phrases = {phrase.op: phrase for phrase in outline.phrases if phrase.op}
+    def __init__(self, source_map: SourceMap, edit: Edit) -> None:
+        self.expressions = {
+            expression.op: expression for expression in source_map.expressions if expression.op
+        }
         self.literals = {
-            phrase.meaning: outline.text[phrase.start : phrase.end]
-            for phrase in outline.phrases
-            if phrase.form == "literal" and isinstance(phrase.meaning, Value)
+            expression.meaning: source_map.text[expression.start : expression.end]
+            for expression in source_map.expressions
+            if expression.form == "literal" and isinstance(expression.meaning, Value)
         }
         self.statements: dict[Op, Statement] = {}
-        self.namings: dict[Value, Statement] = {}
+        self.bindings: dict[Value, Statement] = {}
         self.blocks: dict[int, Block] = {}  # by the start of a statement
         self._ops: dict[Statement, list[Op]] = {}
-        for block in outline.blocks:
+        for block in source_map.blocks:
             parameters = dict(block.parameters)
             for statement in filter(None, (*block.statements, block.result)):
                 self.blocks[statement.start] = block
-                if phrase := statement.phrase:
-                    self._ops[statement] = phrase.ops()
+                if expression := statement.expression:
+                    self._ops[statement] = expression.ops()
                     self.statements |= dict.fromkeys(self._ops[statement], statement)
-                    if isinstance(phrase.meaning, Value) and phrase.meaning.name == statement.name:
-                        self.namings.setdefault(phrase.meaning, statement)
+                    if isinstance(expression.meaning, Value) and expression.meaning.name == statement.name:
+                        self.bindings.setdefault(expression.meaning, statement)
                 elif statement.name in parameters:
-                    self.namings |= dict.fromkeys(values_in(parameters[statement.name]), statement)
+                    self.bindings |= dict.fromkeys(values_in(parameters[statement.name]), statement)
         self._rewired = {*edit.replacements, *edit.replacements.values()}
         self._rewired.update(v for op in edit.items() if isinstance(op, NewOp) for v in op.operands if v)
 
     def steps(self, block: Block, body: Sequence[Item]) -> list[tuple[Item | Statement, Statement]]:
-        """What to write, each with the statement whose place it takes.
+        """The ops and whole statements to write, each with the statement whose place it takes.
 
         A statement stays whole if its ops still stand together and nothing else needs those nested in it.
         """
@@ -62,11 +64,13 @@ class Places:
         return steps
 
     def _whole_count(self, statement: Statement, body: Sequence[Item], at: int, is_result: bool) -> int:
-        assert statement.phrase
+        assert statement.expression
         ops = self._ops[statement]
         if ops[0] is not body[at] or list(body[at : at + len(ops)]) != ops:
             return 0
-        nested = (value for op in ops if op is not statement.phrase.op or is_result for value in op.results)
+        nested = (
+            value for op in ops if op is not statement.expression.op or is_result for value in op.results
+        )
         if not self._rewired.isdisjoint(nested) or (is_result and at + len(ops) < len(body)):
             return 0
         return len(ops)
@@ -74,7 +78,7 @@ class Places:
     def _place_of_new(
         self, block: Block, body: Sequence[Item], at: int, previous: Statement | None
     ) -> Statement:
-        """That of the op which it, or the first new op after it that has one, takes over from."""
+        """The statement whose place a new op takes: that of the op which it, or a new op just after it, replaces."""
         while at < len(body) and isinstance(body[at], NewOp):
             for value in body[at].results:
                 if value and value.producer in self.statements:
@@ -83,8 +87,8 @@ class Places:
         return previous or self.statements[block.region.ops[0]]
 
 
-class Bystanders:
-    """The statements that make no op. Each keeps its place, or waits for its values, or goes with them."""
+class NonOpStatements:
+    """The statements that make no op. Each keeps its place, waits for its values, or is dropped with them."""
 
     def __init__(self, statements: Sequence[Statement], is_ready: Callable[[Value], bool]) -> None:
         self._left = list(reversed(statements))
@@ -94,7 +98,7 @@ class Bystanders:
     def before(self, index: int, replacements: Mapping[Value, Value]) -> Iterator[Statement]:
         while self._left and self._left[-1].index < index:
             statement = self._left.pop()
-            values = values_in(statement.phrase.meaning if statement.phrase else [])
+            values = values_in(statement.expression.meaning if statement.expression else [])
             yield from self._if_ready(statement, (replacements.get(value, value) for value in values))
 
     def after(self, made: Meaning) -> Iterator[Statement]:

@@ -1,16 +1,17 @@
-"""Where each block, statement and expression stands in a dump's text: what the writers patch.
+"""The source map of a Relax or Relay dump: where each block, statement and expression stands in its text.
 
 Only a writer needs this, so it comes from a second, slower reading. `start` and `end` are offsets.
 """
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Generic, TypeVar
 from weakref import WeakKeyDictionary
 
+from logicmatch.formats.common.patching import TextSpan
 from logicmatch.formats.common.source import Source
 from logicmatch.formats.tvm.tuples import Meaning
 from logicmatch.ir.graph import Graph
@@ -22,9 +23,10 @@ class OpenTuple(list[Meaning]):
 
 
 @dataclass(eq=False, slots=True)
-class Phrase:
-    """An expression. `form` is "op", "name", "literal", "item", "tuple", or "chain" for bracketed `let`s.
+class Expression:
+    """The span of an expression, and the value or tuple that it stands for.
 
+    `form` is "op", "name", "literal", "item", "tuple", or "chain" for bracketed `let`s.
     A name, with any indices after it, has as `whole` what the name alone stands for.
     """
 
@@ -32,14 +34,14 @@ class Phrase:
     start: int
     end: int
     meaning: Meaning
-    parts: list[Phrase | Block] = field(default_factory=list)
+    parts: list[Expression | Block] = field(default_factory=list)
     op: Op | None = None
     name: str = ""
     whole: Meaning | None = None
 
     def ops(self) -> list[Op]:
-        """Those that it makes in its own region, in order."""
-        nested = [op for part in self.parts if isinstance(part, Phrase) for op in part.ops()]
+        """The ops that the expression makes in its own region, in order."""
+        nested = [op for part in self.parts if isinstance(part, Expression) for op in part.ops()]
         return [*nested, self.op] if self.op else nested
 
 
@@ -54,14 +56,14 @@ class Dataflow:
 
 @dataclass(eq=False, slots=True)
 class Statement:
-    """One with no `phrase` is a comment, a blank line or a declaration."""
+    """A statement of a block. One with no `expression` is a comment, a blank line or a declaration."""
 
     start: int
     end: int
     indent: str
     dataflow: Dataflow | None
     index: int = 0
-    phrase: Phrase | None = None
+    expression: Expression | None = None
     name: str = ""
 
 
@@ -78,24 +80,33 @@ class Block:
     result: Statement | None = None
 
 
-class Outline:
-    """A tracing reader fills this in as it goes; `refer_to` then turns it to the graph that is edited."""
+class SourceMap:
+    """The blocks and expressions of a dump. A reader fills it in; `refer_to` then ties it to the edited graph."""
 
     def __init__(self, source: Source, comment_mark: str) -> None:
         self.text = source.text
         self.line_starts = source.line_starts
         self.blocks: list[Block] = []
-        self.phrases: list[Phrase] = []
+        self.expressions: list[Expression] = []
         self.opened: dict[Value, list[Meaning]] = {}
         self.annotations: dict[Value, str] = {}
         self.dataflow: Dataflow | None = None
-        self.unclaimed: list[Phrase | Block] = []
+        self.unclaimed: list[Expression | Block] = []
         self.open_blocks: list[Block] = []
         self._lines = source.lines
         self._comment_mark = comment_mark
 
     def line_end(self, number: int) -> int:
         return self.line_starts[number] - 1
+
+    def token_spans(self, tokens: Iterable[str], line: str, number: int) -> list[TextSpan]:
+        """The span of each of the `tokens` of `line`, which is line `number` or the end of it."""
+        spans, offset, at = [], self.line_end(number) - len(line), 0
+        for token in tokens:
+            start = line.index(token, at)
+            at = start + len(token)
+            spans.append((offset + start, offset + at))
+        return spans
 
     @contextmanager
     def block(self, region: Region) -> Iterator[Block]:
@@ -109,7 +120,7 @@ class Outline:
         self.unclaimed.append(self.open_blocks.pop())
 
     def begin(self, number: int, start: int | None = None) -> Statement:
-        """A statement that starts on line `number`. The comments just above it become statements too."""
+        """Starts a statement on line `number`. The comments just above it become statements too."""
         block, statement = self.open_blocks[-1], self._whole_line(number)
         is_first_on_line = start in (None, statement.start)
         statement.start = statement.start if start is None else start
@@ -124,48 +135,61 @@ class Outline:
         return statement
 
     def add(self, statement: Statement) -> None:
-        statement.index = len(self.open_blocks[-1].statements)
+        """Ends a statement of the open block. Its expression is the last one, if that lies inside it."""
+        self._finish(statement)
         self.open_blocks[-1].statements.append(statement)
 
-    def claim(self, start: int) -> Phrase | None:
-        """The last phrase, if it lies after `start` and is part of no other."""
-        last = self.unclaimed[-1] if self.unclaimed else None
-        if not isinstance(last, Phrase) or last.start < start:
-            return None
-        self.unclaimed.pop()
-        return last
+    def add_result(self, statement: Statement) -> None:
+        """Ends the statement that gives the open block's result."""
+        self._finish(statement)
+        self.open_blocks[-1].result = statement
 
-    def phrase(self, form: str, start: int, end: int, meaning: Meaning, op: Op | None = None) -> Phrase:
-        """Phrases are noted innermost first, so each takes as its parts those that it spans."""
-        phrase = Phrase(form, start, end, meaning, op=op)
+    def _finish(self, statement: Statement) -> None:
+        statement.index = len(self.open_blocks[-1].statements)
+        last = self.unclaimed[-1] if self.unclaimed else None
+        if isinstance(last, Expression) and statement.start <= last.start < statement.end:
+            statement.expression = last
+            self.unclaimed.pop()
+
+    def add_name(self, name: str, start: int, end: int, meaning: Meaning, whole: Meaning) -> None:
+        """Records a use of `name`, which stands for `whole`. With the indices after it, it is `meaning`."""
+        expression = self.add_expression("name", start, end, meaning)
+        expression.name, expression.whole = name, whole
+
+    def add_expression(
+        self, form: str, start: int, end: int, meaning: Meaning, op: Op | None = None
+    ) -> Expression:
+        """Records an expression. Inner ones are recorded first, so each takes as its parts those that it spans."""
+        expression = Expression(form, start, end, meaning, op=op)
         while self.unclaimed and self.unclaimed[-1].start >= start:
-            phrase.parts.append(self.unclaimed.pop())
-        phrase.parts.reverse()
-        self.unclaimed.append(phrase)
-        self.phrases.append(phrase)
-        return phrase
+            expression.parts.append(self.unclaimed.pop())
+        expression.parts.reverse()
+        self.unclaimed.append(expression)
+        self.expressions.append(expression)
+        return expression
 
     def refer_to(self, graph: Graph) -> None:
-        """Both readings number ops, values and regions alike."""
+        """Swaps the second reading's ops, values and regions for those of `graph`, which have the same ids."""
         # Each tuple is kept beside its copy, so that its id is not used again.
         tuples: dict[int, tuple[Meaning, Meaning]] = {}
 
-        def twin(meaning: Meaning) -> Meaning:
+        def counterpart(meaning: Meaning) -> Meaning:
             if isinstance(meaning, Value) and meaning not in self.opened:
                 return graph.values[meaning.id] if meaning.id >= 0 else meaning
             if id(meaning) not in tuples:
                 if isinstance(meaning, Value):
-                    tuples[id(meaning)] = meaning, OpenTuple(map(twin, self.opened[meaning]))
+                    tuples[id(meaning)] = meaning, OpenTuple(map(counterpart, self.opened[meaning]))
                 else:
-                    tuples[id(meaning)] = meaning, list(map(twin, meaning))
+                    tuples[id(meaning)] = meaning, list(map(counterpart, meaning))
             return tuples[id(meaning)][1]
 
-        for phrase in self.phrases:
-            phrase.meaning, phrase.op = twin(phrase.meaning), phrase.op and graph.ops[phrase.op.id]
-            phrase.whole = None if phrase.whole is None else twin(phrase.whole)
+        for expression in self.expressions:
+            expression.meaning = counterpart(expression.meaning)
+            expression.op = expression.op and graph.ops[expression.op.id]
+            expression.whole = None if expression.whole is None else counterpart(expression.whole)
         for block in self.blocks:
             block.region = graph.regions[block.region.id]
-            block.parameters = [(name, twin(meaning)) for name, meaning in block.parameters]
+            block.parameters = [(name, counterpart(meaning)) for name, meaning in block.parameters]
         self.annotations = {graph.values[v.id]: text for v, text in self.annotations.items() if v.id >= 0}
 
     def _whole_line(self, number: int) -> Statement:
@@ -176,17 +200,17 @@ class Outline:
         )
 
 
-_Traced = TypeVar("_Traced", bound=Outline)
+_Map = TypeVar("_Map", bound=SourceMap)
 
 
-class Tracing(Generic[_Traced]):
-    """Tracing is most of a writer's time, so the outline that matches were judged by serves the printer too."""
+class SourceMapCache(Generic[_Map]):
+    """Builds a graph's source map, which is most of a writer's time. With `keep`, the next call reuses it."""
 
-    def __init__(self, trace: Callable[[Graph], _Traced]) -> None:
-        self._trace, self._kept = trace, WeakKeyDictionary[Graph, _Traced]()
+    def __init__(self, build: Callable[[Graph], _Map]) -> None:
+        self._build, self._kept = build, WeakKeyDictionary[Graph, _Map]()
 
-    def __call__(self, graph: Graph, *, keep: bool = False) -> _Traced:
-        outline = self._kept.pop(graph, None) or self._trace(graph)
+    def __call__(self, graph: Graph, *, keep: bool = False) -> _Map:
+        source_map = self._kept.pop(graph, None) or self._build(graph)
         if keep:
-            self._kept[graph] = outline
-        return outline
+            self._kept[graph] = source_map
+        return source_map
