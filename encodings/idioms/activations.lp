@@ -20,9 +20,11 @@ multiple_of(Value, Class, Log) :- multiple(Value, Origin, 1, Log, Depth), class(
 
 monomial(Value, Origin, 2, 0) :- raised(Value, Origin, 8).
 monomial(Value, Origin, 3, 0) :- raised(Value, Origin, 12).
-monomial(Value, Origin, 2, Log) :- scaled(Scaled, Origin, 1, Log), times(Value, Scaled, Other), class(Origin, Class), class(Other, Class).
+monomial(Value, Origin, 2, Log) :-
+    scaled(Scaled, Origin, 1, Log), times(Value, Scaled, Other), class(Origin, Class), class(Other, Class).
 monomial(Value, Origin, 3, Log + More) :-
-    monomial(Square, Origin, 2, Log), times(Value, Square, Other), class(Origin, Class), multiple_of(Other, Class, More).
+    monomial(Square, Origin, 2, Log), times(Value, Square, Other), class(Origin, Class),
+    multiple_of(Other, Class, More).
 monomial(Value, Origin, Degree, Log + More) :- monomial(Power, Origin, Degree, Log), scaled(Value, Power, 1, More).
 
 quadratic(Value, Origin, Log) :-
@@ -38,8 +40,8 @@ cubic(Value, Origin, Log + More) :- cubic(Other, Origin, Log), scaled(Value, Oth
 
 %%% GELU: x times the share of the normal distribution that lies below x
 %
-% A gate is gate(Core, Origin, Approximation). odd(Value, Gate, Log) is erf(x / sqrt(2)) or its stand-in, times a number.
-% share(Value, Gate, Log) is that share times a number, and gated(Value, Gate, Log) is x times it.
+% A gate is gate(Core, Origin, Approximation). odd(Value, Gate, Log) is erf(x / sqrt(2)) or its stand-in, times a
+% number. share(Value, Gate, Log) is that share times a number, and gated(Value, Gate, Log) is x times it.
 
 odd(Core, gate(Core, Origin, "none"), 0) :-
     applied(Core, erf, Argument), multiple(Argument, Origin, 1, Log, _), tolerance(Most), |Log - root_half| <= Most.
@@ -51,21 +53,26 @@ share(Value, Gate, Log + doubling) :- odd(Odd, Gate, Log), sum(Value, Odd, Numbe
 share(Core, gate(Core, Origin, "none"), doubling) :-
     applied(Core, erfc, Argument), multiple(Argument, Origin, -1, Log, _), tolerance(Most), |Log - root_half| <= Most.
 share(Core, gate(Core, Origin, "tanh"), 0) :-
-    applied(Core, sigmoid, Argument), cubic(Argument, Origin, Log), tolerance(Most), |Log - doubling - tanh_slope| <= Most.
+    applied(Core, sigmoid, Argument), cubic(Argument, Origin, Log), tolerance(Most),
+    |Log - doubling - tanh_slope| <= Most.
 share(Value, Gate, Log + More) :- share(Other, Gate, Log), scaled(Value, Other, 1, More).
 
-gate_class(gate(Core, Origin, Approximation), Class) :- odd(Core, gate(Core, Origin, Approximation), _), class(Origin, Class).
-gate_class(gate(Core, Origin, Approximation), Class) :- share(Core, gate(Core, Origin, Approximation), _), class(Origin, Class).
+gate_class(gate(Core, Origin, Approximation), Class) :-
+    odd(Core, gate(Core, Origin, Approximation), _), class(Origin, Class).
+gate_class(gate(Core, Origin, Approximation), Class) :-
+    share(Core, gate(Core, Origin, Approximation), _), class(Origin, Class).
 gated(Value, Gate, Log + More) :-
     share(Share, Gate, Log), times(Value, Share, Linear), gate_class(Gate, Class), multiple_of(Linear, Class, More).
 times_odd(Value, Gate, Class, Log + More) :-
     odd(Odd, Gate, Log), times(Value, Odd, Linear), gate_class(Gate, Class), multiple_of(Linear, Class, More).
-gated(Value, Gate, Log + doubling) :- times_odd(Product, Gate, Class, Log), sum(Value, Product, Linear), multiple_of(Linear, Class, Log).
+gated(Value, Gate, Log + doubling) :-
+    times_odd(Product, Gate, Class, Log), sum(Value, Product, Linear), multiple_of(Linear, Class, Log).
 gated(Value, Gate, Log + More) :- gated(Other, Gate, Log), scaled(Value, Other, 1, More), |Log| > 4.
 
 activation(gelu(Result, Origin, Approximation), gelu, Result, Core, Origin) :-
     gated(Result, gate(Core, Origin, Approximation), Log), |Log| <= 4.
-variant(gelu(Result, Origin, Approximation), approximate, Approximation) :- activation(gelu(Result, Origin, Approximation), _, _, _, _).
+variant(gelu(Result, Origin, Approximation), approximate, Approximation) :-
+    activation(gelu(Result, Origin, Approximation), _, _, _, _).
 
 %%% SiLU: x * sigmoid(x), or x / (1 + exp(-x))
 

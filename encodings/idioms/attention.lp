@@ -13,7 +13,8 @@ score_step(Value, Origin, none, scale) :- may_score(Value), scaled(Value, Origin
 score_step(Value, Origin, Other, added) :- may_score(Value), sum(Value, Origin, Other), not is_number(Origin).
 score_step(Value, Origin, Other, factor) :- may_score(Value), times(Value, Origin, Other), not scaled(Value, _, _, _).
 score_step(Value, Origin, Other, factor) :- may_score(Value), ratio(Value, Origin, Other), not is_number(Other).
-score_step(Value, Origin, Other, bounded) :- may_score(Value), binary(Value, sub, Origin, Other), not greatest(Other, _).
+score_step(Value, Origin, Other, bounded) :-
+    may_score(Value), binary(Value, sub, Origin, Other), not greatest(Other, _).
 score_step(Value, Origin, Other, bounded) :-
     may_score(Value), binary(Value, (maximum; minimum), Left, Right), (Origin, Other) = (Left, Right; Right, Left).
 score_step(Value, Origin, Fill, kept(Mask)) :- may_score(Value), choice(Value, Mask, Origin, Fill).
@@ -29,15 +30,19 @@ score_step(Value, Origin, none, lowered) :- normalised(fused(_), _, Value), lowe
 is_dense(Value) :-
     may_score(Value), by_weight(Value, Input, Weight, 1), not of_like_arguments(Value), not is_stack(Weight),
     #false : not is_fixed(Weight), score_step(_, Value, _, scale).
-is_stack(Weight) :- may_score(Value), by_weight(Value, _, Weight, 1), from_stored(Weight, Stored), typed(Stored, Type), type_rank(Type, Rank), Rank > 2.
+is_stack(Weight) :-
+    may_score(Value), by_weight(Value, _, Weight, 1), from_stored(Weight, Stored), typed(Stored, Type),
+    type_rank(Type, Rank), Rank > 2.
 makes_scores(Value) :- may_score(Value), matmul(Value, Left, Right), not is_dense(Value).
 
 % If both operands of a step could be scores, the first is.
 has_scores(Value) :- makes_scores(Value).
 has_scores(Value) :- score_step(Value, Origin, Other, How), has_scores(Origin).
-is_second(Value, Second) :- may_score(Value), binary(Value, Operation, First, Second), First != Second, has_scores(First).
+is_second(Value, Second) :-
+    may_score(Value), binary(Value, Operation, First, Second), First != Second, has_scores(First).
 is_second(Value, Second) :- may_score(Value), choice(Value, Mask, First, Second), First != Second, has_scores(First).
-scored(Value, Origin, Other, How) :- score_step(Value, Origin, Other, How), has_scores(Origin), not is_second(Value, Origin).
+scored(Value, Origin, Other, How) :-
+    score_step(Value, Origin, Other, How), has_scores(Origin), not is_second(Value, Origin).
 scores_from(Value, Value) :- makes_scores(Value).
 scores_from(Value, Product) :- scored(Value, Origin, Other, How), scores_from(Origin, Product).
 
@@ -47,7 +52,8 @@ scores_from(Value, Product) :- scored(Value, Origin, Other, How), scores_from(Or
 weighs(Result, Id) :- normalised(Id, Result, Origin), has_scores(Origin).
 reweighed(Value, Origin, Other) :- weighs(Origin, Id), times(Value, Origin, Other).
 reweighed(Value, Origin, Other) :- weighs(Origin, Id), ratio(Value, Origin, Other).
-reweighed(Value, Origin, Other) :- weighs(Origin, Id), choice(Value, Mask, Left, Right), (Origin, Other) = (Left, Right; Right, Left).
+reweighed(Value, Origin, Other) :-
+    weighs(Origin, Id), choice(Value, Mask, Left, Right), (Origin, Other) = (Left, Right; Right, Left).
 reweighed(Value, Origin, none) :- weighs(Origin, Id), clipped(Value, Origin, _, _).
 reweighed(Value, Origin, none) :- weighs(Origin, Id), unary(Value, (slice; dropout), Origin).
 weighs(Value, Id) :- reweighed(Value, Origin, Other), weighs(Origin, Id).
@@ -64,7 +70,8 @@ checked(Id, Product) :- attention(Id, Result, Softmax, Product, Weights, Values)
 rivals_for(Id, Probabilities, Result) :- attention(Id, Result, Softmax, _, _, _), normalised(Softmax, Probabilities, _).
 
 % on_way(Id, Value): the steps between its products.
-on_way(Id, Scores; Id, Weights) :- attention(Id, Result, Softmax, Product, Weights, Values), normalised(Softmax, _, Scores).
+on_way(Id, Scores; Id, Weights) :-
+    attention(Id, Result, Softmax, Product, Weights, Values), normalised(Softmax, _, Scores).
 on_way(Id, Origin) :- on_way(Id, Value), scored(Value, Origin, Other, How).
 on_way(Id, Origin) :- on_way(Id, Value), reweighed(Value, Origin, Other).
 
@@ -72,19 +79,24 @@ on_way(Id, Origin) :- on_way(Id, Value), reweighed(Value, Origin, Other).
 beside(Id, Other) :- on_way(Id, Value), scored(Value, Origin, Other, How).
 beside(Id, Other) :- on_way(Id, Value), reweighed(Value, Origin, Other).
 beside(Id, Other) :- on_way(Id, Value), holds_operand(Value, Other), not on_way(Id, Other).
-holds_operand(Value, Origin) :- on_way(_, Value), node(Value, concat, _), joined(Value, _, Operand), source(Operand, Origin).
+holds_operand(Value, Origin) :-
+    on_way(_, Value), node(Value, concat, _), joined(Value, _, Operand), origin(Operand, Origin).
 holds_operand(Value, (Low; High)) :- on_way(_, Value), clipped(Value, _, Low, High).
 aside(Id, Other) :- beside(Id, Other).
-aside(Id, Copy) :- beside(Id, Other), has_term(Other), class(Other, Class), needs(Id, Softmax), subject(Softmax, _), class(Copy, Class), not is_transparent(Copy).
+aside(Id, Copy) :-
+    beside(Id, Other), has_term(Other), class(Other, Class), needs(Id, Softmax), subject(Softmax, _),
+    class(Copy, Class), not is_transparent(Copy).
 aside(Id, Other) :- needs(Id, Softmax), attention(Id, _, _, _, _, _), aside(Softmax, Other).
 
 %%% Which operand is the keys
 
 % The softmax must normalise an axis that one side of the first product has alone. That side is the keys.
 sums_axis(Id, Product, Axis) :- checked(Id, Product), takes(Id, Product, Path), summed_axis(Path, Axis).
-sums_other_than(Id, Product, Side) :- sums_axis(Id, Product, Axis), side_layout(Product, Side, Form), not own_axis(Form, Axis).
+sums_other_than(Id, Product, Side) :-
+    sums_axis(Id, Product, Axis), side_layout(Product, Side, Form), not own_axis(Form, Axis).
 key_side(Id, 1) :- attention(Id, _, _, Product, _, _), not sums_other_than(Id, Product, 1).
-key_side(Id, 0) :- attention(Id, _, _, Product, _, _), sums_other_than(Id, Product, 1), not sums_other_than(Id, Product, 0).
+key_side(Id, 0) :-
+    attention(Id, _, _, Product, _, _), sums_other_than(Id, Product, 1), not sums_other_than(Id, Product, 0).
 has_keys(Id) :- key_side(Id, Side).
 is_guessing(Id) :- guesses(Path), takes(Id, Group, Path).
 refuted(Id, keys) :- attention(Id, _, _, _, _, _), not has_keys(Id), not is_guessing(Id).
@@ -93,10 +105,13 @@ is_doubted(Id) :- attention(Id, _, _, _, _, _), not has_keys(Id).
 %%% Parts
 
 % The queries and the keys are taken before any scale.
-scaled_side(Product, Side, Origin) :- makes_scores(Product), product_of(Product, Side, Operand), source(Operand, Origin).
+scaled_side(Product, Side, Origin) :-
+    makes_scores(Product), product_of(Product, Side, Operand), origin(Operand, Origin).
 prescaled(Value, Origin) :- scaled_side(_, _, Value), scaled(Value, Origin, _, _).
-prescaled(Value, Origin) :- scaled_side(_, _, Value), times(Value, Origin, Factor), is_measure(Factor), not is_number(Factor).
-prescaled(Value, Origin) :- scaled_side(_, _, Value), ratio(Value, Origin, Factor), is_measure(Factor), not is_number(Factor).
+prescaled(Value, Origin) :-
+    scaled_side(_, _, Value), times(Value, Origin, Factor), is_measure(Factor), not is_number(Factor).
+prescaled(Value, Origin) :-
+    scaled_side(_, _, Value), ratio(Value, Origin, Factor), is_measure(Factor), not is_number(Factor).
 scaled_side(Product, Side, Origin) :- scaled_side(Product, Side, Value), prescaled(Value, Origin).
 unscaled(Product, Side, Origin) :- scaled_side(Product, Side, Origin), not prescaled(Origin, _).
 is_end(Id, Origin) :- attention(Id, _, _, Product, _, _), unscaled(Product, _, Origin).

@@ -13,7 +13,8 @@ node_operand(Value, 0, Operand) :- node(Value, Operation, Operand), Operation !=
 node_operand(Value, Index, Operand) :- joined(Value, Index, Operand).
 node_operand(Value, 0, Left; Value, 1, Right) :- node(Value, Operation, Left, Right).
 node_operand(Value, 0, First; Value, 1, Second; Value, 2, Third) :- node(Value, Operation, First, Second, Third).
-node_operand(Value, 0, First; Value, 1, Second; Value, 2, Third; Value, 3, Fourth) :- node(Value, Operation, First, Second, Third, Fourth).
+node_operand(Value, 0, First; Value, 1, Second; Value, 2, Third; Value, 3, Fourth) :-
+    node(Value, Operation, First, Second, Third, Fourth).
 node_operand(Value, 0, Input; Value, 1, Weight; Value, 2, Bias; Value, 3, Mean; Value, 4, Variance; Value, 5, Eps) :-
     node(Value, Operation, Input, Weight, Bias, Mean, Variance, Eps).
 
@@ -30,8 +31,8 @@ stated_attribute(Value, eps, value(Eps)) :- epsilon(Value, Eps), is_number(Eps).
 stated_attribute(Value, eps, none) :- epsilon(Value, Eps), not is_number(Eps).
 
 head_width(Value, Log) :-
-    node(Value, attention, Query, Key, Values, Mask), not has_key_stated(Value, heads), not has_key_stated(Value, projected),
-    shape(Query, Shape), size(Shape, -1, Log), Log < symbolic.
+    node(Value, attention, Query, Key, Values, Mask), not has_key_stated(Value, heads),
+    not has_key_stated(Value, projected), shape(Query, Shape), size(Shape, -1, Log), Log < symbolic.
 stated_attribute(Value, scale, inverse_root(Log)) :- head_width(Value, Log), not has_key_stated(Value, scale).
 
 %%% Axes count from the end, wherever that can be known
@@ -48,7 +49,8 @@ axis_in(unranked(Form), Axis) :- axis_set(unranked(Form)), axis_entry(Form, Inde
 axis_in(unranked(reduce(from(First), Keeps)), First .. -1) :- axis_set(unranked(reduce(from(First), Keeps))), First < 0.
 axis_set(Path) :- reported_path(Path).
 axis_in(Path, Axis) :- reported_path(Path), summed_axis(Path, Axis), not guesses(Path).
-axis_in(Path, Axis + top_rank * (-2 * Axis / (top_rank + 1))) :- reported_path(Path), summed_axis(Path, Axis), guesses(Path).
+axis_in(Path, Axis + top_rank * (-2 * Axis / (top_rank + 1))) :-
+    reported_path(Path), summed_axis(Path, Axis), guesses(Path).
 #defined reported_path/1. #defined summed_axis/2.
 
 nth_axis(Set, Index, Axis) :- axis_in(Set, Axis), Index = #count { Other : axis_in(Set, Other), Other < Axis }.
@@ -57,7 +59,8 @@ first_axes(Set, 1, (Axis,)) :- nth_axis(Set, 0, Axis).
 first_axes(Set, 2, (First, Axis)) :- first_axes(Set, 1, (First,)), nth_axis(Set, 1, Axis).
 first_axes(Set, 3, (First, Second, Axis)) :- first_axes(Set, 2, (First, Second)), nth_axis(Set, 2, Axis).
 first_axes(Set, 4, (First, Second, Third, Axis)) :- first_axes(Set, 3, (First, Second, Third)), nth_axis(Set, 3, Axis).
-first_axes(Set, 5, (First, Second, Third, Fourth, Axis)) :- first_axes(Set, 4, (First, Second, Third, Fourth)), nth_axis(Set, 4, Axis).
+first_axes(Set, 5, (First, Second, Third, Fourth, Axis)) :-
+    first_axes(Set, 4, (First, Second, Third, Fourth)), nth_axis(Set, 4, Axis).
 axes_attribute(Set, axes, Axes) :- first_axes(Set, Count, Axes), not nth_axis(Set, Count, _).
 axes_attribute(Set, axis, Axis) :- axes_attribute(Set, axes, (Axis,)).
 stated_attribute(Value, Key, Term) :- works_along(Value, Set), axes_attribute(Set, Key, Term).
@@ -66,8 +69,10 @@ stated_attribute(Value, Key, Term) :- works_along(Value, Set), axes_attribute(Se
 
 number_step(Value, numeral, Term, none) :- numeral(Value, Term), is_number(Value).
 number_step(Value, identity, Operand, none) :- is_number(Operand), view(Value, Operand).
-number_step(Value, Operation, Operand, none) :- is_number(Operand), node(Value, Operation, Operand), is_number(Value), not view(Value, Operand), not is_size(Value).
-number_step(Value, Operation, Left, Right) :- numbers(Value, Operation, _, _), is_number(Value), node(Value, Operation, Left, Right).
+number_step(Value, Operation, Operand, none) :-
+    is_number(Operand), node(Value, Operation, Operand), is_number(Value), not view(Value, Operand), not is_size(Value).
+number_step(Value, Operation, Left, Right) :-
+    numbers(Value, Operation, _, _), is_number(Value), node(Value, Operation, Left, Right).
 number_step(Value, size, Log, none) :- is_size(Value), number(Value, 1, Log).
 is_size(Value) :- lone_amount(Value, Log), not integers(Value, 0, _), not is_derived(Value).
 

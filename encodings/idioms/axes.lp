@@ -2,7 +2,8 @@
 %
 % An element's place is a number with one field for each axis, counted from the last. A field is `field` wide, and an
 % axis fills as much of it as its size's logarithm says. A part of an axis is then an interval, which a transposition
-% shifts to another field, and a reshape cuts up or sets beside others. Sizes that happen to be equal prove nothing here.
+% shifts to another field, and a reshape cuts up or sets beside others. Sizes that happen to be equal prove nothing
+% here.
 %
 % A path is `direct`, or then(Step, Path). Layers repeat their paths, so all of this is worked out once for each:
 %
@@ -24,7 +25,8 @@ has_fixed_rank(Form) :- fixed_rank(Form, Rank).
 by_form(Value, Operand, by(Form, Rank)) :- rank_for(Value, Operand, Form), fixed_rank(Form, Rank).
 by_form(Value, Operand, by(Form, Rank)) :-
     rank_for(Value, Operand, Form), not has_fixed_rank(Form), shape(Operand, Shape), shape_rank(Shape, Rank).
-by_form(Value, Operand, unranked(Form)) :- rank_for(Value, Operand, Form), not has_fixed_rank(Form), not has_shape(Operand).
+by_form(Value, Operand, unranked(Form)) :-
+    rank_for(Value, Operand, Form), not has_fixed_rank(Form), not has_shape(Operand).
 has_form(Value) :- rank_for(Value, Operand, Form).
 
 % A softmax may take its greatest term over more axes than it sums.
@@ -35,21 +37,27 @@ step(Value, Operand, Step) :- by_form(Value, Operand, Step), not is_maximum(Valu
 % Many exporters reshape and broadcast a value to the shape that it has.
 reshapes(Value, Operand) :- node(Value, reshape, Operand), not has_form(Value), not is_plain_number(Value).
 between_shapes(Value, Operand, Before, After) :- reshapes(Value, Operand), shape(Operand, Before), shape(Value, After).
-step(Value, Operand, reshape(Before, rows, After, rows)) :- between_shapes(Value, Operand, Before, After), Before != After.
+step(Value, Operand, reshape(Before, rows, After, rows)) :-
+    between_shapes(Value, Operand, Before, After), Before != After.
 step(Value, Operand, unknown) :- reshapes(Value, Operand), not between_shapes(Value, Operand, _, _).
 step(Value, Operand, reshape(Before, From, After, To)) :-
-    node_attribute(Value, bitcast, (From, To)), node(Value, transpose, Operand), shape(Operand, Before), shape(Value, After).
-is_idle(Value) :- has_layout(Value), node(Value, broadcast, Operand), typed(Value, Type), typed(Operand, Type), not has_key_stated(Value, operand_of), not turns_axes(Value).
+    node_attribute(Value, bitcast, (From, To)), node(Value, transpose, Operand), shape(Operand, Before),
+    shape(Value, After).
+is_idle(Value) :-
+    has_layout(Value), node(Value, broadcast, Operand), typed(Value, Type), typed(Operand, Type),
+    not has_key_stated(Value, operand_of), not turns_axes(Value).
 turns_axes(Value) :- node_attribute(Value, places, Places), entry(Places, Index, Place), Index != Place.
 step(Value, Operand, unknown) :-
-    node(Value, (transpose; tile), Operand), not has_form(Value), not has_key_stated(Value, bitcast), not is_plain_number(Value).
+    node(Value, (transpose; tile), Operand), not has_form(Value), not has_key_stated(Value, bitcast),
+    not is_plain_number(Value).
 
 % A norm or a softmax in one node passes its operand on, and also reduces it.
-step(Value, Operand, by(Form, Rank)) :- inner_layout(Value, Operand, Form), shape(Operand, Shape), shape_rank(Shape, Rank).
+step(Value, Operand, by(Form, Rank)) :-
+    inner_layout(Value, Operand, Form), shape(Operand, Shape), shape_rank(Shape, Rank).
 step(Value, Operand, unranked(Form)) :- inner_layout(Value, Operand, Form), not has_shape(Operand).
 
 % Every other element of an axis leaves its lowest digit out.
-step(Value, Operand, alternate(Axis)) :- bounds(Value, Axis, Start, Stop, 2), node(Value, slice, Operand).
+step(Value, Operand, alternate(Axis)) :- slice_bounds(Value, Axis, Start, Stop, 2), node(Value, slice, Operand).
 
 has_step(Value) :- step(Value, Operand, Step), not normalises(Value, Operand).
 
@@ -63,7 +71,8 @@ form_of(greatest(by(Form, Rank)), Form, Rank) :- used(greatest(by(Form, Rank))).
 form_of(greatest(unranked(Form)), Form, top_rank) :- used(greatest(unranked(Form))).
 is_unranked(Step) :- used(Step), Step = (unranked(_); greatest(unranked(_))).
 
-step_moves(Step, (-1 - From) * field, -From * field, (From - To) * field) :- form_of(Step, Form, Rank), goes(Form, Rank, From, To).
+step_moves(Step, (-1 - From) * field, -From * field, (From - To) * field) :-
+    form_of(Step, Form, Rank), goes(Form, Rank, From, To).
 step_sums(Step, (-1 - Axis) * field, -Axis * field) :- form_of(Step, Form, Rank), reduces(Form, Rank, Axis).
 step_reduces(Step) :- step_sums(Step, Low, High).
 step_loses(unknown).
@@ -80,7 +89,8 @@ step_moves(alternate(Axis), Low, High, Shift) :-
 
 % within(Shape) leaves out the axes that a value lacks, and those of one element. only(Axis) leaves out all others.
 has_size(Shape, Axis) :- size(Shape, Axis, Log).
-step_moves(within(Shape), (-1 - Axis) * field, (-1 - Axis) * field + Log, 0) :- used(within(Shape)), size(Shape, Axis, Log).
+step_moves(within(Shape), (-1 - Axis) * field, (-1 - Axis) * field + Log, 0) :-
+    used(within(Shape)), size(Shape, Axis, Log).
 step_moves(within(Shape), (-1 - Axis) * field, -Axis * field, 0) :-
     used(within(Shape)), shape_rank(Shape, Rank), Axis = -Rank .. -1, not has_size(Shape, Axis).
 step_moves(within(anything), 0, top_rank * field, 0).
@@ -89,15 +99,20 @@ step_moves(only(Axis), (-1 - Axis) * field, -Axis * field, 0) :- used(only(Axis)
 % A reshape lays both shapes out in a row, innermost axis first, and pairs what overlaps.
 in_memory(Before, From; After, To) :- used(reshape(Before, From, After, To)).
 innermost(Shape, rows, Index, -1 - Index) :- in_memory(Shape, rows), shape_rank(Shape, Rank), Index = 0 .. Rank - 1.
-innermost(Shape, Order, Index, Axis - Rank) :- in_memory(Shape, Order), shape_rank(Shape, Rank), entry(Order, Index, Axis).
+innermost(Shape, Order, Index, Axis - Rank) :-
+    in_memory(Shape, Order), shape_rank(Shape, Rank), entry(Order, Index, Axis).
 offset(Shape, Order, 0, 0) :- in_memory(Shape, Order).
-offset(Shape, Order, Index + 1, Offset + Log) :- offset(Shape, Order, Index, Offset), innermost(Shape, Order, Index, Axis), size(Shape, Axis, Log).
+offset(Shape, Order, Index + 1, Offset + Log) :-
+    offset(Shape, Order, Index, Offset), innermost(Shape, Order, Index, Axis), size(Shape, Axis, Log).
 stretch(Shape, Order, (-1 - Axis) * field - Offset, Offset, End) :-
     offset(Shape, Order, Index, Offset), offset(Shape, Order, Index + 1, End), innermost(Shape, Order, Index, Axis).
 total(Shape, Order, Log) :- offset(Shape, Order, Rank, Log), shape_rank(Shape, Rank).
-is_followed(reshape(Before, From, After, To)) :- used(reshape(Before, From, After, To)), total(Before, From, Log), total(After, To, Log).
-overlap(Step, Own + (Start + OtherStart + |Start - OtherStart|) / 2, Own + (End + OtherEnd - |End - OtherEnd|) / 2, Other - Own, End + OtherEnd) :-
-    used(Step), Step = reshape(Before, From, After, To), stretch(Before, From, Own, Start, End), stretch(After, To, Other, OtherStart, OtherEnd).
+is_followed(reshape(Before, From, After, To)) :-
+    used(reshape(Before, From, After, To)), total(Before, From, Log), total(After, To, Log).
+overlap(Step, Own + Low, Own + High, Other - Own, End + OtherEnd) :-
+    Low = (Start + OtherStart + |Start - OtherStart|) / 2, High = (End + OtherEnd - |End - OtherEnd|) / 2,
+    used(Step), Step = reshape(Before, From, After, To), stretch(Before, From, Own, Start, End),
+    stretch(After, To, Other, OtherStart, OtherEnd).
 step_moves(Step, Low, High, Shift) :- overlap(Step, Low, High, Shift, Ends), is_followed(Step).
 step_moves(Step, Low, High, Shift) :- overlap(Step, Low, High, Shift, Ends), Ends < symbolic.
 step_loses(Step) :- used(Step), Step = reshape(_, _, _, _), not is_followed(Step).
@@ -141,4 +156,5 @@ clash(First, Second, placed) :-
 
 % One sums an axis that the other keeps.
 clash(First, Second, reduced) :-
-    compared(First, Second), reducing(First, sum), sums(First, Low, High), keeps(Second, Start, End), Start < High, Low < End.
+    compared(First, Second), reducing(First, sum), sums(First, Low, High), keeps(Second, Start, End), Start < High,
+    Low < End.

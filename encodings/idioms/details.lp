@@ -10,7 +10,8 @@
 detailed.
 
 instance_result(Result, Idiom, 0, Result) :- instance(Id, Idiom, Result).
-instance_result(Query, qkv, Index, Value) :- qkv(Id, Query, Key, Values), (Index, Value) = (0, Query; 1, Key; 2, Values).
+instance_result(Query, qkv, Index, Value) :-
+    qkv(Id, Query, Key, Values), (Index, Value) = (0, Query; 1, Key; 2, Values).
 
 %%% Parts
 
@@ -24,16 +25,20 @@ lead_in(Id, Name, View) :- lead_in(Id, Name, Value), only_view(Id, Value, View).
 taken(Id, Name, Value) :- lead_in(Id, Name, Value), not only_view(Id, Value, _), not is_one_node(Id).
 is_one_node(fused(Value)) :- node_part(Value, _, _, _).
 taken(Id, x, Value) :- instance(Id, Idiom, Result), enters(Id, Value), #false : enters(Id, Other), Other < Value.
-taken(fused(Value), Name, Operand) :- instance(fused(Value), Idiom, Value), node_part(Value, Idiom, Name, Operand), Operand != none.
+taken(fused(Value), Name, Operand) :-
+    instance(fused(Value), Idiom, Value), node_part(Value, Idiom, Name, Operand), Operand != none.
 taken(Id, Name, Operand) :- taken(Id, Name, Value), is_inner(Value), view(Value, Operand).
 bound(Id, Name, Value) :- taken(Id, Name, Value), not parameter(Name), #false : is_inner(Value), view(Value, _).
 bound(Id, Name, Origin) :- any_part(Id, Name, Origin), parameter(Name).
 instance_part(Result, Idiom, Name, Value) :- instance(Id, Idiom, Result), bound(Id, Name, Value).
-instance_part(Query, qkv, x, Value) :- qkv(Id, Query, _, _), qkv_layer(Id, wq, Layer), part(Layer, x, Origin), qkv_input(Id, Origin, Value).
+instance_part(Query, qkv, x, Value) :-
+    qkv(Id, Query, _, _), qkv_layer(Id, wq, Layer), part(Layer, x, Origin), qkv_input(Id, Origin, Value).
 qkv_input(Id, Origin, Value) :-
-    qkv_layer(Id, wq, Layer), part(Layer, x, Origin), bound(Layer, x, Value), bound(Other, x, Value) : qkv_layer(Id, _, Other).
+    qkv_layer(Id, wq, Layer), part(Layer, x, Origin), bound(Layer, x, Value),
+    bound(Other, x, Value) : qkv_layer(Id, _, Other).
 qkv_input(Id, Origin, Origin) :-
-    qkv_layer(Id, wq, Layer), part(Layer, x, Origin), bound(Layer, x, Value), qkv_layer(Id, _, Other), not bound(Other, x, Value).
+    qkv_layer(Id, wq, Layer), part(Layer, x, Origin), bound(Layer, x, Value), qkv_layer(Id, _, Other),
+    not bound(Other, x, Value).
 instance_part(Query, qkv, Name, Value) :- qkv(Id, Query, _, _), qkv_layer(Id, Name, Layer), bound(Layer, weight, Value).
 
 %%% Members
@@ -41,39 +46,44 @@ instance_part(Query, qkv, Name, Value) :- qkv(Id, Query, _, _), qkv_layer(Id, Na
 is_outside(Id, Value) :- lead_in(Id, Name, Value).
 is_outside(Id, Value) :- before_entry(Id, Value).
 is_outside(Id, Origin) :- aside(Id, Origin).
-is_outside(Id, View) :- aside(Id, Origin), route(Id, View, Reader, Path), source(View, Origin).
-is_outside(fused(Value), Operand) :- instance(fused(Value), Idiom, Value), route(fused(Value), Operand, Reader, Path), Operand != Value.
-member(Id, Value) :- instance(Id, Idiom, Result), walks(Id, Value, Path), not is_outside(Id, Value).
-member(Id, Value) :- qkv_layer(Id, Name, Layer), member(Layer, Value).
-member(Id, Value) :- is_packed(Id), qkv(Id, Query, Key, Values), Value = (Query; Key; Values).
-member(Id, View) :- is_packed(Id), qkv(Id, Query, Key, Values), node((Query; Key; Values), slice, View), is_transparent(View).
-member(Id, View) :- is_packed(Id), member(Id, Value), passes(Value, View), is_transparent(View).
+is_outside(Id, View) :- aside(Id, Origin), route(Id, View, Reader, Path), origin(View, Origin).
+is_outside(fused(Value), Operand) :-
+    instance(fused(Value), Idiom, Value), route(fused(Value), Operand, Reader, Path), Operand != Value.
+has_member(Id, Value) :- instance(Id, Idiom, Result), visits(Id, Value, Path), not is_outside(Id, Value).
+has_member(Id, Value) :- qkv_layer(Id, Name, Layer), has_member(Layer, Value).
+has_member(Id, Value) :- is_packed(Id), qkv(Id, Query, Key, Values), Value = (Query; Key; Values).
+has_member(Id, View) :-
+    is_packed(Id), qkv(Id, Query, Key, Values), node((Query; Key; Values), slice, View), is_transparent(View).
+has_member(Id, View) :- is_packed(Id), has_member(Id, Value), passes(Value, View), is_transparent(View).
 
 % A choice's condition or a reshape's sizes may be worked out from members. No function could hold those without them.
-probe(Id, Condition, 0) :- member(Id, Value), node(Value, where, Condition, _, _).
-probe(Id, Sizes, 0) :- member(Id, Value), node_attribute(Value, sizes, value(Sizes)).
+probe(Id, Condition, 0) :- has_member(Id, Value), node(Value, where, Condition, _, _).
+probe(Id, Sizes, 0) :- has_member(Id, Value), node_attribute(Value, sizes, value(Sizes)).
 probe(Id, Origin, 0) :- instance(Id, Idiom, Result), aside(Id, Origin), not is_stored(Origin), Origin != none.
-probed(Id, Value, Operand, Depth) :- probe(Id, Value, Depth), Depth < 8, operand_of(Value, Operand), not member(Id, Value).
-probed(Id, Value, Operand, Depth) :- probe(Id, Value, Depth), Depth < 8, feeds(Operand, Value).
+probed(Id, Value, Operand, Depth) :-
+    probe(Id, Value, Depth), Depth < 8, operand_of(Value, Operand), not has_member(Id, Value).
+probed(Id, Value, Operand, Depth) :- probe(Id, Value, Depth), Depth < 8, opaque_edge(Operand, Value).
 probe(Id, Operand, Depth + 1) :- probed(Id, Value, Operand, Depth), not is_number(Operand).
-between(Id, Value) :- probed(Id, Value, Operand, Depth), member(Id, Operand).
+between(Id, Value) :- probed(Id, Value, Operand, Depth), has_member(Id, Operand).
 between(Id, Value) :- probed(Id, Value, Operand, Depth), between(Id, Operand).
 
-instance_member(Result, Idiom, Value) :- found(Id, Idiom, Result), member(Id, Value).
-instance_member(Result, Idiom, Value) :- found(Id, Idiom, Result), between(Id, Value).
+instance_member(Result, Idiom, Value) :- is_found(Id, Idiom, Result), has_member(Id, Value).
+instance_member(Result, Idiom, Value) :- is_found(Id, Idiom, Result), between(Id, Value).
 
 %%% Attributes
 
-instance_attribute(Result, Idiom, Key, Term) :- found(Id, Idiom, Result), variant(Id, Key, Term).
-instance_attribute(Result, Idiom, Key, Term) :- found(Id, Idiom, Result), reported(Id, Key, Term).
+instance_attribute(Result, Idiom, Key, Term) :- is_found(Id, Idiom, Result), variant(Id, Key, Term).
+instance_attribute(Result, Idiom, Key, Term) :- is_found(Id, Idiom, Result), reported(Id, Key, Term).
 reported(fused(Value), Key, Term) :- instance(fused(Value), Idiom, Value), stated_attribute(Value, Key, Term).
 instance_input(Value, Idiom, Operand) :- instance(fused(Value), Idiom, Value), input_of_axes(Value, Operand).
 
 % An axis of one element is still among the axes, so the path is taken without its first step.
 reported_by(Id, Path) :-
-    instance(Id, Idiom, Result), takes(Id, subject, then(within(Shape), Path)), taken(Id, x, Value), route(Id, Value, _, Path), reducing(Path, sum).
+    instance(Id, Idiom, Result), takes(Id, subject, then(within(Shape), Path)), taken(Id, x, Value),
+    route(Id, Value, _, Path), reducing(Path, sum).
 reported_path(Path) :- reported_by(Id, Path).
-reported(Id, Key, Term) :- reported_by(Id, Path), axes_attribute(Path, Key, Term), #false : reported_by(Id, Other), Other < Path.
+reported(Id, Key, Term) :-
+    reported_by(Id, Path), axes_attribute(Path, Key, Term), #false : reported_by(Id, Other), Other < Path.
 instance_input(Result, Idiom, Value) :- instance(Id, Idiom, Result), reported_by(Id, _), taken(Id, x, Value).
 
 reported(Id, eps, value(Eps)) :- any_norm(Id), part(Id, eps, Eps), is_number(Eps).
@@ -81,58 +91,77 @@ reported(Id, eps, none) :- any_norm(Id), part(Id, eps, Eps), not is_number(Eps),
 reported(Id, eps, 0) :- any_norm(Id), part(Id, eps, none).
 
 % A rotation may turn only some of x's features, or pair them along another axis than the last.
-reported(Id, rotary_width, none) :- rope(Id, _, First, _, _, _), partial_cut(First, Axis, Start, Stop, Step), cut_length(First, _, Axis, Count), (Start, Step, Stop) != (0, 1, Count / 2), Step != 2.
-reported(Id, rotary_width, none) :- rope(Id, _, First, _, _, _), partial_cut(First, Axis, Start, Stop, 2), cut_length(First, _, Axis, Count), Stop - Start < Count - 1.
+reported(Id, rotary_width, none) :-
+    rope(Id, _, First, _, _, _), partial_cut(First, Axis, Start, Stop, Step), cut_length(First, _, Axis, Count),
+    (Start, Step, Stop) != (0, 1, Count / 2), Step != 2.
+reported(Id, rotary_width, none) :-
+    rope(Id, _, First, _, _, _), partial_cut(First, Axis, Start, Stop, 2), cut_length(First, _, Axis, Count),
+    Stop - Start < Count - 1.
 reported(Id, rotary_width, none) :- by_halves(Id, _, _), Id = rope(Result, _), joined_total(Result, Count), Count > 2.
 reported(Id, axis, Axis) :- rope(Id, _, First, _, _, _), partial_cut(First, Axis, _, _, _).
-reported(Id, axis, Axis) :- rope(Id, _, First, _, _, _), node_attribute(First, piece, (Axis, _, _)), not partial_cut(First, _, _, _, _).
+reported(Id, axis, Axis) :-
+    rope(Id, _, First, _, _, _), node_attribute(First, piece, (Axis, _, _)), not partial_cut(First, _, _, _, _).
 
 reported(Id, activation, "gelu_tanh") :- gated_mlp(Id, _, _, _), needs(Id, Gelu), is_approximate(Gelu).
-reported(Id, activation, "gelu") :- gated_mlp(Id, _, _, _), needs(Id, Gelu), activated(Gelu, gelu, _, _), not is_approximate(Gelu).
+reported(Id, activation, "gelu") :-
+    gated_mlp(Id, _, _, _), needs(Id, Gelu), activated(Gelu, gelu, _, _), not is_approximate(Gelu).
 is_approximate(Id) :- variant(Id, approximate, "tanh").
 is_approximate(fused(Value)) :- node_attribute(Value, approximate, "tanh").
 reported(Id, biased, 1) :- mlp_bias(Id, Bias).
 reported(Id, packed, 1) :- mlp_product(Id, w_gate, Core, _), mlp_product(Id, w_up, Core, _).
-reported(Id, tempered, 1) :- gated_mlp(Id, _, _, _), member(Id, Value), tempering(Value, _), needs(Id, Activation), not walks(Activation, Value, _).
+reported(Id, tempered, 1) :-
+    gated_mlp(Id, _, _, _), has_member(Id, Value), tempering(Value, _), needs(Id, Activation),
+    not visits(Activation, Value, _).
 reported(Id, biased, 1) :- qkv_layer(Id, Name, Layer), Layer = linear(Value, Core), Value != Core.
 reported(Id, packed, 1) :- is_packed(Id).
 
 %%% Attention's
 
 % side_scale(Product, Side, Value, Expression, Count): a side of the first product is this value times that number.
-side_scale(Product, Side, Origin, one, 0) :- makes_scores(Product), product_of(Product, Side, Operand), source(Operand, Origin).
+side_scale(Product, Side, Origin, one, 0) :-
+    makes_scores(Product), product_of(Product, Side, Operand), origin(Operand, Origin).
 side_scale(Product, Side, Origin, by(Scale, How), Count + 1) :-
     side_scale(Product, Side, Value, Scale, Count), Count < 4, scaled(Value, Origin, _, _, How).
 
 % stage(Value, Stage, Scale, Cap, Count): scores are `scaling`, then perhaps `capped`, then perhaps `masked`.
 stage(Product, scaling, both(Left, Right), none, 0) :-
-    unscaled(Product, 0, First), side_scale(Product, 0, First, Left, _), unscaled(Product, 1, Second), side_scale(Product, 1, Second, Right, _).
+    unscaled(Product, 0, First), side_scale(Product, 0, First, Left, _), unscaled(Product, 1, Second),
+    side_scale(Product, 1, Second, Right, _).
 stage(Value, scaling, by(Scale, How), none, Count + 1) :-
-    scored(Value, Origin, _, scale), stage(Origin, scaling, Scale, none, Count), Count < 8, scaled(Value, Origin, _, _, How).
+    scored(Value, Origin, _, scale), stage(Origin, scaling, Scale, none, Count), Count < 8,
+    scaled(Value, Origin, _, _, How).
 stage(Value, capped, Scale, one, Count) :- scored(Value, Origin, _, capped), stage(Origin, scaling, Scale, none, Count).
 stage(Value, capped, by(Scale, How), by(Cap, How), Count + 1) :-
-    scored(Value, Origin, _, scale), stage(Origin, capped, Scale, Cap, Count), Count < 8, scaled(Value, Origin, _, _, How).
-stage(Value, masked, Scale, Cap, Count) :- scored(Value, Origin, _, added), stage(Origin, (scaling; capped), Scale, Cap, Count).
+    scored(Value, Origin, _, scale), stage(Origin, capped, Scale, Cap, Count), Count < 8,
+    scaled(Value, Origin, _, _, How).
 stage(Value, masked, Scale, Cap, Count) :-
-    scored(Value, Origin, Fill, (kept(_); dropped(_))), is_number(Fill), stage(Origin, (scaling; capped), Scale, Cap, Count).
+    scored(Value, Origin, _, added), stage(Origin, (scaling; capped), Scale, Cap, Count).
+stage(Value, masked, Scale, Cap, Count) :-
+    scored(Value, Origin, Fill, (kept(_); dropped(_))), is_number(Fill),
+    stage(Origin, (scaling; capped), Scale, Cap, Count).
 stage(Value, Stage, Scale, Cap, Count) :- scored(Value, Origin, _, lowered), stage(Origin, Stage, Scale, Cap, Count).
 
 % Any other step leaves the scale as it was so far.
-stage(Value, reordered, Scale, Cap, 0) :- scored(Value, Origin, Other, How), stage(Origin, Stage, Scale, Cap, _), not follows_order(Value, Stage).
+stage(Value, reordered, Scale, Cap, 0) :-
+    scored(Value, Origin, Other, How), stage(Origin, Stage, Scale, Cap, _), not follows_order(Value, Stage).
 follows_order(Value, (scaling; capped)) :- scored(Value, _, _, (scale; added)).
 follows_order(Value, (scaling; capped)) :- scored(Value, _, Fill, (kept(_); dropped(_))), is_number(Fill).
 follows_order(Value, scaling) :- scored(Value, _, _, capped).
 follows_order(Value, (scaling; capped; masked; reordered)) :- scored(Value, _, _, lowered).
 
 last_stage(Id, Stage, Scale, Cap) :-
-    instance(Id, attention, _), attention(Id, _, Softmax, _, _, _), normalised(Softmax, _, Scores), stage(Scores, Stage, Scale, Cap, _).
+    instance(Id, attention, _), attention(Id, _, Softmax, _, _, _), normalised(Softmax, _, Scores),
+    stage(Scores, Stage, Scale, Cap, _).
 reported(Id, scale, Scale) :- last_stage(Id, Stage, Scale, Cap).
 reported(Id, softcap, Cap) :- last_stage(Id, Stage, Scale, Cap), Cap != none.
 reported(Id, reordered, 1) :- last_stage(Id, reordered, Scale, Cap).
 reported(Id, reordered, 1) :- attention(Id, _, _, _, _, _), not last_stage(Id, _, _, _).
 reported(Id, reordered, 1) :- attention(Id, _, Softmax, _, _, _), variant(Softmax, masked, 1).
-reported(Id, fill, value(Fill)) :- part(Id, mask, Mask), on_way(Id, Value), scored(Value, _, Fill, (kept(Mask); dropped(Mask))), is_number(Fill), first_mask(Value).
-reported(Id, mask_inverted, 1) :- part(Id, mask, Mask), on_way(Id, Value), scored(Value, _, _, dropped(Mask)), first_mask(Value).
+reported(Id, fill, value(Fill)) :-
+    part(Id, mask, Mask), on_way(Id, Value), scored(Value, _, Fill, (kept(Mask); dropped(Mask))), is_number(Fill),
+    first_mask(Value).
+reported(Id, mask_inverted, 1) :-
+    part(Id, mask, Mask), on_way(Id, Value), scored(Value, _, _, dropped(Mask)), first_mask(Value).
 first_mask(Value) :- masks(Value, _), scored(Value, Origin, _, _), not is_masked(Origin).
 
 % A choice of 0 that is worked out from the scores only guards the rows that are wholly masked.
@@ -142,19 +171,20 @@ reported(Id, dropout, none) :- on_way(Id, Value), unary(Value, dropout, _).
 
 % The width that the default scale goes by.
 score_axis(Product, Side, Shape, Axis) :-
-    instance(Id, attention, _), attention(Id, _, _, Product, _, _), product_of(Product, Side, Operand), side_layout(Product, Side, Form),
-    shape(Operand, Shape), shape_rank(Shape, Rank), reduces(Form, Rank, Axis).
+    instance(Id, attention, _), attention(Id, _, _, Product, _, _), product_of(Product, Side, Operand),
+    side_layout(Product, Side, Form), shape(Operand, Shape), shape_rank(Shape, Rank), reduces(Form, Rank, Axis).
 instance_width(Result, Log) :-
-    attention(Id, Result, _, Product, _, _), score_axis(Product, Side, Shape, Axis), size(Shape, Axis, Log), Log < symbolic,
-    #count { Other : score_axis(Product, Side, Shape, Other), size(Shape, Other, More), More > 0 } <= 1.
+    attention(Id, Result, _, Product, _, _), score_axis(Product, Side, Shape, Axis), size(Shape, Axis, Log),
+    Log < symbolic, #count { Other : score_axis(Product, Side, Shape, Other), size(Shape, Other, More), More > 0 } <= 1.
 instance_width(Value, Log) :- head_width(Value, Log).
 
 %%% Candidates that are none, for `explain`: refuted_at(Result, Idiom, Reason), refuted_member(Result, Idiom, Value)
 
 is_instance_value(Result, Idiom) :- instance(Id, Idiom, Result).
-is_instance_value(Value, Idiom) :- instance(Id, Idiom, Result), member(Id, Value).
+is_instance_value(Value, Idiom) :- instance(Id, Idiom, Result), has_member(Id, Value).
 is_told(Id, Idiom, Result) :- is_refuted(Id), candidate(Id, Idiom, Result, Core), 
     not is_instance_value(Result, Idiom), not is_instance_value(Core, Idiom).
 refuted_at(Result, Idiom, Reason) :- is_told(Id, Idiom, Result), refuted(Id, Reason).
-refuted_at(Result, Idiom, holds(Inner)) :- is_told(Id, Idiom, Result), needs(Id, Other), is_refuted(Other), candidate(Other, Inner, _, _).
-refuted_member(Result, Idiom, Value) :- is_told(Id, Idiom, Result), walks(Id, Value, Path), not is_transparent(Value).
+refuted_at(Result, Idiom, holds(Inner)) :-
+    is_told(Id, Idiom, Result), needs(Id, Other), is_refuted(Other), candidate(Other, Inner, _, _).
+refuted_member(Result, Idiom, Value) :- is_told(Id, Idiom, Result), visits(Id, Value, Path), not is_transparent(Value).

@@ -7,8 +7,10 @@
 % The idioms, and where each has its parts.
 idiom_name(Idiom) :- part_index(Idiom, _, 0).
 part_index((softmax; gelu; silu; layer_norm; rms_norm; gated_mlp; rope; linear; qkv; conv_bn; residual), x, 0).
-part_index((layer_norm; rms_norm; linear; conv_bn), weight, 1; (layer_norm; linear), bias, 2; layer_norm, eps, 3; rms_norm, eps, 2).
-part_index(attention, q, 0; attention, k, 1; attention, v, 2; attention, mask, 3; rope, cos, 1; rope, sin, 2; residual, branch, 1).
+part_index((layer_norm; rms_norm; linear; conv_bn), weight, 1; (layer_norm; linear), bias, 2).
+part_index(layer_norm, eps, 3; rms_norm, eps, 2).
+part_index(attention, q, 0; attention, k, 1; attention, v, 2; attention, mask, 3).
+part_index(rope, cos, 1; rope, sin, 2; residual, branch, 1).
 part_index(gated_mlp, w_gate, 1; gated_mlp, w_up, 2; gated_mlp, w_down, 3; qkv, wq, 1; qkv, wk, 2; qkv, wv, 3).
 
 reads_as(Value, neg, (neg, Origin)) :- negated(Value, Origin).
@@ -16,7 +18,8 @@ reads_as(Value, sub, (sub, Left, Right)) :- negated(Negative, Right), sum(Value,
 reads_as(Value, square, (square, Origin)) :- raised(Value, Origin, 8).
 reads_as(Value, rsqrt, (rsqrt, Origin)) :- raised(Value, Origin, -2).
 reads_as(Value, rsqrt, (rsqrt, Origin)) :- raised(Root, Origin, 2), raised(Value, Root, -4).
-reads_as(Value, Function, (Function, Origin)) :- applied(Value, Function, Origin), Function = (relu; sigmoid; erf; erfc).
+reads_as(Value, Function, (Function, Origin)) :-
+    applied(Value, Function, Origin), Function = (relu; sigmoid; erf; erfc).
 reads_as(Value, cast, (cast, Operand)) :- node(Value, truncate, Operand).
 reads_like(Value, cast, Value) :- node(Value, truncate, Operand).
 
@@ -28,13 +31,16 @@ reads_as(Value, variance, (variance, Origin)) :- variance(Value, Origin, Reducti
 reads_like(Value, variance, Reduction) :- variance(Value, Origin, Reduction, Correction).
 
 reads_as(Value, scaled, (scaled, Origin, Factor)) :- scaled(Value, Origin, Sign, Log, mul(Factor)).
-reads_as(Value, scaled, (scaled, Origin, number(by(one, div(Divisor))))) :- scaled(Value, Origin, Sign, Log, div(Divisor)).
-reads_as(Value, scaled, (scaled, Origin, Factor)) :- is_measure(Factor), not is_number(Factor), times(Value, Origin, Factor), not is_measure(Value).
+reads_as(Value, scaled, (scaled, Origin, number(by(one, div(Divisor))))) :-
+    scaled(Value, Origin, Sign, Log, div(Divisor)).
+reads_as(Value, scaled, (scaled, Origin, Factor)) :-
+    is_measure(Factor), not is_number(Factor), times(Value, Origin, Factor), not is_measure(Value).
 reads_as(Value, biased, (biased, Origin, Bias)) :- biased(Value, Origin, Bias).
 
 % These need the idioms' rules.
 #defined scored/4. #defined masks/2. #defined projection/3. #defined residual/3. #defined attention/6.
-reads_as(Value, scaled, (scaled, Origin, Factor)) :- scored(Value, Origin, Factor, factor), times(Value, Origin, Factor).
+reads_as(Value, scaled, (scaled, Origin, Factor)) :-
+    scored(Value, Origin, Factor, factor), times(Value, Origin, Factor).
 reads_as(Value, masked, (masked, Origin, Mask)) :- scored(Value, Origin, Mask, (added; bounded)).
 reads_as(Value, masked, (masked, Origin, Mask, Fill)) :- scored(Value, Origin, Fill, (kept(Mask); dropped(Mask))).
 reads_as(Value, projection, (projection, Input, Weight)) :- projection(Value, Input, Weight).

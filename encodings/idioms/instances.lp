@@ -24,13 +24,15 @@ node_part(Value, Idiom, x, Operand) :- node(Value, Idiom, Operand), Idiom = (sof
 node_part(Value, rms_norm, Name, Operand) :-
     node(Value, rms_norm, Input, Weight, Eps), (Name, Operand) = (x, Input; weight, Weight; eps, Eps).
 node_part(Value, layer_norm, Name, Operand) :-
-    node(Value, layer_norm, Input, Weight, Bias, Eps), (Name, Operand) = (x, Input; weight, Weight; bias, Bias; eps, Eps).
-node_part(Value, rope, Name, Operand) :- node(Value, rope, Input, Cos, Sin), (Name, Operand) = (x, Input; cos, Cos; sin, Sin).
+    node(Value, layer_norm, Input, Weight, Bias, Eps),
+    (Name, Operand) = (x, Input; weight, Weight; bias, Bias; eps, Eps).
+node_part(Value, rope, Name, Operand) :-
+    node(Value, rope, Input, Cos, Sin), (Name, Operand) = (x, Input; cos, Cos; sin, Sin).
 node_part(Value, attention, Name, Operand) :-
     node(Value, attention, Query, Key, Values, Mask), Key != none, Values != none,
     (Name, Operand) = (q, Query; k, Key; v, Values; mask, Mask).
 candidate(fused(Value), Idiom, Value, Value) :- node_part(Value, Idiom, Name, Operand).
-part(fused(Value), Name, Origin) :- node_part(Value, Idiom, Name, Operand), source(Operand, Origin).
+part(fused(Value), Name, Origin) :- node_part(Value, Idiom, Name, Operand), origin(Operand, Origin).
 
 %%% Routes
 
@@ -46,19 +48,23 @@ has_subject(Id) :- subject(Id, Class).
 
 % route(Id, Value, Reader, Path): the path leads from the value, through one of its readers, to the result.
 route(Id, Result, result, direct) :- is_walked(Id), candidate(Id, Idiom, Result, Core).
-walks(Id, Value, Path) :- route(Id, Value, Reader, Path), not has_subject(Id), not is_end(Id, Value).
-walks(Id, Value, Path) :- route(Id, Value, Reader, Path), subject(Id, Class), not class(Value, Class), not is_end(Id, Value).
-walks(Id, Value, Path) :- route(Id, Value, Reader, Path), is_transparent(Value).
+visits(Id, Value, Path) :- route(Id, Value, Reader, Path), not has_subject(Id), not is_end(Id, Value).
+visits(Id, Value, Path) :-
+    route(Id, Value, Reader, Path), subject(Id, Class), not class(Value, Class), not is_end(Id, Value).
+visits(Id, Value, Path) :- route(Id, Value, Reader, Path), is_transparent(Value).
 route(Id, Operand, Value, Path) :-
-    walks(Id, Value, Path), not has_step(Value), not is_transparent(Value), operand_of(Value, Operand), not is_loose_end(Operand).
-route(Id, Operand, Value, Path) :- walks(Id, Value, Path), not has_step(Value), passes(Value, Operand).
-route(Id, Operand, Value, then(Step, Path)) :- walks(Id, Value, Path), step(Value, Operand, Step).
-route(Id, Condition, Value, Path) :- part(Id, mask, Mask), choice(Value, Mask, _, _), walks(Id, Value, Path), node(Value, where, Condition, _, _).
+    visits(Id, Value, Path), not has_step(Value), not is_transparent(Value), operand_of(Value, Operand),
+    not is_loose_end(Operand).
+route(Id, Operand, Value, Path) :- visits(Id, Value, Path), not has_step(Value), passes(Value, Operand).
+route(Id, Operand, Value, then(Step, Path)) :- visits(Id, Value, Path), step(Value, Operand, Step).
+route(Id, Condition, Value, Path) :-
+    part(Id, mask, Mask), choice(Value, Mask, _, _), visits(Id, Value, Path), node(Value, where, Condition, _, _).
 
 %%% Where a part enters
 
 % A part is the last value that all of its routes share. If they start from copies, each copy is one.
-copy_read(Id, Origin) :- subject(Id, Class), route(Id, Origin, Reader, Path), class(Origin, Class), not is_transparent(Origin).
+copy_read(Id, Origin) :-
+    subject(Id, Class), route(Id, Origin, Reader, Path), class(Origin, Class), not is_transparent(Origin).
 has_copies(Id) :- copy_read(Id, First), copy_read(Id, Second), First != Second.
 viewed_by(Id, Value, View) :- route(Id, Value, View, Path), is_transparent(View).
 forks(Id, Value) :- viewed_by(Id, Value, View), route(Id, Value, Other, Path), Other != View.
@@ -76,7 +82,8 @@ is_measured(Value) :- start(Id, Group, Value).
 is_measured(Value) :- runs_along(Id, Name, Value).
 start(Id, subject, Value) :- enters(Id, Value).
 start(Id, Value, Value) :- checked(Id, Value).
-takes(Id, Group, then(within(Shape), Path)) :- start(Id, Group, Value), extent(Value, Shape), route(Id, Value, Reader, Path).
+takes(Id, Group, then(within(Shape), Path)) :-
+    start(Id, Group, Value), extent(Value, Shape), route(Id, Value, Reader, Path).
 path(Path) :- takes(Id, Group, Path).
 two_routes(Id, First, Second) :- takes(Id, Group, First), takes(Id, Group, Second), First != Second.
 compared(First, Second) :- two_routes(Id, First, Second).
@@ -96,16 +103,18 @@ splits_axis(Path) :- summed_axis(Path, Axis), keeps(Path, Low, High), Axis = -1 
 
 % runs_along(Id, Name, Origin): this value must vary along all that spans(Id, Low, High), in the result's places.
 #defined runs_along/3.
-lands(Id, Name, then(within(Shape), Path)) :- runs_along(Id, Name, Origin), extent(Origin, Shape), route(Id, Origin, Reader, Path).
+lands(Id, Name, then(within(Shape), Path)) :-
+    runs_along(Id, Name, Origin), extent(Origin, Shape), route(Id, Origin, Reader, Path).
 path(Path) :- lands(Id, Name, Path).
 
 % A span is the axes that one route sums, where a route that sums nothing puts them.
 span(Id, summed(Summing, Direct)) :-
-    runs_along(Id, _, _), takes(Id, subject, Summing), reducing(Summing, sum), takes(Id, subject, Direct), not reducing(Direct, _).
+    runs_along(Id, _, _), takes(Id, subject, Summing), reducing(Summing, sum), takes(Id, subject, Direct),
+    not reducing(Direct, _).
 known_span(Span) :- span(Id, Span).
 span_part(summed(Summing, Direct), First + Shift, Last + Shift) :-
-    known_span(summed(Summing, Direct)), sums(Summing, Low, High), moves(Direct, Start, End, Shift), Start < High, Low < End,
-    First = #max { Low; Start }, Last = #min { High; End }.
+    known_span(summed(Summing, Direct)), sums(Summing, Low, High), moves(Direct, Start, End, Shift), Start < High,
+    Low < End, First = #max { Low; Start }, Last = #min { High; End }.
 span_part(moved(Path), Low + Shift, High + Shift) :- known_span(moved(Path)), moves(Path, Low, High, Shift).
 span_is_guessed(summed(Summing, Direct)) :- known_span(summed(Summing, Direct)), guesses(Summing).
 span_is_guessed(moved(Path)) :- known_span(moved(Path)), guesses(Path).
@@ -115,7 +124,8 @@ asked_cover(Path, Span) :- must_cover(Id, Name, Path, Span).
 span_point(Span, Low) :- span_part(Span, Low, High).
 span_point(Span, High - 1) :- span_part(Span, Low, High), High \ field != 0.
 misses(Path, Span) :-
-    asked_cover(Path, Span), span_point(Span, Point), #false : moves(Path, Low, High, Shift), Low + Shift <= Point < High + Shift.
+    asked_cover(Path, Span), span_point(Span, Point), #false : moves(Path, Low, High, Shift),
+    Low + Shift <= Point < High + Shift.
 is_unsure(Path, Span) :- asked_cover(Path, Span), loses(Path).
 is_unsure(Path, Span) :- asked_cover(Path, Span), guesses(Path).
 is_unsure(Path, Span) :- asked_cover(Path, Span), Path = then(within(anything), _).
@@ -127,10 +137,10 @@ is_doubted(Id) :- is_unsure(Path, Span), must_cover(Id, Name, Path, Span).
 %%% The verdict
 
 is_uncertain(Value) :- is_suspect(Value).
-is_doubted(Id) :- is_uncertain(Value), walks(Id, Value, Path), not is_transparent(Value).
+is_doubted(Id) :- is_uncertain(Value), visits(Id, Value, Path), not is_transparent(Value).
 is_doubted(Id) :- is_suspect(Core), candidate(Id, Idiom, Result, Core).
 
-refuted(Id, overwritten) :- stale_read(Value), walks(Id, Value, Path), has_subject(Id).
+refuted(Id, overwritten) :- stale_read(Value), visits(Id, Value, Path), has_subject(Id).
 is_refuted(Id) :- refuted(Id, Reason).
 is_refuted(Id) :- needs(Id, Other), is_refuted(Other).
 is_inexact(Id) :- is_doubted(Id).
@@ -147,9 +157,11 @@ standing(Id, Key) :- key(Id, Key), not is_refuted(Id), not is_extended(Id), not 
 is_repeat(Id) :- standing(Id, Key), standing(Other, Key), Other < Id.
 
 % So is one that a kernel computes again for its own use. One that a kernel gives out is work of its own.
-recomputed(Id, Idiom, Class) :- in_kernel(Result), candidate(Id, Idiom, Result, Core), standing(Id, (Idiom, Class, Core)).
+recomputed(Id, Idiom, Class) :-
+    in_kernel(Result), candidate(Id, Idiom, Result, Core), standing(Id, (Idiom, Class, Core)).
 is_repeat(Id) :- recomputed(Id, Idiom, Class), recomputed(Other, Idiom, Class), Other < Id.
-is_repeat(Id) :- recomputed(Id, Idiom, Class), standing(Other, (Idiom, Class, Core)), not recomputed(Other, Idiom, Class).
+is_repeat(Id) :-
+    recomputed(Id, Idiom, Class), standing(Other, (Idiom, Class, Core)), not recomputed(Other, Idiom, Class).
 
 % Of the candidates that rival each other for one thing, only the earliest counts.
 is_repeat(Id) :- rivals_for(Id, Thing, Result), rivals_for(Other, Thing, Earlier), Earlier < Result, standing(Other, _).
@@ -158,4 +170,6 @@ instance(Id, Idiom, Result) :- standing(Id, Key), not is_repeat(Id), candidate(I
 
 is_fused(Id) :- candidate(Id, Idiom, Core, Core), Idiom != residual, Id = fused(Core).
 is_fused(Id) :- shares_op(Result, Op), candidate(Id, Idiom, Result, Core), shares_op(Core, Op), not is_spread(Id).
-is_spread(Id) :- candidate(Id, Idiom, Result, Core), shares_op(Result, Op), walks(Id, Value, Path), not is_transparent(Value), not shares_op(Value, Op).
+is_spread(Id) :-
+    candidate(Id, Idiom, Result, Core), shares_op(Result, Op), visits(Id, Value, Path), not is_transparent(Value),
+    not shares_op(Value, Op).

@@ -13,13 +13,14 @@ is_stored(Value) :- from_stored(Value, Stored).
 is_constant(Value) :- from_stored(Value, Stored), stored(Stored, constant).
 
 % But a cache that is joined with something computed is no longer what was stored.
-holds_piece(Value, Origin) :- node(Value, concat, First), joined(Value, Index, Operand), source(Operand, Origin).
+holds_piece(Value, Origin) :- node(Value, concat, First), joined(Value, Index, Operand), origin(Operand, Origin).
 holds_piece(Value, Origin) :- holds_piece(Value, Piece), unary(Piece, slice, Origin).
 is_grown(Value) :- holds_piece(Value, Piece), not stored(Piece, _), not is_number(Piece), not unary(Piece, slice, _).
 
 % Many exporters pass weights as arguments. `Wide` counts the axes with several elements.
 argument(Value, Rank, Wide) :-
-    stored(Stored, argument), from_stored(Value, Stored), shape(Stored, Type), type_rank(Type, Rank), wide_axes(Type, Wide).
+    stored(Stored, argument), from_stored(Value, Stored), shape(Stored, Type), type_rank(Type, Rank),
+    wide_axes(Type, Wide).
 is_wide_argument(Value) :- argument(Value, Rank, Wide), Wide > 1.
 
 % One with the rank of a batch of images is taken for an input.
@@ -32,10 +33,13 @@ is_weight(Value) :- multiplied(Value), is_stored(Value), not is_input(Value).
 
 %%% Products with a weight
 
-% by_weight(Product, Input, Weight, Side). Of two operands that could be weights, it is the constant, or else the right one.
-by_weight(Value, Input, Weight, 1) :- matmul(Value, Input, Weight), is_weight(Weight), #false : is_fixed(Input), not is_fixed(Weight).
+% by_weight(Product, Input, Weight, Side). Of two operands that could be weights, it is the constant, or else the right
+% one.
+by_weight(Value, Input, Weight, 1) :-
+    matmul(Value, Input, Weight), is_weight(Weight), #false : is_fixed(Input), not is_fixed(Weight).
 by_weight(Value, Input, Weight, 0) :- matmul(Value, Weight, Input), is_weight(Weight), not is_weight(Input).
-by_weight(Value, Input, Weight, 0) :- matmul(Value, Weight, Input), is_fixed(Weight), is_weight(Input), not is_fixed(Input).
+by_weight(Value, Input, Weight, 0) :-
+    matmul(Value, Weight, Input), is_fixed(Weight), is_weight(Input), not is_fixed(Input).
 
 % Two arguments of one rank may as well be the queries and keys of a lone attention.
 of_like_arguments(Value) :- argument(Left, Rank, _), matmul(Value, Left, Right), argument(Right, Rank, _).
@@ -45,7 +49,8 @@ is_bias(Value) :- is_stored(Value), not is_wide_argument(Value), not is_plain_nu
 biased(Value, Origin, Bias) :- sum(Value, Origin, Bias), is_bias(Bias), not is_stored(Origin), not is_number(Origin).
 
 % A projection into heads has a bias for each.
-biased(Value, Origin, Bias) :- by_weight(Origin, Input, Weight, Side), argument(Weight, 3, _), sum(Value, Origin, Bias), argument(Bias, 2, _).
+biased(Value, Origin, Bias) :-
+    by_weight(Origin, Input, Weight, Side), argument(Weight, 3, _), sum(Value, Origin, Bias), argument(Bias, 2, _).
 
 % layer(Result, Core): a product or a convolution, with its bias if it has one.
 is_layer(Value) :- matmul(Value, Left, Right).

@@ -5,7 +5,8 @@
 %   reduces(Form, Rank, Axis)           or is reduced
 %   result_rank(Form, Rank, Result)
 %
-% Axes count from the end, so an elementwise node moves none. A graph has few forms, so each is worked out for every rank.
+% Axes count from the end, so an elementwise node moves none. A graph has few forms, so each is worked out for every
+% rank.
 #defined node/3. #defined node/4. #defined node/5. #defined node/6. #defined node/8. #defined joined/3.
 #defined node_attribute/3. #defined entry/3. #defined entry_total/2. #defined unaccounted/3.
 
@@ -39,7 +40,8 @@ layout(Value, Operand, places(Places, Rank)) :-
 
 product_of(Value, 0, Left; Value, 1, Right) :- node(Value, matmul, Left, Right).
 transposing_key(0, transpose_a; 1, transpose_b).
-layout(Value, Operand, (operand_of, (Form, Side))) :- node_attribute(Value, contraction, Form), product_of(Value, Side, Operand).
+layout(Value, Operand, (operand_of, (Form, Side))) :-
+    node_attribute(Value, contraction, Form), product_of(Value, Side, Operand).
 side_layout(Value, Side, (operand_of, (Form, Side))) :- node_attribute(Value, contraction, Form), Side = 0 .. 1.
 side_layout(Value, Side, matrix(Side, 1)) :- transposing_key(Side, Key), has_key_stated(Value, Key).
 side_layout(Value, Side, matrix(Side, 0)) :-
@@ -64,11 +66,13 @@ counted_in(Form, Rank, Rank + Count) :-
     form_rank(Form, Rank), Form = (unsqueezes, _), Count = #count { Index : axis_entry(Form, Index, _) }.
 counted_in(Form, Rank, Rank) :- form_rank(Form, Rank), named_axes(Form, Axes), Form != (unsqueezes, Axes).
 from_end(Form, Rank, Index, Axis) :- counted_in(Form, Rank, Whole), axis_entry(Form, Index, Axis), -Whole <= Axis < 0.
-from_end(Form, Rank, Index, Axis - Whole) :- counted_in(Form, Rank, Whole), axis_entry(Form, Index, Axis), 0 <= Axis < Whole.
+from_end(Form, Rank, Index, Axis - Whole) :-
+    counted_in(Form, Rank, Whole), axis_entry(Form, Index, Axis), 0 <= Axis < Whole.
 names_axis(Form, Rank, Axis) :- from_end(Form, Rank, Index, Axis).
 names_axis(reduce(all, Keeps), Rank, Axis) :- form_axis(reduce(all, Keeps), Rank, Axis).
 names_axis(Form, Rank, Axis) :- form_axis(Form, Rank, Axis), Form = reduce(from(First), _), First < 0, Axis >= First.
-names_axis(Form, Rank, Axis) :- form_axis(Form, Rank, Axis), Form = reduce(from(First), _), First >= 0, Axis + Rank >= First.
+names_axis(Form, Rank, Axis) :-
+    form_axis(Form, Rank, Axis), Form = reduce(from(First), _), First >= 0, Axis + Rank >= First.
 
 % Without the true rank, these cannot be lined up with axes that count from the end.
 counts_from_front(Form) :- axis_entry(Form, Index, Axis), Axis >= 0.
@@ -126,13 +130,15 @@ own_axis(matrix(Side, Turned), Side - 2) :- known_form(matrix(Side, Turned)).
 
 % XLA's result has the batch axes, then the left side's own, then the right's.
 dot_side(Form, Side, Batch, Summed, Rank) :-
-    known_form(Form), Form = (operand_of, (("dot", LeftBatch, RightBatch, LeftSummed, RightSummed, LeftRank, RightRank), Side)),
+    known_form(Form),
+    Form = (operand_of, (("dot", LeftBatch, RightBatch, LeftSummed, RightSummed, LeftRank, RightRank), Side)),
     (Side, Batch, Summed, Rank) = (0, LeftBatch, LeftSummed, LeftRank; 1, RightBatch, RightSummed, RightRank).
 dot_ranks(Form, LeftRank + RightRank - Batches - 2 * Sums, RightRank - Batches - Sums) :-
     known_form(Form), Form = (operand_of, (("dot", Batch, _, Summed, _, LeftRank, RightRank), _)),
     entry_total(Batch, Batches), entry_total(Summed, Sums).
 dot_own(Form, Axis) :-
-    dot_side(Form, Side, Batch, Summed, Rank), Axis = 0 .. Rank - 1, not entry(Batch, _, Axis), not entry(Summed, _, Axis).
+    dot_side(Form, Side, Batch, Summed, Rank), Axis = 0 .. Rank - 1, not entry(Batch, _, Axis),
+    not entry(Summed, _, Axis).
 fixed_rank(Form, Rank) :- dot_side(Form, Side, Batch, Summed, Rank).
 result_rank(Form, Rank, Whole) :- dot_side(Form, Side, Batch, Summed, Rank), dot_ranks(Form, Whole, RightOwn).
 reduces(Form, Rank, Axis - Rank) :- dot_side(Form, Side, Batch, Summed, Rank), entry(Summed, Index, Axis).
@@ -156,9 +162,11 @@ einsum_rank(Form, Rank, Rank + Whole - Count) :-
     Rank = Count - 1 .. top_rank.
 fixed_rank(Form, Rank) :- einsum_side(Form, Own, Other, Result), entry_total(Own, Rank), not entry(Own, 0, "...").
 result_rank(Form, Rank, Whole) :-
-    einsum_rank(Form, Rank, Whole), einsum_side(Form, Own, Other, Result), #false : entry(Other, 0, "..."), not entry(Own, 0, "...").
+    einsum_rank(Form, Rank, Whole), einsum_side(Form, Own, Other, Result), #false : entry(Other, 0, "..."),
+    not entry(Own, 0, "...").
 reduces(Form, Rank, Axis) :-
-    einsum_rank(Form, Rank, _), einsum_side(Form, Own, Other, Result), letter_at(Own, Letter, Axis), not entry(Result, _, Letter).
+    einsum_rank(Form, Rank, _), einsum_side(Form, Own, Other, Result), letter_at(Own, Letter, Axis),
+    not entry(Result, _, Letter).
 letter_goes(Form, Rank, Letter, From - Further, To - Further) :-
     einsum_rank(Form, Rank, _), einsum_side(Form, Own, Other, Result), letter_at(Own, Letter, From),
     letter_at(Result, Letter, To), Further = 0 .. Rank + From, #false : Further > 0, Letter != "...".

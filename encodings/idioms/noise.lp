@@ -3,7 +3,7 @@
 %
 %   number(Value, Sign, Log)   every element is this number, as sizes.lp holds numbers
 %   passes(Value, Operand)     the value is its operand, but for its layout, its precision or a guard
-%   source(Value, Origin)      the value behind all such steps, or the value itself
+%   origin(Value, Origin)      the value behind all such steps, or the value itself
 %   class(Value, Class)        values of one class are computed alike from the same values
 %   operand_of(Value, Operand) any operand but a choice's condition
 %
@@ -15,7 +15,8 @@
 #defined stale_read/1.
 is_suspect(Value) :- unaccounted(Value, Key, Term).
 is_suspect(Value) :- stale_read(Value).
-view(Value, Operand) :- node(Value, Operation, Operand), transparent(Operation), not is_suspect(Value), not has_key_stated(Value, training).
+view(Value, Operand) :-
+    node(Value, Operation, Operand), transparent(Operation), not is_suspect(Value), not has_key_stated(Value, training).
 
 %%% Numbers
 
@@ -35,7 +36,8 @@ numbers(Value, Operation, (LeftSign, LeftLog), (RightSign, RightLog)) :-
     number(Left, LeftSign, LeftLog), node(Value, Operation, Left, Right), number(Right, RightSign, RightLog),
     not list_length(value(Value), 1), not is_suspect(Value).
 number(Value, First * Second, Log + More) :- numbers(Value, mul, (First, Log), (Second, More)), |Log + More| <= huge.
-number(Value, First * Second, Log - Less) :- numbers(Value, div, (First, Log), (Second, Less)), |Log - Less| <= huge, Second != 0.
+number(Value, First * Second, Log - Less) :-
+    numbers(Value, div, (First, Log), (Second, Less)), |Log - Less| <= huge, Second != 0.
 number(Value, Sign, Log) :- numbers(Value, (add; sub), (Sign, Log), (0, _)).
 number(Value, 1, Log * Sign * Power / 4) :-
     numbers(Value, pow, (1, Log), (Sign, Exponent)), exponent(Exponent, Power), |Log * Power / 4| <= huge.
@@ -45,7 +47,8 @@ number(Value, 1, Log * Power / 4) :-
 is_number(Value) :- number(Value, Sign, Log).
 
 % A vector of ones or zeros is a weight or a bias that has not been trained. It is no mere 1 or 0.
-wide_axes(Type, Count) :- type_rank(Type, Rank), Count = #count { Axis : Axis = -Rank .. -1, not type_size(Type, Axis, 0) }.
+wide_axes(Type, Count) :-
+    type_rank(Type, Rank), Count = #count { Axis : Axis = -Rank .. -1, not type_size(Type, Axis, 0) }.
 is_vector(Value) :- wide_axes(Type, 1), typed(Value, Type), numeral(Value, Term).
 is_vector(Value) :- is_vector(Operand), view(Value, Operand).
 is_plain_number(Value) :- is_number(Value), not is_vector(Value).
@@ -86,26 +89,29 @@ operand_of(Value, Operand) :- node(Value, Operation, Operand).
 operand_of(Value, Left; Value, Right) :- node(Value, Operation, Left, Right).
 operand_of(Value, Second; Value, Third) :- node(Value, Operation, First, Second, Third).
 operand_of(Value, First) :- node(Value, Operation, First, Second, Third), Operation != where.
-operand_of(Value, Operand) :- node(Value, Operation, First, Second, Third, Fourth), Operand = (First; Second; Third; Fourth).
 operand_of(Value, Operand) :-
-    node(Value, Operation, Input, Weight, Bias, Mean, Variance, Eps), Operand = (Input; Weight; Bias; Mean; Variance; Eps).
+    node(Value, Operation, First, Second, Third, Fourth), Operand = (First; Second; Third; Fourth).
+operand_of(Value, Operand) :-
+    node(Value, Operation, Input, Weight, Bias, Mean, Variance, Eps),
+    Operand = (Input; Weight; Bias; Mean; Variance; Eps).
 operand_of(Value, Operand) :- joined(Value, Index, Operand).
 
-source(Operand, Operand) :- operand_of(Value, Operand), not is_transparent(Operand).
-source(Condition, Condition) :- node(Value, where, Condition, Left, Right), not is_transparent(Condition).
-source(Value, Origin) :- source(Operand, Origin), passes(Value, Operand).
+origin(Operand, Operand) :- operand_of(Value, Operand), not is_transparent(Operand).
+origin(Condition, Condition) :- node(Value, where, Condition, Left, Right), not is_transparent(Condition).
+origin(Value, Origin) :- origin(Operand, Origin), passes(Value, Operand).
 
 %%% The nodes again, on the origins of their operands
 
 unary(Value, Operation, Origin) :-
-    node(Value, Operation, Operand), not is_transparent(Value), not is_number(Value), source(Operand, Origin).
+    node(Value, Operation, Operand), not is_transparent(Value), not is_number(Value), origin(Operand, Origin).
 binary(Value, Operation, First, Second) :-
-    node(Value, Operation, Left, Right), not is_transparent(Value), not is_number(Value), source(Left, First), source(Right, Second).
+    node(Value, Operation, Left, Right), not is_transparent(Value), not is_number(Value), origin(Left, First),
+    origin(Right, Second).
 choice(Value, Test, First, Second) :-
-    node(Value, where, Condition, Left, Right), not is_transparent(Value), source(Condition, Test), source(Left, First),
-    source(Right, Second).
+    node(Value, where, Condition, Left, Right), not is_transparent(Value), origin(Condition, Test), origin(Left, First),
+    origin(Right, Second).
 clipped(Value, Origin, Bound, Other) :-
-    node(Value, clip, Operand, Low, High), source(Operand, Origin), source(Low, Bound), source(High, Other).
+    node(Value, clip, Operand, Low, High), origin(Operand, Origin), origin(Low, Bound), origin(High, Other).
 
 % The operands of a sum, a product or a maximum, in either order.
 sum(Value, Left, Right; Value, Right, Left) :- binary(Value, add, Left, Right).
@@ -116,7 +122,8 @@ ratio(Value, Above, Below) :- binary(Value, div, Above, Below).
 matmul(Value, Left, Right) :- binary(Value, matmul, Left, Right).
 
 % A value times a number. `How` is mul(Number), div(Number) or neg, so that the number itself can be reported.
-scaled(Value, Origin, Sign, Log, mul(Factor)) :- times(Value, Origin, Factor), number(Factor, Sign, Log), (Sign, Log) != (1, 0), Sign != 0.
+scaled(Value, Origin, Sign, Log, mul(Factor)) :-
+    times(Value, Origin, Factor), number(Factor, Sign, Log), (Sign, Log) != (1, 0), Sign != 0.
 scaled(Value, Origin, Sign, -Log, div(Divisor)) :- ratio(Value, Origin, Divisor), number(Divisor, Sign, Log), Sign != 0.
 scaled(Value, Origin, -1, 0, neg) :- unary(Value, neg, Origin).
 scaled(Value, Origin, -1, 0, neg) :- zero(Zero), binary(Value, sub, Zero, Origin).
@@ -129,7 +136,8 @@ difference(Value, Left, Right) :- negated(Negative, Right), sum(Value, Left, Neg
 
 % A value to a power, in quarters.
 raised(Value, Origin, Power) :- power(Operation, Power), unary(Value, Operation, Origin).
-raised(Value, Origin, Sign * Power) :- binary(Value, pow, Origin, Exponent), number(Exponent, Sign, Log), exponent(Log, Power).
+raised(Value, Origin, Sign * Power) :-
+    binary(Value, pow, Origin, Exponent), number(Exponent, Sign, Log), exponent(Log, Power).
 raised(Value, Origin, -4) :- ratio(Value, One, Origin), number(One, 1, 0).
 raised(Value, Left, 8) :- times(Value, Left, Right), class(Left, Class), class(Right, Class).
 
@@ -144,40 +152,51 @@ has_settings(Value) :- has_key_stated(Value, Key), not is_transparent(Value).
 has_settings(Value) :- has_layout(Value).
 
 % What tells two nodes of one operation on the same operands apart. It is the value itself where that is not known.
-settings(Value, Form) :- layout(Value, Operand, Form), not has_key_stated(Value, correction), not has_key_stated(Value, drops).
-settings(Value, Type) :- has_layout(Value), typed(Value, Type), not layout(Value, _, _), not has_key_stated(Value, bitcast).
+settings(Value, Form) :-
+    layout(Value, Operand, Form), not has_key_stated(Value, correction), not has_key_stated(Value, drops).
+settings(Value, Type) :-
+    has_layout(Value), typed(Value, Type), not layout(Value, _, _), not has_key_stated(Value, bitcast).
 settings(Value, (Orders, Type)) :- node_attribute(Value, bitcast, Orders), typed(Value, Type).
 settings(Value, (Start, Type)) :-
-    node(Value, slice, Operand), typed(Value, Type), cut_start(Value, Start).
-settings(Value, Axis) :- node(Value, concat, First), node_attribute(Value, axis, Axis), not has_key_stated(Value, stacks).
+    node(Value, slice, Operand), typed(Value, Type), slice_start(Value, Start).
+settings(Value, Axis) :-
+    node(Value, concat, First), node_attribute(Value, axis, Axis), not has_key_stated(Value, stacks).
 all_bounded(Value) :-
-    is_cut(Value, _), Count = #count { Named : is_cut(Value, Named) }, #count { Axis : bounds(Value, Axis, _, _, 1) } = Count.
-cut_start(Value, (0, 0)) :- all_bounded(Value), #false : bounds(Value, _, Start, _, _), Start > 0.
-cut_start(Value, (Axis, Start)) :-
-    all_bounded(Value), bounds(Value, Axis, Start, _, _), Start > 0, #false : bounds(Value, Other, Further, _, _), Further > 0, Other != Axis.
+    is_cut(Value, _), Count = #count { Named : is_cut(Value, Named) },
+    #count { Axis : slice_bounds(Value, Axis, _, _, 1) } = Count.
+slice_start(Value, (0, 0)) :- all_bounded(Value), #false : slice_bounds(Value, _, Start, _, _), Start > 0.
+slice_start(Value, (Axis, Start)) :-
+    all_bounded(Value), slice_bounds(Value, Axis, Start, _, _), Start > 0,
+    #false : slice_bounds(Value, Other, Further, _, _), Further > 0, Other != Axis.
 
 term_of(Value, Operation, Operand) :-
-    node(Value, Operation, Operand), elementwise(Operation), not is_transparent(Value), not has_settings(Value), not is_number(Value).
+    node(Value, Operation, Operand), elementwise(Operation), not is_transparent(Value), not has_settings(Value),
+    not is_number(Value).
 term_of(Value, (Operation, Settings), Operand) :-
-    settings(Value, Settings), node(Value, Operation, Operand), Operation != concat, not is_plain_number(Value), not is_suspect(Value).
+    settings(Value, Settings), node(Value, Operation, Operand), Operation != concat, not is_plain_number(Value),
+    not is_suspect(Value).
 term_of(Value, Operation, Left, Right) :-
-    node(Value, Operation, Left, Right), elementwise(Operation), not is_transparent(Value), not is_number(Value), not is_suspect(Value).
-term_of(Value, (concat, Settings), Left, Right) :- joined_total(Value, 2), settings(Value, Settings), joined(Value, 0, Left), joined(Value, 1, Right).
+    node(Value, Operation, Left, Right), elementwise(Operation), not is_transparent(Value), not is_number(Value),
+    not is_suspect(Value).
+term_of(Value, (concat, Settings), Left, Right) :-
+    joined_total(Value, 2), settings(Value, Settings), joined(Value, 0, Left), joined(Value, 1, Right).
 
 % kernel_step(Value, Sort, Left, Right) is an op with no meaning in a kernel, where all ops are pure.
 #defined kernel_step/4.
 term_of(Value, Sort, Left, Right) :- kernel_step(Value, Sort, Left, Right).
-source(Operand, Operand) :- kernel_step(Value, Sort, Left, Right), Operand = (Left; Right), not is_transparent(Operand).
+origin(Operand, Operand) :- kernel_step(Value, Sort, Left, Right), Operand = (Left; Right), not is_transparent(Operand).
 
 has_term(Value) :- term_of(Value, Operation, Operand).
 has_term(Value) :- term_of(Value, Operation, Left, Right).
 has_term(Value) :- keeps_class(Value, Operand).
 has_term(Value) :- choice(Value, Test, First, Second), not is_suspect(Value).
 
-class(Value, Value) :- source(Value, Origin), not has_term(Value), not is_plain_number(Value).
+class(Value, Value) :- origin(Value, Origin), not has_term(Value), not is_plain_number(Value).
 class(Value, (Sign, Log)) :- number(Value, Sign, Log), not is_vector(Value).
 class(Value, Class) :- keeps_class(Value, Operand), class(Operand, Class).
 class(Value, (Operation, Class, none)) :- term_of(Value, Operation, Operand), class(Operand, Class).
-class(Value, (Operation, First, Second)) :- term_of(Value, Operation, Left, Right), class(Left, First), class(Right, Second).
+class(Value, (Operation, First, Second)) :-
+    term_of(Value, Operation, Left, Right), class(Left, First), class(Right, Second).
 class(Value, (where, Test, First, Second)) :-
-    has_term(Value), node(Value, where, Condition, Left, Right), not is_transparent(Value), class(Condition, Test), class(Left, First), class(Right, Second).
+    has_term(Value), node(Value, where, Condition, Left, Right), not is_transparent(Value), class(Condition, Test),
+    class(Left, First), class(Right, Second).

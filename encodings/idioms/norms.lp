@@ -16,7 +16,8 @@ guarded(Value, Origin, Eps, 1) :- is_guardable(Origin), greater(Value, Origin, E
 is_guardable(Value) :- statistic(Value, Kind).
 is_guardable(Value) :- bare_root(Value, Kind).
 
-% A divisor is divisor(Kind, Eps, Outside, Floor). root(Value, Divisor, Power) says that the value is it, or one over it.
+% A divisor is divisor(Kind, Eps, Outside, Floor). root(Value, Divisor, Power) says that the value is it, or one over
+% it.
 under_root(Value, divisor(Kind, none, 0, 0)) :- statistic(Value, Kind).
 under_root(Value, divisor(Kind, Eps, 0, Floor)) :- statistic(Origin, Kind), guarded(Value, Origin, Eps, Floor).
 root(Value, Divisor, Power / 2) :- under_root(Origin, Divisor), raised(Value, Origin, Power), |Power| = 2.
@@ -33,7 +34,8 @@ shortens(Value, Sum, -Log) :- length(Length, Sum, Origin), ratio(Unit, Origin, L
 by_root_of_count(Value) :- shortens(Value, Sum, Log), terms(Sum, Count), tolerance(Most), |2 * Log + Count| <= Most.
 by_root_of_count(Value) :- shortens(Value, Sum, Log), Log < 0, not has_number_of_terms(Sum).
 is_uncertain(Value) :- shortens(Value, Sum, Log), not has_number_of_terms(Sum).
-bare_root(Value, mean_square(Origin, Sum)) :- by_root_of_count(Value), scaled(Value, Length, 1, _), length(Length, Sum, Origin).
+bare_root(Value, mean_square(Origin, Sum)) :-
+    by_root_of_count(Value), scaled(Value, Length, 1, _), length(Length, Sum, Origin).
 root(Value, divisor(Kind, none, 0, 0), 1) :- bare_root(Value, Kind).
 
 %%% Dividing by it, with a gain before or after
@@ -44,13 +46,17 @@ divided(Value, Divisor, Origin, none) :- root(Root, Divisor, 1), ratio(Value, Or
 divided(Value, Divisor, Origin, none) :- root(Inverse, Divisor, -1), times(Value, Inverse, Origin).
 divided(Value, divisor(mean_square(Origin, Sum), none, 0, 0), Origin, none) :-
     by_root_of_count(Value), scaled(Value, Unit, 1, _), ratio(Unit, Origin, Length), length(Length, Sum, Origin).
-divided(Value, Divisor, Origin, Gain) :- divided(Value, Divisor, Product, none), times(Product, Origin, Gain), is_gain(Gain).
-divided(Value, Divisor, Origin, Gain) :- divided(Factor, Divisor, Gain, none), is_gain(Gain), times(Value, Factor, Origin).
-gained(Value, Plain, Divisor, Origin, Gain) :- divided(Plain, Divisor, Origin, none), times(Value, Plain, Gain), is_gain(Gain).
+divided(Value, Divisor, Origin, Gain) :-
+    divided(Value, Divisor, Product, none), times(Product, Origin, Gain), is_gain(Gain).
+divided(Value, Divisor, Origin, Gain) :-
+    divided(Factor, Divisor, Gain, none), is_gain(Gain), times(Value, Factor, Origin).
+gained(Value, Plain, Divisor, Origin, Gain) :-
+    divided(Plain, Divisor, Origin, none), times(Value, Plain, Gain), is_gain(Gain).
 divided(Value, Divisor, Origin, Gain) :- gained(Value, Plain, Divisor, Origin, Gain).
 
 % An argument with three wide axes is an activation or a gradient, and no gain.
-is_gain(Value) :- is_stored(Value), not is_plain_number(Value), #false : argument(Value, Rank, Wide), Wide > 1, Rank > 2.
+is_gain(Value) :-
+    is_stored(Value), not is_plain_number(Value), #false : argument(Value, Rank, Wide), Wide > 1, Rank > 2.
 is_gain(Value) :- is_stored(Value), is_vector(Value).
 
 %%% The formulas. norm(Result, Divisor, Gain, Bias) may leave a bias to be added
@@ -62,38 +68,50 @@ taken_of(Kind, layer_norm, Origin, Value) :- half_fused(Value, Origin, _, _), Ki
 taken_of(Kind, rms_norm, Origin, Reduction) :- divisor_of(_, Kind), Kind = mean_square(Origin, Reduction).
 divides(Divisor, Idiom, Class) :- divisor_of(Divisor, Kind), taken_of(Kind, Idiom, Origin, _), class(Origin, Class).
 
-norm(Result, Divisor, Gain, none) :- divided(Result, Divisor, Origin, Gain), divides(Divisor, rms_norm, Class), class(Origin, Class).
 norm(Result, Divisor, Gain, none) :-
-    divided(Result, Divisor, Centred, Gain), divides(Divisor, layer_norm, Class), centred(Centred, Origin), class(Origin, Class).
+    divided(Result, Divisor, Origin, Gain), divides(Divisor, rms_norm, Class), class(Origin, Class).
+norm(Result, Divisor, Gain, none) :-
+    divided(Result, Divisor, Centred, Gain), divides(Divisor, layer_norm, Class), centred(Centred, Origin),
+    class(Origin, Class).
 
 % Multiplied out, it is x * k + (bias - mean * k), where k is the gain over the divisor.
 is_middle(Divisor, Mean) :- divided(_, Divisor, Mean, _), divides(Divisor, layer_norm, Class), mean(Mean, Class).
-is_middle(Divisor, Mean) :- divided(_, Divisor, Negative, _), negated(Negative, Mean), divides(Divisor, layer_norm, Class), mean(Mean, Class).
+is_middle(Divisor, Mean) :-
+    divided(_, Divisor, Negative, _), negated(Negative, Mean), divides(Divisor, layer_norm, Class), mean(Mean, Class).
 shift(Value, Divisor, Gain, 1) :- divided(Value, Divisor, Mean, Gain), is_middle(Divisor, Mean).
-shift(Value, Divisor, Gain, -1) :- divided(Value, Divisor, Negative, Gain), negated(Negative, Mean), is_middle(Divisor, Mean).
+shift(Value, Divisor, Gain, -1) :-
+    divided(Value, Divisor, Negative, Gain), negated(Negative, Mean), is_middle(Divisor, Mean).
 shift(Value, Divisor, Gain, -1) :- shift(Positive, Divisor, Gain, 1), negated(Value, Positive).
 offset_by(Value, Divisor, Gain, none) :- shift(Value, Divisor, Gain, -1).
 offset_by(Value, Divisor, Gain, Bias) :- shift(Shift, Divisor, Gain, -1), sum(Value, Shift, Bias), is_stored(Bias).
-offset_by(Value, Divisor, Gain, Bias) :- shift(Shift, Divisor, Gain, 1), difference(Value, Bias, Shift), is_stored(Bias).
-uncentred(Value, Divisor, Gain) :- divided(Value, Divisor, Origin, Gain), divides(Divisor, layer_norm, Class), class(Origin, Class).
-norm(Result, Divisor, Gain, Bias) :- uncentred(Scaled, Divisor, Gain), offset_by(Offset, Divisor, Gain, Bias), sum(Result, Scaled, Offset).
-norm(Result, Divisor, Gain, none) :- uncentred(Scaled, Divisor, Gain), shift(Shift, Divisor, Gain, 1), difference(Result, Scaled, Shift).
+offset_by(Value, Divisor, Gain, Bias) :-
+    shift(Shift, Divisor, Gain, 1), difference(Value, Bias, Shift), is_stored(Bias).
+uncentred(Value, Divisor, Gain) :-
+    divided(Value, Divisor, Origin, Gain), divides(Divisor, layer_norm, Class), class(Origin, Class).
+norm(Result, Divisor, Gain, Bias) :-
+    uncentred(Scaled, Divisor, Gain), offset_by(Offset, Divisor, Gain, Bias), sum(Result, Scaled, Offset).
+norm(Result, Divisor, Gain, none) :-
+    uncentred(Scaled, Divisor, Gain), shift(Shift, Divisor, Gain, 1), difference(Result, Scaled, Shift).
 
 % An optimiser may fuse all but the centring into an RMS norm.
 half_fused(Value, Origin, Gain, Eps) :-
-    node(Value, rms_norm, Operand, Weight, Given), source(Operand, Centred), centred(Centred, Origin), source(Weight, Gain), source(Given, Eps).
+    node(Value, rms_norm, Operand, Weight, Given), origin(Operand, Centred), centred(Centred, Origin),
+    origin(Weight, Gain), origin(Given, Eps).
 norm(Value, divisor(variance(Origin, Value, 0), Eps, 0, 0), Gain, none) :- half_fused(Value, Origin, Gain, Eps).
-extends(norm(Value, divisor(variance(Origin, Value, 0), Eps, 0, 0), Gain, none), fused(Value)) :- half_fused(Value, Origin, Gain, Eps).
+extends(norm(Value, divisor(variance(Origin, Value, 0), Eps, 0, 0), Gain, none), fused(Value)) :-
+    half_fused(Value, Origin, Gain, Eps).
 
 with_bias(norm(Result, Divisor, Gain, Bias), norm(Plain, Divisor, Gain, none)) :-
     norm(Plain, Divisor, Gain, none), Divisor = divisor(variance(_, _, _), _, _, _), biased(Result, Plain, Bias).
 extends(Id, Plain) :- with_bias(Id, Plain).
 any_norm(Id) :- with_bias(Id, Plain).
-any_norm(norm(Result, Divisor, Gain, Bias)) :- norm(Result, Divisor, Gain, Bias), not has_gain_after(Result, Divisor, Gain).
+any_norm(norm(Result, Divisor, Gain, Bias)) :-
+    norm(Result, Divisor, Gain, Bias), not has_gain_after(Result, Divisor, Gain).
 
 % A gain after it is a part of it, even one that runs along the wrong axes. So is one after a copy of it.
 has_gain_after(Result, Divisor, none) :-
-    gained(Value, Plain, Divisor, Origin, Gain), class(Plain, Class), norm(Result, Divisor, none, none), class(Result, Class).
+    gained(Value, Plain, Divisor, Origin, Gain), class(Plain, Class), norm(Result, Divisor, none, none),
+    class(Result, Class).
 
 norm_of(Id, Idiom, Origin, Reduction) :-
     any_norm(Id), Id = norm(_, divisor(Kind, _, _, _), _, _), taken_of(Kind, Idiom, Origin, Reduction).
@@ -114,7 +132,8 @@ runs_along(Id, Name, Origin) :- any_norm(Id), part(Id, Name, Origin), Name = (we
 variant(Id, offset, value(Offset)) :- gain_of(Id, Gain), shifted(Gain, Weight, Offset).
 variant(Id, eps_outside, 1) :- any_norm(Id), Id = norm(_, divisor(_, _, 1, _), _, _).
 variant(Id, eps_floor, 1) :- any_norm(Id), Id = norm(_, divisor(_, _, _, 1), _, _).
-variant(Id, correction, Correction) :- any_norm(Id), Id = norm(_, divisor(variance(_, _, Correction), _, _, _), _, _), Correction != 0.
+variant(Id, correction, Correction) :-
+    any_norm(Id), Id = norm(_, divisor(variance(_, _, Correction), _, _, _), _, _), Correction != 0.
 
 %%% Norms that share their arithmetic
 
@@ -130,13 +149,15 @@ refuted(Id, grouped) :- splits_axis(Path), takes(Id, subject, Path), any_norm(Id
 % With no weight to tell by, a layer norm reduces the last axis alone, or an image's channels.
 is_unweighted(Id) :- norm_of(Id, layer_norm, _, _), gain_of(Id, none).
 over_features(Path) :- summed_axis(Path, Axis), Axis = (-1; -3), #count { Other : summed_axis(Path, Other) } = 1.
-over_features(Path) :- guesses(Path), #count { Axis : summed_axis(Path, Axis) } = 1, summed_axis(Path, Any), Any > -top_rank.
+over_features(Path) :-
+    guesses(Path), #count { Axis : summed_axis(Path, Axis) } = 1, summed_axis(Path, Any), Any > -top_rank.
 refuted(Id, unweighted) :- is_unweighted(Id), takes(Id, subject, Path), summed_axis(Path, _), not over_features(Path).
 
 % An adaptive instance norm does too, but is then scaled and shifted by what does not vary along that axis.
 is_column(Value) :-
-    is_unweighted(norm(Result, _, _, _)), times(Scaled, Result, _), operand_of((Scaled; Shifted), Value), sum(Shifted, Scaled, _),
-    shape(Value, Shape), size(Shape, -1, 0), shape_rank(Shape, Rank), Rank > 2, not size(Shape, -2, 0).
+    is_unweighted(norm(Result, _, _, _)), times(Scaled, Result, _), operand_of((Scaled; Shifted), Value),
+    sum(Shifted, Scaled, _), shape(Value, Shape), size(Shape, -1, 0), shape_rank(Shape, Rank), Rank > 2,
+    not size(Shape, -2, 0).
 refuted(Id, adaptive) :-
     is_unweighted(Id), Id = norm(Result, _, _, _), times(Scaled, Result, _), sum(Shifted, Scaled, _),
     operand_of(Scaled, Gain), is_column(Gain), operand_of(Shifted, Shift), is_column(Shift).
@@ -145,10 +166,10 @@ refuted(Id, adaptive) :-
 
 convolution(Value, Core) :- layer(Value, Core), node(Core, conv, _, _, _).
 conv_bn(conv_bn(Result, Core), Result, Core, Convolved) :-
-    node(Result, batch_norm, Operand, _, _, _, _, _), source(Operand, Convolved), convolution(Convolved, Core).
+    node(Result, batch_norm, Operand, _, _, _, _, _), origin(Operand, Convolved), convolution(Convolved, Core).
 aside(conv_bn(Result, Core), Origin) :-
-    conv_bn(conv_bn(Result, Core), _, _, Convolved), node(Result, batch_norm, _, _, _, _, _, _), operand_of(Result, Operand),
-    source(Operand, Origin), Origin != Convolved.
+    conv_bn(conv_bn(Result, Core), _, _, Convolved), node(Result, batch_norm, _, _, _, _, _, _),
+    operand_of(Result, Operand), origin(Operand, Origin), Origin != Convolved.
 
 % Spelled out, it is (conv - mean) / sqrt(variance + eps) * scale + shift, or conv * k + (shift - mean * k).
 running_norm(Value, Core, Variance, (Gain, Mean)) :-
@@ -156,18 +177,21 @@ running_norm(Value, Core, Variance, (Gain, Mean)) :-
     convolution(Convolved, Core), is_stored(Mean).
 spelled_bn(Value, Core, Variance, (Gain, Mean, none)) :-
     running_norm(Value, Core, Variance, (Gain, Mean)), not gained(_, Value, _, _, _), not biased(_, Value, _).
-spelled_bn(Result, Core, Variance, (Gain, Mean, Shift)) :- running_norm(Value, Core, Variance, (Gain, Mean)), biased(Result, Value, Shift).
+spelled_bn(Result, Core, Variance, (Gain, Mean, Shift)) :-
+    running_norm(Value, Core, Variance, (Gain, Mean)), biased(Result, Value, Shift).
 spelled_bn(Result, Core, Variance, (Gain, Shift, none)) :-
-    divided(Value, divisor(running(Variance), _, 0, 0), Convolved, Gain), convolution(Convolved, Core), sum(Result, Value, Shift).
+    divided(Value, divisor(running(Variance), _, 0, 0), Convolved, Gain), convolution(Convolved, Core),
+    sum(Result, Value, Shift).
 conv_bn(conv_bn(Result, Core), Result, Core, none) :- spelled_bn(Result, Core, _, _).
-aside(conv_bn(Result, Core), (Variance; First; Second; Third)) :- spelled_bn(Result, Core, Variance, (First, Second, Third)).
+aside(conv_bn(Result, Core), (Variance; First; Second; Third)) :-
+    spelled_bn(Result, Core, Variance, (First, Second, Third)).
 runs_along(conv_bn(Result, Core), variance, Variance) :- spelled_bn(Result, Core, Variance, _).
 
 candidate(Id, conv_bn, Result, Core) :- conv_bn(Id, Result, Core, _).
 checked(Id, Core) :- conv_bn(Id, Result, Core, _).
 part(Id, x, First; Id, weight, Second) :-
-    conv_bn(Id, Result, Core, _), node(Core, conv, Input, Weight, _), source(Input, First), source(Weight, Second).
-aside(Id, Origin) :- conv_bn(Id, Result, Core, _), node(Core, conv, _, _, Bias), source(Bias, Origin).
+    conv_bn(Id, Result, Core, _), node(Core, conv, Input, Weight, _), origin(Input, First), origin(Weight, Second).
+aside(Id, Origin) :- conv_bn(Id, Result, Core, _), node(Core, conv, _, _, Bias), origin(Bias, Origin).
 aside(Id, Bias) :- conv_bn(Id, Result, Core, _), biased(Value, Core, Bias).
 
 % The batch norm's channels are the convolution's.
@@ -177,6 +201,7 @@ named_channel(Value, 1) :- has_channels(Value), not has_key_stated(Value, channe
 channel(Value, (Axis + Rank) \ Rank - Rank) :- named_channel(Value, Axis), shape(Value, Shape), shape_rank(Shape, Rank).
 span(Id, moved(then(only(Axis), Path))) :- conv_bn(Id, Result, Core, _), channel(Core, Axis), takes(Id, Core, Path).
 path(Path) :- span(Id, moved(Path)).
-lands(Id, channels, then(only(Axis), direct)) :- conv_bn(Id, Result, Core, Convolved), Convolved != none, channel(Result, Axis).
+lands(Id, channels, then(only(Axis), direct)) :-
+    conv_bn(Id, Result, Core, Convolved), Convolved != none, channel(Result, Axis).
 is_doubted(Id) :- conv_bn(Id, Result, Core, _), not channel(Core, _).
 is_doubted(Id) :- conv_bn(Id, Result, Core, Convolved), Convolved != none, not channel(Result, _).

@@ -12,19 +12,24 @@ is_function(Value) :- variance(Value, Origin, Reduction, Correction).
 product_side(Value, 0, Left, 4; Value, 1, Right, 4) :- binary(Value, mul, Left, Right), not is_function(Value).
 product_side(Value, 0, Above, 4; Value, 1, Below, -4) :- ratio(Value, Above, Below), not is_function(Value).
 product_side(Value, 0, Origin, 4) :- unary(Value, neg, Origin).
-product_side(Value, 0, Origin, Power) :- raised(Value, Origin, Power), not binary(Value, mul, _, _), not ratio(Value, _, _), not is_function(Value).
+product_side(Value, 0, Origin, Power) :-
+    raised(Value, Origin, Power), not binary(Value, mul, _, _), not ratio(Value, _, _), not is_function(Value).
 
 % A product is opened where it only serves the next. One that others read as well is a factor, as x is in x * f(x).
 % Roots and reciprocals are always opened.
-read_by(Origin, Reader) :- product_side(Origin, 0, _, _), source(Operand, Origin), operand_of(Reader, Operand), not is_transparent(Reader).
+read_by(Origin, Reader) :-
+    product_side(Origin, 0, _, _), origin(Operand, Origin), operand_of(Reader, Operand), not is_transparent(Reader).
 is_root(Value) :- raised(Value, Origin, (2; -2; -4)).
-is_shared(Value) :- product_side(Value, 0, Origin, Power), #count { Reader : read_by(Value, Reader) } > 1, not is_root(Value).
+is_shared(Value) :-
+    product_side(Value, 0, Origin, Power), #count { Reader : read_by(Value, Reader) } > 1, not is_root(Value).
 is_open(Value) :- product_side(Value, 0, Origin, Power), not is_shared(Value).
 
 % Way tells apart the ways down from the product, and bounds their length. A lone square or root has its one form.
 opened(Product, 1, Product, 4) :- product_side(Product, 0, Origin, Power), Power != 2, Power != 8.
-met(Product, 2 * Way + Slot, Origin, Outer * Inner / 4) :- opened(Product, Way, Value, Outer), product_side(Value, Slot, Origin, Inner).
-opened(Product, Way, Value, Power) :- met(Product, Way, Value, Power), is_open(Value), Way < 64, Power \ 2 = 0, |Power| <= 16.
+met(Product, 2 * Way + Slot, Origin, Outer * Inner / 4) :-
+    opened(Product, Way, Value, Outer), product_side(Value, Slot, Origin, Inner).
+opened(Product, Way, Value, Power) :-
+    met(Product, Way, Value, Power), is_open(Value), Way < 64, Power \ 2 = 0, |Power| <= 16.
 
 %%% Its coefficient
 
@@ -45,8 +50,10 @@ coefficient(Product, 1 - 2 * (Turns \ 2), Total) :-
 %%% Its factors
 
 % The powers of a factor that occurs more than once add up.
-occurs(Product, Value, Way, Power) :- met(Product, Way, Value, Power), not opened(Product, Way, Value, Power), not is_absorbed(Product, Way).
-factor(Product, Value, Total) :- occurs(Product, Value, _, _), Total = #sum { Power, Way : occurs(Product, Value, Way, Power) }.
+occurs(Product, Value, Way, Power) :-
+    met(Product, Way, Value, Power), not opened(Product, Way, Value, Power), not is_absorbed(Product, Way).
+factor(Product, Value, Total) :-
+    occurs(Product, Value, _, _), Total = #sum { Power, Way : occurs(Product, Value, Way, Power) }.
 
 % A factor stands above the line (1) or below it (-1), under its power. Other powers, and a factor of 0, have no form.
 stands(Product, Power / 4, Value) :- factor(Product, Value, Power), |Power| = 4.
@@ -73,6 +80,7 @@ fraction(Product, (quotient, number(one), Below)) :- line(Product, -1, Below), n
 % Rounding may leave a coefficient a hair from 1.
 is_scaled(Product) :- coefficient(Product, -1, _).
 is_scaled(Product) :- coefficient(Product, 1, Log), |Log| > 4.
-reads_as(Product, product, Term) :- fraction(Product, Term), not is_scaled(Product), not is_unusual(Product), not occurs(Product, Term, _, _).
+reads_as(Product, product, Term) :-
+    fraction(Product, Term), not is_scaled(Product), not is_unusual(Product), not occurs(Product, Term, _, _).
 reads_as(Product, product, (scaled, Term, number(from_log(Sign, Log)))) :-
     fraction(Product, Term), is_scaled(Product), coefficient(Product, Sign, Log), not is_unusual(Product).

@@ -10,14 +10,16 @@ path(Path) :- laid(Id, Value, Path).
 laid(Id, Value, then(within(Shape), Path)) :- route(Id, Value, Reader, Path), shape(Value, Shape), Value != none.
 laid(Id, Value, then(within(anything), Path)) :- route(Id, Value, Reader, Path), not has_shape(Value).
 
-lands_at(Result, Idiom, Value, Low, High, Low + Shift) :- instance(Id, Idiom, Result), laid(Id, Value, Path), moves(Path, Low, High, Shift).
+lands_at(Result, Idiom, Value, Low, High, Low + Shift) :-
+    instance(Id, Idiom, Result), laid(Id, Value, Path), moves(Path, Low, High, Shift).
 summed_at(Result, Idiom, Value, Low) :- instance(Id, Idiom, Result), laid(Id, Value, Path), sums(Path, Low, High).
 kept_at(Result, Idiom, Value, Low) :- instance(Id, Idiom, Result), laid(Id, Value, Path), keeps(Path, Low, High).
 is_lost_at(Result, Idiom, Value) :- instance(Id, Idiom, Result), laid(Id, Value, Path), loses(Path).
 
 % Each part as the instance reads it, an attention's probabilities, and the layers of a QKV.
 instance_entry(Result, Idiom, Name, Value) :- instance(Id, Idiom, Result), taken(Id, Name, Value).
-instance_scores(Result, attention, Scores) :- instance(Id, attention, Result), attention(Id, _, Softmax, _, _, _), normalised(Softmax, Scores, _).
+instance_scores(Result, attention, Scores) :-
+    instance(Id, attention, Result), attention(Id, _, Softmax, _, _, _), normalised(Softmax, Scores, _).
 instance_layer(Query, qkv, Name, Value) :- qkv(Id, Query, _, _), qkv_layer(Id, Name, linear(Value, Core)).
 
 % The shape of any node, as far as the rules know it.

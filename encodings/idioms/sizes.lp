@@ -1,4 +1,5 @@
-% The ranks and sizes of values, as the dump states them or as they follow from its nodes. Builds on layouts.lp, and reads:
+% The ranks and sizes of values, as the dump states them or as they follow from its nodes. Builds on layouts.lp, and
+% reads:
 %
 %   typed(Value, Type), type_rank(Type, Rank), type_size(Type, Axis, Log)   what the dump states
 %   stored(Value, How)             a `constant` or an `argument`
@@ -28,7 +29,8 @@ shape(inner(Op, Term), scalar) :- is_scalar(inner(Op, Term)).
 shape_rank(scalar, 0).
 
 % A variable's handle has the shape of what is read from it.
-shape(Handle, Type) :- node(Value, identity, Handle), stored(Handle, argument), not is_typed(Handle), typed(Value, Type).
+shape(Handle, Type) :-
+    node(Value, identity, Handle), stored(Handle, argument), not is_typed(Handle), typed(Value, Type).
 
 %%% Elementwise nodes
 
@@ -41,10 +43,12 @@ shape(Value, Shape) :- shaped_as(Value, Operand), shape(Operand, Shape).
 
 % Shapes that are broadcast together make one that has a term of its own, unless they are the same.
 both_shapes(Value, First, Second) :-
-    shape(Left, First), node(Value, Operation, Left, Right), elementwise(Operation), not is_typed(Value), shape(Right, Second).
+    shape(Left, First), node(Value, Operation, Left, Right), elementwise(Operation), not is_typed(Value),
+    shape(Right, Second).
 both_shapes(inner_choice(Value), First, Second) :-
     shape(Left, First), node(Value, where, Condition, Left, Right), not is_typed(Value), shape(Right, Second).
-both_shapes(Value, First, Second) :- shape(inner_choice(Value), First), node(Value, where, Condition, _, _), shape(Condition, Second).
+both_shapes(Value, First, Second) :-
+    shape(inner_choice(Value), First), node(Value, where, Condition, _, _), shape(Condition, Second).
 has_no_axes(scalar).
 has_no_axes(Type) :- type_rank(Type, 0).
 shape(Value, Shape) :- both_shapes(Value, Shape, Shape).
@@ -52,7 +56,8 @@ shape(Value, First) :- both_shapes(Value, First, Second), has_no_axes(Second).
 shape(Value, Second) :- both_shapes(Value, First, Second), has_no_axes(First), not has_no_axes(Second).
 blends(of(Value), First, Second; of(Value), Second, First) :-
     both_shapes(Value, First, Second), First != Second, not has_no_axes(First), not has_no_axes(Second).
-shape_rank(Shape, Rank) :- blends(Shape, First, Second), shape_rank(First, Rank), shape_rank(Second, Less), Less <= Rank.
+shape_rank(Shape, Rank) :-
+    blends(Shape, First, Second), shape_rank(First, Rank), shape_rank(Second, Less), Less <= Rank.
 size(Shape, Axis, Log) :- blends(Shape, First, Second), widest(First, Second, Axis, Log).
 
 % A size of the first shape is the result's, unless it could be 1 and the other's could be more.
@@ -70,9 +75,11 @@ shape(Value, of(Value)) :- shape_rank(of(Value), Rank).
 
 is_cut(Value, Axis) :- node_attribute(Value, cut, (Axis, Start, Stop, Step)).
 is_cut(Value, Axis) :- node_attribute(Value, piece, (Axis, Index, Count)).
-laid_out(Value, Form, Shape, Rank) :- layout(Value, Operand, Form), not is_typed(Value), shape(Operand, Shape), shape_rank(Shape, Rank).
+laid_out(Value, Form, Shape, Rank) :-
+    layout(Value, Operand, Form), not is_typed(Value), shape(Operand, Shape), shape_rank(Shape, Rank).
 shape_rank(of(Value), Result) :- laid_out(Value, Form, Shape, Rank), result_rank(Form, Rank, Result).
-shape_rank(of(Value), Rank) :- layout(Value, Operand, (permutation, Order)), not is_typed(Value), entry_total(Order, Rank).
+shape_rank(of(Value), Rank) :-
+    layout(Value, Operand, (permutation, Order)), not is_typed(Value), entry_total(Order, Rank).
 size(of(Value), To, Log) :- laid_out(Value, Form, Shape, Rank), size(Shape, From, Log), goes(Form, Rank, From, To).
 size(of(Value), Axis, 0) :-
     laid_out(Value, Form, Shape, Rank), Form = (reduce(_, 1); (unsqueezes, _)), names_axis(Form, Rank, Axis),
@@ -92,31 +99,39 @@ shape_rank(of(Value), Rank) :- matrix_side(Value, Side, Shape, Rank, OtherRank),
 size(of(Value), To, Log) :-
     matrix_side(Value, Side, Shape, Rank, OtherRank), side_layout(Value, Side, Form), size(Shape, From, Log),
     goes(Form, Rank, From, To), To >= -2.
-batches(of(Value), First, Second; of(Value), Second, First) :- matrices(Value, First, Second), matrix_side(Value, 0, _, _, _).
+batches(of(Value), First, Second; of(Value), Second, First) :-
+    matrices(Value, First, Second), matrix_side(Value, 0, _, _, _).
 size(Shape, Axis, Log) :- batches(Shape, First, Second), widest(First, Second, Axis, Log), Axis < -2.
 
 % These keep the rank, and every size but those along the axes that they name.
-resizes(Value, Operand) :- node(Value, slice, Operand), is_cut(Value, _), not has_key_stated(Value, drops), not is_typed(Value).
+resizes(Value, Operand) :-
+    node(Value, slice, Operand), is_cut(Value, _), not has_key_stated(Value, drops), not is_typed(Value).
 resizes(Value, Operand) :- node(Value, concat, Operand), not has_key_stated(Value, stacks), not is_typed(Value).
 resized_axis(Value, Axis) :- is_cut(Value, Axis).
 resized_axis(Value, Axis) :- node(Value, concat, First), node_attribute(Value, axis, Axis).
 resized_shape(Value, Shape, Rank) :- resizes(Value, Operand), shape(Operand, Shape), shape_rank(Shape, Rank).
 shape_rank(of(Value), Rank) :- resized_shape(Value, Shape, Rank).
 size(of(Value), Axis, Log) :-
-    resized_shape(Value, Shape, Rank), size(Shape, Axis, Log), not resized_axis(Value, Axis), not resized_axis(Value, Axis + Rank),
-    not resized_axis(Value, unknown).
-size(of(Value), Axis, Log) :- resized_shape(Value, _, _), bounds(Value, Axis, Start, Stop, Step), whole((Stop - Start + Step - 1) / Step, Log).
+    resized_shape(Value, Shape, Rank), size(Shape, Axis, Log), not resized_axis(Value, Axis),
+    not resized_axis(Value, Axis + Rank), not resized_axis(Value, unknown).
 size(of(Value), Axis, Log) :-
-    resized_shape(Value, _, Rank), joined_total(Value, 2), node_attribute(Value, axis, Named), Axis = (Named + Rank) \ Rank - Rank,
-    joined_size(Value, 0, Axis, First), joined_size(Value, 1, Axis, Second), whole(First + Second, Log).
+    resized_shape(Value, _, _), slice_bounds(Value, Axis, Start, Stop, Step),
+    whole((Stop - Start + Step - 1) / Step, Log).
+size(of(Value), Axis, Log) :-
+    resized_shape(Value, _, Rank), joined_total(Value, 2), node_attribute(Value, axis, Named),
+    Axis = (Named + Rank) \ Rank - Rank, joined_size(Value, 0, Axis, First), joined_size(Value, 1, Axis, Second),
+    whole(First + Second, Log).
 joined_size(Value, Index, Axis, Count) :-
-    resized_shape(Value, _, _), joined(Value, Index, Operand), shape(Operand, Shape), size(Shape, Axis, Log), whole(Count, Log).
+    resized_shape(Value, _, _), joined(Value, Index, Operand), shape(Operand, Shape), size(Shape, Axis, Log),
+    whole(Count, Log).
 
 % A pool and a padding keep the rank. A convolution has its weight's, and as many channels as that has filters.
 shape_rank(of(Value), Rank) :-
-    node(Value, (pad; max_pool; avg_pool; tile), Operand), not is_typed(Value), shape(Operand, Shape), shape_rank(Shape, Rank).
+    node(Value, (pad; max_pool; avg_pool; tile), Operand), not is_typed(Value), shape(Operand, Shape),
+    shape_rank(Shape, Rank).
 convolved(Value, Shape, Rank) :-
-    node(Value, (conv; conv_transpose), Input, Weight, Bias), not is_typed(Value), shape(Weight, Shape), shape_rank(Shape, Rank).
+    node(Value, (conv; conv_transpose), Input, Weight, Bias), not is_typed(Value), shape(Weight, Shape),
+    shape_rank(Shape, Rank).
 shape_rank(of(Value), Rank) :- convolved(Value, Shape, Rank).
 
 % A gather along the first axis has its indices' axes, and then the table's others.
@@ -140,7 +155,8 @@ list_length(List, Count) :- asks_sizes(_, List), entry_total(List, Count).
 amount(value(Value), Index, Sign, Log) :- integers(Value, Index, Term), logarithm(Term, Sign, Log).
 list_length(value(Value), Count) :- integers(Value, 0, _), Count = #count { Index : integers(Value, Index, _) }.
 
-shape_read(Value, Shape, Rank) :- node(Value, shape, Operand), not unaccounted(Value, _, _), shape(Operand, Shape), shape_rank(Shape, Rank).
+shape_read(Value, Shape, Rank) :-
+    node(Value, shape, Operand), not unaccounted(Value, _, _), shape(Operand, Shape), shape_rank(Shape, Rank).
 shape_bound(Value, Key, Bound) :- node_attribute(Value, Key, Bound), Key = (start; stop).
 shape_bound(Value, start, Index; Value, stop, Index + 1) :- node_attribute(Value, entry, Index), Index != -1.
 shape_bound(Value, start, -1) :- node_attribute(Value, entry, -1).
@@ -150,8 +166,8 @@ shape_span(Value, start, 0) :- shape_read(Value, _, _), not shape_bound(Value, s
 shape_span(Value, stop, Rank) :- shape_read(Value, _, Rank), not shape_bound(Value, stop, _).
 list_length(value(Value), Stop - Start) :- shape_span(Value, start, Start), shape_span(Value, stop, Stop).
 amount(value(Value), Axis + Rank - Start, 1, Log) :-
-    shape_read(Value, Shape, Rank), shape_span(Value, start, Start), shape_span(Value, stop, Stop), size(Shape, Axis, Log),
-    Start <= Axis + Rank < Stop.
+    shape_read(Value, Shape, Rank), shape_span(Value, start, Start), shape_span(Value, stop, Stop),
+    size(Shape, Axis, Log), Start <= Axis + Rank < Stop.
 
 % A list stays one when it is cast or reshaped, and has parts.
 same_list(value(Value), value(Operand)) :- node(Value, (identity; cast; truncate; reshape), Operand).
@@ -159,10 +175,13 @@ list_length(List, Count) :- list_length(Other, Count), same_list(List, Other).
 amount(List, Index, Sign, Log) :- amount(Other, Index, Sign, Log), same_list(List, Other).
 sliced_list(Value, Operand, Count) :- list_length(value(Operand), Count), node(Value, slice, Operand).
 list_bound(Value, Which, Bound) :-
-    sliced_list(Value, _, _), node_attribute(Value, cut, ((0; -1), Start, Stop, 1)), (Which, Bound) = (start, Start; stop, Stop).
+    sliced_list(Value, _, _), node_attribute(Value, cut, ((0; -1), Start, Stop, 1)),
+    (Which, Bound) = (start, Start; stop, Stop).
 list_span(Value, Which, Bound) :- sliced_list(Value, _, Count), list_bound(Value, Which, Bound), 0 <= Bound <= Count.
-list_span(Value, Which, Bound + Count) :- sliced_list(Value, _, Count), list_bound(Value, Which, Bound), -Count <= Bound < 0.
-list_span(Value, stop, Count) :- sliced_list(Value, _, Count), list_bound(Value, stop, Bound), Bound > Count, Bound < value(0).
+list_span(Value, Which, Bound + Count) :-
+    sliced_list(Value, _, Count), list_bound(Value, Which, Bound), -Count <= Bound < 0.
+list_span(Value, stop, Count) :-
+    sliced_list(Value, _, Count), list_bound(Value, stop, Bound), Bound > Count, Bound < value(0).
 list_length(value(Value), Stop - Start) :- list_span(Value, start, Start), list_span(Value, stop, Stop).
 amount(value(Value), Index - Start, Sign, Log) :-
     sliced_list(Value, Operand, _), list_span(Value, start, Start), list_span(Value, stop, Stop),
@@ -178,41 +197,47 @@ amount(value(Value), Offset + Place, Sign, Log) :-
 
 % A quotient of whole numbers is taken only where it is whole.
 lone_amount(Value, Log) :- list_length(value(Value), 1), amount(value(Value), 0, 1, Log).
-list_length(value(Value), 1) :- list_length(value(Left), 1), node(Value, (add; sub; mul; div), Left, Right), list_length(value(Right), 1).
-amount(value(Value), 0, 1, First + Second) :- lone_amount(Left, First), node(Value, mul, Left, Right), lone_amount(Right, Second).
+list_length(value(Value), 1) :-
+    list_length(value(Left), 1), node(Value, (add; sub; mul; div), Left, Right), list_length(value(Right), 1).
+amount(value(Value), 0, 1, First + Second) :-
+    lone_amount(Left, First), node(Value, mul, Left, Right), lone_amount(Right, Second).
 amount(value(Value), 0, 1, First - Second) :-
     lone_amount(Left, First), node(Value, div, Left, Right), lone_amount(Right, Second), whole(_, First - Second).
-list_length(value(Value), Count) :- list_length(value(Right), Count), node(Value, where, Condition, Left, Right), Count > 1.
+list_length(value(Value), Count) :-
+    list_length(value(Right), Count), node(Value, where, Condition, Left, Right), Count > 1.
 
 %%% Reshapes and broadcasts to such sizes
 
-reshaped_to(Value, Operand, List, Rank) :- asks_sizes(Value, List), node(Value, reshape, Operand), list_length(List, Rank).
+reshaped_to(Value, Operand, List, Rank) :-
+    asks_sizes(Value, List), node(Value, reshape, Operand), list_length(List, Rank).
 shape_rank(of(Value), Rank) :- reshaped_to(Value, Operand, List, Rank).
 given_size(Value, Index - Rank, Log) :- reshaped_to(Value, Operand, List, Rank), amount(List, Index, 1, Log).
 given_size(Value, Index - Rank, Log) :-
-    reshaped_to(Value, Operand, List, Rank), amount(List, Index, 0, _), shape(Operand, Shape), shape_rank(Shape, Before),
-    size(Shape, Index - Before, Log).
+    reshaped_to(Value, Operand, List, Rank), amount(List, Index, 0, _), shape(Operand, Shape),
+    shape_rank(Shape, Before), size(Shape, Index - Before, Log).
 size(of(Value), Axis, Log) :- given_size(Value, Axis, Log).
 
 % The size that is -1 takes what the others leave. The sums run from the end.
-open_axis(Value, Index - Rank, Rank, Shape) :- reshaped_to(Value, Operand, List, Rank), amount(List, Index, -1, 0), shape(Operand, Shape).
+open_axis(Value, Index - Rank, Rank, Shape) :-
+    reshaped_to(Value, Operand, List, Rank), amount(List, Index, -1, 0), shape(Operand, Shape).
 others(Value, 0, 0) :- open_axis(Value, _, _, _).
 others(Value, Axis - 1, Sum + Log) :- others(Value, Axis, Sum), given_size(Value, Axis - 1, Log).
 others(Value, Axis - 1, Sum) :- others(Value, Axis, Sum), open_axis(Value, Axis - 1, _, _).
 elements(Shape, 0, 0) :- open_axis(_, _, _, Shape).
 elements(Shape, Axis - 1, Sum + Log) :- elements(Shape, Axis, Sum), size(Shape, Axis - 1, Log).
 size(of(Value), Axis, Total - Sum) :-
-    open_axis(Value, Axis, Rank, Shape), others(Value, -Rank, Sum), shape_rank(Shape, Before), elements(Shape, -Before, Total),
-    Total >= Sum.
+    open_axis(Value, Axis, Rank, Shape), others(Value, -Rank, Sum), shape_rank(Shape, Before),
+    elements(Shape, -Before, Total), Total >= Sum.
 
 % Flattening joins a run of axes.
 flattened(Value, Shape, Rank, (First + Rank) \ Rank - Rank, (Last + Rank) \ Rank - Rank) :-
-    node_attribute(Value, flattens, (First, Last)), not is_typed(Value), node(Value, reshape, Operand), shape(Operand, Shape),
-    shape_rank(Shape, Rank), Rank > 0.
+    node_attribute(Value, flattens, (First, Last)), not is_typed(Value), node(Value, reshape, Operand),
+    shape(Operand, Shape), shape_rank(Shape, Rank), Rank > 0.
 shape_rank(of(Value), Rank - Last + First) :- flattened(Value, Shape, Rank, First, Last).
 elements(Shape, 0, 0) :- flattened(_, Shape, _, _, _).
 size(of(Value), Axis, Log) :- flattened(Value, Shape, Rank, First, Last), size(Shape, Axis, Log), Axis > Last.
-size(of(Value), Axis + Last - First, Log) :- flattened(Value, Shape, Rank, First, Last), size(Shape, Axis, Log), Axis < First.
+size(of(Value), Axis + Last - First, Log) :-
+    flattened(Value, Shape, Rank, First, Last), size(Shape, Axis, Log), Axis < First.
 size(of(Value), Last, Upto - After) :-
     flattened(Value, Shape, Rank, First, Last), elements(Shape, First, Upto), elements(Shape, Last + 1, After).
 shape_rank(of(Value), 2) :- node_attribute(Value, matrix_at, Axis), not is_typed(Value).
@@ -224,7 +249,7 @@ blends(of(Value), Shape, list(List); of(Value), list(List), Shape) :-
 
 %%% Slices whose bounds are known as numbers
 %
-% bounds(Value, Axis, Start, Stop, Step), with 0 <= Start and Stop <= the size.
+% slice_bounds(Value, Axis, Start, Stop, Step), with 0 <= Start and Stop <= the size.
 
 cut_length(Value, Named, Axis, Count) :-
     is_cut(Value, Named), node(Value, slice, Operand), shape(Operand, Shape), shape_rank(Shape, Rank), Rank > 0,
@@ -232,15 +257,17 @@ cut_length(Value, Named, Axis, Count) :-
 cut_bound(Value, Named, Which, Bound) :-
     node_attribute(Value, cut, (Named, Start, Stop, Step)), (Which, Bound) = (start, Start; stop, Stop; step, Step).
 cut_bound(Value, Named, Which, Sign * Count) :-
-    cut_bound(Value, Named, Which, value(Computed)), amount(value(Computed), 0, Sign, Log), list_length(value(Computed), 1),
-    whole(Count, Log).
-cut_at(Value, Axis, Which, Bound) :- cut_length(Value, Named, Axis, Count), cut_bound(Value, Named, Which, Bound), 0 <= Bound <= Count.
+    cut_bound(Value, Named, Which, value(Computed)), amount(value(Computed), 0, Sign, Log),
+    list_length(value(Computed), 1), whole(Count, Log).
+cut_at(Value, Axis, Which, Bound) :-
+    cut_length(Value, Named, Axis, Count), cut_bound(Value, Named, Which, Bound), 0 <= Bound <= Count.
 cut_at(Value, Axis, Which, Bound + Count) :-
     cut_length(Value, Named, Axis, Count), cut_bound(Value, Named, Which, Bound), Which != step, -Count <= Bound < 0.
 cut_at(Value, Axis, stop, Count) :-
-    cut_length(Value, Named, Axis, Count), cut_bound(Value, Named, stop, Bound), Bound > Count, Bound != unknown, Bound < value(0).
-bounds(Value, Axis, Start, Stop, Step) :-
+    cut_length(Value, Named, Axis, Count), cut_bound(Value, Named, stop, Bound), Bound > Count, Bound != unknown,
+    Bound < value(0).
+slice_bounds(Value, Axis, Start, Stop, Step) :-
     cut_at(Value, Axis, start, Start), cut_at(Value, Axis, stop, Stop), cut_at(Value, Axis, step, Step), Step > 0.
-bounds(Value, Axis, Index * Count / Pieces, (Index + 1) * Count / Pieces, 1) :-
-    node_attribute(Value, piece, (Named, Index, Pieces)), node_attribute(Value, even, 1), cut_length(Value, Named, Axis, Count),
-    Count \ Pieces = 0.
+slice_bounds(Value, Axis, Index * Count / Pieces, (Index + 1) * Count / Pieces, 1) :-
+    node_attribute(Value, piece, (Named, Index, Pieces)), node_attribute(Value, even, 1),
+    cut_length(Value, Named, Axis, Count), Count \ Pieces = 0.

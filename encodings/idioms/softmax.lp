@@ -3,7 +3,8 @@
 % total_of(Sum, Class, Mask): a sum of the exponentials of one class. A mask may leave some of them out.
 exponential_sum(Sum, Argument, none) :- reduction(Sum, reduce_sum, Exponential), applied(Exponential, exp, Argument).
 exponential_sum(Sum, Argument, Mask) :-
-    reduction(Sum, reduce_sum, Picked), choice(Picked, Mask, Exponential, Zero), zero(Zero), applied(Exponential, exp, Argument).
+    reduction(Sum, reduce_sum, Picked), choice(Picked, Mask, Exponential, Zero), zero(Zero),
+    applied(Exponential, exp, Argument).
 
 over_sum(Value, Above, Sum) :- exponential_sum(Sum, _, _), ratio(Value, Above, Sum).
 over_sum(Value, Above, Sum) :- exponential_sum(Sum, _, _), raised(Inverse, Sum, -4), times(Value, Inverse, Above).
@@ -27,10 +28,12 @@ stabilised(Value, Origin) :- lowered(Value, Origin).
 stabilised(Value, Origin) :- lowered_either_way(Value, Origin, Early).
 
 % If the greatest is not taken along the softmax's axes, what is left is the softmax of the difference.
-stable_softmax(stable(Id), Id, Result, Sum, Origin) :- softmax(Id, Result, Sum, Argument), Id = softmax(_, _), stabilised(Argument, Origin).
+stable_softmax(stable(Id), Id, Result, Sum, Origin) :-
+    softmax(Id, Result, Sum, Argument), Id = softmax(_, _), stabilised(Argument, Origin).
 extends(Id, Plain) :- stable_softmax(Id, Plain, Result, Sum, Origin).
 variant(Id, masked, 1) :- stable_softmax(Id, Plain, Result, Sum, Origin), variant(Plain, masked, 1).
-aside(stable(softmax(Result, Argument)), Early) :- softmax(softmax(Result, Argument), _, _, _), lowered_either_way(Argument, _, Early).
+aside(stable(softmax(Result, Argument)), Early) :-
+    softmax(softmax(Result, Argument), _, _, _), lowered_either_way(Argument, _, Early).
 
 %%% By way of its logarithm: exp(x - log(sum(exp(x))))
 
@@ -42,8 +45,8 @@ log_total(Value, Sum, Class) :-
 % The gradient of a log-softmax computes this too, to multiply it by a sum.
 is_gradient(Value) :- applied(Value, exp, _), times(Product, Value, Sum), reduction(Sum, reduce_sum, _).
 softmax(by_logarithm(Result), Result, Sum, Origin) :-
-    log_total(Total, Sum, Class), difference(Difference, Origin, Total), class(Origin, Class), applied(Result, exp, Difference),
-    not is_gradient(Result).
+    log_total(Total, Sum, Class), difference(Difference, Origin, Total), class(Origin, Class),
+    applied(Result, exp, Difference), not is_gradient(Result).
 
 any_softmax(Id, Result, Sum, Origin) :- softmax(Id, Result, Sum, Origin).
 any_softmax(Id, Result, Sum, Origin) :- stable_softmax(Id, Plain, Result, Sum, Origin).

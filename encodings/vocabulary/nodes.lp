@@ -6,7 +6,7 @@
 %   unaccounted(Value, Key, Term)         what its op states beyond that
 %   node_op(Value, Op), shares_op(Value, Op)   its op; the same, if that op has other nodes
 %   numeral(Value, Term)                  a number that the op holds in an attribute
-%   feeds(Operand, Value)                 an edge of an op that has no meaning
+%   opaque_edge(Operand, Value)           an edge of an op that has no meaning
 %   entry(Tuple, Index, Term), entry_total(Tuple, Count)   for each tuple in an attribute
 %
 % A value that lies inside an op is inner(Op, Term).
@@ -202,7 +202,7 @@ unaccounted(Value, Key, Term) :- node_op(Value, Op), left_out(Op, Key, Term).
 is_meant(Op) :- node_op(_, Op).
 is_silent(Op) :- means(Op, nothing).
 is_opaque(Op) :- is(Op, Kind), opaque(Kind), not is_meant(Op).
-feeds(Operand, Value) :- reads(Op, _, Operand), gives(Op, 0, Value), not is_meant(Op), not is_silent(Op).
+opaque_edge(Operand, Value) :- reads(Op, _, Operand), gives(Op, 0, Value), not is_meant(Op), not is_silent(Op).
 
 %%% Tuples
 

@@ -34,7 +34,14 @@ from logicmatch.slicing.columns import NONE, columns_of
 _SHOWN = (
     *(("node", arity) for arity in (3, 4, 5, 6, 8)),
     *(("joined", 3), ("node_attribute", 3), ("unaccounted", 3), ("node_op", 2), ("shares_op", 2)),
-    *(("numeral", 2), ("feeds", 2), ("entry", 3), ("entry_total", 2), ("is_opaque", 1), ("is_silent", 1)),
+    *(
+        ("numeral", 2),
+        ("opaque_edge", 2),
+        ("entry", 3),
+        ("entry_total", 2),
+        ("is_opaque", 1),
+        ("is_silent", 1),
+    ),
 )
 # A string is matched only so that nothing is replaced inside it.
 _PLACEHOLDER = re.compile(r'"(?:[^"\\]|\\.)*"|sort\((\d+)\)|slot\((\d+),(\d+)\)')
@@ -69,8 +76,8 @@ class Nodes:
             for template in its:
                 if template.startswith(wanted):
                     yield template, [template.format(*row) for row in rows]
-        if "feeds(" in wanted:
-            yield "feeds(0,0)", self._edges_of_unknown_kinds()
+        if "opaque_edge(" in wanted:
+            yield "opaque_edge(0,0)", self._edges_of_unknown_kinds()
 
     def as_rules(self) -> Iterator[str]:
         """The facts of every op, from which the vocabulary derives `facts`."""
@@ -242,7 +249,7 @@ class Nodes:
         columns, known = self.columns, self.vocabulary.rows
         ops = zip(columns.kinds, columns.starts, columns.middles, columns.ends, strict=True)
         return [
-            f"feeds({operand},{columns.slots[middle]})"
+            f"opaque_edge({operand},{columns.slots[middle]})"
             for kind, start, middle, end in ops
             if start < middle < end and kind not in known and columns.slots[middle] != NONE
             for operand in columns.slots[start:middle]

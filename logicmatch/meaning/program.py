@@ -39,7 +39,7 @@ _READ = (
     "unaccounted",
     "shares_op",
     "numeral",
-    "feeds",
+    "opaque_edge",
     "entry",
     "entry_total",
 )

@@ -9,7 +9,16 @@ from logicmatch.facts import operations
 from logicmatch.meaning.nodes import Nodes
 from logicmatch.views.inlining import inlined
 
-PREDICATES = {"node", "joined", "node_attribute", "unaccounted", "node_op", "shares_op", "numeral", "feeds"}
+PREDICATES = {
+    "node",
+    "joined",
+    "node_attribute",
+    "unaccounted",
+    "node_op",
+    "shares_op",
+    "numeral",
+    "opaque_edge",
+}
 PREDICATES |= {"entry", "entry_total", "is_opaque", "is_silent"}
 DUMPS = sorted(path for path in (ROOT / "tests" / "dumps" / "idioms").iterdir() if path.suffix != ".json")
 

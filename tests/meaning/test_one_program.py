@@ -1,0 +1,110 @@
+"""Meaning is one logic program: stock clingo, on what `encode` prints, finds what the commands do."""
+
+import json
+import re
+
+import clingo
+import pytest
+from asp_rules import rules_of, signatures
+from support import DUMPS, EXAMPLES, ROOT, onnx_text, run
+
+import logicmatch
+from logicmatch.facts import library
+from logicmatch.meaning.program import Depth, meaning_of
+
+
+def by_stock_clingo(program):
+    """The bindings of each match in its one answer set."""
+    control = clingo.Control(["--warn=none", "0"])
+    control.add(program)
+    control.ground()
+    with control.solve(yield_=True) as models:
+        (atoms,) = [list(model.symbols(shown=True)) for model in models]
+    pairs = ([pair.arguments for pair in atom.arguments[2].arguments] for atom in atoms)
+    return sorted(sorted((label.string, name.string) for label, name in its) for its in pairs)
+
+
+def by_query(pattern, dump, labels):
+    records = map(json.loads, run("query", pattern, dump, "--json").out.splitlines())
+    return sorted(sorted(pair for pair in record["bindings"].items() if pair[0] in labels) for record in records)
+
+
+@pytest.mark.parametrize(
+    ("pattern", "dump"),
+    [
+        *((f"@{idiom}", EXAMPLES / "llama.relax") for idiom in ("attention", "rope", "qkv", "gated_mlp", "residual")),
+        ("@layer_norm", EXAMPLES / "bert.onnx"),
+        ("@attention", DUMPS / "idioms" / "decoder_flax.hlo.txt"),
+        ("ml.attention(q, k, v, scale=s); assert s < 1", EXAMPLES / "bert.onnx"),
+        ("ml.layer_norm(Add(a, b), axis=-1)", EXAMPLES / "bert.onnx"),
+        ("y = ml.add(ml.matmul(x, w), b); assert uses(y) == 1 and is_const(w)", EXAMPLES / "bert.onnx"),
+        ("ml.scaled(ml.product(x, t), 0.5)", EXAMPLES / "bert.onnx"),
+        ("ml.linear(ml.rms_norm(x), w); assert dim(w, 0) > 64", EXAMPLES / "llama.relax"),
+    ],
+)
+def test_stock_clingo_finds_what_query_does(pattern, dump):
+    found = by_stock_clingo(run("encode", pattern, dump).out)
+    assert found
+    assert found == by_query(pattern, dump, {label for pairs in found for label, _ in pairs})
+
+
+def test_a_match_of_both_views_is_shown_once(tmp_path):
+    nodes = "m = Mul(a, one)", "s = Add(m, b)", "n = Mul(a, b)", "y = Add(n, s)"
+    text = onnx_text("a, b", "y", "one = Constant <value = float {1}> ()", *nodes)
+    (tmp_path / "m.onnxtxt").write_text(text)
+    assert len(by_stock_clingo(run("encode", "ml.add(ml.mul(x, k), z)", tmp_path / "m.onnxtxt").out)) == 2
+
+
+def test_no_fact_states_the_answer():
+    program = run("encode", "@attention", EXAMPLES / "bert.onnx").out
+    assert len(by_stock_clingo(program)) == 2
+    assert by_stock_clingo(re.sub(r'(kind\(\d+,)"Softmax"', r'\1"LogSoftmax"', program)) == []
+
+
+@pytest.mark.parametrize("name", ["decoder_flax.hlo.txt", "llama_paddle.pir", "bert_ort_transformers.onnx"])
+def test_grounding_alone_decides_every_atom(name):
+    meaning = meaning_of(logicmatch.load(DUMPS / "idioms" / name), Depth.LAYOUTS)
+    for file in ("products", "public"):
+        meaning.include(f"idioms/{file}.lp")
+    assert [str(atom.symbol)[:80] for atom in meaning.grounding._control.symbolic_atoms if not atom.is_fact] == []
+
+
+def predicates(files):
+    """The signatures that these files derive, and those that they mention."""
+    derived, mentioned = set(), set()
+    for rule in rules_of("".join(map(library.encoding, files))):
+        derived |= signatures(rule.head)
+        mentioned |= signatures(rule)
+    return derived, mentioned
+
+
+def test_no_layer_derives_a_predicate_of_one_before_it():
+    vocabulary = predicates(library.names("vocabulary"))
+    idioms = predicates(name for name in library.names("idioms") if "as_facts" not in name)
+    of_patterns = [name.replace(".dl", ".lp") for name in library.names() if name.endswith(".dl")]
+    assert idioms[0] & vocabulary[1] == set()
+    assert predicates(of_patterns)[1] & (idioms[1] | vocabulary[1]) == set()
+    assert "found" not in {name for name, _ in idioms[1] | vocabulary[1]}
+
+
+def test_encode_shows_every_file():
+    files = {path.relative_to(ROOT / "encodings").as_posix() for path in (ROOT / "encodings").rglob("*.*")}
+    listed = {line.split()[0] for line in run("encode", "--list").out.splitlines()}
+    assert listed == {name for name in files if not name.endswith(".pyc")}
+    assert run("encode", "--show", "idioms/noise.lp").out == library.encoding("idioms/noise.lp")
+
+
+def test_users_rules_read_nodes_axes_and_instances(tmp_path):
+    (tmp_path / "own.lp").write_text(
+        """match(value(Result), Axis, Eps) :-
+            ml_exact(Result, layer_norm), ml_instance_axis(Result, layer_norm, Axis),
+            ml_instance_attribute(Result, layer_norm, "eps", Eps), ml_part(Result, layer_norm, x, Sum), ml_node(Sum, add).
+        """
+    )
+    lines = run("query", "--rules", tmp_path / "own.lp", EXAMPLES / "bert.onnx").out.splitlines()
+    assert len(lines) == 5 and all('-1, float("1e-12"))' in line for line in lines)
+
+
+def test_a_predicate_that_users_rules_define_is_theirs(tmp_path):
+    (tmp_path / "own.lp").write_text("ml_node(1, mine). match(Kind) :- ml_node(_, Kind).")
+    assert run("query", "--rules", tmp_path / "own.lp", EXAMPLES / "bert.onnx").out.endswith(": match(mine)\n")
