@@ -173,7 +173,7 @@ def test_sums_that_would_explode_hit_the_bound():
 
 
 def test_easy_goals_start_no_solver(monkeypatch):
-    monkeypatch.setattr(theory, "Run", None)
+    monkeypatch.setattr(theory, "ShapeGrounding", None)
     prover = prover_for("a*b == c*d; c*d == e")
     goals = [goal("p*q == q*p"), goal("p == q"), goal("4*a*b == 4*e")]
     assert prover.equal(goals) == [True, False, True]
@@ -181,7 +181,7 @@ def test_easy_goals_start_no_solver(monkeypatch):
 
 def test_only_connected_ties_are_stated(monkeypatch):
     stated, run = [], theory.Run
-    monkeypatch.setattr(theory, "Run", lambda given, *rest: stated.extend(given.ties) or run(given, *rest))
+    monkeypatch.setattr(theory, "ShapeGrounding", lambda given, *rest: stated.extend(given.ties) or run(given, *rest))
     assert prover_for("a == 2*b; x == 3*y").equal([goal("a*a == 4*b*b")]) == [True]
     assert [str(tie) for tie in stated] == ["a == 2*b"]
 
