@@ -1,1 +1,1 @@
-"""From paths, folders and live objects to graphs."""
+"""Loads graphs from paths, folders, pass logs and live objects."""

@@ -1,4 +1,4 @@
-"""The dumps that paths and folders stand for."""
+"""Expands the paths and folders that a user names into dump files."""
 
 from __future__ import annotations
 
@@ -16,7 +16,10 @@ _QUOTING_SUFFIXES = (".md", ".rst", ".html", ".ipynb", ".cc", ".cpp", ".h", ".td
 
 
 class DumpPath(NamedTuple):
-    """`if_a_dump` is set for a file that was only found in a folder, and `program` for one of a log's several."""
+    """The path of a dump to load.
+
+    `if_a_dump` is set for a file that was only found in a folder, and `program` for one of a log's several.
+    """
 
     path: str
     if_a_dump: bool = False
@@ -28,7 +31,7 @@ class DumpPath(NamedTuple):
 
 
 def dump_paths(arguments: Iterable[str]) -> Iterator[DumpPath]:
-    """In argument order; a folder's files sorted by path, its documents and hidden folders left out."""
+    """The dumps in argument order. A folder's files are sorted, without documents and hidden folders."""
     for argument in arguments:
         if argument != "-" and os.path.isdir(argument):  # noqa: PTH112 (never raises)
             yield from (DumpPath(path, not path.endswith(SUFFIXES)) for path in files_under(argument))

@@ -53,7 +53,7 @@ def load(
 
 
 def prepared(graph: Graph, ties: Iterable[str], nonzero: Iterable[str], infer: bool, inline: bool) -> Graph:
-    """A graph as read, with what the user adds to it."""
+    """The graph with the user's shape assumptions added, and with its calls inlined if that is asked for."""
     stated_ties, stated_nonzero = (
         ([words] if isinstance(words, str) else list(words)) for words in (ties, nonzero)
     )
@@ -107,7 +107,7 @@ def standard_input() -> Source:
 
 
 def sendable(dump: DumpPath | Source) -> DumpPath | Source:
-    """The dump for a worker. Standard input, and a path such as `<(...)` gives, differ in another process."""
+    """The dump in a form that a worker can open. Another process cannot read our standard input or pipes."""
     if isinstance(dump, Source):
         return dump
     if dump.path == STANDARD_INPUT:

@@ -1,1 +1,1 @@
-"""A compiler's log or folder of dumps, as passes and the states between them."""
+"""Turns a compiler's log or folder of dumps into passes, and the program's states between them."""

@@ -1,4 +1,4 @@
-"""The last state of each program in a log, for answers that would count a program once for each of its passes."""
+"""Finds the last state of each program in a log, so that totals count each program once."""
 
 from __future__ import annotations
 
@@ -42,7 +42,7 @@ def ends_at_a_heading(graph: Graph) -> bool:
 
 
 def dumps_and_logs(arguments: Iterable[str], load_options: LoadOptions) -> Iterator[DumpPath]:
-    """As `dumps_named`, but the files in which a compiler dumped its passes give way to their folder."""
+    """The dumps that the arguments name. A compiler's folder of pass dumps counts as one log."""
     if load_options.chooses_a_state:
         yield from dumps_named(arguments, load_options)
         return
@@ -77,7 +77,7 @@ def last_states(
 
 
 def _has_headings(source: Source, format: str | None) -> bool:
-    """Told without reading any dump of a long log. A fault is reported when the dump is loaded."""
+    """Whether a log has several banners. No dump is parsed, so faults are reported later, on loading."""
     with suppress(DumpError):
         return len(headed(source, format)) > 1
     return False

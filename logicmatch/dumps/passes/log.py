@@ -1,4 +1,4 @@
-"""A log's timelines, the passes that a user names, and the graph of a state."""
+"""Finds the pass that a user names in a log, and loads the program's state before or after it."""
 
 from __future__ import annotations
 
@@ -22,7 +22,7 @@ _SEE_PASSES = "`logicmatch passes LOG` lists the passes."
 
 
 class Log:
-    """`dump` is a file's content, or a folder's path."""
+    """A compiler's pass log, with a timeline for each program. `dump` is a file's content, or a folder's path."""
 
     def __init__(self, dump: Source | str, format: str | None, read: Read) -> None:
         self.read = read
@@ -41,7 +41,7 @@ class Log:
         self.timelines = timelines(pass_dumps)
 
     def programs(self, name: str | None) -> list[Timeline]:
-        """All; or the one of this name; or else those with it in theirs."""
+        """The timelines whose program is called `name`, or else contains it. With no name, all of them."""
         found = [timeline for timeline in self.timelines if name in (None, timeline.program)] or [
             timeline for timeline in self.timelines if str(name) in timeline.program
         ]
@@ -104,7 +104,7 @@ class Log:
         return graph
 
     def runs(self, timeline: Timeline, choice: Choice) -> list[Run]:
-        """One; or, for the title of a pass that went from function to function, one for each."""
+        """The pass that `choice` names. A pass that went from function to function has a run for each."""
         runs = _named(timeline, choice)
         if not runs:
             first, last = timeline.runs[0].number, timeline.runs[-1].number

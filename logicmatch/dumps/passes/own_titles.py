@@ -1,4 +1,4 @@
-"""The words "before" and "after", in the titles and the file names that users give their dumps."""
+"""Pairs dumps by the words "before" and "after" in the titles and file names that users give them."""
 
 from __future__ import annotations
 
@@ -13,14 +13,14 @@ _ALL_PASSES = re.compile(r"^$|\b(?:all|any)\b|passes|optimi[sz]|pipeline|compil|
 
 
 def position(path: Path) -> tuple[list[str | int], bool]:
-    """By name, with 2 before 10, and with `fuse_before` just ahead of `fuse_after`."""
+    """A file's sort key: by name, with 2 before 10, and with `fuse_before` just ahead of `fuse_after`."""
     name, is_before = _parted(path.stem)
     words = re.split(r"([0-9]{1,30})", str(path.parent / name))
     return [int(word) if index % 2 else word for index, word in enumerate(words)], not is_before
 
 
 def paired(headings: Sequence[Heading]) -> Sequence[Heading]:
-    """Titled by their passes. Where none says "before", each dump is a pass under its whole title."""
+    """The headings, titled by their passes. If none says "before", each dump is a pass under its whole title."""
     parted = [_parted(heading.title) for heading in headings]
     if not any(is_before for _, is_before in parted):
         return headings
@@ -40,6 +40,6 @@ def paired(headings: Sequence[Heading]) -> Sequence[Heading]:
 
 
 def _parted(title: str) -> tuple[str, bool]:
-    """What is left of it without the word, and whether that was "before"."""
+    """A title without its "before" or "after", and whether the word was "before"."""
     when = _WHEN.search(title)
     return _WHEN.sub("", title, count=1).strip("-_. :") if when else title, bool(when and when[1])

@@ -1,4 +1,4 @@
-"""Finds the dumps in a log or a folder, each with its heading. None is parsed, if headings tell them apart."""
+"""Finds the dumps in a log or a folder, each with its heading. Where banners tell them apart, none is parsed."""
 
 from __future__ import annotations
 
@@ -64,7 +64,7 @@ class PassDump:
 
     @cached_property
     def content(self) -> object:
-        """Equal for dumps that say the same. Most passes change nothing."""
+        """A key that is equal for dumps with the same text. Most passes change nothing."""
         with suppress(DumpError):
             if self.module is None:
                 data = self.text.rstrip().encode() if self.span else self.opened().data
@@ -128,7 +128,7 @@ def _layout(format: Format) -> Layout:
 
 
 def headed(source: Source, name: str | None) -> list[PassDump]:
-    """The dumps under a compiler's own headings."""
+    """The dumps under a compiler's own banners. A log without banners gives none."""
     for format, form in recognise(source, name):
         layout = _layout(format)
         return [] if form.is_binary else _under_banners(source, format.name, layout)
@@ -178,7 +178,7 @@ def _filed(path: Path, heading: Heading | None, format: str | None, layout: Layo
 
 
 def _in_natural_order(folder: str, paths: Sequence[Path], format: str | None) -> list[PassDump]:
-    """Any other folder: each dump is a pass, with 2 before 10. Each subfolder, and each log, is a program."""
+    """The dumps of a folder in no compiler's layout, a pass each. Each subfolder, and each log, is a program."""
     pass_dumps: list[PassDump] = []
     titled: dict[str, list[PassDump]] = {}
     for path in sorted(paths, key=own_titles.position):
@@ -209,7 +209,7 @@ def _in_natural_order(folder: str, paths: Sequence[Path], format: str | None) ->
 
 
 def _is_unwritten(path: Path) -> bool:
-    """A numbered file that is empty is what a crash leaves of a pass's dump."""
+    """Whether a file is numbered and empty, which is what a crash leaves of a pass's dump."""
     return path.name[0].isdigit() and not path.stat().st_size
 
 

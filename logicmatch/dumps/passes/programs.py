@@ -1,4 +1,4 @@
-"""The dumps that a command goes through, when it is asked about one pass."""
+"""Lists the dumps that a command goes through, when the user has chosen one pass."""
 
 from __future__ import annotations
 
@@ -12,7 +12,7 @@ from logicmatch.dumps.loading import LoadOptions, open_log
 
 
 def dumps_named(arguments: Iterable[str], load_options: LoadOptions) -> Iterator[DumpPath]:
-    """As `dump_paths`. But where a pass is chosen, a folder is one log, and each program of a log is a dump."""
+    """The dumps that the arguments name. With a pass chosen, a folder is one log, and each program is a dump."""
     choice = load_options.before if load_options.pass_ is None else load_options.pass_
     if choice is None and load_options.program is None:
         yield from dump_paths(arguments)

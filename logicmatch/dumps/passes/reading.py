@@ -33,7 +33,7 @@ def graph_of(pieces: Sequence[Piece], read: Read, title: str) -> Graph:
 
 
 def batches(pass_dumps: Sequence[PassDump], read: Read) -> Iterator[Batch]:
-    """A log's dumps are read at once, as a reader and a query then do their setting up once."""
+    """Reads the dumps of each log together, so that a reader and a query set up only once."""
     by_source: dict[object, list[PassDump]] = {}
     for pass_dump in pass_dumps:
         by_source.setdefault(pass_dump.source, []).append(pass_dump)

@@ -1,4 +1,4 @@
-"""The whole program at each point of a log, where some dumps show only a part of it.
+"""Reconstructs the whole program at each point of a log, where some dumps show only a part of it.
 
 A state is pieces of the dumps' text: the last whole module, with each later dump in the place of what it
 shows anew. So a count over a state is a sum over pieces, and a state's graph is read from them joined.
@@ -19,7 +19,7 @@ _SYMBOL = re.compile(r'@[\w$.-]+|sym_name = "[^"]*"')
 
 
 class Piece(NamedTuple):
-    """Some lines of a dump, counted from 0; or all of them."""
+    """A range of a dump's lines, counted from 0. The default is all of them."""
 
     pass_dump: PassDump
     first: int = 0
@@ -39,7 +39,7 @@ class Shown(NamedTuple):
 
 @dataclass(eq=False, repr=False)
 class State:
-    """`shown` alone; or else `previous` with `shown` in the place of `replaced`."""
+    """The program at one point of a log: `shown` alone, or `previous` with `shown` in the place of `replaced`."""
 
     shown: Shown
     previous: State | None = None
@@ -91,7 +91,7 @@ class _Node:
 
 
 class _LineTemplate:
-    """What tells namesakes apart: the symbols that they mention, and their lines."""
+    """The symbols and lines of a function, which tell it from others of the same name."""
 
     def __init__(self, shown: Sequence[Shown]) -> None:
         self._lines = [
@@ -161,7 +161,7 @@ class StateTracker:
         return self.state
 
     def run_unseen(self, outcome: Sequence[Shown]) -> State | None:
-        """A pass ran on what was shown last. Gives the state after it, if later dumps show all that it ran on."""
+        """Notes a pass that has no "after" dump. Gives its state, if later dumps show all that it ran on."""
         leaves = {node for node in self._last.walk() if not node.slots}
         self._stale |= leaves
         for shown in outcome:
@@ -172,7 +172,7 @@ class StateTracker:
         return self._root.pieces(self._root.shown and Piece(self._root.shown.pass_dump))
 
     def _namesake(self, shown: Shown, part: Part) -> _Node | None:
-        """What `shown` is a new dump of; None for the whole program, or for something new."""
+        """The node that `shown` is a new dump of; None for the whole program, or for something new."""
         nodes = list(self._by_name.get(part[:2], ()))
         if nodes and part.kind == MODULE:
             nodes.insert(0, self._root)
@@ -204,7 +204,7 @@ class StateTracker:
         )
 
     def _as_next_shown(self, module: PassDump | None, part: Part) -> dict[_Node, Shown]:
-        """Each namesake of `part` in a later dump, if that has as many."""
+        """The later dump of each node that has the name of `part`, if `module` has as many of that name."""
         later = [Shown(module, other) for other in module.parts() if other[:2] == part[:2]] if module else []
         nodes = [node for node in self._root.walk() if node in self._by_name[part[:2]]]
         return dict(zip(nodes, later, strict=True)) if len(nodes) == len(later) else {}
@@ -237,7 +237,7 @@ class StateTracker:
 
 
 def assembled(history: Sequence[Shown]) -> list[Piece]:
-    """The state after these dumps."""
+    """The pieces of text that make up the program after these dumps."""
     if len(history) == 1 and history[0].part is history[0].pass_dump.outline:
         return [Piece(history[0].pass_dump)]
     tracker = StateTracker()

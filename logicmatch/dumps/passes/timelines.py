@@ -36,13 +36,15 @@ class Run(NamedTuple):
 
     @property
     def function(self) -> str:
-        """What it ran on, if that was not the whole program."""
+        """The name of the function that the pass ran on. Empty if it ran on the whole program."""
         part, own = self.pass_dump.outline, self.before if self.pass_dump.heading.is_before else self.after
         is_part = part and (part.kind != MODULE or (own and not own.is_whole))
         return (part.name or part.kind) if part and is_part else self.pass_dump.heading.function
 
 
 class Timeline(NamedTuple):
+    """The passes of one program, in the order in which they ended."""
+
     program: str
     runs: list[Run]
     pass_dumps: list[PassDump]  # all but those of side modules
@@ -67,7 +69,7 @@ def _is_module(pass_dump: PassDump) -> bool:
 
 
 def _inputs(pass_dumps: list[PassDump]) -> list[list[PassDump]]:
-    """As with `--split-input-file`: another starts where the first pass runs again, on other functions."""
+    """The dumps of each input of `--split-input-file`. One starts where the first pass runs on other functions."""
     modules = [
         (index, names)
         for index, pass_dump in enumerate(pass_dumps)
@@ -100,7 +102,10 @@ def _note_stretches(pass_dumps: Sequence[PassDump]) -> None:
 
 
 def _runs(pass_dumps: Sequence[PassDump], aside: set[PassDump]) -> Iterator[Run]:
-    """A pass is numbered when it ends, so a log of "after" dumps numbers them as one of both does."""
+    """Pairs a program's dumps into passes.
+
+    A pass is numbered when it ends, so a log of "after" dumps numbers them as one of both does.
+    """
     opening = _openings(pass_dumps)
     closed = set(opening.values())
     outcomes = _outcomes([pass_dump for pass_dump in pass_dumps if pass_dump not in aside])
@@ -155,7 +160,7 @@ def _openings(pass_dumps: Sequence[PassDump]) -> dict[PassDump, PassDump]:
 
 
 def _outcomes(pass_dumps: Sequence[PassDump]) -> dict[PassDump, list[Shown]]:
-    """For a pass with no "after" dump: what it ran on, as the next pass to get that, or each part, was given it."""
+    """The result of each pass that has no "after" dump, taken from the "before" dumps of later passes."""
     outcomes: dict[PassDump, list[Shown]] = {}
     if not any(pass_dump.heading.is_before for pass_dump in pass_dumps):
         return outcomes

@@ -1,4 +1,4 @@
-"""Puts a function on a sheet, where a line that is like an earlier one costs no objects.
+"""Builds a function's columnar body, where a line that is like an earlier one costs no objects.
 
 A reader makes real ops for the lines that it has to parse. A line with the same template as one of those, which
 is the same text but for the names, only adds a row that points to that op as its model.
@@ -20,7 +20,7 @@ from logicmatch.ir.parts import Op, Region, Type, Value
 
 @dataclass(slots=True, eq=False, repr=False)
 class LineTemplate:
-    """What the lines of one template share: all but their first `named` operands and their result's name.
+    """The op that lines of one template share. They differ in their result and their first `named` operands.
 
     Each of `rest` is a later operand: a value's number, or a literal, of which each line has its own.
     """
@@ -36,7 +36,7 @@ class LineTemplate:
 
 
 class Numbers(dict[str, int]):
-    """The values that have no object, by name. `find` knows the others, and raises KeyError for a stranger."""
+    """The numbers of the values that have no object, by name. `find` gives the others', or raises KeyError."""
 
     def __init__(self, find: Callable[[str], int]) -> None:
         self._find = find
@@ -46,7 +46,10 @@ class Numbers(dict[str, int]):
 
 
 class BodyBuilder:
-    """`body` holds the real ops. A reader's loop appends to `names` and `models`, then calls `add_rows`."""
+    """A builder of one function's `ColumnarBody`.
+
+    `body` holds the real ops. A reader's loop appends to `names` and `models`, then calls `add_rows`.
+    """
 
     def __init__(self, body: Region) -> None:
         self._body = body
@@ -66,7 +69,7 @@ class BodyBuilder:
     def add_arguments(
         self, names: Sequence[str], annotations: Sequence[str], type_in: Callable[[str], Type]
     ) -> range:
-        """They come before the body's own."""
+        """Adds arguments ahead of the body's own, and gives their numbers."""
         numbers = range(len(self.names), len(self.names) + len(names))
         models = {annotation: Value("", type_in(annotation), True) for annotation in set(annotations)}
         self.names += names
@@ -75,7 +78,7 @@ class BodyBuilder:
         return numbers
 
     def add_rows(self, line_templates: list[LineTemplate], slots: list[int], lines: Iterable[int]) -> None:
-        """They come after the real ops so far. `slots` holds the operands and then the result of each."""
+        """Adds rows after the real ops so far. `slots` holds the operands and then the result of each."""
         self._catch_up()
         self._ops += map(attrgetter("op"), line_templates)
         widths = [1] * (2 * len(line_templates))
@@ -100,7 +103,7 @@ class BodyBuilder:
         return len(self.names) - 1
 
     def value(self, number: int) -> Value:
-        """An object for it, which a real op can read."""
+        """The `Value` object for a number, which a real op can read."""
         model = self.models[number]
         if self._numbers.get(model) != number:
             model = self.models[number] = Value(self.names[number], model.type, model.is_arg)
@@ -108,11 +111,11 @@ class BodyBuilder:
         return model
 
     def has_rows(self) -> bool:
-        """If not, `body` is the whole function."""
+        """Whether any row or argument was added. If not, `body` is the whole function."""
         return bool(self._ops or self._arguments)
 
     def finish(self) -> Callable[[int], Region]:
-        """Gives a maker of bodies, each so many lines further down than the one that was read."""
+        """Gives a function that makes the body, with its line numbers shifted by the argument."""
         columnar, body, done = self._columnar, self._body, 0
         self._catch_up()
         columnar.open([*self._arguments, *map(self.number, body.arguments)], origin=body.origin)
@@ -154,7 +157,7 @@ class BodyBuilder:
 
 
 def _describe_op(models: Sequence[Op], lines: Sequence[int], shift: int, row: int, op: Op) -> None:
-    """An op's `origin`, if it has one, is a tuple of lines."""
+    """Fills in an op from its row's model. An op's `origin`, if it has one, is a tuple of lines."""
     model, op.line = models[row], lines[row] + shift
     op.attributes = model.attributes
     if model.origin:

@@ -48,7 +48,7 @@ _UNCLEAN = re.compile(rf"(?m)\n(?:{_TRAILING_SPACE}|{_UNINDENTED}(?:{_MARK}|{_LA
 
 
 def clean(text: str) -> str:
-    """`text` with plain newlines and spaces, and no colour codes, log prefixes or trailing spaces."""
+    """The text with plain newlines and spaces, and no colour codes, log prefixes or trailing spaces."""
     text = without_terminal_codes(text)
     if "\xa0" in text:  # as copied from a web page
         text = re.sub(r'("(?:[^"\\\n]++|\\.)*+")|\xa0', lambda found: found[1] or " ", text)
@@ -61,7 +61,7 @@ def clean(text: str) -> str:
 
 
 def without_terminal_codes(text: str) -> str:
-    """`text` with plain newlines and no colour codes. It has the same lines as the cleaned text."""
+    """The text with plain newlines and no colour codes. Its line numbers are the cleaned text's."""
     if "\x1b" in text:
         text = re.sub(_COLOUR, "", text)
     if "\r" in text:

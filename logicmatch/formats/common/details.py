@@ -1,4 +1,4 @@
-"""What a text says beyond the graph: the details of a value's type, and the words that it only restates."""
+"""Keeps what a dump says beyond the graph: the details of a value's type, and words that it only restates."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ from logicmatch.ir.parts import ELEMENTS, NO_ATTRIBUTES, Attribute, Type, Value
 
 
 class _DetailedType(Type):
-    """It equals the plain type, so that only what asks for the details tells the two apart."""
+    """A type with details. It equals the plain type, so only code that asks for them sees a difference."""
 
     details: Mapping[str, Attribute] = NO_ATTRIBUTES
 
@@ -18,7 +18,7 @@ class _DetailedType(Type):
 
 
 def detailed(stated: Type, details: Mapping[str, Attribute]) -> Type:
-    """`stated`, with these details beside those that it has."""
+    """The type `stated`, with these details beside those that it has."""
     if not details:
         return stated
     result = _DetailedType(*stated)
@@ -27,7 +27,7 @@ def detailed(stated: Type, details: Mapping[str, Attribute]) -> Type:
 
 
 def with_elements(stated: Type, elements: Attribute) -> Type:
-    """For a constant that the dump spells out, but not as numbers: a string, a symbol, a function's name."""
+    """The type of a constant whose elements are no numbers, such as a string, with those as a detail."""
     return detailed(stated, {ELEMENTS: elements})
 
 
@@ -40,7 +40,7 @@ def details_of(value: Value) -> Mapping[str, Attribute]:
 
 
 def tally(what: str, found: Iterable[str], spell: Callable[[str], str] = str) -> dict[str, str]:
-    """How often each word stands in a function, for `Dialect.restated`. The order of its ops does not count.
+    """A count of each word in a function, for `Dialect.restated`. The order of the ops does not change it.
 
     The key holds their number, so a print that leaves some out is not compared with one that has them.
     """

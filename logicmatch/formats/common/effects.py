@@ -1,4 +1,4 @@
-"""A call has effects if anything that it reaches has."""
+"""Finds the functions that have side effects, of their own or through their callees."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""Makes integers of the whole floats, such as `/` gives, that a replacement has for sizes and axes."""
+"""Turns a replacement's whole floats, such as `/` gives, into integers where they are sizes or axes."""
 
 from __future__ import annotations
 
@@ -17,7 +17,10 @@ _ADVICE = "Divide with //, or leave such matches out with an `assert`."
 
 
 def settle_integers(edit: Edit, takes_integers: Callable[[NewOp, int], bool]) -> None:
-    """`takes_integers` says that an op's operand holds sizes or axes, where a fraction is refused."""
+    """Turns the whole floats in an edit's new ops into integers.
+
+    `takes_integers` says that an op's operand holds sizes or axes, where a fraction is refused.
+    """
     for op in edit.items():
         if not isinstance(op, NewOp):
             continue

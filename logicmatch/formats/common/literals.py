@@ -1,4 +1,4 @@
-"""Constants that a dump writes as a number, or as lists of numbers."""
+"""Converts between tensors and the numbers, or nested lists of numbers, that a dump writes."""
 
 from __future__ import annotations
 
@@ -13,7 +13,10 @@ from logicmatch.ir.tensors import Listed
 
 
 def literal_tensor(literal: Attribute, dtype: str | None = None) -> Listed | None:
-    """None if its lists are ragged, or hold anything but numbers. With no dtype, it has Python's own."""
+    """The tensor that a number or nested list spells.
+
+    None if the lists are ragged or hold other things. Without `dtype`, it has Python's own.
+    """
     shape: list[int] = []
     level = [literal]
     while level and isinstance(first := level[0], tuple):

@@ -1,4 +1,4 @@
-"""Names in nested regions: inner ones see outer ones, and siblings may reuse a name."""
+"""Resolves names in nested regions: inner ones see outer ones, and siblings may reuse a name."""
 
 from __future__ import annotations
 
@@ -13,6 +13,8 @@ Meaning = TypeVar("Meaning")
 
 
 class Scopes(Generic[Meaning]):
+    """A symbol table with a scope for each open region."""
+
     def __init__(self, source: Source) -> None:
         self._source = source
         self._outer: list[dict[str, Meaning]] = []

@@ -1,4 +1,4 @@
-"""The ops in which BladeDISC (`disc_shape`) and Paddle (`shape`) record symbols and ties between them."""
+"""Reads the ops in which BladeDISC (`disc_shape`) and Paddle (`shape`) record symbols and their ties."""
 
 from __future__ import annotations
 
@@ -25,13 +25,13 @@ _ADVICE = "Declare each symbol once, in a SymbolicDim op, and tie only dim ops a
 
 
 def apply(graph: Graph, source: Source) -> None:
-    """Read symbols and ties into a scope that each module's functions share, and into values' types."""
+    """Reads symbols and ties into a scope that each module's functions share, and into values' types."""
     for fault in apply_to_each(graph, source).values():
         raise fault
 
 
 def apply_to_each(graph: Graph, source: Source) -> dict[int, DumpError]:
-    """As `apply`, but gives the first fault of each module that has one."""
+    """Reads symbols and ties as `apply` does, and gives the first fault of each module that has one."""
     declarations, ties = _ops(graph, "SymbolicDim", "symbolic_dim"), _ops(graph, "tie_product_equal")
     annotated = []
     if "SymbolicDimAttr" in source.text:
@@ -60,6 +60,8 @@ def _ops(graph: Graph, *names: str) -> list[Op]:
 
 
 class _Module:
+    """The symbols and ties of one module."""
+
     def __init__(self, source: Source) -> None:
         self._source = source
         self._scope = ShapeScope()
@@ -123,7 +125,10 @@ class _Module:
             value.type = detailed(Type(value.type.dtype, named), details_of(value))
 
     def _name(self, op: Op, dim: dims.Dim, name: Attribute) -> Size:
-        """A dimension that the type already states keeps that spelling, and is tied to the symbol."""
+        """The size of a dimension that a symbol names.
+
+        A dimension that the type already states keeps that spelling, and is tied to the symbol.
+        """
         size = dims.symbol(str(name))
         if dim is None:
             return size

@@ -1,4 +1,4 @@
-"""A dump's content, and errors that point into it."""
+"""Holds a dump's content, and makes errors that point into it."""
 
 from __future__ import annotations
 
@@ -20,7 +20,7 @@ _Stamp = tuple[int, int, int]
 
 
 class Source:
-    """`data` is mapped where it can be, so that weights that no reader looks at are never loaded.
+    """A dump's name and content. A large file is mapped, so that weights that nothing reads are never loaded.
 
     `infer` asks the reader for the types that its format's own tools can add.
     """
@@ -58,7 +58,7 @@ class Source:
             raise _changed(self.name)
 
     def note_companions(self, names: Iterable[str]) -> None:
-        """Files in `folder` whose content is read only when it is asked for."""
+        """Records the state of files in `folder` that are read later, so that a change to one is noticed."""
         for name in names if self.folder else ():
             try:
                 self._companions[name] = _stamp(Path(self.folder or "", name))
@@ -125,7 +125,7 @@ def _changed(file: str) -> DumpError:
 
 
 class LineCounter:
-    """The line of each offset into a text, in linear time over all when offsets mostly rise."""
+    """A map from offsets in a text to line numbers, which takes linear time when offsets mostly rise."""
 
     def __init__(self, text: str) -> None:
         self._text = text

@@ -23,7 +23,7 @@ _RANGE_FIELD = b"\xfa\xff\xff\xff\x0f\x10"
 
 
 def parse_without_weights(source: Source, message: Message, weights: Mapping[str, Collection[str]]) -> None:
-    """Fill `message`. `weights` names the fields that hold tensor data, by their message's name."""
+    """Fills `message`. `weights` names the fields that hold tensor data, by their message's name."""
     data = without_weights(source, message.DESCRIPTOR, weights)
     try:
         message.ParseFromString(data)
@@ -58,7 +58,7 @@ def with_weights(message: Any, source: Source) -> Any:
 
 
 def _release(data: bytes | mmap.mmap) -> None:
-    """Pages of a mapped file count as the process's memory until they are given back."""
+    """Gives back the pages of a mapped file, which otherwise count as the process's memory."""
     if isinstance(data, mmap.mmap) and hasattr(mmap, "MADV_DONTNEED"):
         data.madvise(mmap.MADV_DONTNEED)
 

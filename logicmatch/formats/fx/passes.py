@@ -1,4 +1,4 @@
-"""The graphs that torch.compile logs under `TORCH_LOGS` or `TORCH_TRACE`, and saves under `TORCH_COMPILE_DEBUG=1`."""
+"""Lists torch.compile's passes from `TORCH_LOGS`, `TORCH_TRACE` or the folder of `TORCH_COMPILE_DEBUG=1`."""
 
 from __future__ import annotations
 
@@ -39,7 +39,7 @@ def _compile_ids(source: Source, spans: Sequence[Span]) -> Iterator[str]:
 
 
 def _traced_id(record: str) -> str:
-    """As `TORCH_LOGS` would print it."""
+    """The compile id of a `TORCH_TRACE` record, as `TORCH_LOGS` would print it."""
     numbers = dict(_TRACED_NUMBER.findall(record))
     parts = [f"!{numbers[key]}" for key in ["compiled_autograd_id"] if key in numbers]
     return "/".join([*parts, *(numbers[key] for key in ("frame_id", "frame_compile_id") if key in numbers)])

@@ -1,4 +1,4 @@
-"""Grappler's folder: `TF_DUMP_GRAPH_PREFIX`, with `TF_CPP_VMODULE=meta_optimizer=4`.
+"""Lists Grappler's passes from the folder of `TF_DUMP_GRAPH_PREFIX`, with `TF_CPP_VMODULE=meta_optimizer=4`.
 
 A file is named for its optimiser and the graph's address, and counted if that name is taken. Only the
 files' times tell their order. Where a copy has lost those, Grappler's usual order stands in.
@@ -27,6 +27,8 @@ _USUAL_ORDER = (
 
 
 class _Saved(NamedTuple):
+    """One of Grappler's files, and what its name says."""
+
     path: Path
     is_before: bool
     iteration: int | None  # None for the finished graph
@@ -72,7 +74,7 @@ def _title(entry: _Saved) -> str:
 
 
 def _runs(saved: Sequence[_Saved]) -> list[list[_Saved]]:
-    """Each graph's files. Grappler enters once more to finish a graph, and may then run nothing."""
+    """The files of each graph. Grappler enters once more to finish a graph, and may then run nothing."""
     runs: list[list[_Saved]] = []
     current: dict[str, list[_Saved]] = {}
     waiting: dict[str, _Saved] = {}

@@ -1,4 +1,4 @@
-"""The folder of `--xla_dump_to`."""
+"""Lists XLA's passes from the folder of `--xla_dump_to`."""
 
 from __future__ import annotations
 
@@ -51,7 +51,10 @@ def _inside_passes(
 
 
 def _after_gaps(steps: Sequence[re.Match[str]]) -> Iterator[re.Match[str]]:
-    """With `.*`, XLA dumps after each pass that changed anything. With another regex, around each that it names."""
+    """The dumps that may follow passes without one.
+
+    With `.*`, XLA dumps after each pass that changed anything. With another regex, around each that it names.
+    """
     between = [step for step in steps if step["next"]]
     chained = {then: now for now, then in pairwise(between) if now["next"] == then["title"]}
     if chained and {*chained, *chained.values()} == set(between):

@@ -1,4 +1,4 @@
-"""The pass manager's logs, `--mlir-print-ir-tree-dir`, and IREE's `--dump-compilation-phases-to`."""
+"""Lists MLIR's passes from a log, `--mlir-print-ir-tree-dir` or IREE's `--dump-compilation-phases-to`."""
 
 from __future__ import annotations
 
@@ -103,7 +103,7 @@ def outline(text: str) -> Part | None:
 
 
 def _closing(text: str, brace: int, indent: str) -> int:
-    """Where the line that closes a brace starts, or -1. A script's own dump may not be indented at all."""
+    """The offset of the line that closes a brace, or -1. A script's own dump may not be indented at all."""
     depth = 1
     for line in re.compile(rf"\n{indent}([^ \n].*)").finditer(text, brace):
         depth += line[1].endswith("{") - line[1].startswith("}")
@@ -122,7 +122,7 @@ def files(paths: Sequence[Path]) -> Sequence[tuple[Path, Heading | None]]:
 
 
 def _place_in_tree(path: Path) -> list[tuple[str, int]] | None:
-    """A file's name counts the dumps so far of each op around it, and of its own. Each has a folder."""
+    """A file's sort key. Its name counts the dumps so far of its op, and of each op whose folder it is in."""
     found = _TREE_FILE.fullmatch(path.name)
     counts = found[1].split("_")[:-1] if found else []
     folders = path.absolute().parts[-1 - len(counts) : -1]

@@ -1,4 +1,4 @@
-"""The log of `PassManager.enable_ir_printing`."""
+"""Lists Paddle's passes from the log of `PassManager.enable_ir_printing`."""
 
 from __future__ import annotations
 

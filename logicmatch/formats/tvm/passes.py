@@ -1,4 +1,4 @@
-"""The logs of the instruments `PrintBeforeAll` and `PrintAfterAll`, and the folder of `DumpIR`."""
+"""Lists TVM's passes from the logs of `PrintBeforeAll` and `PrintAfterAll`, or the folder of `DumpIR`."""
 
 from __future__ import annotations
 
@@ -39,7 +39,7 @@ def files(paths: Sequence[Path]) -> list[tuple[Path, Heading]]:
 
 
 def identity(text: str) -> frozenset[str]:
-    """Empty for a module of kernels alone. One that is cut short is given a name, so that it is read."""
+    """The names of a module's functions. Kernels alone have none. A cut module gets one, so that it is read."""
     if names := _RELAX_FUNCTION.findall(text) or _RELAY_FUNCTION.findall(text):
         return frozenset(names)
     is_kernels = "import relax as R" not in text and _CLASS_OR_KERNEL.search(text)

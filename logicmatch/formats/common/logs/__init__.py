@@ -1,1 +1,1 @@
-"""What all formats share in reading a log: a text that holds several dumps among other lines."""
+"""Splits and reads logs: texts that hold several dumps among other lines."""

@@ -1,4 +1,4 @@
-"""What a format says of its compiler's pass logs. Each that has any states a `LAYOUT` in its `passes.py`."""
+"""Describes a compiler's pass logs. A format that has any states a `LAYOUT` in its `passes.py`."""
 
 from __future__ import annotations
 
@@ -14,7 +14,7 @@ CUT_TITLE = "?"
 
 
 class Heading(NamedTuple):
-    """What the line above a dump, or its file's name, says of it."""
+    """The title and role of a dump, as its banner or its file's name gives them."""
 
     title: str
     is_before: bool = False
@@ -30,7 +30,7 @@ class Heading(NamedTuple):
 
 
 class Part(NamedTuple):
-    """Something that a pass can run on, and print alone. Lines count from 0, and `last` is left out."""
+    """A module or function, which a pass can print alone. Lines count from 0, and `last` is left out."""
 
     kind: str
     name: str
@@ -44,7 +44,7 @@ MODULE = "module"
 
 
 class Layout(NamedTuple):
-    """How a compiler lays out the dumps of its passes, in a log and in a folder."""
+    """The way in which a compiler lays out the dumps of its passes, in a log and in a folder."""
 
     find_banners: FindBanners = no_banners
     headings: Callable[[Source, Sequence[Span]], Iterable[Heading]] = lambda source, spans: ()

@@ -1,4 +1,4 @@
-"""The modules of a text dump, as a reader comes to them: their titles, their functions and their faults."""
+"""Collects the modules of a text dump as it is read, with their titles, functions and faults."""
 
 from __future__ import annotations
 

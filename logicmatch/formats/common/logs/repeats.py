@@ -15,7 +15,10 @@ class RepeatCache(Generic[Parsed]):
         self._kept: dict[Hashable, tuple[Sequence[str], Parsed]] = {}
 
     def keep(self, key: Hashable, text: Sequence[str], parsed: Parsed) -> None:
-        """`key` holds the text's first words, and whatever else its meaning depends on."""
+        """Stores what a text was parsed to.
+
+        `key` holds the text's first words, and whatever else its meaning depends on.
+        """
         self._kept[key] = text, parsed
 
     def find(self, key: Hashable, log: Sequence[str], start: int) -> tuple[Sequence[str], Parsed] | None:

@@ -87,7 +87,7 @@ def span_of_lines(source: Source, first_line: int, last_line: int) -> Span:
 
 
 class Excerpt(Source):
-    """Some spans of a log, in their order, as a source of their own that keeps the log's line numbers."""
+    """A source made of some spans of a log, in their order, which keeps the log's line numbers."""
 
     def __init__(self, log: Source, spans: Iterable[Span]) -> None:
         self.spans: list[Span] = []

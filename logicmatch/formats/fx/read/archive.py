@@ -79,6 +79,8 @@ def _open(source: Source) -> zipfile.ZipFile:
 
 
 class _EntryReader:
+    """A reader of the archive's entries, by name."""
+
     def __init__(self, source: Source) -> None:
         self._source = source
 

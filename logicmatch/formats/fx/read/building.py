@@ -45,7 +45,7 @@ _GIVES_TUPLE = re.compile(
 
 
 class Builder:
-    """`region` holds the nodes that were added. `packing` holds those too, and any that have only a number."""
+    """A builder of one graph. `region` holds its real ops, and `body_builder` also those that are only rows."""
 
     def __init__(self, source: Source) -> None:
         self._source = source
@@ -64,18 +64,18 @@ class Builder:
         self.numbers = Numbers(self._number_of_real)
 
     def names(self) -> KeysView[str]:
-        """Those that have objects."""
+        """The names of the values that have objects."""
         return self._values.keys()
 
     def arguments(self) -> list[Value]:
-        """An object for each, whose changes reach the finished function."""
+        """The graph's arguments as objects, whose changes reach the finished function."""
         return [*map(self.body_builder.value, self.packed_arguments), *self.region.arguments]
 
     def defines(self, name: str) -> bool:
         return name in self._values or name in self.numbers
 
     def line_template(self, name: str, words: Sequence[str]) -> LineTemplate | None:
-        """The last op as a model, if it gives just `name` and starts by reading `words`."""
+        """The last op as a template for later lines, if it gives just `name` and starts by reading `words`."""
         op = self.region.ops[-1]
         if (
             name in self._unused
@@ -154,7 +154,7 @@ class Builder:
             self._unused[node.name] = op
 
     def _keyword(self, argument: Argument, operands: list[Value | None], node: Node) -> Attribute:
-        """Its attribute. What holds a value is added to `operands`, and the attribute says where."""
+        """The attribute for a keyword argument. A value in it joins `operands`, and the attribute says where."""
         if not _holds_value(argument):
             return cast(Attribute, argument)
         if not isinstance(argument, tuple):
@@ -187,7 +187,7 @@ class Builder:
                 op.writes = [value for value in dict.fromkeys(op.operands) if value and _is_tensor(value)]
 
     def _make_tuple(self, name: str, op: Op, count: int, node: Node) -> None:
-        """A list of unknown length stays one value until an item is taken."""
+        """Gives an op a tuple of results. A list of unknown length stays one value until an item is taken."""
         if count:
             op.results = self._tuples[name] = []
             self._fill(name, count, node)
@@ -205,7 +205,7 @@ class Builder:
         items += [Value(f"{name}[{index}]") for index in range(len(items), count)]
 
     def _take_item(self, node: Node) -> bool:
-        """Name an item of a tuple-valued op. False where `getitem` may be indexing a tensor."""
+        """Names an item of a tuple-valued op. False where `getitem` may be indexing a tensor."""
         match node.arguments:
             case [Ref(name=name), int(index)] if index >= 0:
                 pass

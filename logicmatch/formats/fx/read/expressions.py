@@ -1,4 +1,4 @@
-"""The names and literals that generated code passes as arguments."""
+"""Parses the names and literals that generated code passes as arguments."""
 
 from __future__ import annotations
 
@@ -21,7 +21,7 @@ WORDS: dict[str, Argument] = {
 
 
 def dotted_name(expression: ast.expr) -> str:
-    """`a.b.0` for `getattr(a.b, "0")`. Empty for what is no dotted name."""
+    """The dotted name in an expression, such as `a.b.0` for `getattr(a.b, "0")`. Empty if it is none."""
     parts: list[str] = []
     while True:
         match expression:

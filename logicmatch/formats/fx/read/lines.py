@@ -1,4 +1,4 @@
-"""The lines of a printout that are neither blank nor comments, without their indentation."""
+"""Steps through the lines of code in a printout, without blank lines, comments or indentation."""
 
 from __future__ import annotations
 
@@ -11,7 +11,7 @@ from logicmatch.formats.common.source import Source
 
 
 class CodeLines:
-    """`line` is the number of the last one taken, and `next_line` that of the next."""
+    """A cursor over lines of code. `line` is the number of the last one taken, and `next_line` of the next."""
 
     def __init__(self, source: Source) -> None:
         self._source = source
@@ -25,7 +25,7 @@ class CodeLines:
         self.go_to(span.first_line - 1)
 
     def go_to(self, passed: int) -> None:
-        """Go on after so many lines of the file."""
+        """Moves to the first line of code after `passed` lines of the file."""
         texts, last, self._next = self._texts, self._span.last_line, ""
         while passed < last:
             if (code := texts[passed].lstrip()) and code[0] != "#":
@@ -42,7 +42,7 @@ class CodeLines:
         return next(self.upcoming(skipped), "") if skipped else self._next
 
     def indent(self) -> int:
-        """That of the next."""
+        """The indentation of the next line."""
         return len(self._texts[self.next_line - 1]) - len(self._next) if self._next else 0
 
     def take(self, within: str) -> str:
@@ -53,7 +53,7 @@ class CodeLines:
         return code
 
     def may_be_cut(self) -> bool:
-        """Whether the last one taken ends the file, with no newline after it."""
+        """Whether the last line taken ends the span, with no newline after it."""
         return not self._next and not self._source.text.endswith("\n", 0, self._span.end)
 
     def cut_short(self, unfinished: str) -> DumpError:

@@ -36,7 +36,7 @@ _WORDS: dict[str, Argument] = {"None": None, "True": True, "False": False}
 
 
 def parse_node(text: str, line: int) -> tuple[Node, int]:
-    """With the users that its line states, less the nodes that it uses. Over a whole graph that adds up to 0."""
+    """The node on a line, and its stated users less the nodes that it uses. A whole graph's add up to 0."""
     if text.startswith("return "):
         returned = _argument(text[7:], names_are_bare=True)
         return Node("", OUTPUT, [returned], line=line), -len({ref.name for ref in refs(returned)})
@@ -83,7 +83,7 @@ def _node(name: str, opcode: str, target: str, rest: str, line: int) -> Node:
 
 
 def _join_strings(arguments: list[Argument]) -> list[Argument]:
-    """An equation or a message may hold the comma that also parts arguments."""
+    """Joins neighbouring strings, as an equation may hold the comma that also parts arguments."""
     joined: list[Argument] = []
     for argument in arguments:
         if joined and isinstance(argument, str) and isinstance(joined[-1], str):
@@ -94,7 +94,7 @@ def _join_strings(arguments: list[Argument]) -> list[Argument]:
 
 
 def _items(text: str) -> list[str]:
-    """`text` split at its outermost commas."""
+    """Splits a text at its outermost commas."""
     if not (text := text.removesuffix(",")):
         return []
     if not _BRACKET.search(text):

@@ -1,4 +1,4 @@
-"""Where torch says that each node came from."""
+"""Finds the source line and module that torch records for each node."""
 
 from __future__ import annotations
 
@@ -19,6 +19,8 @@ _FRAME = re.compile(r'File "(.*)", line (\d+)')
 
 
 class PrintedLocations:
+    """The locations of printed nodes, from the `# File:` comments above them."""
+
     def __init__(self, source: Source) -> None:
         self._source = source
 

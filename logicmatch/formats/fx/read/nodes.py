@@ -1,4 +1,4 @@
-"""FX nodes, as each form of dump is first read."""
+"""Defines the FX node that each form of dump is first read into."""
 
 from __future__ import annotations
 
@@ -49,7 +49,7 @@ def dictionary(keys: Sequence[Argument], values: tuple[Argument, ...]) -> Argume
 
 
 def template(argument: Argument) -> str:
-    """How an argument nests, with `%` for each value or literal."""
+    """The nesting of an argument as text, with `%` for each value or literal."""
     if not isinstance(argument, tuple):
         return "None" if argument is None else "%"
     if not isinstance(argument, Fields):
@@ -61,7 +61,10 @@ def template(argument: Argument) -> str:
 
 @dataclass(slots=True)
 class Node:
-    """Only an archive states `items`, the parts of a tuple-valued node, `argument_names` and `metadata`."""
+    """One node of an FX graph.
+
+    Only an archive states `items`, the parts of a tuple-valued node, `argument_names` and `metadata`.
+    """
 
     name: str
     kind: str
@@ -75,7 +78,10 @@ class Node:
 
 
 def op_kind(target: str) -> str:
-    """`torch.ops.aten.add.Tensor` is `aten.add.Tensor`, and `_operator.add` is `operator.add`."""
+    """The op kind for a node's target.
+
+    `torch.ops.aten.add.Tensor` is `aten.add.Tensor`, and `_operator.add` is `operator.add`.
+    """
     if target.startswith("torch.ops."):
         return target[10:]
     if edge := _EDGE_OP.fullmatch(target):
@@ -84,7 +90,7 @@ def op_kind(target: str) -> str:
 
 
 def _with_dots(name: str) -> str:
-    """`aten._softmax.default` for `aten__softmax_default`, as generated code spells an edge op."""
+    """Restores an edge op's dots: generated code writes `aten._softmax.default` as `aten__softmax_default`."""
     if kind := schemas.kinds_without_dots().get(name):
         return kind
     parts = _NAME_WITHOUT_DOTS.fullmatch(name)
@@ -98,7 +104,7 @@ def refs(argument: Argument) -> list[Ref]:
 
 
 def torch_constant(text: str) -> str:
-    """`torch.float32` is `float32`, and `torch.strided` is `strided`."""
+    """The plain name of a torch constant, such as `float32` for `torch.float32`."""
     if text.startswith("torch.") and text[6:].isidentifier():
         return text[6:]
     return op_kind(text) if text.startswith("torch.ops.") else text

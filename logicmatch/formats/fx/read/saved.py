@@ -99,7 +99,7 @@ def _spec(saved: Any) -> Spec:
 
 
 def _attach_weights(body: Region, specs: Sequence[Spec], weights: Weights) -> None:
-    """Parameters, buffers and constants are arguments of the graph. One that it changes has no one value."""
+    """Gives their tensors to the arguments that are weights. One that the program changes is no constant."""
     changed = {spec.target for spec in specs if spec.role.endswith("_MUTATION")}
     written = {value for op in body.ops for value in op.writes}
     for op in reversed(body.ops) if written else ():
@@ -111,6 +111,8 @@ def _attach_weights(body: Region, specs: Sequence[Spec], weights: Weights) -> No
 
 
 class _SavedGraph:
+    """The nodes of one graph in the JSON."""
+
     def __init__(self, saved: Any) -> None:
         self._tensors = saved["tensor_values"]
         self._sizes = saved.get("sym_int_values", {})
@@ -181,7 +183,7 @@ class _SavedGraph:
         )
 
     def _argument(self, saved: Any, depth: int = 0) -> Argument:
-        """An argument is an object whose one key says what it is; the items of a list need none."""
+        """Decodes an argument: an object whose one key says what it is. The items of a list have no key."""
         if depth > limits.NESTING:
             raise RecursionError
         if isinstance(saved, list):

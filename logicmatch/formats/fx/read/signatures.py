@@ -1,4 +1,4 @@
-"""What an exported program says beside its graph: the roles of its inputs and outputs, and its symbols' ranges."""
+"""Reads an exported program's signature: the roles of its inputs and outputs, and its symbols' ranges."""
 
 from __future__ import annotations
 
@@ -38,7 +38,7 @@ class Spec(NamedTuple):
 
 
 class Signatures:
-    """Each module's, as the dialect's `restated`: only some forms of a program hold these."""
+    """The signature of each module, as the dialect's `restated`. Only some forms of a program have one."""
 
     def __init__(self) -> None:
         self.texts: dict[int, dict[str, str]] = {}
@@ -62,7 +62,7 @@ class Signatures:
 
 
 def roles_text(specs: Sequence[Spec]) -> str:
-    """Without names: an output that changes an input gives that input's position."""
+    """The roles as text, without names. An output that changes an input gives that input's position."""
     places: dict[str | None, int] = {}
     words = []
     for at, spec in enumerate(specs):
@@ -76,7 +76,7 @@ def roles_text(specs: Sequence[Spec]) -> str:
 
 
 def printed_specs(lines: Iterable[str]) -> list[Spec] | None:
-    """None if a line is no spec."""
+    """Parses the lines of a printed signature. None if a line is no spec."""
     specs = []
     for line in lines:
         found = list(_SPEC.finditer(line))
@@ -93,7 +93,7 @@ def printed_specs(lines: Iterable[str]) -> list[Spec] | None:
 
 
 def printed_ranges(text: str) -> dict[str, tuple[Bound, Bound]] | None:
-    """None if it holds anything else."""
+    """Parses `Range constraints: {...}`. None if it holds anything but ranges."""
     found = _RANGE.findall(text)
     if len(found) != text.count(": ") - 1:
         return None
@@ -105,7 +105,7 @@ def _bound(text: str) -> Bound:
 
 
 def leave_weights_unread(arguments: Sequence[Value], specs: Sequence[Spec]) -> None:
-    """A printed program has weights, though it does not show them."""
+    """Marks the weights of a printed program as constants whose elements are not shown."""
     held = {spec.name for spec in specs if spec.role in HELD_ROLES}
     for value in arguments:
         if value.name in held and (layout := static_layout(value)):
@@ -113,7 +113,7 @@ def leave_weights_unread(arguments: Sequence[Value], specs: Sequence[Spec]) -> N
 
 
 def static_layout(value: Value) -> tuple[str, tuple[int, ...]] | None:
-    """Its dtype and its shape, if every size is a number."""
+    """A value's dtype and shape, if every size is a number."""
     dtype, shape = value.type
     sizes = tuple(size for size in shape or () if isinstance(size, int))
     return (dtype, sizes) if dtype and sizes == shape else None

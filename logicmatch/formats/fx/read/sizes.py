@@ -1,4 +1,4 @@
-"""Types and symbolic sizes, as PyTorch prints and saves them."""
+"""Parses types and symbolic sizes, as PyTorch prints and saves them."""
 
 from __future__ import annotations
 
@@ -20,13 +20,13 @@ _POWER = re.compile(r"\bPow(?:ByNatural)?\((\w+), (\d+)\)")
 
 
 class Detailed(Type):
-    """A type with what else its annotation says. That rides along with it, as lines of one template share a type."""
+    """A type with the rest of its annotation. Lines of one template share a type, and so these details."""
 
     details: Mapping[str, Attribute] = NO_ATTRIBUTES
 
 
 def detailed(type_: Type, **details: Attribute) -> Type:
-    """Details that are None are not stated."""
+    """The type with those of these details that are not None."""
     stated = {key: detail for key, detail in details.items() if detail is not None}
     if not stated:
         return type_
@@ -37,7 +37,7 @@ def detailed(type_: Type, **details: Attribute) -> Type:
 
 @lru_cache(maxsize=8192)
 def parse_annotation(text: str) -> Type:
-    """`f32[s0, 16][16, 1]cpu` or `Sym(2*s0)`."""
+    """Parses a type such as `f32[s0, 16][16, 1]cpu` or `Sym(2*s0)`."""
     if text.startswith("Sym(") and text.endswith(")"):
         return detailed(SCALAR, size=size_attribute(dims.parse(text[4:-1])))
     found = _TENSOR.fullmatch(text)
@@ -58,7 +58,7 @@ def type_hint(text: str) -> str:
 
 
 def with_default(type_: Type, default: object) -> Type:
-    """That of a placeholder which a caller may leave out."""
+    """The type of a placeholder that a caller may leave out, with its default as a detail."""
     return detailed(type_, **getattr(type_, "details", {}), default=repr(default))
 
 
@@ -81,12 +81,12 @@ def _sizes(text: str) -> tuple[dims.Dim, ...]:
 
 @lru_cache(maxsize=4096)
 def parse_srepr(text: str) -> dims.Size:
-    """`Mul(Integer(2), Symbol('s0', positive=True))`. A symbol's flags are dropped: they can be wrong."""
+    """Parses a size such as `Mul(Integer(2), Symbol('s0'))`. A symbol's flags are dropped: they can be wrong."""
     return dims.parse(_POWER.sub(r"\1**\2", _INTEGER.sub(r"\1", _SYMBOL.sub(r"\1", text))))
 
 
 def known_ranges(ranges: Mapping[str, tuple[int | str, int | str]]) -> dict[str, Known]:
-    """What the start of its range says of each symbol.
+    """The facts about each symbol that follow from the lower bound of its range.
 
     Torch traces every dynamic size as if it were at least 2, and prints that, but runs it with 0 and 1 too.
     """

@@ -50,7 +50,7 @@ _OPERATORS: dict[type[ast.AST], str] = {
 
 
 class Body:
-    """One `forward`, a line at a time."""
+    """A reader of one `forward` method, a line at a time."""
 
     def __init__(self, source: Source, signature: str, line: int) -> None:
         self._source = source
@@ -164,7 +164,7 @@ class Body:
         )
 
     def _plain_node(self, text: str) -> Node | None:
-        """Most lines have flat arguments, and need no syntax tree."""
+        """The node on a line with flat arguments, which needs no syntax tree. None for any other line."""
         found = _PLAIN_LINE.fullmatch(text)
         if found is None:
             return None

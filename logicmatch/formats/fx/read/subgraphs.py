@@ -1,4 +1,4 @@
-"""The ops that run another graph of their module."""
+"""Links higher-order ops to the subgraphs that they run."""
 
 from __future__ import annotations
 
@@ -19,7 +19,7 @@ def taken_subgraphs(op: Op, attribute_paths: Mapping[str, str]) -> list[str]:
 
 
 def mark_subgraphs(regions: Mapping[str, Region]) -> None:
-    """An operand that names a graph of the dump is no constant whose elements are left out."""
+    """Marks the operands that name a subgraph, so that they are not taken for unprinted constants."""
     for name, region in regions.items() if len(regions) > 1 else ():
         prefix = "" if name == OUTERMOST else f"{name}."
         for op in region.ops:
@@ -29,7 +29,7 @@ def mark_subgraphs(regions: Mapping[str, Region]) -> None:
 
 
 def mark_writing_calls(regions: Mapping[str, Region]) -> None:
-    """An op whose subgraph writes in place may change any of its operands. Callers come before their callees."""
+    """Marks an op whose subgraph writes in place as changing its operands. Callers come before callees."""
     writers: set[str] = set()
     for name, region in reversed(list(regions.items())) if len(regions) > 1 else ():
         prefix = "" if name == OUTERMOST else f"{name}."

@@ -54,6 +54,8 @@ def read(source: Source) -> Graph:
 
 
 class _Reader(LogReader):
+    """A reader of the graphs in each span of a printout or a log."""
+
     def __init__(self, source: Source) -> None:
         super().__init__(source, find_banners, decoration="=-*")
         self._lines = CodeLines(source)
@@ -89,7 +91,7 @@ class _Reader(LogReader):
             self.modules.add_unreadable(self._lines.cut_short("a graph's heading"))
 
     def _skip_to_opening(self, outer_indent: int) -> None:
-        """Go on to the next line that can open a module."""
+        """Moves to the next line that can open a module."""
         lines = self._lines
         while text := lines.peek():
             indent, named = lines.indent(), _CLASS.fullmatch(text)
@@ -170,7 +172,7 @@ class _Reader(LogReader):
         self.modules.functions.append(function)
 
     def _check_last_name(self, builder: Builder, returned: str, first: int) -> None:
-        """`return relu_1` may be what is left of `return relu_12`, if nothing else mentions that."""
+        """Refuses a last line that may be cut: `return relu_1`, where nothing else mentions `relu_12`."""
         mentions = Counter(_MENTION.findall("\n".join(self.source.lines[first - 1 :])))
         if any(
             name.startswith(returned) and mentions[name] < 2 for name in (*builder.names(), *builder.numbers)
@@ -218,7 +220,7 @@ class _Reader(LogReader):
         self.signatures.ranges[self.modules.current] = ranges
 
     def _read_classes(self) -> None:
-        """A module, then the modules nested in it: the branches and bodies of its higher-order ops."""
+        """Reads a module, then those nested in it: the branches and bodies of its higher-order ops."""
         lines = self._lines
         lines.take("a class")
         outermost = lines.indent()
@@ -240,7 +242,7 @@ class _Reader(LogReader):
         mark_writing_calls(regions)
 
     def _read_forward(self, name: str) -> set[str]:
-        """Gives the subgraphs that its higher-order ops take."""
+        """Reads a `forward` method, and gives the subgraphs that its higher-order ops take."""
         lines, within = self._lines, f"the graph `{name}`"
         parts = [_without_comment(lines.take(within))]
         first = lines.line
@@ -268,7 +270,7 @@ class _Reader(LogReader):
         }
 
     def _statement(self, within: str) -> Iterator[tuple[str, int]]:
-        """Its text and its line, unless what comes next is a node's metadata."""
+        """The next statement's text and line, unless what comes next is a node's metadata."""
         lines = self._lines
         parts, line = [lines.take(within)], lines.line
         if parts[0] == '"""':

@@ -1,4 +1,4 @@
-"""The weights that a .pt2 archive holds as raw bytes. Those that it holds as pickles stay unknown."""
+"""Reads the weights that a .pt2 archive holds as raw bytes. Those that it holds as pickles stay unknown."""
 
 from __future__ import annotations
 
@@ -35,7 +35,7 @@ class Changing(Digested):
 
 
 class Weights:
-    """Those of the program in `entry`. `read_entry` gives None for an entry that is missing or damaged."""
+    """The weights of the program in `entry`. `read_entry` gives None for a missing or damaged entry."""
 
     def __init__(self, entry: str, read_entry: Callable[[str], bytes | None]) -> None:
         self._root, _, name = entry.rpartition("models/")
@@ -43,7 +43,7 @@ class Weights:
         self._read_entry = read_entry
 
     def elements(self, target: str, dtype: str, shape: tuple[int, ...]) -> bytes | None:
-        """In row-major order. A file holds a whole storage, of which the tensor may be any view."""
+        """A weight's bytes in row-major order. A file holds a whole storage, of which the tensor is a view."""
         try:
             path, entry = self._entries[target]
             meta, width = entry["tensor_meta"], byte_size(dtype, 1)

@@ -1,4 +1,4 @@
-"""Puts the messages that both readers meet into their records."""
+"""Turns attribute and signature messages into records, for both the text and the binary reader."""
 
 from __future__ import annotations
 
@@ -25,7 +25,10 @@ class Entry(NamedTuple):
 
 
 def entry(key: str, value: Any, whole_tensor: Callable[[], Any] | None = None) -> Entry:
-    """`whole_tensor` gives the TensorProto, where `value` was read without its elements."""
+    """The record of one attribute.
+
+    `whole_tensor` gives the TensorProto, where `value` was read without its elements.
+    """
     field, tensor = value.WhichOneof("value"), None
     whole_tensor = whole_tensor or partial(getattr, value, "tensor")
     if field == "tensor" and (shape := shape_of(value.tensor.tensor_shape)) is not None:
@@ -65,7 +68,7 @@ def add_argument_attribute(function: Body, index: int, key: str, value: Attribut
 
 
 def add_signature(module: Module, key: str, signature: Any) -> None:
-    """A SignatureDef, by whose names a SavedModel is fed and fetched."""
+    """Records a SignatureDef, by whose names a SavedModel is fed and fetched."""
     fetched = module.fetched = module.fetched or set()
     for side, tensors in (("inputs", signature.inputs), ("outputs", signature.outputs)):
         for name, tensor in tensors.items():

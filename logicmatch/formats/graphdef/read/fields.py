@@ -30,6 +30,8 @@ def _tensor_at(source: Source, start: int, opener: str) -> Any:
 
 
 class FieldReader:
+    """A reader of pbtxt fields, which caches the text that nodes repeat."""
+
     def __init__(self, source: Source, scanner: Scanner, lines: LineCounter) -> None:
         self._source, self._scanner, self._lines = source, scanner, lines
         self._messages = messages.load(source)

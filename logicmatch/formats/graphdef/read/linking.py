@@ -33,7 +33,7 @@ _Layout = tuple[Mapping[str, Attribute], list[Type], Ports]
 
 
 class Linker:
-    """What all the bodies of a dump share."""
+    """The op definitions, types and warnings that all the bodies of a dump share."""
 
     def __init__(self, source: Source) -> None:
         self.source = source
@@ -56,6 +56,8 @@ class Linker:
 
 
 class BodyLinker:
+    """A builder of the region of one graph or function."""
+
     def __init__(self, linker: Linker, body: Body, library_index: int | None) -> None:
         self._linker = linker
         self._error = linker.source.error
@@ -90,7 +92,7 @@ class BodyLinker:
         return region
 
     def _spelled_out(self, name: str) -> list[str]:
-        """`node:output` stands for each tensor of that output."""
+        """The name of each tensor that a reference such as `node:output` stands for."""
         node, _, output = name.partition(":")
         ports = self._ports.get(node, {}).get(output) if output else None
         if ports is None:
@@ -161,7 +163,7 @@ class BodyLinker:
     def _defined_results(
         self, node: Node, definition: registry.Definition, attributes: Mapping[str, Attribute]
     ) -> tuple[list[str | None], Ports] | None:
-        """None if a count is missing, or is a generic function's `$N`."""
+        """A node's result dtypes and ports, from its op's definition. None if a count is missing or generic."""
         dtypes: list[str | None] = []
         ports = {}
         for name, fixed, dtype_key, count_key, dtypes_key in definition.outputs:
@@ -183,7 +185,7 @@ class BodyLinker:
         return dtypes, ports
 
     def _guessed_results(self, node: Node) -> tuple[list[str | None], Ports]:
-        """An op with no definition has the results that the dump shows a trace of, and at least one."""
+        """The results of an op with no definition: those that the dump shows a trace of, and at least one."""
         used = self._used_outputs.get(node.name, {})
         if len(used) > 1:
             self._linker.warnings[f"op `{node.kind}` is not registered, so its results' order is a guess"] = (
@@ -201,7 +203,7 @@ class BodyLinker:
 
     @cached_property
     def _used_outputs(self) -> dict[str, dict[str, int]]:
-        """For each node, how many tensors each of its outputs must have."""
+        """The number of tensors that each output of each node must have."""
         used: dict[str, dict[str, int]] = {}
         names = [name for node in self._body.nodes for name in node.inputs]
         for name in (*names, *self._body.returns.values()):

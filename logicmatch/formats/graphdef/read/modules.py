@@ -21,7 +21,10 @@ _NO_VERSIONS = (
 
 
 def link(source: Source, modules: Sequence[Module], listed: ModuleList) -> Graph:
-    """`listed` has the title, the line and any fault of each module, and gets their functions."""
+    """Makes the graph of a dump's modules.
+
+    `listed` has the title, the line and any fault of each module, and gets their functions.
+    """
     linker = Linker(source)
     for number, module in enumerate(modules):
         try:
@@ -81,7 +84,7 @@ def _missing(linker: Linker, module: Module) -> Iterator[str]:
 
 
 def _check_whole(linker: Linker, module: Module) -> None:
-    """`versions` comes last, but graphs put together by scripts lack it too."""
+    """Refuses a graph that shows signs of being cut. No `versions` is only a warning: scripts omit it too."""
     for node in module.top.nodes:
         for callee in node.callees:
             if linker.definition(callee) is None:

@@ -1,1 +1,1 @@
-"""From HLO text to a graph."""
+"""Reads HLO text into a graph."""

@@ -1,4 +1,4 @@
-"""What follows an instruction's operands: `, dimensions={0}, window={size=3x3 pad=1_1x1_1}`."""
+"""Parses an instruction's attributes: `, dimensions={0}, window={size=3x3 pad=1_1x1_1}`."""
 
 from __future__ import annotations
 
@@ -107,7 +107,7 @@ def _value(text: str) -> Attribute:
 
 
 def _items(text: str) -> tuple[Attribute, ...]:
-    """`{1,2}` is a list, and `{a="b"}` a list of pairs."""
+    """Parses a list such as `{1,2}`, or a list of pairs such as `{a="b"}`."""
     cursor, items = Cursor(text, 1), list[Attribute]()
     while not cursor.take_mark("}"):
         if items:
@@ -130,5 +130,5 @@ def _window(text: str) -> dict[str, Attribute]:
 
 
 def _by_dimension(text: str) -> list[tuple[int, ...]]:
-    """`0_1x2_3` gives `(0, 1)` and `(2, 3)`."""
+    """The numbers of each dimension: `0_1x2_3` gives `(0, 1)` and `(2, 3)`."""
     return [tuple(map(int, _INTEGER.findall(part))) for part in text.split("x")]

@@ -1,4 +1,4 @@
-"""Fills one computation's sheet. Parameters, constants, tuples and their items are no ops: they name values."""
+"""Builds a computation's columnar body. Parameters, constants, tuples and their items are values, not ops."""
 
 from __future__ import annotations
 
@@ -28,6 +28,8 @@ _DIGITS = 9
 
 
 class Tuple(NamedTuple):
+    """An HLO tuple, whose items are values or tuples."""
+
     items: Sequence[int | Tuple]
     depth: int
 
@@ -37,7 +39,7 @@ Meaning = int | Tuple
 
 
 class Body:
-    """Values and tuples go by names without their `%`, which a dump may print in some places only."""
+    """A builder of one computation. Names are kept without their `%`, which a dump may print in some places only."""
 
     def __init__(self, spare_items: int) -> None:
         self.columnar = ColumnarBody()
@@ -65,7 +67,7 @@ class Body:
         return len(self._values) + len(self._tuples)
 
     def add(self, name: str, template: Template, operands: Sequence[str], line: int) -> None:
-        """For a parameter or a constant, the one operand is what stands in its brackets."""
+        """Adds one instruction. For a parameter or a constant, the one operand is what stands in its brackets."""
         key, opcode, shape = name.removeprefix("%"), template.opcode, template.shape
         if key in self._values or key in self._tuples:
             raise ParseError(f"`{name}` is defined twice")
@@ -88,7 +90,7 @@ class Body:
             self._values[key] = meaning
 
     def _note(self, meaning: Meaning, template: Template) -> None:
-        """Many tuples may hold one value, so what they say of it is gathered in lists."""
+        """Keeps a tuple op's attributes as details of its values, in lists, as many tuples may hold one value."""
         while isinstance(meaning, Tuple) and meaning.items:
             meaning = meaning.items[0]
         if isinstance(meaning, Tuple):
@@ -102,7 +104,7 @@ class Body:
                 details[key] = tuple(sorted({*earlier, value}, key=repr))
 
     def add_run(self, role: str, lines: Lines, run: range, first_line: int) -> bool:
-        """As `add` for each of these lines, but by columns. If any is unusual or wrong, it adds none."""
+        """Adds a run of instructions at once, by columns. If any is unusual or wrong, it adds none."""
         rows, first = slice(run.start, run.stop), len(self._shapes)
         names, templates = lines.names[rows], lines.templates[rows]
         values, before = self._values, len(self._values)
@@ -150,7 +152,7 @@ class Body:
         return len(listed) == len(names)
 
     def finish(self, root: str, span: slice) -> None:
-        """The region's `origin` is `span`, where it stands in the text, and the constants that nothing reads."""
+        """Ends the region. Its `origin` is its `span` in the text, and the constants that nothing reads."""
         try:
             parameters = list(map(self._parameters.__getitem__, range(len(self._parameters))))
         except KeyError as missing:
@@ -166,7 +168,7 @@ class Body:
         self._values, self._tuples, self._parameters = {}, {}, {}
 
     def control_edges(self) -> Iterator[tuple[Op, list[Op]]]:
-        """Each op that waits for others. A sheet has no such edges, so this is asked once it is in a graph."""
+        """Each op that waits for others, with those. Columns hold no such edges, so ask once the graph is made."""
         ops = self.region.ops
         rows = {number: row for row in range(len(ops)) for number in self._results(row)}
         for row, earlier in self.predecessors.items():
@@ -255,7 +257,7 @@ class Body:
         return item
 
     def _make(self, name: str, shape: Shape, path: str = "") -> Meaning:
-        """An item that nothing takes keeps the name that XLA gives it: `while.5{2}`."""
+        """Makes the values of a shape. An item that nothing takes keeps XLA's name for it: `while.5{2}`."""
         if not isinstance(shape, Array):
             return _tuple([self._make(name, item, f"{path},{index}") for index, item in enumerate(shape)])
         number = self.columnar.add_value(f"{name}{{{path[1:]}}}" if path else name)

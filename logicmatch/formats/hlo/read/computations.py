@@ -27,7 +27,7 @@ _SHORTEST_RUN = 4
 
 
 class Computations:
-    """`functions` gathers those of one module, and `calls` where each computation is first named."""
+    """A reader of computations. `functions` gathers one module's, and `calls` where each is first named."""
 
     def __init__(self, text: str, lines: LineCounter) -> None:
         self.functions: list[Function] = []
@@ -39,7 +39,7 @@ class Computations:
         self._spare_items = 5 * limits.RESULTS_PER_OP + len(text)
 
     def read(self, cursor: Cursor, name: str, depth: int = 1) -> Function:
-        """From a computation's signature to its closing brace. One with no name is numbered."""
+        """Reads a computation from its signature to its closing brace. One with no name is numbered."""
         first = cursor.at
         if cursor.sees_mark("("):
             cursor.bracketed()
@@ -96,7 +96,7 @@ class Computations:
                 self._note_calls(template.attributes, start)
 
     def _template(self, head: str, tail: str) -> Template | None:
-        """None if the line is not all of an instruction."""
+        """Parses a line's template. None if the line is not a whole instruction."""
         shape_text, _, opcode = head.partition(" ")
         shapes, rest = Cursor(shape_text), Cursor(tail)
         try:
@@ -160,7 +160,7 @@ class Computations:
         return Template(opcode, shape, attributes.DEFAULTS.get(opcode, {}) | found | layout_attributes(shape))
 
     def _inner(self, cursor: Cursor, depth: int) -> tuple[str, ...]:
-        """A list of computations that are written out where they are used."""
+        """Reads a list of computations that are written out where they are used, and gives their names."""
         cursor.expect_mark("{")
         names = []
         while not cursor.take_mark("}"):

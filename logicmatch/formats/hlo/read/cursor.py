@@ -1,4 +1,4 @@
-"""A place in HLO text, and the few kinds of token that it has."""
+"""Scans the tokens of HLO text."""
 
 from __future__ import annotations
 
@@ -26,14 +26,14 @@ _STRING_OR_COMMENT = re.compile(
 
 
 def without_comments(text: str) -> str:
-    """With spaces in their place, so that offsets and lines stay as they were."""
+    """The text with spaces in the place of its comments, so that offsets and lines stay as they were."""
     if not _OTHER_COMMENT.search(text):
         return text
     return _STRING_OR_COMMENT.sub(lambda found: re.sub(".", " ", found[1]) if found[1] else found[0], text)
 
 
 class Cursor:
-    """Each method first passes over spaces and comments."""
+    """A position in HLO text. Each method first passes over spaces and comments."""
 
     def __init__(self, text: str, start: int = 0, end: int | None = None) -> None:
         self.text = text
@@ -71,7 +71,7 @@ class Cursor:
         raise self.expected(meaning)
 
     def bracketed(self) -> str:
-        """The bracket that opens here, up to the one that closes it."""
+        """Takes the text from the bracket that opens here to the one that closes it."""
         start, pending = self.skip(), []
         for mark in _MARK.finditer(self.text, start, self.end):
             if mark[0] in _CLOSERS:

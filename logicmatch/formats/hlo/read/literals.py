@@ -1,4 +1,4 @@
-"""Constants. Their elements stay text until they are asked for, but for a scalar's."""
+"""Reads HLO constants. Only a scalar is decoded at once; other elements stay text until asked for."""
 
 from __future__ import annotations
 
@@ -46,7 +46,7 @@ def tensor_of(text: str, stated: Type) -> Tensor | None:
 
 
 def _elements(text: str) -> list[str]:
-    """A large constant is printed as `{...}`, which no conversion takes for a number."""
+    """The text of each element. A large constant is printed as `{...}`, which is taken for no number."""
     return _ELEMENT.findall(_COMMENT_OR_PAYLOAD.sub("", text))
 
 
@@ -58,7 +58,7 @@ def _integers(text: str, kind: type[int]) -> list[Scalar] | None:
 
 
 def _rounded(text: str, dtype: str) -> bytes | None:
-    """XLA prints just enough digits to tell a number from its neighbours: bfloat16's 1.1015625 is `1.102`."""
+    """The elements rounded to their dtype. XLA prints few digits: bfloat16's 1.1015625 is `1.102`."""
     try:
         numbers = [float(word) for word in _elements(text)]
         raw = struct.pack(f"<{len(numbers)}{_CODES.get(dtype, 'f')}", *numbers)

@@ -1,4 +1,4 @@
-"""Where each instruction came from, read from its line when asked."""
+"""Finds the source line that each instruction came from, when it is asked for."""
 
 from __future__ import annotations
 
@@ -19,7 +19,7 @@ _TABLE_OR_ROW = re.compile(
 
 
 class Locations:
-    """Newer modules list their stack frames in tables, which lie in the stretch of text that `heads` gives."""
+    """The locations of instructions. Newer modules list stack frames in tables, in the text that `heads` gives."""
 
     def __init__(self, source: Source, heads: Sequence[slice], wrapped_metadata: Mapping[int, str]) -> None:
         self._source = source

@@ -40,7 +40,7 @@ _ENTRY_ADVICE = "Write the dump again. If it is whole, put `ENTRY` before its la
 
 
 class _NoEntry(ParseError):
-    """XLA would take the last computation for the entry, but so it would in a module that was cut."""
+    """A module without `ENTRY`. XLA would take the last computation, but the module may have been cut."""
 
 
 def read(source: Source) -> Graph:
@@ -159,7 +159,7 @@ class _Reader(LogReader):
         return end - 1
 
     def _title(self, start: int, name: str) -> tuple[int, str]:
-        """Where a module starts and its title: the line above it, unless that is part of another."""
+        """The offset at which a module starts, and its title: the line above it, unless that is part of another."""
         text, end = self.source.text, start  # a title may be a comment
         while end > 0 and text[end - 1].isspace():
             end -= 1
@@ -170,7 +170,7 @@ class _Reader(LogReader):
 
 
 def _module_attributes(text: str, head: slice) -> dict[str, Attribute]:
-    """What follows the module's name, each as its text: `input_output_alias`, `num_partitions`."""
+    """The attributes after the module's name, each as its text: `input_output_alias`, `num_partitions`."""
     name = _MODULE.match(text, head.start)
     cursor = Cursor(text, name.end() if name else head.stop, head.stop)
     found: dict[str, Attribute] = {}
@@ -185,7 +185,7 @@ def _module_attributes(text: str, head: slice) -> dict[str, Attribute]:
 
 
 def _restated(text: str, part: Op | Region) -> Mapping[str, str]:
-    """Signatures, operands and tuples may all state a shape again."""
+    """A count of the shapes that signatures, operands and tuples state again, and of unused constants."""
     if isinstance(part, Op) or not part.origin:
         return {}
     span, unused = part.origin

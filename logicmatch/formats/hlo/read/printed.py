@@ -1,4 +1,4 @@
-"""Instructions as XLA prints them, one a line, taken many at a time. Each distinct template is parsed once."""
+"""Parses many instructions at once, where they are as XLA prints them. Each distinct template is parsed once."""
 
 from __future__ import annotations
 
@@ -47,7 +47,7 @@ class Template:
 
 
 class Lines(NamedTuple):
-    """Columns. `names` lack the `%` that `spelled` may have. `end` is the offset at which the last line ends."""
+    """A run of instructions as columns. `names` lack the `%` that `spelled` may have. `end` is past the last line."""
 
     templates: Sequence[Template]
     roots: Sequence[str]
@@ -58,7 +58,7 @@ class Lines(NamedTuple):
 
 
 class Printed(dict[tuple[str, ...], Template | None]):
-    """The template for a line's head and attributes, as `parse` gives it."""
+    """A cache of the template for each line's head and attributes, as `parse` gives it."""
 
     def __init__(self, text: str, parse: Callable[[str, str], Template | None]) -> None:
         tail = _AROUND_METADATA if '"' in text else "(.*+)"  # with no names in it, metadata repeats
@@ -70,7 +70,7 @@ class Printed(dict[tuple[str, ...], Template | None]):
         return template
 
     def lines(self, cursor: Cursor) -> Lines | None:
-        """Some of those that follow; None if the next is no such line."""
+        """Parses some of the lines that follow. None if the next is not as XLA prints one."""
         end = min(cursor.at + _CHARACTERS_AT_ONCE, cursor.end)
         found = self._line.findall(cursor.text, cursor.at, end)
         if len(found) < 2:
@@ -86,7 +86,7 @@ class Printed(dict[tuple[str, ...], Template | None]):
 
 
 def without_shapes(operands: str) -> str:
-    """Only names and commas."""
+    """A list of operands, with only its names and commas."""
     return _AROUND_OPERAND.sub("", operands) if "[" in operands or "/" in operands else operands
 
 

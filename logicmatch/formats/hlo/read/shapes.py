@@ -1,4 +1,4 @@
-"""Shapes, such as `f32[8,<=16]{1,0:T(8,128)}`, and tuples of them."""
+"""Parses shapes, such as `f32[8,<=16]{1,0:T(8,128)}`, and tuples of them."""
 
 from __future__ import annotations
 
@@ -23,7 +23,10 @@ _FAMILIES = {"s": "int", "u": "uint", "f": "float", "bf": "bfloat", "c": "comple
 
 
 class Array(NamedTuple):
-    """`layout` lists the dimensions from minor to major. `tiling` is all that follows its colon."""
+    """The shape of one array.
+
+    `layout` lists the dimensions from minor to major. `tiling` is all that follows its colon.
+    """
 
     type: Type
     layout: tuple[int, ...] | None = None
@@ -57,7 +60,7 @@ def arrays(shape: Shape) -> Iterator[Array]:
 
 
 def layout_attributes(shape: Shape) -> dict[str, Attribute]:
-    """An op with a tuple of results has a list of each."""
+    """The layout and tiling as attributes. An op with a tuple of results has a list of each."""
     if isinstance(shape, Array):
         stated = {"layout": shape.layout, "tiling": shape.tiling}
         return {key: value for key, value in stated.items() if value is not None}

@@ -1,4 +1,4 @@
-"""The `#name = ...` and `!name = ...` definitions around a module."""
+"""Reads and expands the aliases, `#name = ...` and `!name = ...`, that stand around a module."""
 
 from __future__ import annotations
 
@@ -16,7 +16,7 @@ _RESOURCE = re.compile(r"dense_resource<[^>]*+>")
 
 
 def definition_end(text: str, start: int) -> int:
-    """Where the attribute or type that starts here ends. What follows it may be any line of a log."""
+    """The end of the attribute or type that starts here. Any line of a log may follow it."""
     previous, end = ":", start
     while True:
         following = _FOLLOWING.match(text, end)
@@ -31,7 +31,7 @@ def definition_end(text: str, start: int) -> int:
 
 
 def _digest(meaning: str) -> str:
-    """Stands for a long alias, whose own name says nothing. The resources in it must still be found."""
+    """A hash that stands for a long alias, whose own name says nothing. It keeps the resources' names."""
     from hashlib import sha256
 
     resources = ", ".join(dict.fromkeys(_RESOURCE.findall(meaning)))
@@ -41,7 +41,7 @@ def _digest(meaning: str) -> str:
 
 
 class Aliases:
-    """`generation` rises whenever one takes another meaning."""
+    """The aliases defined so far. `generation` rises whenever one takes another meaning."""
 
     def __init__(self, text_length: int) -> None:
         self.generation = 0

@@ -1,4 +1,4 @@
-"""The blocks of a region, which is one list of ops: the block that each op lies in, and where each branch leads."""
+"""Records the block that each op lies in, and where each branch leads. A region is one list of ops."""
 
 from __future__ import annotations
 
@@ -16,13 +16,13 @@ _SUCCESSOR = re.compile(rf"{STRING}|({LABEL.pattern})")
 
 
 def without_successors(text: str) -> tuple[str, list[str]]:
-    """`text` with a bare `^` for each block that it names, and their labels."""
+    """The text with a bare `^` for each block that it names, and their labels."""
     labels = [label for label in _SUCCESSOR.findall(text) if label]
     return _SUCCESSOR.sub(lambda found: "^" if found[1] else found[0], text), labels
 
 
 class Blocks:
-    """Blocks are numbered from 0 in the order in which they stand, as their labels are only names."""
+    """The blocks of one region, numbered from 0 in their order, as their labels are only names."""
 
     def __init__(self, body: Body) -> None:
         self.arguments: list[int] = []

@@ -1,4 +1,4 @@
-"""A function's ops and values as columns, and the ops and values that are made from them when asked for."""
+"""Stores a function's ops and values as columns, and makes objects of them when asked."""
 
 from __future__ import annotations
 
@@ -18,8 +18,9 @@ _UNREAD = Form("", {}, ())
 
 
 class Body:
-    """`forms`, `lines` and `locations` have an entry for each op; `types` and `makers` one for each value.
+    """One function as columns.
 
+    `forms`, `lines` and `locations` have an entry for each op; `types` and `makers` one for each value.
     `lengths` holds each op's number of operands, and then its number of results. The `origin` of an op is its
     location and how it was printed; that of a region, how its terminators and its function's head were.
     """
@@ -53,7 +54,7 @@ class Body:
         return len(self.forms) - 1
 
     def reserve(self, line: int) -> int:
-        """A row for an op that has regions: it precedes their ops, but its text goes on after them."""
+        """Reserves a row for an op with regions: it precedes their ops, but its text goes on after them."""
         row = self.add_op(_UNREAD, line, None, [], [])
         self._late_slots[row] = len(self.columnar.slots), ()
         return row
@@ -76,7 +77,7 @@ class Body:
         self.lengths, self._late_slots = [], {}
 
     def region(self, line_shift: int, resource: Resource) -> Region:
-        """A log may repeat a function, `line_shift` lines further down."""
+        """The function's region, with its lines moved by `line_shift` where a log repeats it."""
         return lazy_body(
             self.columnar, partial(self._describe_op, line_shift), partial(self._describe_value, resource)
         )

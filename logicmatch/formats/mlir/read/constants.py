@@ -1,4 +1,4 @@
-"""Where a constant's elements lie. Nothing is decoded until they are asked for."""
+"""Makes the tensor of an MLIR constant. No element is decoded until it is asked for."""
 
 from __future__ import annotations
 
@@ -40,13 +40,13 @@ def describe_constant(value: Value, attributes: Mapping[str, Attribute], resourc
 
 
 def tensor_shape(stated: Type) -> tuple[int, ...] | None:
-    """None unless the type says enough for elements to be decoded."""
+    """The static shape of a type. None unless the type says enough for elements to be decoded."""
     shape = tuple(size for size in stated.shape or () if isinstance(size, int))
     return shape if stated.dtype and shape == stated.shape else None
 
 
 def _tensor(value: Attribute, stated: Type, resource: Resource) -> Tensor | None:
-    """`value` is the constant's attribute: numbers, or the text of elements that were too many to parse."""
+    """The tensor for a constant's attribute: numbers, or the text of elements that were too many to parse."""
     shape = tensor_shape(stated)
     if stated.dtype is None or stated.dtype == "string" or shape is None or value is None:
         return None
@@ -103,7 +103,10 @@ def _hex_bytes(text: str, dtype: str, shape: tuple[int, ...]) -> bytes | None:
 
 
 def _as_packed(digits: str, dtype: str, shape: tuple[int, ...]) -> bytes | None:
-    """MLIR may write one element for all, a bit for a boolean, and a whole byte for a narrower integer."""
+    """The bytes of a hex literal, in our packing.
+
+    MLIR may write one element for all, a bit for a boolean, and a whole byte for a narrower integer.
+    """
     if len(digits) % 2:
         return None
     raw, count = bytes.fromhex(digits), Tensor(dtype, shape).size

@@ -1,4 +1,4 @@
-"""What a module holds beside its functions: its globals' elements, and the resources that its ops name."""
+"""Lists what a module holds beside functions: its globals' elements, and the resources that its ops name."""
 
 from __future__ import annotations
 
@@ -32,7 +32,7 @@ def definitions(module: ModuleContent, number: int, has_resources: bool) -> Iter
 
 
 def _undecoded_resources(form: Form) -> list[str]:
-    """Those that are no constant's elements, such as the parts of IREE's packed weights."""
+    """The resources of an op that are no constant's elements, such as parts of IREE's packed weights."""
     stated = form.result_types[0] if form.is_const and form.result_types else form.initial_type
     if form.printed is None or tensor_shape(stated) is not None:
         return []

@@ -1,4 +1,4 @@
-"""Regions that the custom syntax abbreviates to the one op in them."""
+"""Builds the regions that custom syntax abbreviates to the one op in them."""
 
 from __future__ import annotations
 
@@ -12,7 +12,7 @@ from logicmatch.ir.parts import Type
 
 
 def add_payload(body: Body, row: int, payload: Form, operands: Sequence[int], name: str) -> None:
-    """For `applies stablehlo.add` and `linalg.map { math.exp }`. The values are named after the op, `name`."""
+    """Adds the region of `applies stablehlo.add` or `linalg.map { math.exp }`. Its values are named after `name`."""
     if not operands:
         raise ParseError("expected operands")
     kind = body.forms[row].kind
@@ -33,7 +33,7 @@ def add_payload(body: Body, row: int, payload: Form, operands: Sequence[int], na
 
 
 def add_wrapped(body: Body, row: int, form: Form, operands: list[int], names: Sequence[str]) -> None:
-    """For `tf_executor.island wraps ...`."""
+    """Adds the region of `tf_executor.island wraps ...`."""
     results = [
         body.add_value(name, type_, form) for name, type_ in zip(names, form.result_types, strict=False)
     ]

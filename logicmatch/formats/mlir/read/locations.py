@@ -1,4 +1,4 @@
-"""`loc(...)`: its aliases, which each module of a log numbers afresh, and what it says of an op."""
+"""Reads an op's `loc(...)`, through the aliases that each module of a log numbers afresh."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""Finds the modules in a dump or a log. One that cannot be read gets a fault, and the rest are still read."""
+"""Reads the top level of an MLIR dump or log: modules, aliases, resources and the lines between them."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""Which of the values that an op's text mentions are its operands. The text alone does not always tell."""
+"""Decides which of the values in an op's text are its operands. The text alone does not always tell."""
 
 from __future__ import annotations
 

@@ -88,7 +88,7 @@ def _restated(part: Op | Region) -> Mapping[str, str]:
 
 
 def _absent_callees(reader: MlirReader, graph: Graph) -> list[str]:
-    """Those that are neither defined nor declared. A pass's dump may show one function only."""
+    """The callees that are neither defined nor declared. A pass's dump may show one function, so has none."""
     if len(graph.modules) > 1 or "IR Dump" in graph.modules[0]:
         return []
     forms = reader.op_reader.forms.met.values()

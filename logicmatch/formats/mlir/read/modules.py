@@ -1,4 +1,4 @@
-"""What each MLIR module holds, and which of the locations and resources printed around it are its own."""
+"""Collects the contents of each MLIR module, with the locations and resources printed around it."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""Value names: what each use refers to, given that a block may use what a later block defines."""
+"""Resolves SSA names to values, given that a block may use what a later block defines."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""Reads ops with their regions, and lifts out the functions among them."""
+"""Reads ops with their regions, and collects the functions among them."""
 
 from __future__ import annotations
 
@@ -32,7 +32,7 @@ _SHARE_ARGUMENTS = ("stablehlo.while", "mhlo.while", "tosa.cond_if")
 
 
 class OpReader:
-    """`functions` gathers the functions met, and `globals` the ops that give a global its elements.
+    """A reader of ops. `functions` gathers the functions met, and `globals` the ops that initialise a global.
 
     `definitions` gathers modules' attributes and functions without a body. `line` is that of the op being read.
     """
@@ -50,7 +50,7 @@ class OpReader:
         self._depth = 0
 
     def read_outermost(self, names: SsaScopes) -> bool:
-        """Whether it was a function."""
+        """Reads an op at the top level, and tells whether it was a function."""
         self._depth = 0
         if not names.body.forms:
             names.body.functions_before = len(self.functions)
@@ -149,7 +149,7 @@ class OpReader:
         names.leave()
 
     def _read_blocks(self, kind: Kind, arguments: Arguments, names: SsaScopes, blocks: Blocks) -> None:
-        """Up to the closing brace."""
+        """Reads a region's blocks, up to its closing brace."""
         cursor, line = self.cursor, self.line
         self._depth += 1
         if self._depth > limits.NESTING:
@@ -186,7 +186,7 @@ class OpReader:
         return label[0], templates.typed_names(listed, self._aliases.expand)
 
     def _read_wrapped(self, text: str, defined: list[str], names: SsaScopes, row: int) -> None:
-        """A region of one op, whose results have the names of its parent's."""
+        """Reads a region of one op, whose results have the names of its parent's."""
         if not (head := HEAD.match(text)):
             raise ParseError("expected an op after `wraps`")
         template, used = templates.without_values(text[head.end() :])
@@ -201,7 +201,7 @@ class OpReader:
         return names.body
 
     def _read_module(self, kind: Kind, names: SsaScopes, line: int) -> None:
-        """A module dissolves into what holds it."""
+        """Reads a `module` op, whose contents join the region around it."""
         template, has_body = "", kind.is_generic
         for piece, opens_region in self.cursor.pieces(kind, not self._depth):
             template += piece
@@ -251,7 +251,7 @@ class OpReader:
 
 
 def _describe_entry(body: Body, head: wording.Printed, listed: Attribute) -> None:
-    """`listed` holds the attributes of each argument, where the generic form lists them apart."""
+    """Adds the arguments' attributes to their types. The generic form lists them apart, in `listed`."""
     entry = body.columnar.blocks[0]
     entry.origin.insert(0, head)
     for number, pairs in zip(entry.arguments, listed if isinstance(listed, tuple) else (), strict=False):

@@ -55,13 +55,13 @@ def words_end(text: str, start: int) -> int:
 
 
 def echo_end(text: str, start: int) -> int | None:
-    """Past a source line that a diagnostic echoes, and the caret below it."""
+    """The end of a source line that a diagnostic echoes, and of the caret below it."""
     caret = _CARET.match(text, line_end(text, start))
     return caret.end() if caret else None
 
 
 def diagnostic_end(text: str, start: int, reads_quoted_ops: bool) -> int | None:
-    """Past a diagnostic, with the op that it prints."""
+    """The end of a diagnostic, with the op that it prints."""
     end = line_end(text, start)
     if not _DIAGNOSTIC.match(text, start, min(end, start + 1000)):
         return None
@@ -73,12 +73,12 @@ def diagnostic_end(text: str, start: int, reads_quoted_ops: bool) -> int | None:
 
 
 def title(line: str) -> str:
-    """Nothing for a stray line of code."""
+    """A line of prose as a title. Empty for a stray line of code."""
     return "" if _LOOKS_LIKE_CODE.match(line) else line.strip(TITLE_DECORATION)
 
 
 def next_module(text: str, start: int, stop: int) -> int:
-    """Where to go on after a fault: at the next module that starts a line, or at its aliases or title."""
+    """The offset to go on from after a fault: the next module that starts a line, or its aliases or title."""
     found = _NEXT_MODULE.search(text, start, stop)
     if not found:
         return stop

@@ -1,4 +1,4 @@
-"""Most of each dump in a log repeats the last, so a function whose text is unchanged is not read again."""
+"""Reuses an MLIR function whose text is unchanged since an earlier dump of the log."""
 
 from __future__ import annotations
 
@@ -29,14 +29,14 @@ class Lifted(NamedTuple):
 
 
 class Repeats:
-    """The latest function to open with each line."""
+    """A cache of the latest function to open with each line."""
 
     def __init__(self, aliases: Aliases) -> None:
         self._aliases = aliases
         self._kept: RepeatCache[tuple[Lifted, int]] = RepeatCache()  # each with the generation of the aliases
 
     def keep(self, cursor: Cursor, start: int, function: Lifted) -> None:
-        """The function runs from `start` to the cursor."""
+        """Caches the function that runs from `start` to the cursor."""
         if any(map(_depends_on_module, set(function.body.forms))):
             return
         text = cursor.text[start : cursor.position]
@@ -56,7 +56,7 @@ class Repeats:
 
 
 def _depends_on_module(form: Form) -> bool:
-    """Then the same text need not be the same function: each module has its own resources and symbols."""
+    """Whether an op names a module's resources or symbols, so that equal text may mean another function."""
     return any(
         key.endswith("SymbolicDimAttr") or (isinstance(value, str) and _RESOURCE.match(value))
         for key, value in form.attributes.items()

@@ -1,4 +1,4 @@
-"""The `{-# ... #-}` after a module, which holds the bytes of its `dense_resource` constants."""
+"""Reads the `{-# ... #-}` after a module, which holds the bytes of its `dense_resource` constants."""
 
 from __future__ import annotations
 
@@ -12,6 +12,8 @@ _ENTRY = rf'({STRING}|[\w$.-]++)\s*:\s*"0x([^"]*+)"'
 
 
 class Resources:
+    """The resources of one module, which are indexed when one is first asked for."""
+
     def __init__(self) -> None:
         self._places: list[tuple[str, int, int]] = []
 

@@ -28,7 +28,7 @@ _UNDEFINED = 2**31
 
 
 class _Line:
-    """`mask` has a byte for each of the op's values, as they are written: 1 for the result."""
+    """The meaning of a line's template. `mask` has a byte for each value as written: 1 for the result."""
 
     __slots__ = ("form", "kind", "lengths", "mask", "type")
 
@@ -39,7 +39,7 @@ class _Line:
 
 
 class Runs(dict[str, _Line | None]):
-    """What each line's template means. None if it cannot be part of a run."""
+    """A reader of runs of lines, which caches each template's meaning: None if it cannot be part of a run."""
 
     def __init__(self, forms: Forms, aliases: Aliases) -> None:
         self._forms, self._aliases = forms, aliases
@@ -81,7 +81,7 @@ class Runs(dict[str, _Line | None]):
             size = min(4 * size, _MOST_CHARACTERS)
 
     def _read_some(self, cursor: Cursor, names: SsaScopes, whole: str) -> bool:
-        """Whether it took all the lines of `whole`."""
+        """Takes lines from the start of `whole`, and tells whether it took them all."""
         text, start = whole, cursor.position + 1
         locations = None
         if " loc(" in text:
@@ -108,7 +108,7 @@ class Runs(dict[str, _Line | None]):
         return len(lines) == len(templates)
 
     def _add_values(self, lines: list[_Line], mentioned: list[str], names: SsaScopes) -> bool:
-        """Changes nothing unless each name is defined once, and before its uses."""
+        """Adds the lines' values, if each name is defined once and before its uses. Tells whether it did."""
         body, known = names.body, names.innermost
         is_result = b"".join([line.mask for line in lines])
         defined = list(compress(mentioned, is_result))

@@ -163,7 +163,10 @@ class Cursor:
         yield piece + text[start:end], False
 
     def _past_quoted_name(self, kind: Kind) -> int:
-        """`a.b "c.d"()` could be one op or two. Only for an unknown op does a line break decide."""
+        """The offset past a quoted name that belongs to this op.
+
+        `a.b "c.d"()` could be one op or two. Only for an unknown op does a line break decide.
+        """
         if quoted := _QUOTED_NAME.match(self.text, self.position):
             is_apart = "\n" in quoted[1] or kind.is_terminator or _IS_ONLY_A_NAME.fullmatch(kind.name)
             if not is_apart or _TAKES_QUOTED_NAME.fullmatch(kind.name):
@@ -177,13 +180,13 @@ class Cursor:
         return self.position
 
     def _past_successor(self, start: int) -> int:
-        """0 if a block starts here instead."""
+        """The offset past a successor, or 0 if a block starts here instead."""
         self.position = start
         name = _SUCCESSOR.match(self.text, start)
         return start + len(name[0].rstrip()) if name and self.label() is None else 0
 
     def _past_group(self, kind: Kind, start: int) -> int:
-        """Past a whole group; or, if regions lie in it, just past its opening bracket."""
+        """The offset past a whole group; or, if regions lie in it, just past its opening bracket."""
         text = self.text
         first = _NEXT.match(text, start + 1) if text[start] == "(" else None
         if first and first[1] == "{" and (kind.is_generic or self._holds_ops(first.start(1))):
@@ -218,7 +221,7 @@ class Cursor:
         return not (lone[2] or kind.name.startswith((*HLO, *UPSTREAM)))
 
     def _before_prose(self, kind: Kind, start: int, end: int, stop: int, regions: int) -> int | None:
-        """Any line of a log may follow an outermost op. Where the op ends, if one does."""
+        """The end of an outermost op, if a line of the log follows it."""
         text = self.text
         is_op_next = stop == len(text) or START.match(text, stop)
         if text.find("\n", start, end if is_op_next else stop) < 0:

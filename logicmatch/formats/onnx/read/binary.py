@@ -1,4 +1,4 @@
-"""A `.onnx` file. Weights are not loaded, and their files may be missing."""
+"""Reads a `.onnx` file. Weights are not loaded, and their files may be missing."""
 
 from logicmatch.formats.common.source import Source
 from logicmatch.formats.common.wire import without_weights

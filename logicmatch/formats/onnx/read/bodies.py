@@ -1,4 +1,4 @@
-"""A graph or a function, with its subgraphs, as a sheet."""
+"""Reads an ONNX graph or function, with its subgraphs, into a columnar body."""
 
 from __future__ import annotations
 
@@ -33,7 +33,7 @@ _SUBGRAPH_MARKS = (bytes([0xA0, 0x01, GRAPH]), bytes([0xA0, 0x01, GRAPHS]))
 
 
 class Model(NamedTuple):
-    """What the bodies of one model share. `defaults` holds the attributes of each function."""
+    """The state that the bodies of one model share. `defaults` holds the attributes of each function."""
 
     source: Source
     lines: Iterator[int] | None
@@ -66,7 +66,7 @@ class Parts:
         return list(zip(self.nodes.grouped("attribute"), self.nodes.single("overload"), strict=True))
 
     def value_keys(self, names: Sequence[str], first: int) -> list[Hashable]:
-        """`names` are those of its values, which are numbered from `first`."""
+        """A key for each value, equal for those that are alike. The values are `names`, numbered from `first`."""
         infos = list(map(_after_name, self.infos.encoded))
         types: dict[str, Hashable] = {name: infos[row] for name, row in self._info_rows.items()}
         types |= {
@@ -98,7 +98,7 @@ def graph_parts(encoded: bytes) -> Parts:
 
 
 def _name_field(name: str) -> bytes:
-    """As a TensorProto holds it, if it is short."""
+    """A short name, encoded as a TensorProto holds it."""
     encoded = name.encode()
     return b"\x42%c%b" % (min(len(encoded), 0x7F), encoded)
 
@@ -108,7 +108,7 @@ def _type_of(info: Any) -> Type | None:
 
 
 def _after_name(info: bytes) -> bytes:
-    """An encoded ValueInfoProto mostly starts with a short name, and what follows repeats from one to the next."""
+    """An encoded ValueInfoProto without its leading name. The rest often repeats from one to the next."""
     return info[2 + info[1] :] if info[:1] == b"\n" and info[1] < 0x80 else info
 
 
@@ -122,6 +122,8 @@ def _type_after_name(rest: bytes) -> Type | None:
 
 
 class BodyReader:
+    """A builder of the columnar body of one graph or function."""
+
     def __init__(self, model: Model, opsets: Mapping[str, int]) -> None:
         self._model, self._opsets = model, opsets
         self._columnar = ColumnarBody()
@@ -279,7 +281,7 @@ def _kinds(nodes: Rows) -> list[str]:
 
 
 def _check_text(names: Iterable[str | bytes]) -> None:
-    """protobuf gives bytes for a name that is not UTF-8."""
+    """Raises UnicodeError for a name that is not UTF-8, which protobuf gives as bytes."""
     if bytes in set(map(type, names)):
         raise UnicodeError
 

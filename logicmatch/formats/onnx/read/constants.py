@@ -1,4 +1,4 @@
-"""What initializers and `Constant` nodes say of their values."""
+"""Reads the values of initializers and `Constant` nodes."""
 
 from __future__ import annotations
 

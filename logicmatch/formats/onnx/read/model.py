@@ -24,7 +24,7 @@ _LOCAL_DOMAINS = ("local", "this")
 
 
 def to_graph(encoded: bytes, source: Source, lines: Iterator[int] | None = None) -> Graph:
-    """`lines` gives each node's line, parents before their subgraphs.
+    """The graph of an encoded model. `lines` gives each node's line, parents before their subgraphs.
 
     An op's origin is its node. A region's is its GraphProto or FunctionProto, and the graph's the ModelProto,
     each without its nodes, initializers and inner types.
@@ -84,7 +84,7 @@ def _name(function: Any) -> str:
 
 
 def _without_initializers(encoded: bytes, names: Collection[str]) -> bytes:
-    """Inference takes every initializer for a constant, even one that a caller can replace."""
+    """The model without the initializers that a caller can replace, which inference takes for constants."""
     model = messages().ModelProto.FromString(encoded)
     tensors = model.graph.initializer
     for index in reversed(range(len(tensors))):
@@ -107,7 +107,7 @@ def _opsets(owner: Any) -> dict[str, int]:
 
 
 def _check_functions(graph: Graph, functions: Iterable[str], source: Source) -> None:
-    """Functions come last in a file, so one that is cut before or between them still parses."""
+    """Notices a file that was cut before or between its functions. They come last, so it still parses."""
     defined = {name.partition(":")[0] for name in functions}
     domains = {name.rpartition(".")[0] for name in defined} - {""}
     for kind in [kind for kind in graph.ops_by_kind if kind not in defined]:

@@ -1,4 +1,4 @@
-"""A model in protobuf's text format or as JSON, as `onnx.save` writes a `.textproto` or a `.json` file."""
+"""Reads a model that `onnx.save` wrote as a `.textproto` or a `.json` file."""
 
 from __future__ import annotations
 
@@ -23,7 +23,7 @@ def read(source: Source) -> Graph:
 
 
 def parse(source: Source) -> Any:
-    """The ModelProto."""
+    """Parses the text into a ModelProto."""
     found, model = _START.search(source.text), messages().ModelProto()
     start = found.start() if found else 0
     text, lines_above = source.text[start:], source.text.count("\n", 0, start)

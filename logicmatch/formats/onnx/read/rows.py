@@ -1,4 +1,4 @@
-"""A graph's nodes, initializers and types, left encoded: a field of all of them is read in one go.
+"""Reads one field of all of a graph's nodes, initializers or types at once, leaving the rest encoded.
 
 The parser merges messages that follow each other, so with a mark after each row, one parse lists a field of
 thousands of rows. That takes a fraction of the time and the memory of a message for each.
@@ -49,7 +49,7 @@ class Rows:
         return len(self.encoded)
 
     def __getitem__(self, row: int) -> Any:
-        """A walk over all rows gets them a page at a time, in a third of the memory of a message for each."""
+        """One row, decoded. Rows are decoded a page at a time, in a third of the memory of a message for each."""
         page, place = divmod(row, _PAGE)
         if page not in self._pages:
             self._reads[page] += 1

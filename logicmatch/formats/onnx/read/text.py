@@ -1,4 +1,4 @@
-"""ONNX's text syntax, as `onnx.printer.to_text` writes it."""
+"""Reads ONNX's text syntax, as `onnx.printer.to_text` writes it."""
 
 from __future__ import annotations
 
@@ -22,7 +22,7 @@ _POSITION = re.compile(r"line: (\d+) column: (\d+)")
 
 
 class _ModelLayout(NamedTuple):
-    """What `onnx.parser` does not tell: where the model ends, and each node's line."""
+    """The end of the model and the line of each node, which `onnx.parser` does not tell."""
 
     end: int
     node_lines: list[int]

@@ -96,7 +96,7 @@ def _decode(source: Source, start: int, line: int) -> tuple[Any, int]:
 
 
 def _words(source: Source, program: Region) -> Iterator[str]:
-    """Its keys, tags and numbers, but for the ids of values and blocks. Its `origin` is where it starts."""
+    """A program's keys, tags and numbers, but for the ids of values and blocks. Its `origin` is where it starts."""
     pending = [_decode(source, program.origin, 1)[0]]
     unnamed = meaning.DIALECT.naming_keys | meaning.DIALECT.location_keys
     while pending:
@@ -116,6 +116,8 @@ def _words(source: Source, program: Region) -> Iterator[str]:
 
 
 class _Reader:
+    """A builder of one program's region, from its decoded JSON."""
+
     def __init__(self, source: Source, line: int) -> None:
         self._source = source
         self._line = line

@@ -33,7 +33,7 @@ _WORD = (
 
 
 class Lines(NamedTuple):
-    """The first and last line, from 1. A region's are those of its braces."""
+    """The first and last line of an op or region, from 1. A region's are those of its braces."""
 
     first: int
     last: int
@@ -50,6 +50,8 @@ def _words(source: Source, program: Region) -> Iterable[str]:
 
 
 class _Reader(LogReader):
+    """A reader of the printed programs in each span."""
+
     def __init__(self, source: Source) -> None:
         super().__init__(source, find_banners, decoration="=-:")
         self._lines = source.lines
@@ -92,7 +94,7 @@ class _Reader(LogReader):
         self._is_skipping = True
 
     def _opening(self, text: str) -> str | None:
-        """What stands before the brace, if the line opens a program."""
+        """The label before the brace, if the line opens a program."""
         opening, following = _OPENING.fullmatch(text), self._peek()
         is_program = following.startswith(("(", "^", "//")) or (text == "{" and not following)
         return opening[1] if opening and is_program else None
@@ -221,7 +223,7 @@ class _Reader(LogReader):
             names[value.name] = value
 
     def _with_rest_of_string(self, text: str) -> str:
-        """The printer writes a string's newlines as they are."""
+        """The line joined to those that its open string runs on to. The printer does not escape newlines."""
         for last in range(self._line, self._last_line):
             if _leaves_string_open(self._lines[last]):
                 text = "\n".join([text, *self._lines[self._line : last + 1]])
@@ -241,7 +243,7 @@ class _Reader(LogReader):
         raise self.source.cut_short("a program", self._last_text_line())
 
     def _take_code(self) -> str:
-        """Paddle prints no comments, but people who explain its programs add them."""
+        """Takes the next line, without a comment. Paddle prints none, but people add them."""
         while True:
             text = self._take()
             if "//" not in text or (text := _without_comment(text)):

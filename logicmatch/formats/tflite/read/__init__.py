@@ -1,1 +1,1 @@
-"""From a .tflite file to a graph."""
+"""Reads a .tflite file into a graph."""

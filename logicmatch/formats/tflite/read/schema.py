@@ -1,4 +1,4 @@
-"""The `tflite` package's generated classes, as names and plain values."""
+"""Turns the objects of the `tflite` package's generated classes into names and plain values."""
 
 from __future__ import annotations
 
@@ -44,13 +44,13 @@ def enum_names(enum: str) -> dict[int, str]:
 
 
 def dtype_of(code: int) -> str | None:
-    """None for a type that is newer than the schema."""
+    """The dtype for a TensorType code. None for a type that is newer than the schema."""
     name = enum_names("TensorType").get(code)
     return name.lower() if name and code not in _LATER_DTYPES else _LATER_DTYPES.get(code)
 
 
 def builtin_code(entry: Any) -> int:
-    """The larger of the old field and the new, as the runtime has it. The package's getter reads only one."""
+    """An op's code: the larger of the old field and the new, as in the runtime. The package reads only one."""
     newer = entry._tab.GetSlot(_BUILTIN_CODE_SLOT, 0, number_types.Int32Flags)
     return int(max(entry.DeprecatedBuiltinCode(), newer))
 
@@ -76,7 +76,7 @@ def builtin_options(operator: Any) -> dict[str, Attribute]:
 
 
 def has_newer_options(operator: Any) -> bool:
-    """Whether it has a table of options, or a field in one, that the installed schema lacks."""
+    """Whether an op has a table of options, or a field in one, that the installed schema lacks."""
     for union in ("BuiltinOptions", "BuiltinOptions2"):
         code, found = getattr(operator, f"{union}Type")(), getattr(operator, union)()
         name = enum_names(union).get(code)
@@ -94,14 +94,14 @@ def has_more_fields(table: Any, known: int) -> bool:
 
 @cache
 def _field_count(table: str) -> int:
-    """With the deprecated ones, which have no getter."""
+    """The number of a table's fields, with the deprecated ones, which have no getter."""
     builder = Builder(0)
     getattr(tflite, f"{table}Start")(builder)
     return len(builder.current_vtable)
 
 
 def integer(table: Any, field: int) -> int:
-    """By its position, for a table that the installed schema lacks."""
+    """An integer field by its position, for a table that the installed schema lacks."""
     return int(table.GetSlot(_FIRST_SLOT + 2 * field, 0, number_types.Int32Flags))
 
 
@@ -111,7 +111,7 @@ def is_whole(options: Attribute) -> bool:
 
 
 def custom_options(raw: bytes) -> dict[str, Attribute]:
-    """By convention these are a flexbuffer's map. An op is free to keep other bytes there."""
+    """Decodes a custom op's options. They are a flexbuffer's map by convention, but may be any bytes."""
     try:
         root = flexbuffers.GetRoot(raw)
         if len(raw) > _OPTION_BYTES or not root.IsMap or len(root.AsMap) > len(raw):

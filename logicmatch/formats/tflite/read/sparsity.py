@@ -1,4 +1,4 @@
-"""The elements of a constant that is stored without its zeros."""
+"""Expands a sparse constant into its dense elements."""
 
 from __future__ import annotations
 
@@ -19,7 +19,7 @@ _INDEX_BYTES = 8
 
 
 def densified(sparsity: Any, dtype: str, shape: tuple[int, ...], raw: Bytes) -> bytes | None:
-    """None if the parts do not fit each other.
+    """The bytes of the dense tensor. None if the sparse parts do not fit each other.
 
     The levels are the tensor's axes and then those of its blocks, in the order of traversal. A dense level has
     every index under each entry of the level before it, and a compressed one lists some.
@@ -46,7 +46,7 @@ def densified(sparsity: Any, dtype: str, shape: tuple[int, ...], raw: Bytes) -> 
 
 
 def _indices(levels: list[Any], most: int) -> list[NDArray[Any]] | None:
-    """For each level, the index of each stored element."""
+    """The index of each stored element, at each level."""
     columns: list[NDArray[Any]] = []
     for level in levels:
         entries = len(columns[0]) if columns else 1

@@ -1,4 +1,4 @@
-"""Each subgraph as a function. Its constants stay in the file until they are asked for."""
+"""Reads each subgraph as a function. Its constants stay in the file until they are asked for."""
 
 from __future__ import annotations
 
@@ -25,11 +25,11 @@ BAD_OFFSET = (struct.error, IndexError, TypeError, ValueError, OverflowError, At
 
 
 class Damaged(Exception):
-    """What is wrong with a model that does parse."""
+    """An error in a model whose flatbuffer does parse."""
 
 
 class ModelReader:
-    """`place` says how far the reading has come, for errors."""
+    """A reader of one model's subgraphs. `place` says how far the reading has come, for errors."""
 
     def __init__(self, source: Source) -> None:
         self.place = "its header"
@@ -61,7 +61,7 @@ class ModelReader:
         return ordered
 
     def _name_ends(self, function: Function, signature: Any) -> None:
-        """A signature's callers feed and fetch by name. Without one, they go by position."""
+        """Names a function's inputs and outputs after its signature. Without one, callers go by position."""
         values, body = self._values_of[function.body], function.body
         inputs, outputs = (
             {
@@ -77,7 +77,7 @@ class ModelReader:
             function.details = {"signature": schema.text(signature.SignatureKey())}
 
     def details(self, value: Value) -> dict[str, Attribute]:
-        """Read when they are asked for, as a weight has a scale for each channel."""
+        """A value's details, which are read only when asked for, as a weight has a scale for each channel."""
         if (tensor := self._tensors.get(value)) is None:
             return {}
         self._source.check()
@@ -178,7 +178,7 @@ class ModelReader:
         return op
 
     def _custom_options(self, operator: Any) -> bytes:
-        """A model of over 2 GB keeps them after its flatbuffer."""
+        """The bytes of an op's custom options. A model of over 2 GB keeps them after its flatbuffer."""
         if (start := operator.LargeCustomOptionsOffset()) > 1:
             return bytes(self._beyond(start, self._spend(operator.LargeCustomOptionsSize())))
         return (
@@ -216,7 +216,7 @@ class ModelReader:
         return raw if isinstance(self._source.data, bytes) else bytes(raw)
 
     def _bytes(self, buffer: Any) -> bytes | memoryview:
-        """A view that touches none of them. A model of over 2 GB keeps them after its flatbuffer."""
+        """A view of a buffer that loads none of it. A model of over 2 GB keeps buffers after its flatbuffer."""
         if buffer.Offset() <= 1:
             return memoryview(buffer.DataAsNumpy()) if buffer.DataLength() else b""
         return self._beyond(buffer.Offset(), buffer.Size())
@@ -253,7 +253,7 @@ class ModelReader:
 
 
 def _quantisation(parameters: Any) -> dict[str, Attribute]:
-    """Of a tensor that has one scale, as every op's result has."""
+    """The scale and zero point of a tensor that has one scale, as every op's result has."""
     if parameters is None or parameters.ScaleLength() != 1:
         return {}
     zero_point = parameters.ZeroPoint(0) if parameters.ZeroPointLength() else 0

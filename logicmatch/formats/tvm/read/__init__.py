@@ -1,1 +1,1 @@
-"""Reads what Relax and Relay share."""
+"""Code that the readers of Relax and Relay share."""

@@ -1,4 +1,4 @@
-"""A dump's lines, taken one at a time, and faults placed on the line being read."""
+"""Steps through a dump's lines, and places a parse error on the line being read."""
 
 from __future__ import annotations
 
@@ -36,7 +36,7 @@ class Lines:
         return self.number + 1 if self.number < self.last else None
 
     def take(self) -> str | None:
-        """The next line that is not blank."""
+        """Takes the next line that is not blank."""
         while self.number < self.last:
             self.number += 1
             if line := self.all[self.number - 1]:
@@ -44,7 +44,7 @@ class Lines:
         return None
 
     def release(self) -> None:
-        """They take more memory than the text, and the source can split that again."""
+        """Frees the lines. They take more memory than the text, which the source can split again."""
         self.all = []
         del self.source.lines
 

@@ -1,4 +1,4 @@
-"""Most of a log repeats the pass before, so a function that is met again is not read again."""
+"""Reuses a Relax or Relay function whose text is unchanged since an earlier dump of the log."""
 
 from __future__ import annotations
 
@@ -22,6 +22,8 @@ class Earlier:
 
 
 class Repeats:
+    """A cache of functions, which copies one to the lines where it is repeated."""
+
     def __init__(self, lines: Lines) -> None:
         self._lines = lines
         self._earlier: RepeatCache[Earlier] = RepeatCache()
@@ -35,7 +37,7 @@ class Repeats:
         globals: Mapping[str, int],
         make_body: Callable[[int], Region] | None = None,
     ) -> None:
-        """`key` holds whatever else its text's meaning depends on. It ends on the last line taken."""
+        """Caches the function that ends on the last line taken. `key` holds all else that its meaning depends on."""
         texts = self._lines.all[first - 1 : self._lines.number]
         self._earlier.keep(key, texts, Earlier(first, function, globals, make_body))
 
@@ -59,6 +61,6 @@ class Repeats:
         self._earlier.clear()
 
     def place_bodies(self) -> None:
-        """Once they are in a graph, which gives each the lines of the one that was read."""
+        """Gives each repeated body its own lines. Call it once they are in a graph, which gives them the original's."""
         for body, origin in self._origins:
             body.origin = origin

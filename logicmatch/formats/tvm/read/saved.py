@@ -1,4 +1,4 @@
-"""Tensors as TVM saves them in a dump's metadata. Only their headers are decoded at load."""
+"""Reads the tensors that TVM saves in a dump's metadata. Only their headers are decoded at load."""
 
 from __future__ import annotations
 

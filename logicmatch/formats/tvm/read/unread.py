@@ -1,4 +1,4 @@
-"""What a module holds that is not read as ops: its kernels' bodies, and entries of its metadata."""
+"""Keeps the parts of a module that are not read as ops: its kernels' bodies, and entries of its metadata."""
 
 from __future__ import annotations
 

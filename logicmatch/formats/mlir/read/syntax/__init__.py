@@ -1,0 +1,1 @@
+"""Parses the text of one MLIR op: its tokens, attributes and types."""

@@ -1,4 +1,4 @@
-"""Attributes as plain values."""
+"""Parses MLIR attributes into plain values."""
 
 from __future__ import annotations
 
@@ -32,7 +32,7 @@ _UNSIGNED = {f"uint{width}": width for width in (2, 4, 8, 16, 32, 64)}
 
 
 def parse_attribute(tokens: Sequence[str]) -> Attribute:
-    """One attribute, which may be followed by `: type`."""
+    """Parses one attribute, which may be followed by `: type`."""
     if not tokens:
         raise ParseError("expected an attribute")
     if len(tokens) == 1:
@@ -113,7 +113,7 @@ def convolution_layout(text: str) -> str:
 
 
 def _affine(text: str) -> str:
-    """Spaced, and with its dimensions and symbols named, as it is printed."""
+    """An affine map or set as MLIR prints it: spaced, and with its dimensions and symbols named."""
     declared = _AFFINE_NAMES.match(text)
     lists = zip("ds", declared.groups("") if declared else (), strict=False)
     names = {
@@ -129,7 +129,7 @@ def _affine(text: str) -> str:
 
 
 def _entries_or_text(group: str, text: str) -> Attribute:
-    """A dialect is free to put anything between its brackets."""
+    """The entries of a dialect's attribute, or else its text, as its brackets may hold anything."""
     try:
         return parse_dictionary(group)
     except ParseError:
@@ -137,7 +137,7 @@ def _entries_or_text(group: str, text: str) -> Attribute:
 
 
 def parse_number(token: str, element: str) -> Attribute:
-    """Any other word is a dtype's name, or itself."""
+    """The number that a token spells. Any other word gives a dtype's name, or itself."""
     if token in ("true", "false", "unit"):
         return token != "false"
     if _INTEGER.fullmatch(token):
@@ -151,7 +151,7 @@ def parse_number(token: str, element: str) -> Attribute:
 
 
 def wrapped(number: int, element: str) -> int:
-    """MLIR keeps only an integer's bits, so `255 : i8` is -1."""
+    """An integer wrapped to its type. MLIR keeps only the bits, so `255 : i8` is -1."""
     if element == "bool":
         return bool(number)
     if element.startswith("int") and number > 0 and number.bit_length() == int(element[3:]):

@@ -1,4 +1,4 @@
-"""The attributes of an op in custom syntax, whether or not that syntax is known."""
+"""Reads the attributes of an op in custom syntax, whether or not that syntax is known."""
 
 from __future__ import annotations
 
@@ -28,7 +28,7 @@ _DISPATCHES = ("flow.dispatch", *(f"stream.{phase}.dispatch" for phase in ("tens
 
 
 class Head(NamedTuple):
-    """What precedes an op's types. `words` are its tokens, less dictionaries and the symbols that it names."""
+    """The part of an op before its types. `words` are its tokens, less dictionaries and the symbols that it names."""
 
     attributes: dict[str, Attribute]
     words: list[str]

@@ -1,4 +1,4 @@
-"""Reads an op's template, which is its text less results, regions and value names, into its form.
+"""Parses an op's template (its text less results, regions and value names) into its kind, attributes and types.
 
 Ops of one form differ only in their values, so a form is read once however often it occurs.
 """
@@ -34,8 +34,9 @@ _IMPLICIT_TERMINATORS = ("scf.reduce", "scf.forall.in_parallel")
 
 @dataclass(slots=True, eq=False)
 class Form:
-    """`order` lists the template's values as operands, where that is not the order in which they stand.
+    """The parts that all ops of one template share.
 
+    `order` lists the template's values as operands, where that is not the order in which they stand.
     `payload` is the op that is named in place of a region. `tied` pairs each value that stands for a result's
     type with that result's index. A global's elements are its attribute `initial_key`, of `initial_type`.
     """
@@ -54,7 +55,7 @@ class Form:
 
 
 class Forms:
-    """The forms met so far."""
+    """A cache of the form of each template."""
 
     def __init__(self) -> None:
         self.met: dict[tuple[Kind, str, int], Form] = {}
@@ -62,7 +63,7 @@ class Forms:
         self._variants: dict[tuple[Form, str, Attribute], Form] = {}
 
     def get(self, kind: Kind, template: str, result_count: int) -> Form:
-        """`template` follows the op's name. It has `%` for each operand, and `$` for any other value."""
+        """The form of a template, which follows the op's name and has `%` for each operand and `$` for other values."""
         key = kind, template, result_count
         form = self.met.get(key)
         if form is None:
@@ -74,21 +75,21 @@ class Forms:
         return form
 
     def extended(self, form: Form, key: str, value: Attribute) -> Form:
-        """`form`, with an attribute that the op's place gives it."""
+        """The form with one more attribute, which the op's place gives it."""
         if (form, key, value) not in self._variants:
             attributes = MappingProxyType({key: value, **form.attributes})
             self._variants[form, key, value] = replace(form, attributes=attributes)
         return self._variants[form, key, value]
 
     def with_body(self, form: Form, body: str) -> Form:
-        """`form`, with the text of a region that the op's name implies."""
+        """The form with the text of a region that the op's name implies."""
         if (form, "", body) not in self._variants:
             printed = form.printed and form.printed._replace(body=body)
             self._variants[form, "", body] = replace(form, printed=printed)
         return self._variants[form, "", body]
 
     def _read(self, kind: Kind, template: str, result_count: int) -> Form:
-        """Most new forms differ from an old one only in the types of their tensors."""
+        """Parses a new template. Most differ from an old one only in their tensors' types, and reuse its form."""
         head, _, signature = template.rpartition(" : ")
         tensors = _TENSOR_SIGNATURE.fullmatch(signature)
         if not (tensors and result_count == 1 and (kind.is_generic or kind.name.startswith(HLO))):
@@ -145,7 +146,7 @@ def _initial(tokens: list[str], is_generic: bool) -> list[str] | None:
 def _completed(
     name: str, stated: Mapping[str, Attribute], operand_count: int, rank: int | None
 ) -> Mapping[str, Attribute]:
-    """With the op's defaults, and with each field of its dimension numbers as an attribute too."""
+    """The attributes with the op's defaults, and with each field of its dimension numbers as an attribute too."""
     found = dict(hlo.defaults(name.partition(".")[2]) if name.startswith(HLO) else ())
     for key, value in stated.items():
         if key.endswith("dimension_numbers") and isinstance(value, tuple):
@@ -233,7 +234,7 @@ def _payload(tokens: list[str]) -> Form:
 
 
 def _tied(tokens: list[str]) -> list[tuple[int, int]]:
-    """IREE writes `-> %operand` for a result that reuses an operand's storage."""
+    """The operands whose storage a result reuses, each with that result. IREE writes `-> %operand`."""
     listed = results.after_last("->", tokens)
     place = value_count(" ".join(tokens[: len(tokens) - len(listed)]))
     tied = []

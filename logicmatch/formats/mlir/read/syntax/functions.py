@@ -1,4 +1,4 @@
-"""A function's name and attributes, which are the same in both forms."""
+"""Reads a function's name and attributes, in custom or generic syntax."""
 
 from __future__ import annotations
 
@@ -15,7 +15,7 @@ from logicmatch.ir.parts import SYNTAX, Attribute
 
 
 def function_head(kind: Kind, text: str, forms: Forms, has_body: bool) -> tuple[str, dict[str, Attribute]]:
-    """`text` is all that follows the op's name, but for the body and the location."""
+    """A function's name and attributes, from all that follows the op's name but the body and location."""
     if kind.is_generic:
         attributes = dict(forms.get(kind, text, 0).attributes)
         name = attributes.get("sym_name")

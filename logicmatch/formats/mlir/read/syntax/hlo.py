@@ -1,4 +1,4 @@
-"""What the custom syntax of StableHLO, MHLO and CHLO leaves unsaid, so that it reads like the generic form."""
+"""Translates the custom syntax of StableHLO, MHLO and CHLO into the attributes of the generic form."""
 
 from __future__ import annotations
 
@@ -65,7 +65,7 @@ _DEFAULTS: dict[str, dict[str, Attribute]] = {
 def attributes(
     name: str, loose: Sequence[str], clauses: Mapping[str, list[str]], read: set[str]
 ) -> dict[str, Attribute]:
-    """From the `name = value` clauses, and the tokens outside them. Those that it reads go into `read`."""
+    """The attributes in an op's `name = value` clauses and other tokens. The tokens used go into `read`."""
     words = [token for token in loose if token[0] not in "([<%"]
     found = {key: parse_attribute([word]) for key, word in zip(_UNNAMED.get(name, ()), words, strict=False)}
     read.update(words[: len(found)], (op for word, op in pairwise(loose) if word == "applies"))

@@ -1,4 +1,4 @@
-"""What the reader must know of an op by its name alone."""
+"""Classifies ops by name alone: functions, terminators, constants, and ops with a body."""
 
 from __future__ import annotations
 
@@ -43,7 +43,10 @@ _LINALG_WITH_OWN_BODY = ("generic", "indexed_generic", "map", "reduce", "pad_ten
 
 
 class Kind(NamedTuple):
-    """`has_body`: its first plain braces hold a region. `implies_body`: its name says all that its region does."""
+    """An op's name, and the traits that follow from it.
+
+    `has_body`: its first plain braces hold a region. `implies_body`: its name says all that its region does.
+    """
 
     name: str
     is_generic: bool
@@ -57,7 +60,7 @@ class Kind(NamedTuple):
 
 @lru_cache(maxsize=4096)
 def kind_of(spelling: str) -> Kind:
-    """`spelling` is the op's name as the dump has it: in quotes, in the generic form."""
+    """The kind for an op's name as the dump has it, which is in quotes in the generic form."""
     name = unquote(spelling)
     is_generic = name != spelling
     if "." not in name:

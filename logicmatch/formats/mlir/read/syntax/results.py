@@ -1,4 +1,4 @@
-"""The types of the results of an op in custom syntax."""
+"""Works out the result types of an op in custom syntax."""
 
 from __future__ import annotations
 
@@ -26,7 +26,7 @@ _PLAIN_SIGNATURES = ("arith.", "math.", "tensor.", "func.")
 
 
 def result_types(kind: Kind, head: list[str], signature: list[str], count: int) -> Sequence[Type]:
-    """`signature` follows the last colon. Results that the dump leaves unnamed are listed, where that is sure."""
+    """The result types in `signature`, which follows the last colon. Unnamed results count, where that is sure."""
     name = kind.name
     signature = [token for token in signature if token[0] != "{"]
     if name.startswith(HLO) and (count or ("->" in signature and not kind.is_terminator)):
@@ -56,7 +56,7 @@ def _check_signature(signature: list[str]) -> None:
 
 
 def _hlo_types(kind: Kind, head: list[str], signature: list[str], count: int) -> Sequence[Type]:
-    """This syntax is known, so whatever departs from it is refused."""
+    """The result types of an HLO op. Its syntax is known, so whatever departs from it is refused."""
     for keyword in ("attributes", "cond", "reducer"):
         if keyword in signature:
             signature = signature[: signature.index(keyword)]
@@ -75,7 +75,7 @@ def _hlo_types(kind: Kind, head: list[str], signature: list[str], count: int) ->
 
 
 def _stated_types(kind: Kind, head: list[str], signature: list[str], count: int) -> Sequence[Type]:
-    """What the usual idioms say of the results; nothing where none applies."""
+    """The result types by MLIR's usual conventions. Empty where none applies."""
     for tokens, keyword in ((signature, "->"), (signature, "to"), (signature, "into"), (head, "->")):
         if keyword in tokens:
             return _leading_types(after_last(keyword, tokens))
@@ -106,7 +106,7 @@ def _leading_types(tokens: list[str]) -> Sequence[Type]:
 
 
 def _from_list(kind: Kind, stated: Sequence[Type], count: int) -> Sequence[Type]:
-    """From a list of types with no arrow. Empty if the list may describe something else."""
+    """The result types in a list with no arrow. Empty if the list may describe something else."""
     name = kind.name
     if name in _GIVE_INDEX:
         return [Type("index", ())]

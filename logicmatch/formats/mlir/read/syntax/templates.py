@@ -53,7 +53,7 @@ def result_names(text: str) -> list[str]:
 
 
 def without_values(text: str) -> tuple[str, list[str]]:
-    """`text` with a bare `%` for each value, and the values' names."""
+    """The text with a bare `%` for each value, and the values' names."""
     if has_percent_in_string(text):
         names = [name for name in _VALUE_OR_STRING.findall(text) if name]
         return _VALUE_OR_STRING.sub(lambda found: "%" if found[1] else found[0], text), names
@@ -62,7 +62,7 @@ def without_values(text: str) -> tuple[str, list[str]]:
 
 
 def has_percent_in_string(text: str) -> bool:
-    """Or a backslash, which makes it harder to tell."""
+    """Whether a string in the text holds a `%`, or a backslash, which makes that harder to tell."""
     return '"' in text and "%" in text and bool(_PERCENT_IN_STRING.match(text))
 
 
@@ -78,14 +78,14 @@ def value_count(template: str) -> int:
 
 
 def without_places(template: str, names: list[str], places: Container[int]) -> tuple[str, list[str]]:
-    """With `$` for the values that are no operands, and without their names."""
+    """The template with `$` for the values that are no operands, and the names of the others."""
     first, *rest = between_values(template)
     marked = first + "".join(("$" if place in places else "%") + text for place, text in enumerate(rest))
     return marked, [name for place, name in enumerate(names) if place not in places]
 
 
 def without_location(text: str) -> tuple[str, str | None]:
-    """`text` less a last `loc(...)`, and that group."""
+    """The text less a last `loc(...)`, and that group."""
     if plain := _PLAIN_LOCATION.fullmatch(text, max(text.rfind("loc("), 0)):
         return text[: plain.start()].rstrip(), plain[1]
     tokens = split(text)
@@ -104,7 +104,7 @@ def typed_names(text: str, expand: Callable[[str], str]) -> list[tuple[str, Type
 
 @lru_cache(maxsize=4096)
 def _type_after_colon(text: str) -> Type | None:
-    """From what follows a value's name in a list of arguments. None if it is not declared there."""
+    """The type that follows a value's name in a list of arguments. None if it is not declared there."""
     found = re.match(r"\s*:\s*([\w!.$]*+\s*)", text)
     if not found:
         return None
@@ -126,7 +126,7 @@ def _type_after_colon(text: str) -> Type | None:
 
 @lru_cache(maxsize=1024)
 def parameters(kind: str, template: str) -> list[Parameter]:
-    """What custom syntax declares before a region: `(%a: type)`, `(%a = %start)`, `%i = ...`, `(%i) in ...`."""
+    """The arguments declared before a region: `(%a: type)`, `(%a = %start)`, `%i = ...` or `(%i) in ...`."""
     tokens = split(template)
     found: list[Parameter] = []
     place = 0

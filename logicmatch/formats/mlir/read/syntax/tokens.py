@@ -34,11 +34,11 @@ _SPACE = re.compile(rf"({STRING}|[(\[{{]|<(?!=))\s*|\s+(?=[)\]}}>,])(?!>=)|(?<=\
 
 
 class Unclosed(ParseError):
-    """The text ends too soon. The message says inside what."""
+    """An error for text that ends too soon. The message says inside what."""
 
 
 def split(text: str) -> list[str]:
-    """`a = dense<[1]> : (i32)` gives `a`, `=`, `dense<[1]>`, `:` and `(i32)`."""
+    """The outermost tokens: `a = dense<[1]> : (i32)` gives `a`, `=`, `dense<[1]>`, `:` and `(i32)`."""
     tokens: list[str] = _TOKEN.findall(text)
     if tokens and not tokens[-1]:
         try:
@@ -49,7 +49,7 @@ def split(text: str) -> list[str]:
 
 
 def spans(text: str, start: int, stop: int) -> Iterator[tuple[int, int]]:
-    """Where each token that starts before `stop` starts and ends."""
+    """The start and end of each token that starts before `stop`."""
     while token := _TOKEN.search(text, start, stop):
         if token[1]:
             start = token.end()
@@ -61,7 +61,7 @@ def spans(text: str, start: int, stop: int) -> Iterator[tuple[int, int]]:
 
 
 def group_end(text: str, start: int) -> int:
-    """Just past the bracket that closes the one at `start`."""
+    """The offset just past the bracket that closes the one at `start`."""
     awaited: list[str] = []
     for found in _BRACKET.finditer(text, start):
         mark = found[0]
@@ -102,10 +102,10 @@ def by_commas(tokens: Sequence[str]) -> list[list[str]]:
 
 
 def tidy(text: str) -> str:
-    """On one line, with single spaces, and none just inside a bracket or before a comma."""
+    """The text on one line, with single spaces, and none just inside a bracket or before a comma."""
     return _SPACE.sub(lambda found: found[1] or (" " if found[2] else ""), text)
 
 
 def shown(*tokens: str) -> str:
-    """For a message."""
+    """The first characters of some tokens, to quote in a message."""
     return " ".join(" ".join(token[:80] for token in tokens[:40]).split())[:40]

@@ -1,4 +1,4 @@
-"""Types: tensors, memrefs, vectors and scalars. What a dtype and a shape do not say of one is kept as its details."""
+"""Parses tensor, memref, vector and scalar types. All but the dtype and shape is kept as details."""
 
 from __future__ import annotations
 
@@ -68,12 +68,15 @@ def parse_optional_type(written: str) -> Type | None:
 
 
 def _is_plain(element: str) -> bool:
-    """Whether the dtype says it all. `si32` has the dtype of `i32`."""
+    """Whether its dtype says all about an element type. `si32` has the dtype of `i32`, so it does not."""
     return bool(dtype(element)) and not element.startswith("si")
 
 
 def _element_and_encoding(written: str) -> dict[str, Attribute]:
-    """A memref's layout and memory space count as its encoding. BladeDISC's symbols are in the shape."""
+    """The details of a shaped type.
+
+    A memref's layout and memory space count as its encoding. BladeDISC's symbols are in the shape.
+    """
     group = written[written.index("<") :].rstrip()
     try:
         first, *rest = (tidy(" ".join(item)) for item in by_commas(inside(group)))
@@ -86,17 +89,17 @@ def _element_and_encoding(written: str) -> dict[str, Attribute]:
 
 
 def with_short_scales(text: str) -> str:
-    """A quantised type's `5.000000e-01` is `0.5`."""
+    """The text with a quantised type's scales shortened: `5.000000e-01` becomes `0.5`."""
     return _SCALE.sub(lambda scale: repr(float(scale[0])), text) if "!quant." in text else text
 
 
 def with_parts(stated: Type, model: Type, *keys: str) -> Type:
-    """`stated`, with those details of `model` that have these keys."""
+    """The type `stated`, with those details of `model` that have these keys."""
     return detailed(stated, {key: value for key, value in details_in(model).items() if key in keys})
 
 
 def parse_types(tokens: Sequence[str]) -> list[Type]:
-    """A list of types, in parentheses or not."""
+    """Parses a list of types, in parentheses or not."""
     if len(tokens) == 1 and tokens[0][0] == "(":
         tokens = inside(tokens[0])
     types = []
@@ -110,7 +113,7 @@ def parse_types(tokens: Sequence[str]) -> list[Type]:
 
 
 def _element(text: str) -> str | None:
-    """A quantised tensor has the dtype that it is stored in, as in TFLite."""
+    """The dtype of an element type. A quantised tensor has the one that it is stored in, as in TFLite."""
     if stored := _QUANTISED.match(text):
         return dtype(f"ui{stored[1]}" if stored[1] else stored[2])
     element = _ELEMENT.match(text)

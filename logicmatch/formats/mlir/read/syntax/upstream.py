@@ -1,4 +1,4 @@
-"""What the custom syntax of MLIR's own dialects leaves unsaid, so that it reads like the generic form."""
+"""Translates the custom syntax of MLIR's own dialects into the attributes of the generic form."""
 
 from __future__ import annotations
 
@@ -48,7 +48,7 @@ _CONTRACTIONS = {
 def attributes(
     kind: str, loose: Sequence[str], clauses: Mapping[str, list[str]], read: set[str]
 ) -> dict[str, Attribute]:
-    """From the `name = value` clauses, and the tokens outside them. Those that it reads go into `read`."""
+    """The attributes in an op's `name = value` clauses and other tokens. The tokens used go into `read`."""
     found = {key: parse_attribute(tokens) for key, tokens in clauses.items() if "%" not in tokens[0]}
     groups = {word: group for word, group in pairwise(loose) if word.isidentifier() and group[0] in "(["}
     for word, group in groups.items():
@@ -88,7 +88,7 @@ def attributes(
 
 
 def flag_lists(loose: Sequence[str], read: set[str]) -> dict[str, Attribute]:
-    """Other dialects write these as `arith` does."""
+    """The flags, such as `fastmath<...>`, that other dialects write as `arith` does."""
     found: dict[str, Attribute] = {}
     for token in loose:
         word, _, rest = token.partition("<")

@@ -1,4 +1,4 @@
-"""The words of an op's text that no attribute, operand or type stands for. `diff` compares them all the same."""
+"""Collects the words of an op that no attribute, operand or type stands for, so that `diff` compares them."""
 
 from __future__ import annotations
 
@@ -50,7 +50,7 @@ class Printed(NamedTuple):
 
 
 def spaced(tokens: Sequence[str]) -> str:
-    """Much as MLIR prints them, whatever their spacing was, and without locations."""
+    """The tokens joined much as MLIR prints them, whatever their spacing was, and without locations."""
     parts, kept = [], _without_locations(tokens)
     for earlier, previous, token in zip(["", "", *kept], ["", *kept], kept, strict=False):
         follows_sign = previous == "-" and earlier in _BEFORE_OPERAND
@@ -79,7 +79,7 @@ def _respaced(token: str) -> str:
 
 
 def _inside(group: str) -> list[str]:
-    """A dialect is free to put anything between its brackets."""
+    """The tokens between a group's brackets, or else its text as one string: a dialect may put anything there."""
     try:
         return inside(group)
     except ParseError:
@@ -103,7 +103,7 @@ def _has_words(token: str, is_known: bool) -> bool:
 
 @lru_cache(maxsize=4096)
 def restated(printed: Printed) -> dict[str, str]:
-    """What only one of the two forms says, or says again. A key names what another print may leave out."""
+    """The words that only one of the two forms has, or repeats. A key names what another print may leave out."""
     kind, template, body = printed
     tokens = split(templates.without_values(template)[0] if kind.is_function else template)
     found = {"op": kind.name} if kind.is_function or kind.is_terminator else {}

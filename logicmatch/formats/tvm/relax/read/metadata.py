@@ -1,4 +1,4 @@
-"""The constants that `show_meta=True` prints above a module."""
+"""Reads the constants that `show_meta=True` prints above a module."""
 
 from __future__ import annotations
 
@@ -13,7 +13,7 @@ _CLOSING = '""")'
 
 
 def read_constants(start: str, lines: Lines) -> dict[str, Saved]:
-    """Take the rest of the metadata. Gives each tensor, by the text that refers to it."""
+    """Takes the rest of the metadata, and gives each tensor by the text that refers to it."""
     parts = [start]
     while not parts[-1].endswith(_CLOSING):
         parts.append(lines.take_inside("the metadata"))

@@ -50,7 +50,7 @@ MakeReader = Callable[[Lines, Module, Tuples], FunctionReader]
 
 
 def read(source: Source, make_reader: MakeReader | None = None) -> Graph:
-    """A `make_reader` gets to read every line of every function."""
+    """Reads a Relax dump or log. A `make_reader` gets to read every line of every function."""
     reader = _Reader(source, make_reader)
     modules = reader.read()
     reader.repeats.forget()
@@ -79,13 +79,15 @@ def _restated(source: Source, part: Op | Region) -> Mapping[str, str]:
 
 
 def _in_one_spelling(word: str) -> str:
-    """Releases differ in two keywords, and in how many digits they print."""
+    """A word as every TVM release would print it. They differ in two keywords, and in digits."""
     if word[0].isdigit():
         return f"{float(word):.15g}"
     return word.replace("out_sinfo", "out_ty").replace("sinfo_args", "ty_args")
 
 
 class _Reader(LogReader):
+    """A reader of the Relax modules in each span."""
+
     def __init__(self, source: Source, make_reader: MakeReader | None) -> None:
         super().__init__(source, find_banners)
         self._make_reader = make_reader
@@ -100,7 +102,7 @@ class _Reader(LogReader):
         self._expect_module()
 
     def _expect_module(self) -> None:
-        """Forget what the lines above the last module said."""
+        """Forgets what the lines above the last module said."""
         self._module = Module()
         self.modules.forget_title()
         self._is_announced = False
@@ -171,7 +173,7 @@ class _Reader(LogReader):
         return _INSIDE_MODULE.match(text) is not None
 
     def _skip_to_opening(self, outer_indent: int) -> None:
-        """Go on to the next line that can open a module."""
+        """Moves to the next line that can open a module."""
         lines = self.lines
         self._member_indent = -1
         while (line := lines.take()) is not None:
@@ -190,7 +192,7 @@ class _Reader(LogReader):
                 self.modules.note_other_line(text, lines.number)
 
     def _other_line(self, text: str) -> None:
-        """A line of the preamble that the printer writes above a module, or else one of the log."""
+        """Takes a line of the preamble that the printer writes above a module, or else one of the log."""
         is_last = self.lines.number == self.lines.last
         starts = [at for opening in (*_IMPORTS, _METADATA) if (at := text.find(opening)) >= 0]
         if starts:
@@ -310,7 +312,7 @@ class _Reader(LogReader):
         return name
 
     def _kernel(self, decorator: str, indent: int) -> str:
-        """Keep the text of a function in another language, and give its name."""
+        """Keeps the text of a function in another language, and gives its name."""
         first = self.lines.number
         if decorator.count("(") != decorator.count(")"):
             whole_statement(decorator, self.lines)

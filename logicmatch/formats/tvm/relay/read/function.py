@@ -34,7 +34,7 @@ _ORDINARY = re.compile(
 
 @dataclass
 class Module:
-    """What a module's functions share, and what waits for its end."""
+    """The state that a module's functions share, with the checks that wait for its end."""
 
     constructors: set[str] = field(default_factory=set)
     defined: set[str] = field(default_factory=set)
@@ -52,6 +52,8 @@ def _attributes_in(kind: str, text: str) -> Mapping[str, Attribute]:
 
 
 class FunctionReader:
+    """A recursive descent parser of one Relay function, which builds its ops as it goes."""
+
     def __init__(self, lines: Lines, module: Module, tuples: Tuples, name: str, opening: str) -> None:
         self._lines = lines
         self._module = module
@@ -63,7 +65,7 @@ class FunctionReader:
         self.body = self._region = Region()
 
     def read(self, has_signature: bool) -> dict[str, Attribute]:
-        """Fill `body`, and give the function's attributes."""
+        """Fills `body`, and gives the function's attributes."""
         first, attributes = self._lines.number, {}
         if has_signature:
             attributes = self._function()
@@ -119,14 +121,14 @@ class FunctionReader:
         return otherwise if stated is UNKNOWN_TYPE else stated
 
     def _sequence(self) -> Meaning:
-        """Bindings, then the expression that they lead to. A `let` chain is a loop, not a recursion."""
+        """Reads bindings, then the expression that they lead to. A `let` chain is a loop, not a recursion."""
         self._take_ordinary_lines()
         while self._statement():
             self._take_ordinary_lines()
         return self._expression()
 
     def _statement(self) -> tuple[str, Meaning] | None:
-        """Read a binding or a free variable, if one comes next."""
+        """Reads a binding or a free variable, if one comes next."""
         tokens = self._tokens
         if tokens.accept("free_var"):
             name, meaning = self._parameter(self.body)
@@ -170,7 +172,7 @@ class FunctionReader:
         return result
 
     def _expression(self, name: str | None = None, stated: Stated = UNKNOWN_TYPE) -> Meaning:
-        """`name` and `stated` are those of the binding whose right side this is."""
+        """Reads an expression. `name` and `stated` are those of the binding whose right side this is."""
         tokens = self._tokens
         self._depth += 1
         check_depth(self._depth)
@@ -229,7 +231,7 @@ class FunctionReader:
         raise ParseError(f"`{token[:40]}` is used but never defined")
 
     def _bracketed(self) -> Meaning:
-        """A tuple, or a `let` chain that the printer has set in brackets."""
+        """Reads a tuple, or a `let` chain that the printer has set in brackets."""
         tokens = self._tokens
         if tokens.accept(")"):
             return []
@@ -307,7 +309,10 @@ class FunctionReader:
         return self._finish(op, name, self._commented(stated))
 
     def _branch(self, patterns: list[str] | None = None) -> Region:
-        """A clause of a `match` adds its pattern to `patterns`, with `%` for each variable."""
+        """Reads a branch as a region.
+
+        A clause of a `match` adds its pattern to `patterns`, with `%` for each variable.
+        """
         tokens, pattern = self._tokens, ""
         with self._new_region() as region:
             while patterns is not None and not tokens.accept("=>"):

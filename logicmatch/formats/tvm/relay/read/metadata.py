@@ -1,4 +1,4 @@
-"""The `#[metadata]` tail: a table of nodes that holds what `meta[kind][i]` refers to."""
+"""Reads the `#[metadata]` tail: a table of nodes that holds what `meta[kind][i]` refers to."""
 
 from __future__ import annotations
 
@@ -15,7 +15,7 @@ from logicmatch.ir.parts import UNKNOWN_TYPE, Attribute
 
 
 class Metadata:
-    """Its methods raise one of `LAYOUT_FAULTS` where the table is corrupt."""
+    """A module's table of nodes. The methods raise one of `LAYOUT_FAULTS` where it is corrupt."""
 
     def __init__(self, lines: Lines) -> None:
         self._saved = _take_json(lines)
@@ -36,7 +36,7 @@ class Metadata:
         return UNKNOWN_TYPE, None
 
     def resolve(self, value: Attribute) -> Attribute:
-        """`value`, with the numbers, strings and lists that it refers to in place."""
+        """An attribute's value, with the numbers, strings and lists that it refers to in place."""
         if isinstance(value, tuple):
             return tuple(map(self.resolve, value))
         if isinstance(value, str) and value in self._entries:
@@ -63,7 +63,7 @@ class Metadata:
         return fields
 
     def _children(self, index: int, texts: set[str]) -> set[str]:
-        """Fields that point to nodes look like numbers, but a node's children come right after it."""
+        """The fields of a node that point to others. They look like numbers, but children come right after a node."""
         children = set()
         index += 1
         while str(index) in texts and index < len(self._nodes) and index not in self._listed:

@@ -46,7 +46,7 @@ MakeReader = Callable[[Lines, Module, Tuples, str, str], FunctionReader]
 
 
 def read(source: Source, make_reader: MakeReader | None = None) -> Graph:
-    """A `make_reader` gets to read every function."""
+    """Reads a Relay dump or log. A `make_reader` gets to read every function."""
     reader = _Reader(source, make_reader)
     modules = reader.read()
     graph = modules.graph(
@@ -66,7 +66,7 @@ def _restated(source: Source, part: Op | Region) -> Mapping[str, str]:
 
 
 class _Reader(LogReader):
-    """Nothing closes a module: the next begins at a version line, a log line or a repeated function name."""
+    """A reader of Relay modules. Nothing closes one: the next begins at a version, a log line or a repeated name."""
 
     def __init__(self, source: Source, make_reader: MakeReader | None) -> None:
         super().__init__(source, find_banners)
@@ -196,7 +196,7 @@ class _Reader(LogReader):
         self._is_announced = False
 
     def _alone(self, opening: str, has_signature: bool) -> None:
-        """A function or an expression printed without its module, whose other functions it may call."""
+        """Reads a function or an expression printed without its module, whose other functions it may call."""
         self._end_module()
         self._function("main", opening, has_signature)
         for name in self._module.first_calls:
@@ -207,7 +207,7 @@ class _Reader(LogReader):
         self._module.definitions.append(Definition(kind, name, {SYNTAX: text}, line=self.lines.number))
 
     def _constructors(self, tokens: Tokens) -> str:
-        """Notes their names, and gives their text."""
+        """Notes the names of a type's constructors, and gives their text."""
         listed = []
         for _ in tokens.each_until("}"):
             if not notation.is_word(tokens.ahead()):

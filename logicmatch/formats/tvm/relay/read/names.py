@@ -1,4 +1,4 @@
-"""Relay's variables, and the temporaries `%0`, `%1`, ... that its printer makes up."""
+"""Resolves Relay's variables, and the temporaries `%0`, `%1`, ... that its printer makes up."""
 
 from __future__ import annotations
 
@@ -13,6 +13,8 @@ REBOUND = "-malformed-ir"
 
 
 class RelayScopes:
+    """The variables and temporaries of one function."""
+
     def __init__(self, source: Source, tuples: Tuples) -> None:
         self.scopes: Scopes[Meaning] = Scopes(source)
         self._tuples = tuples
@@ -25,7 +27,10 @@ class RelayScopes:
             self._temporaries[name] = meaning
 
     def get(self, token: str) -> Meaning:
-        """`%a.1` is a variable if one has that name, and otherwise an item of `%a`."""
+        """The value or tuple that a token names.
+
+        `%a.1` is a variable if one has that name, and otherwise an item of `%a`.
+        """
         if (meaning := self.scopes.innermost.get(token)) is not None:
             return meaning
         name = token

@@ -1,4 +1,4 @@
-"""Types, numbers and attribute values."""
+"""Parses Relay's types, numbers and attribute values."""
 
 from __future__ import annotations
 
@@ -93,7 +93,7 @@ def type_in(text: str) -> Stated:
 
 
 def take_type(tokens: Tokens, depth: int = 1) -> Stated:
-    """Functions, references and algebraic data have a type that the graph has no words for."""
+    """Takes a type. That of a function, a reference or algebraic data is kept as text, in a detail."""
     check_depth(depth)
     if tokens.accept("("):
         return TupleType(tuple([take_type(tokens, depth + 1) for _ in tokens.each_until(")")]))

@@ -1,4 +1,4 @@
-"""Relay's tokens, taken a line at a time: what follows a function in a log need not be Relay."""
+"""Splits Relay into tokens a line at a time, as what follows a function in a log need not be Relay."""
 
 from __future__ import annotations
 
@@ -19,7 +19,10 @@ _OPENERS, _CLOSERS = ("(", "[", "{"), (")", "]", "}")
 
 
 class Tokens:
-    """`peek` stays on the line; the other methods go on to the next of `lines`, if it is given."""
+    """A cursor over tokens.
+
+    `peek` stays on the line; the other methods go on to the next of `lines`, if it is given.
+    """
 
     def __init__(self, text: str = "", lines: Lines | None = None, inside: str = "") -> None:
         self._lines = lines
@@ -73,7 +76,7 @@ class Tokens:
             raise self.unexpected("the end of the line")
 
     def each_until(self, closer: str) -> Iterator[None]:
-        """Stop before each item of a list parted by commas, then take `closer`."""
+        """Stops before each item of a list parted by commas, then takes `closer`."""
         while not self.accept(closer):
             yield
             if not self.accept(","):
@@ -81,7 +84,7 @@ class Tokens:
                 return
 
     def comments(self) -> str:
-        """Take the comments that come next on this line."""
+        """Takes the comments that come next on this line."""
         if self._reversed[-1][:2] != "/*":
             return ""
         taken = []
@@ -92,7 +95,7 @@ class Tokens:
         return " ".join(taken)
 
     def group(self) -> str:
-        """Take a bracket and all that it holds, unread."""
+        """Takes a bracket and all that it holds, unread."""
         taken, depth = [self.take()], 1
         while depth:
             taken.append(self.take())
