@@ -182,7 +182,7 @@ class StateTracker:
 
     def _likeliest(self, nodes: list[_Node], shown: Shown, part: Part) -> list[_Node]:
         new, pass_dump = _LineTemplate([shown]), shown.pass_dump
-        # A pass that is printed for every namesake is printed as often for each.
+        # A pass that is printed for every function of this name is printed as often for each.
         turns, is_uneven = divmod(pass_dump.repeats, len(nodes))
         nodes = _best(nodes, lambda node: _overlap(new.symbols, self._line_template_of(node).symbols))
         if nodes[1:] and (later := self._as_next_shown(pass_dump.next_module, part)):

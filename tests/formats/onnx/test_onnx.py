@@ -153,9 +153,17 @@ def test_the_other_forms_that_onnx_saves(tmp_path, suffix):
     onnx.save(onnx.parser.parse_model(TEXT), path := tmp_path / f"model.{suffix}")
     assert facts_text(load(path)) == facts_text(load(TEXT))
     text = path.read_text()
+    assert facts_text(load(f"```\n{text}\n```\n")) == facts_text(load(TEXT))
     for length in range(40, text.rindex("opset_import"), 97):
         with pytest.raises(DumpError):
             load(text[:length].encode())
+
+
+def test_a_node_without_an_op_type_is_refused():
+    model = onnx.parser.parse_model(TEXT)
+    model.graph.node[0].ClearField("op_type")
+    with pytest.raises(DumpError, match="node 1 of a graph has no `op_type`"):
+        load(model)
 
 
 def test_onnxruntimes_ops_have_their_defaults():

@@ -35,7 +35,7 @@ class Tuple(NamedTuple):
 
 
 Meaning = int | Tuple
-"""A number is a value's, in the sheet."""
+"""A tuple, or the number of a value in the columnar body."""
 
 
 class Body:

@@ -119,7 +119,7 @@ class Runs(dict[str, _Line | None]):
             numbers = list(map(known.__getitem__, mentioned))
         except KeyError:
             numbers = [_UNDEFINED if number is None else number for number in map(names.find, mentioned)]
-        # A line has its result before its operands, and a sheet after them. So where the next line's result
+        # A line has its result before its operands, and a row after them. So where the next line's result
         # is written, this line's is held, whose number is one less.
         slots = list(map(sub, numbers, is_result))
         own_results = islice(accumulate(is_result, initial=first - 1), 1, None)

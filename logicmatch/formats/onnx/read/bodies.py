@@ -182,7 +182,7 @@ class BodyReader:
         return array("i", list(map((numbers | _MARKS).__getitem__, outputs)))
 
     def _add_nodes(self, parts: Parts, numbers: dict[str, int], results: array[int]) -> None:
-        columnar, kinds, start = self._columnar, _kinds(parts.nodes), 0
+        columnar, kinds, start = self._columnar, _kinds(parts.nodes, self._model.source), 0
         operands, undefined = self._operands(parts.nodes, numbers | _MARKS)
         rows = zip(*(column.tobytes().split(_ENCODED_ROW_END) for column in (operands, results)), strict=True)
         for holder in [*_holders_of_subgraphs(parts.nodes), None]:
@@ -274,9 +274,11 @@ def _contradicts(declared: Type, own: Type) -> bool:
     )
 
 
-def _kinds(nodes: Rows) -> list[str]:
+def _kinds(nodes: Rows, source: Source) -> list[str]:
     kinds, domains = list(nodes.single("op_type")), list(nodes.single("domain"))
     _check_text({*kinds, *domains})
+    if not all(kinds):
+        raise source.error(f"node {kinds.index('') + 1} of a graph has no `op_type`")
     return list(map(sys.intern, map(kind_of, domains, kinds) if any(domains) else kinds))
 
 

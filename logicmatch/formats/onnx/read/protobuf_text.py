@@ -27,6 +27,7 @@ def parse(source: Source) -> Any:
     found, model = _START.search(source.text), messages().ModelProto()
     start = found.start() if found else 0
     text, lines_above = source.text[start:], source.text.count("\n", 0, start)
+    text = text.rstrip().removesuffix("\n```")  # as pasted from Markdown
     try:
         return (
             json_format.ParseDict(json.loads(text, object_pairs_hook=_object), model)
