@@ -14,7 +14,7 @@ from logicmatch.dumps.loading import LoadOptions, open_log
 from logicmatch.dumps.passes.pass_dumps import Read
 from logicmatch.dumps.passes.reading import graph_of
 from logicmatch.dumps.passes.states import State, assembled
-from logicmatch.dumps.passes.timelines import Run, Timeline
+from logicmatch.dumps.passes.timelines import PassRun, Timeline
 from logicmatch.engines.interface import EngineName
 from logicmatch.ir.graph import Graph
 from logicmatch.patterns.model import Pattern
@@ -168,7 +168,7 @@ def _passes(timeline: Timeline, counter: StateCounter, program: str) -> Iterator
 
 
 def _turnover(
-    run: Run, previous: Mapping[str, int], change: Mapping[str, int], counter: StateCounter
+    run: PassRun, previous: Mapping[str, int], change: Mapping[str, int], counter: StateCounter
 ) -> tuple[dict[str, int], dict[str, int]]:
     """The matches that a pass destroyed, and those that it made."""
     net = Counter(change)
@@ -178,7 +178,7 @@ def _turnover(
     return dict(sorted(destroyed.items())), dict(sorted((destroyed + net).items()))
 
 
-def _was_given_it(run: Run) -> bool:
+def _was_given_it(run: PassRun) -> bool:
     """Whether the state before a pass's end is its own "before" dump, which no other row stands for."""
     return (
         run.previous is not None
@@ -187,7 +187,7 @@ def _was_given_it(run: Run) -> bool:
     )
 
 
-def _has_revealed(run: Run) -> bool:
+def _has_revealed(run: PassRun) -> bool:
     if run.pass_dump.heading.is_nested:
         return True
     return run.previous.reveals if run.previous else not run.follows_gap

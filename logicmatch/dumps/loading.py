@@ -17,7 +17,7 @@ from logicmatch.formats.table import FORMATS
 from logicmatch.ir.graph import Graph
 
 if TYPE_CHECKING:
-    from logicmatch.dumps.passes.log import Log
+    from logicmatch.dumps.passes.log import PassLog
 
 STANDARD_INPUT = "<stdin>"
 
@@ -117,11 +117,13 @@ def sendable(dump: DumpPath | Source) -> DumpPath | Source:
     return dump
 
 
-def open_log(dump: object, format: str | None = None, infer: bool = False) -> Log:
-    from logicmatch.dumps.passes.log import Log
+def open_log(dump: object, format: str | None = None, infer: bool = False) -> PassLog:
+    from logicmatch.dumps.passes.log import PassLog
 
     is_folder = isinstance(dump, str | os.PathLike) and os.path.isdir(dump)  # noqa: PTH112 (never raises)
-    return Log(str(dump) if is_folder else source_of(dump), format, lambda one, name: _read(one, name, infer))
+    return PassLog(
+        str(dump) if is_folder else source_of(dump), format, lambda one, name: _read(one, name, infer)
+    )
 
 
 def _read(source: Source, format: str | None, infer: bool) -> Graph:

@@ -11,8 +11,8 @@ from pathlib import Path
 from logicmatch.base.errors import DumpError
 from logicmatch.dumps.folders import DumpPath, dump_paths
 from logicmatch.dumps.loading import LoadOptions, open_log, source_of
-from logicmatch.dumps.passes.log import Log
-from logicmatch.dumps.passes.pass_dumps import headed, named_for_passes
+from logicmatch.dumps.passes.log import PassLog
+from logicmatch.dumps.passes.pass_dumps import dumps_under_banners, named_for_passes
 from logicmatch.dumps.passes.programs import dumps_named
 from logicmatch.formats.common.source import Source
 from logicmatch.ir.graph import Graph
@@ -26,7 +26,7 @@ def holds_states(graph: Graph) -> bool:
     source = graph.source
     if len(graph.modules) < 2 or not isinstance(source, Source) or source.is_binary:
         return False
-    if headed(source, graph.format):
+    if dumps_under_banners(source, graph.format):
         return True
     if _SPLIT.search(source.text):
         return False
@@ -38,7 +38,7 @@ def ends_at_a_heading(graph: Graph) -> bool:
     """Whether the graph is all of a log that was cut in a heading, and so has only whole dumps."""
     if not (graph.modules[0] or graph.modules[1:]) or not isinstance(graph.source, Source):
         return False
-    return any(not last.text for last in headed(graph.source, graph.format)[-1:])
+    return any(not last.text for last in dumps_under_banners(graph.source, graph.format)[-1:])
 
 
 def dumps_and_logs(arguments: Iterable[str], load_options: LoadOptions) -> Iterator[DumpPath]:
@@ -68,7 +68,7 @@ def last_states(
     log = dump.path if isinstance(dump, DumpPath) else dump
     if not (isinstance(log, str) and os.path.isdir(log)):  # noqa: PTH112 (never raises)
         log = source_of(log)
-        if not _has_headings(log, load_options.format):
+        if not _has_banners(log, load_options.format):
             graph = load_options.load(log, partial=True)
             if not holds_states(graph):
                 yield graph, ""
@@ -76,14 +76,14 @@ def last_states(
     yield from _last_of(open_log(log, load_options.format, load_options.infer), load_options)
 
 
-def _has_headings(source: Source, format: str | None) -> bool:
+def _has_banners(source: Source, format: str | None) -> bool:
     """Whether a log has several banners. No dump is parsed, so faults are reported later, on loading."""
     with suppress(DumpError):
-        return len(headed(source, format)) > 1
+        return len(dumps_under_banners(source, format)) > 1
     return False
 
 
-def _last_of(log: Log, load_options: LoadOptions) -> Iterator[tuple[Graph | DumpError, str]]:
+def _last_of(log: PassLog, load_options: LoadOptions) -> Iterator[tuple[Graph | DumpError, str]]:
     for timeline in log.timelines:
         try:
             graph = load_options.prepare(

@@ -10,8 +10,8 @@ from logicmatch.base.errors import DumpError, NotADumpError
 from logicmatch.dumps.folders import files_under
 from logicmatch.dumps.passes.pass_dumps import Read, pass_dumps_of_file, pass_dumps_of_folder
 from logicmatch.dumps.passes.reading import graph_of
-from logicmatch.dumps.passes.states import Shown, assembled
-from logicmatch.dumps.passes.timelines import Run, Timeline, timelines
+from logicmatch.dumps.passes.states import DumpPart, assembled
+from logicmatch.dumps.passes.timelines import PassRun, Timeline, timelines
 from logicmatch.formats.common.logs.layout import MODULE
 from logicmatch.formats.common.source import Source
 from logicmatch.ir.graph import Graph
@@ -21,7 +21,7 @@ _LISTED = 12
 _SEE_PASSES = "`logicmatch passes LOG` lists the passes."
 
 
-class Log:
+class PassLog:
     """A compiler's pass log, with a timeline for each program. `dump` is a file's content, or a folder's path."""
 
     def __init__(self, dump: Source | str, format: str | None, read: Read) -> None:
@@ -103,7 +103,7 @@ class Log:
             graph.may_be_cut = f"{stale}. Have the compiler print after each pass too."
         return graph
 
-    def runs(self, timeline: Timeline, choice: Choice) -> list[Run]:
+    def runs(self, timeline: Timeline, choice: Choice) -> list[PassRun]:
         """The pass that `choice` names. A pass that went from function to function has a run for each."""
         runs = _named(timeline, choice)
         if not runs:
@@ -125,13 +125,13 @@ class Log:
         return runs
 
 
-def _as_shown(run: Run, history: list[Shown]) -> list[Shown]:
+def _as_shown(run: PassRun, history: list[DumpPart]) -> list[DumpPart]:
     """The latest dump of the function that `run` ran on."""
     part = run.pass_dump.outline
     return [shown for shown in history if part and shown.part and shown.part[:2] == part[:2]][-1:] or history
 
 
-def _named(timeline: Timeline, choice: Choice) -> list[Run]:
+def _named(timeline: Timeline, choice: Choice) -> list[PassRun]:
     words = str(choice).strip()
     if words == "last":
         return timeline.runs[-1:]
@@ -141,7 +141,7 @@ def _named(timeline: Timeline, choice: Choice) -> list[Run]:
     return [run for run in runs if not run.is_aside] or runs
 
 
-def _names(run: Run) -> tuple[str, ...]:
+def _names(run: PassRun) -> tuple[str, ...]:
     return (run.title, *run.pass_dump.heading.other_titles * bool(run.number))
 
 

@@ -12,8 +12,8 @@ from pathlib import Path
 
 from logicmatch.base import files
 from logicmatch.base.errors import DumpError, NotADumpError
-from logicmatch.dumps.passes import own_titles
-from logicmatch.formats.common.logs.layout import CUT_TITLE, Heading, Layout, Part
+from logicmatch.dumps.passes import user_titles
+from logicmatch.formats.common.logs.layout import CUT_TITLE, Heading, LogLayout, Part
 from logicmatch.formats.common.logs.splitter import Excerpt, Span, at_cut_banner, split
 from logicmatch.formats.common.source import Source
 from logicmatch.formats.reading import open_source
@@ -24,7 +24,7 @@ from logicmatch.ir.graph import Graph
 Read = Callable[[Source, str | None], Graph]
 """Reads a source in the format named, and keeps the faults of a log's modules in the graph."""
 
-_NO_LAYOUT = Layout()
+_NO_LAYOUT = LogLayout()
 
 
 @dataclass(eq=False)
@@ -34,7 +34,7 @@ class PassDump:
     heading: Heading
     source: Source | str
     format: str | None = None
-    layout: Layout = _NO_LAYOUT
+    layout: LogLayout = _NO_LAYOUT
     span: Span | None = None
     line: int | None = None  # its heading's
     module: tuple[Graph, int] | None = None  # where it is found, if the log had to be read to find it
@@ -85,7 +85,7 @@ class PassDump:
 
 
 def pass_dumps_of_file(source: Source, format: str | None, read: Read) -> list[PassDump]:
-    if found := headed(source, format):
+    if found := dumps_under_banners(source, format):
         above = _above_banners(found[0], read)
         return [above, *found] if above and not found[0].heading.is_input else found
     graph = read(source, format)
@@ -114,7 +114,7 @@ def named_for_passes(paths: Sequence[Path], format: str | None) -> list[Path]:
 
 def _compiler_files(
     paths: Sequence[Path], format: str | None
-) -> tuple[Layout, Sequence[tuple[Path, Heading | None]]]:
+) -> tuple[LogLayout, Sequence[tuple[Path, Heading | None]]]:
     for candidate in FORMATS:
         layout = _layout(candidate)
         if format in (None, candidate.name) and (named := layout.files(paths)):
@@ -122,12 +122,12 @@ def _compiler_files(
     return _NO_LAYOUT, ()
 
 
-def _layout(format: Format) -> Layout:
-    layout: Layout = format.module(format.passes).LAYOUT if format.passes else _NO_LAYOUT
+def _layout(format: Format) -> LogLayout:
+    layout: LogLayout = format.module(format.passes).LAYOUT if format.passes else _NO_LAYOUT
     return layout
 
 
-def headed(source: Source, name: str | None) -> list[PassDump]:
+def dumps_under_banners(source: Source, name: str | None) -> list[PassDump]:
     """The dumps under a compiler's own banners. A log without banners gives none."""
     for format, form in recognise(source, name):
         layout = _layout(format)
@@ -135,7 +135,7 @@ def headed(source: Source, name: str | None) -> list[PassDump]:
     return []
 
 
-def _under_banners(source: Source, format: str | None, layout: Layout) -> list[PassDump]:
+def _under_banners(source: Source, format: str | None, layout: LogLayout) -> list[PassDump]:
     spans = [span for span in split(source, layout.find_banners) if span.banner]
     if not spans:
         return []
@@ -169,7 +169,7 @@ def _above_banners(first: PassDump, read: Read) -> PassDump | None:
     return None
 
 
-def _filed(path: Path, heading: Heading | None, format: str | None, layout: Layout) -> PassDump:
+def _filed(path: Path, heading: Heading | None, format: str | None, layout: LogLayout) -> PassDump:
     if heading is None:
         with suppress(DumpError):
             for inside in _under_banners(open_source(path), format, layout)[:1]:
@@ -181,13 +181,13 @@ def _in_natural_order(folder: str, paths: Sequence[Path], format: str | None) ->
     """The dumps of a folder in no compiler's layout, a pass each. Each subfolder, and each log, is a program."""
     pass_dumps: list[PassDump] = []
     titled: dict[str, list[PassDump]] = {}
-    for path in sorted(paths, key=own_titles.position):
+    for path in sorted(paths, key=user_titles.position):
         name = path.relative_to(folder)
         try:
             source = open_source(path)
             if not any(recognise(source, format)):
                 raise NotADumpError("no dump")
-            log = headed(source, format)
+            log = dumps_under_banners(source, format)
         except DumpError as fault:
             if isinstance(fault, NotADumpError) and not (path.name.endswith(SUFFIXES) or _is_unwritten(path)):
                 continue
@@ -214,7 +214,7 @@ def _is_unwritten(path: Path) -> bool:
 
 
 def _retitle(pass_dumps: Sequence[PassDump]) -> None:
-    headings = own_titles.paired([pass_dump.heading for pass_dump in pass_dumps])
+    headings = user_titles.paired([pass_dump.heading for pass_dump in pass_dumps])
     for pass_dump, heading in zip(pass_dumps, headings, strict=True):
         pass_dump.heading = heading
 

@@ -26,7 +26,7 @@ class Piece(NamedTuple):
     last: int | None = None
 
 
-class Shown(NamedTuple):
+class DumpPart(NamedTuple):
     """A dump, or one part of it."""
 
     pass_dump: PassDump
@@ -41,7 +41,7 @@ class Shown(NamedTuple):
 class State:
     """The program at one point of a log: `shown` alone, or `previous` with `shown` in the place of `replaced`."""
 
-    shown: Shown
+    shown: DumpPart
     previous: State | None = None
     replaced: Sequence[Piece] = ()
     is_whole: bool = True
@@ -49,7 +49,7 @@ class State:
     follows_gap: bool = False  # what `shown` replaces was out of date
     is_stale: bool = False  # it carries forward something that is out of date
 
-    def history(self) -> list[Shown]:
+    def history(self) -> list[DumpPart]:
         chain, state = [self.shown], self.previous
         while state:
             chain.append(state.shown)
@@ -61,7 +61,7 @@ class State:
 class _Node:
     """A part of the program as last shown. Each slot is the lines of that dump for which a node stands."""
 
-    shown: Shown | None
+    shown: DumpPart | None
     slots: list[tuple[int, int, _Node]] = field(default_factory=list)
     dumps: set[PassDump] = field(default_factory=set)  # those that showed it alone
 
@@ -90,10 +90,10 @@ class _Node:
         return pieces
 
 
-class _LineTemplate:
+class _Fingerprint:
     """The symbols and lines of a function, which tell it from others of the same name."""
 
-    def __init__(self, shown: Sequence[Shown]) -> None:
+    def __init__(self, shown: Sequence[DumpPart]) -> None:
         self._lines = [
             line.strip()
             for pass_dump, first, last in (entry.piece for entry in shown)
@@ -124,18 +124,18 @@ class StateTracker:
         self.state: State | None = None
         self._root = _Node(None)
         self._by_name: dict[tuple[str, str], dict[_Node, None]] = {}
-        self._line_templates: dict[tuple[PassDump, int], _LineTemplate] = {}
+        self._fingerprints: dict[tuple[PassDump, int], _Fingerprint] = {}
         self._stale: set[_Node] = set()
         self._last = self._root
 
-    def show(self, shown: Shown) -> State:
+    def show(self, shown: DumpPart) -> State:
         part = shown.part
-        node = part and self._namesake(shown, part)
+        node = part and self._node_shown_again(shown, part)
         if part is None or (node is None and part.kind == MODULE):
             inner = part.parts if part else ()
             reveals = self._root.shown is None and any(other[:2] not in self._by_name for other in inner)
             self.state = State(shown, reveals=reveals, follows_gap=bool(self._stale))
-            self._root, self._by_name, self._line_templates, self._stale = _Node(None), {}, {}, set()
+            self._root, self._by_name, self._fingerprints, self._stale = _Node(None), {}, {}, set()
             self._fill(self._root, shown)
             return self.state
         reveals, replaced, stale = False, [], len(self._stale)
@@ -160,7 +160,7 @@ class StateTracker:
         )
         return self.state
 
-    def run_unseen(self, outcome: Sequence[Shown]) -> State | None:
+    def run_unseen(self, outcome: Sequence[DumpPart]) -> State | None:
         """Notes a pass that has no "after" dump. Gives its state, if later dumps show all that it ran on."""
         leaves = {node for node in self._last.walk() if not node.slots}
         self._stale |= leaves
@@ -171,7 +171,7 @@ class StateTracker:
     def pieces(self) -> list[Piece]:
         return self._root.pieces(self._root.shown and Piece(self._root.shown.pass_dump))
 
-    def _namesake(self, shown: Shown, part: Part) -> _Node | None:
+    def _node_shown_again(self, shown: DumpPart, part: Part) -> _Node | None:
         """The node that `shown` is a new dump of; None for the whole program, or for something new."""
         nodes = list(self._by_name.get(part[:2], ()))
         if nodes and part.kind == MODULE:
@@ -180,14 +180,14 @@ class StateTracker:
             nodes = self._likeliest(nodes, shown, part)
         return nodes[0] if nodes and nodes[0] is not self._root else None
 
-    def _likeliest(self, nodes: list[_Node], shown: Shown, part: Part) -> list[_Node]:
-        new, pass_dump = _LineTemplate([shown]), shown.pass_dump
+    def _likeliest(self, nodes: list[_Node], shown: DumpPart, part: Part) -> list[_Node]:
+        new, pass_dump = _Fingerprint([shown]), shown.pass_dump
         # A pass that is printed for every function of this name is printed as often for each.
         turns, is_uneven = divmod(pass_dump.repeats, len(nodes))
-        nodes = _best(nodes, lambda node: _overlap(new.symbols, self._line_template_of(node).symbols))
+        nodes = _best(nodes, lambda node: _overlap(new.symbols, self._fingerprint_of(node).symbols))
         if nodes[1:] and (later := self._as_next_shown(pass_dump.next_module, part)):
             nodes = _best(
-                nodes, lambda node: node in later and self._line_template(later[node]).lines == new.lines
+                nodes, lambda node: node in later and self._fingerprint(later[node]).lines == new.lines
             )
         if not is_uneven:
             nodes = _best(
@@ -197,34 +197,38 @@ class StateTracker:
                     < turns
                 ),
             )
-        nodes = _best(nodes, lambda node: _overlap(new.lines, self._line_template_of(node).lines))
+        nodes = _best(nodes, lambda node: _overlap(new.lines, self._fingerprint_of(node).lines))
         # A pipeline stays with one function, and then takes the next.
         return sorted(
             nodes, key=lambda node: (node is not self._last, node.shown.piece.first if node.shown else 0)
         )
 
-    def _as_next_shown(self, module: PassDump | None, part: Part) -> dict[_Node, Shown]:
+    def _as_next_shown(self, module: PassDump | None, part: Part) -> dict[_Node, DumpPart]:
         """The later dump of each node that has the name of `part`, if `module` has as many of that name."""
-        later = [Shown(module, other) for other in module.parts() if other[:2] == part[:2]] if module else []
+        later = (
+            [DumpPart(module, other) for other in module.parts() if other[:2] == part[:2]] if module else []
+        )
         nodes = [node for node in self._root.walk() if node in self._by_name[part[:2]]]
         return dict(zip(nodes, later, strict=True)) if len(nodes) == len(later) else {}
 
-    def _line_template_of(self, node: _Node) -> _LineTemplate:
+    def _fingerprint_of(self, node: _Node) -> _Fingerprint:
         if node.shown is None:
-            return _LineTemplate([inner.shown for _, _, inner in node.slots if inner.shown])
-        return self._line_template(node.shown)
+            return _Fingerprint([inner.shown for _, _, inner in node.slots if inner.shown])
+        return self._fingerprint(node.shown)
 
-    def _line_template(self, shown: Shown) -> _LineTemplate:
-        if (key := shown.piece[:2]) not in self._line_templates:
-            self._line_templates[key] = _LineTemplate([shown])
-        return self._line_templates[key]
+    def _fingerprint(self, shown: DumpPart) -> _Fingerprint:
+        if (key := shown.piece[:2]) not in self._fingerprints:
+            self._fingerprints[key] = _Fingerprint([shown])
+        return self._fingerprints[key]
 
-    def _fill(self, top: _Node, shown: Shown) -> None:
+    def _fill(self, top: _Node, shown: DumpPart) -> None:
         top.shown, self._last = shown, top
         for node in top.walk():
             part = node.shown.part if node.shown else None
             inner = part.parts if part else ()
-            node.slots = [(other.first, other.last, _Node(Shown(shown.pass_dump, other))) for other in inner]
+            node.slots = [
+                (other.first, other.last, _Node(DumpPart(shown.pass_dump, other))) for other in inner
+            ]
             if part and node is not self._root:
                 self._by_name.setdefault(part[:2], {})[node] = None
 
@@ -232,11 +236,11 @@ class StateTracker:
         for node in top.walk():
             assert node.shown and node.shown.part
             del self._by_name[node.shown.part[:2]][node]
-            self._line_templates.pop(node.shown.piece[:2], None)
+            self._fingerprints.pop(node.shown.piece[:2], None)
             self._stale.discard(node)
 
 
-def assembled(history: Sequence[Shown]) -> list[Piece]:
+def assembled(history: Sequence[DumpPart]) -> list[Piece]:
     """The pieces of text that make up the program after these dumps."""
     if len(history) == 1 and history[0].part is history[0].pass_dump.outline:
         return [Piece(history[0].pass_dump)]

@@ -10,11 +10,11 @@ from typing import NamedTuple
 
 from logicmatch.base.errors import DumpError
 from logicmatch.dumps.passes.pass_dumps import PassDump
-from logicmatch.dumps.passes.states import Shown, State, StateTracker
+from logicmatch.dumps.passes.states import DumpPart, State, StateTracker
 from logicmatch.formats.common.logs.layout import MODULE
 
 
-class Run(NamedTuple):
+class PassRun(NamedTuple):
     """One pass as it ran. A state is None where the log does not show it.
 
     `before` is what it was given. `previous` is the last state ahead of `after`, which is a later one if it
@@ -46,7 +46,7 @@ class Timeline(NamedTuple):
     """The passes of one program, in the order in which they ended."""
 
     program: str
-    runs: list[Run]
+    runs: list[PassRun]
     pass_dumps: list[PassDump]  # all but those of side modules
 
 
@@ -58,8 +58,11 @@ def timelines(pass_dumps: Sequence[PassDump]) -> list[Timeline]:
     for program, whole in programs.items():
         inputs = _inputs(whole)
         for number, own in enumerate(inputs, 1):
-            name, aside = f"{program} input {number}".strip() if inputs[1:] else program, _aside(own)
-            _note_stretches(own)
+            name, aside = (
+                f"{program} input {number}".strip() if inputs[1:] else program,
+                _side_module_dumps(own),
+            )
+            _count_repeats(own)
             found.append(Timeline(name, list(_runs(own, aside)), [one for one in own if one not in aside]))
     return found
 
@@ -89,7 +92,7 @@ def _inputs(pass_dumps: list[PassDump]) -> list[list[PassDump]]:
     return [pass_dumps[start:end] for start, end in pairwise([*starts, len(pass_dumps)])]
 
 
-def _note_stretches(pass_dumps: Sequence[PassDump]) -> None:
+def _count_repeats(pass_dumps: Sequence[PassDump]) -> None:
     stretch: dict[PassDump, object] = {}
     for module in (*pass_dumps, None):
         if module and module.outline and not _is_module(module):
@@ -101,12 +104,12 @@ def _note_stretches(pass_dumps: Sequence[PassDump]) -> None:
         stretch = {}
 
 
-def _runs(pass_dumps: Sequence[PassDump], aside: set[PassDump]) -> Iterator[Run]:
+def _runs(pass_dumps: Sequence[PassDump], aside: set[PassDump]) -> Iterator[PassRun]:
     """Pairs a program's dumps into passes.
 
     A pass is numbered when it ends, so a log of "after" dumps numbers them as one of both does.
     """
-    opening = _openings(pass_dumps)
+    opening = _before_dumps(pass_dumps)
     closed = set(opening.values())
     outcomes = _outcomes([pass_dump for pass_dump in pass_dumps if pass_dump not in aside])
     tracker, number = StateTracker(), 0
@@ -116,14 +119,14 @@ def _runs(pass_dumps: Sequence[PassDump], aside: set[PassDump]) -> Iterator[Run]
         heading, previous = pass_dump.heading, tracker.state
         if heading.is_nested:
             number += 1
-            own = State(Shown(pass_dump, None))
-            yield Run(number, pass_dump, inside or own, inside, own)
+            own = State(DumpPart(pass_dump, None))
+            yield PassRun(number, pass_dump, inside or own, inside, own)
             inside = own
             continue
         inside = None
-        state = previous if pass_dump in aside else tracker.show(Shown(pass_dump, pass_dump.outline))
+        state = previous if pass_dump in aside else tracker.show(DumpPart(pass_dump, pass_dump.outline))
         if previous is None and state and number == 0 and (heading.is_before or heading.is_input):
-            yield Run(0, pass_dump, None, None, state)
+            yield PassRun(0, pass_dump, None, None, state)
             if heading.is_input:
                 continue
         if pass_dump in closed:
@@ -131,20 +134,20 @@ def _runs(pass_dumps: Sequence[PassDump], aside: set[PassDump]) -> Iterator[Run]
             continue
         number += 1
         if pass_dump in aside:
-            yield Run(number, pass_dump, state, state, state, is_aside=True)
+            yield PassRun(number, pass_dump, state, state, state, is_aside=True)
         elif heading.is_before:
-            yield Run(number, pass_dump, state, state, tracker.run_unseen(outcomes.get(pass_dump, ())))
+            yield PassRun(number, pass_dump, state, state, tracker.run_unseen(outcomes.get(pass_dump, ())))
         elif heading.is_marker:
-            yield Run(number, pass_dump, state, state, state)
+            yield PassRun(number, pass_dump, state, state, state)
         else:
             assert state is not None
             follows_gap = state.follows_gap or heading.follows_gap
             known = None if state.reveals or follows_gap else previous
             before = given[opening[pass_dump]] if pass_dump in opening else known
-            yield Run(number, pass_dump, before, known, state, follows_gap=follows_gap)
+            yield PassRun(number, pass_dump, before, known, state, follows_gap=follows_gap)
 
 
-def _openings(pass_dumps: Sequence[PassDump]) -> dict[PassDump, PassDump]:
+def _before_dumps(pass_dumps: Sequence[PassDump]) -> dict[PassDump, PassDump]:
     """The "before" dump of each "after" dump that has one. Passes nest, and threads interleave."""
     waiting: dict[object, list[PassDump]] = {}
     opening = {}
@@ -159,12 +162,12 @@ def _openings(pass_dumps: Sequence[PassDump]) -> dict[PassDump, PassDump]:
     return opening
 
 
-def _outcomes(pass_dumps: Sequence[PassDump]) -> dict[PassDump, list[Shown]]:
+def _outcomes(pass_dumps: Sequence[PassDump]) -> dict[PassDump, list[DumpPart]]:
     """The result of each pass that has no "after" dump, taken from the "before" dumps of later passes."""
-    outcomes: dict[PassDump, list[Shown]] = {}
+    outcomes: dict[PassDump, list[DumpPart]] = {}
     if not any(pass_dump.heading.is_before for pass_dump in pass_dumps):
         return outcomes
-    following: dict[object, Shown] = {}
+    following: dict[object, DumpPart] = {}
     for pass_dump in reversed(pass_dumps):
         part = pass_dump.outline
         key = part[:2] if part and part.kind != MODULE else MODULE
@@ -173,14 +176,14 @@ def _outcomes(pass_dumps: Sequence[PassDump]) -> dict[PassDump, list[Shown]]:
             later = [shown for shown in following.values() if shown.part and not shown.part.parts]
         outcomes[pass_dump] = [shown for shown in later if shown.pass_dump.heading.is_before]
         if key == MODULE:
-            following = {MODULE: Shown(pass_dump, part)}
+            following = {MODULE: DumpPart(pass_dump, part)}
         else:
             following.pop(MODULE, None)
-        following.update((inner[:2], Shown(pass_dump, inner)) for inner in pass_dump.parts())
+        following.update((inner[:2], DumpPart(pass_dump, inner)) for inner in pass_dump.parts())
     return outcomes
 
 
-def _aside(pass_dumps: Sequence[PassDump]) -> set[PassDump]:
+def _side_module_dumps(pass_dumps: Sequence[PassDump]) -> set[PassDump]:
     """The dumps of modules that have none of the program's functions, while it has yet to end."""
     names: dict[PassDump, frozenset[str]] = {}
     known: dict[object, frozenset[str]] = {}

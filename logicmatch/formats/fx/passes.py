@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from logicmatch.formats.common.cleaning import without_terminal_codes
-from logicmatch.formats.common.logs.layout import Heading, Layout
+from logicmatch.formats.common.logs.layout import Heading, LogLayout
 from logicmatch.formats.common.logs.splitter import Span
 from logicmatch.formats.common.source import Source
 from logicmatch.formats.fx.banners import find_banners
@@ -93,4 +93,4 @@ def files(paths: Sequence[Path]) -> list[tuple[Path, Heading]]:
     ]
 
 
-LAYOUT = Layout(find_banners, headings, files)
+LAYOUT = LogLayout(find_banners, headings, files)

@@ -13,7 +13,7 @@ from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
-from logicmatch.formats.common.logs.layout import Heading, Layout
+from logicmatch.formats.common.logs.layout import Heading, LogLayout
 
 _FILE = re.compile(
     r"(before|after)_MetaOptimizer_(?:iteration_(\d{1,4})_(?:(.+?)_)??)?(\d{7,20})(?:_(\d{1,6}))?\.pb(?:txt)?"
@@ -111,4 +111,4 @@ def _by_count(saved: Sequence[_Saved]) -> list[_Saved]:
     return [entry for *_, entry in sorted(placed)]
 
 
-LAYOUT = Layout(files=files)
+LAYOUT = LogLayout(files=files)

@@ -8,7 +8,7 @@ from collections.abc import Container, Iterator, Mapping, Sequence
 from itertools import groupby, pairwise
 from pathlib import Path
 
-from logicmatch.formats.common.logs.layout import Heading, Layout
+from logicmatch.formats.common.logs.layout import Heading, LogLayout
 
 _FILE = re.compile(
     r"(?:\d+\.)?(?P<program>module_\d+(?:\..+?)??)\."
@@ -78,4 +78,4 @@ def _heading(name: re.Match[str], follows_gap: bool) -> Heading:
     )
 
 
-LAYOUT = Layout(files=files)
+LAYOUT = LogLayout(files=files)

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from logicmatch.formats.common.logs.layout import CUT_TITLE, MODULE, Heading, Layout, Part
+from logicmatch.formats.common.logs.layout import CUT_TITLE, MODULE, Heading, LogLayout, Part
 from logicmatch.formats.common.logs.splitter import Span
 from logicmatch.formats.common.source import LineCounter, Source
 from logicmatch.formats.mlir.banners import find_banners
@@ -134,4 +134,4 @@ def _place_in_tree(path: Path) -> list[tuple[str, int]] | None:
     return list(zip(folders, map(int, counts), strict=False))
 
 
-LAYOUT = Layout(find_banners, headings, files, outline)
+LAYOUT = LogLayout(find_banners, headings, files, outline)

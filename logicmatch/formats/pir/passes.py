@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
-from logicmatch.formats.common.logs.layout import Heading, Layout
+from logicmatch.formats.common.logs.layout import Heading, LogLayout
 from logicmatch.formats.common.logs.splitter import Span
 from logicmatch.formats.common.source import Source
 from logicmatch.formats.pir.banners import find_banners
@@ -17,4 +17,4 @@ def headings(source: Source, spans: Sequence[Span]) -> Iterator[Heading]:
         yield Heading(name.removesuffix(" pass"), is_before=when == "before")
 
 
-LAYOUT = Layout(find_banners, headings)
+LAYOUT = LogLayout(find_banners, headings)

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from logicmatch.formats.common.logs.layout import Heading, Layout
+from logicmatch.formats.common.logs.layout import Heading, LogLayout
 from logicmatch.formats.common.logs.splitter import Span
 from logicmatch.formats.common.source import Source
 from logicmatch.formats.tvm.banners import find_banners
@@ -46,4 +46,4 @@ def identity(text: str) -> frozenset[str]:
     return frozenset(() if is_kernels else ("",))
 
 
-LAYOUT = Layout(find_banners, headings, files, identity=identity)
+LAYOUT = LogLayout(find_banners, headings, files, identity=identity)

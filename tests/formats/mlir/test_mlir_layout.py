@@ -8,7 +8,7 @@ import pytest
 from mlir_rows import load, rows
 
 from logicmatch.base.errors import DumpError, NotADumpError
-from logicmatch.formats.mlir.read.runs import Runs
+from logicmatch.formats.mlir.read.fast_path import RunReader
 
 FOLDERS = [Path(__file__).parents[2] / "dumps" / name for name in ("mlir", "mlir_forms")]
 DUMPS = {path.stem: path.read_text() for folder in FOLDERS for path in sorted(folder.iterdir())}
@@ -78,7 +78,7 @@ def test_damage_gives_a_graph_or_a_located_error_with_or_without_runs(monkeypatc
     for _ in range(250):
         text = damaged(chance.choice(list(DUMPS.values())), chance)
         with monkeypatch.context() as patched:
-            patched.setattr(Runs, "read", lambda *_: None)
+            patched.setattr(RunReader, "read", lambda *_: None)
             op_by_op = outcome(text)
         assert outcome(text) == op_by_op
 

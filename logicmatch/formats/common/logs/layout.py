@@ -43,7 +43,7 @@ MODULE = "module"
 """The kind of a part that may be a whole program."""
 
 
-class Layout(NamedTuple):
+class LogLayout(NamedTuple):
     """The way in which a compiler lays out the dumps of its passes, in a log and in a folder."""
 
     find_banners: FindBanners = no_banners

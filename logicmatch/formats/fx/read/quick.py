@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from operator import attrgetter
 
 from logicmatch.formats.common.templates import TemplateReader
-from logicmatch.formats.fx.read.building import Builder
+from logicmatch.formats.fx.read.builder import Builder
 from logicmatch.formats.fx.read.expressions import WORDS
 from logicmatch.formats.fx.read.sizes import parse_annotation
 

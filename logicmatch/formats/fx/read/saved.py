@@ -9,7 +9,7 @@ from logicmatch.base import limits
 from logicmatch.formats.common.source import Source
 from logicmatch.formats.fx import schemas
 from logicmatch.formats.fx.meaning import OUTERMOST, aliases
-from logicmatch.formats.fx.read.building import Builder
+from logicmatch.formats.fx.read.builder import Builder
 from logicmatch.formats.fx.read.nodes import (
     GET_ATTR,
     OUTPUT,
@@ -23,7 +23,7 @@ from logicmatch.formats.fx.read.nodes import (
 from logicmatch.formats.fx.read.signatures import HELD_ROLES, Signatures, Spec, roles_text, static_layout
 from logicmatch.formats.fx.read.sizes import SCALAR, detailed, known_ranges, parse_srepr, size_attribute
 from logicmatch.formats.fx.read.subgraphs import mark_subgraphs, mark_writing_calls
-from logicmatch.formats.fx.read.weights import Changing, Weights
+from logicmatch.formats.fx.read.weights import MutableWeight, Weights
 from logicmatch.ir import dims
 from logicmatch.ir.parts import UNKNOWN_TYPE, Function, Region, ShapeScope, Type
 
@@ -107,7 +107,7 @@ def _attach_weights(body: Region, specs: Sequence[Spec], weights: Weights) -> No
     for value, spec in zip(body.arguments, specs, strict=False):
         if spec.role in HELD_ROLES and spec.target and (layout := static_layout(value)):
             tensor = weights.tensor(spec.target, *layout)
-            value.tensor = Changing(tensor) if spec.target in changed or value in written else tensor
+            value.tensor = MutableWeight(tensor) if spec.target in changed or value in written else tensor
 
 
 class _SavedGraph:

@@ -8,7 +8,7 @@ from functools import lru_cache
 
 from logicmatch.base.errors import ParseError
 from logicmatch.formats.common.source import Source
-from logicmatch.formats.fx.read.building import Builder
+from logicmatch.formats.fx.read.builder import Builder
 from logicmatch.formats.fx.read.expressions import WORDS, dotted_name, to_argument
 from logicmatch.formats.fx.read.nodes import (
     ALIAS,

@@ -14,7 +14,7 @@ from logicmatch.formats.common.source import Source
 from logicmatch.formats.fx.banners import find_banners, record_title
 from logicmatch.formats.fx.meaning import OUTERMOST, dialect
 from logicmatch.formats.fx.read import signatures
-from logicmatch.formats.fx.read.building import Builder
+from logicmatch.formats.fx.read.builder import Builder
 from logicmatch.formats.fx.read.lines import CodeLines
 from logicmatch.formats.fx.read.listing import parse_node
 from logicmatch.formats.fx.read.locations import PrintedLocations

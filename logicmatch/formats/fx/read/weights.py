@@ -20,7 +20,7 @@ _FOLDERS = ("weights", "constants")
 _LAYOUT_FAULTS = (AttributeError, LookupError, OverflowError, RecursionError, TypeError, ValueError)
 
 
-class Changing(Digested):
+class MutableWeight(Digested):
     """A weight that the program changes. No condition may rely on its numbers, but its first ones can be compared."""
 
     is_changed = True

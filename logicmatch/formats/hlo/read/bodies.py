@@ -14,8 +14,8 @@ from logicmatch.base import limits
 from logicmatch.base.errors import ParseError
 from logicmatch.formats.common.details import detailed
 from logicmatch.formats.hlo.read.attributes import PREDECESSORS
+from logicmatch.formats.hlo.read.fast_path import OF_PLACES, PARAMETER, Lines, Template, without_shapes
 from logicmatch.formats.hlo.read.literals import literal_parts, tensor_of
-from logicmatch.formats.hlo.read.printed import OF_PLACES, PARAMETER, Lines, Template, without_shapes
 from logicmatch.formats.hlo.read.shapes import Array, Shape
 from logicmatch.ir.columnar_body import ColumnarBody, Keys
 from logicmatch.ir.lazy_body import lazy_body

@@ -14,7 +14,7 @@ from logicmatch.formats.hlo.meaning import COMPUTATION_KEYS, computations_named
 from logicmatch.formats.hlo.read import attributes
 from logicmatch.formats.hlo.read.bodies import UNSTATED, WITHOUT_OPERANDS, Body
 from logicmatch.formats.hlo.read.cursor import GAP, NAME, OPERAND, Cursor
-from logicmatch.formats.hlo.read.printed import Lines, Printed, Template, operand_names
+from logicmatch.formats.hlo.read.fast_path import Lines, Template, TemplateCache, operand_names
 from logicmatch.formats.hlo.read.shapes import SHAPE_START, Shape, layout_attributes, parse_shape
 from logicmatch.ir.parts import Attribute, Function
 
@@ -34,7 +34,7 @@ class Computations:
         self.calls: dict[str, int] = {}
         self.bodies: list[Body] = []
         self.wrapped_metadata: dict[int, str] = {}  # by the line of an op that does not end on that line
-        self._printed = Printed(text, self._template)
+        self._printed = TemplateCache(text, self._template)
         self._lines = lines
         self._spare_items = 5 * limits.RESULTS_PER_OP + len(text)
 

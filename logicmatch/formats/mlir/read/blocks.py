@@ -7,9 +7,9 @@ from itertools import pairwise
 
 from logicmatch.formats.common.details import detailed
 from logicmatch.formats.mlir.read.bodies import Body
-from logicmatch.formats.mlir.read.syntax.forms import Forms
+from logicmatch.formats.mlir.read.syntax.forms import OpFormCache
 from logicmatch.formats.mlir.read.syntax.tokens import STRING
-from logicmatch.formats.mlir.read.syntax.wording import Printed
+from logicmatch.formats.mlir.read.syntax.wording import OpText
 
 LABEL = re.compile(r"\^[\w$.-]++")
 _SUCCESSOR = re.compile(rf"{STRING}|({LABEL.pattern})")
@@ -27,7 +27,7 @@ class Blocks:
     def __init__(self, body: Body) -> None:
         self.arguments: list[int] = []
         self.outputs: list[int] = []
-        self.terminators: list[Printed] = []
+        self.terminators: list[OpText] = []
         self.branches: dict[int, list[str]] = {}  # the labels that the op of each row names
         self.numbers: dict[str, int] = {}
         self._body = body
@@ -41,7 +41,7 @@ class Blocks:
         for argument in arguments:
             self._body.types[argument] = detailed(self._body.types[argument], {"block": number})
 
-    def finish(self, forms: Forms) -> None:
+    def finish(self, forms: OpFormCache) -> None:
         body = self._body
         for row, labels in self.branches.items():
             successors = tuple(self.numbers.get(label, label) for label in labels)

@@ -9,12 +9,12 @@ from itertools import accumulate
 
 from logicmatch.formats.mlir.meaning import written_operands
 from logicmatch.formats.mlir.read.constants import Resource, describe_constant
-from logicmatch.formats.mlir.read.syntax.forms import Form
+from logicmatch.formats.mlir.read.syntax.forms import OpForm
 from logicmatch.ir.columnar_body import ColumnarBody, Keys
 from logicmatch.ir.lazy_body import lazy_body
 from logicmatch.ir.parts import Op, Region, Type, Value
 
-_UNREAD = Form("", {}, ())
+_UNREAD = OpForm("", {}, ())
 
 
 class Body:
@@ -28,22 +28,22 @@ class Body:
     def __init__(self) -> None:
         self.columnar = ColumnarBody()
         self.columnar.keys = self._keys
-        self.forms: list[Form] = []
+        self.forms: list[OpForm] = []
         self.lines = array("i")
         self.locations: list[str | None] = []
         self.lengths: list[int] = []
         self.types: list[Type] = []
-        self.makers: list[Form | None] = []
+        self.makers: list[OpForm | None] = []
         self.functions_before = 0  # how many functions of its module stand before its first op
         self._late_slots: dict[int, tuple[int, Sequence[int]]] = {}
 
-    def add_value(self, name: str, type: Type, maker: Form | None) -> int:
+    def add_value(self, name: str, type: Type, maker: OpForm | None) -> int:
         self.types.append(type)
         self.makers.append(maker)
         return self.columnar.add_value(name)
 
     def add_op(
-        self, form: Form, line: int, location: str | None, operands: list[int], results: list[int]
+        self, form: OpForm, line: int, location: str | None, operands: list[int], results: list[int]
     ) -> int:
         self.columnar.kinds.append(form.kind)
         self.columnar.slots.extend(operands + results)
@@ -60,7 +60,7 @@ class Body:
         return row
 
     def fill(
-        self, row: int, form: Form, location: str | None, operands: list[int], results: list[int]
+        self, row: int, form: OpForm, location: str | None, operands: list[int], results: list[int]
     ) -> None:
         self.columnar.kinds[row], self.forms[row], self.locations[row] = form.kind, form, location
         self.lengths[2 * row : 2 * row + 2] = len(operands), len(results)

@@ -9,9 +9,9 @@ from functools import partial
 
 from logicmatch.formats.common.details import details_of
 from logicmatch.formats.mlir.read.constants import describe_constant, resource_bytes, tensor_shape
-from logicmatch.formats.mlir.read.modules import ModuleContent
+from logicmatch.formats.mlir.read.contents import ModuleContent
 from logicmatch.formats.mlir.read.syntax.attributes import unquote
-from logicmatch.formats.mlir.read.syntax.forms import Form
+from logicmatch.formats.mlir.read.syntax.forms import OpForm
 from logicmatch.ir.parts import Definition, Type, Value
 from logicmatch.ir.tensors import Packed
 
@@ -31,7 +31,7 @@ def definitions(module: ModuleContent, number: int, has_resources: bool) -> Iter
             yield Definition("resource", name, {"external": name}, _as_bytes(module, name), number)
 
 
-def _undecoded_resources(form: Form) -> list[str]:
+def _undecoded_resources(form: OpForm) -> list[str]:
     """The resources of an op that are no constant's elements, such as parts of IREE's packed weights."""
     stated = form.result_types[0] if form.is_const and form.result_types else form.initial_type
     if form.printed is None or tensor_shape(stated) is not None:

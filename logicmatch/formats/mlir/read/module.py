@@ -10,11 +10,11 @@ from logicmatch.formats.common import shape_dialect
 from logicmatch.formats.common.logs.modules import ModuleList, warn_of_missing_callees
 from logicmatch.formats.common.source import Source
 from logicmatch.formats.mlir import meaning
+from logicmatch.formats.mlir.read.contents import ModuleContents
 from logicmatch.formats.mlir.read.definitions import definitions
 from logicmatch.formats.mlir.read.locations import location
-from logicmatch.formats.mlir.read.log import MlirReader
-from logicmatch.formats.mlir.read.modules import ModuleContents
 from logicmatch.formats.mlir.read.syntax import wording
+from logicmatch.formats.mlir.read.top_level import MlirReader
 from logicmatch.ir.dialect import Location
 from logicmatch.ir.graph import Graph
 from logicmatch.ir.parts import Definition, Function, Op, Region, ShapeScope

@@ -7,21 +7,21 @@ import re
 from logicmatch.base import limits
 from logicmatch.base.errors import ParseError
 from logicmatch.formats.common.details import detailed
-from logicmatch.formats.mlir.read import implied
+from logicmatch.formats.mlir.read import implied_regions
 from logicmatch.formats.mlir.read.aliases import Aliases
 from logicmatch.formats.mlir.read.blocks import LABEL, Blocks, without_successors
 from logicmatch.formats.mlir.read.bodies import Body
-from logicmatch.formats.mlir.read.mentions import Arguments, operands_and_types, without_arguments
-from logicmatch.formats.mlir.read.names import SsaScopes
-from logicmatch.formats.mlir.read.repeats import Lifted, Repeats
-from logicmatch.formats.mlir.read.runs import Runs
+from logicmatch.formats.mlir.read.fast_path import RunReader
+from logicmatch.formats.mlir.read.operands import Arguments, operands_and_types, without_arguments
+from logicmatch.formats.mlir.read.repeats import FunctionCache, ParsedFunction
+from logicmatch.formats.mlir.read.ssa_scopes import SsaScopes
 from logicmatch.formats.mlir.read.statements import HEAD, START, Cursor
 from logicmatch.formats.mlir.read.syntax import templates, wording
 from logicmatch.formats.mlir.read.syntax.attributes import parse_dictionary
-from logicmatch.formats.mlir.read.syntax.forms import Form, Forms
+from logicmatch.formats.mlir.read.syntax.forms import OpForm, OpFormCache
 from logicmatch.formats.mlir.read.syntax.functions import function_head
 from logicmatch.formats.mlir.read.syntax.kinds import HLO, MODULE, UPSTREAM, Kind, kind_of, with_dialect
-from logicmatch.formats.mlir.read.syntax.tokens import Unclosed, group_end, shown, split
+from logicmatch.formats.mlir.read.syntax.tokens import UnclosedError, group_end, shown, split
 from logicmatch.ir.parts import Attribute, Definition
 
 _LABEL_NEXT = re.compile(r"\s*+\^")
@@ -38,15 +38,15 @@ class OpReader:
     """
 
     def __init__(self, aliases: Aliases) -> None:
-        self.forms = Forms()
+        self.forms = OpFormCache()
         self.cursor = Cursor("", 1)
         self.line = 0
-        self.functions: list[Lifted] = []
+        self.functions: list[ParsedFunction] = []
         self.definitions: list[Definition] = []
-        self.globals: list[tuple[Form, int]] = []
+        self.globals: list[tuple[OpForm, int]] = []
         self._aliases = aliases
-        self._runs = Runs(self.forms, aliases)
-        self._repeats = Repeats(aliases)
+        self._runs = RunReader(self.forms, aliases)
+        self._repeats = FunctionCache(aliases)
         self._depth = 0
 
     def read_outermost(self, names: SsaScopes) -> bool:
@@ -135,13 +135,15 @@ class OpReader:
             return
         row = body.add_op(form, line, location, operands, results)
         if form.payload:
-            implied.add_payload(body, row, form.payload, operands, defined[0] if defined else f"%op.{row}")
+            implied_regions.add_payload(
+                body, row, form.payload, operands, defined[0] if defined else f"%op.{row}"
+            )
 
     def _read_region(self, kind: Kind, arguments: Arguments, names: SsaScopes, row: int) -> None:
         # An unknown op may hold a graph, in which a value can be used before it is made.
         is_ordered = kind.name.startswith((*HLO, *UPSTREAM)) or (kind.is_function and kind.name != "tfg.func")
         names.enter(any_order=not is_ordered)
-        blocks, origin = Blocks(names.body), list[wording.Printed]()
+        blocks, origin = Blocks(names.body), list[wording.OpText]()
         names.body.columnar.open(blocks.arguments, row, origin)
         self._read_blocks(kind, arguments, names, blocks)
         names.body.columnar.close(blocks.outputs)
@@ -165,7 +167,7 @@ class OpReader:
             if (first := cursor.peek()) == "}":
                 break
             if not first:
-                raise Unclosed(f"the region opened on line {line}")
+                raise UnclosedError(f"the region opened on line {line}")
             if first == "^":
                 names.any_order = True
                 label, listed = self._read_label()
@@ -191,7 +193,7 @@ class OpReader:
             raise ParseError("expected an op after `wraps`")
         template, used = templates.without_values(text[head.end() :])
         form = self.forms.get(kind_of(head[2]), self._aliases.expand(template), len(defined))
-        implied.add_wrapped(names.body, row, form, names.uses(used, self.line), defined)
+        implied_regions.add_wrapped(names.body, row, form, names.uses(used, self.line), defined)
 
     def _read_isolated(self, kind: Kind, arguments: Arguments) -> Body:
         names = SsaScopes(Body())
@@ -232,9 +234,9 @@ class OpReader:
         text = self._aliases.expand(templates.without_location(text)[0] if "loc" in text else text)
         name, attributes = function_head(kind, text, self.forms, bool(body))
         if body:
-            _describe_entry(body, wording.Printed(kind, text), attributes.get("arg_attrs"))
+            _describe_entry(body, wording.OpText(kind, text), attributes.get("arg_attrs"))
             # Those that are nested in it were met first, but stand after it.
-            self.functions.insert(count, Lifted(name, attributes, body, line))
+            self.functions.insert(count, ParsedFunction(name, attributes, body, line))
             if len(self.functions) == count + 1:
                 self._repeats.keep(self.cursor, start, self.functions[count])
         elif (
@@ -250,7 +252,7 @@ class OpReader:
             raise ParseError("expected the function's body")
 
 
-def _describe_entry(body: Body, head: wording.Printed, listed: Attribute) -> None:
+def _describe_entry(body: Body, head: wording.OpText, listed: Attribute) -> None:
     """Adds the arguments' attributes to their types. The generic form lists them apart, in `listed`."""
     entry = body.columnar.blocks[0]
     entry.origin.insert(0, head)

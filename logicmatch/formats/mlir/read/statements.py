@@ -15,7 +15,7 @@ from logicmatch.formats.mlir.read.syntax.tokens import (
     ANGLE_GROUP,
     ROUND_GROUP,
     STRING,
-    Unclosed,
+    UnclosedError,
     group_end,
     spans,
 )
@@ -153,7 +153,7 @@ class Cursor:
             elif mark == "^" and (position := self._past_successor(stop)):
                 continue
             elif brackets and not mark:
-                raise Unclosed("a bracket")
+                raise UnclosedError("a bracket")
             elif not brackets and (mark in "}^" or mark.isalpha() or START.match(text, stop)):
                 break
             else:

@@ -18,7 +18,7 @@ def read(source: Source) -> Graph:
             advice="Write the bytes that `converter.convert()` returns, to a file opened with 'wb'.",
         )
     try:
-        from logicmatch.formats.tflite.read.subgraphs import BAD_OFFSET, Damaged, ModelReader
+        from logicmatch.formats.tflite.read.subgraphs import BAD_OFFSET, DamagedModelError, ModelReader
     except ImportError:
         raise source.error(
             "TFLite models need the `tflite` package, which is not installed",
@@ -28,8 +28,8 @@ def read(source: Source) -> Graph:
     try:
         reader = ModelReader(source)
         functions = reader.functions()
-    except (Damaged, *BAD_OFFSET) as fault:
-        cause = f": {fault}" if isinstance(fault, Damaged) else ""
+    except (DamagedModelError, *BAD_OFFSET) as fault:
+        cause = f": {fault}" if isinstance(fault, DamagedModelError) else ""
         place = reader.place if reader else "its header"
         raise source.error(
             f"this TFLite model is cut short or corrupt, at {place}{cause}", advice=_ADVICE

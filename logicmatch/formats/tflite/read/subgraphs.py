@@ -24,7 +24,7 @@ _BLOCKWISE = 2  # among the kinds of quantisation details
 BAD_OFFSET = (struct.error, IndexError, TypeError, ValueError, OverflowError, AttributeError)
 
 
-class Damaged(Exception):
+class DamagedModelError(Exception):
     """An error in a model whose flatbuffer does parse."""
 
 
@@ -53,7 +53,7 @@ class ModelReader:
             name = self._name(subgraph, "subgraph", index, functions)
             functions[name] = Function(name, self._region(subgraph))
         if not functions:
-            raise Damaged("it has no subgraph")
+            raise DamagedModelError("it has no subgraph")
         self.place = "its signatures"
         ordered = list(functions.values())
         for signature in self._tables(self._model, "SignatureDefs"):
@@ -137,7 +137,9 @@ class ModelReader:
             seen.update(value for value in op.operands if value)
             for result in filter(None, op.results):
                 if result in seen:
-                    raise Damaged(f"`{result.name}` is made here, but was given, made or read before")
+                    raise DamagedModelError(
+                        f"`{result.name}` is made here, but was given, made or read before"
+                    )
                 seen.add(result)
                 made.add(result)
             region.ops.append(op)
@@ -155,7 +157,7 @@ class ModelReader:
             self.unknown_codes.add(code)
         attributes = schema.builtin_options(operator)
         if not all(0 <= index < self._model.SubgraphsLength() for index in subgraphs_named(attributes)):
-            raise Damaged("it names a subgraph that the model lacks")
+            raise DamagedModelError("it names a subgraph that the model lacks")
         details: dict[str, Attribute] = {"options": UNREAD} if schema.has_newer_options(operator) else {}
         if raw := self._custom_options(operator):
             custom = schema.custom_options(raw)
@@ -197,7 +199,7 @@ class ModelReader:
 
     def _make_constant(self, value: Value, tensor: Any) -> None:
         if tensor.Buffer() >= max(1, self._model.BuffersLength()):
-            raise Damaged("it names a buffer that the model lacks")
+            raise DamagedModelError("it names a buffer that the model lacks")
         value.is_const, dtype, shape = True, value.type.dtype, schema.numbers(tensor, "Shape")
         raw = self._bytes(self._model.Buffers(tensor.Buffer())) if tensor.Buffer() else b""
         if dtype and min(shape, default=0) >= 0 and (raw or 0 in shape or tensor.Sparsity()):
@@ -223,14 +225,14 @@ class ModelReader:
 
     def _beyond(self, start: int, size: int) -> memoryview:
         if start + size > len(self._data):
-            raise Damaged("its data lies past the end of the file")
+            raise DamagedModelError("its data lies past the end of the file")
         return self._data[start : start + size]
 
     def _values(self, table: Any, field: str, values: list[Value]) -> list[Value | None]:
         indices = schema.numbers(table, field)
         self._spend(len(indices))
         if not all(_OMITTED <= index < len(values) for index in indices):
-            raise Damaged("it names a tensor that the subgraph lacks")
+            raise DamagedModelError("it names a tensor that the subgraph lacks")
         return [None if index == _OMITTED else values[index] for index in indices]
 
     def _tables(self, table: Any, field: str) -> list[Any]:
@@ -248,7 +250,7 @@ class ModelReader:
     def _spend(self, items: int) -> int:
         self._spare_items -= items
         if self._spare_items < 0:
-            raise Damaged("it lists more items than a file of its size can hold")
+            raise DamagedModelError("it lists more items than a file of its size can hold")
         return items
 
 

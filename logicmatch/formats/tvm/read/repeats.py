@@ -12,7 +12,7 @@ from logicmatch.ir.parts import Function, Region, ShapeScope
 
 
 @dataclass(slots=True, eq=False, repr=False)
-class Earlier:
+class CachedFunction:
     """A function that was read at line `first`, and the line at which it first names each global."""
 
     first: int
@@ -21,12 +21,12 @@ class Earlier:
     make_body: Callable[[int], Region] | None
 
 
-class Repeats:
+class FunctionCache:
     """A cache of functions, which copies one to the lines where it is repeated."""
 
     def __init__(self, lines: Lines) -> None:
         self._lines = lines
-        self._earlier: RepeatCache[Earlier] = RepeatCache()
+        self._earlier: RepeatCache[CachedFunction] = RepeatCache()
         self._origins: list[tuple[Region, tuple[int, ...]]] = []
 
     def keep(
@@ -39,7 +39,7 @@ class Repeats:
     ) -> None:
         """Caches the function that ends on the last line taken. `key` holds all else that its meaning depends on."""
         texts = self._lines.all[first - 1 : self._lines.number]
-        self._earlier.keep(key, texts, Earlier(first, function, globals, make_body))
+        self._earlier.keep(key, texts, CachedFunction(first, function, globals, make_body))
 
     def take(self, key: Hashable, module: int, globals: dict[str, int]) -> Function | None:
         """The function that starts on the last line taken, if it is one that was kept. Adds to `globals`."""

@@ -33,7 +33,7 @@ _IMPLICIT_TERMINATORS = ("scf.reduce", "scf.forall.in_parallel")
 
 
 @dataclass(slots=True, eq=False)
-class Form:
+class OpForm:
     """The parts that all ops of one template share.
 
     `order` lists the template's values as operands, where that is not the order in which they stand.
@@ -47,22 +47,22 @@ class Form:
     is_terminator: bool = False
     is_const: bool = False
     order: Sequence[int] | None = None
-    payload: Form | None = None
+    payload: OpForm | None = None
     tied: Sequence[tuple[int, int]] = ()
-    printed: wording.Printed | None = None
+    printed: wording.OpText | None = None
     initial_key: str = ""
     initial_type: Type = UNKNOWN_TYPE
 
 
-class Forms:
+class OpFormCache:
     """A cache of the form of each template."""
 
     def __init__(self) -> None:
-        self.met: dict[tuple[Kind, str, int], Form] = {}
-        self._untyped: dict[tuple[Kind, str, int], Form] = {}
-        self._variants: dict[tuple[Form, str, Attribute], Form] = {}
+        self.met: dict[tuple[Kind, str, int], OpForm] = {}
+        self._untyped: dict[tuple[Kind, str, int], OpForm] = {}
+        self._variants: dict[tuple[OpForm, str, Attribute], OpForm] = {}
 
-    def get(self, kind: Kind, template: str, result_count: int) -> Form:
+    def get(self, kind: Kind, template: str, result_count: int) -> OpForm:
         """The form of a template, which follows the op's name and has `%` for each operand and `$` for other values."""
         key = kind, template, result_count
         form = self.met.get(key)
@@ -71,24 +71,24 @@ class Forms:
             elements = form.attributes.get(form.initial_key or "value") if template[_LONG_ELEMENTS:] else None
             if isinstance(elements, str) and elements.startswith("dense<"):
                 template = template.replace(elements, "dense<>")  # weights are kept once
-            form.printed = wording.Printed(kind, template)
+            form.printed = wording.OpText(kind, template)
         return form
 
-    def extended(self, form: Form, key: str, value: Attribute) -> Form:
+    def extended(self, form: OpForm, key: str, value: Attribute) -> OpForm:
         """The form with one more attribute, which the op's place gives it."""
         if (form, key, value) not in self._variants:
             attributes = MappingProxyType({key: value, **form.attributes})
             self._variants[form, key, value] = replace(form, attributes=attributes)
         return self._variants[form, key, value]
 
-    def with_body(self, form: Form, body: str) -> Form:
+    def with_body(self, form: OpForm, body: str) -> OpForm:
         """The form with the text of a region that the op's name implies."""
         if (form, "", body) not in self._variants:
             printed = form.printed and form.printed._replace(body=body)
             self._variants[form, "", body] = replace(form, printed=printed)
         return self._variants[form, "", body]
 
-    def _read(self, kind: Kind, template: str, result_count: int) -> Form:
+    def _read(self, kind: Kind, template: str, result_count: int) -> OpForm:
         """Parses a new template. Most differ from an old one only in their tensors' types, and reuse its form."""
         head, _, signature = template.rpartition(" : ")
         tensors = _TENSOR_SIGNATURE.fullmatch(signature)
@@ -96,14 +96,14 @@ class Forms:
             return _parse_form(kind, template, result_count)
         key = kind, head, signature.count("<") if signature[0] == "(" else 0
         if old := self._untyped.get(key):
-            return Form(old.kind, old.attributes, results.types_in(tensors[1]))
+            return OpForm(old.kind, old.attributes, results.types_in(tensors[1]))
         form = _parse_form(kind, template, result_count)
         if not (form.is_const or form.payload or form.order or kind.implies_body):
             self._untyped[key] = form
         return form
 
 
-def _parse_form(kind: Kind, template: str, result_count: int) -> Form:
+def _parse_form(kind: Kind, template: str, result_count: int) -> OpForm:
     tokens, name, operand_count = split(template), kind.name, value_count(template)
     if tokens and tokens[-1] in (",", "=", ":", "->", "=>"):
         raise ParseError(f"expected more after `{tokens[-1]}`")
@@ -159,7 +159,7 @@ def _completed(
     return MappingProxyType(found)
 
 
-def _generic(name: str, tokens: list[str], result_count: int) -> Form:
+def _generic(name: str, tokens: list[str], result_count: int) -> OpForm:
     if len(tokens) < 5 or tokens[-4] != ":" or tokens[-2] != "->" or not _VALUE_LIST.fullmatch(tokens[0]):
         raise ParseError('expected `"name"(operands) : (types) -> types`')
     attributes: dict[str, Attribute] = {}
@@ -174,10 +174,10 @@ def _generic(name: str, tokens: list[str], result_count: int) -> Form:
     types = results.types_in(tokens[-1])
     results.check_count("operands", operand_count, len(results.types_in(tokens[-3])))
     results.check_count("results", result_count or len(types), len(types))
-    return Form(name, attributes, types)
+    return OpForm(name, attributes, types)
 
 
-def _custom(kind: Kind, tokens: list[str], result_count: int) -> Form:
+def _custom(kind: Kind, tokens: list[str], result_count: int) -> OpForm:
     name, payload, workgroups = kind.name, None, []
     if name in _WITH_PAYLOAD and tokens and tokens[0][0] == "{":
         payload, tokens = _payload(inside(tokens[0])), tokens[1:]
@@ -206,7 +206,7 @@ def _custom(kind: Kind, tokens: list[str], result_count: int) -> Form:
         types = [Type("bool", ())]
     if has_unread:
         attributes.setdefault(SYNTAX, wording.spaced(words))
-    form = Form(name, attributes, types, payload=payload)
+    form = OpForm(name, attributes, types, payload=payload)
     return replace(form, tied=_tied(tokens)) if result_count and "->" in tokens else form
 
 
@@ -225,12 +225,12 @@ def _literal(head: list[str]) -> str | None:
     return first if is_value else None
 
 
-def _payload(tokens: list[str]) -> Form:
+def _payload(tokens: list[str]) -> OpForm:
     if not tokens or "." not in tokens[0]:
         raise ParseError("expected the name of an op to apply")
     name = kind_of(tokens[0]).name
     stated = {key: value for token in tokens[1:] for key, value in parse_dictionary(token)}
-    return Form(name, _completed(name, stated, 0, None), ())
+    return OpForm(name, _completed(name, stated, 0, None), ())
 
 
 def _tied(tokens: list[str]) -> list[tuple[int, int]]:

@@ -7,14 +7,16 @@ from collections.abc import Sequence
 from logicmatch.base.errors import ParseError
 from logicmatch.formats.mlir.read.syntax import wording
 from logicmatch.formats.mlir.read.syntax.attributes import parse_attribute, parse_dictionary
-from logicmatch.formats.mlir.read.syntax.forms import Forms
+from logicmatch.formats.mlir.read.syntax.forms import OpFormCache
 from logicmatch.formats.mlir.read.syntax.kinds import Kind
 from logicmatch.formats.mlir.read.syntax.results import listed_results
 from logicmatch.formats.mlir.read.syntax.tokens import split
 from logicmatch.ir.parts import SYNTAX, Attribute
 
 
-def function_head(kind: Kind, text: str, forms: Forms, has_body: bool) -> tuple[str, dict[str, Attribute]]:
+def function_head(
+    kind: Kind, text: str, forms: OpFormCache, has_body: bool
+) -> tuple[str, dict[str, Attribute]]:
     """A function's name and attributes, from all that follows the op's name but the body and location."""
     if kind.is_generic:
         attributes = dict(forms.get(kind, text, 0).attributes)

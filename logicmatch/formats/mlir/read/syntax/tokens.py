@@ -33,7 +33,7 @@ _BRACKET = re.compile(rf'{STRING}|[-=]>|<=|["()\[\]{{}}<>]')
 _SPACE = re.compile(rf"({STRING}|[(\[{{]|<(?!=))\s*|\s+(?=[)\]}}>,])(?!>=)|(?<=\w)\s+(?=<[^=])|(\s)\s*")
 
 
-class Unclosed(ParseError):
+class UnclosedError(ParseError):
     """An error for text that ends too soon. The message says inside what."""
 
 
@@ -43,7 +43,7 @@ def split(text: str) -> list[str]:
     if tokens and not tokens[-1]:
         try:
             return [text[start:end] for start, end in spans(text, 0, len(text))]
-        except Unclosed:
+        except UnclosedError:
             raise ParseError("a bracket or quote is unmatched") from None
     return tokens
 
@@ -77,7 +77,7 @@ def group_end(text: str, start: int) -> int:
             break
         elif len(mark) == 1 and not text.startswith(">=", found.start()):
             raise ParseError("a bracket or quote is unmatched")
-    raise Unclosed("a bracket or quote")
+    raise UnclosedError("a bracket or quote")
 
 
 def is_group(token: str) -> bool:

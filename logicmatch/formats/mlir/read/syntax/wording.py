@@ -41,7 +41,7 @@ _LITERAL_OR_WORD = (
 _STYLE = re.compile(r'dense|array|\[(?=\s*")|')
 
 
-class Printed(NamedTuple):
+class OpText(NamedTuple):
     """An op's template. `body` is the text of a region that the op's name implies."""
 
     kind: Kind
@@ -102,7 +102,7 @@ def _has_words(token: str, is_known: bool) -> bool:
 
 
 @lru_cache(maxsize=4096)
-def restated(printed: Printed) -> dict[str, str]:
+def restated(printed: OpText) -> dict[str, str]:
     """The words that only one of the two forms has, or repeats. A key names what another print may leave out."""
     kind, template, body = printed
     tokens = split(templates.without_values(template)[0] if kind.is_function else template)

@@ -8,7 +8,7 @@ from logicmatch.formats.common.literals import literal_tensor
 from logicmatch.formats.common.scopes import Scopes
 from logicmatch.formats.common.source import Source
 from logicmatch.formats.tvm.literals import dtype_named, unquote
-from logicmatch.formats.tvm.read.saved import Saved
+from logicmatch.formats.tvm.read.saved_tensors import Saved
 from logicmatch.formats.tvm.relax.read import notation
 from logicmatch.formats.tvm.relax.read.notation import Arguments
 from logicmatch.formats.tvm.relax.read.syntax import Node

@@ -7,7 +7,7 @@ from typing import Any
 
 from logicmatch.base.errors import ParseError
 from logicmatch.formats.tvm.read.lines import Lines
-from logicmatch.formats.tvm.read.saved import LAYOUT_FAULTS, Saved, saved_tensor
+from logicmatch.formats.tvm.read.saved_tensors import LAYOUT_FAULTS, Saved, saved_tensor
 
 _CLOSING = '""")'
 

@@ -14,10 +14,10 @@ from logicmatch.formats.common.logs.splitter import Span
 from logicmatch.formats.common.source import Source
 from logicmatch.formats.tvm.banners import find_banners
 from logicmatch.formats.tvm.literals import unquote
+from logicmatch.formats.tvm.read.definitions import KernelText, add_entries
 from logicmatch.formats.tvm.read.lines import Lines
-from logicmatch.formats.tvm.read.repeats import Repeats
-from logicmatch.formats.tvm.read.saved import Saved
-from logicmatch.formats.tvm.read.unread import KernelText, add_entries
+from logicmatch.formats.tvm.read.repeats import FunctionCache
+from logicmatch.formats.tvm.read.saved_tensors import Saved
 from logicmatch.formats.tvm.relax.meaning import dialect
 from logicmatch.formats.tvm.relax.read.expressions import Module
 from logicmatch.formats.tvm.relax.read.function import FunctionReader, next_statement, whole_statement
@@ -92,7 +92,7 @@ class _Reader(LogReader):
         super().__init__(source, find_banners)
         self._make_reader = make_reader
         self.lines = Lines(source)
-        self.repeats = Repeats(self.lines)
+        self.repeats = FunctionCache(self.lines)
         self._kernels: RepeatCache[None] = RepeatCache()  # the lines of each one's body, by its signature
         self.saved: dict[tuple[int, str], Saved] = {}  # the metadata's tensors, by module
         self.ends_in_module = False

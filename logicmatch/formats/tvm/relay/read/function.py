@@ -17,7 +17,7 @@ from logicmatch.formats.common.literals import literal_tensor
 from logicmatch.formats.tvm.read.lines import Lines, check_depth
 from logicmatch.formats.tvm.relay.defaults import DEFAULTS
 from logicmatch.formats.tvm.relay.read import notation
-from logicmatch.formats.tvm.relay.read.names import RelayScopes
+from logicmatch.formats.tvm.relay.read.scopes import RelayScopes
 from logicmatch.formats.tvm.relay.read.tokens import Tokens
 from logicmatch.formats.tvm.tuples import Meaning, Stated, Tuples, implied_type
 from logicmatch.ir.parts import NO_ATTRIBUTES, UNKNOWN_TYPE, Attribute, Definition, Op, Region, Type, Value

@@ -9,7 +9,7 @@ from typing import Any
 
 from logicmatch.base.errors import ParseError
 from logicmatch.formats.tvm.read.lines import Lines, check_depth
-from logicmatch.formats.tvm.read.saved import LAYOUT_FAULTS, Saved, saved_tensor
+from logicmatch.formats.tvm.read.saved_tensors import LAYOUT_FAULTS, Saved, saved_tensor
 from logicmatch.formats.tvm.relay.read.notation import number
 from logicmatch.ir.parts import UNKNOWN_TYPE, Attribute
 

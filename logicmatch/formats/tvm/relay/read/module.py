@@ -13,10 +13,10 @@ from logicmatch.formats.common.logs.reader import LogReader
 from logicmatch.formats.common.logs.splitter import Span
 from logicmatch.formats.common.source import Source
 from logicmatch.formats.tvm.banners import find_banners
+from logicmatch.formats.tvm.read.definitions import KernelText, add_entries
 from logicmatch.formats.tvm.read.lines import Lines
-from logicmatch.formats.tvm.read.repeats import Repeats
-from logicmatch.formats.tvm.read.saved import LAYOUT_FAULTS
-from logicmatch.formats.tvm.read.unread import KernelText, add_entries
+from logicmatch.formats.tvm.read.repeats import FunctionCache
+from logicmatch.formats.tvm.read.saved_tensors import LAYOUT_FAULTS
 from logicmatch.formats.tvm.relay.defaults import DEFAULTS
 from logicmatch.formats.tvm.relay.meaning import dialect
 from logicmatch.formats.tvm.relay.read import notation
@@ -74,7 +74,7 @@ class _Reader(LogReader):
         # Metadata changes the ops of the functions above it.
         self._may_repeat = make_reader is None and "#[metadata]" not in source.text
         self.lines = Lines(source)
-        self.repeats = Repeats(self.lines)
+        self.repeats = FunctionCache(self.lines)
         self._tuples = Tuples("{}.{}", len(source.text))
         self._module = Module()
         self._functions: list[Function] = []  # of the module that is being read

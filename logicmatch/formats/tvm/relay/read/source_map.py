@@ -9,7 +9,7 @@ from functools import partial
 from logicmatch.formats.tvm.read.lines import Lines
 from logicmatch.formats.tvm.relay.read.function import FunctionReader, Module
 from logicmatch.formats.tvm.relay.read.module import read
-from logicmatch.formats.tvm.relay.read.names import REBOUND
+from logicmatch.formats.tvm.relay.read.scopes import REBOUND
 from logicmatch.formats.tvm.relay.read.tokens import Tokens
 from logicmatch.formats.tvm.source_map import Expression, SourceMap, SourceMapCache, Statement
 from logicmatch.formats.tvm.tuples import Meaning, Stated, Tuples

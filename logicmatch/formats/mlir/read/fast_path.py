@@ -12,9 +12,9 @@ from itertools import accumulate, chain, compress, count, islice, repeat, takewh
 from operator import lt, sub
 
 from logicmatch.formats.mlir.read.aliases import Aliases
-from logicmatch.formats.mlir.read.names import SsaScopes
+from logicmatch.formats.mlir.read.ssa_scopes import SsaScopes
 from logicmatch.formats.mlir.read.statements import HEAD, Cursor
-from logicmatch.formats.mlir.read.syntax.forms import Form, Forms
+from logicmatch.formats.mlir.read.syntax.forms import OpForm, OpFormCache
 from logicmatch.formats.mlir.read.syntax.kinds import MODULE, kind_of
 from logicmatch.formats.mlir.read.syntax.templates import has_percent_in_string, without_values
 
@@ -32,16 +32,16 @@ class _Line:
 
     __slots__ = ("form", "kind", "lengths", "mask", "type")
 
-    def __init__(self, form: Form, operand_count: int) -> None:
+    def __init__(self, form: OpForm, operand_count: int) -> None:
         self.form, self.kind, self.type = form, form.kind, form.result_types[0]
         self.mask = b"\1" + bytes(operand_count)
         self.lengths = operand_count, 1
 
 
-class Runs(dict[str, _Line | None]):
+class RunReader(dict[str, _Line | None]):
     """A reader of runs of lines, which caches each template's meaning: None if it cannot be part of a run."""
 
-    def __init__(self, forms: Forms, aliases: Aliases) -> None:
+    def __init__(self, forms: OpFormCache, aliases: Aliases) -> None:
         self._forms, self._aliases = forms, aliases
         self._generation = aliases.generation
 

@@ -6,12 +6,12 @@ from collections.abc import Sequence
 
 from logicmatch.base.errors import ParseError
 from logicmatch.formats.mlir.read.bodies import Body
-from logicmatch.formats.mlir.read.syntax.forms import Form
+from logicmatch.formats.mlir.read.syntax.forms import OpForm
 from logicmatch.formats.mlir.read.syntax.types import with_parts
 from logicmatch.ir.parts import Type
 
 
-def add_payload(body: Body, row: int, payload: Form, operands: Sequence[int], name: str) -> None:
+def add_payload(body: Body, row: int, payload: OpForm, operands: Sequence[int], name: str) -> None:
     """Adds the region of `applies stablehlo.add` or `linalg.map { math.exp }`. Its values are named after `name`."""
     if not operands:
         raise ParseError("expected operands")
@@ -32,7 +32,7 @@ def add_payload(body: Body, row: int, payload: Form, operands: Sequence[int], na
     _add_region(body, row, payload, arguments, read, results)
 
 
-def add_wrapped(body: Body, row: int, form: Form, operands: list[int], names: Sequence[str]) -> None:
+def add_wrapped(body: Body, row: int, form: OpForm, operands: list[int], names: Sequence[str]) -> None:
     """Adds the region of `tf_executor.island wraps ...`."""
     results = [
         body.add_value(name, type_, form) for name, type_ in zip(names, form.result_types, strict=False)
@@ -41,7 +41,7 @@ def add_wrapped(body: Body, row: int, form: Form, operands: list[int], names: Se
 
 
 def _add_region(
-    body: Body, row: int, form: Form, arguments: list[int], operands: list[int], results: list[int]
+    body: Body, row: int, form: OpForm, arguments: list[int], operands: list[int], results: list[int]
 ) -> None:
     body.columnar.open(arguments, row)
     body.add_op(form, body.lines[row], body.locations[row], operands, results)

@@ -17,14 +17,14 @@ from logicmatch.formats.mlir.read import prose
 from logicmatch.formats.mlir.read.aliases import DEFINITION, Aliases, definition_end
 from logicmatch.formats.mlir.read.bodies import Body
 from logicmatch.formats.mlir.read.comments import without_comments
+from logicmatch.formats.mlir.read.contents import ModuleContent, ModuleContents
 from logicmatch.formats.mlir.read.locations import ALIAS_USE
-from logicmatch.formats.mlir.read.modules import ModuleContent, ModuleContents
-from logicmatch.formats.mlir.read.names import Misused, SsaScopes
 from logicmatch.formats.mlir.read.operations import OpReader
-from logicmatch.formats.mlir.read.repeats import Lifted
+from logicmatch.formats.mlir.read.repeats import ParsedFunction
 from logicmatch.formats.mlir.read.resources import Resources
+from logicmatch.formats.mlir.read.ssa_scopes import SsaNameError, SsaScopes
 from logicmatch.formats.mlir.read.statements import Cursor
-from logicmatch.formats.mlir.read.syntax.tokens import Unclosed
+from logicmatch.formats.mlir.read.syntax.tokens import UnclosedError
 
 _MODULE_LEVEL = "<module>"
 # One that another follows is whole.
@@ -107,7 +107,7 @@ class MlirReader(LogReader):
             self._define(cursor, alias, line)
         elif text.startswith("{-#", start):
             if (end := text.find("#-}", start)) < 0:
-                raise Unclosed("the resources")
+                raise UnclosedError("the resources")
             self.contents.add_resources(text, start, end)
             cursor.position = end + len("#-}")
         elif end := prose.diagnostic_end(text, start, self._reads_quoted_ops):
@@ -170,7 +170,7 @@ class MlirReader(LogReader):
             return
         try:
             names.check_all_defined()
-        except Misused as fault:
+        except SsaNameError as fault:
             self.modules.fail(self.source.error(str(fault), fault.line))
             return
         body = names.body
@@ -179,7 +179,7 @@ class MlirReader(LogReader):
             body.columnar.close([])
             body.finish()
             self.op_reader.functions.insert(
-                body.functions_before, Lifted(_MODULE_LEVEL, {}, body, body.lines[0])
+                body.functions_before, ParsedFunction(_MODULE_LEVEL, {}, body, body.lines[0])
             )
 
     def _define(self, cursor: Cursor, alias: re.Match[str], line: int) -> None:
@@ -203,13 +203,13 @@ class MlirReader(LogReader):
             return source.error(
                 f"regions and brackets nest more than {limits.NESTING} deep", self.op_reader.line
             )
-        if isinstance(fault, Misused):
+        if isinstance(fault, SsaNameError):
             return source.error(str(fault), fault.line or self.op_reader.line)
         last = resume
         while cursor.text[last - 1].isspace():
             last -= 1
-        if isinstance(fault, Unclosed) or (cursor.position >= last and cursor.text[last - 1] != "}"):
-            inside = str(fault) if isinstance(fault, Unclosed) else "an op"
+        if isinstance(fault, UnclosedError) or (cursor.position >= last and cursor.text[last - 1] != "}"):
+            inside = str(fault) if isinstance(fault, UnclosedError) else "an op"
             return source.error(f"the dump is cut short: it ends inside {inside}", cursor.line_at(last))
         cause = str(fault) if isinstance(fault, ParseError) else "this op holds a malformed number"
         return source.error(cause, self.op_reader.line)

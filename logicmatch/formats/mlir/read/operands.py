@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from logicmatch.formats.mlir.read.names import SsaScopes
+from logicmatch.formats.mlir.read.ssa_scopes import SsaScopes
 from logicmatch.formats.mlir.read.syntax import templates
-from logicmatch.formats.mlir.read.syntax.forms import Form
+from logicmatch.formats.mlir.read.syntax.forms import OpForm
 from logicmatch.formats.mlir.read.syntax.kinds import Kind
 from logicmatch.ir.parts import UNKNOWN_TYPE, Type
 
@@ -29,7 +29,7 @@ def without_arguments(
 
 
 def operands_and_types(
-    form: Form, template: str, mentioned: list[str], names: SsaScopes, line: int
+    form: OpForm, template: str, mentioned: list[str], names: SsaScopes, line: int
 ) -> tuple[list[str], Sequence[Type], tuple[int, ...]]:
     """The operands in their registered order, the results' types, and any operand that each is tied to, or -1.
 

@@ -6,11 +6,11 @@ from collections.abc import Sequence
 
 from logicmatch.base.errors import ParseError
 from logicmatch.formats.mlir.read.bodies import Body
-from logicmatch.formats.mlir.read.syntax.forms import Form
+from logicmatch.formats.mlir.read.syntax.forms import OpForm
 from logicmatch.ir.parts import UNKNOWN_TYPE, Type
 
 
-class Misused(ParseError):
+class SsaNameError(ParseError):
     """A name that is undefined or repeated. `line` is given where it is not the one being read."""
 
     def __init__(self, cause: str, line: int | None = None) -> None:
@@ -63,14 +63,14 @@ class SsaScopes:
             self.awaited[key] = earlier or (self.body.add_value(name, UNKNOWN_TYPE, None), line)
         return self.awaited[key][0]
 
-    def define(self, name: str, type: Type, maker: Form | None) -> int:
+    def define(self, name: str, type: Type, maker: OpForm | None) -> int:
         body = self.body
         if name in self.innermost:
-            raise Misused(f"`{name}` is defined twice")
+            raise SsaNameError(f"`{name}` is defined twice")
         if self.awaited and (awaited := self.awaited.pop(name.removesuffix("#0"), None)):
             number, first_use = awaited
             if not self.any_order:
-                raise Misused(f"`{name}` is used before it is defined", first_use)
+                raise SsaNameError(f"`{name}` is used before it is defined", first_use)
             body.columnar.names[number], body.types[number], body.makers[number] = name, type, maker
         else:
             number = body.add_value(name, type, maker)
@@ -90,4 +90,4 @@ class SsaScopes:
 
     def check_all_defined(self) -> None:
         for number, line in self.awaited.values():
-            raise Misused(f"`{self.body.columnar.names[number]}` is used but never defined", line)
+            raise SsaNameError(f"`{self.body.columnar.names[number]}` is used but never defined", line)

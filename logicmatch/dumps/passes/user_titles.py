@@ -14,14 +14,14 @@ _ALL_PASSES = re.compile(r"^$|\b(?:all|any)\b|passes|optimi[sz]|pipeline|compil|
 
 def position(path: Path) -> tuple[list[str | int], bool]:
     """A file's sort key: by name, with 2 before 10, and with `fuse_before` just ahead of `fuse_after`."""
-    name, is_before = _parted(path.stem)
+    name, is_before = _without_when(path.stem)
     words = re.split(r"([0-9]{1,30})", str(path.parent / name))
     return [int(word) if index % 2 else word for index, word in enumerate(words)], not is_before
 
 
 def paired(headings: Sequence[Heading]) -> Sequence[Heading]:
     """The headings, titled by their passes. If none says "before", each dump is a pass under its whole title."""
-    parted = [_parted(heading.title) for heading in headings]
+    parted = [_without_when(heading.title) for heading in headings]
     if not any(is_before for _, is_before in parted):
         return headings
     found = [
@@ -39,7 +39,7 @@ def paired(headings: Sequence[Heading]) -> Sequence[Heading]:
     return found
 
 
-def _parted(title: str) -> tuple[str, bool]:
+def _without_when(title: str) -> tuple[str, bool]:
     """A title without its "before" or "after", and whether the word was "before"."""
     when = _WHEN.search(title)
     return _WHEN.sub("", title, count=1).strip("-_. :") if when else title, bool(when and when[1])

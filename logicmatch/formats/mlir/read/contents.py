@@ -7,9 +7,9 @@ from dataclasses import dataclass, field
 
 from logicmatch.formats.common.logs.modules import ModuleList
 from logicmatch.formats.mlir.read.locations import ALIAS_USE
-from logicmatch.formats.mlir.read.repeats import Lifted
+from logicmatch.formats.mlir.read.repeats import ParsedFunction
 from logicmatch.formats.mlir.read.resources import Resources
-from logicmatch.formats.mlir.read.syntax.forms import Form
+from logicmatch.formats.mlir.read.syntax.forms import OpForm
 from logicmatch.ir.parts import Definition
 
 
@@ -19,9 +19,9 @@ class ModuleContent:
 
     locations: dict[str, str]
     resources: Resources
-    functions: list[Lifted] = field(default_factory=list)
+    functions: list[ParsedFunction] = field(default_factory=list)
     definitions: list[Definition] = field(default_factory=list)
-    globals: list[tuple[Form, int]] = field(default_factory=list)  # each with its line
+    globals: list[tuple[OpForm, int]] = field(default_factory=list)  # each with its line
     wanted: set[str] = field(default_factory=set)
 
 

@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 
-from logicmatch.formats.tvm.read.saved import Saved
+from logicmatch.formats.tvm.read.saved_tensors import Saved
 from logicmatch.ir.graph import Graph, names_in
 from logicmatch.ir.parts import SYNTAX, UNKNOWN_TYPE, Attribute, Definition, Value
 

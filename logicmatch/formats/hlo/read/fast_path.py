@@ -57,7 +57,7 @@ class Lines(NamedTuple):
     end: int
 
 
-class Printed(dict[tuple[str, ...], Template | None]):
+class TemplateCache(dict[tuple[str, ...], Template | None]):
     """A cache of the template for each line's head and attributes, as `parse` gives it."""
 
     def __init__(self, text: str, parse: Callable[[str, str], Template | None]) -> None:
