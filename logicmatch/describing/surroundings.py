@@ -25,7 +25,10 @@ _MATCHES_TRIED = 2000
 
 @dataclass(frozen=True)
 class Surroundings:
-    """`ops` are in the dump's order. `value` is None for an op with no result, and `op` for a value that none makes."""
+    """The ops around one value or node.
+
+    `ops` are in the dump's order. `value` is None for an op with no result, and `op` for a value that none makes.
+    """
 
     graph: Graph
     value: Value | None
@@ -69,7 +72,7 @@ class Surroundings:
 
 
 def show(graph: Graph, name: str, *, up: int = 2, down: int = 1) -> list[Surroundings]:
-    """For each value or node of this name, or that this glob fits: its op, and those up to so many steps away."""
+    """The surroundings of each value or node of this name or glob: its op, and those up to so many steps away."""
     require_graph(graph)
     return list(surroundings(graph, places_called(graph, name), up, down))
 
