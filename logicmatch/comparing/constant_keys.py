@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import math
+import re
 from collections.abc import Callable
 
 from logicmatch.facts.terms import as_float32
@@ -11,6 +13,8 @@ from logicmatch.ir.parts import Attribute, Value
 
 IGNORED = b"ignored"
 _STRUCTURAL = ("int32", "int64", "uint32", "uint64", "bool")
+# An MLIR literal with its sizes and its element type.
+_LITERAL = r"dense(?:_resource)?<[^<>]*+>(?=\s*:\s*(?:tensor|vector)<((?:\d+x)*+)(\w+))"
 
 
 def is_weight(value: Value) -> bool:
@@ -19,6 +23,19 @@ def is_weight(value: Value) -> bool:
         return value.scalar is None
     most = tensors.SMALL_ELEMENTS if value.tensor.dtype in _STRUCTURAL else 1
     return not 0 <= value.tensor.size <= most
+
+
+def without_weights(text: str) -> str:
+    """An attribute's text without the elements of the weights inside it, such as those that IREE packs together."""
+
+    is_packed = "#util.composite" in text
+
+    def masked(literal: re.Match[str]) -> str:
+        most = tensors.SMALL_ELEMENTS if literal[2] in ("i1", "i32", "i64", "ui32", "ui64", "index") else 1
+        is_small = math.prod(map(int, literal[1].split("x")[:-1])) <= most
+        return literal[0] if is_small and not is_packed else "dense<...>"
+
+    return re.sub(_LITERAL, masked, text) if "dense" in text else text
 
 
 def content(value: Value, with_weights: bool, spell: Callable[[Attribute], str]) -> bytes | None:

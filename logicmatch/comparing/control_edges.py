@@ -3,26 +3,33 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from logicmatch.ir.graph import Graph
+from logicmatch.ir.modes import last_switches
 from logicmatch.ir.parts import Op, Region, Value
+from logicmatch.views.custom_ops import unstated_writes
 
 
 def predecessors(graph: Graph, samples: Sequence[Op], with_state: bool) -> dict[int, frozenset[int]]:
     """The ops that must run before each op, by id: its control inputs, and the last to change what it uses."""
     edges, dialect, distinct = list(graph.controls), graph.dialect, set(samples)
-    if dialect.runs_in_order and any(sample.writes for sample in distinct):
-        edges += _after_writes(graph)
+    presumed: dict[Op, list[Value]] = {}
     if with_state and any(map(dialect.state_access, distinct)):
         edges += (edge for region in graph.regions for edge in _after_changes(graph, region))
+        presumed = {op: written for op, written in unstated_writes(graph).items() if dialect.state_access(op)}
+    if dialect.runs_in_order and (presumed or any(sample.writes for sample in distinct)):
+        edges += _after_writes(graph, presumed)
+    if with_state and any(sample.kind in dialect.mode_switches for sample in distinct):
+        for region in graph.regions:
+            edges += ((switch, op) for op, switch in last_switches(region, dialect.mode_switches).items())
     first: dict[int, set[int]] = defaultdict(set)
     for source, op in edges:
         first[op.id].add(source.id)
     return {node: frozenset(first[node]) for node in sorted(first)}
 
 
-def _after_writes(graph: Graph) -> Iterator[tuple[Op, Op]]:
+def _after_writes(graph: Graph, presumed: Mapping[Op, Sequence[Value]]) -> Iterator[tuple[Op, Op]]:
     """Yields the edges that order reads and writes of memory.
 
     To read memory after a write in place is not the same as to read it before, whichever view is written.
@@ -45,7 +52,7 @@ def _after_writes(graph: Graph) -> Iterator[tuple[Op, Op]]:
                 bases[view] = viewed
                 if view in writers:
                     writers[viewed] = max(writers[view], writers.get(viewed, writers[view]), key=_position)
-        writers |= dict.fromkeys(map(base, op.writes), op)
+        writers |= dict.fromkeys(map(base, presumed.get(op, op.writes)), op)
 
 
 def _position(op: Op) -> int:

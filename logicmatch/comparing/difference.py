@@ -9,6 +9,7 @@ from logicmatch.base import collector
 from logicmatch.comparing import change_wording, fusions
 from logicmatch.comparing.aligning import align
 from logicmatch.comparing.changes import Change, Difference, by_importance
+from logicmatch.comparing.constant_keys import without_weights
 from logicmatch.comparing.definitions import PairedDefinitions
 from logicmatch.comparing.indexed_graph import ComparisonTerms, IndexedGraph, Interner
 from logicmatch.comparing.interfaces import interfaces
@@ -36,7 +37,8 @@ def structural(old: Graph, new: Graph, weights: bool) -> Difference:
     facts = [graph for graph in (old, new) if graph.format == "facts"]
     with_details = old.dialect.states_details and new.dialect.states_details
     # Saved facts keep attributes only as the rules compare them.
-    spell = attribute_term if facts else repr
+    in_full = attribute_term if facts else repr
+    spell = in_full if weights else lambda value: without_weights(in_full(value))
     dialect = min(facts or [old], key=lambda graph: graph.dialect.states_details).dialect
     terms = ComparisonTerms(Interner(), weights, with_details, spell, dialect)
     with collector.paused():

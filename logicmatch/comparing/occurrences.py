@@ -121,6 +121,8 @@ class Occurrences:
         is_excused = None in held and not (
             old.graph.dialect.states_details and new.graph.dialect.states_details
         )
+        # What one dump leaves out is a weight, even if the other shows that it is one number.
+        is_excused |= IGNORED in held and value.type.dtype is not None and value.type == other.type
         details = self._other_details(old.node(value), new.node(other))
         if (held[0] != held[1] and not is_excused) or not _agree(value.type, other.type) or any(details):
             ops = _op_at(old, node), _op_at(new, self._pairs.to_new[node] or 0)
@@ -220,7 +222,12 @@ class Occurrences:
             if (other := self._pairs.to_new[node]) is None or old.types[node] != new.types[other]:
                 continue
             value, theirs = old.value(node), new.value(other)
-            if value and theirs and held is not None and new.bound.get(other) not in (None, held):
+            if (
+                value
+                and theirs
+                and held not in (None, IGNORED)
+                and new.bound.get(other) not in (None, IGNORED, held)
+            ):
                 ops = next(iter(value.users), None), next(iter(theirs.users), None)
                 yield Restated(True, value, theirs, ops, ({}, {}), False, has_other_elements=True)
 

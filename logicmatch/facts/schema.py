@@ -55,5 +55,13 @@ PREDICATES: dict[str, tuple[type, ...]] = {
     "module_definition_value": (int, object, object, object),
 }
 
-KEY_ROLES = ("naming_keys", "location_keys", "signature_keys", "size_keys", "optional_details", "variables")
+KEY_ROLES = (
+    "naming_keys",
+    "location_keys",
+    "signature_keys",
+    "size_keys",
+    "optional_details",
+    "variables",
+    "mode_switches",
+)
 """The fields of a dialect whose members `dump_key` lists."""

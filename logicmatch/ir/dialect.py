@@ -66,6 +66,8 @@ class Dialect(NamedTuple):
     """What the dump says of a value beyond its type, and beyond the attributes of the op that makes it."""
     op_details: Callable[[Op], Mapping[str, Attribute]] | None = None
     """What the dump says of an op beyond its attributes, such as its device."""
+    mode_switches: frozenset[str] = frozenset()
+    """Kinds that change how the later ops compute, as the start of autocast does. No op may move past one."""
 
     # Only `diff` reads the rest.
     states_details: bool = True

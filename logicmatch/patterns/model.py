@@ -294,7 +294,36 @@ def settled(test: Expression, absent: Collection[Label]) -> Expression | None:
             left = tuple(filter(None, (settled(argument, absent) for argument in arguments)))
             return Apply(function, left) if left else None
     rest = _with_defaults(test, absent)
-    return None if any(label in absent for label in mentioned(rest)) else rest
+    return _items_left(rest, absent) if _reads(rest, absent) else rest
+
+
+def _reads(expression: Expression, labels: Collection[Label]) -> bool:
+    return any(label in labels for label in mentioned(expression))
+
+
+def _items_left(test: Expression, absent: Collection[Label]) -> Expression | None:
+    """A comparison of written lists, or of a shape with one, without the items that need an absent label."""
+    if not (isinstance(test, Apply) and test.function in ("==", "!=")):
+        return None
+    match sorted(map(_spelled_out, test.arguments), key=lambda side: getattr(side, "function", "")):
+        case [Apply("tuple", left), Apply("tuple", right)] if len(left) == len(right):
+            pairs = [
+                pair for pair in zip(left, right, strict=True) if not _reads(apply("tuple", *pair), absent)
+            ]
+            if pairs:
+                return apply(test.function, *(apply("tuple", *side) for side in zip(*pairs, strict=True)))
+        case [Apply("shape") as shape, Apply("tuple", sizes)] if not _reads(shape, absent):
+            kept = [apply("any") if _reads(size, absent) else size for size in sizes]
+            if any(size != apply("any") for size in kept):
+                return apply(test.function, shape, apply("tuple", *kept))
+    return None
+
+
+def _spelled_out(side: Expression) -> Expression:
+    """A literal list as a list of literals."""
+    if isinstance(side, Literal) and isinstance(side.value, tuple):
+        return apply("tuple", *map(Literal, side.value))
+    return side
 
 
 def _with_defaults(expression: Expression, absent: Collection[Label]) -> Expression:

@@ -30,7 +30,8 @@ class InputUsage(NamedTuple):
 
     `bounds` has the length of the shortest axis that an index picks from, where that is known. `thresholds` are the
     numbers that the model compares its data with. `softmax_inputs` name the values in the main graph in which a
-    mask shows. It `is_narrow` if it has floats of 16 bits or fewer.
+    mask shows. It `is_narrow` if it has floats of 16 bits or fewer. `expected` has the NaN or the infinities that
+    the model looks for in an input.
     """
 
     roles: Mapping[Value, Role]
@@ -38,6 +39,7 @@ class InputUsage(NamedTuple):
     thresholds: list[float]
     softmax_inputs: list[str]
     is_narrow: bool
+    expected: Mapping[Value, list[float]]
 
 
 def _kinds(*groups: str) -> frozenset[str]:
@@ -118,6 +120,7 @@ def usage_of(graph: Graph) -> InputUsage:
             if value.producer and value.producer.region is graph.functions[0].body
         ],
         any(dtype and "float" in dtype and dtype not in ("float32", "float64") for dtype in dtypes),
+        _expected(graph, flow),
     )
 
 
@@ -206,6 +209,16 @@ def _bounds(graph: Graph) -> dict[Value, int]:
         if index and isinstance(length, int) and length:
             bounds[index] = min(length, bounds.get(index, length))
     return bounds
+
+
+def _expected(graph: Graph, flow: _Flow) -> dict[Value, list[float]]:
+    """The NaN and infinities that each value is tested for. A test past a product guards the model's own numbers."""
+    expected: dict[Value, list[float]] = defaultdict(list)
+    for kind, numbers in (("IsNaN", [math.nan]), ("IsInf", [math.inf, -math.inf])):
+        for value in flow.behind(_operands(graph, {kind: (0,)}), _PRODUCTS | {"Softmax"}):
+            if "float" in (value.type.dtype or ""):
+                expected[value] += numbers
+    return dict(expected)
 
 
 def _thresholds(graph: Graph, flow: _Flow) -> list[float]:

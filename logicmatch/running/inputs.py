@@ -22,6 +22,7 @@ from logicmatch.running.sizes import SizeChooser, Sizes, evaluate, symbols_in
 
 _SCALES = (10.0, 1e3, 1e-3, 1e-6)
 _NARROW_SCALES = (8.0, 64.0, 1e-2)
+_PAST_SMALL_WEIGHTS = 1e5
 _MOST_THRESHOLD_RUNS = 24
 _SMALL_INTEGERS = 8
 _FEW_ELEMENTS = 8
@@ -34,10 +35,11 @@ class InputStyle(NamedTuple):
     scale: float = 1.0
     is_positive: bool = False
     among: tuple[float, ...] = ()  # to take in turn, in place of random ones
+    has_expected: bool = False  # whether inputs hold the NaN and infinities that the model looks for
 
     @property
     def is_ordinary(self) -> bool:
-        return self.scale == 1 and not self.among
+        return self.scale == 1 and not (self.among or self.has_expected)
 
 
 FIRST = InputStyle(0)
@@ -76,6 +78,11 @@ class InputMaker:
         thresholds = self.usage.thresholds
         if (largest := max(map(abs, thresholds), default=0)) > max(scales) / 4:
             yield InputStyle(11, 4 * largest)
+        if largest and not self.usage.is_narrow:
+            # Small weights may stand between an input and what is compared.
+            yield InputStyle(11, _PAST_SMALL_WEIGHTS * largest)
+        if any(value in self.usage.expected for value in self._inputs):
+            yield from (InputStyle(seed, has_expected=True) for seed in range(3))
         near = [*thresholds, *(one for at in thresholds for one in (at + 1, at - 1, at * 2, at / 2, -at))]
         yield from self._through(tuple(dict.fromkeys(near)))
 
@@ -112,7 +119,10 @@ class InputMaker:
                 numbers = _data(random, shape, style, is_float, place)
             else:
                 numbers = _sizes(random, shape, style, is_float, role)
-            feeds[value.name] = _held(numpy.asarray(numbers), dtype)
+            feeds[value.name] = array = _held(numpy.asarray(numbers), dtype)
+            expected = self.usage.expected.get(value) if style.has_expected and role is Role.DATA else None
+            if expected and array.size:
+                array.flat[random.integers(array.size)] = expected[style.seed % len(expected)]
         return {**feeds, **self._given}
 
     def _through(self, numbers: tuple[float, ...]) -> Iterator[InputStyle]:

@@ -8,8 +8,9 @@ from functools import cached_property
 from itertools import pairwise
 
 from logicmatch.ir.graph import Graph
+from logicmatch.ir.modes import last_switches
 from logicmatch.ir.parts import Op, Region, Value
-from logicmatch.transform.candidates import quoted
+from logicmatch.transform.candidates import UnfitError, quoted
 from logicmatch.transform.memory import Memory
 
 
@@ -47,6 +48,7 @@ class Dependencies:
 
     def __init__(self, region: Region, graph: Graph, memory: Memory) -> None:
         self.region = region
+        self._switches = last_switches(region, graph.dialect.mode_switches)
         loops_back = graph.dialect.loops_back
         self.inputs = {
             op: [
@@ -73,6 +75,13 @@ class Dependencies:
         self.constrained_by: defaultdict[Op, list[Op]] = defaultdict(list)
         for source, op in self.constraints:
             self.constrained_by[op].append(source)
+
+    def check_one_mode(self, ops: Sequence[Op]) -> None:
+        """Raises if another op changes the mode between two of these, as they would then run in one."""
+        first = min(op.id for op in ops)
+        for switch in filter(None, map(self._switches.get, ops)):
+            if switch.id > first and switch not in ops:
+                raise UnfitError(f"it spans {quoted(switch)}, which changes how the later ops compute")
 
     @cached_property
     def constrained(self) -> set[Op]:

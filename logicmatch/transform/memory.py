@@ -5,10 +5,11 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 
+from logicmatch.formats.writing import writer_of
 from logicmatch.ir.edits import NewOp
 from logicmatch.ir.graph import Graph
 from logicmatch.ir.parts import Function, Op, Value
-from logicmatch.transform.custom_ops import unstated_writes
+from logicmatch.views.custom_ops import unstated_writes
 
 
 class Memory:
@@ -18,7 +19,8 @@ class Memory:
         self._graph = graph
         self._parents: dict[Value, Value] = {}
         self._last_writes: defaultdict[Value, dict[Function, Op]] = defaultdict(dict)
-        self._writes = {op: op.writes for op in graph.ops if op.writes} | unstated_writes(graph)
+        self._writes = {op: op.writes for op in graph.ops if op.writes}
+        self._writes |= unstated_writes(graph, writer_of(graph.format).is_registered)
         for op in graph.ops if self._writes else ():
             for one, other in (*self._aliases(op), *self._passed(op)):
                 self._parents[self.place(one)] = self.place(other)

@@ -30,6 +30,7 @@ class Outlining:
     def candidate(self, match: Match) -> Candidate:
         ops = ops_in_dump(match)
         dependencies = self._regions[ops[0].region]
+        dependencies.check_one_mode(ops)
         for op in ops:
             if objection := self._objection(op, dependencies.region):
                 raise UnfitError(f"{quoted(op)} {objection}")

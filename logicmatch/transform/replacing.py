@@ -47,6 +47,7 @@ class Replacing:
     def candidate(self, match: Match) -> Candidate:
         fitted = self._fitted(match)
         ops = ops_in_dump(fitted)
+        self._regions[ops[0].region].check_one_mode(ops)
         stated, computer = (
             (self._built(fitted), None) if self._build else drafts.drafted(fitted, self._readable)
         )

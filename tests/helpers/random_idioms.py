@@ -19,7 +19,9 @@ class Model:
         self._numbers = np.random.default_rng(rng.randrange(1000))
 
     def finished(self, result):
-        self.graph.output.append(helper.make_tensor_value_info(self.op("Neg", result), TensorProto.FLOAT, None))
+        self.graph.output.append(
+            helper.make_tensor_value_info(self.op("Neg", result), TensorProto.FLOAT, None)
+        )
         return helper.make_model(self.graph, opset_imports=[helper.make_opsetid("", 23)], ir_version=10)
 
     def spoil(self, chance=0.12):
@@ -176,7 +178,9 @@ def attention(model):
         lambda: model.step("MatMul", q, model.op("Transpose", k, perm=turned)),
         lambda: model.step("Einsum", q, k, equation="bhqd,bhkd->bhqk"),
         lambda: model.step("Einsum", q, k, equation="bqhd,bkhd->bhqk"),
-        lambda: model.op("Transpose", model.step("MatMul", k, model.op("Transpose", q, perm=turned)), perm=turned),
+        lambda: model.op(
+            "Transpose", model.step("MatMul", k, model.op("Transpose", q, perm=turned)), perm=turned
+        ),
     )
     scores = model.scale(scores, scale) if when == "scores" else scores
     scores = model.pick(lambda: scores, lambda: model.step("Add", scores, mask))
@@ -185,7 +189,9 @@ def attention(model):
     return model.pick(
         lambda: model.step("MatMul", weights, v),
         lambda: model.step("Einsum", v, weights, equation="bkhd,bhqk->bqhd"),
-        lambda: model.step("MatMul", model.op("Reshape", weights, [-1, 4, 4]), model.op("Reshape", v, [-1, 4, 4])),
+        lambda: model.step(
+            "MatMul", model.op("Reshape", weights, [-1, 4, 4]), model.op("Reshape", v, [-1, 4, 4])
+        ),
     )
 
 
@@ -194,7 +200,9 @@ def linear(model):
     product = model.pick(
         lambda: model.step("MatMul", x, weight),
         lambda: model.step("Einsum", x, weight, equation="bti,oi->bto"),
-        lambda: model.op("Reshape", model.step("Gemm", model.op("Reshape", x, [-1, 4]), weight, transB=1), [4] * 3),
+        lambda: model.op(
+            "Reshape", model.step("Gemm", model.op("Reshape", x, [-1, 4]), weight, transB=1), [4] * 3
+        ),
     )
     return model.step("Add", product, model.along(2, 3))
 

@@ -26,13 +26,18 @@ def by_stock_clingo(program):
 
 def by_query(pattern, dump, labels):
     records = map(json.loads, run("query", pattern, dump, "--json").out.splitlines())
-    return sorted(sorted(pair for pair in record["bindings"].items() if pair[0] in labels) for record in records)
+    return sorted(
+        sorted(pair for pair in record["bindings"].items() if pair[0] in labels) for record in records
+    )
 
 
 @pytest.mark.parametrize(
     ("pattern", "dump"),
     [
-        *((f"@{idiom}", EXAMPLES / "llama.relax") for idiom in ("attention", "rope", "qkv", "gated_mlp", "residual")),
+        *(
+            (f"@{idiom}", EXAMPLES / "llama.relax")
+            for idiom in ("attention", "rope", "qkv", "gated_mlp", "residual")
+        ),
         ("@layer_norm", EXAMPLES / "bert.onnx"),
         ("@attention", DUMPS / "idioms" / "decoder_flax.hlo.txt"),
         ("ml.attention(q, k, v, scale=s); assert s < 1", EXAMPLES / "bert.onnx"),
@@ -66,7 +71,9 @@ def test_grounding_alone_decides_every_atom(name):
     meaning = meaning_of(logicmatch.load(DUMPS / "idioms" / name), Depth.LAYOUTS)
     for file in ("products", "public"):
         meaning.include(f"idioms/{file}.lp")
-    assert [str(atom.symbol)[:80] for atom in meaning.grounding._control.symbolic_atoms if not atom.is_fact] == []
+    assert [
+        str(atom.symbol)[:80] for atom in meaning.grounding._control.symbolic_atoms if not atom.is_fact
+    ] == []
 
 
 def predicates(files):
@@ -107,4 +114,6 @@ def test_users_rules_read_nodes_axes_and_instances(tmp_path):
 
 def test_a_predicate_that_users_rules_define_is_theirs(tmp_path):
     (tmp_path / "own.lp").write_text("ml_node(1, mine). match(Kind) :- ml_node(_, Kind).")
-    assert run("query", "--rules", tmp_path / "own.lp", EXAMPLES / "bert.onnx").out.endswith(": match(mine)\n")
+    assert run("query", "--rules", tmp_path / "own.lp", EXAMPLES / "bert.onnx").out.endswith(
+        ": match(mine)\n"
+    )

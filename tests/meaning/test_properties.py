@@ -27,11 +27,17 @@ def numbers(encoded):
 def rewritten(idiom, seed, spoils):
     """The outcome of the idiom's true rule, once its numbers have been compared."""
     rng = random.Random(f"{idiom.__name__} {seed}")
-    while (model := Model(rng, spoils)) and (proto := model.finished(idiom(model))) and model.is_spoiled != spoils:
+    while (
+        (model := Model(rng, spoils))
+        and (proto := model.finished(idiom(model)))
+        and model.is_spoiled != spoils
+    ):
         pass
     outcome = logicmatch.rewrite(RULES[idiom], logicmatch.load(proto))
     if outcome.applied:
-        np.testing.assert_allclose(numbers(outcome.data), numbers(proto.SerializeToString()), rtol=2e-5, atol=2e-5)
+        np.testing.assert_allclose(
+            numbers(outcome.data), numbers(proto.SerializeToString()), rtol=2e-5, atol=2e-5
+        )
     return outcome
 
 
@@ -48,7 +54,14 @@ def test_a_true_rule_skips_what_is_spoiled_or_keeps_the_numbers(idiom, seed):
     assert len(rewritten(idiom, seed, spoils=True).applied) <= 1
 
 
-UNARY = {"Neg": "neg", "Exp": "exp", "Sqrt": "sqrt", "Sigmoid": "sigmoid", "Relu": "relu", "Identity": "identity"}
+UNARY = {
+    "Neg": "neg",
+    "Exp": "exp",
+    "Sqrt": "sqrt",
+    "Sigmoid": "sigmoid",
+    "Relu": "relu",
+    "Identity": "identity",
+}
 UNARY |= {"Transpose": "transpose", "Softmax": "softmax", "Gelu": "gelu", "Reciprocal": "reciprocal"}
 BINARY = {"Add": "add", "Mul": "mul", "Sub": "sub", "Div": "div", "Max": "maximum", "MatMul": "matmul"}
 
@@ -81,10 +94,20 @@ def test_a_pattern_finds_all_that_the_dumps_own_names_find(seed, engine):
     rng = random.Random(seed)
     graph, names = random_graph(rng), UNARY | BINARY
     for op in rng.sample(graph.ops[1:], 12 if engine == "clingo" else 2):
-        text = f"y = {random_pattern(rng, op.results[0], 3)}; assert uses(y) >= 0" if rng.random() < 0.3 else None
+        text = (
+            f"y = {random_pattern(rng, op.results[0], 3)}; assert uses(y) >= 0"
+            if rng.random() < 0.3
+            else None
+        )
         text = text or random_pattern(rng, op.results[0], 3)
         own, portable = (
-            {frozenset(match.ops) for match in logicmatch.find(text.format_map(spelled), graph, engine=engine)}
-            for spelled in ({kind: kind for kind in names}, {kind: f"ml.{name}" for kind, name in names.items()})
+            {
+                frozenset(match.ops)
+                for match in logicmatch.find(text.format_map(spelled), graph, engine=engine)
+            }
+            for spelled in (
+                {kind: kind for kind in names},
+                {kind: f"ml.{name}" for kind, name in names.items()},
+            )
         )
         assert all(any(ops <= others for others in portable) for ops in own), text

@@ -181,7 +181,9 @@ def test_easy_goals_start_no_solver(monkeypatch):
 
 def test_only_connected_ties_are_stated(monkeypatch):
     stated, run = [], theory.ShapeGrounding
-    monkeypatch.setattr(theory, "ShapeGrounding", lambda given, *rest: stated.extend(given.ties) or run(given, *rest))
+    monkeypatch.setattr(
+        theory, "ShapeGrounding", lambda given, *rest: stated.extend(given.ties) or run(given, *rest)
+    )
     assert prover_for("a == 2*b; x == 3*y").equal([goal("a*a == 4*b*b")]) == [True]
     assert [str(tie) for tie in stated] == ["a == 2*b"]
 

@@ -42,6 +42,11 @@ _ACTS = re.compile(
     r"_?c10d\w*\..*|profiler\..*|higher_order\.(?:with_effects|print|triton_kernel_wrapper_mutation)"
     r"|torch\.(?:_assert|_check\w*|_C\._set_grad_enabled|amp\.autocast_mode\.\w+)|print"
 )
+_MODE_SWITCHES = frozenset(
+    [f"torch.amp.autocast_mode._{way}_autocast" for way in ("enter", "exit")]
+    + [f"torch.autograd.grad_mode._{way}_inference_mode" for way in ("enter", "exit")]
+    + ["torch._C._set_grad_enabled", "torch._C._set_deterministic_algorithms", "torch.set_autocast_enabled"]
+)
 # One form of a graph prints these, and another does not.
 _OPTIONAL_DETAILS = frozenset(("strides", "device", "storage_offset", "layout", "size", "hint"))
 
@@ -67,7 +72,7 @@ def _state_access(op: Op) -> Access | None:
 
 
 def _has_effects(op: Op) -> bool:
-    if op.writes or _ACTS.fullmatch(op.kind):
+    if op.writes or op.kind in _MODE_SWITCHES or _ACTS.fullmatch(op.kind):
         return True
     traits, given = _traits(op.kind), op.attributes
     if schemas.RANDOM not in traits:
@@ -129,6 +134,7 @@ def dialect(
         callees,
         location,
         details=_details,
+        mode_switches=_MODE_SWITCHES,
         optional_details=_OPTIONAL_DETAILS,
         state_access=_state_access,
         restated=restated,

@@ -18,7 +18,7 @@ _HOLDERS = (
 )
 _HEX = re.compile(r'dense<\s*"0x([\dA-Fa-f]*)"\s*>')
 _RESOURCE = re.compile(r"dense_resource<\s*(.*?)\s*>")
-_ABSENT = re.compile(r"__elided__|\.parameter\.named<")
+_ABSENT = re.compile(r'__elided__|\.parameter\.named<|opaque<"\w+", "0xDEADBEEF">')
 _NUMBER = re.compile(r"[^\s,\[\]()]+")
 _COMPLEX_PARTS = {"complex64": "float32", "complex128": "float64"}
 # A resource's bytes follow four that give their alignment.

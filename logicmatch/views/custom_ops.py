@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Callable
 
-from logicmatch.formats.writing import writer_of
 from logicmatch.ir.graph import Graph
 from logicmatch.ir.parts import Op, Value
 
@@ -21,16 +21,22 @@ _KNOWN = re.compile(
 )
 
 
-def unstated_writes(graph: Graph) -> dict[Op, list[Value]]:
-    """A custom op whose results nothing reads is there for what it does, so it may write any operand."""
+def unstated_writes(
+    graph: Graph, is_registered: Callable[[str], bool | None] = lambda kind: None
+) -> dict[Op, list[Value]]:
+    """The operands that each custom op may write. One whose results nothing reads is there for what it does.
+
+    `is_registered` says whether the framework itself has a kind of op, or None if it cannot tell.
+    """
     # FX's reader states them itself.
     kinds = () if graph.format == "fx" else graph.ops_by_kind
-    ops = (op for kind in kinds if _is_custom(kind, graph.format) for op in graph.ops_by_kind[kind])
+    custom = (kind for kind in kinds if _is_custom(kind, graph.format, is_registered(kind)))
+    ops = (op for kind in custom for op in graph.ops_by_kind[kind])
     return {op: written for op in ops if _acts_unseen(op, graph) and (written := _writable(op, graph))}
 
 
-def _is_custom(kind: str, format: str) -> bool:
-    if (is_registered := writer_of(format).is_registered(kind)) is not None:
+def _is_custom(kind: str, format: str, is_registered: bool | None) -> bool:
+    if is_registered is not None:
         return not is_registered
     if format == "tflite":
         return not kind.isupper()
