@@ -17,32 +17,41 @@ from logicmatch.base.errors import LogicmatchError
 
 from .output import pipes, terminal
 
-_COMMANDS = (
-    "query",
-    "scan",
-    "explain",
-    "show",
-    "passes",
-    "diff",
-    "stats",
-    "facts",
-    "encode",
-    "shapes",
-    "partition",
-    "rewrite",
-    "verify",
-)
+_COMMANDS_BY_JOB = {
+    "Search a dump": ("query", "explain", "scan"),
+    "Look at a dump": ("stats", "show", "shapes"),
+    "See what a compiler changed": ("passes", "diff"),
+    "Change a model": ("rewrite", "partition"),
+    "Check dumps in CI": ("verify",),
+    "Read the logic": ("facts", "encode"),
+}
+_COMMANDS = [name for names in _COMMANDS_BY_JOB.values() for name in names]
 _INTERRUPTED = 130
 
 
-class _Commands(click.Group):
-    """Imports a command only when it is run, which keeps a small query quick."""
+def _import_command(name: str) -> click.Command:
+    command: click.Command = import_module(f"logicmatch.cli.commands.{name}").command
+    return command
+
+
+def _summary(name: str) -> str:
+    return (_import_command(name).help or "").partition("\n")[0]
+
+
+class _LazyGroup(click.Group):
+    """The group of all commands. It imports one only when it is run, which keeps a small query quick."""
 
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(_COMMANDS)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        return import_module(f"logicmatch.cli.commands.{cmd_name}").command if cmd_name in _COMMANDS else None
+        return _import_command(cmd_name) if cmd_name in _COMMANDS else None
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        width = max(map(len, _COMMANDS))
+        for job, names in _COMMANDS_BY_JOB.items():
+            with formatter.section(job):
+                formatter.write_dl([(name.ljust(width), _summary(name)) for name in names])
 
     def invoke(self, ctx: click.Context) -> Any:
         try:
@@ -63,7 +72,7 @@ class _Commands(click.Group):
 
 
 @click.group(
-    cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100}
+    cls=_LazyGroup, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100}
 )
 @click.version_option(package_name="logicmatch", prog_name="logicmatch")
 def logicmatch() -> None:
@@ -77,7 +86,7 @@ def logicmatch() -> None:
 
 
 def _interrupt(_: int, frame: FrameType | None) -> None:
-    """clingo ends the process with status 1, which means "no match", if one of its callbacks raises."""
+    """Handles Ctrl-C. clingo would exit with 1, which means "no match", if one of its callbacks raised."""
     while frame:
         if frame.f_globals.get("__package__") == "clingo":
             sys.stdout.flush()

@@ -95,7 +95,7 @@ def worker_options(command: Command) -> Command:
 
 
 def load_dump(path: str, load_options: LoadOptions, partial: bool = False) -> Graph:
-    """With `partial`, a log's unreadable modules are named, and the command goes on, to exit 2 in the end."""
+    """Loads a dump. With `partial`, a log's unreadable modules are named, and the command exits 2 at its end."""
     graph = load_options.load(standard_input() if path == "-" else path, partial)
     for fault in graph.faults.values():
         terminal.error(str(fault))
@@ -106,7 +106,7 @@ def load_dump(path: str, load_options: LoadOptions, partial: bool = False) -> Gr
 
 
 def emit(data: bytes, output: str) -> None:
-    """To a file or, for `-`, to standard output, as the same bytes whatever the locale."""
+    """Writes to a file or, for `-`, to standard output. The bytes do not depend on the locale."""
     if output == "-":
         sys.stdout.flush()
         sys.stdout.buffer.write(data)

@@ -1,1 +1,1 @@
-"""A file for each command."""
+"""The commands, one in each file."""

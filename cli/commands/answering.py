@@ -1,9 +1,9 @@
-"""What `query` does with one dump, here or in a worker."""
+"""The work of `query` on one dump, which runs in this process or in a worker."""
 
 from __future__ import annotations
 
 import json
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from logicmatch.base.errors import LogicmatchError, NotADumpError
@@ -18,12 +18,12 @@ from logicmatch.querying.names import UnknownNames, unknown_names
 from logicmatch.querying.records import match_record
 from logicmatch.querying.searching import search
 
-from ..output.matches import match_text
+from ..output.matches import MatchFormatter
 from ..output.terminal import Paint
 
 
 class Answer(NamedTuple):
-    """`texts` has one entry a match, and `warnings` is complete once they have all been read."""
+    """The result for one dump. `texts` has an entry for each match; `warnings` is complete once all are read."""
 
     file: str
     texts: Iterable[str] = ()
@@ -35,7 +35,7 @@ class Answer(NamedTuple):
 
 
 class Question(NamedTuple):
-    """`rules` holds a user's own program, as (file, text), in place of `patterns`."""
+    """A query to put to each dump. `rules` holds a user's own program, as (file, text), in place of `patterns`."""
 
     patterns: list[Pattern]
     rules: tuple[str, str] | None
@@ -46,7 +46,7 @@ class Question(NamedTuple):
     picture: str | None = None
 
     def stream(self, dump: DumpPath | Source) -> Answer:
-        """The matches are found as they are read, which may raise."""
+        """Answers lazily: matches are found as the caller reads them, so reading may raise."""
         name = dump.name
         try:
             graph = self.load_options.load(dump, partial=True)
@@ -61,7 +61,7 @@ class Question(NamedTuple):
         return Answer(name, texts, warnings, faults=faults, unknown=unknown_names(self.patterns, graph))
 
     def whole(self, dump: DumpPath | Source) -> Answer:
-        """The whole answer, as a worker sends it back."""
+        """Answers in full, so that a worker can send the result back."""
         answer = self.stream(dump)
         try:
             return answer._replace(texts=list(answer.texts))
@@ -69,10 +69,10 @@ class Question(NamedTuple):
             return Answer(answer.file, error=str(fault))
 
     def _matches(self, graph: Graph, warnings: list[str]) -> Iterator[str]:
-        matches = list[Match]()
+        matches, text_of = list[Match](), self._formatter(graph)
         for match in search(self.patterns, graph, self.options, warnings.append):
             matches += [match] if self.picture else ()
-            yield self._render(match, graph)
+            yield text_of(match)
         if self.style == "count" and len(graph.modules) > 1:
             from logicmatch.dumps.passes.last_states import holds_states
 
@@ -86,14 +86,12 @@ class Question(NamedTuple):
 
             pictures.save(pictures.draw_matches(matches), self.picture)
 
-    def _render(self, match: Match, graph: Graph) -> str:
+    def _formatter(self, graph: Graph) -> Callable[[Match], str]:
         if self.style == "count":
-            return ""
-        return (
-            json.dumps(match_record(match, graph))
-            if self.style == "json"
-            else match_text(match, graph, self.paint)
-        )
+            return lambda _: ""
+        if self.style == "json":
+            return lambda match: json.dumps(match_record(match, graph))
+        return MatchFormatter(graph, self.paint).text
 
     def _own_rules(self, graph: Graph, warnings: list[str]) -> Iterator[str]:
         from logicmatch.querying import own_rules

@@ -1,4 +1,4 @@
-"""What `partition` and `rewrite` share: their options, and their report."""
+"""The options and the report that `partition` and `rewrite` share."""
 
 from __future__ import annotations
 
@@ -108,7 +108,7 @@ def _input(text: str) -> tuple[str, Any]:
 
 
 def wants_facts(output: str | None, dry_run: bool, graph: Graph) -> bool:
-    """A plan needs no writer of the format's own, so any dump can have one."""
+    """Tells whether to write facts. A dry run may use them for a format that has no writer."""
     if output is None and not dry_run:
         raise click.UsageError("Name the file to write with -o, or use --dry-run.")
     if output == "-":
@@ -148,7 +148,7 @@ def finish(
 
 
 def _print_skips(outcome: Outcome) -> None:
-    """One line for each rule and cause, which names the first such match."""
+    """Prints one line for each rule and cause, which names the first such match."""
     groups: dict[tuple[str, str], list[Skipped]] = {}
     for skip in outcome.skipped:
         groups.setdefault((skip.match.pattern.name, skip.cause), []).append(skip)
@@ -158,7 +158,7 @@ def _print_skips(outcome: Outcome) -> None:
 
 
 def _warn_of_a_misleading_name(output: str, outcome: Outcome) -> None:
-    """The frameworks choose their parser by a file's suffix."""
+    """Warns if the output's suffix does not fit its content, as frameworks choose their parser by it."""
     is_binary, suffix = outcome.original.source.is_binary, Path(output).suffix
     if suffix in (_TEXT_SUFFIXES if is_binary else _BINARY_SUFFIXES):
         form = "binary" if is_binary else "text"

@@ -1,4 +1,4 @@
-"""`logicmatch diff`."""
+"""The `diff` command, which compares two dumps, or two states of a log."""
 
 from __future__ import annotations
 
@@ -16,8 +16,9 @@ from logicmatch.ir.graph import Graph
 
 from .. import options
 from ..output import terminal
-from ..output.terminal import Paint, counted
+from ..output.terminal import Paint
 from ..output.timeline import count_changes
+from ..output.totals import op_total
 
 _ONE_LINE = 100
 
@@ -83,7 +84,7 @@ def _lines(old: Graph, new: Graph, difference: Difference, paint: Paint) -> Iter
     for sign, colour, graph in (("---", "red", old), ("+++", "green", new)):
         is_state = len(graph.modules) == 1 and graph.modules[0].startswith(("before pass", "after pass"))
         title = f", {graph.modules[0]}" if is_state else ""
-        yield paint(f"{sign} {graph.file}{title}: {counted(graph.op_count, 'op')}", colour)
+        yield paint(f"{sign} {graph.file}{title}: {op_total(graph)}", colour)
     if difference.meanings:
         yield from _table(difference.meanings, paint)
         return

@@ -1,4 +1,4 @@
-"""`logicmatch encode`."""
+"""The `encode` command, which prints the rules of a pattern, or a shipped encoding."""
 
 from __future__ import annotations
 

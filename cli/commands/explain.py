@@ -1,4 +1,4 @@
-"""`logicmatch explain`."""
+"""The `explain` command, which reports a pattern's near misses."""
 
 from __future__ import annotations
 

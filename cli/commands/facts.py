@@ -1,4 +1,4 @@
-"""`logicmatch facts`."""
+"""The `facts` command, which prints a dump as ASP facts."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""`logicmatch partition`."""
+"""The `partition` command, which moves each match into a function."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""`logicmatch passes`."""
+"""The `passes` command, which follows matches or op counts through a log."""
 
 from __future__ import annotations
 

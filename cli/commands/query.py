@@ -1,4 +1,4 @@
-"""`logicmatch query`."""
+"""The `query` command, which lists a pattern's matches in some dumps."""
 
 from __future__ import annotations
 

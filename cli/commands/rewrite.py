@@ -1,4 +1,4 @@
-"""`logicmatch rewrite`."""
+"""The `rewrite` command, which replaces each match."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""`logicmatch scan`."""
+"""The `scan` command, which lists the idioms in some dumps."""
 
 from __future__ import annotations
 
@@ -102,7 +102,7 @@ class _Job(NamedTuple):
     paint: terminal.Paint
 
     def reports(self, dump: Dump) -> list[_Report]:
-        """One for each program of a log, and none for a file in a folder that is no dump."""
+        """Makes a report for each program of a log, and none for a file in a folder that is no dump."""
         try:
             return [
                 self._report(graph, state) if isinstance(graph, Graph) else _Report(errors=[str(graph)])
@@ -168,7 +168,7 @@ def _reports(
 
 
 def _print_all(reports: Iterable[list[_Report]], total: int, as_json: bool) -> list[_Report]:
-    """Gives the reports without their texts. A progress bar stays below what has been printed."""
+    """Prints the reports above a progress bar, and returns them without their texts."""
     has_bar = total > 1 and sys.stderr.isatty()
     bar = click.progressbar(reports, total, "dumps", show_pos=True, file=sys.stderr) if has_bar else None
     seen: list[_Report] = []

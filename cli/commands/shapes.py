@@ -1,4 +1,4 @@
-"""`logicmatch shapes`: list symbols and ties, or prove an equation between sizes."""
+"""The `shapes` command, which lists symbols and ties, or proves an equation between sizes."""
 
 from __future__ import annotations
 
@@ -44,7 +44,7 @@ class _Place(NamedTuple):
 def command(
     dump: str | None, goal: str | None, function: str | None, as_json: bool, load_options: LoadOptions
 ) -> None:
-    """Show the symbolic sizes of DUMP, or prove an equation between sizes.
+    """List a dump's symbolic sizes, or prove that two are equal.
 
     Exits 0 if proved, 1 if not, and 2 if the ties contradict each other.
     """
@@ -85,7 +85,7 @@ def command(
 
 
 def _places(graph: Graph, function: str | None, sides: tuple[Size, Size] | None) -> list[_Place]:
-    """The scopes with symbols; for a goal, those that have the most of its symbols."""
+    """Finds the scopes that have symbols or, for a goal, those that have the most of its symbols."""
     symbols = assumptions.symbols_by_scope(graph)
     places: dict[ShapeScope, _Place] = {}
     for member in graph.functions:

@@ -1,4 +1,4 @@
-"""`logicmatch show`."""
+"""The `show` command, which prints the ops around a value."""
 
 from __future__ import annotations
 
@@ -18,8 +18,8 @@ from logicmatch.querying.records import Record, for_json, op_record
 
 from .. import options
 from ..output import terminal
-from ..output.matches import function_title, op_text, place
-from ..output.terminal import Paint, counted
+from ..output.matches import TYPES_SHOWN, function_title, op_text, place
+from ..output.terminal import Paint, clipped, counted
 from ..output.timeline import packed_lines
 
 _ELEMENTS_SHOWN = 16
@@ -75,7 +75,7 @@ def command(
 
 
 def _outside(around: Surroundings) -> list[Value]:
-    """The values that the ops read, and none of them makes."""
+    """Finds the values that these ops read and do not make."""
     ops = set(around.ops)
     read = (around.value, *(value for op in around.ops for value in op.operands))
     return [value for value in dict.fromkeys(read) if value and value.producer not in ops]
@@ -94,7 +94,7 @@ def _lines(around: Surroundings, paint: Paint) -> Iterator[str]:
         yield f"{mark} {margin}{paint(one.name)}: {paint(_value_words(one), dim=one is not value)}"
     for op in around.ops:
         line = paint(f"{op.line or '':>{width}}", "green") + "  " if width else ""
-        yield f"{'>' if op is around.op else ' '} {line}{op_text(op, paint, graph)}"
+        yield f"{'>' if op is around.op else ' '} {line}{op_text(op, graph, paint)}"
         yield from (f"  {margin}    {paint(text, dim=True)}" for text in _details(op, around, shown) if text)
 
 
@@ -128,11 +128,9 @@ def _details(op: Op, around: Surroundings, shown: set[Op]) -> Iterator[str]:
         for key, value in op.attributes.items()
         if not (any(held) and "value" in key)
     )
-    words = (
-        f"{key}={text[:_ATTRIBUTE_WIDTH]}{'...' * (len(text) > _ATTRIBUTE_WIDTH)}" for key, text in stated
-    )
+    words = (f"{key}={clipped(text, _ATTRIBUTE_WIDTH)}" for key, text in stated)
     yield from packed_lines([*filter(None, held), *words])
-    if len(op.results) > 1:
+    if len(op.results) > TYPES_SHOWN:
         yield "  ".join(f"{value.name}: {value.type}" for value in results if value.type != UNKNOWN_TYPE)
     notes = []
     if op is around.op:

@@ -1,4 +1,4 @@
-"""`logicmatch stats`."""
+"""The `stats` command, which summarises a dump's ops, inputs, outputs and weights."""
 
 from __future__ import annotations
 
@@ -20,6 +20,7 @@ from logicmatch.ir.graph import Graph
 from .. import options
 from ..output import terminal
 from ..output.terminal import counted, printable
+from ..output.totals import op_total
 
 _ENDS_LISTED = 6
 
@@ -51,7 +52,9 @@ def command(paths: tuple[str, ...], as_json: bool, load_options: LoadOptions) ->
             terminal.warn(warning)
         record = _record(graph) | ({"program": dump.program} if dump.program else {})
         print(
-            json.dumps(record) if as_json else "\n" * bool(shown) + "\n".join(map(printable, _lines(record)))
+            json.dumps(record)
+            if as_json
+            else "\n" * bool(shown) + "\n".join(map(printable, _lines(record, graph)))
         )
         shown += 1
     if has_failed:
@@ -66,7 +69,8 @@ def command(paths: tuple[str, ...], as_json: bool, load_options: LoadOptions) ->
 def _record(graph: Graph) -> dict[str, Any]:
     record: dict[str, Any] = {"file": graph.file, "format": graph.format, "modules": len(graph.modules)}
     record |= {"functions": [function.name for function in graph.functions]}
-    record |= {"total": graph.op_count, "ops": summary.op_counts(graph)}
+    record |= {"total": graph.op_count, "constant_nodes": graph.constant_op_count}
+    record |= {"ops": summary.op_counts(graph)}
     # A log's modules each have their own.
     if len(graph.modules) == 1 and (entry := summary.entry(graph)):
         for key, values in (("inputs", summary.inputs(entry)), ("outputs", entry.body.outputs)):
@@ -76,16 +80,15 @@ def _record(graph: Graph) -> dict[str, Any]:
     return record
 
 
-def _lines(record: dict[str, Any]) -> Iterator[str]:
+def _lines(record: dict[str, Any], graph: Graph) -> Iterator[str]:
     modules = f" in {record['modules']} modules" if record["modules"] > 1 else ""
-    sizes = f"{counted(record['total'], 'op')}, {counted(len(record['functions']), 'function')}{modules}"
+    sizes = f"{op_total(graph)}, {counted(len(record['functions']), 'function')}{modules}"
     program = f" ({record['program']})" if "program" in record else ""
     yield f"{record['file']}{program}: {record['format']}, {sizes}"
     counts = record["ops"]
     width = len(str(max(counts.values(), default=0)))
-    yield from (
-        f"  {counts[kind]:>{width}}  {kind}" for kind in sorted(counts, key=lambda kind: -counts[kind])
-    )
+    kinds = sorted(counts, key=lambda kind: (kind in graph.constant_kinds, -counts[kind]))
+    yield from (f"  {counts[kind]:>{width}}  {kind}" for kind in kinds)
     yield from (f"{key}: {_ends(record[key])}" for key in ("inputs", "outputs") if record.get(key))
     if record.get("opsets"):
         yield "opsets: " + ", ".join(f"{domain} {version}" for domain, version in record["opsets"].items())

@@ -1,4 +1,4 @@
-"""`logicmatch verify`."""
+"""The `verify` command, which runs a suite of checks."""
 
 from __future__ import annotations
 

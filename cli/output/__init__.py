@@ -1,1 +1,1 @@
-"""How answers are printed."""
+"""The text, JSON and XML that the commands print."""

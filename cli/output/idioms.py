@@ -1,4 +1,4 @@
-"""What `scan` prints."""
+"""The table of idioms, the instances and the catalogue that `scan` prints."""
 
 from __future__ import annotations
 
@@ -12,16 +12,17 @@ from logicmatch.meaning.dialects import dialects
 from logicmatch.patterns.model import Pattern
 from logicmatch.scanning.instance import Instance
 
-from .matches import match_text
+from .matches import MatchFormatter
 from .terminal import Paint, counted
+from .totals import op_total
 
 _WIDTH = 100
 
 
 def table(found: Sequence[Instance], graph: Graph, paint: Paint) -> list[str]:
-    """A row for each idiom. Its place is that of the first instance that is spelled out, if any is."""
+    """Formats a row for each idiom, with the place of its first spelled-out instance, or else of its first."""
     modules = f" in {len(graph.modules)} modules" if len(graph.modules) > 1 else ""
-    title = f"{paint(graph.file, 'magenta')}: {counted(graph.op_count, 'op')}{modules}"
+    title = f"{paint(graph.file, 'magenta')}: {op_total(graph)}{modules}"
     if not found:
         return [f"{title}, no idiom found"]
     rows: dict[str, list[Instance]] = {}
@@ -57,7 +58,7 @@ def _count(number: int) -> str:
 
 
 def _place(op: Op, graph: Graph, paint: Paint) -> str:
-    """An op in a function that many layers call is placed at its outermost call."""
+    """Formats an op's place. An op in a function that many layers call is placed at its outermost call."""
     op = (*op.via, op.source)[0]
     location = graph.dialect.location(op)
     scope = location and (location.scope or location.source)
@@ -67,8 +68,9 @@ def _place(op: Op, graph: Graph, paint: Paint) -> str:
 
 
 def each(found: Sequence[Instance], graph: Graph, paint: Paint) -> Iterator[str]:
+    formatter = MatchFormatter(graph, paint)
     for instance in found:
-        heading, _, rest = match_text(instance.match, graph, paint).partition("\n")
+        heading, _, rest = formatter.text(instance.match).partition("\n")
         how = "fused" if instance.fused else paint("spelled out", "yellow", True)
         yield f"{heading}, {how}{'' if instance.exact else paint(', not exact', 'yellow')}\n{rest}"
 

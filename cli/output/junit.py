@@ -41,5 +41,5 @@ def _totals(results: Sequence[Result]) -> str:
 
 
 def _safe(text: str) -> str:
-    """XML cannot hold most control characters even as references, so they are spelled out."""
+    """Spells out control characters, most of which XML cannot hold even as references."""
     return escape(printable_lines(text))

@@ -1,30 +1,82 @@
-"""Matches and ops as people and scripts read them."""
+"""The text of a match and of an op, as people read them."""
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 from logicmatch.ir.graph import Graph
-from logicmatch.ir.parts import Function, Op, listed
+from logicmatch.ir.keywords import value_in
+from logicmatch.ir.parts import UNKNOWN_TYPE, Attribute, Function, Op, listed
+from logicmatch.patterns import notation
 from logicmatch.querying.match import Match
 from logicmatch.querying.records import entered
+from logicmatch.slicing.columns import columns_of
 
-from .terminal import Paint
+from .terminal import Paint, clipped
+
+# A few layers' worth. Reading every op of a kind would slow a query for one match in a large dump.
+_OPS_COMPARED = 100
+_ATTRIBUTE_WIDTH = 40
+_ATTRIBUTES_WIDTH = 100
+TYPES_SHOWN = 4
 
 
-def match_text(match: Match, graph: Graph, paint: Paint) -> str:
-    ops = sorted(match.ops + match.passed, key=lambda op: op.id)
-    heading = f"{place(graph, ops[0], paint)} {paint(match.pattern.name, bold=True)}"
-    bound = {label: value.name for label, value in match.bindings.items()}
-    bound |= {label: f"[{listed(values)}]" for label, values in match.lists.items()}
-    bound |= {label: repr(value) for label, value in match.attributes.items()}
-    lines = [f"{heading} in {paint(function_title(match.function, graph))}", *op_lines(ops, paint, graph)]
-    if calls := entered(match):
-        steps = (f"{call.name}{f' (line {call.line})' if call.line else ''}" for call in calls)
-        lines.append(paint(f"  via {', '.join(steps)}", dim=True))
-    if bound:
-        lines.append(
-            "  " + "  ".join(f"{paint(label, 'yellow')}={paint(name)}" for label, name in bound.items())
+class MatchFormatter:
+    """Formats the matches of one graph. An op shows the attributes that vary among the ops of its kind."""
+
+    def __init__(self, graph: Graph, paint: Paint) -> None:
+        self._graph, self._paint = graph, paint
+        self._shared: dict[str, dict[str, Attribute]] = {}
+
+    def text(self, match: Match) -> str:
+        graph, paint = self._graph, self._paint
+        ops = sorted(match.ops + match.passed, key=lambda op: op.id)
+        heading = f"{place(graph, ops[0], paint)} {paint(match.pattern.name, bold=True)}"
+        bound = {label: value.name for label, value in match.bindings.items()}
+        bound |= {label: f"[{listed(values)}]" for label, values in match.lists.items()}
+        bound |= {label: repr(value) for label, value in match.attributes.items()}
+        lines = [f"{heading} in {paint(function_title(match.function, graph))}", *self._op_lines(ops)]
+        if calls := entered(match):
+            steps = (f"{call.name}{f' (line {call.line})' if call.line else ''}" for call in calls)
+            lines.append(paint(f"  via {', '.join(steps)}", dim=True))
+        if bound:
+            lines.append(
+                "  " + "  ".join(f"{paint(label, 'yellow')}={paint(name)}" for label, name in bound.items())
+            )
+        return "\n".join(lines) + "\n"
+
+    def _op_lines(self, ops: Sequence[Op]) -> list[str]:
+        paint, width = self._paint, max(len(str(op.line or "")) for op in ops)
+        return [
+            "  "
+            + (paint(f"{op.line or '':>{width}}", "green") + "  " if width else "")
+            + op_text(op, self._graph, paint, self._varying_attributes(op) if op.attributes else "")
+            for op in ops
+        ]
+
+    def _varying_attributes(self, op: Op) -> str:
+        shared, dialect = self._shared_attributes(op.kind), self._graph.dialect
+        varying = [item for item in op.attributes.items() if item not in shared.items()]
+        if not varying:
+            return ""
+        # Callees and operands passed by keyword are on the line already.
+        callees = [callee.name for callee in dialect.callees(op.source)]
+        texts = (
+            (key, clipped(notation.literal(value), _ATTRIBUTE_WIDTH))
+            for key, value in varying
+            if key not in dialect.location_keys and value not in callees and not value_in(value, op)
         )
-    return "\n".join(lines) + "\n"
+        return clipped(", ".join(notation.keywords(texts)), _ATTRIBUTES_WIDTH)
+
+    def _shared_attributes(self, kind: str) -> dict[str, Attribute]:
+        """Finds the attributes on which the first ops of this kind all agree."""
+        if kind not in self._shared:
+            ids = columns_of(self._graph).of_kinds([kind], range(self._graph.op_count))[:_OPS_COMPARED]
+            first, *others = [self._graph.op_at(id_).attributes for id_ in ids] or [{}]
+            self._shared[kind] = dict(
+                item for item in first.items() if all(item in other.items() for other in others)
+            )
+        return self._shared[kind]
 
 
 def place(graph: Graph, op: Op, paint: Paint) -> str:
@@ -38,20 +90,22 @@ def function_title(function: Function, graph: Graph) -> str:
     return f"{function.name}, module {function.module}" + (f" ({title})" if title else "")
 
 
-def op_lines(ops: list[Op], paint: Paint, graph: Graph | None = None) -> list[str]:
-    width = max(len(str(op.line or "")) for op in ops)
-    return [
-        "  "
-        + (paint(f"{op.line or '':>{width}}", "green") + "  " if width else "")
-        + op_text(op, paint, graph)
-        for op in ops
-    ]
-
-
-def op_text(op: Op, paint: Paint, graph: Graph | None = None) -> str:
-    names = [callee.name for callee in graph.dialect.callees(op.source)] if graph else []
+def op_text(op: Op, graph: Graph, paint: Paint, attributes: str = "") -> str:
+    """Formats an op as `y = Kind(x, attributes)`, followed by its results' types."""
+    names = [callee.name for callee in graph.dialect.callees(op.source)]
     callees = "".join(f" @{name}" for name in names if name and name != op.kind)
     results = f"{paint(listed(op.results))} = " if op.results else ""
-    stated = op.results[0].type if len(op.results) == 1 and op.results[0] else None
-    type_ = paint(f"  {stated}", dim=True) if stated and stated != (None, None) else ""
-    return f"{results}{paint(op.kind, 'cyan')}{paint(callees)}({paint(listed(op.operands))}){type_}"
+    arguments = listed(op.operands)
+    if attributes:
+        arguments = f"{arguments}, {attributes}" if arguments else attributes
+    call = f"{paint(op.kind, 'cyan')}{paint(callees)}({paint(arguments)})"
+    types = _result_types(op)
+    return f"{results}{call}{paint(types, dim=True) if types else ''}"
+
+
+def _result_types(op: Op) -> str:
+    types = [result.type if result else UNKNOWN_TYPE for result in op.results]
+    if types.count(UNKNOWN_TYPE) == len(types):
+        return ""
+    more = ", ..." if len(types) > TYPES_SHOWN else ""
+    return f"  {', '.join(map(str, types[:TYPES_SHOWN]))}{more}"

@@ -7,7 +7,7 @@ from typing import Any, TextIO
 
 
 class _Pipe(io.FileIO):
-    """Drops what is written once nothing reads it."""
+    """A stream that drops what is written once nothing reads it."""
 
     has_reader = True
 
@@ -20,7 +20,7 @@ class _Pipe(io.FileIO):
 
 
 def guarded(stream: TextIO) -> TextIO:
-    """`stream`, made to fail neither on a closed pipe nor on a letter that its encoding lacks."""
+    """Wraps a stream so that it fails neither on a closed pipe nor on a letter that its encoding lacks."""
     if not isinstance(stream, io.TextIOWrapper):
         return stream
     if stream.isatty():

@@ -49,7 +49,7 @@ def _fault_lines(result: Result, paint: Paint, in_full: bool) -> Iterator[str]:
 
 
 def _totals(report: Report) -> dict[str, int]:
-    """Outcomes are counted in checks."""
+    """Counts the checks that passed, failed and could not be run."""
     groups = list(report.by_check().values())
     statuses = Counter[str](map(worst, groups))
     totals = {"checks": len(groups), "dumps": len({result.file for result in report.results})}

@@ -13,7 +13,7 @@ FAILED = "logicmatch.failed"
 
 
 def printable(text: str) -> str:
-    """`text` with its control characters spelled out, so that a name cannot steer the terminal."""
+    """Spells out the control characters of a text, so that a name cannot steer the terminal."""
     if text.isprintable():
         return text
     return "".join(letter if letter.isprintable() else ascii(letter)[1:-1] for letter in text)
@@ -24,7 +24,7 @@ def printable_lines(text: str) -> str:
 
 
 class Paint(NamedTuple):
-    """Makes users' text printable, and colours it if `enabled`."""
+    """A function that makes users' text printable, and colours it if `enabled`."""
 
     enabled: bool = False
 
@@ -49,6 +49,10 @@ def warn(message: str) -> None:
 
 def counted(number: int, noun: str, plural: str = "") -> str:
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def clipped(text: str, width: int) -> str:
+    return text if len(text) <= width else f"{text[:width]}..."
 
 
 def _tell(label: str, colour: str, message: str) -> None:

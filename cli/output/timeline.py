@@ -44,7 +44,7 @@ def timeline_lines(
 
 
 def count_changes(change: Mapping[str, int], paint: Paint) -> Iterator[str]:
-    """Lines such as `-2 Div  -1 Erf  +1 Gelu`: what was removed, then what was added, the most first."""
+    """Formats changes in op counts, as in `-2 Div  -1 Erf  +1 Gelu`: removals first, and the largest first."""
     names = sorted(change, key=lambda name: (change[name] > 0, -abs(change[name]), name))
     words = [f"{change[name]:+,} {name}" for name in names]
     return packed_lines(words, lambda word: paint(word, "green" if word[0] == "+" else "red"))

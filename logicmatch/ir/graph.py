@@ -99,6 +99,20 @@ class Graph:
         ids = range(self.value_count)
         return list(map(self.value_at, ids)) if self._deferred else cast(list[Value], self._values)
 
+    @cached_property
+    def constant_kinds(self) -> frozenset[str]:
+        """The kinds of op that only hold a constant, such as ONNX's `Constant`. One op of each kind tells."""
+        firsts = (ops[0] for ops in self.ops_by_kind.values() if ops)
+        return frozenset(
+            op.kind
+            for op in firsts
+            if op.results and not op.operands and all(value and value.is_const for value in op.results)
+        )
+
+    @property
+    def constant_op_count(self) -> int:
+        return sum(len(self.ops_by_kind[kind]) for kind in self.constant_kinds)
+
     def op_at(self, id_: int) -> Op:
         return self._ops[id_] or self._deferred[bisect_right(self._first_ops, id_) - 1].op_at(id_)
 
