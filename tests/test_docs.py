@@ -1,4 +1,4 @@
-"""The examples in the README and the docs print what they say."""
+"""The manual's examples print what they say, and it names every option, predicate and file rightly."""
 
 import doctest
 import os
@@ -11,6 +11,9 @@ import pytest
 from support import ROOT
 
 from logicmatch import parse_patterns
+from logicmatch.cli.main import logicmatch
+from logicmatch.facts import schema
+from logicmatch.querying import portable_facts
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 
@@ -65,7 +68,39 @@ def test_the_language_reference_parses():
     assert all(parse_patterns(block) for block in blocks(ROOT / "docs" / "patterns.md", "python"))
 
 
+def anchors(page):
+    headings = re.findall(r"^#+ (.*)", page.read_text(encoding="utf-8"), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links_lead_somewhere(page):
-    targets = re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text(encoding="utf-8"))
-    assert not [target for target in targets if not (page.parent / target).exists()]
+    for file, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text(encoding="utf-8")):
+        target = page.parent / file if file else page
+        assert target.exists(), file
+        assert not anchor or anchor in anchors(target), f"{file}#{anchor}"
+
+
+def test_every_option_is_in_the_manual():
+    commands = [logicmatch.get_command(None, name) for name in logicmatch.list_commands(None)]
+    spellings = [option.opts for command in commands for option in command.params if option.opts[0][0] == "-"]
+    words = {word for page in PAGES for word in re.findall(r"-[\w-]+", page.read_text(encoding="utf-8"))}
+    assert not [names for names in spellings if words.isdisjoint(names)]
+
+
+def test_every_predicate_is_in_the_manual_with_its_arity():
+    text = (ROOT / "docs" / "logic.md").read_text(encoding="utf-8")
+    listed = {(name, terms.count(",") + 1) for name, terms in re.findall(r"`(\w+)\(([^()]*)\)`", text)}
+    arities = {name: len(types) for name, types in schema.PREDICATES.items()} | portable_facts.PREDICATES
+    assert not arities.items() - listed
+    assert f"logicmatch_facts({schema.VERSION})" in text
+
+
+def test_the_architecture_names_every_folder_and_only_files_that_exist():
+    text = (ROOT / "docs" / "architecture.md").read_text(encoding="utf-8")
+    paths = set(re.findall(r"`([a-z_]+/[a-z_/.]*)`", text))
+    assert not [
+        path for path in paths if not ((ROOT / path).exists() or (ROOT / "logicmatch" / path).exists())
+    ]
+    folders = {f"{path.parent.name}/" for path in (ROOT / "logicmatch").glob("*/__init__.py")}
+    assert folders - paths <= {"dpl/"}
