@@ -26,7 +26,7 @@ LAYERS = {
     "ir": "",
     "registries": "",
     "facts": "ir",
-    "formats": "ir facts",
+    "formats": "ir facts meaning",
     "patterns": "ir facts",
     "shapes": "ir facts",
     "compiler": "ir facts patterns",

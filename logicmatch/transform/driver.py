@@ -20,7 +20,7 @@ from logicmatch.querying.unknowns import Unknowns
 from logicmatch.transform.candidates import Candidate, Skipped, UnfitError, UnstatedError, dump_of, quoted
 from logicmatch.transform.cycles import own_cycle
 from logicmatch.transform.dependencies import Regions
-from logicmatch.transform.new_types import find_types
+from logicmatch.transform.fact_types import type_for_facts
 from logicmatch.transform.outcome import Outcome
 from logicmatch.transform.outlining import Outlining
 from logicmatch.transform.replacing import Replacing
@@ -160,7 +160,7 @@ class Pass:
         dump, is_own = self.dump, self.format == self.dump.format
         if self.format == "facts":
             if any(isinstance(item, NewOp) for item in edit.items()):
-                find_types(edit, None if is_own else self._in_its_own_format(edit))
+                type_for_facts(edit, None if is_own else self._in_its_own_format(edit))
             check_replacements(edit, lambda value: edit.types.get(value, value.type))
         data = bytes(dump.source.data) if is_own and not taken else self.writer.write(edit)
         outcome = Outcome(

@@ -3,15 +3,15 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import reduce
 
 from logicmatch.base.errors import LogicmatchError
 from logicmatch.formats.common.literals import literal_tensor
-from logicmatch.formats.common.shapes import MisfitError, Shape, broadcast, differ
 from logicmatch.ir.edits import Edit, NewConstant, NewOp, NewOpError
 from logicmatch.ir.parts import Op, Type, Value
+from logicmatch.meaning.shapes import MisfitError, Shape, broadcast, differ
 
 ADVICE = "Cast or reshape it back, or extend the pattern to a value whose type stays the same."
 
@@ -33,10 +33,10 @@ class ClashError(NewOpError):
     """A new op whose shapes do not fit, whatever the format that it is written in."""
 
 
-def check_operands(edit: Edit, kinds: Container[str], agreeing: Agreeing) -> None:
-    """The ops of `kinds` broadcast their two operands."""
+def check_operands(edit: Edit, broadcasts: Callable[[Op], bool], agreeing: Agreeing) -> None:
+    """Refuses a new op that `broadcasts` two operands whose dtypes or shapes do not go together."""
     for op in edit.items():
-        if not (isinstance(op, NewOp) and op.kind in kinds and len(op.operands) == 2):
+        if not (isinstance(op, NewOp) and broadcasts(op) and len(op.operands) == 2):
             continue
         dtypes = _dtypes(agreeing(op))
         # A mix that the dump has already is one that its producer takes.

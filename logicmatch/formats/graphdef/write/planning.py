@@ -9,7 +9,7 @@ from logicmatch.base.errors import LogicmatchError
 from logicmatch.formats.common.clashes import check_operands
 from logicmatch.formats.common.integers import settle_integers
 from logicmatch.formats.common.new_types import type_new_values
-from logicmatch.formats.graphdef.write import encoding, functions, nodes, shapes
+from logicmatch.formats.graphdef.write import arguments, encoding, functions, nodes
 from logicmatch.formats.graphdef.write.body_plan import COLOCATION, BodyPlan, FindAttribute, Kept, NodeDef
 from logicmatch.formats.graphdef.write.context import Context, port_of
 from logicmatch.formats.graphdef.write.inference import Inferred
@@ -21,9 +21,10 @@ _New = NewOp | Lifted
 
 
 def plan(edit: Edit, find: FindAttribute) -> list[BodyPlan]:
-    settle_integers(edit, shapes.takes_integers)
-    type_new_values(edit, shapes.result_types, shapes.meant)
-    check_operands(edit, shapes.ARITHMETIC, lambda op: ())  # each op's definition holds it to its dtypes
+    settle_integers(edit, arguments.takes_integers)
+    inference = type_new_values(edit, arguments.significant_attributes)
+    # Each op's definition holds it to its dtypes.
+    check_operands(edit, inference.broadcasts_pair, lambda op: ())
     context_of = contexts(edit, find)
     return [_Planner(context_of(region), region).plan() for region in edit.bodies]
 

@@ -10,7 +10,7 @@ from logicmatch.formats.common.integers import settle_integers
 from logicmatch.formats.common.literals import list_as_tensor, printed_elements
 from logicmatch.formats.common.new_types import type_new_values
 from logicmatch.formats.pir import meaning
-from logicmatch.formats.pir.write import inference, spelling
+from logicmatch.formats.pir.write import arguments, spelling
 from logicmatch.formats.pir.write.values import Values
 from logicmatch.ir.dtypes import checked_scalar
 from logicmatch.ir.edits import Edit, NewConstant, NewOp, NewTensor, is_new
@@ -24,9 +24,9 @@ class NewOps:
     """Spells the new ops of one edit."""
 
     def __init__(self, edit: Edit) -> None:
-        settle_integers(edit, inference.takes_integers)
-        type_new_values(edit, inference.result_types, inference.meant)
-        check_operands(edit, inference.ELEMENTWISE, inference.agreeing)
+        settle_integers(edit, arguments.takes_integers)
+        self._inference = type_new_values(edit, arguments.significant_attributes)
+        check_operands(edit, self._inference.broadcasts_pair, arguments.agreeing)
         self._edit = edit
         self._replaced = {new: old for old, new in edit.replacements.items() if is_new(new)}
         self._result_counts: dict[str, set[int]] = {}
@@ -35,13 +35,13 @@ class NewOps:
         """The lines of a new op: a constant op for each literal, then the op itself."""
         self._check(op)
         lines = []
-        operands = list(op.operands)
+        operands, is_elementwise = list(op.operands), self._inference.broadcasts_pair(op)
         for index, value in enumerate(operands):
-            if isinstance(value, NewConstant) and _is_tensor(value.literal, op.kind):
-                dtype = value.type.dtype if op.kind in inference.ELEMENTWISE else None
+            if isinstance(value, NewConstant) and _is_tensor(value.literal, is_elementwise):
+                dtype = value.type.dtype if is_elementwise else None
                 value = operands[index] = list_as_tensor(value.literal, dtype)
             if isinstance(value, NewConstant):
-                constant = _constant(value, op.kind)
+                constant = _constant(value, is_elementwise)
                 operands[index] = constant.results[0]
                 lines += self.lines(constant, region, values)
             elif isinstance(value, NewTensor):
@@ -108,7 +108,7 @@ def _stops_gradient(value: Value) -> Attribute:
     return flags[old.results.index(value)] if old and isinstance(flags, tuple) and is_listed else None
 
 
-def _constant(value: NewConstant, user: str) -> NewOp:
+def _constant(value: NewConstant, is_elementwise: bool) -> NewOp:
     literal = value.literal
     attributes: dict[str, Attribute] = {"place": "Place(cpu)", "stop_gradient": (True,)}
     if isinstance(literal, tuple):
@@ -118,7 +118,7 @@ def _constant(value: NewConstant, user: str) -> NewOp:
         raise ValueError(f"a literal operand is a number or a list of numbers, not {literal!r}")
     dtype = "bool" if isinstance(literal, bool) else "int64" if isinstance(literal, int) else "float32"
     # Elsewhere a number is an axis or a factor, which has a dtype of its own.
-    if user in inference.ELEMENTWISE and value.type.dtype:
+    if is_elementwise and value.type.dtype:
         dtype, attributes["place"] = value.type.dtype, "Place(undefined:0)"
     checked_scalar(dtype, literal)
     number = int(literal) if isinstance(literal, bool) else literal
@@ -126,11 +126,9 @@ def _constant(value: NewConstant, user: str) -> NewOp:
     return NewOp("pd_op.full", (), [result], attributes | {"dtype": dtype, "shape": (), "value": number})
 
 
-def _is_tensor(literal: Attribute, user: str) -> bool:
+def _is_tensor(literal: Attribute, is_elementwise: bool) -> bool:
     """Whether a list literal is a tensor. A list of integers holds sizes or axes, unless the op is elementwise."""
-    return isinstance(literal, tuple) and (
-        user in inference.ELEMENTWISE or not all(type(item) is int for item in literal)
-    )
+    return isinstance(literal, tuple) and (is_elementwise or not all(type(item) is int for item in literal))
 
 
 def _maker(tensor: NewTensor) -> NewOp:

@@ -6,7 +6,6 @@ import re
 from contextlib import suppress
 
 from logicmatch.base.errors import LogicmatchError
-from logicmatch.formats.tvm.write.inference import ONE_DTYPE
 from logicmatch.ir.dtypes import Scalar, checked_scalar
 from logicmatch.ir.edits import Edit, NewOp
 
@@ -54,10 +53,11 @@ def keywords_in(call: str) -> dict[str, str]:
     return keywords
 
 
-def typed_number(edit: Edit, op: NewOp, number: Scalar, dtype: str | None) -> tuple[Scalar, str]:
+def typed_number(
+    edit: Edit, op: NewOp, number: Scalar, dtype: str | None, must_agree: bool
+) -> tuple[Scalar, str]:
     """A literal operand in the dtype of its neighbours. Where it need not be, as a scale, it may keep its own."""
     own = "int64" if type(number) is int and abs(number) >= 2**31 else _DEFAULT_DTYPES[type(number)]
-    must_agree = op.kind.removeprefix("relax.") in ONE_DTYPE
     if dtype is None:
         edit.warnings.append(f"the dump states no dtype for the operands of {op.kind}, so {number} is {own}")
     elif must_agree and (own != "bool" or "where" not in op.kind):

@@ -4,30 +4,37 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Mapping, Set
+from contextlib import suppress
 
 from logicmatch.formats.tvm.literals import unquote
 from logicmatch.formats.tvm.relax.read.syntax import Node, Parser, tensor_call, tokenize
 from logicmatch.formats.tvm.relax.write.used_names import words_in
-from logicmatch.formats.tvm.write.inference import result_types
 from logicmatch.formats.tvm.write.literals import tuple_of
 from logicmatch.ir.edits import Edit, NewOp
 from logicmatch.ir.parts import UNKNOWN_TYPE, Op, Type, Value
+from logicmatch.meaning.result_types import TypeInference
+from logicmatch.meaning.shapes import MisfitError
 
 _NO_TENSORS = ("Call", "If", "Function", "call_", "closure", "shape_of", "to_shape", "null_value", "storage")
+
+
+def is_untyped(op: Op) -> bool:
+    """Whether an op has one result, of which the dump states neither dtype nor shape."""
+    return len(op.results) == 1 and (result := op.results[0]) is not None and result.type == UNKNOWN_TYPE
 
 
 class Annotations:
     """The annotation of each value. A nested call has none in the dump, so the commonest ops' types are inferred."""
 
-    def __init__(self, edit: Edit, stated: Mapping[Value, str]) -> None:
+    def __init__(self, edit: Edit, stated: Mapping[Value, str], inference: TypeInference) -> None:
         self._stated = {new: stated[old] for old, new in edit.replacements.items() if old in stated} | dict(
             stated
         )
         self._inferred: dict[Value, Type] = {}
         for op in (*edit.graph.ops, *(item for item in edit.items() if isinstance(item, NewOp))):
-            if len(op.results) == 1 and (result := op.results[0]) and self.type_of(result) == UNKNOWN_TYPE:
-                types = [self.type_of(value) if value else UNKNOWN_TYPE for value in op.operands]
-                self._inferred[result] = next(iter(result_types(op, types)), UNKNOWN_TYPE)
+            if is_untyped(op) and (result := op.results[0]) and self.type_of(result) == UNKNOWN_TYPE:
+                with suppress(MisfitError):  # an op of the dump itself is not ours to refuse
+                    self._inferred[result] = inference.result_types(op, self.type_of)[0]
 
     def type_of(self, value: Value) -> Type:
         return self._inferred.get(value, value.type)

@@ -17,7 +17,6 @@ from logicmatch.formats.tvm.relax.write.signatures import (
     sort_of,
 )
 from logicmatch.formats.tvm.tuples import Meaning
-from logicmatch.formats.tvm.write.inference import ONE_DTYPE
 from logicmatch.formats.tvm.write.literals import keyword, quote, refusal, tuple_of, typed_number
 from logicmatch.formats.tvm.write.names import values_in
 from logicmatch.ir.edits import NewConstant, NewOp, NewOpError, NewTensor
@@ -86,14 +85,15 @@ def _result_types(printer: RelaxState, op: NewOp, meaning: Meaning) -> list[str]
 def _operand(printer: RelaxState, op: NewOp, slot: int, value: Value | None) -> str:
     if value is None:
         return "None"
-    name, sort = op.kind.removeprefix("relax."), sort_of(op, slot)
+    sort = sort_of(op, slot)
     if isinstance(value, NewConstant):
         literal = value.literal
     elif isinstance(value, NewTensor) and value.scalar is None and sort in (BARE, SHAPE):
         literal = printed_elements(value)
     else:
         literal, written = value.scalar, printer.index.literals.get(value, "")
-        is_misfit = (name in ONE_DTYPE or name == "full") if printer.is_bare(value) else sort == BARE
+        takes_tensors = printer.inference.needs_one_dtype(op) or op.kind == "relax.full"
+        is_misfit = takes_tensors if printer.is_bare(value) else sort == BARE
         if literal is None or not written or not is_misfit:
             return printer.spell_value(value)
     return _literal(printer, op, slot, literal)
@@ -107,7 +107,7 @@ def _literal(printer: RelaxState, op: NewOp, slot: int, literal: Attribute) -> s
     if isinstance(literal, str):
         return f"R.str({quote(literal)})"
     if isinstance(literal, int | float) and sort != INDICES:
-        number, own = typed_number(printer.edit, op, literal, dtype)
+        number, own = typed_number(printer.edit, op, literal, dtype, printer.inference.needs_one_dtype(op))
         return f"R.const({attribute(number)}, {quote(own)})"
     are_integers = isinstance(literal, tuple) and all(isinstance(item, int) for item in literal)
     if are_integers and sort in (SHAPE, None):
@@ -116,7 +116,7 @@ def _literal(printer: RelaxState, op: NewOp, slot: int, literal: Attribute) -> s
         dtype = "int64"
     elif (op.kind, slot) == ("relax.where", 0):
         dtype = "bool"
-    elif not (are_integers or op.kind.removeprefix("relax.") in ONE_DTYPE or "float" in (dtype or "")):
+    elif not (are_integers or printer.inference.needs_one_dtype(op) or "float" in (dtype or "")):
         dtype = None  # such as the scales of quantised integers
     try:
         return printer.constant(list_as_tensor(literal, dtype))

@@ -7,18 +7,26 @@ import re
 from logicmatch.formats.common.clashes import check_operands
 from logicmatch.formats.common.integers import settle_integers
 from logicmatch.formats.common.new_types import type_new_values
+from logicmatch.formats.tvm.literals import dtype_named
 from logicmatch.formats.tvm.relax.read.source_map import source_map_of
-from logicmatch.formats.tvm.relax.write.annotations import Annotations
+from logicmatch.formats.tvm.relax.write.annotations import Annotations, is_untyped
 from logicmatch.formats.tvm.relax.write.signatures import takes_integers
 from logicmatch.formats.tvm.relax.write.used_names import words_in
 from logicmatch.formats.tvm.source_map import Block, Statement
 from logicmatch.formats.tvm.tuples import Meaning
-from logicmatch.formats.tvm.write.inference import ARITHMETIC, ELEMENTWISE, result_types
 from logicmatch.formats.tvm.write.printer import Printer
 from logicmatch.ir.edits import Edit, FreshNames, Item
-from logicmatch.ir.parts import Function, Op, Value
+from logicmatch.ir.parts import Attribute, Function, Op, Value
 
 _OLD_SPELLING = re.compile(r'out_sinfo=|sinfo_args=|dtype="void"|R\.Object\b')
+
+
+def _attributes(op: Op) -> dict[str, Attribute]:
+    """An op's attributes, with each dtype under its present name."""
+    return {
+        key: dtype_named(value) if key.endswith("dtype") and isinstance(value, str) else value
+        for key, value in op.attributes.items()
+    }
 
 
 class RelaxState(Printer):
@@ -28,9 +36,9 @@ class RelaxState(Printer):
         source_map = source_map_of(edit.graph)
         super().__init__(edit, source_map, "{}[{}]")
         settle_integers(edit, takes_integers)
-        type_new_values(edit, result_types, lambda op: op.attributes)
-        check_operands(edit, {f"relax.{name}" for name in ELEMENTWISE}, self._agreeing)
-        self.annotations = Annotations(edit, source_map.annotations)
+        self.inference = type_new_values(edit, _attributes, filter(is_untyped, edit.graph.ops))
+        check_operands(edit, self.inference.broadcasts_pair, self._agreeing)
+        self.annotations = Annotations(edit, source_map.annotations, self.inference)
         self.uses_sinfo = _OLD_SPELLING.search(self.text) is not None
         self._builders = dict(zip(edit.graph.functions, source_map.builders, strict=True))
         self._fresh = FreshNames(set(re.findall(r"\w+", self.text)))
@@ -46,7 +54,7 @@ class RelaxState(Printer):
 
     def _agreeing(self, op: Op) -> list[Value]:
         """The operands that must have one dtype. A comparison has none, as it promotes its operands."""
-        is_arithmetic = op.kind.removeprefix("relax.") in ARITHMETIC
+        is_arithmetic = not self.inference.is_comparison(op)
         return [value for value in op.operands if value and is_arithmetic and not self.is_bare(value)]
 
     def enter(self, body: Block) -> tuple[int, set[str]]:

@@ -16,7 +16,6 @@ from logicmatch.formats.tvm.relay.read.source_map import source_map_of
 from logicmatch.formats.tvm.relay.write import spelling
 from logicmatch.formats.tvm.source_map import Block, Statement
 from logicmatch.formats.tvm.tuples import Meaning
-from logicmatch.formats.tvm.write.inference import ELEMENTWISE, result_types
 from logicmatch.formats.tvm.write.literals import keyword, refusal, tuple_of, typed_number
 from logicmatch.formats.tvm.write.printer import Line, Printer
 from logicmatch.ir.edits import Edit, FreshNames, Item, Lifted, NewConstant, NewOp, NewTensor
@@ -32,8 +31,8 @@ class RelayPrinter(Printer):
     def __init__(self, edit: Edit) -> None:
         super().__init__(edit, source_map_of(edit.graph), "{}.{}")
         settle_integers(edit, lambda op, slot: (op.kind, slot) == ("take", 1))
-        type_new_values(edit, result_types, lambda op: {**DEFAULTS.get(op.kind, {}), **op.attributes})
-        check_operands(edit, ELEMENTWISE, lambda op: op.operands)
+        self._inference = type_new_values(edit, lambda op: {**DEFAULTS.get(op.kind, {}), **op.attributes})
+        check_operands(edit, self._inference.broadcasts_pair, lambda op: op.operands)
         # TVM's parser keeps one table of temporaries for a whole module.
         self._numbers = count(max(map(int, re.findall(r"%([0-9]{1,18})", self.text)), default=-1) + 1)
         self._variables = FreshNames(set(re.findall(r"%\w+", self.text)))
@@ -138,7 +137,8 @@ class RelayPrinter(Printer):
         if not isinstance(value, NewConstant):
             return self.spell_value(value) if value else "None"
         if value.scalar is not None:
-            return spelling.scalar(*typed_number(self.edit, op, value.scalar, value.type.dtype))
+            must_agree = self._inference.needs_one_dtype(op)
+            return spelling.scalar(*typed_number(self.edit, op, value.scalar, value.type.dtype, must_agree))
         raise refusal(
             self.edit, f"Relay has no literal for the operand {value.name}", "Pass it as an attribute."
         )

@@ -1,4 +1,4 @@
-"""The shapes that the commonest ops give. Each is None where the operands do not settle it.
+"""The size arithmetic of the type rules. A shape is None where the operands do not settle it.
 
 Operands that are known not to fit raise a MisfitError.
 """
@@ -8,7 +8,7 @@ from __future__ import annotations
 import math
 from collections.abc import Sequence
 from functools import reduce
-from itertools import pairwise, zip_longest
+from itertools import zip_longest
 
 from logicmatch.ir import dims
 from logicmatch.ir.dims import Dim
@@ -54,7 +54,7 @@ def matmul(left: Shape, right: Shape, turns_left: Attribute = False, turns_right
 
 
 def permuted(shape: Shape, order: Attribute) -> Shape | None:
-    """No `order` reverses it."""
+    """The shape with its axes in `order`, or reversed if that is None."""
     axes = range(len(shape))[::-1] if order is None else _axes(shape, order)
     if axes and sorted(axes) != list(range(len(shape))):
         raise MisfitError(f"put the axes of {shown(shape)} in the order {list(axes)}")
@@ -69,7 +69,7 @@ def reduced(shape: Shape, listed: Attribute, keeps: Attribute) -> Shape | None:
 
 
 def reshaped(shape: Shape, listed: Attribute) -> Shape | None:
-    """One size may be -1. Formats differ on what 0 means."""
+    """The listed sizes, with any -1 worked out. A 0 leaves the shape unknown, as formats differ on what it means."""
     sizes = [size for size in listed if isinstance(size, int)] if isinstance(listed, tuple) else None
     if sizes is None or tuple(sizes) != listed or any(size < 1 and size != -1 for size in sizes):
         return None
@@ -94,21 +94,23 @@ def concatenated(shapes: Sequence[Shape], stated: Attribute) -> Shape | None:
     return _with(shapes[0], axes[0], reduce(dims.add, sizes) if len(sizes) == len(shapes) else None)
 
 
-def pieces(shape: Shape, cuts: Attribute, stated: Attribute) -> list[Shape]:
-    """`cuts` is their number, or where each but the first starts. Empty if they are not known."""
-    axes = _axes(shape, stated)
-    if not axes or not isinstance(whole := shape[axes[0]], int):
-        return []
-    if isinstance(cuts, int):
-        return (
-            [_with(shape, axes[0], whole // cuts)] * cuts if 0 < cuts <= whole and whole % cuts == 0 else []
-        )
-    starts = (
-        [cut for cut in cuts if isinstance(cut, int) and 0 <= cut <= whole] if isinstance(cuts, tuple) else []
-    )
-    if tuple(sorted(starts)) != cuts:
-        return []
-    return [_with(shape, axes[0], end - start) for start, end in pairwise([0, *starts, whole])]
+def divided(shape: Shape, axis: Attribute, count: int) -> Shape | None:
+    """The shape of one of `count` equal pieces."""
+    axes = _axes(shape, axis)
+    whole = shape[axes[0]] if axes else None
+    if not axes or not isinstance(whole, int) or not 0 < count <= whole or whole % count:
+        return None
+    return _with(shape, axes[0], whole // count)
+
+
+def cut(shape: Shape, axis: Attribute, start: int, stop: int | None) -> Shape | None:
+    """The shape of the piece from `start` up to `stop`, or to the end of the axis."""
+    axes = _axes(shape, axis)
+    whole = shape[axes[0]] if axes else None
+    if not axes or not isinstance(whole, int):
+        return None
+    stop = whole if stop is None else stop
+    return _with(shape, axes[0], stop - start) if 0 <= start <= stop <= whole else None
 
 
 def _with(shape: Shape, axis: int, size: Dim) -> Shape:
