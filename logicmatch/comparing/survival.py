@@ -10,7 +10,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import chain, pairwise
 from typing import NamedTuple
 
 from logicmatch.ir.columnar_body import OMITTED, ColumnarBody
@@ -133,7 +133,9 @@ def _cancel(lost: Counter[str], gained: Counter[str]) -> None:
 
 def _unpaired(old: Sequence[Skeleton], new: Sequence[Skeleton]) -> tuple[Counter[str], Counter[str]]:
     """The matches that only one version of a function has. Two are the same if any one of their keys is."""
-    counts = [Counter(kind for one in side for kind in one.kinds) for side in (old, new)]
+    if (plain := _plainly_unpaired(old, new)) is not None:
+        return plain
+    counts = [Counter(chain.from_iterable(one.kinds for one in side)) for side in (old, new)]
     steady = {kind for kind, count in counts[0].items() if counts[1][kind] == count}
     was, now = ([keys for one in side for keys in _keys(one, steady)] for side in (old, new))
     for which in range(1, len(was[0]) if was else 0):
@@ -147,6 +149,26 @@ def _unpaired(old: Sequence[Skeleton], new: Sequence[Skeleton]) -> tuple[Counter
     )
     _cancel(lost_alone, gained_alone)
     return swapped + lost_alone, swapped + gained_alone
+
+
+def _plainly_unpaired(
+    old: Sequence[Skeleton], new: Sequence[Skeleton]
+) -> tuple[Counter[str], Counter[str]] | None:
+    """The same without a walk, if each match of one version keeps its name, or its place among the same edges."""
+    is_wired_alike = len(old) == len(new) == 1 and _edges(old[0]) == _edges(new[0])
+
+    def key(site: MatchSite) -> _Key:
+        if not _NUMBERED.fullmatch(site.name):
+            return site.pattern, site.name
+        return site.pattern, site.op if is_wired_alike else object()
+
+    was, now = (Counter(key(site) for one in side for site in one.sites) for side in (old, new))
+    lost, gained = (Counter(pattern for pattern, _ in rest.elements()) for rest in (was - now, now - was))
+    return None if lost.keys() & gained.keys() else (lost, gained)
+
+
+def _edges(function: Skeleton) -> object:
+    return function.slots, function.bounds, function.arguments, function.outputs
 
 
 def _without(matches: Iterable[list[_Key]], which: int, taken: Counter[_Key]) -> Iterator[list[_Key]]:
@@ -193,9 +215,11 @@ def _reach(
     depths, reached, waiting = [0] * len(ends), list(ends), list(map(len, before))
     ready = [op for op, count in enumerate(waiting) if not count]
     for op in ready:
+        depth, own = depths[op] + steps[op], reached[op]
         for other in after[op]:
-            depths[other] = max(depths[other], depths[op] + steps[op])
-            reached[other] |= reached[op]
+            if depth > depths[other]:
+                depths[other] = depth
+            reached[other] |= own
             waiting[other] -= 1
             if not waiting[other]:
                 ready.append(other)
@@ -205,4 +229,5 @@ def _reach(
 def _bits(ends: Sequence[int], values_of_ops: Iterable[Sequence[int]]) -> list[int]:
     """A bit set for each op, of the arguments or outputs among `ends` that it has."""
     bits = {value: 1 << place % _ENDS for place, value in enumerate(ends)}
-    return [sum({bits[value] for value in values if value in bits}) for values in values_of_ops]
+    has_none = bits.keys().isdisjoint
+    return [0 if has_none(own) else sum({bits[one] for one in own if one in bits}) for own in values_of_ops]

@@ -87,7 +87,7 @@ class PassDump:
 def pass_dumps_of_file(source: Source, format: str | None, read: Read) -> list[PassDump]:
     if found := dumps_under_banners(source, format):
         above = _above_banners(found[0], read)
-        return [above, *found] if above and not found[0].heading.is_input else found
+        return [above, *found] if above and (above.module or not found[0].heading.is_input) else found
     graph = read(source, format)
     pass_dumps = []
     for index, title in enumerate(graph.modules):
@@ -157,15 +157,15 @@ def _above_banners(first: PassDump, read: Read) -> PassDump | None:
     above = PassDump(heading, source, first.format, first.layout, spans[0], 1)
     if not above.text.strip("=- \n"):
         return None
-    with suppress(DumpError):
-        if read(Excerpt(source, spans[:1]), first.format).functions:
-            return above
     # A reader tells a lost head from a log's other lines only with a whole dump below it.
     with suppress(DumpError):
         both = Excerpt(source, spans[:2])
         graph = read(both, first.format)
         if 0 in graph.faults and (graph.faults[0].line or 1) < spans[1].title_line:
             return replace(above, source=both, layout=_NO_LAYOUT, module=(graph, 0))
+    with suppress(DumpError):
+        if read(Excerpt(source, spans[:1]), first.format).functions:
+            return above
     return None
 
 
