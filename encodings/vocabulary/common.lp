@@ -24,7 +24,11 @@
 %   from(Index), but_last, items(Index)    several operands of a concat: from there on, all but one, those of a list
 %   times(A, B)     (mul, A, B), or A alone where B is 1 or absent. plus(A, B) is the same for add and 0
 %   real(A, Scale, Zero)                   (dequantize, A), or the number that A stands for if it is one constant
-%   with(Term, Key, Value)                 that node, with this attribute
+%   with(Term, Key, Value)                 that node, with this attribute. The key `unstated` names what it leaves out
+%   named(Name)                            what defines(Name, Term) says, where the name holds the op
+%   terms                                  the operands of a concat, which joins_term(Op, Index, Term) gives
+%
+% A name that nothing defines is a value with no node, which is worked out from each draws_on(Name, Term).
 %
 % An operation whose first operand is absent is absent too, so an optional operand can be wrapped.
 %
@@ -53,8 +57,10 @@
 #defined renames/3. #defined ignores/2. #defined ignored_in/2. #defined assumes/3. #defined accounts/2.
 #defined defaults/3.
 
-% What a kernel computes is not in the graph.
-#defined opaque/1.
+% opaque(Kind): what such a kernel computes is not in the graph. is_kernel(Op): it is opaque if it has no meaning.
+% may_lack_node(Name): any other name with no node makes its op opaque.
+#defined opaque/1. #defined is_kernel/1. #defined may_lack_node/1.
+#defined defines/2. #defined draws_on/2. #defined joins_term/3.
 
 % The reader of a dump's facts looks these up, so each stands alone on its line, with plain strings.
 % prefix(Theirs, Ours, Suffix): a kind that starts with Theirs has the row of Ours + the rest, with or without Suffix.
@@ -112,10 +118,10 @@ keeps_shape(Op) :- input_rank(Op, Rank), gives(Op, 0, After), value_rank(After, 
 % converts(Op, Dtype): a cast. One to whole numbers or truth values may change a value, unless it starts from those.
 #defined converts/2.
 is_whole("bool"; "int8"; "int16"; "int32"; "int64"; "uint8"; "uint16"; "uint32"; "uint64").
-is_whole("int2"; "uint2"; "int4"; "uint4").
+is_whole("int2"; "uint2"; "int4"; "uint4"; "index").
 keeps_values(Op) :- converts(Op, Dtype), not is_whole(Dtype).
 keeps_values(Op) :- converts(Op, Dtype), reads(Op, 0, Value), value_dtype(Value, Dtype).
-keeps_values(Op) :- converts(Op, ("int32"; "int64")), reads(Op, 0, Value), value_dtype(Value, Own), is_whole(Own).
+keeps_values(Op) :- converts(Op, ("int32"; "int64"; "index")), reads(Op, 0, Value), value_dtype(Value, Own), is_whole(Own).
 means(Op, cast) :- keeps_values(Op).
 means(Op, truncate) :- converts(Op, _), not keeps_values(Op).
 says(Op, dtype, Dtype) :- converts(Op, Dtype).

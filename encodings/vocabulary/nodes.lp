@@ -27,6 +27,13 @@ term(Op, Term) :- means(Op, Index, Term), gives(Op, Index, _), Term != nothing.
 term(Op, Part) :- argument_of(Op, _, _, Part).
 term(Op, Part) :- term(Op, with(Part, _, _)).
 term(Op, (A; B)) :- term(Op, (times(A, B); plus(A, B))).
+term(Op, Term) :- term(Op, named(Name)), defines(Name, Term).
+term(Op, Term) :- is_blank(Op, Name), draws_on(Name, Term).
+term(Op, Term) :- term(Op, terms), joins_term(Op, _, Term).
+
+% A name may only be another for a leaf, or for a further name.
+is_blank(Op, Name) :- term(Op, named(Name)), not defines(Name, _).
+is_alias(Name) :- defines(Name, (in(_); lit(_); named(_))).
 
 % head(Op, Term, Operation) and argument_of(Op, Term, Index, Part) take a term apart.
 head(Op, Name, Name) :- term(Op, Name), operation_arity(Name, _).
@@ -45,6 +52,7 @@ argument_of(Op, (N, A, B, C, D, E, F), Index, Part) :-
 % A term with an attribute has the parts of the term inside it.
 bare(Op, Term, Term) :- term(Op, Term).
 bare(Op, Term, Inner) :- bare(Op, Term, with(Inner, _, _)).
+bare(Op, named(Name), Inner) :- term(Op, named(Name)), defines(Name, Inner), not is_alias(Name).
 
 %%% Leaves
 
@@ -64,6 +72,7 @@ lone_number(Op, Leaf, Number) :- is_leaf(Op, Leaf), operand_at(Op, Leaf, Value),
 
 % same(Op, Term, Other): a term is no node of its own.
 same(Op, Term, Part) :- part_of(Op, Term, 0, Part), is_absent(Op, Part).
+same(Op, named(Name), Other) :- term(Op, named(Name)), defines(Name, Other), is_alias(Name).
 same(Op, times(A, B), A) :- term(Op, times(A, B)), is_absent(Op, B).
 same(Op, times(A, B), A) :- term(Op, times(A, B)), lone_number(Op, B, 1).
 same(Op, plus(A, B), A) :- term(Op, plus(A, B)), lone_number(Op, B, 0).
@@ -93,13 +102,17 @@ reduced(Op, Term, Last) :- same(Op, Term, Other), reduced(Op, Other, Last).
 
 % A result is the value of its term. If that is a leaf, or an earlier result's too, the result is a copy of it.
 result_term(Op, Index, Last) :- means(Op, Index, Term), gives(Op, Index, _), reduced(Op, Term, Last).
-is_copy(Op, Index) :- result_term(Op, Index, Term), not computes(Op, Term, _).
+is_copy(Op, Index) :- result_term(Op, Index, Term), not computes(Op, Term, _), not is_nodeless(Op, Term).
+is_nodeless(Op, named(Name)) :- is_blank(Op, Name).
 is_copy(Op, Index) :- result_term(Op, Index, Term), result_term(Op, Earlier, Term), Earlier < Index.
 result_value(Op, Term, Value) :- result_term(Op, Index, Term), gives(Op, Index, Value), not is_copy(Op, Index).
 
 % Only what a result needs becomes a node.
 needed(Op, Term) :- result_term(Op, _, Term).
 needed(Op, Last) :- needed(Op, Term), computes(Op, Term, _), part_of(Op, Term, _, Part), reduced(Op, Part, Last).
+needed(Op, Last) :- drawn_on(Op, _, Last).
+needed(Op, Last) :- needed(Op, terms), joins_term(Op, _, Part), reduced(Op, Part, Last).
+drawn_on(Op, Name, Last) :- needed(Op, named(Name)), is_blank(Op, Name), draws_on(Name, Part), reduced(Op, Part, Last).
 
 inner_number(Op, Term, Number) :- needed(Op, Term), leaf_number(Op, Term, Number).
 inner_number(Op, Term, Number) :- needed(Op, Term), real_number(Op, Term, Number).
@@ -107,6 +120,7 @@ numeral(inner(Op, Term), Number) :- inner_number(Op, Term, Number).
 
 value_of(Op, Term, Value) :- result_value(Op, Term, Value).
 value_of(Op, Term, inner(Op, Term)) :- needed(Op, Term), computes(Op, Term, _), not result_value(Op, Term, _).
+value_of(Op, Term, inner(Op, Term)) :- needed(Op, Term), is_nodeless(Op, Term), not result_value(Op, Term, _).
 value_of(Op, Term, inner(Op, Term)) :- inner_number(Op, Term, _).
 value_of(Op, Leaf, Value) :- needed(Op, Leaf), operand_at(Op, Leaf, Value).
 value_of(Op, Leaf, none) :- is_absent(Op, Leaf).
@@ -143,6 +157,8 @@ joined(Value, Index - First, Operand) :- joins(Op, Value, from(First)), reads(Op
 joined(Value, Index, Operand) :-
     joins(Op, Value, but_last), reads(Op, Index, Operand), operand_total(Op, Count), Index < Count - 1.
 joined(Value, Index, Item) :- joins(Op, Value, items(At)), reads(Op, At, List), list_item(List, Index, Item).
+joined(Value, Index, Operand) :-
+    joins(Op, Value, terms), joins_term(Op, Index, Part), reduced(Op, Part, Last), value_of(Op, Last, Operand).
 node(Value, concat, First) :- joined(Value, 0, First).
 
 node_op(Value, Op) :- made(Op, _, Value, _).
@@ -154,7 +170,8 @@ shares_op(Value, Op) :- node_op(Value, Op), node_op(inner(Op, _), Op).
 has_key(Operation, Key) :- option(Operation, Key, _).
 has_key(Operation, Key) :- detail(Operation, Key).
 own_attribute(Value, Key, Term) :- made(Op, Outer, Value, _), bare(Op, Outer, with(_, Key, Term)).
-stated(Value, Key, Term) :- own_attribute(Value, Key, Term).
+stated(Value, Key, Term) :- own_attribute(Value, Key, Term), Key != unstated.
+unaccounted(Value, Key, "present") :- own_attribute(Value, unstated, Key).
 stated(Value, Key, Term) :-
     made(Op, _, Value, Operation), says(Op, Key, Term), has_key(Operation, Key), not own_attribute(Value, Key, _).
 node_attribute(Value, Key, Term) :-
@@ -202,10 +219,15 @@ unaccounted(Value, Key, Term) :- node_op(Value, Op), left_out(Op, Key, Term).
 is_meant(Op) :- node_op(_, Op).
 is_silent(Op) :- means(Op, nothing).
 is_opaque(Op) :- is(Op, Kind), opaque(Kind), not is_meant(Op).
+is_opaque(Op) :- is_kernel(Op), not is_meant(Op), not result_term(Op, _, _).
+is_opaque(Op) :- needed(Op, named(Name)), is_blank(Op, Name), not may_lack_node(Name).
 opaque_edge(Operand, Value) :- reads(Op, _, Operand), gives(Op, 0, Value), not is_meant(Op), not is_silent(Op).
+opaque_edge(Operand, Value) :-
+    drawn_on(Op, Name, Part), is_meant(Op), value_of(Op, named(Name), Value), value_of(Op, Part, Operand).
 
 %%% Tuples
 
+#defined listed_as/3.
 tuple(Term) :- node_attribute(_, _, Term).
 tuple(Term) :- option(_, axes, Term).
 tuple(Term) :- entry(_, _, Term).
@@ -217,4 +239,5 @@ entry((A, B), Index, Term) :- tuple((A, B)), (Index, Term) = (0, A; 1, B).
 entry((A, B, C), Index, Term) :- tuple((A, B, C)), (Index, Term) = (0, A; 1, B; 2, C).
 entry((A, B, C, D), Index, Term) :- tuple((A, B, C, D)), (Index, Term) = (0, A; 1, B; 2, C; 3, D).
 entry((A, B, C, D, E), Index, Term) :- tuple((A, B, C, D, E)), (Index, Term) = (0, A; 1, B; 2, C; 3, D; 4, E).
+entry(Tuple, Index, Term) :- tuple(Tuple), listed_as(Tuple, Index, Term).
 entry(Tuple, Index, Term) :- tuple(Tuple), Tuple = ("dot", A, B, C, D, _, _), (Index, Term) = (1, A; 2, B; 3, C; 4, D).

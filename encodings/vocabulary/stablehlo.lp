@@ -95,7 +95,7 @@ ignores("stablehlo.composite", ("decomposition"; "version")).
 ignores("stablehlo.custom_call", ("call_target_name"; "api_version"; "has_side_effect"; "backend_config")).
 ignores("stablehlo.custom_call", ("operand_layouts"; "result_layouts"; "mhlo.version")).
 
-opaque("stablehlo.custom_call"; "flow.dispatch"; "stream.async.dispatch"; "stream.cmd.dispatch").
+opaque("stablehlo.custom_call").
 
 %%% Reductions
 

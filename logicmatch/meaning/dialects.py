@@ -90,7 +90,8 @@ def _rows(dialect: str, kinds: Collection[str]) -> dict[str, str]:
 
 
 def _with_bases(dialect: str) -> list[str]:
-    return [dialect, *(base for (base,) in _table(_file(dialect), "builds_on"))]
+    bases = (base for (base,) in _table(_file(dialect), "builds_on"))
+    return [dialect, *(each for base in bases for each in _with_bases(base))]
 
 
 def _file(dialect: str) -> str:

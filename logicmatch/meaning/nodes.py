@@ -89,7 +89,9 @@ class Nodes:
                 None if seen is None else str(id_) for seen, id_ in zip(sort.values, row[1:], strict=True)
             ]
             own = [
-                fact for fact in _facts(str(row[0]), sort, names, self._values_at(row)) if fact not in lines
+                fact
+                for fact in sort_facts(str(row[0]), sort, names, self._values_at(row))
+                if fact not in lines
             ]
             lines |= dict.fromkeys(own)
             yield " ".join(own)
@@ -230,17 +232,21 @@ class Nodes:
         return Sort(facts, len(op.operands), len(op.results), tuple(values), lists)
 
     @cached_property
-    def _answers(self) -> tuple[list[str], list[list[str]]]:
-        """The atoms that are about no op, and for each sort its atoms as templates for its rows."""
+    def grounding(self) -> Grounding:
+        """The vocabulary, on one op of each sort."""
         facts = dict.fromkeys(
             fact
             for number, sort in enumerate(self.rows)
             for names in [[seen and f"slot({number},{at})" for at, seen in enumerate(sort.values)]]
-            for fact in _facts(f"sort({number})", sort, names, sort.values)
+            for fact in sort_facts(f"sort({number})", sort, names, sort.values)
         )
-        grounding = Grounding(self.vocabulary.text + "\n".join(facts))
+        return Grounding(self.vocabulary.text + "\n".join(facts))
+
+    @cached_property
+    def _answers(self) -> tuple[list[str], list[list[str]]]:
+        """The atoms that are about no op, and for each sort its atoms as templates for its rows."""
         shared, templates = list[str](), [list[str]() for _ in self.rows]
-        for atom in sorted(atom for signature in _SHOWN for atom in grounding.texts(*signature)):
+        for atom in sorted(atom for signature in _SHOWN for atom in self.grounding.texts(*signature)):
             owner, template = _as_template(atom)
             (shared if owner is None else templates[owner]).append(atom if owner is None else template)
         return shared, templates
@@ -261,7 +267,7 @@ def _position(pair: tuple[Sort, Sequence[int]]) -> int:
     return pair[1][0]
 
 
-def _facts(
+def sort_facts(
     op: str, sort: Sort, names: Sequence[str | None], actual: Sequence[ValueFacts | None]
 ) -> Iterator[str]:
     """`actual` has the values' own shapes, whose symbols the sort has renamed."""

@@ -13,8 +13,10 @@ from logicmatch.ir.graph import Graph
 from logicmatch.ir.parts import Attribute, Op, Value
 from logicmatch.meaning import fx_arguments
 from logicmatch.meaning.dialects import Vocabulary
+from logicmatch.meaning.kernel_facts import Row, map_facts, rows_of
 
 _LONGEST_SETTING = 16
+_AFFINE_MAP = "affine_map<"
 _EQUATION = re.compile(r"([A-Za-z.]*),([A-Za-z.]*)(?:->([A-Za-z.]*))?")
 _LETTER = re.compile(r"\.\.\.|[A-Za-z]")
 
@@ -38,6 +40,7 @@ class OpFacts(NamedTuple):
     opset: int | None
     keywords: tuple[tuple[str, int], ...]
     literals: tuple[tuple[int, Attribute], ...]
+    rows: tuple[Row, ...]
 
 
 def seen_of_op(op: Op, graph: Graph, vocabulary: Vocabulary) -> OpFacts:
@@ -48,7 +51,9 @@ def seen_of_op(op: Op, graph: Graph, vocabulary: Vocabulary) -> OpFacts:
     is_fx = dialect in fx_arguments.DIALECTS
     keywords, literals = (fx_arguments.keywords(op), fx_arguments.literals(op)) if is_fx else ((), ())
     opset = graph.opset(op) if kind in vocabulary.versioned else None
-    return OpFacts(kind, dialect, tuple(op.attributes.items()), applies, opset, keywords, literals)
+    return OpFacts(
+        kind, dialect, tuple(op.attributes.items()), applies, opset, keywords, literals, rows_of(op)
+    )
 
 
 def seen_of_value(value: Value, graph: Graph, vocabulary: Vocabulary) -> ValueFacts:
@@ -90,6 +95,9 @@ def op_facts(
     for index, literal in seen.literals:
         yield f"literal({name},{index},{attribute_term(literal)})."
         yield from setting_facts(literal)
+    for predicate, arguments in seen.rows:
+        yield f"{predicate}({name},{','.join(map(attribute_term, arguments))})."
+        yield from (fact for argument in arguments for fact in setting_facts(argument))
 
 
 def value_facts(name: str, seen: ValueFacts) -> Iterator[str]:
@@ -107,8 +115,10 @@ def value_facts(name: str, seen: ValueFacts) -> Iterator[str]:
 
 
 def setting_facts(setting: Attribute) -> Iterator[str]:
-    """The elements of a tuple, and the letters of an einsum's equation. Rules cannot take either apart."""
-    if isinstance(setting, str) and (equation := _EQUATION.fullmatch(setting.replace(" ", ""))):
+    """The elements of a tuple, an affine map's results and an einsum's letters. Rules cannot take those apart."""
+    if isinstance(setting, str) and setting.startswith(_AFFINE_MAP):
+        yield from map_facts(setting)
+    elif isinstance(setting, str) and (equation := _EQUATION.fullmatch(setting.replace(" ", ""))):
         left, right, result = (tuple(_LETTER.findall(side or "")) for side in equation.groups())
         if equation[3] is None:
             both = left + right
@@ -121,5 +131,5 @@ def setting_facts(setting: Attribute) -> Iterator[str]:
         yield f"element_total({term},{len(setting)})."
         for index, item in enumerate(setting):
             yield f"element({term},{index},{attribute_term(item)})."
-            if isinstance(item, tuple):
+            if isinstance(item, tuple) or (isinstance(item, str) and item.startswith(_AFFINE_MAP)):
                 yield from setting_facts(item)

@@ -9,6 +9,7 @@ from functools import cached_property
 from logicmatch.base import collector
 from logicmatch.facts import library, operations
 from logicmatch.ir.graph import Graph
+from logicmatch.meaning.kernel_view import with_kernels_opened
 from logicmatch.meaning.nodes import Nodes
 from logicmatch.meaning.solving import Grounding, Term
 from logicmatch.meaning.value_facts import ValueFacts
@@ -110,10 +111,11 @@ def nodes_of(graph: Graph, opened: frozenset[str] = frozenset()) -> Nodes:
     kept: dict[frozenset[str], Nodes] = vars(graph).setdefault("meaning_nodes", {})
     if opened not in kept:
         with collector.paused():
-            samples = graph.samples()
-            has_calls = any(map(graph.dialect.callees, set(samples[0])))
-            whole = inlined(graph, opened) if has_calls else graph
-            kept[opened] = Nodes(whole, samples if whole is graph else None)
+            raised = with_kernels_opened(graph, opened)
+            samples = raised.samples()
+            has_calls = any(map(raised.dialect.callees, set(samples[0])))
+            whole = inlined(raised, opened) if has_calls else raised
+            kept[opened] = Nodes(whole, samples if whole is raised else None)
     return kept[opened]
 
 

@@ -135,6 +135,8 @@ class View:
             operands = [
                 part if type(part) is int or part[0] == "inner" else (*term[:2], part) for part in parts
             ]
+        elif term not in self.meaning.node:
+            return f"a step of {self.meaning.graph.op_at(term[1]).name}"
         else:
             kind, listed = self.meaning.node[term]
             operands = list(listed)

@@ -20,6 +20,7 @@ _GIVE_LAST_TYPE = (
     *HLO,
     *("arith.", "math.", "sdy.", "memref.alloc", "memref.get_global", "util.global.load"),
     *("tensor.empty", "tensor.from_elements", "tensor.insert", "tensor.splat", "tensor.generate"),
+    *("flow.tensor.splat", "flow.tensor.empty", "flow.tensor.clone", "util.optimization_barrier"),
 )
 _OLD_ARITHMETIC = re.compile(r"std\.(?:(?:add|sub|mul|div|neg)[if]|select|alloca?)")
 _PLAIN_SIGNATURES = ("arith.", "math.", "tensor.", "func.")
