@@ -187,7 +187,12 @@ class _Opener:
             # What is stored whole goes by the name of the dispatch's result.
             for store in (each for each in body.ops if each.kind in windows.STORES):
                 stored, buffer, *_ = *store.operands, None, None
-                if stored and buffer and buffer in inner.results and _fills(store, stored, inner.results[buffer]):
+                if (
+                    stored
+                    and buffer
+                    and buffer in inner.results
+                    and _fills(store, stored, inner.results[buffer])
+                ):
                     inner.values.setdefault(stored, ViewValue(inner.results[buffer]))
             yield from self._ops(body, inner)
             frame.values.update(zip(results, map(inner.copy_of, buffers), strict=True))
