@@ -7,7 +7,7 @@ from pathlib import Path
 
 import dumps
 from against_peers import FUSE, RELAX_CHAIN
-from measuring import FIRST_RELEASE, Bench, Row, agree, within
+from measuring import Bench, Row, agree, within
 
 PASSES = 100
 LOG_OPS = 2000
@@ -54,8 +54,6 @@ def diffs(bench: Bench) -> Iterator[Row]:
     ):
         loading = bench.process(sys.executable, "-c", _LOAD, old, other).seconds
         yield within(f"`diff`, {DIFF_OPS:,} ONNX ops, {work}", elapsed, "loading both", loading, 3)
-    eager = bench.released("query", "NoSuchOp()", old, new).seconds
-    yield within("the same fusion", times[DIFF_OPS], f"{FIRST_RELEASE} loading both", eager)
     yield within("the same fusion", times[DIFF_OPS], f"{DIFF_OPS // 10:,} ops", times[DIFF_OPS // 10], 12)
 
 

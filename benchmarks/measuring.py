@@ -19,7 +19,7 @@ import logicmatch
 from logicmatch.patterns.symmetry import symmetry_of
 
 HERE = Path(__file__).parent
-FIRST_RELEASE = "14e884a"
+RELEASE = "117100b"
 LOGICMATCH = [sys.executable, "-m", "logicmatch"]
 # A child's peak memory starts from its parent's, so commands are started by a small process of their own.
 _LAUNCHER = """
@@ -109,10 +109,10 @@ class Bench:
         return self.process(*LOGICMATCH, *words, repeats=repeats)
 
     def released(self, *words: object, repeats: int | None = None) -> Process:
-        """A command of the first release, which is installed from this checkout's history on first use."""
+        """A command of the last release, which is installed from this checkout's history on first use."""
         folder = self.folder / "released"
         if not folder.exists():
-            source = f"git+{HERE.parent.resolve().as_uri()}@{FIRST_RELEASE}"
+            source = f"git+{HERE.parent.resolve().as_uri()}@{RELEASE}"
             install = [sys.executable, "-m", "pip", "install", "-q", "--no-deps", "--target", folder, source]
             subprocess.run(install, check=True, stdout=sys.stderr)
         start = (

@@ -74,8 +74,8 @@ def choices(bench: Bench) -> Iterator[Row]:
 
 def blow_ups(bench: Bench) -> Iterator[Row]:
     baseline, name = (
-        bench.released("query", CHAIN, bench.dump("onnx", 10_000)).seconds,
-        "14e884a's 10,000-op query",
+        bench.command("query", CHAIN, bench.dump("onnx", 10_000)).seconds,
+        "a 10,000-op query",
     )
     for work, words, count, target in (
         (

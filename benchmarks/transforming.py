@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 import onnx
 from against_peers import CHAIN, FUSE, QKV
-from measuring import FIRST_RELEASE, Bench, Row, agree, within
+from measuring import Bench, Row, agree, within
 
 STANDARD = f"{CHAIN}; replace(y, Max(Gemm(x, w, b), 0))"
 _UNCHECKED = (
@@ -71,10 +71,10 @@ def functions(bench: Bench, count: int = 10_000) -> Iterator[Row]:
 
 
 def overlaps(bench: Bench, siblings: int = 600) -> Iterator[Row]:
-    query = bench.released("query", CHAIN, bench.dump("onnx", 10_000), "--count")
+    query = bench.command("query", CHAIN, bench.dump("onnx", 10_000), "--count")
     run = bench.command("partition", QKV, bench.dump("siblings", siblings), "-o", bench.folder / "out.onnx")
     agree(run.output.split()[0], str(siblings // 3), "the number of triples")
-    baseline = f"{FIRST_RELEASE}'s 10,000-op query"
+    baseline = "a 10,000-op query"
     yield within(f"`partition` of QKV on {siblings} siblings", run.seconds, baseline, query.seconds, 10)
 
 

@@ -1,4 +1,4 @@
-% Attention: softmax(q . k * scale + mask) . v. Builds on softmax.lp and layers.lp.
+% Attention: softmax(q @ k * scale + mask) @ v. Builds on softmax.lp and layers.lp.
 
 % A softmax, as a candidate with its result and what it reads.
 normalised(fused(Value), Value, Origin) :- unary(Value, softmax, Origin).
@@ -58,9 +58,11 @@ reweighed(Value, Origin, none) :- weighs(Origin, Id), clipped(Value, Origin, _, 
 reweighed(Value, Origin, none) :- weighs(Origin, Id), unary(Value, (slice; dropout), Origin).
 weighs(Value, Id) :- reweighed(Value, Origin, Other), weighs(Origin, Id).
 
+weighted(Result, Softmax, Weights, Values) :- weighs(Weights, Softmax), matmul(Result, Weights, Values).
+weighted(Result, Softmax, Weights, Values) :- weighs(Weights, Softmax), matmul(Result, Values, Weights).
+first_product(Softmax, Product) :- normalised(Softmax, Result, Scores), scores_from(Scores, Product).
 attention(attention(Result, Softmax), Result, Softmax, Product, Weights, Values) :-
-    weighs(Weights, Softmax), matmul(Result, Left, Right), (Weights, Values) = (Left, Right; Right, Left),
-    normalised(Softmax, _, Scores), scores_from(Scores, Product), not weighs(Values, Softmax).
+    weighted(Result, Softmax, Weights, Values), first_product(Softmax, Product), not weighs(Values, Softmax).
 
 candidate(Id, attention, Result, Result) :- attention(Id, Result, Softmax, Product, Weights, Values).
 needs(Id, Softmax) :- attention(Id, Result, Softmax, Product, Weights, Values).

@@ -129,7 +129,8 @@ fate(Path, kept, Low, High) :- keeps(Path, Low, High).
 overlapping(Step, Path, Fate, Shift, Low, High, Start - Shift, End - Shift) :-
     link(Step, Path, Low, High, Shift), fate(Path, Fate, Start, End), Start < High + Shift, Low + Shift < End.
 pulled_back(Step, Path, Fate, Shift, First, Last) :-
-    overlapping(Step, Path, Fate, Shift, Low, High, Start, End), First = #max { Low; Start }, Last = #min { High; End }.
+    overlapping(Step, Path, Fate, Shift, Low, High, Start, End),
+    First = (Low + Start + |Low - Start|) / 2, Last = (High + End - |High - End|) / 2.
 
 moves(then(Step, Path), Low, High, Shift + Further) :- pulled_back(Step, Path, moved(Further), Shift, Low, High).
 sums(then(Step, Path), Low, High) :- path(then(Step, Path)), step_sums(Step, Low, High).

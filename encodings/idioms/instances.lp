@@ -114,7 +114,7 @@ span(Id, summed(Summing, Direct)) :-
 known_span(Span) :- span(Id, Span).
 span_part(summed(Summing, Direct), First + Shift, Last + Shift) :-
     known_span(summed(Summing, Direct)), sums(Summing, Low, High), moves(Direct, Start, End, Shift), Start < High,
-    Low < End, First = #max { Low; Start }, Last = #min { High; End }.
+    Low < End, First = (Low + Start + |Low - Start|) / 2, Last = (High + End - |High - End|) / 2.
 span_part(moved(Path), Low + Shift, High + Shift) :- known_span(moved(Path)), moves(Path, Low, High, Shift).
 span_is_guessed(summed(Summing, Direct)) :- known_span(summed(Summing, Direct)), guesses(Summing).
 span_is_guessed(moved(Path)) :- known_span(moved(Path)), guesses(Path).

@@ -113,8 +113,8 @@ has_gain_after(Result, Divisor, none) :-
     gained(Value, Plain, Divisor, Origin, Gain), class(Plain, Class), norm(Result, Divisor, none, none),
     class(Result, Class).
 
-norm_of(Id, Idiom, Origin, Reduction) :-
-    any_norm(Id), Id = norm(_, divisor(Kind, _, _, _), _, _), taken_of(Kind, Idiom, Origin, Reduction).
+statistic_of(Id, Kind) :- any_norm(Id), Id = norm(_, divisor(Kind, _, _, _), _, _).
+norm_of(Id, Idiom, Origin, Reduction) :- statistic_of(Id, Kind), taken_of(Kind, Idiom, Origin, Reduction).
 candidate(Id, Idiom, Result, Reduction) :- norm_of(Id, Idiom, Origin, Reduction), Id = norm(Result, _, _, _).
 subject(Id, Class) :- norm_of(Id, Idiom, Origin, Reduction), class(Origin, Class).
 

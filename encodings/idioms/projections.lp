@@ -1,6 +1,6 @@
 % The idioms that are made of products with weights: linear, gated MLP, QKV and residual. Builds on attention.lp.
 
-%%% Linear: x . weight + bias
+%%% Linear: x @ weight + bias
 
 % An argument of three axes is a weight for each head, if the product has no batch axis.
 % Two like arguments may both be inputs, so their product must also lead to a further layer.

@@ -30,5 +30,6 @@ def encoding(name: str) -> str:
 
 
 def summary(name: str) -> str:
-    """The first sentence of an encoding's opening comment."""
-    return encoding(name).partition("\n")[0].lstrip("%# ").partition(". ")[0].removesuffix(".")
+    """The first sentence of an encoding's opening comment, or of its first pattern's docstring."""
+    line = next(line for line in encoding(name).splitlines() if not line.startswith("def "))
+    return line.strip('%#" ').partition(". ")[0].removesuffix(".")

@@ -9,7 +9,7 @@ from __future__ import annotations
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Collection, Hashable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
@@ -47,6 +47,9 @@ _SHOWN = (
 _PLACEHOLDER = re.compile(r'"(?:[^"\\]|\\.)*"|sort\((\d+)\)|slot\((\d+),(\d+)\)')
 _LAST_NUMBER = re.compile(r',(-?\d+|(?:int|float)\("[^"]*"\)|real\((?:[^()]|\("[^"]*"\))*\))\)$')
 
+Rows = Callable[[Iterable[Sequence[int]]], list[Sequence[int]]]
+"""Chooses among rows that are each an op's id, and then its values' ids."""
+
 
 class Sort(NamedTuple):
     """`values` holds the operands, the results, and then the items of each operand that `lists` gives a length."""
@@ -68,16 +71,16 @@ class Nodes:
         self._seen: dict[Value, ValueFacts] = {}
         self._group()
 
-    def facts(self, predicates: Iterable[str]) -> Iterator[tuple[str, Iterable[str]]]:
+    def facts(self, predicates: Iterable[str], kept: Rows = list) -> Iterator[tuple[str, Iterable[str]]]:
         """The atoms of these predicates, in runs that each have one signature: a sample, and the run."""
         wanted, (shared, templates) = tuple(f"{name}(" for name in predicates), self._answers
         yield from ((atom, [atom]) for atom in shared if atom.startswith(wanted))
-        for rows, its in zip(self.rows.values(), templates, strict=True):
+        for rows, its in zip(map(kept, self.rows.values()), templates, strict=True):
             for template in its:
                 if template.startswith(wanted):
                     yield template, [template.format(*row) for row in rows]
         if "opaque_edge(" in wanted:
-            yield "opaque_edge(0,0)", self._edges_of_unknown_kinds()
+            yield "opaque_edge(0,0)", self._edges_of_unknown_kinds(kept)
 
     def as_rules(self) -> Iterator[str]:
         """The facts of every op, from which the vocabulary derives `facts`."""
@@ -251,16 +254,17 @@ class Nodes:
             (shared if owner is None else templates[owner]).append(atom if owner is None else template)
         return shared, templates
 
-    def _edges_of_unknown_kinds(self) -> list[str]:
+    def _edges_of_unknown_kinds(self, kept: Rows = list) -> list[str]:
         columns, known = self.columns, self.vocabulary.rows
         ops = zip(columns.kinds, columns.starts, columns.middles, columns.ends, strict=True)
-        return [
-            f"opaque_edge({operand},{columns.slots[middle]})"
-            for kind, start, middle, end in ops
+        edges = (
+            (op, operand, columns.slots[middle])
+            for op, (kind, start, middle, end) in enumerate(ops)
             if start < middle < end and kind not in known and columns.slots[middle] != NONE
             for operand in columns.slots[start:middle]
             if operand != NONE
-        ]
+        )
+        return [f"opaque_edge({operand},{result})" for _, operand, result in kept(edges)]
 
 
 def _position(pair: tuple[Sort, Sequence[int]]) -> int:

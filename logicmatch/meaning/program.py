@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
 from enum import IntEnum
 from functools import cached_property
 
@@ -11,6 +10,7 @@ from logicmatch.facts import library, operations
 from logicmatch.ir.graph import Graph
 from logicmatch.meaning.kernel_view import with_kernels_opened
 from logicmatch.meaning.nodes import Nodes
+from logicmatch.meaning.repeats import Shortened
 from logicmatch.meaning.solving import Grounding, Term
 from logicmatch.meaning.value_facts import ValueFacts
 from logicmatch.views.inlining import inlined
@@ -53,13 +53,17 @@ def files_at(depth: Depth) -> list[str]:
 class Meaning:
     """`graph` is the dump with its calls inlined. The rules' values go by their ids in it."""
 
-    def __init__(self, nodes: Nodes, depth: Depth) -> None:
+    def __init__(
+        self, nodes: Nodes, depth: Depth, values: ValueFacts | None = None, short: Shortened | None = None
+    ) -> None:
         self.nodes, self.graph, self.depth = nodes, nodes.graph, depth
         self.views: dict[object, object] = {}
         self._included: set[str] = set()
         rules = "".join(map(library.encoding, (operations.FILE, *files_at(depth))))
         with collector.paused():
-            self.grounding = Grounding(rules, [*nodes.facts(_READ), *ValueFacts(nodes).runs])
+            values = values or ValueFacts(nodes)
+            kept, mentioned = (short.rows, short.values) if short else (list, None)
+            self.grounding = Grounding(rules, [*nodes.facts(_READ, kept), *values.runs(kept, mentioned)])
 
     def include(self, file: str) -> None:
         """Grounds one more file of rules, unless it has been."""
@@ -89,13 +93,6 @@ class Meaning:
         while type(value) is not int and value[0] == "subterm":
             value = value[1]
         return self.nodes.columns.producers[value] if type(value) is int else value[1]
-
-    def instances(self) -> Iterator[tuple[str, Term, bool, bool]]:
-        """Each one's idiom and result, whether it is fused, and whether it is exact. In the catalogue's order."""
-        order = {idiom: place for place, idiom in enumerate(operations.table().idioms)}
-        rows = self.rows("instance_at", 4)
-        rows.sort(key=lambda row: (order[row[1][0]], position(row[0], self.op_id(row[0]))))
-        return ((idiom, result, bool(fused), bool(exact)) for result, (idiom,), fused, exact in rows)
 
 
 def position(value: Term, op_id: int) -> tuple[int, int, int | str]:

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Container, Iterator, Sequence
 
 from logicmatch.facts.terms import attribute_term, parse_terms
 from logicmatch.ir.dims import Dim
 from logicmatch.ir.dtypes import Scalar
 from logicmatch.ir.parts import Attribute, Value
-from logicmatch.meaning.nodes import Nodes
+from logicmatch.meaning.nodes import Nodes, Rows
 from logicmatch.meaning.numbers import SizeLogs, dequantised, sign_and_log, splat, whole_log
 from logicmatch.meaning.op_facts import setting_in
 
@@ -22,11 +22,13 @@ _KERNELS = frozenset(("fusion",))
 
 
 class ValueFacts:
-    """`runs` holds the atoms, in runs of one signature."""
+    """`of_values` and `of_ops` hold templates of atoms, each with the values or the ops' rows that fill it in."""
 
     def __init__(self, nodes: Nodes) -> None:
         self._nodes, self._sizes = nodes, SizeLogs()
         self._atoms: defaultdict[str, list[str]] = defaultdict(list)
+        self.of_values: defaultdict[str, list[int]] = defaultdict(list)
+        self.of_ops: defaultdict[str, list[Sequence[int]]] = defaultdict(list)
         self._types: dict[tuple[Dim, ...], str] = {}
         self._numbers: dict[str, Scalar] = {}
         self._wholes = set(_SMALL_WHOLE_NUMBERS)
@@ -36,13 +38,19 @@ class ValueFacts:
             alike[nodes.value_samples[id_]].append(id_)
         for sample, ids in alike.items():
             for template in self._describe(sample):
-                self._atoms[template.partition("(")[0]] += map(template.__mod__, ids)
+                self.of_values[template] += ids
         self._add_stale_reads()
         self._add_arithmetic({sample.type.dtype for sample in alike})
 
-    @property
-    def runs(self) -> Iterator[tuple[str, list[str]]]:
-        return ((atoms[0], atoms) for atoms in self._atoms.values() if atoms)
+    def runs(
+        self, kept: Rows = list, values: Container[int] | None = None
+    ) -> Iterator[tuple[str, list[str]]]:
+        """The atoms, in runs of one signature. They may be held to some of the ops and values."""
+        yield from ((atoms[0], atoms) for atoms in self._atoms.values() if atoms)
+        for template, ids in self.of_values.items():
+            yield template, [template % id_ for id_ in ids if values is None or id_ in values]
+        for template, rows in self.of_ops.items():
+            yield template, [template.format(*row) for row in kept(rows)]
 
     def _describe(self, value: Value) -> Iterator[str]:
         dtype, shape = value.type
@@ -93,12 +101,12 @@ class ValueFacts:
             if not result or result.is_const:
                 continue
             if not result.source.returned:
-                self._atoms["in_kernel"].append(f"in_kernel({result.id})")
+                self.of_values["in_kernel(%d)"].append(result.id)
             if op.kind not in self._nodes.vocabulary.rows and len(op.operands) <= 2 and len(op.results) == 1:
                 ids = [value.id for value in op.operands if value]
-                left, right, *_ = *ids, "none", "none"
+                left, right, *_ = *("{2}", "{3}")[: len(ids)], "none", "none"
                 sort = sorts.setdefault((op.kind, result.type, *op.attributes.items()), len(sorts))
-                self._atoms["kernel_step"].append(f"kernel_step({result.id},{sort},{left},{right})")
+                self.of_ops[f"kernel_step({{1}},{sort},{left},{right})"].append((op.id, result.id, *ids))
                 read.update(ids)
         return read
 
@@ -113,7 +121,7 @@ class ValueFacts:
             read = (value for value in op.operands if value)
             made = {value: value.producer.id if value.producer else -1 for value in read}
             if any(written.get(memory.get(value, value), -1) > id_ for value, id_ in made.items()):
-                self._atoms["stale_read"] += [f"stale_read({value.id})" for value in op.results if value]
+                self.of_values["stale_read(%d)"] += [value.id for value in op.results if value]
             memory |= {result: memory.get(operand, operand) for result, operand in graph.dialect.aliases(op)}
             written |= {memory.get(value, value): op.id for value in op.writes}
 

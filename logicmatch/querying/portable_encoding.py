@@ -33,7 +33,7 @@ def sections(view: View, plans: Sequence[Plan], rules: str) -> Iterator[str]:
     yield heading("What the pattern asks of its view") + "".join(view.request_facts()) + "\n\n"
     yield heading(f"Facts: the ops of {meaning.graph.file}") + "\n".join(meaning.nodes.as_rules()) + "\n\n"
     yield heading("Facts: its values' types and numbers")
-    yield "".join(f"{atom}.\n" for _, atoms in ValueFacts(meaning.nodes).runs for atom in atoms) + "\n"
+    yield "".join(f"{atom}.\n" for _, atoms in ValueFacts(meaning.nodes).runs() for atom in atoms) + "\n"
     yield heading("Numbers for the ops and values that a view may have, and what the dump states of each")
     yield "\n".join(_numbering(view)) + "\n\n"
     yield heading("Arithmetic that the rules leave as expressions")

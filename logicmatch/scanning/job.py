@@ -14,8 +14,8 @@ from logicmatch.base.files import MACOS_METADATA
 from logicmatch.facts import operations
 from logicmatch.ir.graph import Graph, require_graph
 from logicmatch.meaning.coverage import blind_spot
-from logicmatch.meaning.program import Depth, meaning_of
-from logicmatch.meaning.solving import Term
+from logicmatch.meaning.instances import locate
+from logicmatch.meaning.program import Depth, meaning_of, nodes_of, position
 from logicmatch.patterns.model import Pattern
 from logicmatch.patterns.text.parsing import load_patterns, parse_pattern
 from logicmatch.querying import names
@@ -76,22 +76,25 @@ def census(graph: Graph) -> Counter[str]:
     """How many of each idiom there are, and of each portable operation outside them. Transparent ones are left out."""
     meaning = meaning_of(graph, Depth.INSTANCES)
     passed = {row[-1] for row in (*meaning.rows("instance_member", 3), *meaning.rows("is_transparent", 1))}
-    found = [idiom for idiom, *_ in meaning.instances()]
+    found = [instance.idiom for instance in locate(graph)]
     found += sorted(name for value, (name, _) in meaning.node.items() if value not in passed)
     return Counter(operations.PREFIX + name for name in found)
 
 
 def _instances(graph: Graph, idioms: Collection[str]) -> Iterator[Instance]:
     @cache
-    def matches(idiom: str) -> dict[Term, Match]:
-        found = find(parse_pattern(f"@{idiom}"), graph)
-        return {match.nodes[0]: match for match in found if isinstance(match, PortableMatch)}
+    def matches(idiom: str) -> dict[int, list[Match]]:
+        """By the op that gives the result."""
+        by_op: dict[int, list[Match]] = {}
+        found = [one for one in find(parse_pattern(f"@{idiom}"), graph) if isinstance(one, PortableMatch)]
+        for match in sorted(found, key=lambda one: position(one.nodes[0], 0)):
+            by_op.setdefault(match.view.meaning.op_id(match.nodes[0]), []).append(match)
+        return by_op
 
-    def match_at(idiom: str, result: Term) -> Match:
-        return matches(idiom)[result]
+    def match_at(idiom: str, op: int, nth: int) -> Match:
+        return matches(idiom)[op][nth]
 
-    meaning = meaning_of(graph, Depth.COUNTS)
-    for idiom, result, fused, exact in meaning.instances():
+    inlined = nodes_of(graph).graph
+    for idiom, op, nth, fused, exact, _ in locate(graph):
         if idiom in idioms:
-            op = meaning.graph.op_at(meaning.op_id(result))
-            yield Instance(idiom, fused, exact, op, partial(match_at, idiom, result))
+            yield Instance(idiom, fused, exact, inlined.op_at(op), partial(match_at, idiom, op, nth))

@@ -73,7 +73,8 @@ def test_a_layout_between_two_ops_is_put_back():
 def test_a_norms_own_upcast_belongs_to_it():
     graph = logicmatch.load(
         """<ir_version: 10, opset_import: ["" : 23]>
-        main (bfloat16[2,4] x, bfloat16[4] w) => (bfloat16[2,4] y) <float two = {2}, float eps = {1e-6}, int64[1] last = {-1}> {
+        main (bfloat16[2,4] x, bfloat16[4] w) => (bfloat16[2,4] y)
+        <float two = {2}, float eps = {1e-6}, int64[1] last = {-1}> {
           wide = Cast <to = 1> (x)
           square = Pow(wide, two)
           mean = ReduceMean(square, last)

@@ -105,7 +105,8 @@ def test_users_rules_read_nodes_axes_and_instances(tmp_path):
     (tmp_path / "own.lp").write_text(
         """match(value(Result), Axis, Eps) :-
             ml_exact(Result, layer_norm), ml_instance_axis(Result, layer_norm, Axis),
-            ml_instance_attribute(Result, layer_norm, "eps", Eps), ml_part(Result, layer_norm, x, Sum), ml_node(Sum, add).
+            ml_instance_attribute(Result, layer_norm, "eps", Eps),
+            ml_part(Result, layer_norm, x, Sum), ml_node(Sum, add).
         """
     )
     lines = run("query", "--rules", tmp_path / "own.lp", EXAMPLES / "bert.onnx").out.splitlines()

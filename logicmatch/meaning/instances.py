@@ -1,0 +1,100 @@
+"""Where the idioms' instances are. Of a run of like layers the rules see a few, and the rest get the same answer."""
+
+from __future__ import annotations
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from logicmatch.base import collector
+from logicmatch.facts import operations
+from logicmatch.ir.graph import Graph
+from logicmatch.meaning.program import Depth, Meaning, meaning_of, nodes_of, position
+from logicmatch.meaning.repeats import KEPT_AFTER, KEPT_BEFORE, Shortened
+from logicmatch.meaning.solving import Term
+from logicmatch.meaning.value_facts import ValueFacts
+
+_FEW_OPS = 500
+
+
+class Located(NamedTuple):
+    """`op` gives the instance's result, and `nth` tells it from others of its idiom that end there.
+
+    The ids are those of the graph with its calls inlined.
+    """
+
+    idiom: str
+    op: int
+    nth: int
+    fused: bool
+    exact: bool
+    members: tuple[int, ...]
+
+
+def locate(graph: Graph, with_members: bool = False) -> list[Located]:
+    """Every instance, in the order of the catalogue and then of the dump."""
+    nodes, depth = nodes_of(graph), Depth.INSTANCES if with_members else Depth.COUNTS
+    found = None
+    if len(nodes.op_samples) > _FEW_OPS:
+        with collector.paused():
+            values = ValueFacts(nodes)
+            short = Shortened(nodes, values)
+            found = (
+                _filled_in(Meaning(nodes, depth, values, short), short, with_members) if short.runs else None
+            )
+    found = list(_located(meaning_of(graph, depth), with_members)) if found is None else found
+    order = {idiom: place for place, idiom in enumerate(operations.table().idioms)}
+    return sorted(found, key=lambda one: (order[one.idiom], one.op, one.nth))
+
+
+def _located(meaning: Meaning, with_members: bool) -> Iterator[Located]:
+    members: defaultdict[tuple[Term, Term], set[int]] = defaultdict(set)
+    for result, idiom, member in meaning.rows("instance_member", 3) if with_members else ():
+        members[result, idiom].add(meaning.op_id(member))
+    seen: Counter[tuple[Term, int]] = Counter()
+    rows = sorted(meaning.rows("instance_at", 4), key=lambda row: position(row[0], meaning.op_id(row[0])))
+    for result, idiom, fused, exact in rows:
+        op, its = meaning.op_id(result), tuple(sorted(members[result, idiom] - {-1}))
+        yield Located(idiom[0], op, seen[idiom, op], bool(fused), bool(exact), its)
+        seen[idiom, op] += 1
+
+
+def _filled_in(meaning: Meaning, short: Shortened, with_members: bool) -> list[Located] | None:
+    """None if the layers beside a gap get different answers, or differ in a size or number that the rules work out."""
+    meaning.include("idioms/drift.lp")
+    found, ops = list(_located(meaning, with_members)), short.ops
+    places = {op: place for place, op in enumerate(ops)}
+    answers = [(one.op, one._replace(op=0, members=(len(one.members),))) for one in found]
+    answers += [(meaning.op_id(value), tuple(rest)) for value, *rest in meaning.rows("worked_out", 4)]
+
+    def in_layer(layer: range) -> Counter[object]:
+        return Counter(
+            (places[op] - layer.start, what) for op, what in answers if places.get(op, -1) in layer
+        )
+
+    def moved(op: int, kept: range, by: int) -> int:
+        return ops[places[op] + by] if places.get(op, -1) in kept else op
+
+    for run in short.runs:
+        model, before, gap = run.layer(KEPT_BEFORE - 1), range(run.start, run.left_out.start), run.left_out
+        if (
+            not in_layer(run.layer(KEPT_BEFORE - 2))
+            == in_layer(model)
+            == in_layer(run.layer(run.count - KEPT_AFTER))
+        ):
+            return None
+        copied = [one for one in found if places.get(one.op, -1) in model]
+        found = [
+            one._replace(members=tuple(moved(op, before, len(gap)) for op in one.members))
+            if places.get(one.op, -1) >= gap.stop
+            else one
+            for one in found
+        ]
+        found += [
+            one._replace(
+                op=moved(one.op, before, by), members=tuple(moved(op, before, by) for op in one.members)
+            )
+            for by in range(run.period, len(gap) + 1, run.period)
+            for one in copied
+        ]
+    return found

@@ -1,0 +1,131 @@
+"""Finds the runs of like layers in a graph, so that the rules need see only a few layers of each.
+
+Two ops are alike if the rules get the same facts of both, and each of their values was last mentioned equally far
+back. That holds from layer to layer for a layer's own values, for those of the layer before, and for one that all
+layers share, such as a mask. Ops with no operands are left aside, as exporters put constants wherever they like.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Iterable, Iterator, Sequence
+from itertools import accumulate
+from typing import NamedTuple
+
+from logicmatch.meaning.nodes import Nodes
+from logicmatch.meaning.value_facts import ValueFacts
+from logicmatch.slicing.columns import NONE
+
+KEPT_BEFORE, KEPT_AFTER = 4, 3  # more layers than any rule counts its way through
+_SMALLEST_LAYER = 16
+_MOST_TRIES = 200
+
+
+class Run(NamedTuple):
+    """`count` like layers of `period` ops each. `start` is a place in `Shortened.ops`."""
+
+    start: int
+    period: int
+    count: int
+
+    @property
+    def left_out(self) -> range:
+        return range(self.layer(KEPT_BEFORE).start, self.layer(self.count - KEPT_AFTER).start)
+
+    def layer(self, index: int) -> range:
+        return range(self.start + index * self.period, self.start + (index + 1) * self.period)
+
+
+class Shortened:
+    """A graph without the middle of each run. `ops` holds the ids of all the whole graph's ops that have operands."""
+
+    def __init__(self, nodes: Nodes, values: ValueFacts) -> None:
+        columns = nodes.columns
+        self.ops = [
+            op for op, (a, b) in enumerate(zip(columns.starts, columns.middles, strict=True)) if a < b
+        ]
+        self._leaves = set(range(len(columns.kinds))).difference(self.ops)
+        slots = [columns.slots[columns.starts[op] : columns.ends[op]] for op in self.ops]
+        self._slots = [value for its in slots for value in its]
+        self._starts = [*accumulate(map(len, slots), initial=0)]
+        self._renamed: dict[int, int] = {}
+        self.runs = [run for run in _runs(self._signatures(nodes, values)) if self._bridge(run)]
+        self._left_out = {self.ops[place] for run in self.runs for place in run.left_out}
+        self.values = {
+            value
+            for op, its in zip(self.ops, slots, strict=True)
+            if op not in self._left_out
+            for value in its
+        }
+        # An op with no operands goes with the ops that read it.
+        self._left_out.update(
+            op
+            for op in self._leaves
+            if self.values.isdisjoint(columns.slots[columns.middles[op] : columns.ends[op]])
+        )
+
+    def rows(self, rows: Iterable[Sequence[int]]) -> list[Sequence[int]]:
+        """Each row is an op and some of its values."""
+        renamed, left_out = self._renamed, self._left_out
+        return [(op, *map(renamed.get, values, values)) for op, *values in rows if op not in left_out]
+
+    def _signatures(self, nodes: Nodes, values: ValueFacts) -> list[int]:
+        columns, numbers = nodes.columns, dict[Hashable, int]()
+        sorts: list[Hashable] = [*columns.kinds]
+        for table in (nodes.rows, values.of_ops):
+            for number, rows in enumerate(table.values()):
+                for row in rows:
+                    sorts[row[0]] = number, table is nodes.rows
+        described: dict[int, Hashable] = {}
+        for number, ids in enumerate(values.of_values.values()):
+            described |= {id_: (described.get(id_), number) for id_ in ids}
+        for op in self._leaves:
+            for value in columns.slots[columns.middles[op] : columns.ends[op]]:
+                described[value] = described.get(value), sorts[op]
+        last, mentions = dict[int, int](), list[Hashable]()
+        for place, value in enumerate(self._slots):
+            mentions.append(value != NONE and (place - last.get(value, place), described.get(value)))
+            last[value] = place
+        spans = zip(self.ops, self._starts, self._starts[1:], strict=False)
+        return [numbers.setdefault((sorts[op], *mentions[a:b]), len(numbers)) for op, a, b in spans]
+
+    def _bridge(self, run: Run) -> bool:
+        """Has the layers after the gap read from those before it. That fails if a later op reads from the gap."""
+        slots, starts, gap = self._slots, self._starts, run.left_out
+        first, resumed, end = starts[gap.start], starts[gap.stop], starts[run.layer(run.count).start]
+        last = {slots[place]: place for place in range(first, resumed)}
+        twins = {value: last[value] - (resumed - first) for value in last.keys() & set(slots[resumed:])}
+        if any(place < starts[run.start] for place in twins.values()):
+            return False
+        renamed = {value: slots[place] for value, place in twins.items() if slots[place] != value}
+        if not renamed.keys().isdisjoint([*slots[:first], *slots[end:]]):
+            return False
+        self._renamed |= renamed
+        return True
+
+
+def _runs(signatures: list[int]) -> Iterator[Run]:
+    """Looks in the middle of the list, and then on either side of what it found there."""
+    pending = [range(len(signatures))]
+    while pending:
+        span = pending.pop()
+        if len(span) > 2 * _SMALLEST_LAYER * (KEPT_BEFORE + KEPT_AFTER):
+            middle = (span.start + span.stop) // 2
+            run = _run_through(signatures, middle, span)
+            yield from [run] if run else ()
+            start, stop = (run.start, run.layer(run.count).start) if run else (middle, middle)
+            pending += [range(span.start, start), range(stop, span.stop)]
+
+
+def _run_through(signatures: list[int], place: int, span: range) -> Run | None:
+    """Tries the distance to each later op like this one as the length of a layer."""
+    furthest = place + len(span) // (KEPT_BEFORE + KEPT_AFTER + 1)
+    likes = (at for at in range(place + _SMALLEST_LAYER, furthest) if signatures[at] == signatures[place])
+    for _, like in zip(range(_MOST_TRIES), likes, strict=False):
+        period, start, stop = like - place, place, like
+        while start > span.start and signatures[start - 1] == signatures[start - 1 + period]:
+            start -= 1
+        while stop < span.stop and signatures[stop] == signatures[stop - period]:
+            stop += 1
+        if (count := (stop - start) // period) > KEPT_BEFORE + KEPT_AFTER:
+            return Run(start, period, count)
+    return None
