@@ -8,7 +8,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from logicmatch.api import find, passes, scan
+    from logicmatch.api import cost, find, passes, scan
     from logicmatch.base.errors import (
         DumpError,
         LogicmatchError,
@@ -17,6 +17,7 @@ if TYPE_CHECKING:
         TooManyMatchesError,
     )
     from logicmatch.comparing.diff import diff
+    from logicmatch.costing.job import Cost, CostRow
     from logicmatch.describing.surroundings import show
     from logicmatch.dumps.loading import load
     from logicmatch.engines.datalog.session import DatalogSession
@@ -37,6 +38,8 @@ if TYPE_CHECKING:
 __all__ = [
     "Comparison",
     "ContradictionError",
+    "Cost",
+    "CostRow",
     "DatalogSession",
     "DivergenceError",
     "DumpError",
@@ -54,6 +57,7 @@ __all__ = [
     "TooManyMatchesError",
     "Type",
     "Value",
+    "cost",
     "diff",
     "explain",
     "find",
@@ -85,7 +89,8 @@ _HOMES = {
         "PatternError",
         "TooManyMatchesError",
     ),
-    "api": ("find", "passes", "scan"),
+    "costing.job": ("Cost", "CostRow"),
+    "api": ("cost", "find", "passes", "scan"),
     "comparing.diff": ("diff",),
     "describing.surroundings": ("show",),
     "explaining.explain": ("explain",),

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import functools
+import os
 import sys
 import warnings
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from typing import TYPE_CHECKING, ParamSpec, TypeVar
 
 from logicmatch.base.errors import DumpError, LogicmatchWarning
@@ -14,6 +15,7 @@ from logicmatch.ir.graph import Graph, require_graph
 
 if TYPE_CHECKING:
     from logicmatch.comparing.history import Pass
+    from logicmatch.costing.job import Cost
     from logicmatch.engines.interface import EngineName
     from logicmatch.patterns.model import Pattern
     from logicmatch.querying.match import Match
@@ -70,6 +72,19 @@ def find(
     listed = _patterns(patterns)
     names.require(listed, graph)
     return search(listed, graph, Options(limit, disjoint, permutations, check, engine, largest), warn)
+
+
+def cost(
+    graph: Graph, *, dims: Mapping[str, int] | None = None, profile: str | os.PathLike[str] | None = None
+) -> Cost:
+    """What one run of a graph costs, in FLOPs and bytes. Of a log of passes, it is the last state's.
+
+    `dims` gives symbolic sizes their numbers. `profile` is the path of an onnxruntime profile.
+    """
+    from logicmatch.costing import job
+
+    require_graph(graph)
+    return job.cost(job.only_program(graph, warn), dims or {}, profile)
 
 
 def scan(graph: Graph, *, only: str | Collection[str] = (), catalogue: Patterns = ()) -> list[Instance]:

@@ -1,0 +1,1 @@
+"""What a model costs, in arithmetic and in bytes."""

@@ -1,0 +1,149 @@
+"""Follows a recipe for one op: the types of its results, and then its counts."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
+
+from logicmatch.costing import formulas, items, shapes
+from logicmatch.costing.recipes import Call, Place, Recipe, Step
+from logicmatch.costing.tensors import FEW_ITEMS, UNKNOWN, Tensor
+from logicmatch.ir.dims import Dim, Polynomial, Size
+
+Settle = Callable[[int, Tensor], Tensor]
+"""Gives the result at a position its final type, from the one that was worked out for it."""
+
+_DTYPES = {
+    "compare": "bool",
+    "is_nan": "bool",
+    "shape": "int64",
+    "quantization_step": "float32",
+    "quantize": "int8",
+}
+
+
+class Counts(NamedTuple):
+    """An op's cost. `traffic` has the position of each value that it reads or writes, the bytes, and which it does."""
+
+    product_flops: Dim = 0
+    flops: Dim = 0
+    bytes: Dim = 0
+    traffic: tuple[tuple[int, Dim, bool], ...] = ()
+
+
+class Evaluation:
+    def __init__(self, recipe: Recipe, values: Sequence[Tensor]) -> None:
+        self.recipe = recipe
+        self.values: dict[int | str, Tensor] = dict(enumerate(values))
+
+    def infer(self, settle: Settle) -> None:
+        for step in self.recipe.steps:
+            operands = [self[operand] for operand in step.operands]
+            settings = {key: self._setting(term) for key, term in step.settings.items()}
+            shape = shapes.shape_of(step.operation, operands, settings)
+            tensor = Tensor(self._dtype(step, operands, settings), shape)
+            if isinstance(step.value.key, int):
+                tensor = settle(step.value.key, tensor)
+            elif "shaped_like" in settings and (shape is None or None in shape):
+                tensor = tensor._replace(shape=settings["shaped_like"].shape or shape)
+            if tensor.items is None:
+                tensor = tensor._replace(items=items.items_of(step.operation, operands, settings, tensor))
+            self.values[step.value.key] = tensor
+
+    def counts(self) -> Counts:
+        recipe = self.recipe
+        if recipe.role == "view":
+            return Counts()
+        needed = {step.value for step in recipe.steps if "gradient" not in step.operation}.union(
+            *(step.operands[: 1 if step.operation in shapes.UNTOLD else None] for step in recipe.steps)
+        )
+        traffic = []
+        for place, count, is_written in recipe.traffic:
+            size = self[place].bytes_of(self.count(count))
+            # What no step needs and has no type is a setting, or a result that only training uses.
+            if size is not None or place in needed or not recipe.steps:
+                traffic.append((int(place.key), size, is_written))
+        moved = formulas.plus(*(size for _, size, _ in traffic))
+        if not recipe.role:
+            return Counts(None, None, moved, tuple(traffic))
+        products = formulas.plus(*map(self.count, recipe.products))
+        return Counts(
+            products, formulas.plus(products, *map(self.count, recipe.arithmetic)), moved, tuple(traffic)
+        )
+
+    def __getitem__(self, place: Place | None) -> Tensor:
+        return self.values.get(place.key, UNKNOWN) if place else UNKNOWN
+
+    def count(self, term: Any) -> Dim:
+        """The size that a term of encodings/cost/flops.lp stands for."""
+        match term:
+            case int():
+                return term
+            case Call("elements", (value,)):
+                return self._elements(value)
+            case Call("size", (value, axis)):
+                return self[value].size(axis)
+            case Call("sizes", (value, axes)):
+                return formulas.times(*map(self[value].size, axes))
+            case Call("others", (value, int(axis))) if shape := self[value].shape:
+                return formulas.times(*(size for at, size in enumerate(shape) if at != axis % len(shape)))
+            case Call("summed", (value, letters, kept)) if shape := self[value].shape:
+                parts = shapes.lettered(shape, letters).items()
+                return formulas.times(
+                    *(size for letter, part in parts if letter not in kept for size in part)
+                )
+            case Call("each", (sizes,)):
+                return formulas.times(*shapes.sizes_in(sizes) or (None,))
+            case Call("either", (first, second)):
+                found = self.count(first)
+                return self.count(second) if found is None else found
+            case Call("content", (value,)):
+                item: Size | None = self[value].item
+                return item if isinstance(item, int | Polynomial) else None
+            case Call("sum" | "over" | "span" as name, arguments):
+                rule: Callable[..., Dim] = {"sum": formulas.plus, "over": formulas.over, "span": shapes.span}[
+                    name
+                ]  # type: ignore[assignment]
+                return rule(*map(self.count, arguments))
+            case tuple() if not isinstance(term, Call):
+                return formulas.times(*map(self.count, term))
+        return None
+
+    def _elements(self, place: Place) -> Dim:
+        """Inside an op, a value whose layout is not known may still have as many elements as its operand."""
+        count = self[place].elements
+        if count is None and isinstance(place.key, str):
+            step = next(step for step in self.recipe.steps if step.value == place)
+            if step.operation in ("reshape", "transpose", "dequantize", "cast") and step.operands[0]:
+                return self._elements(step.operands[0])
+        return count
+
+    def _setting(self, term: Any) -> Any:
+        match term:
+            case Place():
+                return self[term]
+            case Call("value", (place,)):
+                tensor = self[place]
+                length = tensor.size(0) if len(tensor.shape or ()) == 1 else None
+                blanks = (None,) * length if isinstance(length, int) and length <= FEW_ITEMS else None
+                return tensor.item if tensor.shape == () else blanks if tensor.items is None else tensor.items
+            case Call("value", (place, index)):
+                return (self[place].items or ())[index : index + 1]
+            case tuple() if not isinstance(term, Call):
+                return tuple(map(self._entry, term))
+        return term
+
+    def _entry(self, term: Any) -> Any:
+        found = self._setting(term)
+        is_computed = isinstance(term, Call) and term.name == "value" and type(found) is tuple
+        return (found[0] if len(found) == 1 else None) if is_computed else found
+
+    def _dtype(self, step: Step, operands: Sequence[Tensor], settings: shapes.Settings) -> str | None:
+        if "dtype_of" in settings:
+            return str(settings["dtype_of"].dtype or "") or None
+        if "dtype" in settings or step.operation in _DTYPES:
+            dtype = settings.get("dtype") or _DTYPES.get(step.operation)
+            return None if dtype == "unknown" else dtype
+        return next(
+            (operand.dtype for operand in operands[step.operation == "where" :] if operand.dtype), None
+        )

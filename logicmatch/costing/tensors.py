@@ -1,0 +1,74 @@
+"""What is known of a value while a graph is costed."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import cache
+from typing import Any, NamedTuple
+
+from logicmatch.costing import formulas
+from logicmatch.ir.dims import Dim, Size
+from logicmatch.ir.dtypes import byte_size
+
+Shape = tuple[Dim, ...]
+
+FEW_ITEMS = 64
+"""The elements of a tensor are followed up to this many, as sizes may be computed from them."""
+
+_WITHOUT_BYTES = ("resource", "variant", "token", "string")
+
+
+class Comparison(NamedTuple):
+    """A truth value that is not known yet: `difference` stands in `relation`, such as "LT", to 0."""
+
+    relation: str
+    difference: Size
+
+
+class Tensor(NamedTuple):
+    """`items` are the elements of a small one, in row-major order: sizes, floats, comparisons, or None."""
+
+    dtype: str | None = None
+    shape: Shape | None = None
+    items: tuple[Any, ...] | None = None
+
+    @property
+    def elements(self) -> Dim:
+        return None if self.shape is None else formulas.times(*self.shape)
+
+    @property
+    def item(self) -> Any:
+        """Its only element."""
+        return self.items[0] if self.items and len(self.items) == 1 else None
+
+    def size(self, axis: object) -> Dim:
+        """A vector's only axis serves as both of a matrix's."""
+        if not (self.shape and isinstance(axis, int)):
+            return None
+        axis = -1 if axis == -2 and len(self.shape) == 1 else axis
+        return self.shape[axis] if -len(self.shape) <= axis < len(self.shape) else None
+
+    def bytes_of(self, count: Dim) -> Dim:
+        """What so many of its elements take. A number of the host language has no dtype, and takes none."""
+        bits = bits_of(self.dtype) if self.dtype else None
+        if bits is None:
+            return 0 if self.shape == () or self.items or count == 0 else None
+        return (
+            formulas.times(count, bits // 8)
+            if bits % 8 == 0
+            else formulas.over_rounded_up(formulas.times(count, bits), 8)
+        )
+
+
+UNKNOWN = Tensor()
+
+
+@cache
+def bits_of(dtype: str) -> int | None:
+    return 0 if dtype in _WITHOUT_BYTES else 64 if dtype == "index" else byte_size(dtype.removeprefix("q"), 8)
+
+
+def fixed(shape: Sequence[Dim] | None) -> tuple[int, ...] | None:
+    """The shape, if every size is a number."""
+    numbers = tuple(size for size in shape or () if isinstance(size, int))
+    return numbers if shape is not None and len(numbers) == len(shape) else None
