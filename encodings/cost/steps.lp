@@ -40,6 +40,8 @@ step_setting(Value, dtype, "float32") :- step(Op, Value, dequantize), not has(Op
 step_setting(Value, dtype, "uint8") :- is(Op, "DynamicQuantizeLinear"), gives(Op, (0; 2), Value).
 step(Op, Value, quantization_step) :- is(Op, "DynamicQuantizeLinear"), gives(Op, 2, Value).
 step_setting(Value, dtype_of, Zero) :- is(Op, "QuantizeLinear"), gives(Op, 0, Value), reads(Op, 2, Zero).
+step_setting(Value, dtype_of, Input) :-
+    step(Op, Value, quantize), step_operand(Value, 0, inner(Op, _)), reads(Op, 0, Input).
 step_setting(Value, dtype, Dtype) :- has(Op, "out_type", Dtype), step(Op, Value, shape).
 
 % The second result of onnxruntime's embedding is the length of each row of its input.

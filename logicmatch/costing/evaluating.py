@@ -18,7 +18,7 @@ _DTYPES = {
     "is_nan": "bool",
     "shape": "int64",
     "quantization_step": "float32",
-    "quantize": "int8",
+    "quantize": "uint8",
 }
 
 

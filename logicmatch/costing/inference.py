@@ -10,7 +10,7 @@ from itertools import count
 from logicmatch.costing import formulas
 from logicmatch.costing.evaluating import Counts, Evaluation
 from logicmatch.costing.recipes import Recipe, Recipes
-from logicmatch.costing.tensors import FEW_ITEMS, UNKNOWN, Tensor
+from logicmatch.costing.tensors import FEW_ITEMS, UNKNOWN, Tensor, is_literal
 from logicmatch.ir import dims
 from logicmatch.ir.dims import Dim, Size
 from logicmatch.ir.parts import Type, Value
@@ -53,7 +53,8 @@ class Inference:
         for argument in arguments:
             tensor = self.tensors[argument.id] = self._with_symbols(argument.id, self.tensors[argument.id])
             self._trusted.update(*map(formulas.symbols, tensor.shape or ()))
-            self._batches |= formulas.symbols(tensor.size(0)) if len(tensor.shape or ()) > 1 else set()
+            if len(tensor.shape or ()) > 1 and not self._batches:
+                self._batches = formulas.symbols(tensor.size(0))
 
     def assumed(self, symbol: str) -> int:
         """What a size that was left open is taken to be, so that formulas can be ranked."""
@@ -117,18 +118,16 @@ class Inference:
     def _may_ask_onnx(self, op: int, at: int) -> bool:
         """Importing onnx takes a second, so it is asked only about an op that nothing here has a rule for."""
         recipe, ids = self._recipes.of_op[op], self._recipes.values[op]
-        if self._graph.format != "onnx" or "asks_onnx" not in recipe.flags:
+        if not self._graph.dialect.result_types or "asks_onnx" not in recipe.flags:
             return False
         operands = (self.tensors[id_] for id_ in ids[: recipe.results.start] if id_ >= 0)
         is_needed = at == recipe.results.start or self._graph.value_at(ids[at]).use_count > 0
         return is_needed and all(operand.shape is not None and operand.dtype for operand in operands)
 
     def _ask_onnx(self, op: int, operands: Sequence[Tensor]) -> list[Tensor]:
-        from logicmatch.formats.onnx.node_types import result_types
-
         given = [(Type(dtype, shape), items) for dtype, shape, items in operands]
-        found = result_types(self._graph.op_at(op), self._graph, given)
-        return [Tensor(*type_) for type_ in found]
+        own, rule = self._graph.op_at(op), self._graph.dialect.result_types
+        return [Tensor(*type_) for type_ in rule(own.source, self._graph.opset(own), given)] if rule else []
 
     def _merged(self, stated: Tensor, derived: Tensor) -> Tensor:
         shape = derived.shape if stated.shape is None else stated.shape
@@ -176,13 +175,8 @@ class Inference:
         if value.scalar is not None:
             return Tensor(tensor.dtype, tensor.shape or (), (value.scalar,))
         held = value.tensor if value.is_const else None
-        if (
-            value.is_const
-            and type_.shape is None
-            and self._graph.format == "fx"
-            and not value.name.isidentifier()
-        ):
-            return Tensor(None, ())  # a literal in a call
+        if type_.shape is None and is_literal(value, self._graph.format):
+            return Tensor(None, ())
         if held and 0 <= math.prod(held.shape) <= (FEW_ITEMS if "int" in held.dtype else _FEW_FLOATS):
             return Tensor(tensor.dtype, held.shape, held.numbers())
         return tensor

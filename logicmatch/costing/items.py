@@ -115,10 +115,8 @@ def _cast(item: Any, dtype: str) -> Any:
 
 
 def _on_sizes(rule: Callable[..., Any]) -> Callable[..., Any]:
-    """A float counts as a size if it is whole."""
-
     def guarded(*items: Any) -> Any:
-        sizes = [int(item) if isinstance(item, float) and item.is_integer() else item for item in items]
+        sizes = list(map(shapes.whole, items))
         if not all(isinstance(size, int | Polynomial) for size in sizes):
             return None
         found = rule(*sizes)

@@ -331,8 +331,13 @@ def _attended(operands: Sequence[Tensor], settings: Settings) -> Shape | None:
 
 
 def _counted(operands: Sequence[Tensor], _: Settings) -> Shape:
-    start, stop, step = sizes_in(tuple(operand.item for operand in (*operands, *[Tensor()] * 3)[:3])) or ()
-    return (span(start, stop, step),)
+    bounds = sizes_in(tuple(whole(operand.item) for operand in operands)) or ()
+    return (span(*bounds) if len(bounds) == 3 else None,)
+
+
+def whole(item: Any) -> Any:
+    """A float counts as a size if it has no fraction."""
+    return int(item) if isinstance(item, float) and item.is_integer() else item
 
 
 def span(start: Dim, stop: Dim, step: Dim) -> Dim:

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from logicmatch.costing import formulas
 from logicmatch.ir.dims import Dim, Size
 from logicmatch.ir.dtypes import byte_size
+from logicmatch.ir.parts import Value
 
 Shape = tuple[Dim, ...]
 
@@ -66,6 +67,12 @@ UNKNOWN = Tensor()
 @cache
 def bits_of(dtype: str) -> int | None:
     return 0 if dtype in _WITHOUT_BYTES else 64 if dtype == "index" else byte_size(dtype.removeprefix("q"), 8)
+
+
+def is_literal(value: Value, format: str) -> bool:
+    """Whether it is a setting that is written in a call, such as a text or a list of sizes, and no tensor."""
+    is_in_call = not value.name.isidentifier() if format == "fx" else value.name.startswith("const#")
+    return value.is_const and is_in_call and not value.type.dtype
 
 
 def fixed(shape: Sequence[Dim] | None) -> tuple[int, ...] | None:

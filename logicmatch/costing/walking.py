@@ -169,11 +169,13 @@ class Walk:
         graph, tensors, ids = self.graph, self.inference.tensors, self.recipes.values
         inside = {work.op for work in members}
         unread: dict[int, Dim] = {}
+        passed = set(members[0].within[members[0].kernel].operands)
         for work in members:
             op, recipe, moved = graph.op_at(work.op), self.recipes.of_op[work.op], list[Dim]()
             pieces = {ids[work.op][at]: size for at, size, _ in work.traffic if "cuts_piece" in recipe.flags}
             for value in op.operands:
-                if value and not (value.producer and value.producer.id in inside):
+                is_immediate = value and value.scalar is not None and value.source not in passed
+                if value and not is_immediate and not (value.producer and value.producer.id in inside):
                     whole = tensors[value.id].bytes_of(tensors[value.id].elements)
                     left, size = unread.get(value.id, whole), pieces.get(value.id, whole)
                     if (

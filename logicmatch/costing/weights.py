@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import Counter
 
 from logicmatch.costing import formulas
-from logicmatch.costing.tensors import Tensor
+from logicmatch.costing.tensors import Tensor, is_literal
 from logicmatch.ir.dims import Dim
 from logicmatch.ir.graph import Graph
 from logicmatch.ir.parts import Value
@@ -35,9 +35,5 @@ def bytes_of_weights(graph: Graph) -> Dim:
 
 
 def _is_held(value: Value, graph: Graph) -> bool:
-    if graph.format == "fx" and not value.name.isidentifier():  # a literal in a call
-        return False
-    is_tensor = bool(value.type.shape) or (
-        value.type.shape is None and value.scalar is None and graph.format != "fx"
-    )
-    return (value.is_const or value.tensor is not None) and is_tensor
+    has_axes = value.type.shape != () and value.scalar is None
+    return (value.is_const or value.tensor is not None) and has_axes and not is_literal(value, graph.format)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping, Sequence
 from typing import Literal, NamedTuple
 
-from logicmatch.ir.parts import Attribute, Op, Region, Value
+from logicmatch.ir.parts import Attribute, Op, Region, Type, Value
 
 Access = Literal["reads", "changes"]
 
@@ -68,6 +68,8 @@ class Dialect(NamedTuple):
     """What the dump says of an op beyond its attributes, such as its device."""
     mode_switches: frozenset[str] = frozenset()
     """Kinds that change how the later ops compute, as the start of autocast does. No op may move past one."""
+    result_types: Callable[..., Sequence[Type]] | None = None
+    """The format's own rule for the types of an op's results, from its opset and its operands' types and elements."""
 
     # Only `diff` reads the rest.
     states_details: bool = True

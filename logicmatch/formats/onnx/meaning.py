@@ -7,7 +7,7 @@ from collections.abc import Collection, Mapping
 from functools import partial
 
 from logicmatch.formats.common.source import Source
-from logicmatch.formats.onnx import details
+from logicmatch.formats.onnx import details, node_types
 from logicmatch.formats.onnx.attributes import GRAPH, canonical_domain
 from logicmatch.ir.dialect import Callee, Dialect, Location
 from logicmatch.ir.parts import Op
@@ -35,6 +35,7 @@ def dialect_for(functions: Collection[str], source: Source, opsets: Mapping[str,
         callees=partial(_callees, functions),
         location=_location,
         trims_operands=True,
+        result_types=node_types.result_types,
         details=details.of_value,
         op_details=partial(details.of_op, source, opsets),
         region_keys=_region_keys,

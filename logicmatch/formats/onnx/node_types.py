@@ -7,20 +7,19 @@ from typing import Any
 
 from logicmatch.formats.onnx.tensors import DTYPES
 from logicmatch.ir.dims import Dim
-from logicmatch.ir.graph import Graph
 from logicmatch.ir.parts import Op, Type
 
 _CODES = {dtype: code for code, dtype in DTYPES.items()}
 
 
-def result_types(op: Op, graph: Graph, operands: Sequence[tuple[Type, Sequence[Any] | None]]) -> list[Type]:
+def result_types(op: Op, opset: int | None, operands: Sequence[tuple[Type, Sequence[Any] | None]]) -> list[Type]:
     """Each operand comes with its elements, if they are known. Gives nothing if ONNX has no rule, or refuses."""
     import onnx
 
     sizes = {str(size): size for type_, _ in operands for size in type_.shape or ()}
     try:
-        node = onnx.NodeProto.FromString(op.source.origin.SerializeToString())
-        schema = onnx.defs.get_schema(node.op_type, graph.opset(op) or 1, node.domain)
+        node = onnx.NodeProto.FromString(op.origin.SerializeToString())
+        schema = onnx.defs.get_schema(node.op_type, opset or 1, node.domain)
         types, data = {}, {}
         for name, (type_, items) in zip(node.input, operands, strict=False):
             if name:
