@@ -85,9 +85,9 @@ products(Op, 0, (2, others(Image, Axis), elements(Kernel))) :-
 products(Op, Index, (2, elements(Gradient), size(Left, -1 - Turned))) :-
     stem(Op, "matmulgrad"), wanted(Op, Index), reads(Op, 0, Left), reads(Op, 2, Gradient), has(Op, "transpose_x", Turned).
 
-% Attention works its scores out again, and then has four gradients.
+% Attention has two gradients for each of its products. That a kernel may work its scores out again is not counted.
 attends_back(Op) :- acts_as(Op, gradient), named(Op, "aten", Stem), Stem != "convolutionbackward".
-products(Op, 0, (2, sum((3, elements(Q)), (2, elements(Gradient))), size(K, -2))) :-
+products(Op, 0, (4, sum(elements(Q), elements(Gradient)), size(K, -2))) :-
     attends_back(Op), reads(Op, 0, Gradient), reads(Op, 1, Q), reads(Op, 2, K).
 has_products(Op) :- convolves_back(Op, _), listed(Op, "output_mask", _, _).
 has_products(Op) :- stem(Op, "matmulgrad"), wanted(Op, _).

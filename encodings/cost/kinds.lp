@@ -52,6 +52,8 @@ behaves(Stem, fold) :- folds(Stem).
 folds("reduce"; "any"; "all"; "argmax"; "argmin"; "reduceany"; "reduceall"; "nonzero"; "unique"; "biasaddgrad").
 folds("sort"; "argsort"; "topk"; "topkv2"; "diff"; "nlllossforward"; "nllloss"; "mseloss").
 folds("negativeloglikelihoodloss"; "where"; "selectandscatter"; "maxpool2dwithindicesbackward"; "avgpool2dbackward").
+folds("maxpool3dwithindicesbackward"; "avgpool3dbackward"; "adaptiveavgpool2dbackward"; "maxpoolgrad"; "avgpoolgrad").
+folds("upsamplenearest2dbackward"; "upsamplebilinear2dbackward"; "reflectionpad1dbackward"; "reflectionpad2dbackward").
 behaves("reducewindow", sum_pool).
 behaves(("crossentropyloss"; "crossentropy"; "softmaxcrossentropyloss"), cross_entropy).
 

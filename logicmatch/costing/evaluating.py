@@ -141,7 +141,7 @@ class Evaluation:
     def _dtype(self, step: Step, operands: Sequence[Tensor], settings: shapes.Settings) -> str | None:
         if "dtype_of" in settings:
             return str(settings["dtype_of"].dtype or "") or None
-        if "dtype" in settings or step.operation in _DTYPES:
+        if "dtype" in settings or step.operation in _DTYPES or step.operation in shapes.UNTOLD:
             dtype = settings.get("dtype") or _DTYPES.get(step.operation)
             return None if dtype == "unknown" else dtype
         return next(

@@ -19,7 +19,9 @@ def bytes_of_weights(graph: Graph) -> Dim:
     while graph.viewed:
         graph = graph.viewed
     values = Counter(value for value in graph.samples()[1] if _is_held(value, graph))
-    values.update(one.value for one in graph.definitions if one.value and one.value.type.shape != ())
+    # What TVM keeps as metadata is a constant or a parameter too, and has been counted as that.
+    defined = (one.value for one in graph.definitions if not one.name.startswith("metadata["))
+    values.update(value for value in defined if value and value.type.shape != ())
     for function in graph.functions:
         arguments, inputs = function.body.arguments, function.attributes.get("num_input")
         if isinstance(inputs, int):

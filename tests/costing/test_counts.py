@@ -137,5 +137,5 @@ def test_the_ops_of_a_match_have_a_cost():
 
 
 def test_weights_are_counted_by_their_types():
-    assert logicmatch.cost(logicmatch.load(DUMPS / "cost" / "cnn_dynamic.relax.txt")).weights == 10_288
+    assert logicmatch.cost(logicmatch.load(DUMPS / "cost" / "cnn_dynamic.relax.txt")).weights == 4 * 2_584
     assert logicmatch.cost(logicmatch.load(DUMPS / "cost" / "cnn.mlir")).weights == 0

@@ -12,7 +12,9 @@ from logicmatch.ir.parts import Op, Type
 _CODES = {dtype: code for code, dtype in DTYPES.items()}
 
 
-def result_types(op: Op, opset: int | None, operands: Sequence[tuple[Type, Sequence[Any] | None]]) -> list[Type]:
+def result_types(
+    op: Op, opset: int | None, operands: Sequence[tuple[Type, Sequence[Any] | None]]
+) -> list[Type]:
     """Each operand comes with its elements, if they are known. Gives nothing if ONNX has no rule, or refuses."""
     import onnx
 
