@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from logicmatch.facts import library
 from logicmatch.facts.terms import quote
 from logicmatch.ir.parts import Op
-from logicmatch.meaning.nodes import Nodes, Sort, _facts
+from logicmatch.meaning.nodes import Nodes, Sort, sort_facts
 from logicmatch.meaning.op_facts import OpFacts, op_facts, setting_facts
 from logicmatch.meaning.solving import Grounding, Term
 
@@ -113,7 +113,7 @@ def _without_vocabulary(nodes: Nodes) -> Iterator[tuple[Op, list[Sequence[int]]]
 
 def _known(number: int, sort: Sort, op: Op) -> Iterator[str]:
     names = [seen and f"slot({number},{at})" for at, seen in enumerate(sort.values)]
-    yield from _facts(f"sort({number})", sort, names, sort.values)
+    yield from sort_facts(f"sort({number})", sort, names, sort.values)
     yield from _named(number, op)
 
 
