@@ -40,7 +40,7 @@ class OpFacts(NamedTuple):
     opset: int | None
     keywords: tuple[tuple[str, int], ...]
     literals: tuple[tuple[int, Attribute], ...]
-    rows: tuple[Row, ...]
+    rows: tuple[Row, ...] = ()
 
 
 def seen_of_op(op: Op, graph: Graph, vocabulary: Vocabulary) -> OpFacts:

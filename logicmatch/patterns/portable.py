@@ -31,6 +31,11 @@ def named_parts(kinds: Sequence[str]) -> tuple[str, ...]:
     return tuple(part for part in signatures.pop() if part != "eps") if len(signatures) == 1 else ()
 
 
+def portable_key(kinds: Sequence[str], key: str) -> str:
+    """An attribute's key. Stored patterns may call a norm's `eps` by ONNX's name."""
+    return "eps" if key == "epsilon" and kinds and all(map(portable_name, kinds)) else key
+
+
 def idiom_text(name: str) -> str:
     """The pattern that `@name` stands for: the idiom, with a label on each of its parts."""
     table = operations.table()

@@ -238,3 +238,8 @@ def test_a_path_is_no_graph_and_no_pattern():
         logicmatch.scan("model.onnx")
     with pytest.raises(TypeError, match="load_patterns"):
         logicmatch.scan(logicmatch.load(CALLS), catalogue=["mine.lm"])
+
+
+def test_a_stored_pattern_may_call_eps_epsilon():
+    matches = logicmatch.find("ml.layer_norm(x, epsilon=e)", logicmatch.load(EXAMPLES / "bert.onnx"))
+    assert [match.attributes["e"] for match in matches] == [pytest.approx(1e-12)] * 5

@@ -30,7 +30,7 @@ from logicmatch.patterns.model import (
     comparisons,
     needed,
 )
-from logicmatch.patterns.portable import named_parts
+from logicmatch.patterns.portable import named_parts, portable_key
 from logicmatch.patterns.text.branches import Branches, alternatives, shared_operand
 from logicmatch.patterns.text.expressions import expression
 from logicmatch.patterns.text.scope import Scope
@@ -195,6 +195,7 @@ class StepReader(Scope):
         attributes = [
             pair for word in keywords if word.value not in tables for pair in self._attributes(word)
         ]
+        attributes = [(portable_key(kinds, key), value) for key, value in attributes]
         keys = [key for key, _ in attributes]
         if len(set(keys)) < len(keys) or len(tables) > 1:
             raise span.error("an attribute is given twice", "Keep one of the two.")

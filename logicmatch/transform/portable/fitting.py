@@ -175,9 +175,8 @@ class _Fitting:
             is_carried = call and call.other_attributes and not key.startswith("operand ")
             is_own = key in self._match.view.request.keys and key not in op.stated
             if not (is_free or is_carried or is_own or self._is_default(op, key, value, options.get(key))):
-                raise UnfitError(
-                    f"the `{key}` of {quoted(op)} is {value!r}, and the pattern does not name it"
-                )
+                shown = f"{value:.6g}" if isinstance(value, float) else repr(value)
+                raise UnfitError(f"the `{key}` of {quoted(op)} is {shown}, and the pattern does not name it")
 
     def _is_default(self, op: PortableOp, key: str, value: Attribute, default: str | None) -> bool:
         if key == "scale" and default and isinstance(value, int | float):
