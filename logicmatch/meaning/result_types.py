@@ -20,10 +20,16 @@ _NO_RULES = OpRules()
 
 
 class _Operand(NamedTuple):
-    """An operand's type. A number gives way to the dtype of the tensors beside it."""
+    """An operand's type, and whether it is a number: of a replacement, of the dump's text, or any lone constant."""
 
     type: Type
-    is_number: bool = False
+    is_new_number: bool = False
+    is_literal: bool = False
+    is_scalar: bool = False
+
+
+_UNKNOWN = _Operand(UNKNOWN_TYPE)
+_ATTRIBUTE = _Operand(Type(None, ()), is_new_number=True)
 
 
 class TypeInference:
@@ -33,29 +39,17 @@ class TypeInference:
         self, graph: Graph, ops: Iterable[Op], attributes: Attributes = lambda op: op.attributes
     ) -> None:
         self._rules = rules_for(graph, ops, attributes)
+        self._known: dict[tuple[OpRules, tuple[_Operand, ...]], list[Type]] = {}
 
     def result_types(self, op: Op, type_of: Callable[[Value], Type] = lambda value: value.type) -> list[Type]:
         """One type for each result. Raises a MisfitError if the operands' shapes are known not to fit."""
-        nodes = self._rules.get(op, _NO_RULES).nodes
-
-        def typed(name: Term) -> Type:
-            node = nodes.get(name)
-            if node is None:
-                return UNKNOWN_TYPE
-            operands = [operand(node, node.operands[index]) for index in sorted(node.operands)]
-            return Type(_dtype(node, operands), _shape(node, [each.type.shape for each in operands]))
-
-        def operand(node: TypedNode, name: Term) -> _Operand:
-            if name is None:
-                return _Operand(Type(None, ()), is_number=True)
-            value = op.operands[name] if isinstance(name, int) else None
-            if value is None:
-                return _Operand(typed(name))
-            dtype, shape = type_of(value)
-            is_scalar = isinstance(value, NewConstant) and value.scalar is not None
-            return _Operand(Type(dtype, () if is_scalar else shape), _is_number(value, node))
-
-        return [typed(("result", index)) for index in range(len(op.results))]
+        rules = self._rules.get(op)
+        if rules is None:
+            return [UNKNOWN_TYPE] * len(op.results)
+        key = rules, tuple([_operand(value, type_of(value)) if value else _UNKNOWN for value in op.operands])
+        if key not in self._known:
+            self._known[key] = [_type(("result", index), *key) for index in range(len(op.results))]
+        return self._known[key]
 
     def broadcasts_pair(self, op: Op) -> bool:
         """Whether an op combines two operands element by element, as arithmetic and comparisons do."""
@@ -69,12 +63,37 @@ class TypeInference:
         return self._rules.get(op, _NO_RULES).needs_one_dtype
 
 
-def _is_number(value: Value, node: TypedNode) -> bool:
+def _operand(value: Value, type: Type) -> _Operand:
     if isinstance(value, NewConstant):
-        return True
+        return _Operand(type if value.scalar is None else Type(type.dtype, ()), is_new_number=True)
+    if value.scalar is None:
+        return _Operand(type)
     is_literal = not (value.producer or value.is_arg or isinstance(value, NewTensor))
-    gives_way = "strict" in node.policies or ("numbers_promote" in node.policies and is_literal)
-    return value.scalar is not None and gives_way
+    return _Operand(type, is_literal=is_literal, is_scalar=True)
+
+
+def _type(name: Term, rules: OpRules, of_op: Sequence[_Operand]) -> Type:
+    """The type of one of an op's nodes, given the op's own operands."""
+
+    def operand(name: Term) -> _Operand:
+        if name is None:
+            return _ATTRIBUTE
+        return of_op[name] if isinstance(name, int) else _Operand(_type(name, rules, of_op))
+
+    node = rules.nodes.get(name)
+    if node is None:
+        return UNKNOWN_TYPE
+    operands = [operand(node.operands[index]) for index in sorted(node.operands)]
+    return Type(_dtype(node, operands), _shape(node, [each.type.shape for each in operands]))
+
+
+def _gives_way(operand: _Operand, node: TypedNode) -> bool:
+    """Whether an operand is a number that takes the dtype of the tensors beside it."""
+    return (
+        operand.is_new_number
+        or (operand.is_scalar and "strict" in node.policies)
+        or (operand.is_literal and "numbers_promote" in node.policies)
+    )
 
 
 def _dtype(node: TypedNode, operands: Sequence[_Operand]) -> str | None:
@@ -90,7 +109,7 @@ def _dtype(node: TypedNode, operands: Sequence[_Operand]) -> str | None:
         operands = operands[1:]
     elif is_strict and node.rule in ("same", "clip"):
         operands = operands[:1]
-    tensors = [each for each in operands if not each.is_number]
+    tensors = [each for each in operands if not _gives_way(each, node)]
     if not tensors and (node.rule == "select" or "numbers_promote" in node.policies):
         return None
     dtypes = {each.type.dtype for each in tensors or operands[:1]}

@@ -40,7 +40,7 @@ class TypedNode:
     policies: set[str] = field(default_factory=set)
 
 
-@dataclass
+@dataclass(eq=False)
 class OpRules:
     """The nodes of one op, by name. That of a result is `("result", index)`."""
 
