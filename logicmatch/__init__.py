@@ -30,9 +30,9 @@ if TYPE_CHECKING:
     from logicmatch.scanning.instance import Instance
     from logicmatch.shapes.manager import SymbolicDimManager
     from logicmatch.shapes.prover import ContradictionError
-    from logicmatch.transform.comparison import Comparison, DivergenceError
-    from logicmatch.transform.drafts import new_op, new_op_results
-    from logicmatch.transform.jobs import partition, rewrite
+    from logicmatch.transform.entry_points import partition, rewrite
+    from logicmatch.transform.numeric_check import Comparison, DivergenceError
+    from logicmatch.transform.replacement_ops import new_op, new_op_results
     from logicmatch.verifying.verification import verify
 
 __all__ = [
@@ -104,9 +104,9 @@ _HOMES = {
     "scanning.instance": ("Instance",),
     "shapes.manager": ("SymbolicDimManager",),
     "shapes.prover": ("ContradictionError",),
-    "transform.comparison": ("Comparison", "DivergenceError"),
-    "transform.drafts": ("new_op", "new_op_results"),
-    "transform.jobs": ("partition", "rewrite"),
+    "transform.numeric_check": ("Comparison", "DivergenceError"),
+    "transform.replacement_ops": ("new_op", "new_op_results"),
+    "transform.entry_points": ("partition", "rewrite"),
 }
 # Their results hold warnings, which are issued too.
 _WARNING = ("diff", "load", "partition", "rewrite", "verify")

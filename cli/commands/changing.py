@@ -21,7 +21,7 @@ from logicmatch.querying import hints
 from logicmatch.querying.match import Match
 from logicmatch.querying.records import match_record
 from logicmatch.transform.candidates import Skipped, shortened
-from logicmatch.transform.comparison import Comparison, DivergenceError
+from logicmatch.transform.numeric_check import Comparison, DivergenceError
 from logicmatch.transform.outcome import Outcome
 
 from .. import options

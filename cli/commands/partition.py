@@ -9,8 +9,8 @@ import click
 from logicmatch.dumps.loading import LoadOptions
 from logicmatch.ir.parts import Attribute
 from logicmatch.patterns.model import Pattern
-from logicmatch.transform.comparison import Comparison
-from logicmatch.transform.jobs import partition
+from logicmatch.transform.entry_points import partition
+from logicmatch.transform.numeric_check import Comparison
 
 from .. import options
 from . import changing

@@ -10,8 +10,8 @@ import click
 from logicmatch.base import limits
 from logicmatch.dumps.loading import LoadOptions
 from logicmatch.patterns.model import Pattern
-from logicmatch.transform.comparison import Comparison
-from logicmatch.transform.jobs import rewrite
+from logicmatch.transform.entry_points import rewrite
+from logicmatch.transform.numeric_check import Comparison
 
 from .. import options
 from . import changing

@@ -9,7 +9,7 @@ from logicmatch.base.errors import LogicmatchError
 from logicmatch.base.spelling import did_you_mean
 from logicmatch.ir.edits import NewOp
 from logicmatch.ir.parts import Attribute, Op, Type, Value
-from logicmatch.transform.drafts import new_op
+from logicmatch.transform.replacement_ops import new_op
 
 
 class OpName(NamedTuple):

@@ -17,7 +17,7 @@ from logicmatch.ir.graph import Graph
 from logicmatch.ir.parts import Attribute, Op, Value, plain_attribute
 from logicmatch.patterns.model import Pattern
 from logicmatch.querying.match import Match
-from logicmatch.transform import jobs
+from logicmatch.transform import entry_points
 from logicmatch.transform.candidates import quoted
 from logicmatch.transform.outcome import Outcome
 from logicmatch.transform.replacing import Build
@@ -39,7 +39,7 @@ def partition(
     def accepts(match: Match) -> bool:
         return not is_partitioned(match.ops[0]) and (check is None or bool(check(_expr(match[root], graph))))
 
-    return jobs.partition(pattern, graph, attrs=tags, check=accepts)
+    return entry_points.partition(pattern, graph, attrs=tags, check=accepts)
 
 
 def is_partitioned(op: Op) -> bool:
@@ -84,7 +84,7 @@ def rewrite_values(
         return built[key]
 
     build: Build = changes
-    return jobs.rewrite(pattern, graph, build=build, check=lambda match: bool(changes(match)))
+    return entry_points.rewrite(pattern, graph, build=build, check=lambda match: bool(changes(match)))
 
 
 def _by_result(given: Mapping[Value, Any], nodes: list[Node], match: Match) -> Iterator[tuple[Value, Any]]:

@@ -1,4 +1,4 @@
-"""A match as the ops of the dump itself, and what taking it would mean."""
+"""The matches that a transform could take or must skip, stated in the dump's own ops."""
 
 from __future__ import annotations
 
@@ -19,7 +19,7 @@ _NAMES = re.compile(r"`[^`]*`(?:, `[^`]*`)*(?: and [\d,]+ more)?")
 
 @dataclass(eq=False)
 class Supernode:
-    """What taking a match adds to the order of its region: all it `needs` comes before all it `provides`."""
+    """A match as one node of its region's order: all that it `needs` comes before all that it `provides`."""
 
     needs: Sequence[Op | Value]
     provides: Sequence[Op | Value]
@@ -43,6 +43,8 @@ class Candidate:
 
 
 class Skipped(NamedTuple):
+    """A match that was not taken, and the reason."""
+
     match: Match
     reason: str
 
@@ -53,7 +55,7 @@ class Skipped(NamedTuple):
 
 
 class UnfitError(Exception):
-    """Why a match is skipped, as the end of the sentence "It is skipped, as ..."."""
+    """The reason why a match is skipped, as the end of the sentence "It is skipped, as ..."."""
 
     def about(self, match: Match) -> Skipped:
         line = " ".join(str(self).split())
@@ -61,7 +63,7 @@ class UnfitError(Exception):
 
 
 class UnstatedError(UnfitError):
-    """The dump does not state a type that it would take to replace the match."""
+    """A match that is skipped because its replacement needs a type that the dump does not state."""
 
 
 def quoted(named: Op | Value) -> str:
@@ -69,7 +71,7 @@ def quoted(named: Op | Value) -> str:
 
 
 def shortened(name: str) -> str:
-    """The end of a long name says the most."""
+    """A name cut to fit a message. Its end is kept, as that says the most."""
     return name if len(name) <= _NAME_WIDTH else f"...{name[3 - _NAME_WIDTH :]}"
 
 
@@ -80,7 +82,7 @@ def dump_of(graph: Graph) -> Graph:
 
 
 def identity(match: Match) -> Hashable:
-    """What tells a match from all others, and is the same when a second search finds it again."""
+    """A key that tells a match from all others, and is the same when a second search finds it again."""
     ops = tuple((op.source.id, *(call.id for call in op.via)) for op in match.ops)
     bound = frozenset((label, value.name) for label, value in match.bindings.items())
     return match.pattern.name, match.pattern.span, ops, bound, repr(match.attributes)
@@ -95,7 +97,7 @@ def ops_in_dump(match: Match) -> tuple[Op, ...]:
 
 
 def value_in_dump(value: Value, match: Match) -> Value:
-    """What an inlined call returns is, in the dump, the call's result."""
+    """The dump's own value for one of a view. For what an inlined call returns, that is the call's result."""
     if value.source is value:
         return value
     for op in match.ops + match.passed:

@@ -1,4 +1,4 @@
-"""The parts of a graph where taking matches could close a cycle, and the ops that one would run through."""
+"""Finds where taking matches could close a cycle, and names the ops on that cycle."""
 
 from __future__ import annotations
 
@@ -15,7 +15,10 @@ Followers = Mapping[Hashable, Sequence[Hashable]]
 
 
 class Component(NamedTuple):
-    """Nodes that could lie on one cycle, were all matches taken. `supernodes` pairs a node with its match's rank."""
+    """A strongly connected component of the graph in which all matches are taken.
+
+    `supernodes` pairs each supernode's number with its match's rank.
+    """
 
     edges: list[tuple[int, int]]
     supernodes: list[tuple[int, int]]
@@ -25,7 +28,7 @@ class Component(NamedTuple):
 def cyclic_components_among(
     ranked: Sequence[Candidate], regions: Mapping[Region, Dependencies]
 ) -> Iterator[Component]:
-    """Only these are handed to clingo: no choice can put any other node on a cycle."""
+    """The components that clingo must see. No choice of matches can put any other node on a cycle."""
     ranks = {supernode: rank for rank, candidate in enumerate(ranked) for supernode in candidate.supernodes}
     parts = [regions[region] for region in dict.fromkeys(candidate.ops[0].region for candidate in ranked)]
     if all(part.in_order for part in parts) and all(map(_points_forwards, ranks)):
@@ -51,7 +54,7 @@ def cyclic_components_among(
 def cycle_reason(
     candidate: Candidate, component_of: Mapping[Hashable, Component], taken: set[Supernode]
 ) -> str:
-    """For a match that clingo skipped for a cycle: the shortest, given the supernodes of those taken."""
+    """The reason why a match was skipped: the shortest cycle that it would close with the matches `taken`."""
     for supernode in filter(component_of.__contains__, candidate.supernodes):
         path = _path(
             component_of[supernode].followers[supernode],

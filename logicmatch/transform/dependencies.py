@@ -1,4 +1,4 @@
-"""What must come before what in a region, and an order that keeps to it."""
+"""Works out which ops of a region must come before which."""
 
 from __future__ import annotations
 
@@ -10,12 +10,12 @@ from itertools import pairwise
 from logicmatch.ir.graph import Graph
 from logicmatch.ir.modes import last_switches
 from logicmatch.ir.parts import Op, Region, Value
+from logicmatch.transform.aliasing import AliasAnalysis
 from logicmatch.transform.candidates import UnfitError, quoted
-from logicmatch.transform.memory import Memory
 
 
 def reads(op: Op) -> Iterator[Value]:
-    """Its operands, and all that its regions read or return."""
+    """The values that an op reads: its operands, and all that its regions read or return."""
     yield from filter(None, op.operands)
     for region in op.regions:
         yield from region.outputs
@@ -25,7 +25,7 @@ def reads(op: Op) -> Iterator[Value]:
 
 
 def is_self_contained(op: Op) -> bool:
-    """Whether its regions read nothing from outside, as a reduction's body does not."""
+    """Whether an op's regions read nothing from outside, as a reduction's body does not."""
     inner = [inner for region in op.regions for inner in region.walk()]
     regions = [region for holder in (op, *inner) for region in holder.regions]
     own = {
@@ -44,9 +44,12 @@ def named_ops(ops: Sequence[Op], most: int = 3) -> str:
 
 
 class Dependencies:
-    """`constraints` holds the edges that carry no value: control edges, writes, and the order of effects."""
+    """The dependency graph of one region's ops.
 
-    def __init__(self, region: Region, graph: Graph, memory: Memory) -> None:
+    `constraints` holds the edges that carry no value: control edges, writes, and the order of effects.
+    """
+
+    def __init__(self, region: Region, graph: Graph, aliases: AliasAnalysis) -> None:
         self.region = region
         self._switches = last_switches(region, graph.dialect.mode_switches)
         loops_back = graph.dialect.loops_back
@@ -71,7 +74,7 @@ class Dependencies:
         ) and all(source.id < op.id for source, op in self.constraints)
         if self.in_order:
             self.constraints += pairwise(filter(graph.dialect.has_effects, region.ops))
-            self.constraints += _around_writes(region, memory) if memory else ()
+            self.constraints += _around_writes(region, aliases) if aliases else ()
         self.constrained_by: defaultdict[Op, list[Op]] = defaultdict(list)
         for source, op in self.constraints:
             self.constrained_by[op].append(source)
@@ -90,7 +93,7 @@ class Dependencies:
 
     @cached_property
     def followers(self) -> Mapping[Hashable, Sequence[Hashable]]:
-        """An op is followed by its results and by the ops that wait for it, and a value by its readers."""
+        """The successors of each node: an op's results and the ops that wait for it, and a value's readers."""
         followers: defaultdict[Hashable, list[Hashable]] = defaultdict(list)
         for op, inputs in self.inputs.items():
             followers[op] += filter(None, op.results)
@@ -101,30 +104,30 @@ class Dependencies:
         return followers
 
 
-class Regions(dict[Region, Dependencies]):
+class RegionDependencies(dict[Region, Dependencies]):
     """Each region's dependencies, worked out when first asked for."""
 
     def __init__(self, graph: Graph) -> None:
         self.graph = graph
 
     @cached_property
-    def memory(self) -> Memory:
-        return Memory(self.graph)
+    def aliases(self) -> AliasAnalysis:
+        return AliasAnalysis(self.graph)
 
     def __missing__(self, region: Region) -> Dependencies:
-        self[region] = Dependencies(region, self.graph, self.memory)
+        self[region] = Dependencies(region, self.graph, self.aliases)
         return self[region]
 
 
-def _around_writes(region: Region, memory: Memory) -> Iterator[tuple[Op, Op]]:
-    """A read stays between the writes that it stands between."""
+def _around_writes(region: Region, aliases: AliasAnalysis) -> Iterator[tuple[Op, Op]]:
+    """The edges that keep each read between the writes that it stands between."""
     last_write: dict[Value, Op] = {}
     readers: defaultdict[Value, list[Op]] = defaultdict(list)
     for op in region.ops:
-        for place in dict.fromkeys(map(memory.place, reads(op))):
-            if place in last_write:
-                yield last_write[place], op
-            readers[place].append(op)
-        for place in memory.written_by(op):
-            yield from ((reader, op) for reader in readers.pop(place, ()) if reader is not op)
-            last_write[place] = op
+        for alias_set in dict.fromkeys(map(aliases.alias_set, reads(op))):
+            if alias_set in last_write:
+                yield last_write[alias_set], op
+            readers[alias_set].append(op)
+        for alias_set in aliases.written_by(op):
+            yield from ((reader, op) for reader in readers.pop(alias_set, ()) if reader is not op)
+            last_write[alias_set] = op

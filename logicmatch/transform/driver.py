@@ -1,4 +1,4 @@
-"""One pass over a graph: its matches are offered, chosen among, applied and written."""
+"""Runs one pass of `partition` or `rewrite`: finds the matches, chooses among them, and writes the result."""
 
 from __future__ import annotations
 
@@ -19,7 +19,7 @@ from logicmatch.querying.undecided import Undecided, undecided
 from logicmatch.querying.unknowns import Unknowns
 from logicmatch.transform.candidates import Candidate, Skipped, UnfitError, UnstatedError, dump_of, quoted
 from logicmatch.transform.cycles import own_cycle
-from logicmatch.transform.dependencies import Regions
+from logicmatch.transform.dependencies import RegionDependencies
 from logicmatch.transform.fact_types import type_for_facts
 from logicmatch.transform.outcome import Outcome
 from logicmatch.transform.outlining import Outlining
@@ -27,19 +27,20 @@ from logicmatch.transform.replacing import Replacing
 from logicmatch.transform.selection import select
 
 Test = Callable[[Outcome], None]
-"""Raises a LogicmatchError if an outcome is not to be kept."""
+"""A check that raises a LogicmatchError if an outcome is not to be kept."""
 
 _NAMES_AN_OUTPUT = "it is needed to keep the name of an output"
 _UNDECIDED = "it is undecided: a condition rests on what the dump does not state"
 
 
 class UntypedError(Exception):
-    """Some places are undecided for want of types that inference may find."""
+    """A request to infer the graph's types and start again, as some matches are undecided without them."""
 
 
-class Pass:
-    """Matches are looked for in `graph`, which may be a view. What is changed is the dump that it shows.
+class Driver:
+    """One pass of `partition` or `rewrite` over a graph.
 
+    Matches are looked for in `graph`, which may be a view. What is changed is the dump that it shows.
     If it `can_infer`, it may raise an UntypedError, before it changes anything.
     """
 
@@ -48,7 +49,7 @@ class Pass:
         self._graph, self.dump = graph, dump_of(graph)
         self.format = "facts" if as_facts else self.dump.format
         self.writer = writer_for(self.dump, as_facts)
-        self.regions = Regions(self.dump)
+        self.regions = RegionDependencies(self.dump)
         self._warnings: list[str] = []
 
     def run(
@@ -59,7 +60,7 @@ class Pass:
         optimal: bool,
         test: Test | None = None,
     ) -> Outcome:
-        taken, skipped, edit = self._choose(self._offers(patterns, job, check, optimal), job, optimal)
+        taken, skipped, edit = self._choose(self._candidates(patterns, job, check, optimal), job, optimal)
         try:
             outcome = self._written(edit, taken, test)
         except LogicmatchError as fault:
@@ -71,7 +72,7 @@ class Pass:
         outcome.warnings = list(dict.fromkeys([*self._warnings, *edit.warnings, *outcome.warnings]))
         return outcome
 
-    def _offers(
+    def _candidates(
         self, patterns: Sequence[Pattern], job: Outlining | Replacing, check: Check | None, optimal: bool
     ) -> list[Candidate | Skipped]:
         bound = max(limits.OVERLAPS_LISTED, 4 * self._graph.op_count)
@@ -117,7 +118,7 @@ class Pass:
     def _undecided(
         self, patterns: Sequence[Pattern], options: Options, matches: list[Match] | None
     ) -> Undecided:
-        """Warns of them. A user's `check` sees only real matches."""
+        """The undecided matches, which also get a warning. A user's `check` sees only real matches."""
         if not (options.unknowns and options.unknowns.lacking):
             return Undecided()
         places = undecided(patterns, self._graph, matches, options._replace(check=None))
@@ -137,7 +138,10 @@ class Pass:
     def _choose(
         self, candidates: list[Candidate | Skipped], job: Outlining | Replacing, optimal: bool
     ) -> tuple[list[Candidate], list[Skipped], Edit]:
-        """Some reasons to skip a match show only once it is taken, and then its rivals get their turn."""
+        """The matches taken, those skipped, and the edit.
+
+        Some reasons to skip a match show only once it is taken, and then its rivals get their turn.
+        """
         while True:
             taken, skipped = select(candidates, self.regions, optimal)
             late = {candidate: reason for candidate in taken if (reason := _finished(candidate))}
@@ -173,7 +177,10 @@ class Pass:
         return outcome
 
     def _in_its_own_format(self, edit: Edit) -> Graph | None:
-        """Facts can hold ops that the format cannot, so only a clash of shapes is a fault here."""
+        """The edited graph as the dump's own writer gives it, or None if that cannot write it.
+
+        Facts can hold ops that the format cannot, so only a clash of shapes is a fault here.
+        """
         if unwritable(self.dump):
             return None
         warnings, edit.warnings = edit.warnings, []
@@ -231,7 +238,7 @@ def _finished(candidate: Candidate) -> Skipped | None:
 
 
 def _undone(candidate: Candidate, put_back: Collection[Value]) -> bool:
-    """Whether all that it does is to bypass identities which the writer would put back."""
+    """Whether all that a match does is to bypass identities which the writer would put back."""
     return bool(put_back and candidate.replacements) and all(
         old in put_back and old.producer and new in old.producer.operands
         for old, new in candidate.replacements.items()
@@ -245,7 +252,7 @@ def _only_bypass(taken: Sequence[Candidate]) -> bool:
 
 
 def _read_back(outcome: Outcome) -> None:
-    """A replacement's names and attributes are the user's own, and may not be valid in the format's text."""
+    """Refuses an outcome that does not parse: a replacement's names and attributes are the user's own."""
     try:
         _ = outcome.graph
     except DumpError as fault:

@@ -1,4 +1,4 @@
-"""Constants whose numbers a rewrite must not rely on: the defaults of inputs, and those written in place."""
+"""Keeps a rewrite from relying on constants that can change: inputs' defaults, and those written in place."""
 
 from __future__ import annotations
 
@@ -14,20 +14,25 @@ from logicmatch.patterns.portable import is_portable
 from logicmatch.querying.match import Match
 from logicmatch.querying.matching import find
 from logicmatch.transform.candidates import UnfitError, identity, quoted
-from logicmatch.transform.dependencies import Regions
+from logicmatch.transform.dependencies import RegionDependencies
 from logicmatch.views.copying import copied
 
 
 class MutableConstants:
-    """`is_opaque` says that a callback decides or builds, so that what it looks at cannot be told."""
+    """The constants of a graph that can change, and the check that a match relies on none.
 
-    def __init__(self, graph: Graph, regions: Regions, has_defaults: bool, is_opaque: bool) -> None:
+    `is_opaque` says that a callback decides or builds, so there is no telling what it looks at.
+    """
+
+    def __init__(
+        self, graph: Graph, regions: RegionDependencies, has_defaults: bool, is_opaque: bool
+    ) -> None:
         self._graph, self._regions = graph, regions
         self._has_defaults, self._is_opaque = has_defaults, is_opaque
         self._sure: dict[int, set[Hashable]] = {}
 
     def check(self, match: Match, computed_from: Iterable[Value], still_read: Collection[Value]) -> None:
-        """`still_read` holds what the replacement reads when the model runs."""
+        """Raises an UnfitError if a match relies on any. `still_read` holds what its replacement reads at run time."""
         if not self._first:
             return
         pattern = match.pattern
@@ -40,20 +45,20 @@ class MutableConstants:
         found = next(filter(self._is_mutable, filter(None, relied_on)), None)
         if found or not self._holds_without_them(match):
             value = found or self._nearest(match) or self._first
-            if write := self._regions.memory.writer_of(value.source):
+            if write := self._regions.aliases.writer_of(value.source):
                 raise UnfitError(
                     f"it relies on the numbers in {quoted(value)}, which {quoted(write)} writes in place"
                 )
             raise UnfitError(f"{quoted(value)} is an input that a caller can set; --frozen takes its default")
 
     def _is_mutable(self, value: Value) -> bool:
-        """A write counts wherever it stands, as a loop or the next run may see it."""
+        """Whether a constant can change. A write counts wherever it stands, as a loop or the next run may see it."""
         if self._has_defaults and _is_default(value):
             return True
-        return bool((value.is_const or value.tensor) and self._regions.memory.writer_of(value.source))
+        return bool((value.is_const or value.tensor) and self._regions.aliases.writer_of(value.source))
 
     def _all_in(self, graph: Graph) -> list[Value]:
-        return list(filter(self._is_mutable, graph.values if self._regions.memory else _defaults_in(graph)))
+        return list(filter(self._is_mutable, graph.values if self._regions.aliases else _defaults_in(graph)))
 
     @cached_property
     def _first(self) -> Value | None:
@@ -72,7 +77,7 @@ class MutableConstants:
         return None
 
     def _holds_without_them(self, match: Match) -> bool:
-        """`exists` and `ml.` read constants that the match does not bind, so the rules are asked again."""
+        """Whether a match is still found with mutable constants hidden: `exists` and `ml.` read unbound ones."""
         pattern = match.pattern
         inner = (part for test, _ in pattern.conditions for part in parts(test) if isinstance(part, Exists))
         if not is_portable(pattern) and not any(map(constants_read, inner)):
@@ -85,7 +90,7 @@ class MutableConstants:
 
     @cached_property
     def _blanked(self) -> Graph:
-        """The graph as if it did not state their numbers."""
+        """A copy of the graph that does not state the numbers of its mutable constants."""
         graph = copied(self._graph, self._graph.functions)
         for value in self._all_in(graph):
             value.scalar = value.tensor = None
@@ -93,7 +98,7 @@ class MutableConstants:
 
 
 def with_defaults_frozen(graph: Graph) -> Graph:
-    """Read again with the types that follow from its defaults, if those could be others."""
+    """The graph read again with the types that follow from its inputs' defaults, if those could differ."""
     is_inferred = graph.load_flags.get("infer")
     if not any(
         value.tensor and (is_inferred or value.tensor.shape != value.type.shape)

@@ -1,4 +1,4 @@
-"""What `partition` and `rewrite` give back."""
+"""The result of `partition` and `rewrite`, and the way to save it."""
 
 from __future__ import annotations
 
@@ -19,8 +19,9 @@ from logicmatch.transform.candidates import Skipped
 
 @dataclass(eq=False)
 class Outcome:
-    """`data` is the changed dump, in `format`. With nothing `applied` it is the dump as it was.
+    """A changed dump, with the matches that were applied and those that were skipped.
 
+    `data` is the dump, in `format`. With nothing `applied` it is the dump as it was.
     `attached` holds the new weights of a model that keeps them in other files, until they are saved.
     `checked` says how far apart a comparison found the two models' numbers, if they were not all equal.
     """
@@ -53,7 +54,7 @@ class Outcome:
             warnings.warn(warning, stacklevel=2)
 
     def saved(self, path: str | os.PathLike[str]) -> list[str]:
-        """As `save`, but it returns the warnings."""
+        """Save as `save` does, and return the warnings."""
         with files.guarded():
             files.note_read(*self.pattern_files)
             found = saving.save(self.source(), self.format, self.original, path)

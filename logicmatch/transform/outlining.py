@@ -11,13 +11,19 @@ from logicmatch.ir.edits import Edit, FreshNames, Item, Lifted, Objection
 from logicmatch.ir.parts import Attribute, Op, Region, Value
 from logicmatch.querying.match import Match
 from logicmatch.transform.candidates import Candidate, Supernode, UnfitError, ops_in_dump, quoted
-from logicmatch.transform.dependencies import Regions, is_self_contained
+from logicmatch.transform.dependencies import RegionDependencies, is_self_contained
 from logicmatch.transform.scheduling import schedule
 
 
 class Outlining:
+    """The step of `partition` that makes a function of each match, and the edit that calls them."""
+
     def __init__(
-        self, regions: Regions, attributes: Mapping[str, Attribute], objection: Objection, takes_regions: bool
+        self,
+        regions: RegionDependencies,
+        attributes: Mapping[str, Attribute],
+        objection: Objection,
+        takes_regions: bool,
     ) -> None:
         self._takes_regions = takes_regions
         self._regions = regions
@@ -66,29 +72,29 @@ class Outlining:
         return "is an input of the graph" if any(result and result.is_arg for result in op.results) else None
 
     def _lift(self, matched: Sequence[Op]) -> Lifted:
-        """Its name is only a stem, until the match is taken."""
+        """The function that these ops become. Its name is only a stem until the match is taken."""
         members = sorted(matched, key=lambda op: op.id)
         inside = set(members)
         edges = ((value.producer, op) for op in members for value in op.operands if value and value.producer)
         ops = topological_order(
             members, (edge for edge in edges if edge[0] in inside and edge[0] is not edge[1]), stable=True
         )
-        results = [value for op in ops for value in _leaving(op, inside)]
-        visited, operands = _from_the_results_back(matched, inside)
+        results = [value for op in ops for value in _escaping(op, inside)]
+        visited, operands = _post_order(matched, inside)
         tag = "".join(f"{op.kind}_" for op in visited)
         stem = re.sub(r"[^A-Za-z0-9_]+", "_", f"fused_{tag}")[:60].rstrip("_")
         return Lifted(stem, ops, operands, results, {"PartitionedFromPattern": tag, **self._attributes})
 
 
-def _leaving(op: Op, inside: set[Op]) -> list[Value]:
-    """An op that nothing reads is taken for an output, as some formats list none."""
+def _escaping(op: Op, inside: set[Op]) -> list[Value]:
+    """The results of an op that are used outside. If none is read, all count, as some formats list no outputs."""
     results = list(filter(None, op.results))
     if not any(value.users or value.returned for value in results):
         return results
     return [value for value in results if value.returned or not inside.issuperset(value.users)]
 
 
-def _from_the_results_back(ops: Sequence[Op], inside: set[Op]) -> tuple[list[Op], list[Value]]:
+def _post_order(ops: Sequence[Op], inside: set[Op]) -> tuple[list[Op], list[Value]]:
     """The ops and the outside values in the order that an expression would spell them, as TVM takes them."""
     read = {value.producer for op in ops for value in op.operands if value}
     visited: list[Op] = []

@@ -12,7 +12,7 @@ from logicmatch.formats.writing import unwritable, writer_of
 from logicmatch.ir.edits import Edit, Item, NewConstant, NewOp, is_new
 from logicmatch.ir.parts import Op, Value
 from logicmatch.querying.match import Match
-from logicmatch.transform import drafts
+from logicmatch.transform import replacement_ops
 from logicmatch.transform.candidates import (
     Candidate,
     Supernode,
@@ -21,7 +21,7 @@ from logicmatch.transform.candidates import (
     quoted,
     value_in_dump,
 )
-from logicmatch.transform.dependencies import Regions, is_self_contained
+from logicmatch.transform.dependencies import RegionDependencies, is_self_contained
 from logicmatch.transform.mutable_constants import MutableConstants
 from logicmatch.transform.scheduling import schedule
 
@@ -33,7 +33,9 @@ Build = Callable[[Match], Mapping[Value, Any] | None]
 
 
 class Replacing:
-    def __init__(self, regions: Regions, build: Build | None, mutable: MutableConstants) -> None:
+    """The part of `rewrite` that builds each match's replacement, and the edit that applies those taken."""
+
+    def __init__(self, regions: RegionDependencies, build: Build | None, mutable: MutableConstants) -> None:
         self._regions, self._graph = regions, regions.graph
         self._build, self._mutable = build, mutable
         self._awaited = {source for source, _ in self._graph.controls}
@@ -42,14 +44,16 @@ class Replacing:
         self._drops_regions = self._graph.format == "facts" or unwritable(self._graph) is not None
         self._fitter: Fitter | None = None
         self._readable: dict[Value, bool] = {}
-        self._as_drafted: dict[NewOp, tuple[Sequence[Value | None], Sequence[Value | None]]] = {}
+        self._as_built: dict[NewOp, tuple[Sequence[Value | None], Sequence[Value | None]]] = {}
 
     def candidate(self, match: Match) -> Candidate:
         fitted = self._fitted(match)
         ops = ops_in_dump(fitted)
         self._regions[ops[0].region].check_one_mode(ops)
-        stated, computer = (
-            (self._built(fitted), None) if self._build else drafts.drafted(fitted, self._readable)
+        stated, evaluator = (
+            (self._built(fitted), None)
+            if self._build
+            else replacement_ops.replacements_for(fitted, self._readable)
         )
         if not all(
             isinstance(old, Value) and not isinstance(new, NewConstant) for old, new in stated.items()
@@ -77,7 +81,7 @@ class Replacing:
             if reason := self._writer.too_new(self._graph, op):
                 raise UnfitError(reason)
             op.like = next((old for old in ops if old.kind == op.kind), None)
-            self._as_drafted[op] = op.operands, op.results
+            self._as_built[op] = op.operands, op.results
         if reason := self._objection(new_ops, replacements):
             raise UnfitError(reason)
         candidate = Candidate(
@@ -89,14 +93,14 @@ class Replacing:
         )
         read = {*replacements.values(), *(value for op in new_ops for value in op.operands if value)}
         candidate.only_read = self._only_read(ops, replacements)
-        self._mutable.check(match, computer.read if computer else (), read)
-        if self._regions.memory and (hazard := self._regions.memory.hazard(replacements)):
+        self._mutable.check(match, evaluator.read if evaluator else (), read)
+        if self._regions.aliases and (hazard := self._regions.aliases.hazard(replacements)):
             raise UnfitError(hazard)
-        candidate.finish = partial(computer.finish, read) if computer and match.pattern.computed else None
+        candidate.finish = partial(evaluator.finish, read) if evaluator and match.pattern.computed else None
         return candidate
 
     def _fitted(self, match: Match) -> Match:
-        """A match of `ml.` names becomes one whose labels say all that it computes."""
+        """The match itself or, for one of `ml.` names, a match whose labels say all that it computes."""
         if type(match) is Match:
             return match
         from logicmatch.querying.portable_match import PortableMatch
@@ -107,7 +111,7 @@ class Replacing:
         return self._fitter.fitted(match, self._build is not None)
 
     def _only_read(self, ops: Sequence[Op], replacements: Mapping[Value, Value]) -> frozenset[Op]:
-        """The ops that it does not replace, and that are not there for those alone. None whose order matters."""
+        """The ops that a match can share: they are not replaced, have other readers, and have no effects."""
         own = {old.producer for old in replacements}
         shared = set()
         for op in sorted((op for op in ops if op not in own), key=lambda op: -op.id):
@@ -123,7 +127,7 @@ class Replacing:
 
     def _built(self, match: Match) -> dict[Value, Value]:
         built = self._build(match) if self._build else None
-        return {old: drafts.as_value(new) for old, new in (built or {}).items()}
+        return {old: replacement_ops.as_value(new) for old, new in (built or {}).items()}
 
     def _supernode(self, old: Value, replacements: Mapping[Value, Value], ops: Sequence[Op]) -> Supernode:
         maker, new = old.producer, replacements[old]
@@ -131,19 +135,19 @@ class Replacing:
             raise UnfitError(f"{quoted(old)} is not made by one of its ops")
         read = [value for op in _new_ops([new]) for value in op.operands if value] if is_new(new) else [new]
         is_awaited = maker in self._awaited
-        if maker.control_inputs or (is_awaited and not _heir(maker, replacements, read)):
+        if maker.control_inputs or (is_awaited and not _has_one_successor(maker, replacements, read)):
             raise UnfitError(f"{quoted(old)} has a control edge")
         # A replacement that reads what it replaces means the old value, as its op makes it.
         needs = [value.producer if value in replacements else value for value in read if not is_new(value)]
         return Supernode([need for need in needs if need], [old, maker] if is_awaited else [old])
 
     def edit(self, taken: Sequence[Candidate]) -> Edit:
-        """It may be asked again, for other matches: that spoils the edit before."""
+        """The edit that applies these matches. A second call invalidates the first edit, as they share new ops."""
         stated = {old: new for candidate in taken for old, new in candidate.replacements.items()}
-        edit = Edit(self._graph, replacements=_followed_to_the_end(stated))
+        edit = Edit(self._graph, replacements=_final_replacements(stated))
         for candidate in taken:
             for op in candidate.new_ops:
-                operands, op.results = self._as_drafted[op]
+                operands, op.results = self._as_built[op]
                 op.operands = [
                     v if v is None or v in candidate.replacements else edit.replacements.get(v, v)
                     for v in operands
@@ -153,8 +157,8 @@ class Replacing:
                 edit.heirs[old.producer] = new.producer
         everything = [op for candidate in taken for op in candidate.new_ops]
         self._remove_dead(edit, everything)
-        edit.warnings += _about_ops_that_stay(edit, taken)
-        _hand_down_names(edit, everything)
+        edit.warnings += _warnings_of_kept_ops(edit, taken)
+        _reuse_names(edit, everything)
         added: dict[Op, list[Item]] = {}
         homes: dict[Op, Item] = {}
         for candidate in taken:
@@ -168,7 +172,7 @@ class Replacing:
         return edit
 
     def _remove_dead(self, edit: Edit, new_ops: Sequence[NewOp]) -> None:
-        """Only what the rewrite leaves unused goes: an op that nothing read before may be an unlisted output."""
+        """Removes the ops that the rewrite leaves unused. One that nothing read before may be an unlisted output."""
         change = Counter(value for op in new_ops for value in op.operands if value)
         for old, new in edit.replacements.items():
             change[new] += old.use_count or not any(value.use_count for value in _siblings(old))
@@ -204,8 +208,8 @@ class Replacing:
         )
 
 
-def _heir(op: Op, replacements: Mapping[Value, Value], read: Sequence[Value]) -> bool:
-    """Whether one new op takes its place, result for result, so that others can wait for that one."""
+def _has_one_successor(op: Op, replacements: Mapping[Value, Value], read: Sequence[Value]) -> bool:
+    """Whether one new op takes an op's place, result for result, and so can take over its control edges."""
     news = [value and replacements.get(value) for value in op.results]
     heir = news[0].producer if news[0] else None
     is_sole = sum(new in news for new in replacements.values()) == len(news)
@@ -217,8 +221,8 @@ def _heir(op: Op, replacements: Mapping[Value, Value], read: Sequence[Value]) ->
     )
 
 
-def _about_ops_that_stay(edit: Edit, taken: Sequence[Candidate]) -> list[str]:
-    """One line a rule, on those whose other results are still used."""
+def _warnings_of_kept_ops(edit: Edit, taken: Sequence[Candidate]) -> list[str]:
+    """A warning for each rule whose replaced ops stay, because their other results are still used."""
     staying: dict[str, dict[Op, Value]] = {}
     for candidate in taken:
         for op in (old.producer for old in candidate.replacements if old.producer not in edit.removed):
@@ -258,8 +262,8 @@ def _new_ops(results: Iterable[Value]) -> list[NewOp]:
     return list(order)
 
 
-def _followed_to_the_end(stated: Mapping[Value, Value]) -> dict[Value, Value]:
-    """A replacement that a neighbouring match replaces gives way to its own."""
+def _final_replacements(stated: Mapping[Value, Value]) -> dict[Value, Value]:
+    """Each value's final replacement, where a neighbouring match replaces the first one in turn."""
     final: dict[Value, Value] = {}
     for start in stated:
         trail: dict[Value, None] = {}
@@ -275,12 +279,12 @@ def _followed_to_the_end(stated: Mapping[Value, Value]) -> dict[Value, Value]:
     return final
 
 
-def _hand_down_names(edit: Edit, new_ops: Sequence[NewOp]) -> None:
-    """A new result becomes the old value whose op is gone, so that nothing else need be renamed.
+def _reuse_names(edit: Edit, new_ops: Sequence[NewOp]) -> None:
+    """Makes each new result the old value whose op is gone, so that nothing else need be renamed.
 
     A name means something only in its own region, so it never passes to a value of another.
     """
-    heirs: dict[Value, Value] = {}
+    reused: dict[Value, Value] = {}
     for old in sorted(
         edit.replacements, key=lambda old: (old.producer not in edit.heirs, not old.returned, old.id)
     ):
@@ -288,10 +292,10 @@ def _hand_down_names(edit: Edit, new_ops: Sequence[NewOp]) -> None:
         if isinstance(new.producer, NewOp) and old.producer:
             new.type = old.type if old.type.dtype or not new.type.dtype else new.type
             if old.producer in edit.removed and old.producer.region is new.producer.region:
-                heirs.setdefault(new, old)
+                reused.setdefault(new, old)
     for op in new_ops:
-        op.operands = [value and heirs.get(value, value) for value in op.operands]
-        op.results = [value and heirs.get(value, value) for value in op.results]
+        op.operands = [value and reused.get(value, value) for value in op.operands]
+        op.results = [value and reused.get(value, value) for value in op.results]
     edit.replacements = {
-        old: heirs.get(new, new) for old, new in edit.replacements.items() if heirs.get(new) is not old
+        old: reused.get(new, new) for old, new in edit.replacements.items() if reused.get(new) is not old
     }

@@ -20,7 +20,7 @@ _CHUNK_BYTES = 2**24
 
 
 def save(output: Source, format: str, original: Graph, path: str | os.PathLike[str]) -> list[str]:
-    """Gives a warning for each file of weights that is not beside the output afterwards, or is left behind."""
+    """Writes a dump and its weights, and gives a warning for each file of weights that is left behind."""
     target, folder = Path(path), output.folder
     on_disk = [name for name in original.companions if name not in output.attached]
     files.note_dump(original.file, on_disk)
@@ -53,7 +53,10 @@ def save(output: Source, format: str, original: Graph, path: str | os.PathLike[s
 
 
 def obstacle(original: Graph, name: str) -> str | None:
-    """A dump may name any path, so only files of its own folder follow it, or of the one that it is a link into."""
+    """The reason why a file of weights cannot be copied, if there is one.
+
+    A dump may name any path, so only files in its own folder are copied, or in the one that it is a link into.
+    """
     folder: Path | None = original.source.folder
     if folder is None:
         return "the model was not read from a folder"
@@ -86,7 +89,7 @@ def _copy(output: Source, names: Sequence[str], target: Path) -> None:
 def _gather(
     output: Source, format: str, names: Collection[str], target: Path, kept: Collection[str]
 ) -> list[str]:
-    """Weights that have changed go into one file, with the others that are still read.
+    """Writes the changed weights into one file, with the others that are still read.
 
     No file of weights is ever replaced: there is no telling which other models point into it.
     """

@@ -15,7 +15,7 @@ from logicmatch.transform.dependencies import Dependencies, named_ops
 def schedule(
     edit: Edit, dependencies: Dependencies, added: Mapping[Op, Sequence[Item]], homes: Mapping[Op, Item]
 ) -> None:
-    """Sets the region's body. `added` items go after the op they are listed under, unless they must wait.
+    """Sets a region's body in the edit. `added` items go after the op they are listed under, unless they must wait.
 
     `homes` gives the item that stands for each op that is lifted or replaced.
     """

@@ -1,4 +1,4 @@
-"""Has clingo choose among overlapping matches: see encodings/selection.lp and optimal.lp."""
+"""Chooses among overlapping matches with clingo, by the rules in encodings/selection.lp and optimal.lp."""
 
 from __future__ import annotations
 
@@ -13,25 +13,25 @@ from logicmatch.base.graphs import strongly_connected_components
 from logicmatch.compiler import asp
 from logicmatch.engines.asp import grounding
 from logicmatch.engines.interface import overlap_facts
+from logicmatch.transform.aliasing import AliasAnalysis
 from logicmatch.transform.candidates import Candidate, Skipped, UnfitError, quoted
 from logicmatch.transform.cycles import Component, cycle_reason, cyclic_components_among
-from logicmatch.transform.dependencies import Regions, reads
-from logicmatch.transform.memory import Memory
+from logicmatch.transform.dependencies import RegionDependencies, reads
 
 _OpIds = Sequence[Sequence[int]]
-"""Some ops of each match, by its rank."""
+"""The ids of some ops of each match, listed by the match's rank."""
 
 
 def select(
-    candidates: Sequence[Candidate | Skipped], regions: Regions, optimal: bool
+    candidates: Sequence[Candidate | Skipped], regions: RegionDependencies, optimal: bool
 ) -> tuple[list[Candidate], list[Skipped]]:
-    """Those taken and those skipped, each in the order given."""
+    """The matches that are taken and those that are skipped, each in the order given."""
     ranked = sorted(
         (candidate for candidate in candidates if isinstance(candidate, Candidate)),
         key=lambda candidate: -len(candidate.ops),
     )
     covered = [[op.id for op in candidate.ops] for candidate in ranked]
-    hazards = _write_facts(ranked, regions.memory) if ranked and regions.memory else {}
+    hazards = _write_facts(ranked, regions.aliases) if ranked and regions.aliases else {}
     components = list(cyclic_components_among(ranked, regions))
     readers = Counter(op for candidate in ranked for op in candidate.only_read)
     shared = [sorted(op.id for op in candidate.only_read if readers[op] > 1) for candidate in ranked]
@@ -51,7 +51,7 @@ def select(
     def reason(candidate: Candidate, write: int | None) -> str:
         if write is not None:
             writer = regions.graph.op_at(write)
-            if regions.memory.is_presumed(writer):
+            if regions.aliases.is_presumed(writer):
                 return f"it spans {quoted(writer)}, a custom op whose result nothing reads, so it may write in place"
             return f"it spans {quoted(writer)}, an in-place write to a value that it reads"
         for op in candidate.ops:
@@ -64,25 +64,30 @@ def select(
         ranked[rank]: UnfitError(reason(ranked[rank], crossed.get(rank))).about(ranked[rank].match)
         for rank in skipped
     }
-    fates = [
+    decided = [
         refusals.get(candidate, candidate) if isinstance(candidate, Candidate) else candidate
         for candidate in candidates
     ]
-    return [fate for fate in fates if isinstance(fate, Candidate)], [
-        fate for fate in fates if isinstance(fate, Skipped)
+    return [each for each in decided if isinstance(each, Candidate)], [
+        each for each in decided if isinstance(each, Skipped)
     ]
 
 
-def _write_facts(ranked: Sequence[Candidate], memory: Memory) -> asp.Facts:
+def _write_facts(ranked: Sequence[Candidate], aliases: AliasAnalysis) -> asp.Facts:
     regions = dict.fromkeys(candidate.ops[0].region for candidate in ranked)
     written = [
-        (op.id, place.id) for region in regions for op in region.ops for place in memory.written_by(op)
+        (op.id, alias_set.id)
+        for region in regions
+        for op in region.ops
+        for alias_set in aliases.written_by(op)
     ]
     facts: asp.Facts = {("writes", 2): written, ("reads", 2): [], ("covers", 2): [], ("extent", 3): []}
     for rank, candidate in enumerate(ranked):
-        if places := {memory.place(v).id for op in candidate.ops for v in reads(op) if memory.is_written(v)}:
+        if alias_sets := {
+            aliases.alias_set(v).id for op in candidate.ops for v in reads(op) if aliases.is_written(v)
+        }:
             positions = [op.id for op in candidate.ops]
-            facts["reads", 2] += [(rank, place) for place in sorted(places)]
+            facts["reads", 2] += [(rank, alias_set) for alias_set in sorted(alias_sets)]
             facts["covers", 2] += [(rank, position) for position in positions]
             facts["extent", 3].append((rank, min(positions), max(positions)))
     return facts
@@ -97,20 +102,20 @@ def _cycle_facts(components: Iterable[Component]) -> asp.Facts:
 
 
 def _best(covered: _OpIds, shared: _OpIds, components: Sequence[Component], barred: set[int]) -> set[int]:
-    """Matches that share neither an op nor a tangle do not affect each other, so each group is solved alone."""
+    """The ranks of the best set of matches. Groups that share no op and no component are solved apart."""
     links: defaultdict[Hashable, list[Hashable]] = defaultdict(list)
     for rank, ops in enumerate(covered):
         links[rank] += [] if rank in barred else [("op", op) for op in ops]
     for index, component in enumerate(components):
         for _, rank in component.supernodes:
-            links[rank] += [] if rank in barred else [("tangle", index)]
+            links[rank] += [] if rank in barred else [("component", index)]
     for rank in range(len(covered)):
         for link in links[rank]:
             links[link].append(rank)
     taken = set()
     for group in strongly_connected_components(range(len(covered)), links):
         ranks = sorted(node for node in group if isinstance(node, int))
-        local = [components[node[1]] for node in group if isinstance(node, tuple) and node[0] == "tangle"]
+        local = [components[node[1]] for node in group if isinstance(node, tuple) and node[0] == "component"]
         taken |= {ranks[index] for index in _optimum(_group_facts(ranks, covered, shared, local))}
     return taken
 
@@ -118,7 +123,7 @@ def _best(covered: _OpIds, shared: _OpIds, components: Sequence[Component], barr
 def _group_facts(
     ranks: Sequence[int], covered: _OpIds, shared: _OpIds, components: Sequence[Component]
 ) -> str:
-    """Numbered from 0, so that the repeated layers of a model give one text and are solved once."""
+    """The facts of one group of matches, numbered from 0 so that a model's repeated layers are solved once."""
     index = {rank: number for number, rank in enumerate(ranks)}
     ops: dict[int, int] = {}
     nodes: dict[int, int] = {}

@@ -3,7 +3,7 @@
 from collections import Counter
 
 import logicmatch
-from logicmatch.transform.drafts import new_op_results
+from logicmatch.transform.replacement_ops import new_op_results
 
 
 def pair_patterns(graph, skipped=()):

@@ -12,7 +12,7 @@ from logicmatch.meaning.solving import Term
 from logicmatch.meaning.steps import Effect, Steps
 from logicmatch.meaning.view import View
 from logicmatch.transform.candidates import UnfitError, UnstatedError, quoted, shortened
-from logicmatch.transform.drafts import new_op
+from logicmatch.transform.replacement_ops import new_op
 
 # Each dialect's transposition and reshape, with the attribute that takes the list, or None if an operand does.
 _LAYOUT_OPS: dict[str, tuple[tuple[str, str | None], tuple[str, str | None]]] = {

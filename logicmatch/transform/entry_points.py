@@ -1,4 +1,4 @@
-"""`partition` and `rewrite`."""
+"""The public functions `partition` and `rewrite`, and the loop that rewrites to a fixpoint."""
 
 from __future__ import annotations
 
@@ -17,12 +17,12 @@ from logicmatch.ir.parts import Attribute
 from logicmatch.patterns.model import Pattern
 from logicmatch.querying import names
 from logicmatch.querying.matching import Check, Patterns, as_patterns
-from logicmatch.transform import drafts
+from logicmatch.transform import replacement_ops
 from logicmatch.transform.candidates import dump_of
-from logicmatch.transform.comparison import Comparison, DivergenceError, judge_for
-from logicmatch.transform.driver import Pass, Test, UntypedError
+from logicmatch.transform.driver import Driver, Test, UntypedError
 from logicmatch.transform.mutable_constants import MutableConstants, with_defaults_frozen
-from logicmatch.transform.outcome import Outcome as Outcome
+from logicmatch.transform.numeric_check import Comparison, DivergenceError, checker_for
+from logicmatch.transform.outcome import Outcome
 from logicmatch.transform.outlining import Outlining
 from logicmatch.transform.replacing import Build, Replacing
 
@@ -44,15 +44,15 @@ def partition(
     rules = as_patterns(patterns)
     names.require(rules, graph)
 
-    def lift(current: Graph, can_infer: bool) -> Outcome:
-        job = Pass(current, as_facts, can_infer and not check)
-        lifting = Outlining(
-            job.regions, attrs or {}, job.writer.objection_in(job.dump), job.format == "facts"
+    def outline(current: Graph, can_infer: bool) -> Outcome:
+        driver = Driver(current, as_facts, can_infer and not check)
+        outlining = Outlining(
+            driver.regions, attrs or {}, driver.writer.objection_in(driver.dump), driver.format == "facts"
         )
-        return job.run(rules, lifting, check, optimal, test)
+        return driver.run(rules, outlining, check, optimal, test)
 
-    with judge_for(compare, dump_of(graph), as_facts) as test:
-        return _from(rules, _with_the_types_it_needs(lift, graph))
+    with checker_for(compare, dump_of(graph), as_facts) as test:
+        return _with_pattern_files(rules, _with_the_types_it_needs(outline, graph))
 
 
 def rewrite(
@@ -75,22 +75,22 @@ def rewrite(
     rules = as_patterns(patterns)
     names.require(rules, graph)
     for rule in () if build else rules:
-        drafts.check_replacements(rule)
+        replacement_ops.check_replacements(rule)
     has_defaults = not frozen and writer_of(graph.format).can_be_fed(graph)
 
     def one_pass(current: Graph, test: Test | None = None) -> Outcome:
         def replace_in(typed: Graph, can_infer: bool) -> Outcome:
             typed = with_defaults_frozen(typed) if frozen else typed
             is_opaque = bool(build or check)
-            job = Pass(typed, as_facts, can_infer and not is_opaque)
-            mutable = MutableConstants(typed, job.regions, has_defaults, is_opaque)
-            return job.run(rules, Replacing(job.regions, build, mutable), check, optimal, test)
+            driver = Driver(typed, as_facts, can_infer and not is_opaque)
+            mutable = MutableConstants(typed, driver.regions, has_defaults, is_opaque)
+            return driver.run(rules, Replacing(driver.regions, build, mutable), check, optimal, test)
 
         return _with_the_types_it_needs(replace_in, current)
 
-    with judge_for(compare, dump_of(graph), as_facts) as test:
+    with checker_for(compare, dump_of(graph), as_facts) as test:
         if not fixpoint:
-            return _from(rules, one_pass(graph, test))
+            return _with_pattern_files(rules, one_pass(graph, test))
         outcome = _to_a_fixpoint(graph, one_pass, max_passes)
         try:
             if test and outcome.applied:
@@ -99,11 +99,14 @@ def rewrite(
             # Only now is each pass run, to name the rule.
             _to_a_fixpoint(graph, lambda current: one_pass(current, test), max_passes)
             raise
-        return _from(rules, outcome)
+        return _with_pattern_files(rules, outcome)
 
 
 def _with_the_types_it_needs(change: Callable[[Graph, bool], Outcome], graph: Graph) -> Outcome:
-    """An ONNX model is read again with inference if that may decide a place. Callbacks see only the graph given."""
+    """Runs `change`, and again on an ONNX model with inferred types if those may decide a match.
+
+    A user's callbacks see only the graph that was given.
+    """
     with collector.paused():
         try:
             return change(graph, graph.format == "onnx" and not graph.load_flags.get("infer"))
@@ -114,7 +117,7 @@ def _with_the_types_it_needs(change: Callable[[Graph, bool], Outcome], graph: Gr
         return change(graph, False)
 
 
-def _from(rules: Sequence[Pattern], outcome: Outcome) -> Outcome:
+def _with_pattern_files(rules: Sequence[Pattern], outcome: Outcome) -> Outcome:
     outcome.pattern_files = tuple({str(Path(rule.span.file).absolute()) for rule in rules if rule.span.file})
     return outcome
 

@@ -1,4 +1,4 @@
-"""Which values share memory, and which ops write it in place."""
+"""Finds which values share memory, and which ops write it in place."""
 
 from __future__ import annotations
 
@@ -12,8 +12,8 @@ from logicmatch.ir.parts import Function, Op, Value
 from logicmatch.views.custom_ops import unstated_writes
 
 
-class Memory:
-    """A place is a value together with all that may share its memory. It is false if nothing is ever written."""
+class AliasAnalysis:
+    """The alias sets of a graph's values, and the ops that write each. It is false if nothing is ever written."""
 
     def __init__(self, graph: Graph) -> None:
         self._graph = graph
@@ -23,15 +23,16 @@ class Memory:
         self._writes |= unstated_writes(graph, writer_of(graph.format).is_registered)
         for op in graph.ops if self._writes else ():
             for one, other in (*self._aliases(op), *self._passed(op)):
-                self._parents[self.place(one)] = self.place(other)
+                self._parents[self.alias_set(one)] = self.alias_set(other)
         for op in sorted(self._writes, key=lambda op: op.id):
             for value in self._writes[op]:
-                self._last_writes[self.place(value)][op.region.function] = op
+                self._last_writes[self.alias_set(value)][op.region.function] = op
 
     def __bool__(self) -> bool:
         return bool(self._last_writes)
 
-    def place(self, value: Value) -> Value:
+    def alias_set(self, value: Value) -> Value:
+        """The value that stands for all that may share memory with this one."""
         parents = self._parents
         while (parent := parents.get(value, value)) is not value:
             parents[value] = parents.get(parent, parent)
@@ -39,29 +40,29 @@ class Memory:
         return value
 
     def is_written(self, value: Value) -> bool:
-        return self.place(value) in self._last_writes
+        return self.alias_set(value) in self._last_writes
 
     def is_presumed(self, writer: Op) -> bool:
-        """Whether the dump does not say that it writes."""
+        """Whether an op is only assumed to write, as the dump does not say."""
         return writer in self._writes and not writer.writes
 
     def writer_of(self, value: Value) -> Op | None:
-        """Not the op that makes it: Paddle states a constant by writing it over zeros."""
-        writers = self._last_writes.get(self.place(value), {}).values()
+        """An op that writes a value, other than its producer: Paddle makes a constant by writing over zeros."""
+        writers = self._last_writes.get(self.alias_set(value), {}).values()
         return next((op for op in writers if op is not value.producer), None)
 
     def written_by(self, op: Op) -> list[Value]:
-        """The places that it writes: itself, in its regions, or in what it calls."""
+        """The alias sets that an op writes: itself, in its regions, or in what it calls."""
         values: list[Value] = []
         for inner in (op, *(inner for region in op.regions for inner in region.walk())):
             values += self._writes.get(inner, ())
             for _, argument in self._passed(inner):
-                if self._last_writes.get(self.place(argument), {}).keys() - {op.region.function}:
+                if self._last_writes.get(self.alias_set(argument), {}).keys() - {op.region.function}:
                     values.append(argument)
-        return list(dict.fromkeys(map(self.place, values)))
+        return list(dict.fromkeys(map(self.alias_set, values)))
 
     def hazard(self, replacements: Mapping[Value, Value]) -> str | None:
-        """Why a later write would notice this replacement: it removes a copy, or makes one of a view."""
+        """The reason why a later write would notice a replacement, which removes a copy or makes one of a view."""
         sharers: dict[Value, Value] = {}
         for old, new in replacements.items():
             op = old.producer
@@ -71,11 +72,16 @@ class Memory:
                 for other in (source, sharers.setdefault(source, old)):
                     write = self._write_after(op, old) or self._write_after(op, other)
                     is_old = other.id >= 0
-                    if write and is_old and self.place(other) is not self.place(old) and not op.writes:
+                    if (
+                        write
+                        and is_old
+                        and self.alias_set(other) is not self.alias_set(old)
+                        and not op.writes
+                    ):
                         return f"`{old.name}` would share memory with `{other.name}`, and `{write.name}` writes it"
             is_view = not op.writes and any(result is old for result, _ in self._aliases(op))
             write = self._write_after(op, old) if is_view else None
-            if write and self.place(old) not in map(self.place, sources):
+            if write and self.alias_set(old) not in map(self.alias_set, sources):
                 return f"`{old.name}` would no longer be a view, and `{write.name}` writes its memory"
         return None
 
@@ -92,8 +98,8 @@ class Memory:
         return list(found)
 
     def _write_after(self, op: Op, value: Value) -> Op | None:
-        """One in another function may come at any time."""
-        writes = self._last_writes.get(self.place(value), {}).items()
+        """A write to `value` that may follow `op`. One in another function may come at any time."""
+        writes = self._last_writes.get(self.alias_set(value), {}).items()
         return next((w for function, w in writes if function is not op.region.function or w.id > op.id), None)
 
     def _aliases(self, op: Op) -> Iterator[tuple[Value, Value]]:

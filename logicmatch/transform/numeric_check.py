@@ -1,4 +1,4 @@
-"""`--check`: runs a model before and after a change, and compares what they give."""
+"""Runs a model before and after a change and compares the outputs, for `--check`."""
 
 from __future__ import annotations
 
@@ -15,8 +15,9 @@ from logicmatch.transform.outcome import Outcome
 
 @dataclass(frozen=True)
 class Comparison:
-    """How to run a model. `dims` fixes symbolic sizes, and `inputs` gives arrays in place of seeded ones.
+    """The settings for comparing a model's outputs before and after a change.
 
+    `dims` fixes symbolic sizes, and `inputs` gives arrays in place of seeded ones.
     Two numbers agree within `atol + rtol * abs(before)`. Left out, `rtol` is 1e-4, or 1e-2 for floats of
     16 bits or fewer, and `atol` is that share of the output's median magnitude. With both left out, a larger
     difference passes if each changed value agrees up to rounding.
@@ -33,10 +34,13 @@ class DivergenceError(LogicmatchError):
 
 
 @contextmanager
-def judge_for(
+def checker_for(
     compare: Comparison | bool, graph: Graph, as_facts: bool
 ) -> Iterator[Callable[[Outcome], None] | None]:
-    """The original is run at once, so that one that cannot be run is not blamed on a rule."""
+    """Gives the function that checks an outcome's numbers, or None if no comparison is asked for.
+
+    The original is run at once, so that a rule is not blamed for a model that cannot be run.
+    """
     if not compare:
         yield None
         return
@@ -49,15 +53,15 @@ def judge_for(
     from tempfile import TemporaryDirectory
 
     with TemporaryDirectory(prefix="logicmatch-") as folder:
-        yield _judge(Comparison() if compare is True else compare, graph, Path(folder))
+        yield _checker(Comparison() if compare is True else compare, graph, Path(folder))
 
 
-def _judge(comparison: Comparison, graph: Graph, folder: Path) -> Callable[[Outcome], None]:
+def _checker(comparison: Comparison, graph: Graph, folder: Path) -> Callable[[Outcome], None]:
     from logicmatch.running.runner import Runner, described
 
     runner = Runner(graph, folder, comparison.dims, comparison.inputs)
 
-    def judge(outcome: Outcome) -> None:
+    def check(outcome: Outcome) -> None:
         verdict = runner.compare(outcome.source(), comparison.rtol, comparison.atol)
         notes = [f"The first changed value that differs is {verdict.cause}."] if verdict.cause else []
         notes += (
@@ -81,4 +85,4 @@ def _judge(comparison: Comparison, graph: Graph, folder: Path) -> Callable[[Outc
             )
         outcome.checked = verdict.summary
 
-    return judge
+    return check

@@ -33,15 +33,16 @@ _REARRANGING = ("index", "reshape", "transpose", "concat", "stack")
 
 
 class _Result(NamedTuple):
-    """`dtype` is that of the first constant behind the numbers, if there is one."""
+    """The numbers of an expression, and the dtype of the first constant behind them, if there is one."""
 
     numbers: Any
     dtype: str | None = None
 
 
-class Computer:
-    """`values` gains each computed label. Constants that read weights stay empty until `finish`.
+class Evaluator:
+    """Evaluates the expressions in one match's replacement.
 
+    `values` gains each computed label. Constants that read weights stay empty until `finish`.
     `readable` is shared by all matches, and says which constants the dump holds the elements of.
     """
 
@@ -55,7 +56,7 @@ class Computer:
                 values[computed.label] = self._constant(computed)
 
     def attribute(self, expression: Expression, span: Span) -> Attribute:
-        """None where it reads a label that is absent."""
+        """The value of an attribute's expression, or None if it reads a label that is absent."""
         if self._is_absent(expression):
             return None
         with self.blaming(span):
@@ -212,14 +213,14 @@ def _array(numbers: Any) -> Any:
 
 
 def as_tensor(constant: NewConstant, dtype: str | None) -> NewTensor:
-    """For a computed number that succeeds a value, and so has no op to type it."""
+    """A computed number as a tensor, for one that replaces a value and so has no op to type it."""
     tensor = NewTensor()
     tensor.hold(_rounded(_array(constant.literal), dtype))
     return tensor
 
 
 def _cast(array: Any, name: Any) -> Any:
-    """It rounds and drops fractions, as numpy's does, but does not wrap or overflow."""
+    """An array cast to a dtype. As in numpy it rounds and drops fractions, but it does not wrap or overflow."""
     import numpy
 
     dtype = calculate("cast", (), name).dtype

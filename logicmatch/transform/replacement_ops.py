@@ -1,4 +1,4 @@
-"""The new ops of a replacement, drafted from a pattern's `replace` or by a script."""
+"""Builds the new ops of a replacement, from a pattern's `replace` or for a script."""
 
 from __future__ import annotations
 
@@ -14,7 +14,7 @@ from logicmatch.ir.parts import Attribute, Op, Type, Value, plain_attribute
 from logicmatch.patterns.keywords import takes_keywords
 from logicmatch.patterns.model import ANY, OMITTED, Call, Label, Literal, Pattern, Reference, value_labels
 from logicmatch.querying.match import Match
-from logicmatch.transform.computing import Computer, as_tensor
+from logicmatch.transform.evaluation import Evaluator, as_tensor
 
 
 def new_op(kind: str, /, *operands: Any, **attributes: Any) -> Value:
@@ -25,7 +25,7 @@ def new_op(kind: str, /, *operands: Any, **attributes: Any) -> Value:
 def new_op_results(count: int, kind: str, /, *operands: Any, **attributes: Any) -> tuple[Value, ...]:
     """The `count` results of a new op."""
     stated = {key: _literal(value) for key, value in attributes.items()}
-    return _draft(kind, [None if value is None else as_value(value) for value in operands], count, stated, {})
+    return _build(kind, [None if value is None else as_value(value) for value in operands], count, stated, {})
 
 
 def as_value(given: Any) -> Value:
@@ -51,7 +51,7 @@ def _literal(given: Any) -> Attribute:
     return plain_attribute(given.tolist() if hasattr(given, "tolist") else given)
 
 
-def _draft(
+def _build(
     kind: str,
     operands: list[Value | None],
     count: int,
@@ -126,29 +126,32 @@ def _check_bound(call: Call, labels: Iterable[Label], known: set[Label], sort: s
             raise call.span.error(f"the pattern does not bind `{shown}` to {sort}", advice)
 
 
-def drafted(match: Match, readable: dict[Value, bool]) -> tuple[dict[Value, Value], Computer]:
-    """What the pattern's `replace` makes of a match. What an absent optional op would bind is left out."""
+def replacements_for(match: Match, readable: dict[Value, bool]) -> tuple[dict[Value, Value], Evaluator]:
+    """The value that the pattern's `replace` gives each value of a match, and the evaluator of its constants.
+
+    What an absent optional op would bind is left out.
+    """
     values: dict[Label, Value] = dict(match.bindings)
-    computer = Computer(match, values, readable)
+    evaluator = Evaluator(match, values, readable)
     replacements: dict[Value, Value] = {}
     for targets, sources, calls, constants, span in match.pattern.replacements:
         values |= {label: NewConstant(literal) for label, literal in constants}
         for call in calls:
-            values |= zip(call.results, _draft_call(call, match, values, computer), strict=True)
+            values |= zip(call.results, _build_call(call, match, values, evaluator), strict=True)
         if not all(source in values for source in sources):
-            return {}, computer
+            return {}, evaluator
         for target, source in zip(targets, sources, strict=True):
             if old := values.get(target):
                 new = values[source]
-                with computer.blaming(span):
+                with evaluator.blaming(span):
                     if isinstance(new, NewConstant) and new.is_computed:
                         new = as_tensor(new, old.type.dtype)
                 replacements[old] = new
-    return replacements, computer
+    return replacements, evaluator
 
 
-def _draft_call(
-    call: Call, match: Match, values: Mapping[Label, Value], computer: Computer
+def _build_call(
+    call: Call, match: Match, values: Mapping[Label, Value], evaluator: Evaluator
 ) -> tuple[Value, ...]:
     labels = list(call.operands)
     while not call.rest and labels and labels[-1] != OMITTED and labels[-1] not in values:
@@ -170,7 +173,7 @@ def _draft_call(
         elif isinstance(value, Reference) and (source := match.attribute_source(value.label)):
             attributes[key] = source[0].attributes[source[1]]
             bound[key] = source
-        elif (computed := computer.attribute(value, call.span)) is not None:
+        elif (computed := evaluator.attribute(value, call.span)) is not None:
             attributes[key] = computed
     # A view's op, such as a portable one, may have attributes that the dump's own op has not.
     carried = {
@@ -183,4 +186,4 @@ def _draft_call(
         for key, value in attributes.items()
         if value is not None or key not in bound or key in carried
     }
-    return _draft(call.kinds[0], operands, len(call.results), attributes, carried)
+    return _build(call.kinds[0], operands, len(call.results), attributes, carried)
