@@ -13,9 +13,9 @@ role(Op, branch) :- stem(Op, ("if"; "statelessif"; "cond"; "conditional"; "case"
 role(Op, block) :- stem(Op, ("executeregion"; "manualcomputation"; "namedcomputation"; "group"; "asyncstart")).
 
 % A kernel runs as one piece, and what lies between its ops never reaches memory.
-is_kernel(Op) :- stem(Op, ("fusion"; "dispatch"; "calltir"; "calltirinplace")).
-is_kernel(Op) :- named(Op, "flow.dispatch", ("region"; "workgroups")).
-role(Op, block) :- is_kernel(Op), not named(Op, "relax", _).
+runs_whole(Op) :- stem(Op, ("fusion"; "dispatch"; "calltir"; "calltirinplace")).
+runs_whole(Op) :- named(Op, "flow.dispatch", ("region"; "workgroups")).
+role(Op, block) :- runs_whole(Op), not named(Op, "relax", _).
 
 carries(Op, 0, 0, 0) :- stem(Op, ("while"; "statelesswhile")), not named(Op, "pd_op", _).
 carries(Op, 1, 0, 1) :- named(Op, "pd_op", "while").
@@ -31,7 +31,8 @@ trips(Op, sliced) :- named(Op, "higher_order", ("scan"; "mapimpl")).
 
 % The last operand of ONNX's Scan is one that it scans.
 scans(Op, Value) :- named(Op, "", "scan"), operand_total(Op, Count), reads(Op, Count - 1, Value).
-scan_axis(Op, Axis) :- has(Op, "num_scan_inputs", Count), listed(Op, "scan_input_axes", Count - 1, Axis).
+scan_axis(Op, Axis) :-
+    has(Op, "num_scan_inputs", Count), has(Op, "scan_input_axes", Axes), element(Axes, Count - 1, Axis).
 trips(Op, size(Value, Axis)) :- scans(Op, Value), scan_axis(Op, Axis).
 trips(Op, size(Value, 0)) :- scans(Op, Value), not scan_axis(Op, _).
 

@@ -78,18 +78,19 @@ arithmetic(Op, Value, (Softmax + 1, Rows, Keys)) :-
 wanted(Op, Index) :- acts_as(Op, gradient), gives(Op, Index, Value), value_rank(Value, _), Index < 2.
 convolves_back(Op, Image) :- stem(Op, "convolutionbackward"), has(Op, "transposed", Flag), reads(Op, Flag, Image).
 products(Op, Index, (2, others(Image, 1), elements(Kernel))) :-
-    convolves_back(Op, Image), reads(Op, 2, Kernel), listed(Op, "output_mask", Index, 1), Index < 2.
+    convolves_back(Op, Image), reads(Op, 2, Kernel), has(Op, "output_mask", Mask), element(Mask, Index, 1), Index < 2.
 products(Op, 0, (2, others(Image, Axis), elements(Kernel))) :-
     stem(Op, ("conv2dbackpropfilter"; "conv3dbackpropfilterv2")), reads(Op, 2, Image), gives(Op, 0, Kernel),
     has(Op, "data_format", Format), (Format, Axis) = (("NHWC"; "NDHWC"), -1; ("NCHW"; "NCDHW"), 1).
 products(Op, Index, (2, elements(Gradient), size(Left, -1 - Turned))) :-
-    stem(Op, "matmulgrad"), wanted(Op, Index), reads(Op, 0, Left), reads(Op, 2, Gradient), has(Op, "transpose_x", Turned).
+    stem(Op, "matmulgrad"), wanted(Op, Index), reads(Op, 0, Left), reads(Op, 2, Gradient),
+    has(Op, "transpose_x", Turned).
 
 % Attention has two gradients for each of its products. That a kernel may work its scores out again is not counted.
 attends_back(Op) :- acts_as(Op, gradient), named(Op, "aten", Stem), Stem != "convolutionbackward".
 products(Op, 0, (4, sum(elements(Q), elements(Gradient)), size(K, -2))) :-
     attends_back(Op), reads(Op, 0, Gradient), reads(Op, 1, Q), reads(Op, 2, K).
-has_products(Op) :- convolves_back(Op, _), listed(Op, "output_mask", _, _).
+has_products(Op) :- convolves_back(Op, _), has(Op, "output_mask", Mask), element(Mask, _, _).
 has_products(Op) :- stem(Op, "matmulgrad"), wanted(Op, _).
 has_products(Op) :- stem(Op, ("conv2dbackpropfilter"; "conv3dbackpropfilterv2")), has(Op, "data_format", _).
 has_products(Op) :- attends_back(Op).

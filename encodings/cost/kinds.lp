@@ -77,7 +77,7 @@ behaves(("randomstandardnormal"; "uniform"; "gaussian"), generate).
 behaves(("randlike"; "randnlike"; "randomnormallike"; "randomuniformlike"; "bernoulli"), generate_like).
 
 % Resize has its scales and its sizes in its last two operands, or only scales in its second.
-resizes(Op, Value) :- named(Op, "", ("resize"; "upsample")), gives(Op, 0, Value), not is_present(Op, "axes").
+resizes(Op, Value) :- named(Op, "", ("resize"; "upsample")), gives(Op, 0, Value), Axes = none : has(Op, "axes", Axes).
 step_setting(Value, sizes, value(Sizes)) :-
     resizes(Op, Value), reads(Op, 3, Sizes), Policy = "stretch" : has(Op, "keep_aspect_ratio_policy", Policy).
 step_setting(Value, scales, value(Scales)) :-
@@ -112,7 +112,8 @@ behaves(("convolutionbackward"; "conv2dbackpropfilter"; "conv3dbackpropfilterv2"
 behaves(("scaleddotproductflashattentionbackward"; "scaleddotproductflashattentionforcpubackward"), gradient).
 behaves(("scaleddotproductefficientattentionbackward"; "scaleddotproductcudnnattentionbackward"), gradient).
 acts_as(Op, recurrent) :- named(Op, "", ("lstm"; "gru"; "rnn")), has(Op, "hidden_size", _).
-acts_as(Op, recurrent) :- named(Op, "aten", ("lstm"; "gru"; "rnntanh"; "rnnrelu")), input_rank(Op, 3).
+acts_as(Op, recurrent) :-
+    named(Op, "aten", ("lstm"; "gru"; "rnntanh"; "rnnrelu")), reads(Op, 0, Input), value_rank(Input, 3).
 acts_as(Op, product) :- named(Op, "aten", "scaledmm").
 
 %%% Types

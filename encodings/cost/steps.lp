@@ -63,25 +63,25 @@ step_setting(Value, sizes, value(Sizes)) :-
 
 %%% Windows
 
-slides(Op, Value) :- step(Op, Value, (conv; conv_transpose; max_pool; avg_pool; sum_pool)).
+has_windows(Op, Value) :- step(Op, Value, (conv; conv_transpose; max_pool; avg_pool; sum_pool)).
 
 % window_key(Source, Key): what the IRs call each setting of a window.
 window_key(("kernel_shape"; "ksize"; "pool_size"; "kernel_size"; "window_size"; "window_dimensions"), window).
 window_key(("strides"; "stride"), strides; ("dilations"; "dilation"), dilations).
 window_key(("pads"; "padding"; "paddings"), pads; ("auto_pad"; "padding_algorithm"), padding).
 window_key("ceil_mode", rounds_up; "output_padding", output_padding; "output_shape", output_shape).
-step_setting(Value, Key, Term) :- slides(Op, Value), window_key(Source, Key), given(Op, Source, Term).
+step_setting(Value, Key, Term) :- has_windows(Op, Value), window_key(Source, Key), given(Op, Source, Term).
 step_setting(Value, window, (Height, Width)) :-
-    slides(Op, Value), has(Op, "filter_height", Height), has(Op, "filter_width", Width).
+    has_windows(Op, Value), has(Op, "filter_height", Height), has(Op, "filter_width", Width).
 step_setting(Value, window, Sizes) :-
-    is(Op, ("pd_op.pool2d"; "pd_op.pool3d")), slides(Op, Value), given(Op, in(1), Sizes).
+    is(Op, ("pd_op.pool2d"; "pd_op.pool3d")), has_windows(Op, Value), given(Op, in(1), Sizes).
 
 % These pools have no window of a fixed size.
 is_adaptive(Op) :- has(Op, ("adaptive"; "global_pooling"), 1).
 is_global(Op) :- named(Op, _, ("globalaveragepool"; "globalmaxpool"; "qlinearglobalaveragepool")).
 is_global(Op) :- named(Op, _, ("globalavgpool2d"; "globalmaxpool2d")).
-step_setting(Value, global, 1) :- slides(Op, Value), is_global(Op).
-step_setting(Value, adaptive, 1) :- slides(Op, Value), is_adaptive(Op).
+step_setting(Value, global, 1) :- has_windows(Op, Value), is_global(Op).
+step_setting(Value, adaptive, 1) :- has_windows(Op, Value), is_adaptive(Op).
 
 % A pool has its channels where the op's layout says, or else first.
 channels_last(Op) :- has(Op, ("data_format"; "layout"), ("NWC"; "NHWC"; "NDHWC")).
@@ -90,11 +90,11 @@ step_setting(Value, channel_axis, -1) :- step(Op, Value, (max_pool; avg_pool)), 
 
 % A kernel is [outputs, inputs, window...], or [window..., inputs, outputs].
 step_setting(Value, kernel, window_last) :-
-    slides(Op, Value), dialect(Op, (onnx; onnxruntime; paddle)), is_plain(Value).
-step_setting(Value, kernel, window_last) :- slides(Op, Value), has(Op, "kernel_layout", ("OIW"; "OIHW"; "OIDHW")).
-step_setting(Value, kernel, window_first) :- slides(Op, Value), has(Op, "kernel_layout", ("WIO"; "HWIO"; "DHWIO")).
+    has_windows(Op, Value), dialect(Op, (onnx; onnxruntime; paddle)), is_plain(Value).
+step_setting(Value, kernel, window_last) :- has_windows(Op, Value), has(Op, "kernel_layout", ("OIW"; "OIHW"; "OIDHW")).
+step_setting(Value, kernel, window_first) :- has_windows(Op, Value), has(Op, "kernel_layout", ("WIO"; "HWIO"; "DHWIO")).
 step_setting(Value, kernel, window_first) :- step(Op, Value, conv), dialect(Op, tensorflow).
-is_plain(Value) :- slides(Op, Value), not is(Op, "com.microsoft.NhwcFusedConv").
+is_plain(Value) :- has_windows(Op, Value), not is(Op, "com.microsoft.NhwcFusedConv").
 
 %%% Pads
 

@@ -8,10 +8,10 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from logicmatch.facts import library
-from logicmatch.facts.terms import quote
+from logicmatch.facts.terms import attribute_term, quote
 from logicmatch.ir.parts import Op
-from logicmatch.meaning.nodes import Nodes, Sort, sort_facts
-from logicmatch.meaning.op_facts import OpFacts, op_facts, setting_facts
+from logicmatch.meaning.nodes import Nodes
+from logicmatch.meaning.op_facts import setting_facts
 from logicmatch.meaning.solving import Grounding, Term
 
 FILES = tuple(f"cost/{name}.lp" for name in ("steps", "kinds", "flops", "bytes", "control"))
@@ -67,31 +67,40 @@ class Recipe:
 class Recipes:
     """`of_op` has each op's recipe, and `values` the ids of the values that its places stand for."""
 
-    def __init__(self, nodes: Nodes, calls: Sequence[Op]) -> None:
-        """`calls` are ops that were inlined. `kernels` holds the kinds of those that are kernels."""
-        groups = [(sort, nodes.graph.op_at(rows[0][0]), rows) for sort, rows in nodes.rows.items()]
-        facts = [fact for number, (sort, op, _) in enumerate(groups) for fact in _known(number, sort, op)]
+    def __init__(self, nodes: Nodes) -> None:
+        """`calls` are the ops that were inlined, and `kernels` the kinds of those that are kernels."""
+        graph = nodes.graph
+        self.calls = dict.fromkeys(call for op in graph.ops for call in op.via) if graph.viewed else {}
         recipes = [
-            Recipe(range(sort.operand_count, sort.operand_count + sort.result_count)) for sort, *_ in groups
+            Recipe(range(sort.operand_count, sort.operand_count + sort.result_count)) for sort in nodes.rows
         ]
-        all_rows = [rows for *_, rows in groups]
+        all_rows = list(nodes.rows.values())
+        facts = [
+            fact for at, rows in enumerate(all_rows) for fact in _named(at, nodes.graph.op_at(rows[0][0]))
+        ]
         for op, rows in _without_vocabulary(nodes):
             facts += _plain(len(recipes), op)
             recipes.append(Recipe(range(len(op.operands), len(op.operands) + len(op.results))))
             all_rows.append(rows)
-        kinds = {op.kind: op for op in calls}
-        facts += (fact for at, op in enumerate(kinds.values()) for fact in _named(len(recipes) + at, op))
-        of_calls = [Recipe(range(0)) for _ in kinds]
-        rules = nodes.vocabulary.text + "".join(map(library.encoding, FILES))
-        _fill([*recipes, *of_calls], Grounding(rules + "\n".join(dict.fromkeys(facts))))
-        self.kernels = {
-            kind for kind, recipe in zip(kinds, of_calls, strict=True) if "is_kernel" in recipe.flags
-        }
+        calls = {call.kind: call for call in self.calls}
+        facts += (fact for at, op in enumerate(calls.values(), len(recipes)) for fact in _named(at, op))
+        of_calls = {kind: Recipe(range(0)) for kind in calls}
+        nodes.grounding.add("".join(map(library.encoding, FILES)) + "\n".join(dict.fromkeys(facts)))
+        _fill([*recipes, *of_calls.values()], nodes.grounding)
+        self.kernels = {kind for kind, recipe in of_calls.items() if "runs_whole" in recipe.flags}
         self.of_op: list[Recipe] = [Recipe(range(0))] * nodes.graph.op_count
         self.values: list[Sequence[int]] = [()] * nodes.graph.op_count
         for recipe, rows in zip(recipes, all_rows, strict=True):
             for row in rows:
                 self.of_op[row[0]], self.values[row[0]] = recipe, row[1:]
+
+
+def recipes_of(nodes: Nodes) -> Recipes:
+    """They are kept with the nodes, whose grounding they extend."""
+    if "recipes" not in vars(nodes):
+        vars(nodes)["recipes"] = Recipes(nodes)
+    found: Recipes = vars(nodes)["recipes"]
+    return found
 
 
 def _without_vocabulary(nodes: Nodes) -> Iterator[tuple[Op, list[Sequence[int]]]]:
@@ -111,22 +120,19 @@ def _without_vocabulary(nodes: Nodes) -> Iterator[tuple[Op, list[Sequence[int]]]
     return ((nodes.graph.op_at(rows[0][0]), rows) for rows in groups.values())
 
 
-def _known(number: int, sort: Sort, op: Op) -> Iterator[str]:
-    names = [seen and f"slot({number},{at})" for at, seen in enumerate(sort.values)]
-    yield from sort_facts(f"sort({number})", sort, names, sort.values)
-    yield from _named(number, op)
-
-
 def _plain(number: int, op: Op) -> Iterator[str]:
-    values = (*op.operands, *op.results)
-    names = [f"slot({number},{at})" if value else None for at, value in enumerate(values)]
-    attributes = tuple(op.attributes.items()) if op.operands else ()
-    seen = OpFacts("", "none", attributes, None, None, (), ())
-    yield from op_facts(f"sort({number})", seen, names[: len(op.operands)], names[len(op.operands) :])
-    yield from (fact for _, setting in attributes for fact in setting_facts(setting))
-    for name, value in zip(names, values, strict=True):
+    """Those of the vocabulary's facts that kinds.lp reads of an op with no row there."""
+    name, count = f"sort({number})", len(op.operands)
+    yield f"operand_total({name},{count}). result_total({name},{len(op.results)})."
+    for at, value in enumerate((*op.operands, *op.results)):
+        slot = f"slot({number},{at})"
+        if value:
+            yield f"reads({name},{at},{slot})." if at < count else f"gives({name},{at - count},{slot})."
         if value and value.type.shape is not None:
-            yield f"value_rank({name},{len(value.type.shape)})."
+            yield f"value_rank({slot},{len(value.type.shape)})."
+    for key, setting in op.attributes.items() if count else ():
+        yield f"has({name},{quote(key)},{attribute_term(setting)})."
+        yield from setting_facts(setting)
     yield from _named(number, op)
 
 
@@ -183,7 +189,7 @@ def _fill(recipes: Sequence[Recipe], grounding: Grounding) -> None:
         recipe.trips = count
     for recipe, operand, argument, output in rows("carries", 4):
         recipe.carries = operand, argument, output
-    for flag in ("is_kernel", "is_opaque", "is_flat_loop", "cuts_piece", "asks_onnx"):
+    for flag in ("runs_whole", "is_opaque", "is_flat_loop", "cuts_piece", "asks_onnx"):
         for (recipe,) in rows(flag, 1):
             recipe.flags.add(flag)
     for recipe in recipes:

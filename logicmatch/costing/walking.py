@@ -12,7 +12,7 @@ from logicmatch.base.errors import DumpError
 from logicmatch.costing import formulas, loops
 from logicmatch.costing.evaluating import Counts, Evaluation
 from logicmatch.costing.inference import COUNTER, Inference
-from logicmatch.costing.recipes import Recipe, Recipes
+from logicmatch.costing.recipes import Recipe, recipes_of
 from logicmatch.costing.tensors import UNKNOWN, Tensor
 from logicmatch.ir import dims
 from logicmatch.ir.dims import Dim, Size
@@ -51,9 +51,8 @@ class Walk:
     def __init__(self, nodes: Nodes, given: Mapping[str, int]) -> None:
         self.nodes, self.graph, self._columns = nodes, nodes.graph, nodes.columns
         self._is_inlined = self.graph.viewed is not None
-        calls = dict.fromkeys(call for op in self.graph.ops for call in op.via) if self._is_inlined else {}
-        self.recipes = Recipes(nodes, list(calls))
-        self._kernels = set(filter(self._is_kernel, calls))
+        self.recipes = recipes_of(nodes)
+        self._kernels = set(filter(self._is_kernel, self.recipes.calls))
         self.inference = Inference(nodes, self.recipes, given)
         self.uncounted: dict[Op, None] = {}
         self.branches: dict[Op, None] = {}
@@ -208,7 +207,7 @@ class Walk:
             works = self._loop(op, recipe, bodies, inner, kernel)
         elif recipe.role == "branch":
             works = self._branch(op, bodies, inner, kernel)
-        elif "is_kernel" in recipe.flags and kernel < 0:
+        elif "runs_whole" in recipe.flags and kernel < 0:
             works = self._branch(op, bodies[:1], inner, len(within))
             for work in works:
                 work.bytes = 0
