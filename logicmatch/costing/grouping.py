@@ -10,7 +10,7 @@ from typing import NamedTuple
 from logicmatch.costing.walking import Walk, Work
 from logicmatch.ir.graph import Graph
 from logicmatch.ir.parts import Op
-from logicmatch.meaning.program import Depth, meaning_of
+from logicmatch.meaning.instances import locate
 
 GROUPINGS = ("kind", "idiom", "scope", "op", "kernel")
 NO_SCOPE = "(no scope)"
@@ -55,22 +55,12 @@ def _by_op(walk: Walk, opens_calls: bool) -> Iterator[Group]:
     return (Group(path[-1].name, works, 1, path[-1]) for path, works in found.items())
 
 
-def instances_of(graph: Graph) -> dict[tuple[str, object], set[int]]:
-    """The ops of each instance of an idiom, by their ids in the inlined graph."""
-    meaning, found = meaning_of(graph, Depth.INSTANCES), defaultdict[tuple[str, object], set[int]](set)
-    for result, (idiom,), value in meaning.rows("instance_member", 3):
-        found[idiom, result].add(meaning.op_id(value))
-    return {
-        (idiom, result): found[idiom, result] | {meaning.op_id(result)}
-        for idiom, result, *_ in meaning.instances()
-    }
-
-
 def _by_idiom(graph: Graph, walk: Walk) -> Iterator[Group]:
     """An op goes with the largest instance that holds it. Outside any, it goes by its dearest portable operation."""
     owners: dict[int, tuple[str, object]] = {}
-    for instance, ops in sorted(instances_of(graph).items(), key=lambda pair: len(pair[1])):
-        owners |= dict.fromkeys(ops, instance)
+    instances = sorted(locate(graph, with_members=True), key=lambda one: len(one.members))
+    for number, instance in enumerate(instances):
+        owners |= dict.fromkeys((instance.op, *instance.members), (instance.idiom, number))
     found: defaultdict[str, list[Work]] = defaultdict(list)
     seen: set[tuple[str, object]] = set()
     for work in walk.works:
