@@ -32,10 +32,10 @@ def of_mlir(bench: Bench) -> Iterator[Row]:
     yield within(f"`passes`: {work}", long.seconds, "one pass", short.seconds, 10)
     short, long = (bench.command("stats", path) for path in (one, many))
     yield within("`stats`, the same", long.seconds, "one pass", short.seconds, 10)
-    short, long = (bench.command("query", CHAIN, path, "--count") for path in (one, many))
-    agree(int(long.output), PASSES * int(short.output), "the count")
+    short, long = (bench.command("query", CHAIN, path, "--json") for path in (one, many))
+    agree(len(long.output.splitlines()), PASSES * len(short.output.splitlines()), "the count")
     yield within(
-        f"`query --count`, the same: {PASSES} times the matches", long.seconds, "one pass", short.seconds
+        f"`query --json`, the same: {PASSES} times the matches", long.seconds, "one pass", short.seconds
     )
 
 

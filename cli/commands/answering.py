@@ -70,17 +70,16 @@ class Question(NamedTuple):
 
     def _matches(self, graph: Graph, warnings: list[str]) -> Iterator[str]:
         matches, text_of = list[Match](), self._formatter(graph)
+        adds_states = self.style == "count" and _is_log_of_passes(graph)
         for match in search(self.patterns, graph, self.options, warnings.append):
+            if adds_states:
+                raise LogicmatchError(
+                    f"this is a log of {len(graph.modules):,} dumps, and a count needs one state of the program",
+                    file=graph.file,
+                    advice="Choose it with --pass last, or see each state's count with `logicmatch passes`.",
+                )
             matches += [match] if self.picture else ()
             yield text_of(match)
-        if self.style == "count" and len(graph.modules) > 1:
-            from logicmatch.dumps.passes.last_states import holds_states
-
-            if holds_states(graph):
-                warnings.append(
-                    f"this counts the matches in all {len(graph.modules):,} dumps of a log. "
-                    "Choose a state with --pass, or see each one's count with `logicmatch passes`."
-                )
         if self.picture:
             from logicmatch.explaining import pictures
 
@@ -103,3 +102,11 @@ class Question(NamedTuple):
             else:
                 where = f":{shown.line}" if shown.line else ""
                 yield f"{self.paint(graph.file, 'magenta')}{where}: {self.paint(shown.text)}"
+
+
+def _is_log_of_passes(graph: Graph) -> bool:
+    if len(graph.modules) < 2:
+        return False
+    from logicmatch.dumps.passes.last_states import holds_states
+
+    return holds_states(graph)

@@ -76,9 +76,10 @@ def test_python_scans_the_last_state_too():
     assert len(logicmatch.scan(logicmatch.load(DUMPS / "three_passes.log", pass_=2))) == 1
 
 
-def test_a_count_of_query_says_that_it_covers_every_dump():
+def test_a_count_of_query_never_adds_up_a_logs_states():
     done = run("query", "@silu", DUMPS / "three_passes.log", "--count")
-    assert (done.out, "all 3 dumps of a log" in done.err) == ("2\n", True)
+    assert (done.status, done.out, "a count needs one state" in done.err) == (2, "", True)
+    assert run("query", "stablehlo.cosine(x)", DUMPS / "three_passes.log", "--count")[:3] == (1, "0\n", "")
 
 
 def test_a_lost_head_is_a_dump_that_cannot_be_read():
