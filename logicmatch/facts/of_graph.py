@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from logicmatch.facts.schema import KEY_ROLES, VERSION
-from logicmatch.facts.terms import as_float32, attribute_term
+from logicmatch.facts.terms import INT_RANGE, as_float32, attribute_term
 from logicmatch.ir import dims, keywords
 from logicmatch.ir.dialect import Dialect
 from logicmatch.ir.dtypes import Scalar
@@ -15,6 +15,8 @@ from logicmatch.ir.parts import Attribute, Definition, Op, Placeholder, ShapeSco
 
 Fact = tuple[Any, ...]
 """A predicate, then its arguments."""
+
+_MOST = INT_RANGE[-1]
 
 
 def facts_text(graph: Graph, with_digests: bool = True) -> str:
@@ -162,4 +164,6 @@ def _value_facts(value: Value, with_digests: bool) -> list[Fact]:
 
 
 def _spelled(fact: Fact) -> str:
-    return f"{fact[0]}({','.join(map(attribute_term, fact[1:]))})."
+    # Most terms are ids, which are not worth a call each.
+    terms = [str(one) if type(one) is int and 0 <= one <= _MOST else attribute_term(one) for one in fact[1:]]
+    return f"{fact[0]}({','.join(terms)})."

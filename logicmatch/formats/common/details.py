@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from functools import cached_property
 
 from logicmatch.ir.parts import ELEMENTS, NO_ATTRIBUTES, Attribute, Type, Value
 
@@ -50,3 +51,26 @@ def tally(what: str, found: Iterable[str], spell: Callable[[str], str] = str) ->
     del counts[""]
     listed = ", ".join(f"{word} ({counts[word]})" for word in sorted(counts))
     return {f"its {counts.total():,} {what}": listed}
+
+
+class LazyTally(Mapping[str, str]):
+    """The tally that `count` makes of a function's text. Two of one text are equal, and need not be made."""
+
+    def __init__(self, text: str, count: Callable[[str], Mapping[str, str]]) -> None:
+        self._text, self._count = text, count
+
+    @cached_property
+    def _made(self) -> Mapping[str, str]:
+        return self._count(self._text)
+
+    def __eq__(self, other: object) -> bool:
+        return (isinstance(other, LazyTally) and other._text == self._text) or self._made == other
+
+    def __getitem__(self, key: str) -> str:
+        return self._made[key]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._made)
+
+    def __len__(self) -> int:
+        return len(self._made)

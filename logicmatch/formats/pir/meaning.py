@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import math
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial
 
 from logicmatch.formats.common import shape_dialect
-from logicmatch.formats.common.details import detailed, details_in, details_of, tally
+from logicmatch.formats.common.details import detailed, details_in, details_of
 from logicmatch.formats.common.logs.modules import ModuleList
 from logicmatch.formats.common.source import Source
 from logicmatch.ir.dialect import Access, Dialect, Location
@@ -171,15 +171,15 @@ def annotate(op: Op, floats_are_exact: bool) -> None:
 def make_graph(
     source: Source,
     modules: ModuleList,
-    words: Callable[[Source, Region], Iterable[str]],
+    words: Callable[[Source, Region], Mapping[str, str]],
     floats_are_exact: bool,
 ) -> Graph:
-    """`words` gives those of a program's text that are neither names nor locations."""
+    """`words` tallies those of a program's text that are neither names nor locations."""
 
-    def restated(part: Op | Region) -> dict[str, str]:
+    def restated(part: Op | Region) -> Mapping[str, str]:
         if isinstance(part, Op) or part.parent or part.origin is None:
             return {}
-        return tally("saved words" if floats_are_exact else "printed words", words(source, part))
+        return words(source, part)
 
     dialect = DIALECT._replace(
         printed_digits=None if floats_are_exact else _PRINTED_DIGITS, restated=restated

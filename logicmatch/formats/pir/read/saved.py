@@ -14,6 +14,7 @@ from functools import lru_cache
 from typing import Any
 
 from logicmatch.base import limits
+from logicmatch.formats.common.details import tally
 from logicmatch.formats.common.logs.reader import LogReader
 from logicmatch.formats.common.logs.splitter import Span
 from logicmatch.formats.common.scopes import Scopes
@@ -40,7 +41,7 @@ _MALFORMED = (ArithmeticError, AttributeError, LookupError, TypeError, ValueErro
 
 
 def read(source: Source) -> Graph:
-    return meaning.make_graph(source, _LogReader(source).read(), _words, floats_are_exact=True)
+    return meaning.make_graph(source, _LogReader(source).read(), _tallied, floats_are_exact=True)
 
 
 class _LogReader(LogReader):
@@ -93,6 +94,10 @@ def _decode(source: Source, start: int, line: int) -> tuple[Any, int]:
         raise source.too_deep(line) from None
     except ValueError:
         raise source.error("this JSON holds a number with too many digits", line) from None
+
+
+def _tallied(source: Source, program: Region) -> dict[str, str]:
+    return tally("saved words", _words(source, program))
 
 
 def _words(source: Source, program: Region) -> Iterator[str]:

@@ -7,12 +7,12 @@ The printer gives each op a line, so this reads line by line. `Op.origin` and `R
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from logicmatch.base import limits
 from logicmatch.base.errors import DumpError
-from logicmatch.formats.common.details import detailed, details_in, details_of
+from logicmatch.formats.common.details import LazyTally, detailed, details_in, details_of, tally
 from logicmatch.formats.common.logs.reader import LogReader
 from logicmatch.formats.common.logs.splitter import Span
 from logicmatch.formats.common.scopes import Scopes
@@ -43,10 +43,9 @@ def read(source: Source) -> Graph:
     return meaning.make_graph(source, _Reader(source).read(), _words, floats_are_exact=False)
 
 
-def _words(source: Source, program: Region) -> Iterable[str]:
-    return filter(
-        None, re.findall(_WORD, "\n".join(source.lines[program.origin.first : program.origin.last - 1]))
-    )
+def _words(source: Source, program: Region) -> LazyTally:
+    text = "\n".join(source.lines[program.origin.first : program.origin.last - 1])
+    return LazyTally(text, lambda text: tally("printed words", re.findall(_WORD, text)))
 
 
 class _Reader(LogReader):

@@ -7,7 +7,7 @@ from collections.abc import Callable, Mapping
 from functools import partial
 
 from logicmatch.base.errors import DumpError, ParseError
-from logicmatch.formats.common.details import tally
+from logicmatch.formats.common.details import LazyTally, tally
 from logicmatch.formats.common.logs.reader import LogReader
 from logicmatch.formats.common.logs.repeats import RepeatCache
 from logicmatch.formats.common.logs.splitter import Span
@@ -74,8 +74,8 @@ def read(source: Source, make_reader: MakeReader | None = None) -> Graph:
 def _restated(source: Source, part: Op | Region) -> Mapping[str, str]:
     if isinstance(part, Op) or part.parent or not part.origin:
         return {}
-    found = re.findall(_WORD, "\n".join(source.lines[part.origin[0] - 1 : part.origin[1]]))
-    return tally("words", found, _in_one_spelling)
+    text = "\n".join(source.lines[part.origin[0] - 1 : part.origin[1]])
+    return LazyTally(text, lambda text: tally("words", re.findall(_WORD, text), _in_one_spelling))
 
 
 def _in_one_spelling(word: str) -> str:

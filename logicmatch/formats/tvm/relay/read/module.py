@@ -8,7 +8,7 @@ from dataclasses import replace
 from functools import partial
 
 from logicmatch.base.errors import DumpError, ParseError
-from logicmatch.formats.common.details import tally
+from logicmatch.formats.common.details import LazyTally, tally
 from logicmatch.formats.common.logs.reader import LogReader
 from logicmatch.formats.common.logs.splitter import Span
 from logicmatch.formats.common.source import Source
@@ -62,7 +62,8 @@ def read(source: Source, make_reader: MakeReader | None = None) -> Graph:
 def _restated(source: Source, part: Op | Region) -> Mapping[str, str]:
     if isinstance(part, Op) or part.parent or not part.origin:
         return {}
-    return tally("words", re.findall(_WORD, "\n".join(source.lines[part.origin[0] - 1 : part.origin[1]])))
+    text = "\n".join(source.lines[part.origin[0] - 1 : part.origin[1]])
+    return LazyTally(text, lambda text: tally("words", re.findall(_WORD, text)))
 
 
 class _Reader(LogReader):
