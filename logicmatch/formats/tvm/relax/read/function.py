@@ -9,6 +9,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import lru_cache
 
 from logicmatch.base.errors import ParseError
 from logicmatch.formats.tvm.read.lines import Lines
@@ -66,7 +67,7 @@ class FunctionReader:
     def _function(self, decorator: str, indent: int, own: Value | None) -> tuple[str, dict[str, Attribute]]:
         """Fills the current region. `own` is a local function's value, which its body may call."""
         builder, lines, first = self._builder, self._lines, self._lines.number
-        marker = Parser(whole_statement(decorator[1:], lines)).to_end()
+        marker = _parse_decorator(tuple(whole_statement(decorator[1:], lines)))
         if marker.text != "R.function":
             raise ParseError("expected `@R.function`")
         found, text = next_statement(lines)
@@ -162,7 +163,7 @@ class FunctionReader:
             if tokens[0] == "if":
                 return self._if(Parser(tokens[:-1], 1).to_end(), indent)
         elif len(tokens) > 2 and tokens[1] in (":", "=", ","):
-            return self._binding(Parser(tokens))
+            return self._binding(*_parse_binding(tuple(tokens)))
         node = Parser(tokens).to_end()
         if node.kind != "call":
             raise ParseError("this is not a Relax statement")
@@ -173,13 +174,10 @@ class FunctionReader:
             builder.evaluate(node, "_", VOID)
         return None
 
-    def _binding(self, parser: Parser) -> Binding | None:
-        builder, names = self._builder, [parser.word()]
-        while parser.accept(","):
-            names.append(parser.word())
-        annotation, stated = _annotation(parser)
-        parser.expect("=")
-        node, name = parser.to_end(), names[0]
+    def _binding(
+        self, names: list[str], annotation: Node | None, stated: Stated, node: Node
+    ) -> Binding | None:
+        builder, name = self._builder, names[0]
         if stated is UNKNOWN_TYPE and all(map(_declares_symbol, node.parts if len(names) > 1 else [node])):
             builder.symbols.update(names)
             return None
@@ -252,6 +250,23 @@ class FunctionReader:
             builder.region = Region()
             yield builder.region
         builder.region = outer
+
+
+@lru_cache(maxsize=1024)
+def _parse_binding(tokens: tuple[str, ...]) -> tuple[list[str], Node | None, Stated, Node]:
+    """A binding's names, annotation, type and right side. The same line recurs in many functions and passes."""
+    parser = Parser(tokens)
+    names = [parser.word()]
+    while parser.accept(","):
+        names.append(parser.word())
+    annotation, stated = _annotation(parser)
+    parser.expect("=")
+    return names, annotation, stated, parser.to_end()
+
+
+@lru_cache(maxsize=16)
+def _parse_decorator(tokens: tuple[str, ...]) -> Node:
+    return Parser(tokens).to_end()
 
 
 def _annotation(parser: Parser) -> tuple[Node | None, Stated]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from logicmatch.base.errors import ParseError
@@ -74,7 +75,7 @@ def tensor_call(token: str) -> Node:
 class Parser:
     """A recursive-descent parser of one statement's tokens, from the index `start` on."""
 
-    def __init__(self, tokens: list[str], start: int = 0) -> None:
+    def __init__(self, tokens: Sequence[str], start: int = 0) -> None:
         self._tokens = [*tokens, "", ""]
         self._at = start
 
