@@ -108,7 +108,7 @@ def fitting(op: NewOp) -> Iterator[None]:
 
 
 def _dtypes(values: Iterable[Value | None]) -> Sequence[str]:
-    """A literal takes its neighbour's, and some producers promote booleans and complex numbers."""
+    """The dtypes that must agree. A literal takes its neighbour's, and booleans and complex may be promoted."""
     stated = (value.type.dtype for value in values if value and not isinstance(value, NewConstant))
     return sorted({dtype for dtype in stated if dtype and not dtype.startswith(("bool", "complex"))})
 

@@ -58,3 +58,15 @@ def test_a_progress_bar_does_not_shift_the_compile_ids_of_torch():
         for line in lines
     )
     assert [row.program for row in logicmatch.passes(text)] == ["0/0", "1/0"]
+
+
+def test_a_repeated_relax_function_keeps_its_packed_calls():
+    module = """@I.ir_module
+class Module:
+    @R.function
+    def main(x: R.Tensor((2,), dtype="float32")):
+        y = R.call_pure_packed("kernel", x, sinfo_args=(R.Tensor((2,), dtype="float32"),))
+        return y
+"""
+    graph = logicmatch.load(f"After Running Pass: A\n{module}After Running Pass: B\n{module}")
+    assert [(one.module, one.name) for one in graph.definitions] == [(0, "kernel"), (1, "kernel")]

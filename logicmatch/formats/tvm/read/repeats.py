@@ -28,6 +28,8 @@ class FunctionCache:
         self._lines = lines
         self._earlier: RepeatCache[CachedFunction] = RepeatCache()
         self._origins: list[tuple[Region, tuple[int, ...]]] = []
+        self._new_lines: list[str] = []
+        self._next_new = 0  # the index of the first line that is neither in those nor in a repeat
 
     def keep(
         self,
@@ -48,7 +50,8 @@ class FunctionCache:
             return None
         texts, earlier = repeated
         shift, old = lines.number - earlier.first, earlier.function
-        lines.number += len(texts) - 1
+        self._new_lines += lines.all[self._next_new : lines.number - 1]
+        self._next_new = lines.number = lines.number + len(texts) - 1
         for name, line in earlier.globals.items():
             globals.setdefault(name, line + shift)
         earlier.make_body = earlier.make_body or BodyBuilder(old.body).finish()
@@ -56,6 +59,14 @@ class FunctionCache:
         self._origins.append((body, tuple([line + shift for line in old.body.origin])))
         ties = [tie._replace(line=tie.line and tie.line + shift) for tie in old.scope.ties]
         return Function(old.name, body, module, old.attributes, ShapeScope(ties))
+
+    def take_new_text(self) -> str:
+        """The text read since the last call, without repeated functions. It is quicker to search than a log."""
+        lines, earlier, start = self._lines, self._new_lines, self._next_new
+        self._new_lines, self._next_new = [], lines.number
+        if not start and lines.number >= len(lines.all) - 1:
+            return lines.source.text  # a single dump is spared the copy
+        return "\n".join(earlier + lines.all[start : lines.number])
 
     def forget(self) -> None:
         self._earlier.clear()

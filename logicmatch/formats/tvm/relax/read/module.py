@@ -66,7 +66,7 @@ def read(source: Source, make_reader: MakeReader | None = None) -> Graph:
             "the last module has only private functions, so it may be cut short. Print it again"
         )
         graph.warnings.append(graph.may_be_cut)
-    if _ENTRY_IN_ATTRIBUTE.search(source.text):
+    if reader.has_entries_in_attributes:
         add_entries(graph, reader.saved)
     return graph
 
@@ -96,7 +96,7 @@ class _Reader(LogReader):
         self._kernels: RepeatCache[None] = RepeatCache()  # the lines of each one's body, by its signature
         self.saved: dict[tuple[int, str], Saved] = {}  # the metadata's tensors, by module
         self.ends_in_module = False
-        self._has_packed_calls = _PACKED_CALL.search(source.text) is not None
+        self._has_packed_calls = self.has_entries_in_attributes = False
         self._tuples = Tuples("{}[{}]", len(source.text))
         self._member_indent = -1
         self._expect_module()
@@ -158,6 +158,9 @@ class _Reader(LogReader):
             return
         modules.warnings += self._module.warnings
         self.saved |= {(modules.current, entry): saved for entry, saved in self._module.constants.items()}
+        new_text = self.repeats.take_new_text()
+        self.has_entries_in_attributes |= _ENTRY_IN_ATTRIBUTE.search(new_text) is not None
+        self._has_packed_calls |= _PACKED_CALL.search(new_text) is not None
         if self._has_packed_calls:  # those functions are found by name when the module runs
             for name in map(
                 unquote, dict.fromkeys(_PACKED_CALL.findall("\n".join(lines.all[first : lines.number])))
