@@ -6,7 +6,7 @@ value stays an attribute's, as only the dump can tell.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Set
+from collections.abc import Callable, Iterator, Mapping, Set
 from dataclasses import replace
 
 from logicmatch.patterns.functions import FUNCTIONS, VALUE
@@ -29,6 +29,8 @@ from logicmatch.patterns.model import (
 )
 from logicmatch.patterns.portable import portable_name
 
+_WRAPPER = "higher_order.auto_functionalized"  # takes a kernel, and all else by keyword
+
 
 def takes_keywords(call: Call) -> bool:
     """Whether a step could be an op of FX, all of which but one have a dot in their names."""
@@ -47,6 +49,8 @@ def with_keyword_operands(
     steps, links, linked = list[Step](), list[Condition](), list[Label]()
     for step in pattern.steps:
         passed = dict(_passed(step, values)) if isinstance(step, Call) and takes_keywords(step) else {}
+        if isinstance(step, Call) and _lists_only_positional(step, passed):
+            step = step._replace(rest=ANY)
         if passed and isinstance(step, Call):
             result = step.results[0] if step.results[:1] not in ((), (ANY,)) else hidden()
             attributes = [
@@ -75,6 +79,16 @@ def with_keyword_operands(
     conditions = (*(Condition(inside(test), span) for test, span in pattern.conditions), *links)
     pattern = replace(pattern, steps=tuple(steps), conditions=conditions, linked=tuple(dict.fromkeys(linked)))
     return _with_values_in_replacements(pattern) if links else pattern
+
+
+def _lists_only_positional(call: Call, passed: Mapping[str, tuple[list[Label], int]]) -> bool:
+    """Whether a step is written as FX prints it. Its op then also has operands for the tensors that keywords pass."""
+    if call.rest or not call.attributes:
+        return False
+    if len(call.operands) == 1 and call.kinds and all(kind.startswith(_WRAPPER) for kind in call.kinds):
+        return True
+    by_keyword = {label for labels, _ in passed.values() for label in labels}
+    return bool(by_keyword) and by_keyword.isdisjoint(call.operands) and ANY not in call.operands
 
 
 def _with_values_in_replacements(pattern: Pattern) -> Pattern:
