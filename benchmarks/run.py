@@ -10,6 +10,7 @@ import against_peers
 import against_release
 import click
 import comparing
+import costing
 import logs
 import readers
 import scanning
@@ -24,6 +25,7 @@ ALONE = {
     **against_itself.GROUPS,
     **searches.GROUPS,
     **scanning.GROUPS,
+    **costing.GROUPS,
     **comparing.GROUPS,
     **logs.GROUPS,
     **transforming.GROUPS,

@@ -42,14 +42,15 @@ STEPS = [step.split() for step in LAYER.replace("\n", ";").split(";") if step.st
 IN_A_LAYER = {"attention": 1, "softmax": 1, "layer_norm": 2, "gelu": 1, "linear": 6, "qkv": 1, "residual": 2}
 
 
-def transformer(bench: Bench, op_count: int) -> tuple[Path, int]:
+def transformer(bench: Bench, op_count: int, has_shapes: bool = False) -> tuple[Path, int]:
     """The dump, and how many layers it has."""
     model, layers = ModelProto(ir_version=8), 0
     model.opset_import.add(domain="", version=14)
     graph = model.graph
     graph.name = "main"
     graph.input.extend(
-        helper.make_tensor_value_info(name, TensorProto.FLOAT, None) for name in ("y.-1", "mask")
+        helper.make_tensor_value_info(name, TensorProto.FLOAT, shape if has_shapes else None)
+        for name, shape in (("y.-1", [1, "tokens", WIDTH]), ("mask", [1, 1, 1, "tokens"]))
     )
     while len(graph.node) < op_count:
         for result, kind, *words in STEPS:

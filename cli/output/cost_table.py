@@ -64,7 +64,7 @@ def preamble(cost: Cost, state: str) -> Iterator[str]:
         yield f"the numbers assume {sizes}; set sizes with --dim"
         yield from (f"{name} is {meaning}" for name, meaning in list(cost.made_up.items())[:2])
     if cost.timing:
-        yield f"times are from {cost.timing.profile.file}, the mean of {counted(cost.timing.profile.runs, 'run')}"
+        yield f"times are from {cost.timing.profile.file}, the median of {counted(cost.timing.profile.runs, 'run')}"
 
 
 def totals(cost: Cost) -> Iterator[str]:
@@ -141,7 +141,7 @@ def _table(cost: Cost, view: View, rows: Sequence[CostRow], paint: Paint) -> Ite
         yield paint(text.rstrip(), dim=True) if note is None else f"{text}  {paint(note, dim=True)}".rstrip()
     if rest:
         left = (f"{share(sum(cost.share(row, one) for row in rest))} of {titles[one]}" for one in measures)
-        yield paint(f"  and {len(rest):,} more, with {' and '.join(left)}; --top 0 shows all", dim=True)
+        yield paint(f"  and {len(rest):,} more, with {', '.join(left)}; --top 0 shows all", dim=True)
 
 
 def _remark(cost: Cost, row: CostRow) -> str:

@@ -1,4 +1,4 @@
-% Which ops move bytes, and how many elements of each value. Builds on flops.lp.
+% Which ops move bytes, and how many elements of each value. Builds on nests.lp.
 %
 % It gives role(Op, Role), and traffic(Op, Index, Value, Count) for what an op reads and writes. An op that has no role
 % cannot be costed. A `view` costs nothing.
@@ -27,21 +27,26 @@ copies(Op) :- named(Op, "aten", ("expandcopy"; "squeezecopy"; "unsqueezecopy"; "
 works(Op) :- step(Op, Value, _), not is_free(Op, Value).
 works(Op) :- step(Op, _, _), copies(Op).
 works(Op) :- acts_as(Op, (collective; gradient; recurrent)).
-is_view(Op) :- step(Op, _, _), not works(Op).
-is_view(Op) :- acts_as(Op, (nothing; alias)).
+works(Op) :- goes_by_nests(Op).
+is_view(Op) :- step(Op, _, _), not works(Op), not is_opaque(Op).
+is_view(Op) :- acts_as(Op, (nothing; alias)), not is_opaque(Op).
 is_view(Op) :- is_silent(Op).
 
 %%% Roles
 
-has_arithmetic(Op) :- step(Op, _, Operation), not moving(Operation), not converting(Operation).
-has_arithmetic(Op) :- arithmetic(Op, _, _).
+has_arithmetic(Op) :- step(Op, _, Operation), not moving(Operation), not converting(Operation), not goes_by_nests(Op).
+has_arithmetic(Op) :- counts_arithmetic(Op, _, _).
+has_arithmetic(Op) :- counts_products(Op, _, _).
 has_cast(Op) :- step(Op, Value, Operation), converting(Operation), not is_free(Op, Value).
+
+% The nodes of an opaque op are only a part of it.
+is_costed(Op) :- works(Op), not is_opaque(Op), not acts_as(Op, collective).
+is_costed(Op) :- goes_by_nests(Op).
 role(Op, view) :- is_view(Op).
 role(Op, collective) :- acts_as(Op, collective).
-role(Op, compute) :- works(Op), has_arithmetic(Op), not acts_as(Op, collective).
-role(Op, compute) :- acts_as(Op, (gradient; recurrent)).
-role(Op, cast) :- works(Op), has_cast(Op), not has_arithmetic(Op).
-role(Op, copy) :- works(Op), not has_cast(Op), not has_arithmetic(Op), not acts_as(Op, (collective; gradient)).
+role(Op, compute) :- is_costed(Op), has_arithmetic(Op).
+role(Op, cast) :- is_costed(Op), has_cast(Op), not has_arithmetic(Op).
+role(Op, copy) :- is_costed(Op), not has_cast(Op), not has_arithmetic(Op).
 
 % An op goes by the operation of its product, or else by that of its result.
 multiplies(Op, Operation) :- made(Op, _, Value, Operation), products(Op, Value, _).
@@ -58,6 +63,8 @@ part(Op, Operand, 0) :- named(Op, _, ("castlike"; "typeas"; "expandas")), reads(
 part(Op, Operand, 0) :-
     named(Op, _, ("zeroslike"; "oneslike"; "fulllike"; "newzeros"; "newones"; "newfull"; "constantlike")),
     reads(Op, 0, Operand).
+
+part(Op, Operand, 0) :- stands_for(Op, Operand, _), not step_operand(_, _, Operand).
 
 % An update in place writes only its patch.
 patch(Op, Patch) :- stem(Op, "dynamicupdateslice"), reads(Op, 1, Patch), reads(Op, 0, _).

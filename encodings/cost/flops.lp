@@ -107,7 +107,7 @@ products(Op, none, unknown) :- acts_as(Op, recurrent), not recurs_with(Op, _).
 % per_element(Operation, Count): the steps of its usual formula. A comparison, a root or an exponential is one step.
 per_element((add; sub; mul; div; pow; maximum; minimum; neg; abs; square; sqrt; rsqrt; reciprocal; exp; log), 1).
 per_element((sin; cos; erf; erfc; tanh; sigmoid; relu; where; is_nan), 1).
-per_element((compare; both; remainder; floor_divide; pointwise; running), 1).
+per_element((compare; both; remainder; floor_divide; pointwise; affine; running), 1).
 per_element((clip; leaky_relu; silu; batch_norm), 2; (elu; softplus; rope), 3; (hard_sigmoid; rms_norm), 4).
 per_element((gelu; mish; hard_swish; softmax; log_softmax), 5; (layer_norm; group_norm; instance_norm), 7).
 per_element(softmax_gradient, 4; interpolate, 6; norm_gradient, 12).
@@ -115,7 +115,7 @@ arithmetic(Op, Value, (Count, elements(Value))) :- step(Op, Value, Operation), p
 arithmetic(Op, Value, (2, elements(Value))) :- step(Op, Value, dropout), not step_setting(Value, training, 0).
 
 % These go by the elements that they read.
-per_term((reduce_sum; reduce_mean; reduce_max; reduce_min; reduce_prod; fold), 1; variance, 4; cross_entropy, 5).
+per_term((reduce_sum; reduce_mean; reduce_max; reduce_min; reduce_prod; fold; nonzero), 1; variance, 4; cross_entropy, 5).
 arithmetic(Op, Value, (Count, elements(Operand))) :-
     step(Op, Value, Operation), per_term(Operation, Count), step_operand(Value, 0, Operand).
 

@@ -23,10 +23,13 @@ behaves(Stem, compare) :- relation(Stem, _).
 behaves(("compare"; "broadcastcompare"; "cmpi"; "cmpf"; "isfinite"; "isinf"; "isnan"), compare).
 compares(Op, Relation) :- stem(Op, Stem), relation(Stem, Relation).
 compares(Op, Relation) :- stem(Op, "compare"), has(Op, ("direction"; "comparison_direction"), Relation).
+compares(Op, Relation) :-
+    stem(Op, "cmpi"), has(Op, "predicate", Text),
+    (Text, Relation) = ("slt", "LT"; "sle", "LE"; "sgt", "GT"; "sge", "GE"; "eq", "EQ"; "ne", "NE").
 step_setting(Value, relation, Relation) :- compares(Op, Relation), gives(Op, 0, Value).
 
 behaves(("and"; "logicaland"; "andi"), both; ("mod"; "floormod"; "remainder"), remainder).
-behaves(("floordiv"; "floordivide"), floor_divide).
+behaves(("floordiv"; "floordivide"; "divsi"; "divui"), floor_divide).
 behaves(Stem, pointwise) :- pointwise(Stem).
 pointwise("or"; "xor"; "not"; "ori"; "xori"; "logicalor"; "logicalxor"; "logicalnot"; "invert"; "fmod").
 pointwise("bitwiseand"; "bitwiseor"; "bitwisexor"; "bitwisenot"; "bitshift"; "leftshift"; "rightshift").
@@ -35,10 +38,15 @@ pointwise("floor"; "ceil"; "round"; "trunc"; "sign"; "sgn"; "roundnearesteven"; 
 pointwise("tan"; "asin"; "acos"; "atan"; "atan2"; "sinh"; "cosh"; "asinh"; "acosh"; "atanh"; "cbrt"; "erfinv").
 pointwise("exp2"; "expm1"; "log2"; "log10"; "log1p"; "lgamma"; "digamma"; "lerp"; "addcdiv"; "div"; "polar").
 pointwise("prelu"; "selu"; "celu"; "softsign"; "shrink"; "thresholdedrelu"; "threshold"; "logsigmoid"; "nextafter").
-pointwise("addi"; "subi"; "muli"; "divsi"; "divui"; "remsi"; "remui"; "addn").
+pointwise("addi"; "subi"; "muli"; "remsi"; "remui"; "addn").
 pointwise("thresholdbackward"; "gelubackward"; "silubackward"; "sigmoidbackward"; "tanhbackward"; "elubackward").
 pointwise("hardtanhbackward"; "leakyrelubackward"; "hardswishbackward"; "nativedropoutbackward"; "mselossbackward").
 pointwise("relugrad"; "gelugrad"; "silugrad"; "sigmoidgrad"; "tanhgrad"; "addgrad"; "subtractgrad"; "multiplygrad").
+
+acts_as(Op, affine) :- named(Op, "affine", "apply"), not is_meant(Op).
+step_setting(Value, expression, Expression) :-
+    acts_as(Op, affine), gives(Op, 0, Value), applies_map(Op, Map), affine_result(Map, 0, Expression).
+#defined affine_result/3. #defined applies_map/2.
 
 % These give a result in the shape of their first operand.
 behaves(("cumsum"; "cumprod"; "cummax"; "cummin"; "lrn"; "lpnormalization"; "hardmax"), running).
@@ -49,11 +57,13 @@ behaves(("layernormgrad"; "batchnormgrad"; "fusedbatchnormgradv3"; "batchnormbac
 %%% Over all the elements of an operand
 
 behaves(Stem, fold) :- folds(Stem).
-folds("reduce"; "any"; "all"; "argmax"; "argmin"; "reduceany"; "reduceall"; "nonzero"; "unique"; "biasaddgrad").
+folds("reduce"; "any"; "all"; "argmax"; "argmin"; "reduceany"; "reduceall"; "unique"; "biasaddgrad").
 folds("sort"; "argsort"; "topk"; "topkv2"; "diff"; "nlllossforward"; "nllloss"; "mseloss").
 folds("negativeloglikelihoodloss"; "where"; "selectandscatter"; "maxpool2dwithindicesbackward"; "avgpool2dbackward").
 folds("maxpool3dwithindicesbackward"; "avgpool3dbackward"; "adaptiveavgpool2dbackward"; "maxpoolgrad"; "avgpoolgrad").
 folds("upsamplenearest2dbackward"; "upsamplebilinear2dbackward"; "reflectionpad1dbackward"; "reflectionpad2dbackward").
+acts_as(Op, nonzero) :- named(Op, "", "nonzero").
+acts_as(Op, fold) :- stem(Op, "nonzero"), not named(Op, "", _).
 behaves("reducewindow", sum_pool).
 behaves(("crossentropyloss"; "crossentropy"; "softmaxcrossentropyloss"), cross_entropy).
 
@@ -65,7 +75,9 @@ behaves(("slicescatter"; "selectscatter"; "tensorscatterupdate"; "maskedscatter"
 behaves(("depthtospace"; "spacetodepth"; "pixelshuffle"; "pixelunshuffle"; "spacetobatchnd"; "batchtospacend"), move).
 behaves(("onehot"; "im2col"; "col2im"; "embeddingdensebackward"; "nlllossbackward"; "slicebackward"), move).
 behaves(("selectbackward"; "reflectionpad1d"; "reflectionpad2d"; "replicationpad2d"; "mirrorpad"), move).
-behaves(("upsamplenearest1d"; "upsamplenearest2d"; "resizenearestneighbor"; "nearestinterp"; "fromelements"), move).
+behaves(("upsamplenearest1d"; "upsamplenearest2d"; "resizenearestneighbor"; "nearestinterp"), move).
+behaves("fromelements", concat).
+own_setting(Value, axis, 0; Value, stacks, 1) :- acts_as(Op, concat), gives(Op, 0, Value).
 behaves(("resize"; "resize2d"; "upsample"; "interpolate"; "gridsample"; "gridsampler2d"), interpolate).
 behaves(("upsamplebilinear2d"; "upsamplebicubic2d"; "resizebilinear"; "bilinearinterp"), interpolate).
 behaves(("index"; "indextensor"; "unsafeindex"; "take"; "extract"; "extractslice"; "compress"), pick).
@@ -103,7 +115,7 @@ idles("noop"; "assert"; "assertop"; "assertasync"; "symconstrainrangeforsize"; "
 idles("gettupleelement"; "getitem"; "combine"; "split"; "shadowoutput"; "fetch"; "listconstruct"; "listunpack").
 idles("tupleconstruct"; "empty"; "emptylike"; "emptystrided"; "newempty"; "dim"; "symnumel"; "symstride").
 idles("partitionid"; "replicaid"; "senddone"; "recvdone"; "varhandleop"; "function"; "shapetotensor").
-idles("tensortoshape"; "indexcast"; "constant"; "none"; "device"; "str"; "disablecopyonread").
+idles("null"; "barrier"; "tensortoshape"; "indexcast"; "constant"; "none"; "device"; "str"; "disablecopyonread").
 behaves("copystart", rearrange).
 
 %%% Products that have no node

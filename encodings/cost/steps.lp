@@ -4,6 +4,7 @@
 %
 %   named(Op, Namespace, Stem)       its kind in two parts. The stem is in lower case, with only letters and digits
 %   label(Op, Side, Axis, Letter)    an axis of a convolution, as XLA labels it. The input is side 0, the result side 2
+%   applies_map(Op, Text)            the affine map that it is written with
 %   stated_trips(Op, Count)          a loop's count of trips, where a compiler has noted it
 %
 % This file gives step(Op, Value, Operation), step_operand(Value, Index, Operand) and step_setting(Value, Key, Term).
@@ -59,7 +60,15 @@ step_setting(Value, lengths, value(Sizes)) :-
 
 % A reshape that may make a tensor empty has no `sizes` as a node.
 step_setting(Value, sizes, value(Sizes)) :-
-    is(Op, "Reshape"), gives(Op, 0, Value), reads(Op, 1, Sizes), not node_attribute(Value, sizes, _).
+    is(Op, ("Reshape"; "tensor.reshape")), gives(Op, 0, Value), reads(Op, 1, Sizes),
+    not node_attribute(Value, sizes, _).
+
+% In MLIR these have an operand for each size that their type leaves open, from this one on.
+fills_in(Op, 0) :- is(Op, ("tensor.empty"; "flow.tensor.empty")).
+fills_in(Op, 1) :- is(Op, "tensor.expand_shape").
+step(Op, Value, nothing) :- fills_in(Op, 0), gives(Op, 0, Value).
+step_operand(Value, Index, Size) :- fills_in(Op, _), gives(Op, 0, Value), reads(Op, Index, Size).
+step_setting(Value, fills_in, First) :- fills_in(Op, First), gives(Op, 0, Value).
 
 %%% Windows
 

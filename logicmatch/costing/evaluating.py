@@ -17,6 +17,7 @@ _DTYPES = {
     "compare": "bool",
     "is_nan": "bool",
     "shape": "int64",
+    "nonzero": "int64",
     "quantization_step": "float32",
     "quantize": "uint8",
 }
@@ -40,7 +41,7 @@ class Evaluation:
         for step in self.recipe.steps:
             operands = [self[operand] for operand in step.operands]
             settings = {key: self._setting(term) for key, term in step.settings.items()}
-            shape = shapes.shape_of(step.operation, operands, settings)
+            shape = shapes.shape_of(step.operation, operands, settings, self[step.value].shape)
             tensor = Tensor(self._dtype(step, operands, settings), shape)
             if isinstance(step.value.key, int):
                 tensor = settle(step.value.key, tensor)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import ast
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 
 from logicmatch.ir import dims
@@ -12,19 +12,16 @@ from logicmatch.ir.dims import Dim, Division, Monomial, Polynomial, Size
 
 def total(sizes: Iterable[Dim]) -> Size:
     """The sum of those that are known."""
-    number, factors = 0, defaultdict[Monomial, int](int)
-    for size in sizes:
-        if isinstance(size, int):
-            number += size
-        elif size is not None:
-            for monomial, factor in size.terms:
-                factors[monomial] += factor
-    factors[()] += number
+    factors = defaultdict[Monomial, int](int)
+    for size, count in Counter(sizes).items():
+        for monomial, factor in dims.terms(size or 0):
+            factors[monomial] += factor * count
     return dims.from_terms(factors)
 
 
 def plus(*sizes: Dim) -> Dim:
-    return None if None in sizes else total(sizes)
+    numbers = [size for size in sizes if isinstance(size, int)]
+    return sum(numbers) if len(numbers) == len(sizes) else None if None in sizes else total(sizes)
 
 
 def minus(left: Dim, right: Dim) -> Dim:

@@ -10,14 +10,11 @@ from itertools import count
 from logicmatch.costing import formulas
 from logicmatch.costing.evaluating import Counts, Evaluation
 from logicmatch.costing.recipes import Recipe, Recipes
-from logicmatch.costing.tensors import FEW_ITEMS, UNKNOWN, Tensor, is_literal
+from logicmatch.costing.tensors import FEW_ITEMS, UNKNOWN, Tensor, has_counter, is_literal
 from logicmatch.ir import dims
 from logicmatch.ir.dims import Dim, Size
 from logicmatch.ir.parts import Type, Value
 from logicmatch.meaning.nodes import Nodes
-
-COUNTER = "trip "
-"""Starts the symbols that stand for the whole numbers which a loop carries."""
 
 _FEW_FLOATS = 8
 _ASSUMED_BATCH, _ASSUMED_SIZE = 1, 128
@@ -96,6 +93,8 @@ class Inference:
 
         def settle(at: int, derived: Tensor) -> Tensor:
             settled.add(at)
+            if at in recipe.shaped_as:
+                derived = stated[recipe.shaped_as[at]]
             tensor = self._merged(stated[at], derived)
             if (tensor.shape is None or not tensor.dtype or None in tensor.shape) and self._may_ask_onnx(
                 op, at
@@ -185,4 +184,4 @@ class Inference:
 def _is_open(size: Dim) -> bool:
     if isinstance(size, int):
         return size < 0
-    return size is None or any(name.startswith(COUNTER) for name in formulas.symbols(size))
+    return size is None or has_counter(size)

@@ -9,8 +9,9 @@ from itertools import product
 from typing import Any
 
 from logicmatch.costing import formulas, shapes
+from logicmatch.costing.recipes import Call
 from logicmatch.costing.shapes import Settings
-from logicmatch.costing.tensors import FEW_ITEMS, Comparison, Tensor, fixed
+from logicmatch.costing.tensors import FEW_ITEMS, Comparison, Tensor, fixed, has_counter
 from logicmatch.ir import dims
 from logicmatch.ir.dims import Polynomial
 
@@ -20,6 +21,7 @@ RELATIONS: dict[str, Callable[[Any, Any], bool]] = {
     **{"LT": operator.lt, "LE": operator.le, "EQ": operator.eq},
     **{"GT": operator.gt, "GE": operator.ge, "NE": operator.ne},
 }
+_AFFINE_NAMES = {"floordiv": "floor_divide", "mod": "remainder"}
 _KEEP_ITEMS = ("identity", "reshape", "alias")
 
 
@@ -52,13 +54,15 @@ def _items(
         rule = _quotient if operation == "div" and is_whole else rule
         relation = [settings.get("relation")] if operation == "compare" else []
         return [rule(*relation, *(_at(operand, place) for operand in operands)) for place in places]
+    if operation == "affine":
+        return [_affine(settings.get("expression"), [operand.item for operand in operands])]
     if operation == "broadcast" and not settings.get("places"):
         return [_at(first, place) for place in places]
     if operation == "reduce_prod" and len(places) == 1 and first.items is not None:
         return [formulas.times(*shapes.sizes_in(first.items) or ())]
     if operation == "range":
         return [_sum(first.item, _product(index, operands[2].item)) for (index,) in places]
-    if operation == "concat" and (len(shape) == 1 or settings["axis"] == 0):
+    if operation == "concat" and (len(shape) == 1 or settings.get("axis") == 0):
         return [item for one in operands for item in one.items or _blanks(one)]
     return _moved(operation, operands, settings, places) if first.items is not None else None
 
@@ -89,6 +93,15 @@ def _moved(
             ranges[axis] = ranges[axis][start : None if stop == "end" else stop : step]
         return [_at(first, place) for place in product(*ranges)]
     return None
+
+
+def _affine(expression: Any, items: Sequence[Any]) -> Any:
+    match expression:
+        case Call("d", (int(index),)):
+            return items[index] if index < len(items) else None
+        case (str(name), left, right) if rule := _ELEMENTWISE.get(_AFFINE_NAMES.get(name, name)):
+            return rule(_affine(left, items), _affine(right, items))
+    return expression if isinstance(expression, int) else None
 
 
 def _blanks(tensor: Tensor) -> list[None]:
@@ -151,8 +164,9 @@ def _compared(*given: Any) -> Any:
     if isinstance(difference, int):
         return RELATIONS[relation](difference, 0)
     # A size is never negative, which is how an exporter tells it from a -1.
-    if relation in ("EQ", "NE") and any(isinstance(item, int) and item < 0 for item in items):
-        return relation == "NE"
+    is_size = not has_counter(difference) and all(factor > 0 for _, factor in difference.terms)
+    if is_size and (() in dict(difference.terms) or relation in ("LT", "GE")):
+        return RELATIONS[relation](1, 0)
     return Comparison(relation, difference)
 
 

@@ -145,7 +145,7 @@ class Cost:
     @cached_property
     def weights(self) -> Dim:
         """The bytes of its constants and parameters. None if the dump does not state the type of one."""
-        return weights.bytes_of_weights(self.graph)
+        return weights.bytes_of_weights(self.walk.nodes)
 
     @cached_property
     def unknown(self) -> list[Uncosted]:

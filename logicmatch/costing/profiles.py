@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import math
 import os
+from bisect import bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -21,7 +22,7 @@ _CHANGED = ("_nchwc", "_nhwc", "_quant")
 
 
 class Profile(NamedTuple):
-    """`seconds` has the mean time of each node in a run, by its name and its kind. It is the mean of `runs` runs."""
+    """`seconds` has the time of each node in a run, by its name and its kind. It is the median of `runs` runs."""
 
     file: str
     seconds: dict[tuple[str, str], float]
@@ -51,16 +52,18 @@ def read(path: str | os.PathLike[str]) -> Profile:
     events = sorted(
         _events(entries if isinstance(entries, list) else ()), key=lambda one: (one.start, -one.end)
     )
-    runs = [event for event in events if event.name == "model_run"]
-    nodes = [
-        event
-        for event in events
-        if event.name.endswith(_SUFFIX) and event.start >= (runs[1].start if runs[1:] else 0)
-    ]
-    if not nodes:
+    starts = [event.start for event in events if event.name == "model_run"][1:] or [-math.inf]
+    runs: defaultdict[int, list[_Event]] = defaultdict(list)
+    for event in events:
+        if event.name.endswith(_SUFFIX) and event.start >= starts[0]:
+            runs[bisect_right(starts, event.start)].append(event)
+    if not runs:
         raise LogicmatchError("this profile times no node", file=name, advice=_ADVICE)
-    count = max(len(runs) - 1, 1)
-    return Profile(name, {node: time / count / 1e6 for node, time in _own_times(nodes).items()}, count)
+    from statistics import median
+
+    times = list(map(_own_times, runs.values()))
+    nodes = dict.fromkeys(node for run in times for node in run)
+    return Profile(name, {node: median(run.get(node, 0) for run in times) / 1e6 for node in nodes}, len(runs))
 
 
 def _events(entries: Iterable[Any]) -> Iterator[_Event]:

@@ -9,15 +9,16 @@ from typing import Any, NamedTuple
 
 from logicmatch.facts import library
 from logicmatch.facts.terms import attribute_term, quote
-from logicmatch.ir.parts import Op
+from logicmatch.ir.parts import SYNTAX, Op
 from logicmatch.meaning.nodes import Nodes
 from logicmatch.meaning.op_facts import setting_facts
 from logicmatch.meaning.solving import Grounding, Term
 
-FILES = tuple(f"cost/{name}.lp" for name in ("steps", "kinds", "flops", "bytes", "control"))
+FILES = tuple(f"cost/{name}.lp" for name in ("steps", "kinds", "flops", "nests", "bytes", "control"))
 
 _TRIPS = re.compile(r"known_trip_count\W+n\W+(\d+)")
 _LABELS = re.compile(r"(\w+)_(\w+)->(\w+)|\[(.*)\]x\[(.*)\]->\[(.*)\]")
+_MAP = re.compile(r"affine_map<.*\)>")
 _LARGEST_TERM = 2**31 - 1
 
 
@@ -59,6 +60,7 @@ class Recipe:
     products: list[Any] = field(default_factory=list)
     arithmetic: list[Any] = field(default_factory=list)
     traffic: list[Traffic] = field(default_factory=list)
+    shaped_as: dict[int, int] = field(default_factory=dict)  # for a result, the operand whose type it has
     flags: set[str] = field(default_factory=set)
     trips: Any = None
     carries: tuple[int, int, int] | None = None
@@ -143,6 +145,11 @@ def _named(number: int, op: Op) -> Iterator[str]:
     yield f"named({name},{quote(namespace)},{quote(stem)})."
     if (trips := _TRIPS.search(str(attributes.get("backend_config")))) and int(trips[1]) <= _LARGEST_TERM:
         yield f"stated_trips({name},{trips[1]})."
+    if op.kind == "affine.apply" and (
+        found := _MAP.match(str(attributes.get("map") or attributes.get(SYNTAX)))
+    ):
+        yield f"applies_map({name},{quote(found[0])})."
+        yield from setting_facts(found[0])
     if labels := _LABELS.fullmatch(str(attributes.get("dim_labels") or attributes.get("dimension_numbers"))):
         for side, text in enumerate(filter(None, labels.groups())):
             for axis, letter in enumerate(re.findall(r"\w", text)):
@@ -179,12 +186,14 @@ def _fill(recipes: Sequence[Recipe], grounding: Grounding) -> None:
         recipe.role = role
     for recipe, operation in rows("goes_by", 2):
         recipe.operation = operation
-    for recipe, _, count in rows("products", 3):
+    for recipe, _, count in rows("counts_products", 3):
         recipe.products.append(count)
-    for recipe, _, count in rows("arithmetic", 3):
+    for recipe, _, count in rows("counts_arithmetic", 3):
         recipe.arithmetic.append(count)
     for recipe, how, value, count in rows("traffic", 4):
         recipe.traffic.append(Traffic(value, count, how.name == "written"))
+    for recipe, operand, result in rows("stands_for", 3):
+        recipe.shaped_as[result.key] = operand.key
     for recipe, count in rows("trips", 2):
         recipe.trips = count
     for recipe, operand, argument, output in rows("carries", 4):

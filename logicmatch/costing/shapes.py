@@ -30,7 +30,17 @@ UNTOLD = frozenset(
 _ENDLESS = 2**31 - 1
 
 
-def shape_of(operation: str, operands: Sequence[Tensor], settings: Settings) -> Shape | None:
+def shape_of(
+    operation: str, operands: Sequence[Tensor], settings: Settings, stated: Shape | None
+) -> Shape | None:
+    """`stated` is what the dump says of the shape, which may leave sizes open."""
+    if stated and "fills_in" in settings:
+        given = iter(sizes_in(tuple(operand.item for operand in operands[settings["fills_in"] :])) or ())
+        stated = tuple(next(given, None) if size is None else size for size in stated)
+        if None not in stated:
+            return stated
+    if stated and operation == "reshape" and stated.count(None) == 1 and 0 not in stated:
+        return _with_sizes(operands[0], stated)
     if operation in ("number", "quantization_step"):
         return ()
     if operation in UNTOLD or not operands:
@@ -368,6 +378,7 @@ _FROM_FIRST: dict[str, Callable[[Shape, Settings], Shape | None]] = {
     "tile": _tiled,
     "slice": _sliced,
     "pad": _padded,
+    "nonzero": lambda shape, _: (len(shape), None),
     "interpolate": _resized,
     "shape": lambda shape, settings: () if "entry" in settings else (len(measured(shape, settings)),),
 }

@@ -16,6 +16,9 @@ Shape = tuple[Dim, ...]
 FEW_ITEMS = 64
 """The elements of a tensor are followed up to this many, as sizes may be computed from them."""
 
+COUNTER = "trip "
+"""Starts the symbols that stand for the whole numbers which a loop carries."""
+
 _WITHOUT_BYTES = ("resource", "variant", "token", "string")
 
 
@@ -72,7 +75,11 @@ def bits_of(dtype: str) -> int | None:
 def is_literal(value: Value, format: str) -> bool:
     """Whether it is a setting that is written in a call, such as a text or a list of sizes, and no tensor."""
     is_in_call = not value.name.isidentifier() if format == "fx" else value.name.startswith("const#")
-    return value.is_const and is_in_call and not value.type.dtype
+    return value.is_const and (is_in_call or format == "mlir") and not value.type.dtype
+
+
+def has_counter(size: Dim) -> bool:
+    return any(name.startswith(COUNTER) for name in formulas.symbols(size))
 
 
 def fixed(shape: Sequence[Dim] | None) -> tuple[int, ...] | None:

@@ -11,9 +11,9 @@ from logicmatch.base import limits
 from logicmatch.base.errors import DumpError
 from logicmatch.costing import formulas, loops
 from logicmatch.costing.evaluating import Counts, Evaluation
-from logicmatch.costing.inference import COUNTER, Inference
+from logicmatch.costing.inference import Inference
 from logicmatch.costing.recipes import Recipe, recipes_of
-from logicmatch.costing.tensors import UNKNOWN, Tensor
+from logicmatch.costing.tensors import COUNTER, UNKNOWN, Tensor, has_counter
 from logicmatch.ir import dims
 from logicmatch.ir.dims import Dim, Size
 from logicmatch.ir.parts import Function, Op, Region, Value
@@ -272,7 +272,7 @@ class Walk:
         }
         counters[f"{COUNTER}{op.id}."] = 0, dims.add(dims.symbol(f"{COUNTER}{op.id}."), 1)
         trips = self._trips(op, recipe, body, test, counters)
-        if trips is None or any(name.startswith(COUNTER) for name in formulas.symbols(trips)):
+        if trips is None or has_counter(trips):
             self.uncounted[op.source], trips = None, None
         for work in works if trips is not None else ():
             work.repeat(trips or 0)

@@ -8,17 +8,20 @@ from logicmatch.costing import formulas
 from logicmatch.costing.tensors import Tensor, is_literal
 from logicmatch.ir.dims import Dim
 from logicmatch.ir.graph import Graph
-from logicmatch.ir.parts import Value
+from logicmatch.ir.parts import Type, Value
+from logicmatch.meaning.nodes import Nodes
 
 # torch.export lifts parameters and buffers to inputs with these prefixes, and TVM's importer keeps them.
 _LIFTED = ("p_", "b_")
 
 
-def bytes_of_weights(graph: Graph) -> Dim:
+def bytes_of_weights(nodes: Nodes) -> Dim:
     """Constants with an axis, globals, and the inputs that the dump marks as parameters."""
+    graph = nodes.graph
     while graph.viewed:
         graph = graph.viewed
-    values = Counter(value for value in graph.samples()[1] if _is_held(value, graph))
+    samples = Counter(nodes.value_samples if graph is nodes.graph else graph.samples()[1])
+    values = Counter({value: count for value, count in samples.items() if _is_held(value, graph)})
     # What TVM keeps as metadata is a constant or a parameter too, and has been counted as that.
     defined = (one.value for one in graph.definitions if not one.name.startswith("metadata["))
     values.update(value for value in defined if value and value.type.shape != ())
@@ -30,7 +33,10 @@ def bytes_of_weights(graph: Graph) -> Dim:
             values.update(
                 value for value in arguments if value.name.startswith(_LIFTED) and not _is_held(value, graph)
             )
-    tensors = ((Tensor(*value.type), count) for value, count in values.items())
+    types = Counter[Type]()
+    for value, count in values.items():
+        types[value.type] += count
+    tensors = ((Tensor(*type_), count) for type_, count in types.items())
     return formulas.plus(
         *(formulas.times(tensor.bytes_of(tensor.elements), count) for tensor, count in tensors)
     )

@@ -139,3 +139,22 @@ def test_the_ops_of_a_match_have_a_cost():
 def test_weights_are_counted_by_their_types():
     assert logicmatch.cost(logicmatch.load(DUMPS / "cost" / "cnn_dynamic.relax.txt")).weights == 4 * 2_584
     assert logicmatch.cost(logicmatch.load(DUMPS / "cost" / "cnn.mlir")).weights == 0
+
+
+def test_a_nest_of_loops_costs_its_rounds_times_its_body():
+    graph = logicmatch.load("""
+func.func @main(%a: tensor<?x3xf32>, %b: tensor<3x5xf32>, %c: tensor<?x5xf32>) -> tensor<?x5xf32> {
+  %0 = linalg.generic {
+    indexing_maps = [affine_map<(i, j, k) -> (i, k)>, affine_map<(i, j, k) -> (k, j)>, affine_map<(i, j, k) -> (i, j)>],
+    iterator_types = ["parallel", "parallel", "reduction"]
+  } ins(%a, %b : tensor<?x3xf32>, tensor<3x5xf32>) outs(%c : tensor<?x5xf32>) {
+  ^bb0(%x: f32, %y: f32, %sum: f32):
+    %e = math.exp %x : f32
+    %p = arith.mulf %e, %y : f32
+    %s = arith.addf %sum, %p : f32
+    linalg.yield %s : f32
+  } -> tensor<?x5xf32>
+  return %0 : tensor<?x5xf32>
+}""")
+    total = logicmatch.cost(graph, dims={"a_dim0": 2, "c_dim0": 2}).total
+    assert (total.product_flops, total.flops, total.bytes) == (60, 90, 4 * (6 + 15 + 10 + 10))

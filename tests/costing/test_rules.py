@@ -1,0 +1,33 @@
+"""The rules of cost build on the vocabulary, and have one answer."""
+
+import pytest
+from clingo import ast
+from support import DUMPS
+
+import logicmatch
+from logicmatch.costing.recipes import FILES
+from logicmatch.facts import library
+
+
+def derived(files):
+    heads = []
+    ast.parse_string(
+        "".join(map(library.encoding, files)), lambda rule: heads.append(getattr(rule, "head", None))
+    )
+    atoms = (
+        one.atom.symbol for head in filter(None, heads) if "atom" in head.keys() for one in head.unpool()
+    )  # noqa: SIM118
+    return {(atom.name, len(atom.arguments)) for atom in atoms}
+
+
+def test_they_derive_no_predicate_of_the_vocabulary():
+    assert sorted(FILES) == library.names("cost")
+    assert derived(FILES) & derived(library.names("vocabulary")) == set()
+
+
+@pytest.mark.parametrize("name", ["block.opt.hlo", "cnn_int8.onnx", "train_step.fx.txt", "scan_layers.mlir"])
+def test_grounding_settles_every_atom_and_gives_an_op_one_role(name):
+    grounding = logicmatch.cost(logicmatch.load(DUMPS / "cost" / name)).walk.nodes.grounding
+    assert [str(atom.symbol) for atom in grounding._control.symbolic_atoms if not atom.is_fact] == []
+    roles = grounding.rows("role", 2)
+    assert len(roles) == len(dict(roles))
