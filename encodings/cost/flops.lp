@@ -115,7 +115,8 @@ arithmetic(Op, Value, (Count, elements(Value))) :- step(Op, Value, Operation), p
 arithmetic(Op, Value, (2, elements(Value))) :- step(Op, Value, dropout), not step_setting(Value, training, 0).
 
 % These go by the elements that they read.
-per_term((reduce_sum; reduce_mean; reduce_max; reduce_min; reduce_prod; fold; nonzero), 1; variance, 4; cross_entropy, 5).
+per_term((reduce_sum; reduce_mean; reduce_max; reduce_min; reduce_prod; fold; nonzero), 1).
+per_term(variance, 4; cross_entropy, 5).
 arithmetic(Op, Value, (Count, elements(Operand))) :-
     step(Op, Value, Operation), per_term(Operation, Count), step_operand(Value, 0, Operand).
 

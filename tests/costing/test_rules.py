@@ -10,13 +10,10 @@ from logicmatch.facts import library
 
 
 def derived(files):
-    heads = []
-    ast.parse_string(
-        "".join(map(library.encoding, files)), lambda rule: heads.append(getattr(rule, "head", None))
-    )
-    atoms = (
-        one.atom.symbol for head in filter(None, heads) if "atom" in head.keys() for one in head.unpool()
-    )  # noqa: SIM118
+    statements = []
+    ast.parse_string("".join(map(library.encoding, files)), statements.append)
+    heads = (one.head for one in statements if one.ast_type == ast.ASTType.Rule)
+    atoms = (one.atom.symbol for head in heads for one in head.unpool())
     return {(atom.name, len(atom.arguments)) for atom in atoms}
 
 
