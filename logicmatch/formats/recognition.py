@@ -10,6 +10,7 @@ from logicmatch.formats.common.source import Source
 from logicmatch.formats.table import FORMATS, NAMES, Form, Format
 
 _HEAD_BYTES = 4096
+_STRAY_BYTES = 2  # so many control bytes, such as a bell or a NUL, do not make a text binary
 _TRIPLE_QUOTED = re.compile(r"(\"{3}|'{3}).*?\1", re.DOTALL)
 _CONTROL_BYTE = re.compile(rb"[\x00-\x07\x0e-\x1a\x1c-\x1f]")
 
@@ -27,6 +28,8 @@ def recognise(source: Source, name: str | None = None) -> Iterator[tuple[Format,
     forms = [(format, form) for format, form in named if form.is_binary == is_binary(source)] or named
     if forms[0][1].is_binary:
         yield from ((format, form) for format, form in forms if re.match(form.signature.encode(), head))
+        if name is None and len(_CONTROL_BYTE.findall(head)) <= _STRAY_BYTES:
+            yield from _by_first_line(source.text, [pair for pair in named if not pair[1].is_binary])
     elif name is None and source.name.endswith(".py"):
         # A dump that a Python source quotes, in a docstring or a test, does not make it one.
         yield from _by_first_line(_TRIPLE_QUOTED.sub("", source.text), forms)

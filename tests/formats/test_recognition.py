@@ -69,3 +69,15 @@ def test_documents_are_read_only_when_named(tmp_path):
     readme.write_text(f"# Notes\n```python\n{(EXAMPLES / 'qkv.relax').read_text()}```\n")
     assert not list(dump_paths([str(tmp_path)]))
     assert load(readme).format == "relax"
+
+
+def test_a_bell_does_not_make_a_log_binary():
+    text = b"done\a\nfunc.func @f(%a: f32) -> f32 {\n  %0 = arith.negf %a : f32\n  return %0 : f32\n}\n"
+    assert load(text).op_count == 1
+
+
+def test_onnx_json_with_sorted_keys():
+    text = b"""{"graph": {"input": [{"name": "x"}], "output": [{"name": "y"}],
+      "node": [{"input": ["x"], "op_type": "Relu", "output": ["y"]}]},
+      "ir_version": "8", "opset_import": [{"version": "17"}]}"""
+    assert [op.kind for op in load(text).ops] == ["Relu"]
