@@ -70,7 +70,7 @@ def find(
 
     require_graph(graph)
     listed = _patterns(patterns)
-    names.require(listed, graph)
+    names.require(listed, graph, only_searches=True)
     return search(listed, graph, Options(limit, disjoint, permutations, check, engine, largest), warn)
 
 

@@ -137,7 +137,9 @@ class _Printer:
             self.dumps += answer.is_dump
             unknown += [] if answer.unknown is None else [answer.unknown]
             # A name is wrong only if no dump can have it, which the last one tells.
-            if number == total and (refusal := names.refusal(self._question.patterns, unknown)):
+            if number == total and (
+                refusal := names.refusal(self._question.patterns, unknown, only_searches=True)
+            ):
                 if total == 1:
                     raise refusal
                 answer = answer._replace(faults=[*answer.faults, str(refusal)])

@@ -64,7 +64,9 @@ def _filled_in(meaning: Meaning, short: Shortened, with_members: bool) -> list[L
     meaning.include("idioms/drift.lp")
     found, ops = list(_located(meaning, with_members)), short.ops
     places = {op: place for place, op in enumerate(ops)}
-    answers = [(one.op, one._replace(op=0, members=(len(one.members),))) for one in found]
+    answers: list[tuple[int, object]] = [
+        (one.op, one._replace(op=0, members=(len(one.members),))) for one in found
+    ]
     answers += [(meaning.op_id(value), tuple(rest)) for value, *rest in meaning.rows("worked_out", 4)]
 
     def in_layer(layer: range) -> Counter[object]:
@@ -80,7 +82,7 @@ def _filled_in(meaning: Meaning, short: Shortened, with_members: bool) -> list[L
         if (
             not in_layer(run.layer(KEPT_BEFORE - 2))
             == in_layer(model)
-            == in_layer(run.layer(run.count - KEPT_AFTER))
+            == in_layer(run.layer(run.length - KEPT_AFTER))
         ):
             return None
         copied = [one for one in found if places.get(one.op, -1) in model]

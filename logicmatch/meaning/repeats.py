@@ -21,15 +21,15 @@ _MOST_TRIES = 200
 
 
 class Run(NamedTuple):
-    """`count` like layers of `period` ops each. `start` is a place in `Shortened.ops`."""
+    """`length` like layers of `period` ops each. `start` is a place in `Shortened.ops`."""
 
     start: int
     period: int
-    count: int
+    length: int
 
     @property
     def left_out(self) -> range:
-        return range(self.layer(KEPT_BEFORE).start, self.layer(self.count - KEPT_AFTER).start)
+        return range(self.layer(KEPT_BEFORE).start, self.layer(self.length - KEPT_AFTER).start)
 
     def layer(self, index: int) -> range:
         return range(self.start + index * self.period, self.start + (index + 1) * self.period)
@@ -91,7 +91,7 @@ class Shortened:
     def _bridge(self, run: Run) -> bool:
         """Has the layers after the gap read from those before it. That fails if a later op reads from the gap."""
         slots, starts, gap = self._slots, self._starts, run.left_out
-        first, resumed, end = starts[gap.start], starts[gap.stop], starts[run.layer(run.count).start]
+        first, resumed, end = starts[gap.start], starts[gap.stop], starts[run.layer(run.length).start]
         last = {slots[place]: place for place in range(first, resumed)}
         twins = {value: last[value] - (resumed - first) for value in last.keys() & set(slots[resumed:])}
         if any(place < starts[run.start] for place in twins.values()):
@@ -112,7 +112,7 @@ def _runs(signatures: list[int]) -> Iterator[Run]:
             middle = (span.start + span.stop) // 2
             run = _run_through(signatures, middle, span)
             yield from [run] if run else ()
-            start, stop = (run.start, run.layer(run.count).start) if run else (middle, middle)
+            start, stop = (run.start, run.layer(run.length).start) if run else (middle, middle)
             pending += [range(span.start, start), range(stop, span.stop)]
 
 

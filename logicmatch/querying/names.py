@@ -36,23 +36,28 @@ class UnknownName(NamedTuple):
     hint: str = ""
     is_foreign: bool = False
     format: str = ""  # whose registry may have the op that was meant
+    lacks_domain: bool = False
 
 
 UnknownNames = dict[Name, UnknownName]
 
 
-def require(patterns: Sequence[Pattern], graph: Graph) -> None:
-    if error := refusal(patterns, [unknown_names(patterns, graph)]):
+def require(patterns: Sequence[Pattern], graph: Graph, only_searches: bool = False) -> None:
+    if error := refusal(patterns, [unknown_names(patterns, graph)], only_searches):
         raise error
 
 
-def refusal(patterns: Sequence[Pattern], of_each_dump: Sequence[UnknownNames]) -> PatternError | None:
+def refusal(
+    patterns: Sequence[Pattern], of_each_dump: Sequence[UnknownNames], only_searches: bool = False
+) -> PatternError | None:
     """The error for a name that none of the dumps can have.
 
     Patterns may be written for several formats, so another format's name is refused only if nothing can match.
+    A search may ask whether a real op also stands in ONNX's default domain, where onnxruntime puts some of its own.
     """
     first, *others = of_each_dump or [{}]
     names = [name for name in first if all(name in other for other in others)]
+    names = [name for name in names if not (only_searches and first[name].lacks_domain)]
     wrong = [name for name in names if not all(one[name].is_foreign for one in of_each_dump)]
     if not wrong and any(
         misspelt_dtypes.can_match(one, (), lambda step: _needs(step, names)) for one in patterns
@@ -195,7 +200,8 @@ def _unknown_op(kind: str, graph: Graph, span: Span) -> UnknownName | None:
     is_foreign = _is_registered(kind)
     if registry and (is_foreign or registry.rules_on(kind)):
         cause = f"`{kind}` is no op of the dump, nor of {registry.source}, so it can never match"
-        return UnknownName(span, cause, spelling.did_you_mean(kind, present), is_foreign, registry.format)
+        hint = spelling.did_you_mean(kind, present)
+        return UnknownName(span, cause, hint, is_foreign, registry.format, registry.has_in_a_domain(kind))
     # Of a domain or a dialect with no registry, only a name that is a slip away from a real one can be doubted.
     for other in (*present, *(registry.kinds() if registry else ())):
         if not is_foreign and spelling.is_a_slip_of(kind, other):

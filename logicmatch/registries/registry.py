@@ -32,6 +32,10 @@ class Registry:
     def has(self, kind: str) -> bool:
         return self._row(kind) not in (None, ["-"])
 
+    def has_in_a_domain(self, name: str) -> bool:
+        """Whether an op has this name after its domain, as `com.microsoft.BiasGelu` has `BiasGelu`."""
+        return self.format == "onnx" and f".{name} " in self._rows
+
     def is_structure(self, kind: str) -> bool:
         """Whether the format calls something an op, though it is read as something else, as a `return` is."""
         return self._row(kind) == ["-"]

@@ -168,3 +168,11 @@ def test_python_warns_as_the_command_does(pattern):
     printed = run("query", pattern, "-", "--tie", "a == a", stdin=ONNX).err.splitlines()
     assert sorted(f"warning: {one.message}" for one in caught) == sorted(set(printed))
     assert {(one.category, one.filename) for one in caught} == {(LogicmatchWarning, __file__)}
+
+
+def test_a_real_op_without_its_domain_fails_a_gate_and_not_a_search(tmp_path):
+    dump = DUMPS / "idioms" / "bert_ort_transformers.onnx"
+    searched = run("query", "BiasGelu(x, b)", dump)
+    assert (searched.status, "`com.microsoft.BiasGelu`" in searched.err) == (1, True)
+    with pytest.raises(PatternError, match="can never match"):
+        assert_no_match("BiasGelu(x, b)", logicmatch.load(dump))
