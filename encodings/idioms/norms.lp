@@ -144,7 +144,12 @@ refuted(Id, centred) :- of_centred(Id, Other), not has_disagreeing_routes(Other)
 has_disagreeing_routes(Id) :- disagree(First, Second, How), two_routes(Id, First, Second).
 
 % A group norm reduces a part of an axis.
-refuted(Id, grouped) :- splits_axis(Path), takes(Id, subject, Path), any_norm(Id).
+refuted(Id, grouped) :- splits_axis(Path), takes(Id, subject, Path), any_norm(Id), not is_per_head(Id).
+
+% A norm of each head does too, but its gain has one entry for each of its terms.
+is_per_head(Id) :-
+    norm_of(Id, _, _, Reduction), terms(Reduction, Log), part(Id, weight, Weight), shape(Weight, Shape),
+    shape_rank(Shape, 1), size(Shape, -1, Log).
 
 % With no weight to tell by, a layer norm reduces the last axis alone, or an image's channels.
 is_unweighted(Id) :- norm_of(Id, layer_norm, _, _), gain_of(Id, none).
@@ -182,6 +187,15 @@ spelled_bn(Result, Core, Variance, (Gain, Mean, Shift)) :-
 spelled_bn(Result, Core, Variance, (Gain, Shift, none)) :-
     divided(Value, divisor(running(Variance), _, 0, 0), Convolved, Gain), convolution(Convolved, Core),
     sum(Result, Value, Shift).
+
+% A compiler may have worked out 1 / sqrt(variance + eps), which then stands in the place of the variance.
+is_statistic(Value) :- is_constant(Value), not is_plain_number(Value).
+folded_norm(Value, Core, Factor, (none, Mean)) :-
+    convolution(Convolved, Core), binary(Centred, sub, Convolved, Mean), is_statistic(Mean),
+    times(Value, Centred, Factor), is_statistic(Factor).
+regained(Value, Plain, Gain) :- folded_norm(Plain, _, _, _), times(Value, Plain, Gain), is_gain(Gain).
+running_norm(Value, Core, Factor, Parts) :- folded_norm(Value, Core, Factor, Parts), not regained(_, Value, _).
+running_norm(Value, Core, Factor, (Gain, Mean)) :- folded_norm(Plain, Core, Factor, (_, Mean)), regained(Value, Plain, Gain).
 conv_bn(conv_bn(Result, Core), Result, Core, none) :- spelled_bn(Result, Core, _, _).
 aside(conv_bn(Result, Core), (Variance; First; Second; Third)) :-
     spelled_bn(Result, Core, Variance, (First, Second, Third)).

@@ -67,6 +67,7 @@
 % lists(Kind): it makes a list of its operands. omits(Kind): its result stands for an omitted operand.
 % inherits(Kind, Key): such an op sees this attribute of its operands' makers, as a value_detail. The key "kind" is
 % a maker's kind, and "operands" the tuple of its operands' constants, with none for each that is computed.
+% "progression" is (Start, Step, Count), if each row of the maker's constant, or of its first operand, counts up so.
 % builds_on(Dialect): the rows of that file hold too. versioned(Kind): its row reads opset/2.
 #defined builds_on/1. #defined versioned/1. #defined prefix/3. #defined lists/1. #defined omits/1. #defined inherits/2.
 

@@ -152,10 +152,10 @@ relayout(digits(Visit), From, To) :-
 sends(digits(Visit), From, To) :- own_digit(Visit, Digit, From), digit_place(Visit, Digit, To).
 
 % A reshape can be told of one size that is no number.
-stated_size(Size, Size) :- nest_loop(_, _, Size), Size < ().
+as_sizes(List, Sizes) :- as_tuple(List, Sizes), #count { Index : list_entry(List, Index, -1) } <= 1.
+stated_size(Size, Size) :- loop_runs(_, _, _, _, Size), Size < ().
 stated_size(Size, -1) :- nest_loop(_, _, Size), Size > ().
 stated_size(Count, Count) :- loop_digit(_, digit(_, _, Count)), Count < ().
-stated_size(High - Low, High - Low) :- visit(_, part(_, Low, High)).
 sized_list(apart(Visit), From; repeated(Visit), To) :- relayout(digits(Visit), From, To).
 sized_list(together(Visit), Count) :- by_digits(Visit), visit_loops(Visit, Count).
 list_entry(apart(Visit), Place, Size) :- own_digit(Visit, digit(_, _, Count), Place), stated_size(Count, Size).
@@ -165,12 +165,11 @@ list_entry(repeated(Visit), Place, Count) :-
 list_entry(together(Visit), Loop, Size) :-
     by_digits(Visit), varies(Visit, Loop), visit_extent(Visit, Loop, Extent), stated_size(Extent, Size).
 list_entry(together(Visit), Loop, 1) :- by_digits(Visit), visit_extent(Visit, Loop, _), not varies(Visit, Loop).
-defines(before(digits(Visit)), with((reshape, named(taken(Visit))), sizes, Sizes)) :- as_tuple(apart(Visit), Sizes).
+defines(before(digits(Visit)), with((reshape, named(taken(Visit))), sizes, Sizes)) :- as_sizes(apart(Visit), Sizes).
 defines(repeated(Visit), named(after(digits(Visit)))) :- by_digits(Visit), not repeats_digit(Visit, _).
 defines(repeated(Visit), with((broadcast, named(after(digits(Visit)))), sizes, Sizes)) :-
     as_tuple(repeated(Visit), Sizes), repeats_digit(Visit, _).
-defines(Visit, with((reshape, named(repeated(Visit))), sizes, Sizes)) :-
-    as_tuple(together(Visit), Sizes), #count { Loop : list_entry(together(Visit), Loop, -1) } <= 1.
+defines(Visit, with((reshape, named(repeated(Visit))), sizes, Sizes)) :- as_sizes(together(Visit), Sizes).
 
 %%% Gathers: a subscript is worked out from data
 
@@ -231,7 +230,24 @@ defines(filled(Visit), named(Visit)) :- is_unspread(Visit, Count, Count).
 
 is_filled((First; Second)) :- cut_in_two(_, _, First, Second).
 defines(Visit, with((concat, named(filled(First)), named(filled(Second))), axis, Loop - Count)) :-
-    cut_in_two(Visit, Loop, First, Second), visit_loops(Visit, Count).
+    cut_in_two(Visit, Loop, First, Second), First = (_, part(_, _, _)), visit_loops(Visit, Count).
+
+% Stripes are joined while each period has an axis of its own.
+striped(Visit, Loop, Periods, High - Low) :-
+    cut_in_two(Whole, Loop, First, Second), Visit = (First; Second), Visit = (_, stripe(_, Period, Low, High)),
+    visit_extent(Whole, Loop, Extent), Periods = Extent / Period.
+sized_list(striped(Visit), Count + 1) :- striped(Visit, _, _, _), visit_loops(Visit, Count).
+list_entry(striped(Visit), Loop, Periods; striped(Visit), Loop + 1, Width) :- striped(Visit, Loop, Periods, Width).
+list_entry(striped(Visit), Other + Later, Size) :-
+    striped(Visit, Loop, _, _), visit_extent(Visit, Other, Extent), stated_size(Extent, Size), Other != Loop,
+    Later = #count { 1 : Other > Loop }.
+defines(striped(Visit), with((reshape, named(filled(Visit))), sizes, Sizes)) :- as_sizes(striped(Visit), Sizes).
+defines(rejoined(Visit), with((concat, named(striped(First)), named(striped(Second))), axis, Loop - Count)) :-
+    cut_in_two(Visit, Loop, First, Second), striped(First, _, _, _), visit_loops(Visit, Count).
+sized_list(rejoined(Visit), Count) :- cut_in_two(Visit, _, First, _), striped(First, _, _, _), visit_loops(Visit, Count).
+list_entry(rejoined(Visit), Loop, Size) :-
+    cut_in_two(Visit, _, First, _), striped(First, _, _, _), visit_extent(Visit, Loop, Extent), stated_size(Extent, Size).
+defines(Visit, with((reshape, named(rejoined(Visit))), sizes, Sizes)) :- as_sizes(rejoined(Visit), Sizes).
 
 %%% Stores
 

@@ -1,6 +1,7 @@
 % Which elements the loads and stores of a nest touch. Reads the facts that kernels.lp describes.
 %
 % A step is looked at in a Range: `whole`, or part(Loop, Low, High), in which that loop's index counts from Low.
+% In stripe(Loop, Period, Low, High) it counts the rounds whose remainder by the period lies in that span.
 % A Visit is (Step, Range). digit(Loop, Unit, Count) is that index / Unit % Count, so digit(Loop, 1, Extent) is all of it.
 %
 %   access_digit(Visit, Axis, Digit, Factor)   a subscript is a number, plus each such digit times its factor
@@ -24,8 +25,11 @@ visit(Other, Range) :- visit(Step, Range), scalar_uses(Step, Other).
 nest_range(Nest, Range) :- visit(Step, Range), scalar(Step, Nest, _).
 loop_runs(Nest, whole, Loop, 0, Extent) :- nest_loop(Nest, Loop, Extent).
 loop_runs(Nest, part(Loop, Low, High), Loop, Low, High - Low) :- nest_range(Nest, part(Loop, Low, High)).
-loop_runs(Nest, part(Loop, Low, High), Other, 0, Extent) :-
-    nest_range(Nest, part(Loop, Low, High)), nest_loop(Nest, Other, Extent), Other != Loop.
+loop_runs(Nest, stripe(Loop, Period, Low, High), Loop, Low, Extent / Period * (High - Low)) :-
+    nest_range(Nest, stripe(Loop, Period, Low, High)), nest_loop(Nest, Loop, Extent).
+narrows(Range, Loop) :- nest_range(_, Range), Range = (part(Loop, _, _); stripe(Loop, _, _, _)).
+loop_runs(Nest, Range, Other, 0, Extent) :-
+    nest_range(Nest, Range), narrows(Range, Loop), nest_loop(Nest, Other, Extent), Other != Loop.
 visit_extent((Step, Range), Loop, Extent) :-
     visit(Step, Range), scalar(Step, Nest, _), loop_runs(Nest, Range, Loop, _, Extent).
 
@@ -43,7 +47,15 @@ reads_data(Step) :- scalar_operand(Step, _, Other), reads_data(Other).
 base(Step, Range, Number) :- visit(Step, Range), scalar_number(Step, Number), is_counting(Step), Number < ().
 base(Step, Range, Start) :- visit(Step, Range), scalar(Step, Nest, index(Loop)), loop_runs(Nest, Range, Loop, Start, _).
 summand(Step, Range, digit(Loop, 1, Extent), 1) :-
-    visit(Step, Range), scalar(Step, Nest, index(Loop)), loop_runs(Nest, Range, Loop, _, Extent).
+    visit(Step, Range), scalar(Step, Nest, index(Loop)), loop_runs(Nest, Range, Loop, _, Extent),
+    Range = (whole; part(_, _, _)).
+summand(Step, stripe(Other, Period, Low, High), digit(Loop, 1, Extent), 1) :-
+    visit(Step, stripe(Other, Period, Low, High)), scalar(Step, Nest, index(Loop)), nest_loop(Nest, Loop, Extent),
+    Loop != Other.
+summand(Step, Range, digit(Loop, Unit, Count), Factor) :-
+    visit(Step, Range), Range = stripe(Loop, Period, Low, High), scalar(Step, Nest, index(Loop)),
+    nest_loop(Nest, Loop, Extent), (Unit, Count, Factor) = (1, High - Low, 1; High - Low, Extent / Period, Period),
+    Count > 1.
 
 % A loop of one round adds nothing to a sum.
 live_summand(Step, Range, digit(Loop, Unit, Count), Factor) :-
@@ -161,10 +173,10 @@ takes_all((Step, Range), Axis) :-
     accessed_size(Step, Axis, Size), not holds_digits((Step, Range), Axis).
 takes_all((Step, Range), Axis) :-
     visit(Step, Range), is_in_bounds(Step), subscript(Step, Axis, Index), scalar(Index, _, index(Loop)),
-    #false : Range = part(Loop, _, _).
+    not narrows(Range, Loop).
 takes_all((Step, Range), Axis) :-
     stretched_axis((Step, Range), Axis), access_digit((Step, Range), Axis, digit(Loop, _, _), _),
-    #false : Range = part(Loop, _, _).
+    not narrows(Range, Loop).
 takes_some(Visit, Axis) :- is_readable(Visit), access_base(Visit, Axis, _), not takes_all(Visit, Axis).
 access_cut(Visit, Axis, (Axis, Start, Last + 1, Stride)) :-
     takes_some(Visit, Axis), access_reach(Visit, Axis, Start, Last, Stride), Stride > 0.
@@ -202,12 +214,15 @@ changes_after(Name, Factor, 0) :- holds_at(Name, 0), Factor = (-1; 1), not holds
 changes_after(Name, Factor, 0) :- holds_at(Name, -Factor), |Factor| = 1, not holds_at(Name, 0).
 changes_after(Name, Factor, 1) :- holds_at(Name, 0), Factor = (-1; 1), not holds_at(Name, Factor).
 changes_after(Name, Factor, 1) :- holds_at(Name, Factor), |Factor| = 1, not holds_at(Name, 0).
-may_cut(Choice, Range, Loop, Low, Low + Place * Unit, Low + Extent) :-
+changes_at(Choice, Range, Loop, Low, Extent, Unit * Count, Place * Unit) :-
     guards(Choice, Test), visit(Choice, Range), scalar(Test, Nest, apply(Name)), base(Test, Range, Number),
     summand(Test, Range, digit(Loop, Unit, Count), Factor), changes_after(Name, Factor, Later),
-    loop_runs(Nest, Range, Loop, Low, Extent), Place = Later - Number * Factor, 0 < Place < Count, Extent = Unit * Count,
-    Range = (whole; part(Loop, _, _)).
-visit(Choice, (part(Loop, Low, Middle); part(Loop, Middle, High))) :- may_cut(Choice, _, Loop, Low, Middle, High).
+    loop_runs(Nest, Range, Loop, Low, Extent), Place = Later - Number * Factor, 0 < Place < Count.
+may_cut(Choice, Range, Loop, part(Loop, Low, Low + Place), part(Loop, Low + Place, Low + Extent)) :-
+    changes_at(Choice, Range, Loop, Low, Extent, Extent, Place), Range = (whole; part(Loop, _, _)).
+may_cut(Choice, whole, Loop, stripe(Loop, Period, 0, Place), stripe(Loop, Period, Place, Period)) :-
+    changes_at(Choice, whole, Loop, _, Extent, Period, Place), Period < Extent, Extent \ Period = 0.
+visit(Choice, (First; Second)) :- may_cut(Choice, _, _, First, Second).
 
 % It is cut only for the sake of a load that is out of bounds, or runs backwards. Any other choice is a mask.
 is_awkward(Visit) :- is_unreadable_access(Visit).
@@ -215,6 +230,6 @@ is_awkward(Visit) :- access_digit(Visit, _, _, Factor), Factor < 0.
 must_cut(Choice, Range) :-
     guards(Choice, Test), is_sum(Test, Range), #count { Digit : summand(Test, Range, Digit, _) } = 1,
     visit(Choice, Range), reaches_load(Choice, Load), is_awkward((Load, Range)).
-cut_in_two((Choice, Range), Loop, (Choice, part(Loop, Low, Middle)), (Choice, part(Loop, Middle, High))) :-
-    must_cut(Choice, Range), may_cut(Choice, Range, Loop, Low, Middle, High),
-    Middle <= Other : may_cut(Choice, Range, Loop, _, Other, _).
+cut_in_two((Choice, Range), Loop, (Choice, First), (Choice, Second)) :-
+    must_cut(Choice, Range), may_cut(Choice, Range, Loop, First, Second),
+    First <= Other : may_cut(Choice, Range, _, Other, _).

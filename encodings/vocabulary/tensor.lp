@@ -67,15 +67,21 @@ list_entry(lacking(Op, Index), Place, Axis) :-
 %%% Slices
 
 tensor_is_known(Op, Index, Axis) :- tensor_part(Op, Index, Axis, Start, Count, Stride), Start < (), Count < (), Stride < ().
-means(Op, slice) :- tensor_slices(Op), tensor_part(Op, 0, _, _, _, _).
-means(Op, identity) :- tensor_slices(Op), window(Op, 0, _, _, _), not tensor_part(Op, 0, _, _, _, _), not tensor_drops(Op, 0, _).
-means(Op, with(reshape, squeezes, Axes)) :-
-    tensor_slices(Op), not tensor_part(Op, 0, _, _, _, _), as_tuple(lacking(Op, 0), Axes).
-says(Op, drops, Axes) :- tensor_slices(Op), as_tuple(lacking(Op, 0), Axes).
-says(Op, cut, (Axis, Start, Start + (Count - 1) * Stride + 1, Stride)) :-
-    tensor_slices(Op), tensor_part(Op, 0, Axis, Start, Count, Stride), tensor_is_known(Op, 0, Axis).
-says(Op, cut, (Axis, unknown, unknown, 1)) :-
-    tensor_slices(Op), tensor_part(Op, 0, Axis, _, _, _), not tensor_is_known(Op, 0, Axis).
+
+% An axis that is only dropped, and not cut, is dropped first.
+tensor_picks(Op) :- tensor_slices(Op), tensor_part(Op, 0, Axis, _, _, _), tensor_drops(Op, 0, Axis).
+tensor_source(Op, in(0)) :- tensor_slices(Op), window(Op, 0, _, _, _), not tensor_drops(Op, 0, _).
+tensor_source(Op, in(0)) :- tensor_picks(Op).
+tensor_source(Op, with(reshape, squeezes, Axes)) :- tensor_slices(Op), as_tuple(lacking(Op, 0), Axes), not tensor_picks(Op).
+means(Op, (slice, Term)) :- tensor_source(Op, Term), tensor_part(Op, 0, _, _, _, _).
+means(Op, Term) :- tensor_source(Op, Term), not tensor_part(Op, 0, _, _, _, _).
+says(Op, drops, Axes) :- tensor_picks(Op), as_tuple(lacking(Op, 0), Axes).
+tensor_cut_axis(Op, Axis, Axis - Dropped) :-
+    tensor_slices(Op), tensor_part(Op, 0, Axis, _, _, _),
+    Dropped = #count { Other : tensor_drops(Op, 0, Other), Other < Axis, not tensor_picks(Op) }.
+says(Op, cut, (Own, Start, Start + (Count - 1) * Stride + 1, Stride)) :-
+    tensor_cut_axis(Op, Axis, Own), tensor_part(Op, 0, Axis, Start, Count, Stride), tensor_is_known(Op, 0, Axis).
+says(Op, cut, (Own, unknown, unknown, 1)) :- tensor_cut_axis(Op, Axis, Own), not tensor_is_known(Op, 0, Axis).
 
 %%% Insertions
 

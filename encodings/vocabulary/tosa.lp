@@ -72,9 +72,19 @@ cuts(Op, Axis, Start, Start + Size, 1) :- tosa_start(Op, Axis, Start, Value), va
 cuts(Op, Axis, Start, unknown, 1) :- tosa_start(Op, Axis, Start, Value), not value_size(Value, Axis, _).
 ignores("tosa.slice", (in(1); in(2); "start"; "size")).
 
+% A slice with a step is written as a gather, whose indices may be one row that is tiled.
+inherits("tosa.gather", "kind").
+inherits("tosa.gather", "progression").
+tosa_steps(Op, (1, Start, Start + (Count - 1) * Step + 1, Step)) :-
+    is(Op, "tosa.gather"), reads(Op, 1, Indices), value_detail(Indices, "kind", ("tosa.tile"; "tosa.const")),
+    value_detail(Indices, "progression", (Start, Step, Count)), value_size(Indices, 1, Count).
+means(Op, with(slice, cut, Cut)) :- tosa_steps(Op, Cut).
+accounts(Op, in(1)) :- tosa_steps(Op, _).
+
 % Each batch has indices of its own, so only one batch makes a plain gather.
-tosa_one_batch(Op) :- is(Op, "tosa.gather"), reads(Op, 0, Table), value_size(Table, 0, 1).
+tosa_gathers(Op) :- is(Op, "tosa.gather"), not tosa_steps(Op, _).
+tosa_one_batch(Op) :- tosa_gathers(Op), reads(Op, 0, Table), value_size(Table, 0, 1).
 means(Op, with((gather, in(0), with((reshape, in(1)), squeezes, (0,))), axis, 1)) :- tosa_one_batch(Op).
-means(Op, with(gather, axis, unknown)) :- is(Op, "tosa.gather"), not tosa_one_batch(Op).
+means(Op, with(gather, axis, unknown)) :- tosa_gathers(Op), not tosa_one_batch(Op).
 
 opaque("tosa.custom").

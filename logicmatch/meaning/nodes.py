@@ -22,6 +22,7 @@ from logicmatch.meaning.op_facts import (
     OpFacts,
     ValueFacts,
     op_facts,
+    progression_in,
     seen_of_op,
     seen_of_value,
     setting_facts,
@@ -215,6 +216,8 @@ class Nodes:
             elif keys:
                 constants = tuple(setting_in(each) if each else None for each in maker.operands)
                 known: dict[str, Attribute] = {**maker.attributes, "kind": name, "operands": constants}
+                if "progression" in keys:
+                    known["progression"] = progression_in(maker.operands[0] if maker.operands else value)
                 details = dict(facts.details) | {key: known[key] for key in keys if key in known}
                 seen[index] = facts._replace(details=tuple(details.items()))
         self.rows[self._sort(op, seen, tuple(lists))].append((op.id, *ids))

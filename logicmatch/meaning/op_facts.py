@@ -16,6 +16,7 @@ from logicmatch.meaning.dialects import Vocabulary
 from logicmatch.meaning.kernel_facts import Row, map_facts, rows_of
 
 _LONGEST_SETTING = 16
+_MOST_INDICES = 1 << 16
 _AFFINE_MAP = "affine_map<"
 _EQUATION = re.compile(r"([A-Za-z.]*),([A-Za-z.]*)(?:->([A-Za-z.]*))?")
 _LETTER = re.compile(r"\.\.\.|[A-Za-z]")
@@ -76,6 +77,18 @@ def setting_in(value: Value) -> Attribute:
         return tensor.numbers()
     numbers = tensor.numbers() if tensor and tensor.size == 1 else None
     return numbers[0] if numbers else None
+
+
+def progression_in(value: Value | None) -> tuple[int, int, int] | None:
+    """The start, the step and the length of a constant's rows, if all are the same rising whole numbers."""
+    tensor = value.tensor if value and value.is_const else None
+    if not tensor or "int" not in tensor.dtype or not tensor.shape or not 1 < tensor.size <= _MOST_INDICES:
+        return None
+    numbers, count = list(map(int, tensor.numbers() or ())), tensor.shape[-1]
+    start, step = (numbers[0], numbers[1] - numbers[0]) if count > 1 and numbers else (0, 0)
+    is_rising = start >= 0 and step > 0
+    row = list(range(start, start + step * count, step)) if is_rising else []
+    return (start, step, count) if row and numbers == row * (tensor.size // count) else None
 
 
 def op_facts(
