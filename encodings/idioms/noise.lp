@@ -159,6 +159,9 @@ settings(Value, Type) :-
 settings(Value, (Orders, Type)) :- node_attribute(Value, bitcast, Orders), typed(Value, Type).
 settings(Value, (Start, Type)) :-
     node(Value, slice, Operand), typed(Value, Type), slice_start(Value, Start).
+settings(Value, (Axis, Start, Stop, Step)) :-
+    slice_bounds(Value, Axis, Start, Stop, Step), not has_key_stated(Value, drops),
+    #count { Named : is_cut(Value, Named) } = 1, #false : Step = 1, is_typed(Value).
 settings(Value, Axis) :-
     node(Value, concat, First), node_attribute(Value, axis, Axis), not has_key_stated(Value, stacks).
 all_bounded(Value) :-

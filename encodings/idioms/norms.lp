@@ -170,6 +170,12 @@ refuted(Id, adaptive) :-
 %%% A convolution, and the batch norm that could be folded into it
 
 convolution(Value, Core) :- layer(Value, Core), node(Core, conv, _, _, _).
+
+% A window of one element is lowered to a product. It is told from a dense layer by channels that do not come last.
+pointwise(Core, Input, Weight, Axis) :-
+    by_weight(Core, Input, Weight, Side), side_layout(Core, Side, Form), own_axis(Form, Axis), Axis < -1,
+    not own_axis(Form, -1).
+convolution(Value, Core) :- layer(Value, Core), pointwise(Core, _, _, _).
 conv_bn(conv_bn(Result, Core), Result, Core, Convolved) :-
     node(Result, batch_norm, Operand, _, _, _, _, _), origin(Operand, Convolved), convolution(Convolved, Core).
 aside(conv_bn(Result, Core), Origin) :-
@@ -195,7 +201,8 @@ folded_norm(Value, Core, Factor, (none, Mean)) :-
     times(Value, Centred, Factor), is_statistic(Factor).
 regained(Value, Plain, Gain) :- folded_norm(Plain, _, _, _), times(Value, Plain, Gain), is_gain(Gain).
 running_norm(Value, Core, Factor, Parts) :- folded_norm(Value, Core, Factor, Parts), not regained(_, Value, _).
-running_norm(Value, Core, Factor, (Gain, Mean)) :- folded_norm(Plain, Core, Factor, (_, Mean)), regained(Value, Plain, Gain).
+running_norm(Value, Core, Factor, (Gain, Mean)) :-
+    folded_norm(Plain, Core, Factor, (_, Mean)), regained(Value, Plain, Gain).
 conv_bn(conv_bn(Result, Core), Result, Core, none) :- spelled_bn(Result, Core, _, _).
 aside(conv_bn(Result, Core), (Variance; First; Second; Third)) :-
     spelled_bn(Result, Core, Variance, (First, Second, Third)).
@@ -205,13 +212,15 @@ candidate(Id, conv_bn, Result, Core) :- conv_bn(Id, Result, Core, _).
 checked(Id, Core) :- conv_bn(Id, Result, Core, _).
 part(Id, x, First; Id, weight, Second) :-
     conv_bn(Id, Result, Core, _), node(Core, conv, Input, Weight, _), origin(Input, First), origin(Weight, Second).
+part(Id, x, Input; Id, weight, Weight) :- conv_bn(Id, Result, Core, _), pointwise(Core, Input, Weight, _).
 aside(Id, Origin) :- conv_bn(Id, Result, Core, _), node(Core, conv, _, _, Bias), origin(Bias, Origin).
 aside(Id, Bias) :- conv_bn(Id, Result, Core, _), biased(Value, Core, Bias).
 
 % The batch norm's channels are the convolution's.
 has_channels(Result; Core) :- conv_bn(Id, Result, Core, _).
 named_channel(Value, Axis) :- has_channels(Value), node_attribute(Value, channel_axis, Axis).
-named_channel(Value, 1) :- has_channels(Value), not has_key_stated(Value, channel_axis).
+named_channel(Value, 1) :- has_channels(Value), not has_key_stated(Value, channel_axis), not pointwise(Value, _, _, _).
+named_channel(Core, Axis) :- has_channels(Core), pointwise(Core, _, _, Axis).
 channel(Value, (Axis + Rank) \ Rank - Rank) :- named_channel(Value, Axis), shape(Value, Shape), shape_rank(Shape, Rank).
 span(Id, moved(then(only(Axis), Path))) :- conv_bn(Id, Result, Core, _), channel(Core, Axis), takes(Id, Core, Path).
 path(Path) :- span(Id, moved(Path)).

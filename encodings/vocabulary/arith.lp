@@ -6,7 +6,8 @@ arith_applies(("arith.addf"; "arith.addi"), add; ("arith.subf"; "arith.subi"), s
 arith_applies("arith.divf", div; "arith.negf", neg; "arith.select", where).
 arith_applies(("arith.maximumf"; "arith.maxnumf"; "arith.maxf"; "arith.maxsi"), maximum).
 arith_applies(("arith.minimumf"; "arith.minnumf"; "arith.minf"; "arith.minsi"), minimum).
-arith_applies(("math.powf"; "math.fpowi"), pow; ("math.absf"; "math.absi"), abs; "math.sqrt", sqrt; "math.rsqrt", rsqrt).
+arith_applies(("math.powf"; "math.fpowi"), pow; ("math.absf"; "math.absi"), abs).
+arith_applies("math.sqrt", sqrt; "math.rsqrt", rsqrt).
 arith_applies("math.exp", exp; "math.log", log; "math.sin", sin; "math.cos", cos; "math.tanh", tanh).
 arith_applies("math.erf", erf; "math.erfc", erfc; "math.isnan", is_nan; "math.clampf", clip).
 spells(Kind, Operation) :- arith_applies(Kind, Operation).

@@ -57,8 +57,8 @@
 #defined renames/3. #defined ignores/2. #defined ignored_in/2. #defined assumes/3. #defined accounts/2.
 #defined defaults/3.
 
-% opaque(Kind): what such a kernel computes is not in the graph. is_kernel(Op): it is opaque if it has no meaning.
-% may_lack_node(Name): any other name with no node makes its op opaque.
+% opaque(Kind): what such a kernel computes is not in the graph. is_kernel(Op): it is named if it has no meaning.
+% may_lack_node(Name): any other name with no node has its op named too.
 #defined opaque/1. #defined is_kernel/1. #defined may_lack_node/1.
 #defined defines/2. #defined draws_on/2. #defined joins_term/3.
 
@@ -122,7 +122,8 @@ is_whole("bool"; "int8"; "int16"; "int32"; "int64"; "uint8"; "uint16"; "uint32";
 is_whole("int2"; "uint2"; "int4"; "uint4"; "index").
 keeps_values(Op) :- converts(Op, Dtype), not is_whole(Dtype).
 keeps_values(Op) :- converts(Op, Dtype), reads(Op, 0, Value), value_dtype(Value, Dtype).
-keeps_values(Op) :- converts(Op, ("int32"; "int64"; "index")), reads(Op, 0, Value), value_dtype(Value, Own), is_whole(Own).
+keeps_values(Op) :-
+    converts(Op, ("int32"; "int64"; "index")), reads(Op, 0, Value), value_dtype(Value, Own), is_whole(Own).
 means(Op, cast) :- keeps_values(Op).
 means(Op, truncate) :- converts(Op, _), not keeps_values(Op).
 says(Op, dtype, Dtype) :- converts(Op, Dtype).

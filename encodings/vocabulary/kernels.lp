@@ -24,7 +24,7 @@
 %
 % Each step becomes a node with an axis for each loop, lined up from the right: named((Step, Range)), where Range is
 % `whole` or a part of one loop. A step that cannot be raised is a value with no node. Unless it gives whole numbers or
-% truth values, for which there are few operations in any IR, its op `is_opaque`.
+% truth values, for which there are few operations in any IR, its op `is_unraised`.
 #defined nest/2. #defined nest_loop/3. #defined scalar/3. #defined scalar_operand/3. #defined scalar_dtype/2.
 #defined starts_at/2. #defined starts_from/2.
 
@@ -148,7 +148,8 @@ digit_place(Visit, digit(Loop, Unit, Count), Place) :-
     Place = #count { Outer, More : loop_digit(Visit, digit(Outer, More, _)), (Outer, -More) < (Loop, -Unit) }.
 repeats_digit(Visit, Digit) :- loop_digit(Visit, Digit), not own_digit(Visit, Digit, _).
 relayout(digits(Visit), From, To) :-
-    by_digits(Visit), From = #count { Digit : own_digit(Visit, Digit, _) }, To = #count { Digit : loop_digit(Visit, Digit) }.
+    by_digits(Visit), From = #count { Digit : own_digit(Visit, Digit, _) },
+    To = #count { Digit : loop_digit(Visit, Digit) }.
 sends(digits(Visit), From, To) :- own_digit(Visit, Digit, From), digit_place(Visit, Digit, To).
 
 % A reshape can be told of one size that is no number.
@@ -244,9 +245,11 @@ list_entry(striped(Visit), Other + Later, Size) :-
 defines(striped(Visit), with((reshape, named(filled(Visit))), sizes, Sizes)) :- as_sizes(striped(Visit), Sizes).
 defines(rejoined(Visit), with((concat, named(striped(First)), named(striped(Second))), axis, Loop - Count)) :-
     cut_in_two(Visit, Loop, First, Second), striped(First, _, _, _), visit_loops(Visit, Count).
-sized_list(rejoined(Visit), Count) :- cut_in_two(Visit, _, First, _), striped(First, _, _, _), visit_loops(Visit, Count).
+sized_list(rejoined(Visit), Count) :-
+    cut_in_two(Visit, _, First, _), striped(First, _, _, _), visit_loops(Visit, Count).
 list_entry(rejoined(Visit), Loop, Size) :-
-    cut_in_two(Visit, _, First, _), striped(First, _, _, _), visit_extent(Visit, Loop, Extent), stated_size(Extent, Size).
+    cut_in_two(Visit, _, First, _), striped(First, _, _, _), visit_extent(Visit, Loop, Extent),
+    stated_size(Extent, Size).
 defines(Visit, with((reshape, named(rejoined(Visit))), sizes, Sizes)) :- as_sizes(rejoined(Visit), Sizes).
 
 %%% Stores
@@ -264,7 +267,8 @@ maps_to(Store, (Step, whole)) :-
 is_filled(Visit) :- maps_to(_, Visit).
 defines(before(Store), named(filled(Visit)); Store, named(after(Store))) :- maps_to(Store, Visit).
 keeps_loops(Store) :- maps_to(Store, _).
-relayout(Store, Count, Rank) :- keeps_loops(Store), visit_loops((Store, whole), Count), access_rank((Store, whole), Rank).
+relayout(Store, Count, Rank) :-
+    keeps_loops(Store), visit_loops((Store, whole), Count), access_rank((Store, whole), Rank).
 sends(Store, Loop, Axis) :- keeps_loops(Store), stored_axis(Store, Loop, Axis).
 
 %%% Reductions
@@ -292,7 +296,8 @@ uncast(Step, Step) :- sum_of_products(_, _, Step).
 uncast(Step, Other) :- uncast(Step, Cast), scalar(Cast, _, apply(cast)), scalar_operand(Cast, 0, Other).
 slides(Store, Load) :-
     scalar(Store, Nest, store), scalar(Load, Nest, load(_)), subscript(Load, _, Index), folded_loop(Store, Inner, _),
-    summand(Index, whole, digit(Inner, _, _), _), summand(Index, whole, digit(Outer, _, _), _), stored_axis(Store, Outer, _).
+    summand(Index, whole, digit(Inner, _, _), _), summand(Index, whole, digit(Outer, _, _), _),
+    stored_axis(Store, Outer, _).
 
 % What is left is a plain reduction. It keeps its axes if the tensor has room for them.
 reduces_step(Store, Name, (Step, whole)) :-
@@ -325,7 +330,8 @@ factor_varies(Store, Side, Loop) :- sum_of_products(Store, Side, Step), varies((
 
 % Both sides run along all that is summed, and one has an axis of its own. Without that it is a sum of squares, or such.
 is_lopsided(Store) :-
-    sum_of_products(Store, Side, _), folded_loop(Store, Loop, Extent), Extent != 1, not factor_varies(Store, Side, Loop).
+    sum_of_products(Store, Side, _), folded_loop(Store, Loop, Extent), Extent != 1,
+    not factor_varies(Store, Side, Loop).
 is_lopsided(Store) :-
     sum_of_products(Store, _, _), stored_axis(Store, Loop, _), not factor_varies(Store, _, Loop),
     not visit_extent((Store, whole), Loop, 1).

@@ -114,7 +114,8 @@ linalg_loops(Op, Rank) :- is(Op, ("linalg.map"; "linalg.reduce")), gives(Op, _, 
 linalg_subscript(Op, Index, Axis, d(Axis)) :-
     is(Op, "linalg.map"), linalg_inputs(Op, Count), Index = 0 .. Count, linalg_loops(Op, Rank), Axis = 0 .. Rank - 1.
 linalg_subscript(Op, Index, Axis, d(Axis)) :-
-    is(Op, "linalg.reduce"), linalg_inputs(Op, Count), Index = 0 .. Count - 1, linalg_loops(Op, Rank), Axis = 0 .. Rank - 1.
+    is(Op, "linalg.reduce"), linalg_inputs(Op, Count), Index = 0 .. Count - 1, linalg_loops(Op, Rank),
+    Axis = 0 .. Rank - 1.
 linalg_subscript(Op, Index, Loop - Before, d(Loop)) :-
     is(Op, "linalg.reduce"), linalg_inputs(Op, Count), Index = Count .. 2 * Count - 1, linalg_loops(Op, Rank),
     Loop = 0 .. Rank - 1, not listed(Op, "dimensions", _, Loop),
@@ -129,7 +130,8 @@ nest_loop(Op, Loop, unknown) :- linalg_loops(Op, Count), Loop = 0 .. Count - 1, 
 % Each result has a store, and each operand that the body reads a load.
 linalg_store(Op, (Op, out(Index)), Count + Index) :- nest(Op, Op), gives(Op, Index, _), linalg_inputs(Op, Count).
 scalar(Store, Op, store) :- linalg_store(Op, Store, _).
-scalar_operand((Op, out(Index)), 0, (Op, Step)) :- linalg_store(Op, (Op, out(Index)), _), linalg_yields(Op, Index, Step).
+scalar_operand((Op, out(Index)), 0, (Op, Step)) :-
+    linalg_store(Op, (Op, out(Index)), _), linalg_yields(Op, Index, Step).
 means(Op, Index, named((Op, out(Index)))) :- linalg_store(Op, (Op, out(Index)), _).
 starts_from(Store, in(Index)) :- linalg_store(_, Store, Index).
 starts_at(Store, Number) :- linalg_store(Op, Store, Index), filled_with(Op, Index, Number).
@@ -143,7 +145,8 @@ linalg_access(Op, Store, Index) :- linalg_store(Op, Store, Index).
 is_in_bounds(Step) :- linalg_access(_, Step, _).
 subscript(Step, Axis, (Op, at(maps, Expression))) :-
     linalg_access(Op, Step, Index), linalg_subscript(Op, Index, Axis, Expression).
-accessed_size(Step, Axis, Size) :- linalg_access(Op, Step, Index), reads(Op, Index, Value), value_size(Value, Axis, Size).
+accessed_size(Step, Axis, Size) :-
+    linalg_access(Op, Step, Index), reads(Op, Index, Value), value_size(Value, Axis, Size).
 
 %%% Affine expressions, in an op's maps or in a step of its body, are steps too
 
@@ -160,7 +163,8 @@ linalg_applied(Op, Step, Expression) :-
     linalg_step(Op, Step, Kind), arith_maps(Kind), body_has(Op, Step, "map", Map), affine_result(Map, 0, Expression).
 linalg_expression(Op, Step, Expression) :- linalg_applied(Op, Step, Expression).
 linalg_renamed(Op, Step, at(Step, Expression)) :- linalg_applied(Op, Step, Expression).
-linalg_renamed(Op, at(Step, d(Index)), Other) :- linalg_expression(Op, Step, d(Index)), body_reads(Op, Step, Index, Other).
+linalg_renamed(Op, at(Step, d(Index)), Other) :-
+    linalg_expression(Op, Step, d(Index)), body_reads(Op, Step, Index, Other).
 scalar((Op, Step), Op, apply(cast)) :- linalg_renamed(Op, Step, _).
 scalar_operand((Op, Step), 0, (Op, Other)) :- linalg_renamed(Op, Step, Other).
 
@@ -177,7 +181,8 @@ scalar((Op, Step), Op, number(Number)) :- body_op(Op, Step, _), body_has(Op, Ste
 linalg_extracts(Op, Step, Index) :-
     linalg_step(Op, Step, "tensor.extract"), body_reads(Op, Step, 0, Tensor), body_outer(Op, Tensor, Index).
 scalar((Op, Step), Op, load(in(Index))) :- linalg_extracts(Op, Step, Index).
-subscript((Op, Step), Place - 1, (Op, Other)) :- linalg_extracts(Op, Step, _), body_reads(Op, Step, Place, Other), Place > 0.
+subscript((Op, Step), Place - 1, (Op, Other)) :-
+    linalg_extracts(Op, Step, _), body_reads(Op, Step, Place, Other), Place > 0.
 accessed_size((Op, Step), Axis, Size) :-
     linalg_extracts(Op, Step, Index), reads(Op, Index, Value), value_size(Value, Axis, Size).
 
@@ -192,7 +197,8 @@ linalg_calls(Op, Step, ne) :-
 linalg_twofold("math.fma", mul, add; "math.expm1", exp, sub).
 linalg_twice(Op, Step, First, Second) :- linalg_step(Op, Step, Kind), linalg_twofold(Kind, First, Second).
 scalar((Op, first(Step)), Op, apply(First); (Op, Step), Op, apply(Second)) :- linalg_twice(Op, Step, First, Second).
-scalar_operand((Op, first(Step)), Index, (Op, Other)) :- linalg_twice(Op, Step, _, _), body_reads(Op, Step, Index, Other), Index < 2.
+scalar_operand((Op, first(Step)), Index, (Op, Other)) :-
+    linalg_twice(Op, Step, _, _), body_reads(Op, Step, Index, Other), Index < 2.
 scalar_operand((Op, Step), 0, (Op, first(Step))) :- linalg_twice(Op, Step, _, _).
 scalar_operand((Op, Step), 1, (Op, Other)) :- linalg_twice(Op, Step, _, add), body_reads(Op, Step, 2, Other).
 scalar_operand((Op, Step), 1, (Op, one)) :- linalg_twice(Op, Step, _, sub).
@@ -208,7 +214,8 @@ linalg_is_special(Op, Step) :- linalg_extracts(Op, Step, _).
 linalg_is_special(Op, Step) :- linalg_applied(Op, Step, _).
 linalg_is_special(Op, Step) :- linalg_twice(Op, Step, _, _).
 scalar((Op, Step), Op, apply(Name)) :- linalg_calls(Op, Step, Name).
-scalar((Op, Step), Op, apply(Kind)) :- linalg_step(Op, Step, Kind), not linalg_is_special(Op, Step), not linalg_calls(Op, Step, _).
+scalar((Op, Step), Op, apply(Kind)) :-
+    linalg_step(Op, Step, Kind), not linalg_is_special(Op, Step), not linalg_calls(Op, Step, _).
 scalar_operand((Op, Step), Index, (Op, Other)) :-
     linalg_step(Op, Step, _), not linalg_is_special(Op, Step), body_reads(Op, Step, Index, Other).
 

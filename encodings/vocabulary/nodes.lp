@@ -7,6 +7,7 @@
 %   node_op(Value, Op), shares_op(Value, Op)   its op; the same, if that op has other nodes
 %   numeral(Value, Term)                  a number that the op holds in an attribute
 %   opaque_edge(Operand, Value)           an edge of an op that has no meaning
+%   is_unraised(Op)                       a kernel of which some step, or all, has no node
 %   entry(Tuple, Index, Term), entry_total(Tuple, Count)   for each tuple in an attribute
 %
 % A value that lies inside an op is inner(Op, Term).
@@ -219,8 +220,8 @@ unaccounted(Value, Key, Term) :- node_op(Value, Op), left_out(Op, Key, Term).
 is_meant(Op) :- node_op(_, Op).
 is_silent(Op) :- means(Op, nothing).
 is_opaque(Op) :- is(Op, Kind), opaque(Kind), not is_meant(Op).
-is_opaque(Op) :- is_kernel(Op), not is_meant(Op), not result_term(Op, _, _).
-is_opaque(Op) :- needed(Op, named(Name)), is_blank(Op, Name), not may_lack_node(Name).
+is_unraised(Op) :- is_kernel(Op), not is_meant(Op), not result_term(Op, _, _).
+is_unraised(Op) :- needed(Op, named(Name)), is_blank(Op, Name), not may_lack_node(Name).
 opaque_edge(Operand, Value) :- reads(Op, _, Operand), gives(Op, 0, Value), not is_meant(Op), not is_silent(Op).
 opaque_edge(Operand, Value) :-
     drawn_on(Op, Name, Part), is_meant(Op), value_of(Op, named(Name), Value), value_of(Op, Part, Operand).

@@ -32,7 +32,8 @@ spare_axis(added(Job), Place - Rank) :-
     sent_total(Job, _), relayout(Job, _, Rank), Place = 0 .. Rank - 1, not sends(Job, _, Place).
 sized_list(dropped(Job), Rank - Count) :- sent_total(Job, Count), relayout(Job, Rank, _), Count < Rank.
 sized_list(added(Job), Rank - Count) :- sent_total(Job, Count), relayout(Job, _, Rank), Count < Rank.
-list_entry(List, Index, Axis) :- spare_axis(List, Axis), Index = #count { Other : spare_axis(List, Other), Other < Axis }.
+list_entry(List, Index, Axis) :-
+    spare_axis(List, Axis), Index = #count { Other : spare_axis(List, Other), Other < Axis }.
 
 is_turned(Job) :- sends(Job, Axis, Place), sends(Job, Later, Earlier), Axis < Later, Earlier < Place.
 sized_list(turned(Job), Count) :- is_turned(Job), sent_total(Job, Count).

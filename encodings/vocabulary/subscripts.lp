@@ -2,7 +2,8 @@
 %
 % A step is looked at in a Range: `whole`, or part(Loop, Low, High), in which that loop's index counts from Low.
 % In stripe(Loop, Period, Low, High) it counts the rounds whose remainder by the period lies in that span.
-% A Visit is (Step, Range). digit(Loop, Unit, Count) is that index / Unit % Count, so digit(Loop, 1, Extent) is all of it.
+% A Visit is (Step, Range). digit(Loop, Unit, Count) is that index / Unit % Count, so digit(Loop, 1, Extent) is all of
+% it.
 %
 %   access_digit(Visit, Axis, Digit, Factor)   a subscript is a number, plus each such digit times its factor
 %   access_cut(Visit, Axis, Cut)               it leaves elements of that axis out. The cut is as in operations.lp
@@ -70,7 +71,8 @@ same_count(Step, Index) :- stretched(Step, Index).
 same_count(Step, Other) :-
     scalar(Step, _, apply(cast)), scalar_dtype(Step, ("index"; "int32"; "int64")), scalar_operand(Step, 0, Other).
 base(Step, Range, Number) :- visit(Step, Range), same_count(Step, Other), base(Other, Range, Number).
-summand(Step, Range, Digit, Factor) :- visit(Step, Range), same_count(Step, Other), summand(Other, Range, Digit, Factor).
+summand(Step, Range, Digit, Factor) :-
+    visit(Step, Range), same_count(Step, Other), summand(Other, Range, Digit, Factor).
 
 % A comparison is held as the difference of its sides.
 comparison(lt; le; gt; ge; eq; ne).
@@ -118,8 +120,8 @@ is_tangled(Step, Range) :- to_part(Step, Range, Digit, _, _), not parted(Step, R
 is_tangled(Step, Range) :- to_part(Step, Range, _, Factor, _), Factor < 0.
 is_tangled(Step, Range) :- counts(Step, Range, (floordiv; mod), _, B, _, _), live_summand(B, Range, _, _).
 is_tangled(Step, Range) :-
-    division(Step, Range, _, _, First, By),
-    #sum { Factor * (Count - 1), Digit : parted(Step, Range, Digit, mod, digit(_, _, Count), Factor) } >= By - First \ By.
+    division(Step, Range, _, _, First, By), Room = By - First \ By,
+    #sum { Factor * (Count - 1), Digit : parted(Step, Range, Digit, mod, digit(_, _, Count), Factor) } >= Room.
 is_tangled(Step, Range) :- base(Step, Range, _), scalar_operand(Step, _, Other), is_tangled(Other, Range).
 is_tangled(Step, Range) :- base(Step, Range, _), same_count(Step, Other), is_test(Other).
 is_sum(Step, Range) :- base(Step, Range, _), not is_tangled(Step, Range).
@@ -140,15 +142,16 @@ is_unreadable_access((Step, Range)) :-
 
 % No two subscripts share a digit, and the digits of one leave no gaps between them.
 is_unreadable_access(Visit) :-
-    access_digit(Visit, Axis, digit(Loop, Unit, Count), Factor), access_digit(Visit, Other, digit(Loop, Next, More), By),
-    (Axis, Unit, Count, Factor) != (Other, Next, More, By), Unit <= Next, #false : Count < (), Unit * Count <= Next,
-    Next \ (Unit * Count) = 0.
+    access_digit(Visit, Axis, digit(Loop, Unit, Count), Factor),
+    access_digit(Visit, Other, digit(Loop, Next, More), By), (Axis, Unit, Count, Factor) != (Other, Next, More, By),
+    Unit <= Next, #false : Count < (), Unit * Count <= Next, Next \ (Unit * Count) = 0.
 access_stride(Visit, Axis, Least) :-
     access_digit(Visit, Axis, _, _), Least = #min { Factor : access_digit(Visit, Axis, _, Factor) }.
 is_unreadable_access(Visit) :-
     access_digit(Visit, Axis, _, Factor), not access_stride(Visit, Axis, Factor),
     #false : access_digit(Visit, Axis, digit(_, _, Count), Less), Count < (), Less * Count = Factor.
-is_unreadable_access(Visit) :- access_digit(Visit, Axis, Digit, Factor), access_digit(Visit, Axis, Other, Factor), Digit < Other.
+is_unreadable_access(Visit) :-
+    access_digit(Visit, Axis, Digit, Factor), access_digit(Visit, Axis, Other, Factor), Digit < Other.
 is_unreadable_access(Visit) :- access_digit(Visit, Axis, _, Factor), Factor < 0, holds_digits(Visit, Axis).
 holds_digits(Visit, Axis) :- access_digit(Visit, Axis, Digit, _), access_digit(Visit, Axis, Other, _), Digit < Other.
 
@@ -196,8 +199,10 @@ is_plain_access(Visit) :- is_readable(Visit), not has_part_of_loop(Visit), not h
 test_bounds(Test, Range, Name, Number + Below, Number + Above) :-
     scalar(Test, _, apply(Name)), comparison(Name), is_sum(Test, Range), base(Test, Range, Number),
     Count < () : summand(Test, Range, digit(_, _, Count), _);
-    Below = #sum { Factor * (Count - 1), Loop, Unit : summand(Test, Range, digit(Loop, Unit, Count), Factor), Factor < 0 },
-    Above = #sum { Factor * (Count - 1), Loop, Unit : summand(Test, Range, digit(Loop, Unit, Count), Factor), Factor > 0 }.
+    Below = #sum { Most, Digit : test_term(Test, Range, Digit, Most), Most < 0 },
+    Above = #sum { Most, Digit : test_term(Test, Range, Digit, Most), Most > 0 }.
+test_term(Test, Range, digit(Loop, Unit, Count), Factor * (Count - 1)) :-
+    is_test(Test), summand(Test, Range, digit(Loop, Unit, Count), Factor), Count < ().
 may_have_sign(Test, Range, Name, -1) :- test_bounds(Test, Range, Name, Least, _), Least < 0.
 may_have_sign(Test, Range, Name, 0) :- test_bounds(Test, Range, Name, Least, Most), Least <= 0 <= Most.
 may_have_sign(Test, Range, Name, 1) :- test_bounds(Test, Range, Name, _, Most), Most > 0.
@@ -209,7 +214,8 @@ is_decided(Test, Range, Truth) :- may_be(Test, Range, Truth), not may_be(Test, R
 % A test of one digit changes where the difference becomes 0, or where it has been 0.
 reaches_load(Step, Step) :- scalar(Step, _, load(_)), not is_in_bounds(Step).
 reaches_load(Step, Load) :- scalar_operand(Step, _, Other), reaches_load(Other, Load).
-guards(Choice, Test) :- scalar(Choice, _, apply(where)), reaches_load(Choice, _), scalar_operand(Choice, 0, Test), is_test(Test).
+guards(Choice, Test) :-
+    scalar(Choice, _, apply(where)), reaches_load(Choice, _), scalar_operand(Choice, 0, Test), is_test(Test).
 changes_after(Name, Factor, 0) :- holds_at(Name, 0), Factor = (-1; 1), not holds_at(Name, -Factor).
 changes_after(Name, Factor, 0) :- holds_at(Name, -Factor), |Factor| = 1, not holds_at(Name, 0).
 changes_after(Name, Factor, 1) :- holds_at(Name, 0), Factor = (-1; 1), not holds_at(Name, Factor).

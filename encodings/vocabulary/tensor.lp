@@ -66,13 +66,15 @@ list_entry(lacking(Op, Index), Place, Axis) :-
 
 %%% Slices
 
-tensor_is_known(Op, Index, Axis) :- tensor_part(Op, Index, Axis, Start, Count, Stride), Start < (), Count < (), Stride < ().
+tensor_is_known(Op, Index, Axis) :-
+    tensor_part(Op, Index, Axis, Start, Count, Stride), Start < (), Count < (), Stride < ().
 
 % An axis that is only dropped, and not cut, is dropped first.
 tensor_picks(Op) :- tensor_slices(Op), tensor_part(Op, 0, Axis, _, _, _), tensor_drops(Op, 0, Axis).
 tensor_source(Op, in(0)) :- tensor_slices(Op), window(Op, 0, _, _, _), not tensor_drops(Op, 0, _).
 tensor_source(Op, in(0)) :- tensor_picks(Op).
-tensor_source(Op, with(reshape, squeezes, Axes)) :- tensor_slices(Op), as_tuple(lacking(Op, 0), Axes), not tensor_picks(Op).
+tensor_source(Op, with(reshape, squeezes, Axes)) :-
+    tensor_slices(Op), as_tuple(lacking(Op, 0), Axes), not tensor_picks(Op).
 means(Op, (slice, Term)) :- tensor_source(Op, Term), tensor_part(Op, 0, _, _, _, _).
 means(Op, Term) :- tensor_source(Op, Term), not tensor_part(Op, 0, _, _, _, _).
 says(Op, drops, Axes) :- tensor_picks(Op), as_tuple(lacking(Op, 0), Axes).
@@ -85,7 +87,8 @@ says(Op, cut, (Own, unknown, unknown, 1)) :- tensor_cut_axis(Op, Axis, Own), not
 
 %%% Insertions
 
-defines(inserted(Op, Index), in(Index)) :- tensor_inserts(Op), tensor_piece(Op, Index, _), not tensor_drops(Op, Index, _).
+defines(inserted(Op, Index), in(Index)) :-
+    tensor_inserts(Op), tensor_piece(Op, Index, _), not tensor_drops(Op, Index, _).
 defines(inserted(Op, Index), with((reshape, in(Index)), unsqueezes, Axes)) :-
     tensor_inserts(Op), as_tuple(lacking(Op, Index), Axes).
 
@@ -104,7 +107,8 @@ tensor_edge(Op, (Start; Stop)) :- tensor_joins(Op, _, _), tensor_run(Op, _, _, S
 tensor_stretch(Op, Place, Start, Stop) :-
     tensor_edge(Op, Start), Stop = #min { Next : tensor_edge(Op, Next), Next > Start }, Stop < (),
     Place = #count { Earlier : tensor_edge(Op, Earlier), Earlier < Start }.
-joins_term(Op, Place, named(inserted(Op, Index))) :- tensor_stretch(Op, Place, Start, _), tensor_run(Op, Index, _, Start, _).
+joins_term(Op, Place, named(inserted(Op, Index))) :-
+    tensor_stretch(Op, Place, Start, _), tensor_run(Op, Index, _, Start, _).
 joins_term(Op, Place, with((slice, in(1)), cut, (Axis, Start, Stop, 1))) :-
     tensor_stretch(Op, Place, Start, Stop), tensor_joins(Op, Axis, _), not tensor_run(Op, _, _, Start, _).
 means(Op, with((concat, terms), axis, Axis)) :- tensor_joins(Op, Axis, _), not tensor_pads(Op).

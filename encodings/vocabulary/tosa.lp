@@ -59,7 +59,8 @@ ignores("tosa.reverse", "axis").
 tosa_repeats(Op, Counts) :- is(Op, "tosa.tile"), tosa_shape(Op, 1, Counts).
 tosa_repeats(Op, Counts) :- is(Op, "tosa.tile"), has(Op, "multiples", Counts).
 tosa_tiles(Op) :-
-    tosa_repeats(Op, Counts), element(Counts, Axis, Count), Count != 1, reads(Op, 0, Value), not value_size(Value, Axis, 1).
+    tosa_repeats(Op, Counts), element(Counts, Axis, Count), Count != 1, reads(Op, 0, Value),
+    not value_size(Value, Axis, 1).
 means(Op, with(tile, repeats, Counts)) :- tosa_repeats(Op, Counts), tosa_tiles(Op).
 means(Op, broadcast) :- tosa_repeats(Op, _), not tosa_tiles(Op).
 ignores("tosa.tile", (in(1); "multiples")).

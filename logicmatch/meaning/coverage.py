@@ -6,6 +6,7 @@ from collections import Counter
 from typing import NamedTuple
 
 from logicmatch.ir.graph import Graph
+from logicmatch.ir.parts import Op
 from logicmatch.meaning.program import nodes_of
 
 _KINDS_NAMED = 3
@@ -28,6 +29,12 @@ def blind_spot(graph: Graph) -> BlindSpot | None:
         return BlindSpot(
             f"{opaque.total():,} of its {total:,} ops are opaque kernels ({_commonest(opaque)})",
             "What a kernel computes is not in the graph. Dump the model before it is lowered to kernels.",
+        )
+    if unraised := [nodes.graph.op_at(id_) for id_ in sorted(nodes.ops_with("is_unraised"))]:
+        names = [*map(_place, unraised[:_KINDS_NAMED]), *["..."] * (len(unraised) > _KINDS_NAMED)]
+        return BlindSpot(
+            f"{len(unraised):,} of its kernels could not be raised to portable ops ({', '.join(names)})",
+            "`query` takes the dump's own op names. Or dump the model at an earlier pass.",
         )
     if 4 * known < unknown.total():
         share = f"{unknown.total():,} of its {total:,} ops" if known else "its ops"
@@ -61,6 +68,11 @@ def _unknown(graph: Graph) -> Counter[str]:
         if start < end
     )
     return computing - nodes.kinds_with("node_op") - nodes.kinds_with("is_silent")
+
+
+def _place(kernel: Op) -> str:
+    named = f"{kernel.kind} {kernel.name}" if any(kernel.results) else kernel.kind
+    return f"{named} at line {kernel.line}" if kernel.line else named
 
 
 def _commonest(kinds: Counter[str]) -> str:

@@ -1,7 +1,8 @@
 """An MLIR graph as the vocabulary reads it, where each op can be understood alone.
 
-A dispatch is replaced by its body, as a call is, and a global that never changes by its value. The body of a
-`linalg` op becomes facts of that op. What any of them computes is left to the rules.
+A dispatch is replaced by its body, as a call is, and a global that never changes by its value. A tensor that is
+imported from an argument is one itself. The body of a `linalg` op becomes facts of that op.
+What any of them computes is left to the rules.
 """
 
 from __future__ import annotations
@@ -25,7 +26,8 @@ _WITH_BODIES = frozenset(("linalg.generic", "linalg.map", "linalg.reduce", "iree
 _FILLS = frozenset(("linalg.fill", "tensor.splat", "flow.tensor.splat"))
 _EMPTIES = frozenset(("tensor.empty", "flow.tensor.empty"))
 _LOAD, _STORE, _INITIALIZER = "util.global.load", "util.global.store", "util.initializer"
-_CHANGED = DISPATCHES | _WITH_BODIES | windows.KINDS | {_LOAD}
+_IMPORT = "hal.tensor.import"
+_CHANGED = DISPATCHES | _WITH_BODIES | windows.KINDS | {_LOAD, _IMPORT}
 _WORKLOAD = re.compile(r"[^(\[]*\[([^\]]*)\]\s*\(")
 
 
@@ -117,6 +119,10 @@ class _Opener:
                 yield from self._windowed(op, frame)
             elif kind in (_LOAD, _STORE):
                 yield from self._global(op, frame)
+            elif kind == _IMPORT and all(value and value.is_arg for value in op.operands):
+                argument = self._copy(ViewOp(op, frame.via), frame)
+                argument.operands = []
+                yield argument
             elif kind.startswith("linalg.") or kind in _WITH_BODIES:
                 yield self._kernel(op, frame)
             elif not (op.regions and op.regions[0] in self._entered):

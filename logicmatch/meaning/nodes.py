@@ -41,6 +41,7 @@ _SHOWN = (
         ("entry", 3),
         ("entry_total", 2),
         ("is_opaque", 1),
+        ("is_unraised", 1),
         ("is_silent", 1),
     ),
 )

@@ -19,7 +19,7 @@ PREDICATES = {
     "numeral",
     "opaque_edge",
 }
-PREDICATES |= {"entry", "entry_total", "is_opaque", "is_silent"}
+PREDICATES |= {"entry", "entry_total", "is_opaque", "is_unraised", "is_silent"}
 DUMPS = sorted(path for path in (ROOT / "tests" / "dumps" / "idioms").iterdir() if path.suffix != ".json")
 
 
