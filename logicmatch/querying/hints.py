@@ -58,6 +58,13 @@ def cautions(pattern: Pattern, graph: Graph) -> Iterator[str]:
     yield from filter(None, [about_unstated_calls(pattern, graph), about_inlined_calls(pattern, graph)])
 
 
+def about_domains(pattern: Pattern, graph: Graph) -> Iterator[str]:
+    """A warning for each ONNX op that a search names without its domain."""
+    for name, unknown in names.unknown_names([pattern], graph).items() if graph.format == "onnx" else ():
+        if unknown.lacks_domain:
+            yield f"the dump has no op `{name.kinds[0]}`. {names.hint_for(name, unknown)}".strip()
+
+
 def about_inlined_calls(pattern: Pattern, graph: Graph) -> str | None:
     if not (graph.viewed and graph.load_flags.get("inline")):
         return None

@@ -32,7 +32,7 @@ def search(
                 warn(places.warning())
         matched = {match.pattern.name for match in matches}
         for pattern in patterns:
-            for warning in hints.cautions(pattern, graph):
+            for warning in (*hints.about_domains(pattern, graph), *hints.cautions(pattern, graph)):
                 warn(warning)
             for warning in () if pattern.name in matched else hints.about_a_miss(pattern, graph):
                 warn(warning)
