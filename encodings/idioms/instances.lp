@@ -136,9 +136,11 @@ is_doubted(Id) :- is_unsure(Path, Span), must_cover(Id, Name, Path, Span).
 
 %%% The verdict
 
-is_uncertain(Value) :- is_suspect(Value).
+% A convolution is one whatever its strides and padding, which keep the dump's own names.
+is_unclear(Value) :- is_suspect(Value), not node(Value, conv, _, _, _).
+is_uncertain(Value) :- is_unclear(Value).
 is_doubted(Id) :- is_uncertain(Value), visits(Id, Value, Path), not is_transparent(Value).
-is_doubted(Id) :- is_suspect(Core), candidate(Id, Idiom, Result, Core).
+is_doubted(Id) :- is_unclear(Core), candidate(Id, Idiom, Result, Core).
 
 refuted(Id, overwritten) :- stale_read(Value), visits(Id, Value, Path), has_subject(Id).
 is_refuted(Id) :- refuted(Id, Reason).

@@ -120,7 +120,11 @@ class ValueFacts:
         for op in graph.ops:
             read = (value for value in op.operands if value)
             made = {value: value.producer.id if value.producer else -1 for value in read}
-            if any(written.get(memory.get(value, value), -1) > id_ for value, id_ in made.items()):
+            # Where ops are listed in any order, a control edge says which write comes first.
+            waits_for_a_write = any(value in made for other in op.control_inputs for value in other.writes)
+            if waits_for_a_write or any(
+                written.get(memory.get(value, value), -1) > id_ for value, id_ in made.items()
+            ):
                 self.of_values["stale_read(%d)"] += [value.id for value in op.results if value]
             memory |= {result: memory.get(operand, operand) for result, operand in graph.dialect.aliases(op)}
             written |= {memory.get(value, value): op.id for value in op.writes}

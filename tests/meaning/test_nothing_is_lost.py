@@ -103,6 +103,7 @@ def test_a_silu_that_jax_keeps_in_a_function_is_replaced_at_its_call():
         ("ml.add(ml.mul(x, 1), 0)", "waste.onnxtxt", 1),
         ("ml.softmax(x, axis=1)", "softmax_opset11.onnxtxt", 0),
         ("ml.softmax(x, axes=[1, 2])", "softmax_opset11.onnxtxt", 1),
+        ("@silu", "two_reads.pbtxt", 0),
         ("@softmax", "twice.hlo", 2),
         ("@layer_norm", "layer_norm_eps0.onnxtxt", 1),
         ("@gelu", "gelu_grad.mlir", 1),
@@ -111,6 +112,13 @@ def test_a_silu_that_jax_keeps_in_a_function_is_replaced_at_its_call():
 )
 def test_counts(pattern, dump, count):
     assert run("query", pattern, MEANING / dump, "--count").out == f"{count}\n"
+
+
+def test_a_strided_convolution_and_its_batch_norm_are_exact():
+    inputs = "float[1,4,8,8] x, float[4,4,3,3] w, float[4] s, float[4] b, float[4] m, float[4] v"
+    nodes = "c = Conv <strides = [2, 2]> (x, w)", "y = BatchNormalization(c, s, b, m, v)"
+    (instance,) = logicmatch.scan(onnx_graph(inputs, "float[1,4,3,3] y", *nodes))
+    assert (instance.idiom, instance.exact) == ("conv_bn", True)
 
 
 def test_a_training_step_gives_the_forward_instance():
