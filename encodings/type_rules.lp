@@ -35,6 +35,7 @@ kind_rule(("ceil"; "floor"; "round"; "sign"; "tan"; "Ceil"; "Floor"; "Round"; "S
 kind_rule(("pd_op.sign"; "pd_op.tril"; "pd_op.triu"), same).
 kind_rule(("pd_op.ceil"; "pd_op.floor"; "pd_op.round"; "aten.ceil.default"; "aten.floor.default"), same_if_float).
 kind_rule(("aten.tan.default"; "stablehlo.ceil"; "stablehlo.floor"; "stablehlo.tan"), same_if_float).
+kind_rule(("math.ceil"; "math.floor"; "math.tan"; "tosa.ceil"; "tosa.floor"), same).
 kind_rule(("relax.nn.prelu"; "nn.prelu"), by_channel).
 
 kind_rule(("relax.floor_divide"; "relax.mod"; "relax.floor_mod"; "floor_divide"; "mod"; "floor_mod"), broadcast).
@@ -42,14 +43,6 @@ kind_rule(("relax.left_shift"; "relax.right_shift"; "left_shift"; "right_shift")
 kind_rule(("relax.bitwise_and"; "relax.bitwise_or"; "relax.bitwise_xor"), broadcast).
 kind_rule(("bitwise_and"; "bitwise_or"; "bitwise_xor"; "FloorDiv"; "FloorMod"), broadcast).
 kind_rule(("pd_op.floor_divide"; "pd_op.remainder"), broadcast).
-
-% MLIR's own elementwise ops.
-kind_rule(("arith.negf"; "math.absf"; "math.exp"; "math.log"; "math.sqrt"; "math.rsqrt"; "math.sin"; "math.cos"), same).
-kind_rule(("math.tan"; "math.tanh"; "math.erf"; "math.floor"; "math.ceil"; "tosa.abs"; "tosa.negate"), same).
-kind_rule(("tosa.exp"; "tosa.log"; "tosa.rsqrt"; "tosa.sin"; "tosa.cos"; "tosa.tanh"; "tosa.erf"; "tosa.sigmoid"), same).
-kind_rule(("tosa.reciprocal"; "tosa.floor"; "tosa.ceil"; "tosa.identity"), same).
-kind_rule(("arith.addf"; "arith.subf"; "arith.mulf"; "arith.divf"; "arith.maximumf"; "arith.minimumf"), broadcast).
-kind_rule(("math.powf"; "tosa.add"; "tosa.sub"; "tosa.pow"; "tosa.maximum"; "tosa.minimum"), broadcast).
 
 kind_rule(("relax.equal"; "relax.not_equal"; "relax.less"; "relax.less_equal"), predicate).
 kind_rule(("relax.greater"; "relax.greater_equal"), predicate).
@@ -72,6 +65,9 @@ overrides(("nn.bias_add"; "BiasAdd"), by_channel).
 % The operand is a handle, the result is a list, or the type is stated elsewhere.
 overrides(("ReadVariableOp"; "relax.match_cast"; "pd_op.onednn_to_paddle_layout"), unknown).
 overrides(("pd_op.split"; "pd_op.split_with_num"; "pd_op.unbind"; "pd_op.unstack"), unknown).
+
+% IREE's ops move values between buffers and tensors, and state their own types.
+whole_rule(Op, unknown) :- dialect(Op, iree).
 
 % A new op has only the attributes that its replacement names.
 defaults("nn.batch_matmul", "transpose_b", 1).
@@ -119,12 +115,13 @@ typed_by(Op, Value, Rule) :- node_rule(Op, Value, Rule), not is_uncertain(Value)
 
 % `strict`: the operands have the result's dtype. `agreed`: the result has theirs, if they are seen to have one.
 % With neither, only a float's is kept. `numbers_promote`: the same holds beside a plain number.
-% `free`: the op may state any dtype for its result, as XLA's products do.
-dtype_policy(Value, free) :- node_of(Op, Value, matmul), dialect(Op, (hlo; stablehlo)).
+% `free`: the op may state any dtype for its result, as XLA's and MLIR's products do.
+dtype_policy(Value, free) :- node_of(Op, Value, matmul), dialect(Op, (hlo; stablehlo; tosa)).
+dtype_policy(Value, free) :- node_of(Op, Value, _), dialect(Op, linalg).
 dtype_policy(Value, free) :- node_of(Op, Value, _), has(Op, "force_fp32_output", 1).
 dtype_policy(Value, strict) :- node_of(Op, Value, _), dialect(Op, Dialect), never_promotes(Dialect).
 dtype_policy(Value, strict) :- whole_rule(Op, broadcast), gives(Op, 0, Value).
-dtype_policy(Value, agreed) :- node_of(_, Value, Operation), keeps_integers(Operation).
+dtype_policy(Value, agreed) :- node_of(Op, Value, Operation), keeps_integers(Operation), not is(Op, "tosa.mul").
 dtype_policy(Value, agreed) :- node_of(Op, Value, (div; pow)), dialect(Op, paddle).
 dtype_policy(Value, agreed) :- whole_rule(Op, Rule), gives(Op, 0, Value), Rule != same_if_float.
 dtype_policy(Value, numbers_promote) :- node_of(Op, Value, _), dialect(Op, Dialect), numbers_promote(Dialect).

@@ -161,10 +161,8 @@ def test_the_table_overrides_only_kinds_that_the_vocabulary_has():
     assert column("overrides", 2) <= kinds_in_vocabulary()
 
 
-def test_the_table_lists_no_kind_that_the_vocabulary_has_for_a_format_with_a_writer():
-    for dialect in ("relax", "relay", "paddle", "tensorflow"):
-        text = library.encoding(f"vocabulary/{dialect}.lp")
-        assert not [kind for kind in column("kind_rule", 2) if f'"{kind}"' in text]
+def test_the_table_lists_no_kind_that_the_vocabulary_has():
+    assert not column("kind_rule", 2) & kinds_in_vocabulary()
 
 
 def rule_of(format, kind, operand_count):
