@@ -17,7 +17,10 @@ SAVED_MODEL_FILES = ("saved_model.pb", "saved_model.pbtxt")
 
 
 def read(source: Source, format: str | None = None) -> Graph:
-    """Only a reader that finds nothing of its own hands on: a title can look like another format."""
+    """Reads a dump in whichever format it has.
+
+    Only a reader that finds nothing of its own hands on: a title can look like another format.
+    """
     refusals = []
     for found, form in recognise(source, format):
         try:

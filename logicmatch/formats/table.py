@@ -23,9 +23,10 @@ class Form(NamedTuple):
 
 
 class Format(NamedTuple):
-    """`writer` and `live` are modules of its folder: see `writing.Writer`, and `to_source(object)`.
+    """A row of the table of formats.
 
-    A file in a folder with one of `suffixes` was meant as a dump, so it is not passed over if it is none.
+    `writer` and `live` are modules of its folder: see `writing.Writer`, and `to_source(object)`. A file in a folder
+    with one of `suffixes` was meant as a dump, so it is not passed over if it is none.
     """
 
     name: str

@@ -12,7 +12,10 @@ from logicmatch.formats.table import LENGTH
 
 
 class Unread(NamedTuple):
-    """`signature` is as a `Form`'s. `passes_for` names a format whose own signature also fits."""
+    """A format that is recognised, only to say that it is not read.
+
+    `signature` is as a `Form`'s. `passes_for` names a format whose own signature also fits.
+    """
 
     name: str
     signature: str

@@ -63,7 +63,7 @@ class Arithmetic:
         return known[value]
 
     def attribute(self, term: Term) -> Attribute:
-        """What an attribute's term stands for, be it an expression or not."""
+        """The attribute that a term stands for, be it an expression or not."""
         if isinstance(term, int | str):
             return restore(term) if isinstance(term, str) else term
         name, *arguments = term

@@ -46,7 +46,7 @@ def blind_spot(graph: Graph) -> BlindSpot | None:
 
 
 def about_the_dump(graph: Graph) -> str | None:
-    """Why an `ml.` pattern can say nothing of this dump, if it cannot."""
+    """The reason why an `ml.` pattern can say nothing of this dump, if it cannot."""
     spot = blind_spot(graph)
     return spot and f"{spot.cause}. {spot.advice}"
 

@@ -54,7 +54,10 @@ Rows = Callable[[Iterable[Sequence[int]]], list[Sequence[int]]]
 
 
 class Sort(NamedTuple):
-    """`values` holds the operands, the results, and then the items of each operand that `lists` gives a length."""
+    """A class of ops that look alike to the vocabulary.
+
+    `values` holds the operands, the results, and then the items of each operand that `lists` gives a length.
+    """
 
     op: OpFacts
     operand_count: int
@@ -64,7 +67,10 @@ class Sort(NamedTuple):
 
 
 class Nodes:
-    """`rows` holds the ops of each sort, each as its id and then the ids of the sort's values."""
+    """The portable nodes of a graph's ops.
+
+    `rows` holds the ops of each sort, each as its id and then the ids of the sort's values.
+    """
 
     def __init__(self, graph: Graph, samples: tuple[list[Op], list[Value]] | None = None) -> None:
         self.graph, self.vocabulary, self.columns = graph, vocabulary_for(graph), columns_of(graph)
@@ -103,7 +109,7 @@ class Nodes:
         yield from (f"{atom}." for atom in self._edges_of_unknown_kinds())
 
     def kinds_with(self, predicate: str) -> Counter[str]:
-        """How many ops of each kind have an atom of this predicate."""
+        """The number of ops of each kind that have an atom of this predicate."""
         return Counter(map(self.columns.kinds.__getitem__, self.ops_with(predicate)))
 
     def ops_with(self, predicate: str) -> set[int]:
@@ -115,7 +121,7 @@ class Nodes:
         }
 
     def count_made_of(self, operations: Collection[str]) -> int:
-        """How many ops have nodes, all of these operations."""
+        """The number of ops that have nodes, all of these operations."""
         return sum(
             len(rows)
             for rows, templates in zip(self.rows.values(), self._answers[1], strict=True)

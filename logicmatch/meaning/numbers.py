@@ -18,7 +18,7 @@ _LARGEST_SPLAT = 1 << 16
 
 
 def sign_and_log(number: Scalar) -> tuple[int, int]:
-    """Only 1 has the logarithm 0, however near another number lies."""
+    """A number's sign and scaled logarithm. Only 1 has the logarithm 0, however near another number lies."""
     size = abs(number)
     if size in (0, 1):
         return int(number), 0
@@ -53,7 +53,7 @@ class SizeLogs(dict[object, int]):
         return self[key]
 
     def of(self, size: dims.Size) -> int | None:
-        """None for a size of no elements."""
+        """The scaled logarithm of a size, or None for a size of no elements."""
         if isinstance(size, int):
             return whole_log(size) if size > 0 else None
         (symbols, factor), *others = size.terms

@@ -23,7 +23,7 @@ _LETTER = re.compile(r"\.\.\.|[A-Za-z]")
 
 
 class ValueFacts(NamedTuple):
-    """All that the vocabulary can see of a value."""
+    """A value, as far as the vocabulary can see it."""
 
     dtype: str | None
     shape: tuple[Dim, ...] | None
@@ -32,7 +32,7 @@ class ValueFacts(NamedTuple):
 
 
 class OpFacts(NamedTuple):
-    """All that the vocabulary can see of an op, but for its values."""
+    """An op without its values, as far as the vocabulary can see it."""
 
     kind: str
     dialect: str

@@ -51,7 +51,10 @@ def files_at(depth: Depth) -> list[str]:
 
 
 class Meaning:
-    """`graph` is the dump with its calls inlined. The rules' values go by their ids in it."""
+    """The grounded meaning of one dump.
+
+    `graph` is the dump with its calls inlined. The rules' values go by their ids in it.
+    """
 
     def __init__(
         self, nodes: Nodes, depth: Depth, values: ValueFacts | None = None, short: Shortened | None = None
@@ -96,7 +99,7 @@ class Meaning:
 
 
 def position(value: Term, op_id: int) -> tuple[int, int, int | str]:
-    """Where a value comes among those of its graph. What lies inside an op, or a form, comes before its result."""
+    """A sort key for a value among those of its graph. What lies inside an op, or a form, comes before its result."""
     if type(value) is int:
         return op_id, 0, value
     text = repr(value)
@@ -104,7 +107,10 @@ def position(value: Term, op_id: int) -> tuple[int, int, int | str]:
 
 
 def nodes_of(graph: Graph, opened: frozenset[str] = frozenset()) -> Nodes:
-    """They are kept with the graph. Calls of the kinds in `opened` stay, as a pattern looks into them."""
+    """The nodes of a graph, which are kept with it.
+
+    Calls of the kinds in `opened` stay, as a pattern looks into them.
+    """
     kept: dict[frozenset[str], Nodes] = vars(graph).setdefault("meaning_nodes", {})
     if opened not in kept:
         with collector.paused():
@@ -117,7 +123,7 @@ def nodes_of(graph: Graph, opened: frozenset[str] = frozenset()) -> Nodes:
 
 
 def meaning_of(graph: Graph, depth: Depth, opened: frozenset[str] = frozenset()) -> Meaning:
-    """It is kept with the graph, until a deeper one is asked for."""
+    """The meaning of a graph, which is kept with it until a deeper one is asked for."""
     kept: dict[frozenset[str], Meaning] = vars(graph).setdefault("meaning", {})
     known = kept.get(opened)
     if not known or known.depth < depth or (depth, known.depth) == (Depth.COUNTS, Depth.NODES):

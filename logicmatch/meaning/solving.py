@@ -50,7 +50,7 @@ class Grounding:
 
 
 class _Tables:
-    """clingo takes a table as one term in a third of the time that it takes to parse it as facts."""
+    """Facts as tables. clingo takes a table as one term in a third of the time that it takes to parse it as facts."""
 
     def __init__(self, runs: Runs) -> None:
         by_signature: defaultdict[tuple[str, int], list[str]] = defaultdict(list)

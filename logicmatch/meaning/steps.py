@@ -91,7 +91,7 @@ class Steps:
         return self.view.arithmetic.attribute(self._attributes.get((value, key), ("none",)))
 
     def dtype(self, value: Term) -> str | None:
-        """As the dump states it, or as that of the operand which it is computed from."""
+        """A value's dtype, as the dump states it, or as that of the operand which it is computed from."""
         trail: list[Term] = []
         while value not in self._dtypes and value not in trail[-1:]:
             stated = self.meaning.graph.value_at(value).type.dtype if type(value) is int else None

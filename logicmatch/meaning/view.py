@@ -27,7 +27,7 @@ _NEED_PRODUCTS = frozenset(("product", "quotient"))
 
 
 class Request(NamedTuple):
-    """What a pattern asks of its view. view.lp says what each means. Portable names are without their prefix."""
+    """The request that a pattern makes of its view. Portable names are without their prefix."""
 
     names: frozenset[str] = frozenset()
     own_kinds: frozenset[str] = frozenset()
@@ -49,7 +49,10 @@ class Request(NamedTuple):
 
 
 class PortableOp(ViewOp):
-    """`node` is the value that it stands for, as the rules name it. Its attributes are `stated`, or are `defaults`."""
+    """An op of a view that stands for a portable node.
+
+    `node` is the value that it stands for, as the rules name it. Its attributes are `stated`, or are `defaults`.
+    """
 
     __slots__ = ("defaults", "node", "stated")
     stated: set[str]
@@ -73,7 +76,10 @@ class Side:
 
 
 class View:
-    """`graph` holds the functions of both views. `terms` gives what the rules call each of its values."""
+    """A dump in portable ops, for one request.
+
+    `graph` holds the functions of both views. `terms` gives what the rules call each of its values.
+    """
 
     def __init__(self, meaning: Meaning, request: Request) -> None:
         self.meaning, self.request, self.arithmetic = meaning, request, Arithmetic(meaning)
@@ -114,7 +120,7 @@ class View:
         return [op for op in self.meaning.graph.ops if op.id not in meant or op in self.own]
 
     def value(self, side: Side, term: Term) -> Value:
-        """The one that stands for this value in a view."""
+        """The value that stands for a term in a view."""
         return self._own_value(side, side.stands_for.get(term, term))
 
     def in_dump(self, term: Term) -> Value | None:
@@ -289,13 +295,19 @@ def view_for(
 
 
 def plain_view(graph: Graph) -> Graph:
-    """Every op by its meaning, where it has one. No layout is left out, and no idiom is one op that was not."""
+    """A view with every op by its meaning, where it has one.
+
+    No layout is left out, and no idiom is one op that was not.
+    """
     view = view_for(graph, Request(whole=True))
     return view.graph
 
 
 def _for_portable_ops(dialect: Dialect) -> Dialect:
-    """They have other operands than their originals, so what the format says of those does not carry over."""
+    """A dialect for portable ops.
+
+    They have other operands than their originals, so what the format says of those does not carry over.
+    """
     return dialect._replace(
         reshapes=frozenset([f"{PREFIX}reshape"]),
         trims_operands=True,

@@ -87,7 +87,7 @@ def on_its_view(pattern: Pattern, graph: Graph) -> tuple[Pattern, Graph]:
 
 
 def fitted(pattern: Pattern, view: View, side: Side) -> Pattern:
-    """With each anchor moved off any transparent op, to the value that stands for it in the view."""
+    """The pattern with each anchor moved off any transparent op, to the value that stands for it in the view."""
     conditions = []
     for condition in pattern.conditions:
         if anchor := anchor_in(condition):

@@ -25,7 +25,10 @@ _OF_OPS = ("op", "arity", "operand", "result", "attribute")
 
 
 def sections(view: View, plans: Sequence[Plan], rules: str) -> Iterator[str]:
-    """`rules` are the pattern's own, which read a graph's facts. The rest derives those."""
+    """The sections of a portable pattern's program.
+
+    `rules` are the pattern's own, which read a graph's facts. The rest derives those.
+    """
     meaning, request = view.meaning, view.request
     files = [*meaning.nodes.vocabulary.files, *files_at(request.depth), *request.files, _BRIDGE]
     yield rules
@@ -55,7 +58,10 @@ def heading(title: str) -> str:
 
 
 def _numbering(view: View) -> Iterator[str]:
-    """Every node has a number, whether the view holds it or not. An op of the normal view has its twin's plus one."""
+    """The facts that number the nodes.
+
+    Every node has a number, whether the view holds it or not. An op of the normal view has its twin's plus one.
+    """
     meaning, graph = view.meaning, view.meaning.graph
     places = {("op", op.id): (op.id, 1, 0) for op in view.kept_ops}
     nodes = {*meaning.node, *(term for side in view.sides.values() for term in side.ops)}

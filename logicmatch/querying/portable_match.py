@@ -16,9 +16,10 @@ from logicmatch.views.copying import ViewOp
 
 
 class PortableMatch(Match):
-    """Its ops and values are those of the dump with its calls inlined. `inner` is the match in its view.
+    """A match of a portable pattern.
 
-    `passed` includes the transparent ops between its own.
+    Its ops and values are those of the dump with its calls inlined. `inner` is the match in its view. `passed`
+    includes the transparent ops between its own.
     """
 
     __slots__ = ("_pattern", "inner", "side", "view")
@@ -58,12 +59,12 @@ class PortableMatch(Match):
 
     @property
     def is_exact(self) -> bool:
-        """False if it holds an instance whose axes the dump does not state enough to follow."""
+        """Whether the dump states enough to follow the axes of every instance in the match."""
         return all(op.attributes.get("exact", True) for op in self.inner.ops if isinstance(op, PortableOp))
 
     @property
     def nodes(self) -> tuple[Term, ...]:
-        """What the rules call each of its ops."""
+        """The term by which the rules know each of the match's ops."""
         return tuple(map(node_of, self.inner.ops))
 
     def value_of(self, label: Label) -> Value | None:
@@ -88,7 +89,7 @@ class PortableMatch(Match):
         return self.inner._calls()
 
     def _looked_through(self) -> set[Term]:
-        """What lies between its ops, and between an input and its ops unless they all read it through that."""
+        """The nodes between the match's ops, and between an input and its ops unless they all read it through those."""
         ops, hidden = self.inner.ops + self.inner.passed, self.side.hidden
         reads = [term for op in ops for term in self.reads(op).values()] if hidden else []
         if hidden.keys().isdisjoint(reads):

@@ -96,7 +96,9 @@ def _joins_ops(pattern: Pattern) -> bool:
 
 
 def lenient(pattern: Pattern) -> Pattern:
-    """With its `ml.` ops' last operands free to be left off, or named, and those of sums and products to swap."""
+    """The pattern with its `ml.` ops' last operands free to be left off or named, and those of sums and products to
+    swap.
+    """
     conditions = tuple(Condition(_lenient_test(test), span) for test, span in pattern.conditions)
     return replace(pattern, steps=tuple(map(_lenient_step, pattern.steps)), conditions=conditions)
 

@@ -10,7 +10,9 @@ from logicmatch.querying.match import Match
 
 
 class Instance:
-    """`fused` says that one op of the dump does it all. It is `exact` unless the dump states too little to show that
+    """An instance of an idiom.
+
+    `fused` says that one op of the dump does it all. It is `exact` unless the dump states too little to show that
     its steps agree on their axes. `op` is the one that gives its result.
     """
 
@@ -19,7 +21,7 @@ class Instance:
 
     @cached_property
     def match(self) -> Match:
-        """Its ops and its parts. Most scans only count, so they are worked out when asked for."""
+        """The instance's ops and parts. Most scans only count, so they are worked out when asked for."""
         return self._match()
 
     @property

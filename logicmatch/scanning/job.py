@@ -73,7 +73,7 @@ def catalogue_at(path: str) -> list[Pattern]:
 
 
 def census(graph: Graph) -> Counter[str]:
-    """How many of each idiom there are, and of each portable operation outside them. Transparent ones are left out."""
+    """Counts each idiom, and each portable operation outside them. Transparent ones are left out."""
     meaning = meaning_of(graph, Depth.INSTANCES)
     passed = {row[-1] for row in (*meaning.rows("instance_member", 3), *meaning.rows("is_transparent", 1))}
     found = [instance.idiom for instance in locate(graph)]

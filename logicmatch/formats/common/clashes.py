@@ -56,7 +56,10 @@ def check_replacements(edit: Edit, type_of: Callable[[Value], Type] = lambda val
 def check_replacement(
     edit: Edit, old: Value, before: Type, after: Type, type_of: Callable[[Value], Type]
 ) -> None:
-    """`before` is the type of a replaced value, and `after` that of its replacement."""
+    """Refuses a replacement whose type does not fit.
+
+    `before` is the type of a replaced value, and `after` that of its replacement.
+    """
     if old.returned and clash(before, after):
         raise LogicmatchError(
             f"the output `{old.name}` is {before}, but its replacement is {after}", advice=ADVICE

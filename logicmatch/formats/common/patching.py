@@ -21,7 +21,7 @@ class Patch(NamedTuple):
 
 
 def patched(text: str, patches: Iterable[Patch], within: TextSpan | None = None) -> str:
-    """`text`, or the span `within` of it, with `patches` applied. They come in order and do not overlap."""
+    """Applies patches to a text, or to the span `within` of it. They come in order and do not overlap."""
     copied, stop = within or (0, len(text))
     pieces: list[str] = []
     for start, end, new in patches:

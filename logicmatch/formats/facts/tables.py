@@ -36,7 +36,7 @@ class Table(NamedTuple):
 
 
 def tables_of(source: Source) -> dict[str, Table]:
-    """In the order of `PREDICATES`. Each row has the types that the schema gives it."""
+    """The tables of a facts file, in the order of `PREDICATES`. Each row has the types that the schema gives it."""
     start, end = _extent(source)
     parts = _STRING.split(source.text[start:end])
     strings, skeleton = list(map(_unescaped, parts[1::2])), '""'.join(parts[::2])

@@ -23,7 +23,7 @@ def to_source(obj: Any) -> Source | None:
 
 
 def _code(obj: Any, is_module: bool) -> str:
-    """From its `def forward` on, with the types that its nodes' metadata hold, and its subgraphs if it has an owner."""
+    """A live graph's code from `def forward` on, with its nodes' types, and its subgraphs if it has an owner."""
     owner = obj if is_module else obj.owning_module
     if owner is not None and (is_module or getattr(owner, "graph", None) is obj):
         printed = partial(owner.print_readable, print_output=False)

@@ -52,7 +52,10 @@ _OPTIONAL_DETAILS = frozenset(("strides", "device", "storage_offset", "layout", 
 
 
 def is_literal(value: Value) -> bool:
-    """Whether it is written in a call. A node's name is a Python name, and of literals only `True` and the like are."""
+    """Whether a value is written in place in a call.
+
+    A node's name is a Python name, and of literals only `True` and the like are.
+    """
     return value.is_const and (value.scalar is not None or not value.name.isidentifier())
 
 
@@ -83,7 +86,10 @@ def _has_effects(op: Op) -> bool:
 
 
 def aliases(op: Op) -> list[tuple[Value, Value]]:
-    """What a submodule or a subgraph does with its operands is not looked into, so it may return any."""
+    """The results of an op that may share memory with its operands, each with that operand.
+
+    What a submodule or a subgraph does with its operands is not looked into, so it may return any.
+    """
     traits = _traits(op.kind)
     if schemas.VIEWS_ANY in traits or op.kind.startswith(("higher_order.", "call_module")):
         shared = op.operands
@@ -97,13 +103,16 @@ def aliases(op: Op) -> list[tuple[Value, Value]]:
 
 @lru_cache(maxsize=4096)
 def _traits(kind: str) -> Collection[str]:
-    """`Tensor.view` and `torch.nn.functional.dropout` are taken for the ATen ops of their names."""
+    """The traits of an op.
+
+    `Tensor.view` and `torch.nn.functional.dropout` are taken for the ATen ops of their names.
+    """
     is_python = kind.startswith(("torch.", "Tensor."))
     return schemas.traits(f"aten.{kind.rpartition('.')[2]}" if is_python else kind)
 
 
 def _callees(defined: Collection[tuple[int, str]], op: Op) -> list[Callee]:
-    """Only a printout that has a submodule's own graph makes a plain call of it."""
+    """The functions that an op calls. Only a dump that has a submodule's own graph makes a plain call of it."""
     if not op.kind.startswith(("higher_order.", "call_module")):
         return []
     function = op.region.function

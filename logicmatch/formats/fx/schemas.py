@@ -24,7 +24,7 @@ _FUNCTIONAL_NORM = ("input", "running_mean", "running_var", "weight", "bias", "t
 
 
 class Schema(NamedTuple):
-    """`result_count` is 0 for an op that gives a list."""
+    """The signature of an ATen op. `result_count` is 0 for an op that gives a list."""
 
     positional: list[str]
     defaults: Mapping[str, Attribute]
@@ -60,7 +60,7 @@ def statistics_written(kind: str, arguments: Sequence[Any], keywords: Mapping[st
 
 
 def traits(kind: str) -> Collection[str]:
-    """Those of any overload of the op, which is the safe side."""
+    """The traits that any overload of an op has, which is the safe side."""
     found: list[str] = _table("traits.json").get(".".join(kind.split(".")[:2]), [])
     return found
 

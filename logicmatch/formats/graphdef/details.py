@@ -95,7 +95,7 @@ def _elements(tensor: Any) -> Attribute:
 
 
 def of_function(body: Body) -> dict[str, Attribute]:
-    """Its signature, without the names of its arguments and results."""
+    """A function's details: its signature, without the names of its arguments and results."""
     found = dict(body.details)
     if definition := body.definition:
         for key, ends in (("input_arg", definition.inputs), ("output_arg", definition.outputs)):

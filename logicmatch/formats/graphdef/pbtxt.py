@@ -158,7 +158,7 @@ class Scanner:
         return self.error(f"a {message} has no field `{name}`")
 
     def blank_end(self) -> int:
-        """Where the spaces and comments at this position end."""
+        """The offset at which the spaces and comments at this position end."""
         blank = _BLANK.match(self.text, self.position)
         return blank.end() if blank else self.position
 

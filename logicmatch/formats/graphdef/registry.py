@@ -23,7 +23,7 @@ class Argument(NamedTuple):
 
 
 class Definition(NamedTuple):
-    """`sorts` holds each attribute's declared type, such as `list(int)`."""
+    """The definition of a TensorFlow op. `sorts` holds each attribute's declared type, such as `list(int)`."""
 
     outputs: tuple[Argument, ...]
     defaults: Mapping[str, Attribute]
@@ -54,7 +54,7 @@ def definition(op_def: Any) -> Definition:
 
 @lru_cache(maxsize=4096)
 def registered(kind: str) -> Definition | None:
-    """From the table that scripts/tensorflow_op_table.py writes."""
+    """An op's definition, from the table that scripts/tensorflow_op_table.py writes."""
     if kind not in _table():
         return None
     outputs, defaults, inputs, sorts, is_stateful, has_references = _table()[kind]

@@ -40,7 +40,10 @@ _HELD_AS = {
 
 
 class Stored(Tensor):
-    """`message` gives the whole TensorProto, which may have to be read from the dump again."""
+    """A tensor in a GraphDef.
+
+    `message` gives the whole TensorProto, which may have to be read from the dump again.
+    """
 
     __slots__ = ("message",)
 

@@ -58,7 +58,7 @@ def stated(attributes: Any) -> dict[str, Attribute]:
 
 @cache
 def schema_of(op_type: str, version: int, domain: str) -> Any:
-    """None for an op that the `onnx` package does not know in this opset."""
+    """An op's schema, or None if the `onnx` package does not know it in this opset."""
     from onnx import defs
 
     try:
@@ -69,7 +69,10 @@ def schema_of(op_type: str, version: int, domain: str) -> Any:
 
 @cache
 def schema_defaults(op_type: str, version: int, domain: str) -> dict[str, Attribute]:
-    """From a table where it reaches, as `import onnx` takes longer than most queries do."""
+    """An op's defaults.
+
+    They come from a table where it reaches, as `import onnx` takes longer than most queries do.
+    """
     rows = _table()["runtime"].get(f"{domain}.{op_type}" if domain else op_type)
     if rows or (not domain and version <= _table()["opset"]):
         rows = rows or _table()["ops"].get(op_type, ())

@@ -70,7 +70,7 @@ def strings(items: Any) -> Attribute:
 
 
 def of_op(source: Source, opsets: Mapping[str, int], op: Op) -> dict[str, Attribute]:
-    """`opsets` are the model's, which a function may depart from."""
+    """The details of an op. `opsets` are the model's, which a function may depart from."""
     if (node := op.origin) is None:
         return {}
     found: dict[str, Attribute] = {}

@@ -25,7 +25,7 @@ def kind_of(domain: str, op_type: str) -> str:
 
 
 def function_name(domain: str, name: str, overload: str) -> str:
-    """With its overload, as ONNX's text syntax writes it."""
+    """A function's name with its overload, as ONNX's text syntax writes it."""
     return f"{kind_of(domain, name)}:{overload}" if overload else str(kind_of(domain, name))
 
 

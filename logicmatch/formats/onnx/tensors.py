@@ -45,7 +45,7 @@ def tensor_type(tensor: Any) -> Type:
 
 
 def elements(tensor: Any, source: Source | None = None) -> Tensor | None:
-    """Without `source`, only those that the message itself holds."""
+    """The tensor of a TensorProto. Without `source`, it has only the elements that the message itself holds."""
     dtype, shape = DTYPES.get(tensor.data_type), tuple(tensor.dims[:])
     if dtype is None or dtype == "object":
         return None
@@ -81,7 +81,10 @@ def _inline(tensor: Any, dtype: str, source: Source | None) -> bytes | None:
 
 
 def _external(tensor: Any, length: int | None, source: Source | None) -> bytes | None:
-    """As in ONNX's own loader, the file's name may not lead out of the model's folder."""
+    """Reads a tensor's bytes from another file.
+
+    As in ONNX's own loader, the file's name may not lead out of the model's folder.
+    """
     entries = {entry.key: entry.value for entry in tensor.external_data}
     name = str(entries.get("location", ""))
     if source is None or length is None or Path(name).is_absolute() or ".." in Path(name).parts:

@@ -32,7 +32,10 @@ _SAME_KEY = {"axis": "axes"}
 
 
 class FittedMatch(Match):
-    """Its ops and values are the dump's own. A value may be the result of new ops that lay one of those out."""
+    """A portable match in the dump's own terms.
+
+    Its ops and values are the dump's own. A value may be the result of new ops that lay one of those out.
+    """
 
     __slots__ = ("_bound", "_lists", "_match", "_ways")
 
@@ -72,7 +75,10 @@ class FittedMatch(Match):
         return self._match.value_of(label)
 
     def other_attributes(self, label: Label) -> tuple[Op, list[str]] | None:
-        """Those at their defaults are left out, as the dump's own op may not know them."""
+        """The op and the keys that a `**label` binds.
+
+        Those at their defaults are left out, as the dump's own op may not know them.
+        """
         found = self._match.other_attributes(label)
         if not found or not isinstance(op := found[0], PortableOp):
             return found
@@ -82,7 +88,7 @@ class FittedMatch(Match):
         ]
 
     def restored(self, replacements: dict[Value, Value]) -> dict[Value, Value]:
-        """With the layout steps that the match looked through put back after each."""
+        """The replacements, each followed by the layout steps that the match looked through."""
         return {old: self._ways[old](new) if old in self._ways else new for old, new in replacements.items()}
 
     def _calls(self) -> Iterator[tuple[Call, Op]]:
@@ -143,7 +149,7 @@ class _Fitting:
         return FittedMatch(match, bound, lists, ways)
 
     def _check_attributes(self, op: PortableOp) -> None:
-        """Each attribute and each part must be named, or be at its default."""
+        """Refuses an op unless each of its attributes and parts is named, or is at its default."""
         kind, table, call = op.kind.removeprefix(PREFIX), operations.table(), self._calls.get(op)
         if not op.attributes.get("exact", True):
             raise UnstatedError(f"the dump states too little to show that {quoted(op)} is an exact {kind}")
@@ -353,7 +359,7 @@ class _Fitting:
         return term
 
     def _are_alike(self, first: Term, second: Term) -> bool:
-        """Whether they are one value, or the same steps from one."""
+        """Whether two terms are one value, or the same steps from one."""
         values = self._values
         while (first := self._unchanged(first)) != (second := self._unchanged(second)):
             if (

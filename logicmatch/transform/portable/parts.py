@@ -49,7 +49,10 @@ class Routes:
 
 
 class Layout:
-    """`parts` holds each part by its name. `result` is the way from a replacement's value to the instance's."""
+    """The layout of an instance's parts.
+
+    `parts` holds each part by its name. `result` is the way from a replacement's value to the instance's.
+    """
 
     def __init__(
         self, values: Values, routes: Routes, result: Term, idiom: str, attributes: Mapping[str, Attribute]
@@ -107,7 +110,7 @@ class Layout:
                     )
 
     def _labels(self, value: Term) -> list[Label]:
-        """With no rank to go by, it has as many as the rules assume."""
+        """The label of each axis of a value. With no rank to go by, it has as many as the rules assume."""
         if (value,) in self._rows("is_lost_at"):
             raise UnstatedError(f"the dump does not show where the axes of {self._values.quoted(value)} go")
         logs = self._values.logs(value)
@@ -222,7 +225,7 @@ class Layout:
         return self._way(labels, in_order + [None] * (len(labels) + 1), sizes, result)
 
     def _fills_the_result(self) -> bool:
-        """Whether its parts reach every place of the result, so that nothing in between has broadcast them."""
+        """Whether the parts reach every place of the result, so that nothing in between has broadcast them."""
         reached = sorted(
             (place, place + high - low)
             for part in self.parts.values()
@@ -267,7 +270,7 @@ class Layout:
         return [*x[:-1], out]
 
     def _attention(self) -> list[Label]:
-        """Its probabilities tell the batch, the heads and the queries apart."""
+        """The labels of an attention's axes. Its probabilities tell the batch, the heads and the queries apart."""
         values = self._values
         ((probabilities,),) = self._rows("instance_scores")
         self._sizes(probabilities)
@@ -327,6 +330,6 @@ def _matrix(own: list[Label]) -> list[Label]:
 
 
 def _lines_up(own: Sequence[Label], labels: Sequence[Label]) -> bool:
-    """Whether it broadcasts against a value with these labels as it stands."""
+    """Whether a value with the labels `own` broadcasts, as it stands, against one with `labels`."""
     pairs = zip(reversed(own), reversed(labels), strict=False)
     return all(label is None or other is None or label == other for label, other in pairs)

@@ -29,7 +29,7 @@ _LAYOUT_OPS: dict[str, tuple[tuple[str, str | None], tuple[str, str | None]]] = 
 
 
 class Values(Steps):
-    """One for each view."""
+    """The dump's values behind the terms of one view."""
 
     def __init__(self, view: View) -> None:
         super().__init__(view)
@@ -40,7 +40,7 @@ class Values(Steps):
         return f"`{shortened(self.view.name_of(term))}`"
 
     def lost(self, term: Term) -> UnfitError:
-        """That a replacement would lose this transparent node."""
+        """The error that a replacement would lose this transparent node."""
         op, effect = self.meaning.graph.op_at(self.meaning.op_id(term)), self.effect(term)
         fault = UnstatedError if effect is Effect.UNKNOWN else UnfitError
         return fault(f"it looks through {op.kind} {quoted(op)}, {effect.value} that a replacement would lose")

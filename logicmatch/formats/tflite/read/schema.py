@@ -148,7 +148,7 @@ def _options(table: Any) -> Iterator[tuple[str, Attribute]]:
 
 @cache
 def _fields(options: str) -> list[tuple[str, str, bool]]:
-    """Each field's getter, its name in the schema, and whether it is a vector."""
+    """The fields of a table of options: each one's getter, its name in the schema, and whether it is a vector."""
     names = vars(getattr(tflite, options))
     return [
         (name, re.sub(r"(?<!^)(?=[A-Z])", "_", name).lower(), f"{name}Length" in names)
