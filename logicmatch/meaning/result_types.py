@@ -115,6 +115,8 @@ def _dtype(node: TypedNode, operands: Sequence[_Operand]) -> str | None:
     dtypes = {each.type.dtype for each in tensors or operands[:1]}
     if is_strict:
         dtypes.discard(None)
+        if len(dtypes) > 1 and node.rule in ("matmul", "concat"):
+            raise shapes.MisfitError(f"take both {' and '.join(sorted(map(str, dtypes)))}")
     dtype = dtypes.pop() if len(dtypes) == 1 else None
     may_widen = "numbers_promote" in node.policies and len(tensors) < len(operands)
     is_kept = is_strict or "float" in (dtype or "") or ("agreed" in node.policies and not may_widen)

@@ -5,7 +5,7 @@ import warnings
 from importlib import import_module
 
 import pytest
-from support import DUMPS
+from support import DUMPS, EXAMPLES
 
 from logicmatch import load
 from logicmatch.facts import library, operations
@@ -201,3 +201,9 @@ def test_the_readers_that_broadcast_a_replacement_back_do_so_in_the_vocabulary()
 def test_the_ops_that_take_sizes_are_the_vocabularys(format, without_rows):
     kinds = import_module(f"logicmatch.formats.{format}.write.arguments").TAKE_SIZES
     assert kinds - without_rows <= kinds_in_vocabulary()
+
+
+def test_a_product_of_two_dtypes_is_refused_where_nothing_promotes():
+    rule = "y = relax.matmul(relax.astype(p), v); replace(y, relax.matmul(p, v))"
+    with pytest.raises(logicmatch.LogicmatchError, match="cannot take both float16 and float32"):
+        logicmatch.rewrite(rule, logicmatch.load(EXAMPLES / "llama.relax"))

@@ -106,7 +106,7 @@ def fitting(op: NewOp) -> Iterator[None]:
     try:
         yield
     except MisfitError as misfit:
-        advice = "Reshape its operands, or leave such matches out with an `assert`."
+        advice = "Reshape or cast its operands, or leave such matches out with an `assert`."
         raise ClashError(op, f"the new `{op.kind}` cannot {misfit}", advice) from None
 
 
