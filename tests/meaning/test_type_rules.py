@@ -7,7 +7,7 @@ from importlib import import_module
 import pytest
 from support import DUMPS, EXAMPLES
 
-from logicmatch import load
+from logicmatch import LogicmatchError, load, rewrite
 from logicmatch.facts import library, operations
 from logicmatch.formats.common import clashes
 from logicmatch.ir.edits import NewConstant, NewOp
@@ -205,5 +205,5 @@ def test_the_ops_that_take_sizes_are_the_vocabularys(format, without_rows):
 
 def test_a_product_of_two_dtypes_is_refused_where_nothing_promotes():
     rule = "y = relax.matmul(relax.astype(p), v); replace(y, relax.matmul(p, v))"
-    with pytest.raises(logicmatch.LogicmatchError, match="cannot take both float16 and float32"):
-        logicmatch.rewrite(rule, logicmatch.load(EXAMPLES / "llama.relax"))
+    with pytest.raises(LogicmatchError, match="cannot take both float16 and float32"):
+        rewrite(rule, load(EXAMPLES / "llama.relax"))
