@@ -195,4 +195,17 @@ spells("relax.gather_elements", with(gather, indexing, "elements")).
 spells("relax.gather_nd", with(gather, indexing, "coordinates")).
 renames(("relax.take"; "relax.gather_elements"), "axis", axis).
 
+%%% Kernels and the runtime
+
+% Where a kernel can be read, the reader puts its blocks in the place of the call. tir.lp says what those mean.
+is_kernel(Op) :- is(Op, ("relax.call_tir"; "relax.call_tir_inplace")).
+relax_builtin(Op, Name) :- is(Op, "relax.call_packed"), has(Op, "callee", Name).
+means(Op, reshape) :- relax_builtin(Op, "vm.builtin.reshape").
+accounts(Op, ("callee"; in(1))) :- relax_builtin(Op, "vm.builtin.reshape").
+means(Op, nothing) :-
+    relax_builtin(Op, ("vm.builtin.check_tensor_info"; "vm.builtin.match_shape"; "vm.builtin.make_shape")).
+spells(("relax.builtin.alloc_tensor"; "relax.memory.alloc_storage"; "relax.memory.alloc_tensor"), nothing).
+spells(("relax.vm.alloc_storage"; "relax.vm.alloc_tensor"; "relax.vm.kill_object"), nothing).
+spells(("relax.memory.kill_storage"; "relax.memory.kill_tensor"), nothing).
+
 opaque("relax.call_tir"; "relax.call_tir_inplace"; "relax.call_dps_packed"; "relax.call_pure_packed").

@@ -3,9 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
-from typing import Literal, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
-from logicmatch.ir.parts import Attribute, Op, Region, Type, Value
+from logicmatch.ir.parts import Attribute, Definition, Op, Region, Type, Value
+
+if TYPE_CHECKING:
+    from logicmatch.ir.kernels import Kernel
 
 Access = Literal["reads", "changes"]
 
@@ -39,7 +42,7 @@ def _none_of(op: Op) -> tuple[()]:
     return ()
 
 
-def _nowhere(op: Op) -> None:
+def _nowhere(part: Op | Definition) -> None:
     return None
 
 
@@ -70,6 +73,8 @@ class Dialect(NamedTuple):
     """Kinds that change how the later ops compute, as the start of autocast does. No op may move past one."""
     result_types: Callable[..., Sequence[Type]] | None = None
     """The format's own rule for the types of an op's results, from its opset and its operands' types and elements."""
+    read_kernel: Callable[[Definition], Kernel | None] = _nowhere
+    """Reads a kernel whose body was kept as text. None if that is not made of blocks."""
 
     # Only `diff` reads the rest.
     states_details: bool = True

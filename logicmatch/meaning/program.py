@@ -8,6 +8,7 @@ from functools import cached_property
 from logicmatch.base import collector
 from logicmatch.facts import library, operations
 from logicmatch.ir.graph import Graph
+from logicmatch.meaning.block_view import with_blocks_opened
 from logicmatch.meaning.kernel_view import with_kernels_opened
 from logicmatch.meaning.nodes import Nodes
 from logicmatch.meaning.repeats import Shortened
@@ -114,7 +115,7 @@ def nodes_of(graph: Graph, opened: frozenset[str] = frozenset()) -> Nodes:
     kept: dict[frozenset[str], Nodes] = vars(graph).setdefault("meaning_nodes", {})
     if opened not in kept:
         with collector.paused():
-            raised = with_kernels_opened(graph, opened)
+            raised = with_blocks_opened(with_kernels_opened(graph, opened), opened)
             samples = raised.samples()
             has_calls = any(map(raised.dialect.callees, set(samples[0])))
             whole = inlined(raised, opened) if has_calls else raised

@@ -9,8 +9,9 @@ from itertools import islice
 
 from logicmatch.ir.graph import Graph
 from logicmatch.ir.names import values_called
+from logicmatch.meaning.block_view import CALL_TIR
 from logicmatch.meaning.program import Depth
-from logicmatch.meaning.view import LITERAL, NORMAL, Side, View, view_for
+from logicmatch.meaning.view import LITERAL, NORMAL, Request, Side, View, view_for
 from logicmatch.patterns.model import Apply, Condition, Label, Literal, Pattern, Reference, looks_inside
 from logicmatch.querying.match import Match
 from logicmatch.querying.portable_match import PortableMatch
@@ -76,14 +77,19 @@ class PortableQuery:
 
 def view_of_pattern(pattern: Pattern, graph: Graph, depth: Depth = Depth.NODES) -> View:
     request = request_of(pattern)
-    return view_for(graph, request, request.own_kinds if looks_inside(pattern) else frozenset(), depth)
+    return view_for(graph, request, _staying(pattern, request), depth)
 
 
 def on_its_view(pattern: Pattern, graph: Graph) -> tuple[Pattern, Graph]:
     """An ordinary pattern and a graph with every op, in which its near misses can be looked for."""
     request = request_of(pattern)._replace(whole=True, literal=False, idioms_only=True)
-    view = view_for(graph, request, request.own_kinds if looks_inside(pattern) else frozenset())
+    view = view_for(graph, request, _staying(pattern, request))
     return fitted(pattern, view, view.sides[NORMAL]), view.graph
+
+
+def _staying(pattern: Pattern, request: Request) -> frozenset[str]:
+    """The kinds of call that are not opened, as the pattern looks into them or names a kernel's call."""
+    return request.own_kinds if looks_inside(pattern) else request.own_kinds & {CALL_TIR}
 
 
 def fitted(pattern: Pattern, view: View, side: Side) -> Pattern:

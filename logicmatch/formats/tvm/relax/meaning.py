@@ -4,11 +4,16 @@ from __future__ import annotations
 
 from collections.abc import Collection, Sequence
 from functools import partial
+from typing import TYPE_CHECKING
 
 from logicmatch.formats.common.details import details_of
+from logicmatch.formats.tvm.read.definitions import KernelText
 from logicmatch.ir.dialect import Access, Callee, Dialect
 from logicmatch.ir.edits import NewOp
-from logicmatch.ir.parts import Function, Op, Value
+from logicmatch.ir.parts import Definition, Function, Op, Value
+
+if TYPE_CHECKING:
+    from logicmatch.ir.kernels import Kernel
 
 _SIZE_KEYS = frozenset(
     {"tir_vars", "begin", "end", "tir_var_upper_bound", "tir_var_lower_bound", "elements", "type"}
@@ -84,6 +89,13 @@ def _callees(defined: Collection[tuple[int, str]], op: Op) -> list[Callee]:
     return [Callee(name, op.operands if is_global else None)]
 
 
+def _read_kernel(definition: Definition) -> Kernel | None:
+    from logicmatch.formats.tvm.relax.read.kernels import read_kernel
+
+    text = definition.attributes
+    return read_kernel("\n".join(text.lines)) if isinstance(text, KernelText) else None
+
+
 def dialect(functions: Sequence[Function]) -> Dialect:
     callees = partial(_callees, {(function.module, function.name) for function in functions})
     return Dialect(
@@ -92,6 +104,7 @@ def dialect(functions: Sequence[Function]) -> Dialect:
         aliases=_aliases,
         callees=callees,
         details=details_of,
+        read_kernel=_read_kernel,
         state_access=_state_access,
         size_keys=_SIZE_KEYS,
     )
