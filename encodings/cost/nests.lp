@@ -3,10 +3,10 @@
 % Builds on flops.lp. It also holds where the body has no nodes, and where the dump does not state the loops' extents.
 #defined nest/2. #defined nest_loop/3. #defined scalar/3. #defined loop_total/2. #defined is_bookkeeping/1.
 #defined is_product/1. #defined is_convolution/1. #defined linalg_subscript/4. #defined linalg_inputs/2.
+#defined tir_extent/4.
 
-% Of a TIR function, a part may be left out of its nests. A linalg op has one, which is all of it.
-goes_by_nests(Op) :- nest(_, Op), not is_opaque(Op).
-goes_by_nests(Op) :- nest(_, Op), dialect(Op, linalg).
+% A linalg op, or a block of TIR, has one nest, which is all of it.
+goes_by_nests(Op) :- nest(_, Op).
 
 % An extent that is no number is a size of one of the op's values.
 op_value(Op, Value) :- goes_by_nests(Op), reads(Op, _, Value).
@@ -14,6 +14,7 @@ op_value(Op, Value) :- goes_by_nests(Op), gives(Op, _, Value).
 measures(Nest, Loop, size(Value, Axis)) :-
     nest(Nest, Op), nest_loop(Nest, Loop, Extent), Extent > (), op_value(Op, Value), value_size(Value, Axis, Extent).
 measures(Op, Loop, size(Value, Axis)) :- linalg_subscript(Op, Index, Axis, d(Loop)), reads(Op, Index, Value).
+measures(Op, Loop, size(Value, Axis)) :- tir_extent(Op, Loop, Value, Axis).
 is_numbered(Nest, Loop) :- nest_loop(Nest, Loop, Extent), Extent < unknown.
 loop_extent(Nest, Loop, Extent) :- nest_loop(Nest, Loop, Extent), Extent < unknown.
 loop_extent(Nest, Loop, Size) :-

@@ -51,7 +51,8 @@ tir_amount(Op, Step, Size) :- block_symbol(Op, Step, Size).
 
 % A block is a nest if the loops that it marks as reduced are those that its stores lack, and it reloads only the
 % elements that it stores.
-tir_lacks(Op, Store, Loop) :- block_store(Op, Store, _, _), block_loop(Op, Loop, _), not block_reads(Op, Store, _, Loop).
+tir_lacks(Op, Store, Loop) :-
+    block_store(Op, Store, _, _), block_loop(Op, Loop, _), not block_reads(Op, Store, _, Loop).
 tir_is_odd(Op) :- block_reduces(Op, Loop), block_store(Op, Store, _, _), not tir_lacks(Op, Store, Loop).
 tir_is_odd(Op) :-
     block_starts(Op, _, _), tir_lacks(Op, _, Loop), not block_reduces(Op, Loop), not block_loop(Op, Loop, 1).
@@ -99,10 +100,16 @@ accessed_size((Op, Step), Axis, Size) :- tir_access(Op, Step), block_size(Op, St
 % A symbol is an entry of an operand's shape, if one has it.
 tir_measures(Op, Step, (Index, Axis)) :-
     tir_is_nest(Op), block_symbol(Op, Step, Size), block_size(Op, Load, Axis, Size), block_load(Op, Load, Index).
-scalar((Op, Step), Op, apply(symbol)) :- tir_is_nest(Op), block_symbol(Op, Step, _).
+scalar((Op, Step), Op, symbol) :- tir_is_nest(Op), block_symbol(Op, Step, _).
 defines(((Op, Step), Range), with((shape, in(Index)), entry, Axis)) :-
     visit((Op, Step), Range), tir_measures(Op, Step, (Index, Axis)),
     (Index, Axis) <= Other : tir_measures(Op, Step, Other).
+
+% For the rules of cost: a loop is as long as this axis of this value.
+tir_buffer(Op, Load, Value) :- block_load(Op, Load, Index), reads(Op, Index, Value).
+tir_buffer(Op, Store, Value) :- block_store(Op, Store, Result, _), gives(Op, Result, Value).
+tir_extent(Op, Loop, Value, Axis) :-
+    block_loop(Op, Loop, Size), Size > (), block_size(Op, Step, Axis, Size), tir_buffer(Op, Step, Value).
 
 % A copy that only adds symbols to its subscripts picks elements by them, as it would by data.
 tir_scales(Op) :- tir_applies(Op, _, (floordiv; mod)).
@@ -112,13 +119,15 @@ reads_data((Op, Step)) :- tir_is_nest(Op), block_symbol(Op, Step, _), tir_copies
 tir_spreads(Op, Step, Loop) :- block_index(Op, Step, Loop).
 tir_spreads(Op, Step, Loop) :- block_call(Op, Step, _), block_reads(Op, Step, _, Other), tir_spreads(Op, Other, Loop).
 slides((Op, Store), (Op, Load)) :-
-    sum_of_products((Op, Store), _, _), block_load(Op, Load, _), block_reads(Op, Load, _, Sum), tir_applies(Op, Sum, add),
-    tir_spreads(Op, Sum, Inner), block_reduces(Op, Inner), tir_spreads(Op, Sum, Outer), not block_reduces(Op, Outer).
+    sum_of_products((Op, Store), _, _), block_load(Op, Load, _), block_reads(Op, Load, _, Sum),
+    tir_applies(Op, Sum, add), tir_spreads(Op, Sum, Inner), block_reduces(Op, Inner), tir_spreads(Op, Sum, Outer),
+    not block_reduces(Op, Outer).
 
 % Tensors are stacked by a choice on a loop that none of them runs along.
 tir_picks(Op, Choice, Loop) :-
     tir_fills(Op, _), tir_applies(Op, Choice, where), block_reads(Op, Choice, 0, Test), tir_applies(Op, Test, eq),
-    block_reads(Op, Test, 0, Loop), block_index(Op, Loop, Loop), block_reads(Op, Choice, 1, Load), block_load(Op, Load, _).
+    block_reads(Op, Test, 0, Loop), block_index(Op, Loop, Loop), block_reads(Op, Choice, 1, Load),
+    block_load(Op, Load, _).
 tir_runs_along(Op, Loop) :- block_load(Op, Load, _), block_reads(Op, Load, _, Index), tir_spreads(Op, Index, Loop).
 must_cut((Op, Choice), Range) :- tir_picks(Op, Choice, Loop), not tir_runs_along(Op, Loop), visit((Op, Choice), Range).
 
@@ -129,7 +138,8 @@ means(Op, Term) :- tir_moves(Op, Term).
 % Its loops are the axes of its only result, and it stores this step there.
 tir_is_partial(Op) :- block_store(Op, Store, _, _), block_loop(Op, Loop, _), not block_reads(Op, Store, Loop, Loop).
 tir_is_partial(Op) :- block_store(Op, Store, _, _), block_size(Op, Store, Axis, Size), not block_loop(Op, Axis, Size).
-tir_fills(Op, Step) :- block_store(Op, _, 0, Step), result_total(Op, 1), not tir_is_partial(Op), not block_reloads(Op, _, _).
+tir_fills(Op, Step) :-
+    block_store(Op, _, 0, Step), result_total(Op, 1), not tir_is_partial(Op), not block_reloads(Op, _, _).
 tir_copies(Op, Load) :- tir_fills(Op, Load), block_load(Op, Load, _).
 tir_chooses(Op, Test, First, Second) :-
     tir_fills(Op, Choice), tir_applies(Op, Choice, where), block_reads(Op, Choice, 0, Test),
@@ -150,9 +160,12 @@ tir_moves(Op, with((pad, in(0)), unstated, "padding")) :-
 % Two tensors are joined along an axis whose size is no number.
 tir_shift(Op, Step, Loop, Size) :-
     block_leaves(Op, Step, _), block_reads(Op, Step, 0, Loop), block_reads(Op, Step, 1, By), tir_amount(Op, By, Size).
-tir_at_least(Op, Test, Low, High) :- tir_applies(Op, Test, le), block_reads(Op, Test, 0, Low), block_reads(Op, Test, 1, High).
-tir_from(Op, Test, Loop, Size) :- tir_at_least(Op, Test, Low, Loop), tir_amount(Op, Low, Size), block_index(Op, Loop, Loop).
-tir_from(Op, Test, Loop, Size) :- tir_at_least(Op, Test, Low, High), block_number(Op, Low, 0), tir_shift(Op, High, Loop, Size).
+tir_at_least(Op, Test, Low, High) :-
+    tir_applies(Op, Test, le), block_reads(Op, Test, 0, Low), block_reads(Op, Test, 1, High).
+tir_from(Op, Test, Loop, Size) :-
+    tir_at_least(Op, Test, Low, Loop), tir_amount(Op, Low, Size), block_index(Op, Loop, Loop).
+tir_from(Op, Test, Loop, Size) :-
+    tir_at_least(Op, Test, Low, High), block_number(Op, Low, 0), tir_shift(Op, High, Loop, Size).
 tir_may_join(Op, Loop, First, Second) :-
     tir_chooses(Op, Test, Second, First), tir_from(Op, Test, Loop, Size), block_loop(Op, Loop, (_,)),
     block_reads(Op, First, Loop, Loop), block_size(Op, First, Loop, Size), block_reads(Op, Second, Loop, Shifted),
@@ -173,7 +186,8 @@ tir_moves(Op, with((concat, in(A), in(B)), axis, Loop)) :-
 % of the symbols, as it only compares the powers of their factors.
 
 tir_may_reshape(Op, Load) :-
-    tir_copies(Op, Load), block_reads(Op, Load, _, Index), block_call(Op, Index, _), Load = Other : block_load(Op, Other, _).
+    tir_copies(Op, Load), block_reads(Op, Load, _, Index), block_call(Op, Index, _),
+    Load = Other : block_load(Op, Other, _).
 tir_factor(Op, Factor) :- tir_may_reshape(Op, _), size_factor(Op, _, Factor, _), Factor != 1.
 tir_power(Op, Size, Factor, Power) :- tir_factor(Op, Factor), size_factor(Op, Size, Factor, Power).
 tir_power(Op, Size, Factor, 0) :-
@@ -196,7 +210,8 @@ tir_by(Op, Step, Name, A, Size) :-
 tir_by(Op, Step, mul, B, Size) :- tir_sides(Op, Step, mul, A, B), tir_amount(Op, A, Size), size_factor(Op, Size, 1, _).
 tir_exponent(mul, 1; floordiv, -1; mod, 0).
 tir_weight(Op, Loop, Loop, Factor, 0) :- tir_factor(Op, Factor), block_loop(Op, Loop, _).
-tir_weight(Op, Step, Term, Factor, Power) :- tir_sides(Op, Step, add, A, B), tir_weight(Op, (A; B), Term, Factor, Power).
+tir_weight(Op, Step, Term, Factor, Power) :-
+    tir_sides(Op, Step, add, A, B), tir_weight(Op, (A; B), Term, Factor, Power).
 tir_weight(Op, Step, Term, Factor, Power + Sign * More) :-
     tir_by(Op, Step, Name, A, Size), tir_exponent(Name, Sign), tir_weight(Op, A, Term, Factor, Power),
     tir_power(Op, Size, Factor, More).
@@ -219,7 +234,8 @@ tir_strays(Op) :- tir_stride(Op, result, -1, Factor, Power), not tir_stride(Op, 
 tir_subscript(Op, Axis, Index) :-
     tir_may_reshape(Op, Load), block_reads(Op, Load, Axis, Index), not block_size(Op, Load, Axis, 1).
 tir_worth(Op, Axis, Term, Factor, Power + Stride) :-
-    tir_subscript(Op, Axis, Index), tir_weight(Op, Index, Term, Factor, Power), tir_stride(Op, operand, Axis, Factor, Stride).
+    tir_subscript(Op, Axis, Index), tir_weight(Op, Index, Term, Factor, Power),
+    tir_stride(Op, operand, Axis, Factor, Stride).
 tir_strays(Op) :- tir_subscript(Op, _, Index), tir_amount(Op, Index, _).
 tir_strays(Op) :-
     tir_worth(Op, _, Loop, Factor, Power), block_loop(Op, Loop, Size), Size != 1,

@@ -26,7 +26,9 @@ KERNEL_CALLS = frozenset((CALL_TIR, "relax.Call"))
 def with_blocks_opened(graph: Graph, staying: Collection[str] = ()) -> Graph:
     """`graph` itself, if it calls no kernel. Calls of the kinds in `staying` stay."""
     kinds = KERNEL_CALLS.intersection(graph.ops_by_kind).difference(staying)
-    kernels = {(one.module, one.name): one for one in graph.definitions if one.kind == "kernel"} if kinds else {}
+    kernels = (
+        {(one.module, one.name): one for one in graph.definitions if one.kind == "kernel"} if kinds else {}
+    )
     if not kernels:
         return graph
     opener = _Opener(graph, kinds, kernels)

@@ -113,7 +113,9 @@ class _BlockReader:
         if self._starts or not self._stores:
             raise ValueError("a store is missing")
         stores = tuple(self._stores.values())
-        return Block(body[-1].lineno - 2, (*self._extents,), frozenset(self._reduced), (*self._steps,), stores)
+        return Block(
+            body[-1].lineno - 2, (*self._extents,), frozenset(self._reduced), (*self._steps,), stores
+        )
 
     def _loop(self, loop: ast.For) -> None:
         match loop.iter:
@@ -134,7 +136,9 @@ class _BlockReader:
 
     def _statement(self, statement: ast.stmt) -> None:
         match statement:
-            case ast.Assign([target], ast.Call(ast.Attribute(ast.Attribute(attr="axis"), kind), [first, bound])):
+            case ast.Assign(
+                [target], ast.Call(ast.Attribute(ast.Attribute(attr="axis"), kind), [first, bound])
+            ):
                 kinds = first.value if isinstance(first, ast.Constant) and kind == "remap" else [kind]
                 if not isinstance(kinds, str | list):
                     raise ValueError(kinds)
@@ -188,8 +192,9 @@ class _BlockReader:
                 place = node.slice if isinstance(node, ast.Subscript) else ast.Tuple([])
                 subscripts = self._subscripts(buffer, place, depth)
                 return self._add(Step("load", buffer, subscripts, self._buffers[buffer].dtype))
-            case ast.Call(args=[ast.Constant(str(dtype)), operand]) | ast.Call(
-                args=[operand, ast.Constant(str(dtype))]
+            case (
+                ast.Call(args=[ast.Constant(str(dtype)), operand])
+                | ast.Call(args=[operand, ast.Constant(str(dtype))])
             ) if _called(node) in ("Cast", "cast"):
                 return self._call("T.Cast", [operand], depth, dtype)
             case ast.Call(ast.Attribute(ast.Name(), function), operands, []):
@@ -206,13 +211,19 @@ class _BlockReader:
 
     def _is_size(self, node: ast.expr) -> bool:
         if isinstance(node, ast.BinOp):
-            return isinstance(node.op, _SIZE_ARITHMETIC) and self._is_size(node.right) and self._is_size(node.left)
+            return (
+                isinstance(node.op, _SIZE_ARITHMETIC)
+                and self._is_size(node.right)
+                and self._is_size(node.left)
+            )
         if isinstance(node, ast.Name):
             return node.id not in self._names and node.id not in self._buffers
         return isinstance(node, ast.Constant) and type(node.value) is int
 
     def _call(self, function: str, operands: Sequence[ast.expr], depth: int, dtype: str | None = None) -> int:
-        return self._add(Step("call", function, tuple([self._step(each, depth + 1) for each in operands]), dtype))
+        return self._add(
+            Step("call", function, tuple([self._step(each, depth + 1) for each in operands]), dtype)
+        )
 
     def _add(self, step: Step) -> int:
         return self._steps.setdefault(step, len(self._steps))
