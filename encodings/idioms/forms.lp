@@ -12,6 +12,10 @@ part_index(layer_norm, eps, 3; rms_norm, eps, 2).
 part_index(attention, q, 0; attention, k, 1; attention, v, 2; attention, mask, 3).
 part_index(rope, cos, 1; rope, sin, 2; residual, branch, 1).
 part_index(gated_mlp, w_gate, 1; gated_mlp, w_up, 2; gated_mlp, w_down, 3; qkv, wq, 1; qkv, wk, 2; qkv, wv, 3).
+part_index((group_norm; kv_cache; repeat_kv; dequant_matmul; moe; cross_entropy), x, 0).
+part_index((group_norm; dequant_matmul), weight, 1; group_norm, bias, 2; group_norm, eps, 3).
+part_index(dequant_matmul, scale, 2; dequant_matmul, zero_point, 3).
+part_index(kv_cache, cache, 1; moe, scores, 1; cross_entropy, labels, 1).
 
 reads_as(Value, neg, (neg, Origin)) :- negated(Value, Origin).
 reads_as(Value, sub, (sub, Left, Right)) :- negated(Negative, Right), sum(Value, Left, Negative), not negated(Left, _).

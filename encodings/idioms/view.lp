@@ -28,6 +28,7 @@ view_precedence(masked, 9; projection, 10).
 view_precedence(product, 11; (cast; relu; sigmoid; erf; erfc; reduce_sum; reduce_max; reduce_mean), 12; variance, 13).
 view_precedence(residual, 20; conv_bn, 21; qkv, 22; linear, 23; rope, 24; gated_mlp, 25; silu, 26; gelu, 27).
 view_precedence(rms_norm, 28; layer_norm, 29; softmax, 30; attention, 31).
+view_precedence(group_norm, 32; repeat_kv, 33; kv_cache, 34; dequant_matmul, 35; moe, 36; cross_entropy, 37).
 view_names(product) :- view_names(quotient).
 
 view_offers(Value, Name) :-
@@ -46,6 +47,7 @@ view_is_read(Value) :- view_chosen(Value, Name).
 
 view_is_named(Value) :- view_names(Operation), node(Value, Operation, Operand).
 view_is_named(Value) :- view_own(Value).
+view_is_named(Value) :- view_names(Idiom), Idiom = (repeat_kv; group_norm), instance_result(Value, Idiom, 0, Value).
 view_names_its_operation(Value) :- view_names(Operation), has_operation(Value, Operation).
 view_always_hidden(Value, Operand) :- is_inner(Value), view(Value, Operand), not view_is_named(Value).
 view_hidden(literal, Value, Operand) :- view_has(literal), view_always_hidden(Value, Operand).

@@ -749,3 +749,53 @@ spells(("aten.view_as_complex.default"; "aten.view_as_complex_copy.default"), as
 spells(("aten.view_as_real.default"; "aten.view_as_real_copy.default"), as_real).
 spells(("aten._assert_tensor_metadata.default"; "aten._assert_scalar.default"), nothing).
 opaque("higher_order.triton_kernel_wrapper_functional"; "higher_order.executorch_call_delegate").
+
+%%% Roles
+
+ranks("aten.topk.default"; "aten.sort.default").
+ranks_only("aten.argmax.default"; "aten.argsort.default").
+plays("aten.max.dim", 1, (top_indices, in(0), none)).
+aten_takes("aten.topk.default", (1, "k"; 2, "dim"; 3, "largest")).
+aten_takes(("aten.sort.default"; "aten.argsort.default"; "aten.argmax.default"), (1, "dim")).
+defaults(("aten.topk.default"; "aten.sort.default"; "aten.argsort.default"), "dim", -1).
+role_key("aten.topk.default", "k", k; "aten.topk.default", "largest", largest).
+role_says(Op, k, 1) :- is(Op, ("aten.argmax.default"; "aten.max.dim")).
+role_says(Op, axis, Axis) :- performs(Op, _, (top_indices, _, _)), aten_place(Op, "dim", _), given(Op, "dim", Axis).
+
+aten_writes(("aten.copy_.default"; "aten.slice_scatter.default"; "aten.select_scatter.default"), 1).
+aten_writes(("aten.index_copy.default"; "aten.index_copy_.default"; "aten.index_add.default"), 3).
+aten_writes(("aten.index_add_.default"; "aten.scatter.src"; "aten.scatter_.src"; "aten.scatter_add.default"), 3).
+aten_writes("aten.scatter_add_.default", 3).
+plays(Kind, 0, (write, in(0), in(Index))) :- aten_writes(Kind, Index).
+
+% The new values come after any number of indices, and before any flags.
+aten_puts("aten.index_put.default"; "aten.index_put_.default").
+aten_puts("aten._unsafe_index_put.default"; "aten._index_put_impl_.default").
+performs(Op, 0, (write, in(0), in(Last))) :-
+    is(Op, Kind), aten_puts(Kind), Last = #max { Index : reads(Op, Index, Value), not constant(Value, _) }.
+
+% Of several indices, the role has the last.
+aten_indexes("aten.index.Tensor"; "aten._unsafe_index.Tensor").
+aten_takes(Kind, (1, "indices")) :- aten_indexes(Kind).
+aten_list(Kind, "indices", 0) :- aten_indexes(Kind).
+aten_last_index(Op, Last) :- is(Op, Kind), aten_indexes(Kind), Last = #max { Place : aten_item(Op, Place, _) }.
+operand_at(Op, last_index, Value) :- aten_last_index(Op, Last), aten_item(Op, Last, Value).
+performs(Op, 0, (pick, in(0), last_index)) :- aten_last_index(Op, _).
+role_says(Op, axis, Last) :- aten_last_index(Op, Last).
+plays("aten.take_along_dim.default", 0, (pick, in(0), in(1))).
+aten_takes("aten.take_along_dim.default", (2, "dim")).
+role_key("aten.take_along_dim.default", "dim", axis).
+
+aten_loss("aten.cross_entropy_loss.default", cross_entropy; "aten.nll_loss_forward.default", nll).
+aten_loss(("aten.nll_loss.default"; "aten.nll_loss_nd.default"; "aten.nll_loss2d.default"), nll).
+aten_loss("aten.nll_loss2d_forward.default", nll).
+aten_takes(Kind, (1, "target"; 2, "weight"; 3, "reduction"; 4, "ignore_index"; 5, "label_smoothing")) :-
+    aten_loss(Kind, _).
+aten_any_loss(Kind, Name) :- aten_loss(Kind, Name).
+plays(Kind, 0, (Name, in(0), "target")) :- aten_any_loss(Kind, Name).
+defaults(Kind, "ignore_index", -100) :- aten_any_loss(Kind, _).
+role_key(Kind, "ignore_index", ignore_index; Kind, "label_smoothing", label_smoothing) :- aten_any_loss(Kind, _).
+role_says(Op, reduction, Name) :-
+    is(Op, Kind), aten_any_loss(Kind, _), given(Op, "reduction", Code),
+    (Code, Name) = ((0; "none"), "none"; (2; "sum"), "sum").
+role_says(Op, weighted, 1) :- is(Op, Kind), aten_any_loss(Kind, _), operand_at(Op, "weight", _).

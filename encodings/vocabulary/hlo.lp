@@ -203,3 +203,18 @@ spells("complex", (as_complex, with(with((concat, in(0), in(1)), axis, -1), stac
 hlo_half("real", 0; "imag", 1).
 means(Op, with(with((slice, as_real), cut, (-1, Index, Index + 1, 1)), drops, (-1,))) :-
     is(Op, Kind), hlo_half(Kind, Index), reads(Op, 0, Value), value_dtype(Value, ("complex64"; "complex128")).
+
+%%% Roles
+
+hlo_top_k(Op) :- is(Op, "topk").
+hlo_top_k(Op) :- is(Op, "custom-call"), has(Op, "custom_call_target", "TopK").
+ranks_pairs(Op) :- hlo_top_k(Op).
+ranks_pairs(Op) :- is(Op, ("sort"; "reduce")).
+role_says(Op, axis, -1) :- hlo_top_k(Op).
+role_key("topk", "largest", largest; ("sort"; "reduce"), "dimensions", axis).
+
+plays("dynamic-update-slice", 0, (write, in(0), in(1)); "scatter", 0, (write, in(0), in(2))).
+
+% Of several coordinates, the role has the last.
+performs(Op, 0, (pick, in(0), in(1))) :- is(Op, "gather"), not hlo_takes(Op, _, _).
+role_says(Op, axis, Last) :- is(Op, "gather"), Last = #max { Axis : listed(Op, "start_index_map", _, Axis) }.

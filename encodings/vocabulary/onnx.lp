@@ -289,3 +289,22 @@ accounts(Op, (in(1); "axis")) :- onnx_picks(Op, _, _).
 means(Op, gather) :- is(Op, "Gather"), not onnx_picks(Op, _, _).
 spells("GatherElements", with(gather, indexing, "elements"); "GatherND", with(gather, indexing, "coordinates")).
 renames(("Gather"; "GatherElements"), "axis", axis).
+
+%%% Roles
+
+ranks("TopK").
+ranks_only("ArgMax").
+ignores("TopK", "sorted"; "ArgMax", "keepdims"; "TensorScatter", "axis").
+role_key(("TopK"; "ArgMax"), "axis", axis; "TopK", ("k"; in(1)), k; "TopK", "largest", largest).
+role_says(Op, k, 1) :- is(Op, "ArgMax").
+
+plays(("ScatterND"; "ScatterElements"; "Scatter"), 0, (write, in(0), in(2)); "TensorScatter", 0, (write, in(0), in(1))).
+
+onnx_loss("SoftmaxCrossEntropyLoss", cross_entropy; "NegativeLogLikelihoodLoss", nll).
+plays(Kind, 0, (Name, in(0), in(1))) :- onnx_loss(Kind, Name).
+role_key(Kind, "reduction", reduction; Kind, "ignore_index", ignore_index) :- onnx_loss(Kind, _).
+role_says(Op, weighted, 1) :- is(Op, Kind), onnx_loss(Kind, _), reads(Op, 2, _).
+
+% An attention that is given earlier keys and values gives them back, with the new ones after them.
+performs(Op, 1, (kv_cache, "past_key", Key); Op, 2, (kv_cache, "past_value", Values)) :-
+    onnx_attends(Op, _, Key, Values).

@@ -270,3 +270,18 @@ renames("com.microsoft.QLinearConcat", "axis", axis).
 ignores("com.microsoft.QLinearConcat", (in(0); in(1))).
 
 opaque("com.microsoft.EPContext").
+
+%%% Roles
+
+performs(Op, 1, (kv_cache, "past_key", "key"); Op, 2, (kv_cache, "past_value", "value")) :-
+    is(Op, ort_grouped), is_present(Op, "key").
+performs(Op, 1, (kv_cache, "past_key", "query"); Op, 2, (kv_cache, "past_value", "query")) :-
+    is(Op, ort_grouped), not is_present(Op, "key").
+dequantises(Op, in(2), "zero_points") :- is(Op, Kind), ort_packed(Kind).
+plays(("com.microsoft.MoE"; "com.microsoft.QMoE"), 0, (moe, in(0), in(1))).
+role_key(("com.microsoft.MoE"; "com.microsoft.QMoE"), "k", k).
+defaults(("com.microsoft.MoE"; "com.microsoft.QMoE"), "k", 1).
+
+% A role says nothing of the experts themselves.
+ignores(("com.microsoft.MoE"; "com.microsoft.QMoE"), "activation_alpha").
+ignores("com.microsoft.QMoE", ("expert_weight_bits"; "weights_prepacked")).

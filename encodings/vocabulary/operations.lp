@@ -12,7 +12,7 @@ operation(clip(x, low, high); where(condition, a, b); is_nan(x)).
 operation(reduce_sum(x); reduce_mean(x); reduce_max(x); reduce_min(x); reduce_prod(x); variance(x)).
 operation(max_pool(x); avg_pool(x); sum_pool(x)).
 operation(batch_norm(x, weight, bias, mean, variance, eps)).
-operation(group_norm(x, weight, bias, eps); instance_norm(x, weight, bias, eps)).
+operation(instance_norm(x, weight, bias, eps)).
 operation(slice(x); concat(xs); gather(x, indices); pad(x); shape(x); as_complex(x); as_real(x)).
 operation(identity(x); dropout(x); cast(x); truncate(x); quantize(x); dequantize(x); quantization_step(x)).
 operation(reshape(x); transpose(x); broadcast(x); tile(x)).
@@ -36,12 +36,18 @@ idiom(linear(x, weight, bias), "x . weight + bias").
 idiom(qkv(x, wq, wk, wv), "Three projections of one input, which are an attention's queries, keys and values.").
 idiom(conv_bn(x, weight), "A convolution, and the batch norm that could be folded into it.").
 idiom(residual(x, branch), "x + branch, where the branch is computed from x by at least one layer.").
+idiom(group_norm(x, weight, bias, eps), "A layer norm of each group of channels, with several groups of several.").
+idiom(kv_cache(x, cache), "Keys or values that are appended to an input or written into it, for an attention.").
+idiom(repeat_kv(x), "Keys or values whose heads are repeated, for an attention.").
+idiom(dequant_matmul(x, weight, scale, zero_point), "x . ((weight - zero_point) * scale), with a weight of integers.").
+idiom(moe(x, scores), "The results of the experts that the top k of a router's scores choose, weighted by those.").
+idiom(cross_entropy(x, labels), "-log_softmax(x), picked at the labels.").
 
 % An idiom gives one value, y, but for these.
 results(qkv(q, k, v)).
 
 % Every instance has its first part, and these.
-required(k; v; w_gate; w_down; wq; branch).
+required(k; v; w_gate; w_down; wq; branch; cache; scores; labels).
 
 % Such a part is reported as it is stored, before any cast or broadcast.
 parameter(weight; bias; eps; w_gate; w_up; w_down; wq; wk; wv).
@@ -87,12 +93,12 @@ option((reduce_sum; reduce_mean; reduce_max; reduce_min; reduce_prod; variance),
 option((softmax; log_softmax; layer_norm; rms_norm), axes, (-1,)).
 
 % A variance divides by its count of terms less `correction`.
-option((variance; layer_norm), correction, 0).
+option((variance; layer_norm; group_norm), correction, 0).
 
 % With `eps_outside` it is sqrt(v) + eps. With `eps_floor` the greater of the two takes the place of their sum.
 % The gain is `offset` + weight.
 option((layer_norm; rms_norm), eps, float("1e-05")).
-option((layer_norm; rms_norm), (eps_outside; eps_floor; offset), 0).
+option((layer_norm; rms_norm; group_norm), (eps_outside; eps_floor; offset), 0).
 
 % Only the terms that a mask picks are summed.
 option(softmax, masked, 0).
@@ -121,6 +127,19 @@ option(gated_mlp, activation, "silu"; gated_mlp, (biased; tempered; packed), 0; 
 
 % The batch norm's weights and the convolution's settings are no parts, so no replacement could keep them.
 option(conv_bn, batch_norm, required).
+
+% `written`: it goes into its place in the cache, and not after it. `tiled`: all the heads are repeated as a whole.
+option(kv_cache, written, 0; repeat_kv, repeats, required; repeat_kv, tiled, 0).
+
+% `scaled_after`: the scale is applied to the product. `quantized_input`: x has been rounded to integers and back.
+option(dequant_matmul, (scaled_after; quantized_input), 0).
+
+% `weights_input`: the scores weight what the experts are given, and not what they give.
+option(moe, k, required; moe, weights_input, 0).
+
+% `dense`: the labels have an entry for each class. `weighted`: classes or tokens have weights, or are masked.
+option(cross_entropy, reduction, "mean"; cross_entropy, ignore_index, none; cross_entropy, channel_axis, 1).
+option(cross_entropy, (label_smoothing; dense; weighted), 0).
 
 option(dropout, training, 0; (cast; truncate), dtype, required; concat, axis, required; concat, stacks, 0).
 option(transpose, permutation, required).

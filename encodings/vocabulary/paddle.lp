@@ -407,3 +407,22 @@ means(Op, Term) :- paddle_result(Op, Term).
 means(Op, Term) :- paddle_scaled(Op, Term), not paddle_result(Op, _).
 
 opaque("cinn_runtime.jit_kernel"; "trt_op.tensorrt_engine").
+
+%%% Roles
+
+ranks("pd_op.topk"; "pd_op.argsort").
+ranks_only("pd_op.argmax").
+role_key(("pd_op.topk"; "pd_op.argsort"), "axis", axis; "pd_op.argmax", in(1), axis).
+role_key("pd_op.topk", in(1), k; "pd_op.topk", "largest", largest).
+plays(("pd_op.scatter"; "pd_op.scatter_nd_add"; "pd_op.put_along_axis"; "pd_op.index_add"), 0, (write, in(0), in(2))).
+plays(("pd_op.set_value_with_tensor"; "pd_op.set_value_with_tensor_"), 0, (write, in(0), in(1))).
+
+performs(Op, 1, (cross_entropy, in(0), in(1))) :-
+    is(Op, "pd_op.cross_entropy_with_softmax"), not given(Op, "use_softmax", 0).
+role_says(Op, reduction, "none") :- is(Op, "pd_op.cross_entropy_with_softmax").
+role_key("pd_op.cross_entropy_with_softmax", "axis", channel_axis).
+plays("pd_op.nll_loss", 0, (nll, in(0), in(1))).
+role_key(("pd_op.cross_entropy_with_softmax"; "pd_op.nll_loss"), "ignore_index", ignore_index).
+role_key("pd_op.nll_loss", "reduction", reduction).
+ignores("pd_op.topk", "sorted"; "pd_op.scatter", "overwrite"; "pd_op.put_along_axis", ("reduce"; "include_self")).
+ignores("pd_op.cross_entropy_with_softmax", "numeric_stable_mode").

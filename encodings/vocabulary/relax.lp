@@ -209,3 +209,23 @@ spells(("relax.vm.alloc_storage"; "relax.vm.alloc_tensor"; "relax.vm.kill_object
 spells(("relax.memory.kill_storage"; "relax.memory.kill_tensor"), nothing).
 
 opaque("relax.call_tir"; "relax.call_tir_inplace"; "relax.call_dps_packed"; "relax.call_pure_packed").
+
+%%% Roles
+
+% A top-k gives its values, its indices or both.
+performs(Op, 0, (top_values, in(0), none)) :- is(Op, "relax.topk"), not given(Op, "ret_type", "indices").
+performs(Op, 0, (top_indices, in(0), none)) :- is(Op, "relax.topk"), given(Op, "ret_type", "indices").
+plays("relax.topk", 1, (top_indices, in(0), none)).
+ranks_only("relax.argmax"; "relax.argsort").
+role_key(("relax.topk"; "relax.argmax"; "relax.argsort"), "axis", axis).
+role_key("relax.topk", "k", k; "relax.topk", "largest", largest).
+
+plays(("relax.scatter_nd"; "relax.scatter_elements"), 0, (write, in(0), in(2))).
+plays("relax.slice_scatter", 0, (write, in(0), in(1))).
+performs(Op, 0, (write, in(0), in(Count - 1))) :- is(Op, "relax.index_put"), operand_total(Op, Count).
+performs(Op, 0, (pick, in(0), in(Count - 1))) :- is(Op, "relax.index_tensor"), operand_total(Op, Count).
+role_says(Op, axis, Count - 2) :- is(Op, "relax.index_tensor"), operand_total(Op, Count).
+
+plays("relax.nn.nll_loss", 0, (nll, in(0), in(1))).
+role_key("relax.nn.nll_loss", "reduction", reduction; "relax.nn.nll_loss", "ignore_index", ignore_index).
+role_says(Op, weighted, 1) :- is(Op, "relax.nn.nll_loss"), reads(Op, 2, _).

@@ -243,3 +243,13 @@ spells("gather_nd", with((gather, in(0), with((transpose, in(1)), moves, (0, -1)
 ignores("gather_nd", "index_rank").
 
 opaque("call_lowered"; "vm.invoke_tvm_op").
+
+%%% Roles
+
+performs(Op, 0, (top_values, in(0), none)) :- is(Op, "topk"), not given(Op, "ret_type", "indices").
+performs(Op, 0, (top_indices, in(0), none)) :- is(Op, "topk"), given(Op, "ret_type", "indices").
+plays("topk", 1, (top_indices, in(0), none)).
+ranks_only("argmax"; "argsort").
+role_key(("topk"; "argmax"; "argsort"), "axis", axis; "topk", "k", k).
+plays(("scatter_nd"; "scatter_elements"), 0, (write, in(0), in(2)); "nn.nll_loss", 0, (nll, in(0), in(1))).
+role_key("nn.nll_loss", "reduction", reduction; "nn.nll_loss", "ignore_index", ignore_index).

@@ -249,3 +249,26 @@ spells("stablehlo.complex", (as_complex, with(with((concat, in(0), in(1)), axis,
 stablehlo_half("stablehlo.real", 0; "stablehlo.imag", 1).
 means(Op, with(with((slice, as_real), cut, (-1, Index, Index + 1, 1)), drops, (-1,))) :-
     is(Op, Kind), stablehlo_half(Kind, Index), reads(Op, 0, Value), value_dtype(Value, ("complex64"; "complex128")).
+
+%%% Roles
+
+ranks("chlo.top_k"; "mhlo.topk").
+role_key(("chlo.top_k"; "mhlo.topk"), "k", k; "mhlo.topk", "largest", largest).
+stablehlo_top_k(Op) :- is(Op, "stablehlo.composite"), has(Op, "name", "chlo.top_k").
+stablehlo_top_k(Op) :- is(Op, "stablehlo.custom_call"), has(Op, "call_target_name", "mhlo.topk").
+ranks_pairs(Op) :- stablehlo_top_k(Op).
+ranks_pairs(Op) :- is(Op, ("stablehlo.sort"; "stablehlo.reduce")).
+role_says(Op, axis, -1) :- stablehlo_top_k(Op).
+role_says(Op, axis, -1) :- is(Op, ("chlo.top_k"; "mhlo.topk")).
+role_key("stablehlo.sort", "dimension", axis; "stablehlo.reduce", "dimensions", axis).
+
+ignores("stablehlo.sort", "is_stable"; "stablehlo.scatter", ("unique_indices"; "scatter_dimension_numbers")).
+plays("stablehlo.dynamic_update_slice", 0, (write, in(0), in(1)); "stablehlo.scatter", 0, (write, in(0), in(2))).
+
+% Of several coordinates, the role has the last.
+performs(Op, 0, (pick, in(0), in(1))) :- is(Op, "stablehlo.gather"), not stablehlo_takes(Op, _, _).
+role_says(Op, axis, Last) :-
+    is(Op, "stablehlo.gather"), Last = #max { Axis : listed(Op, "start_index_map", _, Axis) }.
+role_says(Op, indexing, "elements") :-
+    is(Op, "stablehlo.gather"), input_rank(Op, Rank), gives(Op, 0, Value), value_rank(Value, Rank),
+    has(Op, "start_index_map", (_,)), not listed(Op, "offset_dims", _, _).

@@ -321,3 +321,16 @@ means(Op, Part) :- tf_part(Op, Part), not tf_is_new(Op, _).
 means(Op, (reshape, Part)) :- tf_part(Op, Part), tf_is_new(Op, _).
 
 opaque("XlaCallModule"; "XlaLaunch"; "_XlaRun"; "TRTEngineOp"; "EagerPyFunc").
+
+%%% Roles
+
+ranks("TopKV2").
+ranks_only("ArgMax").
+ignored_in(tensorflow, ("Tk"; "Tlabels"; "output_type"; "sorted")).
+role_key("TopKV2", in(1), k; "ArgMax", in(1), axis).
+role_says(Op, axis, -1) :- is(Op, "TopKV2").
+plays(("TensorScatterUpdate"; "TensorScatterAdd"), 0, (write, in(0), in(2))).
+plays("XlaDynamicUpdateSlice", 0, (write, in(0), in(1))).
+tensorflow_loss("SoftmaxCrossEntropyWithLogits"; "SparseSoftmaxCrossEntropyWithLogits").
+plays(Kind, 0, (cross_entropy, in(0), in(1))) :- tensorflow_loss(Kind).
+role_says(Op, reduction, "none") :- is(Op, Kind), tensorflow_loss(Kind).

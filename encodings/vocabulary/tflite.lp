@@ -96,3 +96,7 @@ means(Op, (broadcast, Term)) :- is(Op, "FILL"), lite_operand(Op, 1, Term).
 renames("FILL", in(0), sizes).
 
 opaque("DELEGATE").
+
+%%% Roles
+
+alias("TOPK_V2", "TopKV2"; "ARG_MAX", "ArgMax"; "DYNAMIC_UPDATE_SLICE", "XlaDynamicUpdateSlice").

@@ -211,3 +211,13 @@ means(Op, Term) :- torch_sliced(Op, Term), not torch_entry(Op, _, new).
 aten_only_first(Op) :- torch_is_basic(Op).
 
 means(Op, gather) :- torch_indexes(Op), reads(Op, 1, Indices), value_dtype(Indices, ("int32"; "int64")).
+
+%%% Roles
+
+aten_any_loss("torch.nn.functional.cross_entropy", cross_entropy; "torch.nn.functional.nll_loss", nll).
+aten_takes(
+    ("torch.nn.functional.cross_entropy"; "torch.nn.functional.nll_loss"),
+    (1, "target"; 2, "weight"; 3, "size_average"; 4, "ignore_index"; 5, "reduce"; 6, "reduction")
+).
+aten_takes("torch.nn.functional.cross_entropy", (7, "label_smoothing")).
+aten_writes(("torch.scatter"; "Tensor.scatter"; "Tensor.scatter_"), 3).

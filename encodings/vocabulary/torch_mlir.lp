@@ -18,6 +18,8 @@ constant(Value, Text) :- value_detail(Value, "value", Text), not value_rank(Valu
 spells(("torch.tensor_static_info_cast"; "torch.copy.to_vtensor"; "torch.copy.to_tensor"), identity).
 spells(("torch_c.from_builtin_tensor"; "torch_c.to_builtin_tensor"; "torch.prim.NumToTensor.Scalar"), identity).
 spells("torch.bind_symbolic_shape", nothing).
+alias("torch.aten.index.Tensor_hacked_twin", "aten.index.Tensor").
+alias("torch.aten.index_put.hacked_twin", "aten.index_put.default").
 
 % A split gives one list, which stands for its operand here. Its last operand is its axis.
 means(Op, identity) :- aten_splits(Op), dialect(Op, torch_mlir).

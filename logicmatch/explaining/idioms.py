@@ -27,6 +27,12 @@ _REASONS = {
     "features": "has a last product that does not sum the features",
     "one_table": "multiplies by one tensor for both cos and sin",
     "overwritten": "reads a value that has been written in place since",
+    "ungrouped": "has one group, or one channel in each, as a layer or an instance norm does",
+    "tokens": "is joined along another axis than the tokens",
+    "heads": "repeats another axis than the heads",
+    "scale": "has a scale that does not run along the weight's axes",
+    "integers": "multiplies integers by integers",
+    "experts": "takes its top k along another axis than the experts",
     "holds": "holds a {} whose axes do not agree",
 }
 

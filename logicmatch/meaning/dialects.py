@@ -10,7 +10,7 @@ from typing import NamedTuple
 from logicmatch.facts import library, operations
 from logicmatch.ir.graph import Graph
 
-SHARED = (operations.FILE, "vocabulary/common.lp", "vocabulary/nodes.lp")
+SHARED = (operations.FILE, "vocabulary/common.lp", "vocabulary/nodes.lp", "vocabulary/roles.lp")
 
 # These give their ops names with no prefix, so a graph can use only one of them.
 _OF_FORMAT = {"onnx": "onnx", "graphdef": "tensorflow", "hlo": "hlo", "relay": "relay", "tflite": "tflite"}

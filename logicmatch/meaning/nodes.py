@@ -43,6 +43,8 @@ _SHOWN = (
         ("is_opaque", 1),
         ("is_unraised", 1),
         ("is_silent", 1),
+        ("role", 4),
+        ("role_setting", 3),
     ),
 )
 # A string is matched only so that nothing is replaced inside it.
@@ -140,7 +142,9 @@ class Nodes:
         """The values that a node makes or reads."""
         ids: set[int] = set()
         for rows, templates in zip(self.rows.values(), self._answers[1], strict=True):
-            nodes = (one for one in templates if one.startswith(("node(", "joined(", "node_attribute(")))
+            nodes = (
+                one for one in templates if one.startswith(("node(", "joined(", "node_attribute(", "role("))
+            )
             for field in {int(field) for one in nodes for field in re.findall(r"\{([1-9]\d*)\}", one)}:
                 ids.update([row[field] for row in rows])
         return ids

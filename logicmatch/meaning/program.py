@@ -28,11 +28,13 @@ class Depth(IntEnum):
 
 _NODES = ("layouts", "sizes", "noise", "axes", "functions", "layers")
 _IDIOMS = ("instances", "activations", "softmax", "norms", "attention", "rope", "projections")
+_BLOCKS = ("blocks", "caches", "quantised", "group_norm", "losses", "experts")
+_DETAILS = ("attributes", "forms", "details", "block_details")
 _FILES = {
-    Depth.COUNTS: (*_NODES, *_IDIOMS),
+    Depth.COUNTS: (*_NODES, *_IDIOMS, *_BLOCKS),
     Depth.NODES: (*_NODES, "attributes", "forms"),
-    Depth.INSTANCES: (*_NODES, *_IDIOMS, "attributes", "forms", "details"),
-    Depth.LAYOUTS: (*_NODES, *_IDIOMS, "attributes", "forms", "details", "rewriting"),
+    Depth.INSTANCES: (*_NODES, *_IDIOMS, *_BLOCKS, *_DETAILS),
+    Depth.LAYOUTS: (*_NODES, *_IDIOMS, *_BLOCKS, *_DETAILS, "rewriting"),
 }
 _READ = (
     "node",
@@ -44,6 +46,8 @@ _READ = (
     "opaque_edge",
     "entry",
     "entry_total",
+    "role",
+    "role_setting",
 )
 
 

@@ -18,6 +18,7 @@ from logicmatch.meaning.op_facts import setting_in
 _TOLERANCE, _COARSE_TOLERANCE = 96, 940
 _SMALL_WHOLE_NUMBERS = range(1, 129)
 _NUMBER = re.compile(r'(?:int|float)\("[^"]*"\)|-?\d+')
+_WHOLE = re.compile(r"u?int(\d+)")
 _KERNELS = frozenset(("fusion",))
 
 
@@ -34,7 +35,7 @@ class ValueFacts:
         self._wholes = set(_SMALL_WHOLE_NUMBERS)
         self._lists_matter = nodes.has_operation("shape") or nodes.has_computed_settings
         alike: defaultdict[Value, list[int]] = defaultdict(list)
-        for id_ in nodes.value_ids() | self._add_kernels():
+        for id_ in nodes.value_ids() | self._add_kernels() | self._whole_numbers():
             alike[nodes.value_samples[id_]].append(id_)
         for sample, ids in alike.items():
             for template in self._describe(sample):
@@ -52,12 +53,22 @@ class ValueFacts:
         for template, rows in self.of_ops.items():
             yield template, [template.format(*row) for row in kept(rows)]
 
+    def _whole_numbers(self) -> set[int]:
+        """Packed weights and masks, which only ops with no node may read."""
+        samples = self._nodes.value_samples
+        wanted = {one for one in set(samples) if _sort_of(one.type.dtype) and one.type.dtype != "int64"}
+        return {id_ for id_, sample in enumerate(samples) if sample in wanted} if wanted else set()
+
     def _describe(self, value: Value) -> Iterator[str]:
         dtype, shape = value.type
         tensor = value.tensor if value.is_const else None
         shape = () if value.scalar is not None else tensor.shape if shape is None and tensor else shape
         if shape is not None and dtype != "resource":
             yield f"typed(%d,{self._type(shape)})"
+        if sort := _sort_of(dtype):
+            yield f"holds(%d,{sort})"
+        if shape and 0 in shape:
+            yield "empty(%d)"
         if not value.is_const:
             if value.is_arg or (value.producer and not value.producer.operands):
                 yield "stored(%d,argument)"
@@ -144,6 +155,13 @@ class ValueFacts:
         ]
         is_coarse = any(re.search("16|8", dtype) for dtype in dtypes if dtype)
         self._atoms["tolerance"].append(f"tolerance({_COARSE_TOLERANCE if is_coarse else _TOLERANCE})")
+
+
+def _sort_of(dtype: str | None) -> str | None:
+    """How the rules know a dtype that is no float."""
+    if whole := _WHOLE.fullmatch(dtype or ""):
+        return "narrow" if int(whole[1]) <= 16 else "wide"
+    return "truths" if dtype == "bool" else None
 
 
 def number_of(term: str) -> Scalar | None:

@@ -62,15 +62,17 @@ class Builder:
         attributes = {keyword.arg: ast.literal_eval(keyword.value) for keyword in tree.keywords}
         return self.node(REDUCTIONS.get(kind, kind), list(map(self.value, arguments)), results, **attributes)
 
+    def model(self, text):
+        """Its last value is its output."""
+        for statement in ast.parse(text).body:
+            self.value(statement.value, ast.unparse(statement.targets[0]).strip("()").split(", "))
+        self.graph.output.add(name=self.graph.node[-1].output[0])
+        opsets = [helper.make_opsetid("", 23), helper.make_opsetid("com.microsoft", 1)]
+        return helper.make_model(self.graph, opset_imports=opsets)
+
 
 def model(text):
-    """Its last value is its output."""
-    builder = Builder()
-    for statement in ast.parse(text).body:
-        builder.value(statement.value, ast.unparse(statement.targets[0]).strip("()").split(", "))
-    builder.graph.output.add(name=builder.graph.node[-1].output[0])
-    opsets = [helper.make_opsetid("", 23), helper.make_opsetid("com.microsoft", 1)]
-    return helper.make_model(builder.graph, opset_imports=opsets)
+    return Builder().model(text)
 
 
 def graph(text):

@@ -1,6 +1,7 @@
 """Each idiom is found once, fused or spelled out, with its parts, and what only looks like it is not."""
 
 import pytest
+from block_cases import FOUND, NOT_FOUND
 from formulas import counts, graph, model
 from onnx import TensorProto, helper
 from support import named
@@ -153,7 +154,8 @@ def test_a_lookalike_is_not_found(idiom, text):
 
 
 def test_every_idiom_has_a_spelling_and_a_lookalike_here():
-    assert {row[0] for row in SPELLED_OUT} == {row[0] for row in LOOKALIKES} == set(operations.table().idioms)
+    spelled, alike = ({row[0] for row in rows} for rows in (SPELLED_OUT + FOUND, LOOKALIKES + NOT_FOUND))
+    assert spelled == alike == set(operations.table().idioms)
 
 
 @pytest.mark.parametrize(("idiom", "text"), {idiom: text for idiom, _, text in SPELLED_OUT}.items())

@@ -93,7 +93,7 @@ def test_jobs_print_the_same_in_the_same_order():
     assert run_process("scan", BERT, LLAMA, "--json", "--jobs", 2) == alone
     assert Counter(json.loads(line)["file"] for line in alone.out.splitlines()) == {
         str(BERT): 29,
-        str(LLAMA): 18,
+        str(LLAMA): 20,
     }
 
 

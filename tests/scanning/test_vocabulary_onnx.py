@@ -104,7 +104,8 @@ def meanings(graph):
         return term[2] if isinstance(term, tuple) and term[:1] == ("inner",) else term
 
     found, op_giving = [set() for _ in graph.ops], {op.results[0].id: op.id for op in graph.ops}
-    for predicate, value, *rest in atoms(graph, "node", "node_attribute", "unaccounted", "numeral"):
+    predicates = ("node", "node_attribute", "unaccounted", "numeral", "role", "role_setting")
+    for predicate, value, *rest in atoms(graph, *predicates):
         op, term = value[1:] if isinstance(value, tuple) else (op_giving[value], "result")
         found[op].add((predicate, term, *map(unnamed, rest)))
     return found

@@ -30,7 +30,7 @@ def test_each_word_is_an_op_an_attribute_or_a_value_of_one():
     values = {"NHWC", "NDHWC", "NCHW", "NCDHW", "HWIO", "VALID", "complex64", "complex128"}
     steps = {"GeluExact", "GeluApproximate", "Mish", "_FusedHardSwish"}
     own = {"", "_", "`", "_MklNative", "tanh", "coordinates", "conjugates", "no_nan", "condition_rank"}
-    own |= {"kind", "operands"}
+    own |= {"kind", "operands", "none"}
     # Only a build with TensorRT registers that op, and only TFLite's slices have an offset.
     assert quoted("tensorflow") - KINDS - attributes - values - steps - own == {"TRTEngineOp", "offset"}
 

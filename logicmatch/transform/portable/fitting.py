@@ -230,7 +230,7 @@ class _Fitting:
         }
 
     def _read_instance(self, op: PortableOp, idiom: str) -> dict[int, list[Placed]]:
-        names, node = operations.table().idioms[idiom], self._values.node[op.node]
+        names, node = operations.table().idioms[idiom], self._values.node.get(op.node, ("", ()))
         if node[0] == idiom and self._match.side.members[op.node] == [op.node]:
             return {index: [Placed(term)] for index, term in enumerate(node[1]) if term is not None}
         if idiom == "residual":

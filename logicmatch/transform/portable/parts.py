@@ -24,6 +24,9 @@ Label = tuple[int, ...] | str | None
 """The places of an axis's parts, innermost first; how it is summed; or None if it has one element."""
 
 _SUMMED, _SUMMED_LATER = "summed", "summed later"
+_LAID_OUT = frozenset(
+    ("attention", "linear", "gated_mlp", "softmax", "layer_norm", "rms_norm", "gelu", "silu", "rope")
+)
 
 
 class Placed(NamedTuple):
@@ -59,6 +62,10 @@ class Layout:
     ):
         self._values, self._result, self._idiom = values, result, idiom
         self._routes = routes
+        if idiom not in _LAID_OUT:
+            raise UnfitError(
+                f"the parts of the {idiom} that gives {values.quoted(result)} do not say all that it computes"
+            )
         self._entries = {name: value for (name,), value in self._rows("instance_entry")}
         if len(self._entries) < len(self._rows("instance_entry")) or self._is_one_value_twice():
             raise UnfitError("one value serves as several of its parts, in several layouts")

@@ -1,0 +1,76 @@
+"""Caches, repeated heads, quantised products, experts, group norms and losses, and what only looks like them."""
+
+import json
+from collections import Counter
+
+import pytest
+from block_cases import FOUND, NOT_FOUND, block_graph
+from support import ROOT, named
+
+import logicmatch
+
+EXPORTS = ROOT / "tests" / "dumps" / "blocks"
+COUNTS = json.loads((EXPORTS / "counts.json").read_text(encoding="utf-8"))
+BLOCKS = {row[0] for row in FOUND}
+ONE_OF_EACH = {idiom: text for idiom, _, _, text in reversed(FOUND)}
+
+
+@pytest.mark.parametrize(("idiom", "parts", "attributes", "text"), FOUND)
+def test_a_block_is_found_once_with_its_parts_and_attributes(idiom, parts, attributes, text):
+    graph = block_graph(text)
+    (match,) = logicmatch.find(f"@{idiom}", graph)
+    expected = dict(part.split("=") for part in ("y=y", *parts.split()))
+    assert {part: match.bindings[part].name for part in expected} == expected
+    assert len(list(logicmatch.find(f"ml.{idiom}(x, {attributes})", graph))) == 1
+
+
+@pytest.mark.parametrize(("idiom", "text", "reason"), NOT_FOUND)
+def test_a_lookalike_is_not_found(idiom, text, reason):
+    graph = block_graph(text)
+    assert not list(logicmatch.find(f"@{idiom}", graph))
+    if reason:
+        assert reason in str(logicmatch.explain(f"@{idiom}", graph))
+
+
+@pytest.mark.parametrize("name", COUNTS)
+def test_an_export_has_the_blocks_of_its_model(name):
+    found = Counter(one.idiom for one in logicmatch.scan(logicmatch.load(EXPORTS / name)))
+    assert {idiom: count for idiom, count in found.items() if idiom in BLOCKS} == COUNTS[name]
+
+
+@pytest.mark.parametrize(("idiom", "text"), ONE_OF_EACH.items())
+def test_the_engines_agree_and_the_instance_is_exact(idiom, text):
+    pattern, graph = f"y = ml.{idiom}(x, exact=True)", block_graph(text)
+    by_clingo, by_datalog = (
+        named(logicmatch.find(pattern, graph, engine=one)) for one in ("clingo", "datalog")
+    )
+    assert by_clingo == by_datalog != []
+
+
+def test_a_repeat_whose_sizes_the_dump_lacks_is_not_exact():
+    text = "y = Reshape(Expand(Unsqueeze(k2, [2]), t), Shape(q)); o = Attention(q, y, v)"
+    (instance,) = logicmatch.scan(block_graph(text, infer=False), only="repeat_kv")
+    assert not instance.exact
+
+
+def test_a_group_norm_is_no_layer_norm():
+    for _, _, _, text in (row for row in FOUND if row[0] == "group_norm"):
+        assert [one.idiom for one in logicmatch.scan(block_graph(text))] == ["group_norm"]
+
+
+def test_a_repeat_of_a_cache_is_matched_through_the_attention():
+    text = (
+        "c = Concat(k2, k3 @ W, axis=2); r = Reshape(Expand(Unsqueeze(c, [2]), [4, 2, 2, 8, 4]), [4, 4, 8, 4]); "
+        "y = Softmax(q @ Transpose(r, perm=[0, 1, 3, 2])) @ r"
+    )
+    (match,) = logicmatch.find("ml.attention(q, ml.repeat_kv(ml.kv_cache(x, cache)), _)", block_graph(text))
+    assert match.bindings["cache"].name == "k2"
+
+
+@pytest.mark.parametrize(
+    ("idiom", "text"), [(row[0], row[3]) for row in FOUND if "GroupNorm" not in row[3]][::3]
+)
+def test_a_rewrite_is_skipped_with_a_reason(idiom, text):
+    outcome = logicmatch.rewrite(f"y = ml.{idiom}(x, ..., **rest); replace(y, Relu(x))", block_graph(text))
+    assert not outcome.applied
+    assert len(outcome.skipped) == 1
