@@ -29,6 +29,12 @@ from . import changing
     help="With --fixpoint, fail after this many passes.",
 )
 @click.option("--frozen", is_flag=True, help="Take an ONNX input's default for a constant.")
+@click.option(
+    "--opset",
+    type=click.IntRange(1),
+    metavar="N",
+    help="Convert an ONNX model to this opset, and keep to it.",
+)
 @changing.change_options
 def command(
     rules: str,
@@ -36,6 +42,7 @@ def command(
     fixpoint: bool,
     max_passes: int,
     frozen: bool,
+    opset: int | None,
     output: str | None,
     optimal: bool,
     dry_run: bool,
@@ -46,7 +53,7 @@ def command(
 ) -> None:
     """Replace each match as its pattern's replace(...) says.
 
-    RULES is a .lm file or inline text. Exits 1, and writes nothing, if no match was replaced
+    RULES is a .lm file, inline text, or @fuse. Exits 1, and writes nothing, if no match was replaced
     or --check finds a difference.
     """
     if fixpoint:
@@ -62,5 +69,6 @@ def command(
         as_facts=as_facts,
         compare=compare,
         frozen=frozen,
+        opset=opset,
     )
     changing.finish(outcome, patterns, "replaced", output, dry_run, as_json)

@@ -67,6 +67,12 @@ def vocabulary_for(graph: Graph) -> Vocabulary:
     )
 
 
+def vocabulary_of(dialect: str) -> tuple[list[str], list[str]]:
+    """A dialect's files, and all that its own file quotes, in order."""
+    quoted = re.findall(r'"([^"\n]*)"', library.encoding(_file(dialect)))
+    return list(map(_file, _with_bases(dialect))), list(dict.fromkeys(quoted))
+
+
 def _likeliest(graph: Graph) -> str:
     """Saved facts do not name their format. TensorFlow shares names with ONNX, and gives its ops the attribute T."""
     known = {dialect: _words(_file(dialect)) & graph.ops_by_kind.keys() for dialect in _OF_FORMAT.values()}

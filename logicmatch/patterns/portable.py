@@ -5,9 +5,11 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from logicmatch.base.spelling import did_you_mean
-from logicmatch.facts import operations
+from logicmatch.facts import library, operations
 from logicmatch.patterns.model import Pattern, Span
 from logicmatch.patterns.variants import kinds_named
+
+SHIPPED_RULES = ("fuse",)
 
 
 def portable_name(kind: str) -> str | None:
@@ -37,10 +39,15 @@ def portable_key(kinds: Sequence[str], key: str) -> str:
 
 
 def idiom_text(name: str) -> str:
-    """The pattern that `@name` stands for: the idiom, with a label on each of its parts."""
+    """What `@name` stands for: a shipped file of rules, or the idiom with a label on each of its parts."""
+    if name in SHIPPED_RULES:
+        return library.encoding(f"rules/{name}.lm")
     table = operations.table()
     if name not in table.idioms:
-        advice = did_you_mean(name, table.idioms) or f"The idioms are {', '.join(table.idioms)}."
+        advice = (
+            did_you_mean(name, [*table.idioms, *SHIPPED_RULES])
+            or f"The idioms are {', '.join(table.idioms)}."
+        )
         raise Span(f"@{name}").error(f"there is no idiom `{name}`", advice)
     first, *others = table.idioms[name]
     operands = [first, *(part if part in table.required else f"maybe({part})" for part in others)]

@@ -66,11 +66,13 @@ def rewrite(
     max_passes: int = limits.FIXPOINT_PASSES,
     as_facts: bool = False,
     frozen: bool = False,
+    opset: int | None = None,
     compare: Comparison | bool = False,
 ) -> Outcome:
     """Replace each match as its pattern's `replace` says, or with what `build` gives for it.
 
     `frozen` takes an input's default for a constant. `compare` is as in `partition`.
+    An ONNX model is first converted to `opset`. Without one, its opset is raised if an `ml.` replacement needs that.
     """
     rules = as_patterns(patterns)
     names.require(rules, graph)
@@ -88,17 +90,27 @@ def rewrite(
 
         return _with_the_types_it_needs(replace_in, current)
 
-    with checker_for(compare, dump_of(graph), as_facts) as test:
+    def every_pass(first: Graph, test: Test | None) -> Outcome:
         if not fixpoint:
-            return _with_pattern_files(rules, one_pass(graph, test))
-        outcome = _to_a_fixpoint(graph, one_pass, max_passes)
+            return one_pass(first, test)
+        outcome = _to_a_fixpoint(first, one_pass, max_passes)
         try:
             if test and outcome.applied:
                 test(outcome)
         except DivergenceError:
             # Only now is each pass run, to name the rule.
-            _to_a_fixpoint(graph, lambda current: one_pass(current, test), max_passes)
+            _to_a_fixpoint(first, lambda current: one_pass(current, test), max_passes)
             raise
+        return outcome
+
+    with checker_for(compare, dump_of(graph), as_facts) as test:
+        if opset is None and (
+            graph.format != "onnx" or not any(map(replacement_ops.writes_portable_ops, rules))
+        ):
+            return _with_pattern_files(rules, every_pass(graph, test))
+        from logicmatch.transform.portable.opsets import in_the_opset_it_needs
+
+        outcome = in_the_opset_it_needs(lambda first: every_pass(first, test), rules, graph, opset)
         return _with_pattern_files(rules, outcome)
 
 

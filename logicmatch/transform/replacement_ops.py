@@ -7,12 +7,14 @@ from typing import Any
 
 from logicmatch.base.errors import LogicmatchError
 from logicmatch.base.spelling import did_you_mean
+from logicmatch.facts import operations
 from logicmatch.ir.dtypes import numpy_dtype
 from logicmatch.ir.edits import NewConstant, NewOp, NewTensor
 from logicmatch.ir.keywords import OPERAND
 from logicmatch.ir.parts import Attribute, Op, Type, Value, plain_attribute
 from logicmatch.patterns.keywords import takes_keywords
 from logicmatch.patterns.model import ANY, OMITTED, Call, Label, Literal, Pattern, Reference, value_labels
+from logicmatch.patterns.portable import portable_name
 from logicmatch.querying.match import Match
 from logicmatch.transform.evaluation import Evaluator, as_tensor
 
@@ -95,7 +97,9 @@ def check_replacements(pattern: Pattern) -> None:
             replaced.add(target)
         values |= {label for label, _ in constants}
         for call in calls:
-            _check_bound(call, [label for label in call.operands if label != OMITTED], values, "a value")
+            _check_portable(call)
+            absent = (OMITTED, ANY) if portable_name(call.kinds[0]) else (OMITTED,)
+            _check_bound(call, [label for label in call.operands if label not in absent], values, "a value")
             _check_bound(call, [call.rest] if call.rest else [], everything & lists, "an operand list")
             bound = [value.label for _, value in call.attributes if isinstance(value, Reference)]
             _check_bound(
@@ -113,6 +117,36 @@ def check_replacements(pattern: Pattern) -> None:
             raise span.error(
                 f"the pattern does not bind `{source}`", did_you_mean(source, values) or "Use a label."
             )
+
+
+def writes_portable_ops(pattern: Pattern) -> bool:
+    return any(portable_name(call.kinds[0]) for one in pattern.replacements for call in one.calls)
+
+
+def _check_portable(call: Call) -> None:
+    """Refuses an `ml.` op that no format could write."""
+    kind = call.kinds[0]
+    if not kind.startswith(operations.PREFIX):
+        return
+    table, name = operations.table(), portable_name(kind)
+    if name is None:
+        # A custom op may have the domain `ml`, but hardly a name in lower case.
+        if kind.islower():
+            hint = did_you_mean(kind, [operations.PREFIX + name for name in table.operands])
+            hint = hint or "`logicmatch scan --list` names those that there are."
+            raise call.span.error(f"there is no operation `{kind}`", hint)
+        return
+    parts, known = table.operands[name], table.attributes_of(name)
+    for key in (key for key, _ in call.attributes if key not in known):
+        listed = f"Its attributes are {', '.join(known)}." if known else "It has no attributes."
+        raise call.span.error(f"`{kind}` has no attribute `{key}`", did_you_mean(key, known) or listed)
+    given = [label not in (OMITTED, ANY) for label in call.operands]
+    needed = 1 + sum(part in table.required or part in ("a", "b") for part in parts[1:])
+    is_short = not call.rest and given[:needed] != [True] * needed
+    if parts != operations.ANY_NUMBER and (is_short or len(given) > len(parts) or len(call.results) > 1):
+        raise call.span.error(
+            f"this does not fit `y = {kind}({', '.join(parts)})`", "Correct the replacement."
+        )
 
 
 def _check_bound(call: Call, labels: Iterable[Label], known: set[Label], sort: str) -> None:
@@ -184,6 +218,6 @@ def _build_call(
     attributes = {
         key: value
         for key, value in attributes.items()
-        if value is not None or key not in bound or key in carried
+        if value is not None or key not in bound or key in carried or portable_name(call.kinds[0])
     }
     return _build(call.kinds[0], operands, len(call.results), attributes, carried)

@@ -8,6 +8,7 @@ from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from logicmatch.base.errors import LogicmatchError
+from logicmatch.facts.operations import PREFIX
 from logicmatch.formats.writing import unwritable, writer_of
 from logicmatch.ir.edits import Edit, Item, NewConstant, NewOp, is_new
 from logicmatch.ir.parts import Op, Value
@@ -27,6 +28,7 @@ from logicmatch.transform.scheduling import schedule
 
 if TYPE_CHECKING:
     from logicmatch.transform.portable.fitting import Fitter
+    from logicmatch.transform.portable.lowering import Lowering
 
 Build = Callable[[Match], Mapping[Value, Any] | None]
 """Gives the replacement of each value that is replaced, or None to leave the match as it is."""
@@ -43,6 +45,7 @@ class Replacing:
         self._objection = self._writer.objection_of_calls(self._graph)
         self._drops_regions = self._graph.format == "facts" or unwritable(self._graph) is not None
         self._fitter: Fitter | None = None
+        self._lowering: Lowering | None = None
         self._readable: dict[Value, bool] = {}
         self._as_built: dict[NewOp, tuple[Sequence[Value | None], Sequence[Value | None]]] = {}
 
@@ -62,7 +65,7 @@ class Replacing:
                 f"`{match.pattern.name}` must replace values with values",
                 advice="Replace with a value of the match, the result of a new op, or const(...).",
             )
-        stated = fitted.restored(stated)
+        stated, ops = self._lowered(fitted.restored(stated), fitted, ops)
         replacements = {
             old.source: value_in_dump(new, fitted) for old, new in stated.items() if old is not new
         }
@@ -110,6 +113,19 @@ class Replacing:
         self._fitter = self._fitter or Fitter()
         return self._fitter.fitted(match, self._build is not None)
 
+    def _lowered(
+        self, stated: dict[Value, Value], match: Match, ops: tuple[Op, ...]
+    ) -> tuple[dict[Value, Value], tuple[Op, ...]]:
+        """The replacements with the format's own op for each `ml.` op, and the ops that they take the place of."""
+        new_ops = _new_ops(stated.values())
+        if not any(op.kind.startswith(PREFIX) for op in new_ops):
+            return stated, ops
+        from logicmatch.transform.portable.dialect_lowerings import lowering_for
+
+        self._lowering = self._lowering or lowering_for(self._graph)
+        lowered = self._lowering.lowered(stated, new_ops, ops, getattr(match, "values", None))
+        return lowered, (*(old.producer for old in self._lowering.taken_over if old.producer), *ops)
+
     def _only_read(self, ops: Sequence[Op], replacements: Mapping[Value, Value]) -> frozenset[Op]:
         """The ops that a match can share: they are not replaced, have other readers, and have no effects."""
         own = {old.producer for old in replacements}
@@ -155,14 +171,16 @@ class Replacing:
         for old, new in stated.items():
             if old.producer in self._awaited and old.producer and isinstance(new.producer, NewOp):
                 edit.heirs[old.producer] = new.producer
-        everything = [op for candidate in taken for op in candidate.new_ops]
+        # Matches may share a new op, which then goes with the first.
+        owners = {op: candidate for candidate in reversed(taken) for op in candidate.new_ops}
+        everything = [op for candidate in taken for op in candidate.new_ops if owners[op] is candidate]
         self._remove_dead(edit, everything)
         edit.warnings += _warnings_of_kept_ops(edit, taken)
         _reuse_names(edit, everything)
         added: dict[Op, list[Item]] = {}
         homes: dict[Op, Item] = {}
         for candidate in taken:
-            ops = [op for op in candidate.new_ops if op not in edit.removed]
+            ops = [op for op in candidate.new_ops if op not in edit.removed and owners[op] is candidate]
             added.setdefault(max(candidate.ops, key=lambda op: op.id), []).extend(ops)
             homes |= {op: ops[-1] for op in candidate.ops if ops and op in edit.removed}
         homes |= edit.heirs

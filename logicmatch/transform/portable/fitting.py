@@ -37,7 +37,7 @@ class FittedMatch(Match):
     Its ops and values are the dump's own. A value may be the result of new ops that lay one of those out.
     """
 
-    __slots__ = ("_bound", "_lists", "_match", "_ways")
+    __slots__ = ("_bound", "_lists", "_match", "_ways", "values")
 
     def __init__(
         self,
@@ -45,7 +45,9 @@ class FittedMatch(Match):
         bound: Mapping[str, Value],
         lists: Mapping[str, tuple[Value | None, ...]],
         ways: Mapping[Value, Way],
+        values: Values,
     ) -> None:
+        self.values = values
         self._match, self._bound, self._lists, self._ways = match, bound, lists, ways
         self.ops, self.passed = (
             tuple(dict.fromkeys((*op.via, op.source)[0] for op in ops)) for ops in (match.ops, match.passed)
@@ -146,7 +148,7 @@ class _Fitting:
             for op, call in self._calls.items()
             if call.rest and call.rest in match.inner.lists
         }
-        return FittedMatch(match, bound, lists, ways)
+        return FittedMatch(match, bound, lists, ways, self._values)
 
     def _check_attributes(self, op: PortableOp) -> None:
         """Refuses an op unless each of its attributes and parts is named, or is at its default."""

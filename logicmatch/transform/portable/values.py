@@ -5,9 +5,11 @@ from __future__ import annotations
 from collections.abc import Sequence
 from functools import cached_property
 
+from logicmatch.ir import dims
 from logicmatch.ir.edits import NewConstant, NewOp
 from logicmatch.ir.graph import Graph
 from logicmatch.ir.parts import Op, Type, Value
+from logicmatch.meaning.shapes import Shape
 from logicmatch.meaning.solving import Term
 from logicmatch.meaning.steps import Effect, Steps
 from logicmatch.meaning.view import View
@@ -34,6 +36,9 @@ class Values(Steps):
     def __init__(self, view: View) -> None:
         super().__init__(view)
         dialects = {dialect for _, dialect in self.meaning.nodes.vocabulary.rows.values()}
+        self._terms: dict[Value, Term] = {}
+        self._transposes: dict[Value, tuple[Value, Sequence[int]]] = {}
+        self._types: dict[Value, Type] = {}
         self._layout_ops = next((ops for dialect, ops in _LAYOUT_OPS.items() if dialect in dialects), None)
 
     def quoted(self, term: Term) -> str:
@@ -48,7 +53,9 @@ class Values(Steps):
     def own(self, term: Term) -> Value:
         """The value of the dump that a replacement can read for this one. An op's own transpositions are made anew."""
         if type(term) is int:
-            return self._outside_calls(self.meaning.graph.value_at(term))
+            value = self._outside_calls(self.meaning.graph.value_at(term))
+            self._terms[value] = term
+            return value
         if self.view.arithmetic.is_number(term):
             return NewConstant(self.view.arithmetic.number(term))
         if term[0] == "subterm" and term[2][0] == "number":
@@ -64,14 +71,64 @@ class Values(Steps):
         return self.own(term) if is_plain else NewConstant(self.view.arithmetic.number(term))
 
     def transposed(self, value: Value, order: Sequence[int]) -> Value:
-        return value if list(order) == sorted(order) else self._laid_out(0, value, order)
+        if list(order) == sorted(order):
+            return value
+        made, (dtype, shape) = self._laid_out(0, value, order), self.type_of(value)
+        self._transposes[made] = value, order
+        if shape and len(shape) == len(order):
+            self._types[made] = Type(dtype, tuple(shape[axis] for axis in order))
+        return made
 
     def reshaped(self, value: Value, sizes: Sequence[int | None], about: Term) -> Value:
         if list(sizes).count(None) > 1:
             raise UnstatedError(
                 f"{self.quoted(about)} would need a reshape, and two of its sizes are no numbers"
             )
-        return self._laid_out(1, value, [-1 if size is None else size for size in sizes])
+        made = self._laid_out(1, value, [-1 if size is None else size for size in sizes])
+        self._types[made] = Type(self.type_of(value).dtype, tuple(sizes))
+        return made
+
+    def knows(self, value: Value) -> bool:
+        return value in self._terms or value in self._types
+
+    def type_of(self, value: Value) -> Type:
+        """The type of a value that this has handed out, with what the rules add to the dump's word."""
+        if value not in self._terms:
+            return self._types.get(value, value.type)
+        return Type(self.dtype(term := self._terms[value]), self.shape_of(term))
+
+    def shape_of(self, term: Term) -> Shape | None:
+        stated = self.meaning.graph.value_at(term).type.shape if type(term) is int else None
+        if stated is not None or (sizes := self.sizes(term)) is None:
+            return stated
+        logs = self.logs(term) or ()
+        return tuple(
+            size or (log and dims.symbol(f"size{log}")) for size, log in zip(sizes, logs, strict=True)
+        )
+
+    def behind_transposes(self, value: Value) -> tuple[Term | None, list[int]]:
+        """What the rules call a value, before any transposition that was made anew, and the order of its axes."""
+        order = list(range(len(self.type_of(value).shape or ())))
+        while value in self._transposes:
+            value, turn = self._transposes[value]
+            order = [turn[axis] for axis in order]
+        return self._terms.get(value), order
+
+    def guards_against_nan(self, ops: Sequence[Op]) -> bool:
+        """Whether any of these ops puts something else in place of NaN."""
+        return any(op in self._guards or "safe_softmax" in op.kind for op in ops)
+
+    @cached_property
+    def _guards(self) -> set[Op]:
+        terms = [term for term in self.passes if self.node[term][0] == "where"]
+        terms += [term for _, term in self.meaning.rows("guards_rows", 2)]
+        return {self.meaning.graph.op_at(self.meaning.op_id(term)).source for term in terms}
+
+    @cached_property
+    def angle_tables(self) -> tuple[dict[Term, Term], set[tuple[Term, ...]]]:
+        """The atoms of encodings/idioms/tables.lp: `same_features` and `doubled`."""
+        self.meaning.include("idioms/tables.lp")
+        return dict(self.meaning.rows("same_features", 2)), set(self.meaning.rows("doubled", 2))
 
     def copied(self, term: Term, operand: Value) -> Value:
         """The op of a layout step, on another operand."""

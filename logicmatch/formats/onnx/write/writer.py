@@ -10,7 +10,7 @@ from logicmatch.formats.common.source import Source
 from logicmatch.formats.onnx.attributes import canonical_domain
 from logicmatch.formats.onnx.meaning import FIRST_IR_WITH_DEFAULTS
 from logicmatch.formats.onnx.read import protobuf_text
-from logicmatch.formats.onnx.write import names, protos, validity, weights
+from logicmatch.formats.onnx.write import conversion, names, protos, validity, weights
 from logicmatch.formats.onnx.write.calls import Calls
 from logicmatch.formats.onnx.write.model import Editor
 from logicmatch.formats.onnx.write.text import as_text
@@ -69,6 +69,12 @@ class OnnxWriter(Writer):
 
 
 WRITER = OnnxWriter()
+
+
+def in_opset(graph: Graph, opset: int) -> tuple[bytes, list[str]]:
+    """The dump in another opset, in the form that it was read in, and the warnings of its conversion."""
+    model, warnings = conversion.converted(graph.source, bool(graph.companions), opset)
+    return _serialised(model, graph.source), warnings
 
 
 def _serialised(model: Any, source: Source) -> bytes:

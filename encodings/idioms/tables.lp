@@ -1,0 +1,54 @@
+% Whether a rotation's cos and sin have each angle twice, as an op that takes half of them needs. Builds on details.lp.
+%
+%   same_features(Value, Operand)   two places of the last axis are equal in the value if they are in the operand
+%   doubled(Value, Interleaved)     its halves are equal along the last axis, or else its neighbours
+
+is_table(Value) :- instance(Id, rope, Result), taken(Id, (cos; sin), Value).
+is_table(Operand) :- is_table(Value), passes(Value, Operand).
+is_table(Operand) :- same_features(Value, Operand).
+
+last_size(Value, Log) :- shape(Value, Shape), size(Shape, -1, Log), is_table(Value).
+last_size(Operand, Log) :- shape(Operand, Shape), size(Shape, -1, Log), is_table(Value), operand_of(Value, Operand).
+is_last_axis(Value, -1) :- is_table(Value).
+is_last_axis(Value, Rank - 1) :- is_table(Value), shape(Value, Shape), shape_rank(Shape, Rank).
+has_rank(Value) :- is_last_axis(Value, Axis), Axis >= 0.
+
+same_features(Value, Operand) :- is_table(Value), node(Value, Operation, Operand), elementwise(Operation),
+    Operation != dropout, Operation != quantize, Operation != dequantize.
+same_features(Value, Operand) :-
+    is_table(Value), node(Value, Operation, Left, Right), elementwise(Operation), is_number(Number),
+    (Operand, Number) = (Left, Right; Right, Left), not is_number(Operand).
+same_features(Value, Operand) :-
+    is_table(Value), has_layout(Value), by_form(Value, Operand, by(Form, Rank)), goes(Form, Rank, -1, -1).
+same_features(Value, Operand) :-
+    is_table(Value), node(Value, (reshape; broadcast; tile), Operand), not has_form(Value), last_size(Value, Log),
+    last_size(Operand, Log).
+
+% Rows are cut out, or picked by position.
+same_features(Value, Operand) :-
+    is_table(Value), node(Value, slice, Operand), last_size(Value, Log), last_size(Operand, Log), is_cut(Value, _),
+    Step = 1 : node_attribute(Value, cut, (_, _, _, Step)); #false : has_key_stated(Value, drops), has_lost_last(Value).
+has_lost_last(Value) :-
+    is_table(Value), is_cut(Value, Axis), node(Value, slice, Operand), shape(Operand, Shape), shape_rank(Shape, Rank),
+    Axis = (-1; Rank - 1).
+same_features(Value, Operand) :-
+    is_table(Value), node(Value, slice, Operand), has_shape(Operand), is_cut(Value, _), not has_lost_last(Value),
+    not is_cut(Value, unknown).
+same_features(Value, Table) :-
+    is_table(Value), node(Value, gather, Table, _), not has_key_stated(Value, axis), not is_suspect(Value),
+    not has_key_stated(Value, indexing), shape(Table, Shape), shape_rank(Shape, Rank), Rank > 1.
+
+joins_copies(Value) :-
+    is_table(Value), joined_total(Value, 2), joined(Value, 0, First), joined(Value, 1, Second), class(First, Class),
+    class(Second, Class), node_attribute(Value, axis, Axis), is_last_axis(Value, Axis).
+doubled(Value, 0) :- joins_copies(Value), not has_key_stated(Value, stacks).
+doubled(Value, 0) :-
+    is_table(Value), node(Value, tile, Operand), has_key_stated(Value, repeats), last_size(Operand, Log),
+    last_size(Value, Log + doubling).
+
+% Each angle is spread over a new last axis of two, which a reshape then joins to the one before.
+is_pair(Value) :- joins_copies(Value), has_key_stated(Value, stacks).
+is_pair(Value) :- joins_copies(Value), joined(Value, 0, First), last_size(First, 0).
+is_pair(Value) :- is_table(Value), node(Value, (broadcast; tile), Operand), last_size(Operand, 0), last_size(Value, doubling).
+is_pair(Value) :- same_features(Value, Operand), is_pair(Operand).
+doubled(Value, 1) :- is_table(Value), node(Value, reshape, Operand), is_pair(Operand), not has_form(Value).

@@ -1,0 +1,127 @@
+"""Takes a model to another opset with ONNX's own converter, and keeps all that the converter would drop."""
+
+from __future__ import annotations
+
+import re
+from copy import deepcopy
+from typing import Any
+
+from logicmatch.base.errors import LogicmatchError
+from logicmatch.formats.common.source import Source
+from logicmatch.formats.onnx.attributes import canonical_domain
+from logicmatch.formats.onnx.meaning import FIRST_IR_WITH_DEFAULTS
+from logicmatch.formats.onnx.write import inference, protos
+from logicmatch.formats.onnx.write.literals import is_runtime_op
+
+_SET_ASIDE = "logicmatch.set_aside"
+_FIRST_OPSET_WITH_ONE_SOFTMAX_AXIS = 13
+
+
+def converted(source: Source, has_external: bool, opset: int) -> tuple[Any, list[str]]:
+    """The model in this opset, and a warning for each other change that this took."""
+    from onnx import defs, helper, inliner, version_converter
+
+    if not 0 < opset <= defs.onnx_opset_version():
+        raise LogicmatchError(
+            f"the installed onnx knows the opsets from 1 to {defs.onnx_opset_version()}, and not {opset}",
+            advice="Name one of those.",
+        )
+    model, warnings = protos.parsed(source), []
+    faults: tuple[type[Exception], ...] = (version_converter.ConvertError, *inference.faults())
+    try:
+        if model.functions:
+            model = inliner.inline_local_functions(model, convert_version=True)
+            warnings.append("the model's functions were inlined, as ONNX's converter takes none")
+        result = version_converter.convert_version(_for_the_converter(model, has_external), opset)
+        if _name_last_axes(model, result, opset):
+            result = version_converter.convert_version(_for_the_converter(model, has_external), opset)
+    except faults as fault:
+        cause = re.sub(r"^.*Assertion `.*?` failed: ", "", " ".join(str(fault).split()))
+        raise LogicmatchError(
+            f"ONNX's converter cannot take the model to opset {opset}: {cause[:300]}",
+            file=source.name,
+            advice="Export the model in that opset.",
+        ) from None
+    _graft(model.graph, result.graph)
+    for entry in model.opset_import:
+        entry.version = entry.version if canonical_domain(entry.domain) else opset
+    if model.ir_version < FIRST_IR_WITH_DEFAULTS:
+        # From then on, an initializer that is listed as an input could be overridden.
+        for body in protos.bodies_in(model.graph):
+            stored = {tensor.name for tensor in body.initializer}
+            protos.discard(body.input, lambda info, stored=stored: info.name in stored)  # type: ignore[misc]
+    needed = helper.find_min_ir_version_for([helper.make_opsetid("", opset)], ignore_unknown=True)
+    model.ir_version = max(model.ir_version, needed, FIRST_IR_WITH_DEFAULTS)
+    return model, warnings
+
+
+def _for_the_converter(model: Any, has_external: bool) -> Any:
+    """The model without its weights, and with onnxruntime's own ops out of the default domain."""
+    light = protos.weightless(model, has_external)
+    opset = protos.opsets_of(model).get("", 1)
+    kinds = {node.op_type for body in protos.bodies_in(light.graph) for node in body.node if not node.domain}
+    if foreign := {kind for kind in kinds if is_runtime_op(kind, opset)}:
+        light = deepcopy(light)
+        for node in (node for body in protos.bodies_in(light.graph) for node in body.node):
+            node.domain = _SET_ASIDE if not node.domain and node.op_type in foreign else node.domain
+        protos.imported(_SET_ASIDE, [light])
+    return light
+
+
+def _name_last_axes(model: Any, result: Any, opset: int) -> bool:
+    """Gives an old softmax of the last axis `axis=-1`, and says whether there was one.
+
+    The converter flattens around any softmax whose rank it does not know, and old opsets hide many ranks.
+    """
+    from onnx import shape_inference
+
+    if not protos.opsets_of(model).get("", 1) < _FIRST_OPSET_WITH_ONE_SOFTMAX_AXIS <= opset:
+        return False
+    axes = [
+        (node.input[0], attribute)
+        for node in model.graph.node
+        if node.op_type in ("Softmax", "LogSoftmax") and not node.domain
+        for attribute in node.attribute
+        if attribute.name == "axis" and attribute.i >= 0
+    ]
+    types = inference.types_in(shape_inference.infer_shapes(result, data_prop=True).graph) if axes else {}
+    last = [
+        axis
+        for name, axis in axes
+        if types.get(name) and len(types[name].tensor_type.shape.dim) == axis.i + 1
+    ]
+    for axis in last:
+        axis.i = -1
+    return bool(last)
+
+
+def _graft(body: Any, new: Any) -> None:
+    """Gives a graph the converter's nodes. A node that it has left as it was keeps its metadata."""
+    olds = {tuple(node.output): node for node in body.node}
+    nodes = []
+    for node in new.node:
+        old = olds.get(tuple(node.output))
+        if old is None or old.op_type != node.op_type:
+            nodes.append(node)
+            continue
+        inner = {attribute.name: attribute for attribute in node.attribute}
+        if old.input != node.input:
+            old.input[:] = node.input
+        for attribute in old.attribute:
+            if attribute.name in inner and attribute.HasField("g"):
+                _graft(attribute.g, inner[attribute.name].g)
+        # The converter may hand a tensor back in another encoding, or without its file.
+        protos.discard(old.attribute, lambda own, inner=inner: own.name not in inner)  # type: ignore[misc]
+        for attribute in old.attribute:
+            its = inner.pop(attribute.name)
+            if not (attribute.HasField("g") or attribute.HasField("t")) and attribute != its:
+                attribute.CopyFrom(its)
+        old.attribute.extend(inner.values())
+        nodes.append(old)
+    count = len(body.node)
+    body.node.extend(nodes)
+    del body.node[:count]
+    known = {one.name for one in (*body.initializer, *body.input)}
+    body.initializer.extend(tensor for tensor in new.initializer if tensor.name not in known)
+    made = {name for node in body.node for name in node.output}
+    protos.discard(body.value_info, lambda info: info.name not in made and info.name not in known)

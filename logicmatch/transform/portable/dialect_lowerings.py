@@ -1,0 +1,164 @@
+"""The lowerings for ATen, Relax and StableHLO, and the choice of a dump's."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from logicmatch.facts import operations
+from logicmatch.ir.graph import Graph
+from logicmatch.ir.parts import Type, Value
+from logicmatch.meaning.own_ops import written_dialect
+from logicmatch.transform.candidates import UnfitError, quoted
+from logicmatch.transform.portable.lowering import (
+    HEADS_AND_TOKENS_SWAPPED,
+    Lowering,
+    Operands,
+    Options,
+    defaults_of,
+)
+from logicmatch.transform.portable.onnx_lowering import OnnxLowering
+from logicmatch.transform.replacement_ops import new_op
+
+_MASKED_IN_HALF = -6e4
+_COMPOSITES = ("attention", "layer_norm", "rms_norm", "gelu", "silu", "softmax", "rope")
+
+
+class AtenLowering(Lowering):
+    """The lowering for FX graphs."""
+
+    def attention(self, q: Value, k: Value, v: Value, mask: Value | None, options: Options) -> Value:
+        k, v = self.ungrouped(k, v)
+        self.check_heads(q, k, v)
+        result = Type(self.dtype(q), (*self.shape(q)[:3], self.shape(v)[3]))
+        heads, groups = self.shape(q)[1], self.shape(k)[1]
+        if mask and options["is_causal"]:
+            raise self.lacks("attention", "that is causal and has a mask")
+        if mask:
+            given, mask = mask, self.added_mask(mask, q, options, keeps_truth=True)
+            sums = [op.results[0] for op in self.ops if ".add" in op.kind]
+            is_added_in_half = any(value and value.type.dtype == "float16" for value in sums)
+            if self.dtype(mask) == "float16" and (mask is not given or is_added_in_half):
+                # In float16 the lowest number swallows a score, but torch adds the two in float32.
+                counts = new_op(
+                    "aten.gt.Scalar", new_op("aten.amax.default", mask, (-1,), True), _MASKED_IN_HALF
+                )
+                q = new_op("aten.mul.Tensor", q, counts)
+            for _ in range(2 - len(self.shape(mask))):
+                mask = new_op("aten.unsqueeze.default", mask, 0)
+        stated = {key: value for key, value in options.items() if key not in ("fill", "mask_inverted")}
+        y = self.op("attention", q, k, v, mask, **stated)
+        assert y.producer
+        attributes = {"is_causal": True} if options["is_causal"] else {}
+        attributes |= {"enable_gqa": True} if heads != groups else {}
+        kept = {key: value for key, value in y.producer.attributes.items() if value or key == "scale"}
+        y.producer.attributes = kept | attributes
+        return self.typed(y, result)
+
+    def negation(self, mask: Value) -> Value:
+        return self.typed(new_op("aten.logical_not.default", mask), self.type(mask))
+
+    def norm_of_last_axes(
+        self, name: str, x: Value, count: int, parameters: Operands, options: Options
+    ) -> Value:
+        made = self.op(name, x, *parameters, **options)
+        assert made.producer
+        sizes, later = self.last_sizes(count, x, *parameters), made.producer.operands[2:]
+        return self.typed(new_op(made.producer.kind, x, sizes, *later, eps=options["eps"]), self.type(x))
+
+    def op(self, name: str, /, *operands: Any, **options: Any) -> Value:
+        if "keepdims" in operations.table().options[name]:
+            options["keepdims"] = bool(options.get("keepdims", True))
+        return super().op(name, *operands, **options)
+
+    def constant(self, number: float, dtype: str, shape: Any = ()) -> Value:
+        device = self.ops[0].results[0] and self.ops[0].results[0].source
+        return new_op("aten.new_full.default", device, tuple(shape), number, dtype=dtype)
+
+
+class RelaxLowering(Lowering):
+    """The lowering for Relax."""
+
+    def attention(self, q: Value, k: Value, v: Value, mask: Value | None, options: Options) -> Value:
+        """Its op takes [batch, tokens, heads, width], with as many heads in each, and a bias with every key."""
+        self.check_heads(q, k, v)
+        if self.shape(q)[1] != self.shape(k)[1]:
+            raise self.lacks("attention", "with fewer heads of keys")
+        if mask:
+            if self.values and self.values.guards_against_nan(self.ops):
+                raise UnfitError(
+                    "it gives zeros for a row that is wholly masked, and Relax's attention gives NaN"
+                )
+            mask = self.added_mask(mask, q, options, keeps_truth=False)
+            if self.shape(mask)[-1:] != self.shape(k)[2:3] or len(self.shape(mask)) > 4:
+                raise UnfitError(f"its mask {quoted(mask)} does not have an entry for each key")
+            if missing := tuple(range(4 - len(self.shape(mask)))):
+                mask = new_op("relax.expand_dims", mask, axis=missing)
+        stated = {
+            key: value for key, value in options.items() if key not in ("fill", "mask_inverted", "is_causal")
+        }
+        parts = [self.transposed(value, HEADS_AND_TOKENS_SWAPPED) for value in (q, k, v)]
+        y = self.op("attention", *parts, mask, **stated)
+        assert y.producer
+        y.producer.kind += "_bias" * bool(mask)
+        y.producer.attributes = {
+            **y.producer.attributes,
+            **({"causal_mask": "TopLeft"} if options["is_causal"] else {}),
+        }
+        y.type = Type(self.dtype(q), (*self.shape(parts[0])[:3], self.shape(v)[3]))
+        return self.transposed(self.typed(y, y.type), HEADS_AND_TOKENS_SWAPPED)
+
+    def norm_of_last_axes(
+        self, name: str, x: Value, count: int, parameters: Operands, options: Options
+    ) -> Value:
+        filled = [
+            value or self.constant(neutral, self.dtype(x), self.last_sizes(count, x, *parameters))
+            for value, neutral in zip(parameters, (1, 0), strict=False)
+        ]
+        return self.typed(self.op(name, x, *filled, **options, axes=tuple(range(-count, 0))), self.type(x))
+
+
+class StablehloLowering(Lowering):
+    """The lowering for StableHLO. An idiom is a composite of its portable name, with its options as attributes."""
+
+    def has_op(self, name: str) -> bool:
+        return name in _COMPOSITES or super().has_op(name)
+
+    def attention(self, q: Value, k: Value, v: Value, mask: Value | None, options: Options) -> Value:
+        k, v = self.ungrouped(k, v)
+        y = self.op("attention", q, k, v, mask, **options)
+        y.type = Type(self.dtype(q), (*self.shape(q)[:3], self.shape(v)[3]))
+        return self.typed(y, y.type)
+
+    def rope(self, x: Value, cos: Value, sin: Value, options: Options) -> Value:
+        return self.op("rope", x, cos, sin, **options)
+
+    def norm(self, name: str, x: Value, parameters: Operands, options: Options) -> Value:
+        return self.op(name, x, *parameters, **options)
+
+    def op(self, name: str, /, *operands: Any, **options: Any) -> Value:
+        if name not in _COMPOSITES:
+            return super().op(name, *operands, **options)
+        present = list(filter(None, operands))
+        if present != list(operands[: len(present)]):
+            raise self.lacks(name, "with a bias and no weight")
+        defaults = defaults_of(name)
+        stated = tuple(
+            (key, value) for key, value in options.items() if value != defaults[key] or key == "eps"
+        )
+        made = new_op(
+            "stablehlo.composite", *present, name=operations.PREFIX + name, composite_attributes=stated
+        )
+        return self.typed(made, self.type(present[0]))
+
+
+_LOWERINGS: dict[str | None, type[Lowering]] = {
+    "onnx": OnnxLowering,
+    "aten": AtenLowering,
+    "relax": RelaxLowering,
+    "stablehlo": StablehloLowering,
+}
+
+
+def lowering_for(graph: Graph) -> Lowering:
+    dialect = written_dialect(graph)
+    return _LOWERINGS.get(dialect, Lowering)(graph, dialect)

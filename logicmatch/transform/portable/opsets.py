@@ -1,0 +1,87 @@
+"""Takes an ONNX model to the opset that a rewrite is asked for, or that its `ml.` replacements need."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
+from typing import Any
+
+from logicmatch.base.errors import DumpError, LogicmatchError
+from logicmatch.dumps.loading import load
+from logicmatch.formats.onnx.write import protos
+from logicmatch.formats.onnx.write.writer import in_opset
+from logicmatch.ir.graph import Graph
+from logicmatch.patterns.model import Pattern
+from logicmatch.patterns.portable import portable_name
+from logicmatch.transform.candidates import dump_of
+from logicmatch.transform.outcome import Outcome
+from logicmatch.transform.portable.onnx_lowering import opset_for
+
+Change = Callable[[Graph], Outcome]
+
+
+def in_the_opset_it_needs(
+    change: Change, rules: Sequence[Pattern], graph: Graph, asked: int | None
+) -> Outcome:
+    """Runs `change` in the opset that is asked for, or else in the lowest that has the ops which it writes."""
+    if graph.format != "onnx":
+        raise LogicmatchError(
+            f"--opset converts ONNX models only, and this is {graph.format}",
+            file=graph.file,
+            advice="Leave out --opset.",
+        )
+    own = protos.opsets_of(dump_of(graph).origin).get("", 0)
+    if asked is not None:
+        return change(graph) if asked == own else _converted(change, graph, own, asked, asked)
+    # Most models that match at all need the highest, so that is tried first.
+    opset, fault = _needed(rules), None
+    while opset > own > 0:
+        try:
+            outcome = _converted(change, graph, own, opset, None)
+        except _ConversionError as refusal:
+            fault = fault or refusal.cause
+            opset = max((one for rule in rules if (one := _needed([rule])) < opset), default=0)
+            continue
+        needed = _needed(match.pattern for match in outcome.applied)
+        if needed >= opset or not outcome.applied:
+            outcome.warnings += [fault] if fault else []
+            return outcome
+        opset = needed
+    outcome = change(graph)
+    outcome.warnings += [fault] if fault and outcome.skipped else []
+    return outcome
+
+
+class _ConversionError(LogicmatchError):
+    """A model that ONNX's converter refuses."""
+
+
+def _needed(rules: Iterable[Pattern]) -> int:
+    calls = (call for rule in rules for replacement in rule.replacements for call in replacement.calls)
+    return max(map(opset_for, {portable_name(call.kinds[0]) or "" for call in calls}), default=0)
+
+
+def _converted(change: Change, graph: Graph, own: int, opset: int, asked: int | None) -> Outcome:
+    dump = dump_of(graph)
+    try:
+        data, warnings = in_opset(dump, opset)
+    except LogicmatchError as fault:
+        raise _ConversionError(fault.cause, file=dump.file, advice=fault.advice) from None
+    source = Outcome(dump, dump.format, data, [], []).source()
+    flags: dict[str, Any] = {**graph.load_flags, "format": dump.format}
+    inferring: dict[str, Any] = {"infer": True}
+    try:
+        # An idiom's layouts need types, so that a first search without them would be wasted.
+        current = load(source, **flags | inferring)
+    except DumpError:
+        current = load(Outcome(dump, dump.format, data, [], []).source(), **flags)
+    outcome = change(current)
+    if not outcome.applied:
+        return replace(
+            outcome,
+            original=graph,
+            data=bytes(dump.source.data) if outcome.format == "onnx" else outcome.data,
+        )
+    why = "" if asked else ", which the new ops need"
+    said = f"the model was converted from opset {own} to {opset}{why}"
+    return replace(outcome, original=graph, warnings=[said, *warnings, *outcome.warnings])

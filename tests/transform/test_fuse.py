@@ -1,0 +1,308 @@
+"""`ml.` names in a replacement, and the shipped rules that fuse with them."""
+
+from collections import Counter
+
+import numpy
+import onnx
+import pytest
+from onnx_runs import assert_same_numbers, model_of
+from support import DUMPS, EXAMPLES, onnx_text, run
+
+import logicmatch
+from logicmatch.facts import operations
+from logicmatch.meaning.own_ops import own_ops
+from logicmatch.meaning.view import plain_view
+
+pytestmark = pytest.mark.filterwarnings("ignore:the model was converted")
+
+LOWEST = "-3.4028234663852886e38"
+QKV = "float[b,4,s,8] q, float[b,4,t,8] k, float[b,4,t,8] v"
+
+
+def number(name, value, dtype="float"):
+    return f"{name} = Constant <value = {dtype} {{{value}}}> ()"
+
+
+def ints(name, *values):
+    return f"{name} = Constant <value = int64[{len(values)}] {{{', '.join(map(str, values))}}}> ()"
+
+
+def attention(*masking, k="k", v="v"):
+    """The nodes of an attention. Those given make `masked` of `scaled`."""
+    return [
+        number("scale", 0.25),
+        f"turned = Transpose <perm = [0, 1, 3, 2]> ({k})",
+        "scores = MatMul (q, turned)",
+        "scaled = Mul (scores, scale)",
+        *(masking or ["masked = Identity (scaled)"]),
+        "weights = Softmax <axis = -1> (masked)",
+        f"y = MatMul (weights, {v})",
+    ]
+
+
+def rotation(*tables):
+    return [
+        *tables,
+        *(ints("zero", 0), ints("half", 4), ints("end", 8), ints("last", -1)),
+        "x1 = Slice (x, zero, half, last)",
+        "x2 = Slice (x, half, end, last)",
+        "negated = Neg (x2)",
+        "swapped = Concat <axis = -1> (negated, x1)",
+        "straight = Mul (x, cos)",
+        "across = Mul (swapped, sin)",
+        "y = Add (straight, across)",
+    ]
+
+
+DOUBLED = ("both = Concat <axis = -1> (angles, angles)", "cos = Cos (both)", "sin = Sin (both)")
+GELU = (
+    *(number("root", 1.4142135), number("one", 1), number("half", 0.5)),
+    *("a = Div (x, root)", "e = Erf (a)", "p = Add (e, one)", "m = Mul (x, p)", "y = Mul (m, half)"),
+)
+
+
+def rms_norm(axis=-1, *weighting):
+    return [
+        *(number("eps", 1e-3), "square = Mul (x, x)", f"mean = ReduceMean <axes = [{axis}]> (square)"),
+        *("sum = Add (mean, eps)", "root = Sqrt (sum)", "normed = Div (x, root)"),
+        *(weighting or ["y = Identity (normed)"]),
+    ]
+
+
+def fused(inputs, outputs, nodes, rules="@fuse", model_opset=14, **options):
+    graph = logicmatch.load(onnx_text(inputs, outputs, *nodes, opset=model_opset))
+    return logicmatch.rewrite(rules, graph, **options)
+
+
+def kinds(outcome):
+    return Counter(op.kind for op in outcome.graph.ops)
+
+
+def opset(outcome):
+    return model_of(outcome.data).opset_import[0].version
+
+
+def only(outcome, kind):
+    (op,) = outcome.graph.ops_by_kind[kind]
+    return op
+
+
+def test_a_decoder_with_a_cache_is_fused_whole_and_keeps_its_padded_rows():
+    with pytest.warns(logicmatch.LogicmatchWarning, match="from opset 17 to 23"):
+        outcome = logicmatch.rewrite("@fuse", logicmatch.load(DUMPS / "llama_cached.onnx"))
+    found = kinds(outcome)
+    assert (found["Attention"], found["RMSNormalization"], found["RotaryEmbedding"]) == (2, 5, 4)
+    assert not outcome.skipped and not found["Softmax"] and found["Slice"] == 2
+    for op in outcome.graph.ops_by_kind["Attention"]:
+        assert op.results[1].returned and op.results[2].returned
+    ids, mask = [[5, 6, 7], [8, 9, 3]], [[0, 0, 0, 0, 1], [1, 1, 1, 1, 1]]
+    assert_same_numbers(outcome, input_ids=ids, attention_mask=mask)
+
+
+def test_fusing_twice_changes_nothing():
+    once = logicmatch.rewrite("@fuse", logicmatch.load(EXAMPLES / "bert.onnx"), fixpoint=True)
+    assert len(once.applied) == 9 and not logicmatch.rewrite("@fuse", once.graph).applied
+
+
+PADDED = [[[[False, False]]], [[[True, False]]]]
+MASKS = {
+    "added": (
+        "float",
+        [number("low", LOWEST), number("zero", 0), "m = Where (keep, zero, low)", "masked = Add (scaled, m)"],
+    ),
+    "filled": ("float", [number("low", -1e9), "masked = Where (keep, scaled, low)"]),
+    "inverted": ("float", [number("low", LOWEST), "hide = Not (keep)", "masked = Where (hide, low, scaled)"]),
+    "capped": (
+        "float",
+        [number("cap", 0.5), "a = Div (scaled, cap)", "t = Tanh (a)", "masked = Mul (t, cap)"],
+    ),
+}
+
+
+@pytest.mark.parametrize("name", MASKS)
+def test_a_mask_of_keys_serves_every_query_and_a_padded_row_stays(name):
+    outcome = fused(f"{QKV}, bool[b,1,1,t] keep", "float[b,4,s,8] y", attention(*MASKS[name][1]))
+    assert kinds(outcome)["Attention"] == 1
+    assert_same_numbers(outcome, keep=PADDED)
+
+
+def test_a_padded_row_stays_in_float16():
+    nodes = [
+        node.replace("float {0.25}", "float16 {13312}") for node in attention("masked = Add (scaled, m)")
+    ]
+    outcome = fused(f"{QKV}, float[b,1,1,t] m".replace("float", "float16"), "float16[b,4,s,8] y", nodes)
+    assert kinds(outcome)["Attention"] == 1
+    assert_same_numbers(outcome, m=numpy.where(PADDED, 0, -65504))
+
+
+def repeated(name, axis):
+    sizes = [2, 2, 2, 3, 8]
+    return [
+        *(ints(f"{name}_axis", axis), ints(f"{name}_spread", *sizes), ints(f"{name}_joined", 2, 4, 3, 8)),
+        f"{name}1 = Unsqueeze ({name}, {name}_axis)",
+        f"{name}2 = Expand ({name}1, {name}_spread)",
+        f"{name}3 = Reshape ({name}2, {name}_joined)",
+    ]
+
+
+@pytest.mark.parametrize(("k_axis", "v_axis", "read"), [(2, 2, "k"), (1, 1, "k3"), (2, 1, "k3")])
+def test_heads_are_grouped_only_if_both_are_repeated_in_place(k_axis, v_axis, read):
+    nodes = [*repeated("k", k_axis), *repeated("v", v_axis), *attention(k="k3", v="v3")]
+    outcome = fused("float[2,4,3,8] q, float[2,2,3,8] k, float[2,2,3,8] v", "float[2,4,3,8] y", nodes)
+    assert only(outcome, "Attention").operands[1].name == read
+    assert_same_numbers(outcome)
+
+
+def test_a_cache_stays_outside_if_the_mask_is_cut_to_its_length():
+    joins = ["keys = Concat <axis = 2> (k0, k)", "values = Concat <axis = 2> (v0, v)", "sizes = Shape (keys)"]
+    cut = [ints("two", 2), ints("zero", 0), "stop = Gather (sizes, two)", "m = Slice (bias, zero, stop)"]
+    nodes = [*joins, *cut, *attention("masked = Add (scaled, m)", k="keys", v="values")]
+    outcome = fused(f"{QKV}, float[b,4,p,8] k0, float[b,4,p,8] v0, float[9] bias", "float[b,4,s,8] y", nodes)
+    assert len(only(outcome, "Attention").results) == 1
+    assert_same_numbers(outcome)
+
+
+@pytest.mark.parametrize(
+    ("x", "angles"),
+    [
+        ("b,4,s,8", "1,1,s,4"),
+        ("b,s,4,8", "b,s,1,4"),
+        ("2,4,3,8", "3,4"),
+        ("b,s,8", "b,s,4"),
+        ("s,4,8", "s,1,4"),
+    ],
+)
+def test_a_rotation_is_fused_in_any_layout(x, angles):
+    outcome = fused(f"float[{x}] x, float[{angles}] angles", f"float[{x}] y", rotation(*DOUBLED))
+    assert kinds(outcome)["RotaryEmbedding"] == 1
+    assert_same_numbers(outcome)
+
+
+@pytest.mark.parametrize(("last", "is_fused"), [(4, True), (5, False)])
+def test_a_stored_table_must_have_equal_halves(last, is_fused):
+    table = "Constant <value = float[1,8] {%s}> ()"
+    tables = ["cos = " + table % "1,2,3,4,1,2,3,4", "sin = " + table % f"5,6,7,4,5,6,7,{last}"]
+    outcome = fused("float[2,4,3,8] x", "float[2,4,3,8] y", rotation(*tables))
+    assert bool(outcome.applied) == is_fused
+    assert_same_numbers(outcome)
+
+
+@pytest.mark.parametrize(
+    ("inputs", "nodes"),
+    [
+        ("float[2,4,3,8] x", rms_norm()),
+        ("float[2,4,3,8] x, float[4,1,1] w", rms_norm(1, "y = Mul (normed, w)")),
+        (
+            "float[2,4,3,8] x, float[8] w",
+            rms_norm(-1, number("one", 1), "g = Add (w, one)", "y = Mul (normed, g)"),
+        ),
+    ],
+    ids=["no weight", "channels first", "offset"],
+)
+def test_a_norm_is_given_the_form_that_the_op_takes(inputs, nodes):
+    outcome = fused(inputs, "float[2,4,3,8] y", nodes)
+    assert only(outcome, "RMSNormalization").attributes["epsilon"] == pytest.approx(1e-3)
+    assert_same_numbers(outcome)
+
+
+@pytest.mark.parametrize(
+    ("inputs", "nodes", "reason"),
+    [
+        ("float[2,4,3,8] x, float[3,8] cos, float[3,8] sin", rotation(), "has each angle twice"),
+        (
+            f"{QKV}, bool[b,1,1,t] keep",
+            attention(number("low", -5), "masked = Where (keep, scaled, low)"),
+            "not low enough",
+        ),
+        ("float[2,4,3,8] q, float[1,4,3,8] k, float[1,4,3,8] v", attention(), "layout"),
+    ],
+)
+def test_what_the_op_would_compute_otherwise_is_skipped(inputs, nodes, reason):
+    outcome = fused(inputs, "float[b,4,s,8] y", nodes)
+    assert not outcome.applied and reason in outcome.skipped[0].reason and opset(outcome) == 14
+
+
+@pytest.mark.parametrize(
+    ("before", "asked", "after"), [(11, None, 20), (21, None, 21), (14, 22, 22), (22, 20, 20)]
+)
+def test_the_opset_is_raised_no_further_than_needed_or_asked(before, asked, after):
+    outcome = fused("x", "y", GELU, model_opset=before, opset=asked)
+    assert opset(outcome) == after and kinds(outcome)["Gelu"] == 1
+    assert any("converted" in warning for warning in outcome.warnings) == (before != after)
+    assert_same_numbers(outcome)
+
+
+def test_an_opset_that_is_asked_for_is_kept_to(tmp_path):
+    done = run("rewrite", "@fuse", EXAMPLES / "bert.onnx", "--opset", 20, "-o", tmp_path / "out.onnx")
+    assert "its `Attention` needs opset 23, and the model has 20" in done.out
+    assert "7 matches replaced, 2 skipped" in done.out
+    assert onnx.load(tmp_path / "out.onnx").opset_import[0].version == 20
+
+
+@pytest.mark.parametrize(
+    ("dump", "asked", "message"), [("bert.onnx", 99, "and not 99"), ("llama.relax", 23, "ONNX models only")]
+)
+def test_an_opset_that_cannot_be_had_is_refused(dump, asked, message):
+    done = run("rewrite", "@fuse", EXAMPLES / dump, "--opset", asked, "--dry-run")
+    assert done.status == 2 and message in done.err
+
+
+def test_conversion_keeps_metadata_and_external_weights(tmp_path):
+    model = onnx.load(EXAMPLES / "bert.onnx")
+    kept = next(node for node in model.graph.node if node.op_type == "MatMul")
+    kept.metadata_props.add(key="scope", value="first")
+    onnx.save(model, tmp_path / "in.onnx", save_as_external_data=True, location="weights", size_threshold=64)
+    (tmp_path / "out").mkdir()
+    assert run("rewrite", "@fuse", tmp_path / "in.onnx", "-o", tmp_path / "out/m.onnx", "--check").status == 0
+    after = onnx.load(tmp_path / "out/m.onnx")
+    onnx.checker.check_model(after, full_check=True)
+    assert [node.name for node in after.graph.node if node.metadata_props] == [kept.name]
+
+
+def replacement_of(name):
+    operands = {"where": "c, x, z", "clip": "x, 0, 1", "transpose": "x, permutation=[1, 0]", "softmax": "x, axis=0"}
+    usual = "x, axes=[1]" if name.startswith("reduce") else "x, z" if "b" in operations.table().operands[name] else "x"
+    return f"ml.{name}({operands.get(name, usual)})"
+
+
+@pytest.mark.parametrize("asked", [14, 24])
+def test_each_op_that_is_written_is_read_back_as_its_operation(asked):
+    """One model has a Mod for each operation, which a rule of its own replaces."""
+    names = sorted(own_ops("onnx").keys() - {"attention", "rope", "layer_norm", "rms_norm", "is_nan"})
+    rules = "".join(
+        f"def {name}_rule():\n y = Mod(x, z); Where(c, y, x); assert name(y) == '{name}'\n"
+        f" replace(y, Sum(z, {replacement_of(name)}))\n"
+        for name in names
+    )
+    nodes = [f"{name} = Mod <fmod = 1> (x, z)\n {name}_out = Where (c, {name}, x)" for name in names]
+    outcome = fused("x, z, bool[4,4] c", ", ".join(f"{name}_out" for name in names), nodes, rules, opset=asked)
+    too_new = {"gelu", "mish", "silu"} if asked == 14 else set()
+    assert {skip.match.pattern.name for skip in outcome.skipped} == {f"{name}_rule" for name in too_new}
+    onnx.checker.check_model(model_of(outcome.data), full_check=True)
+    read = {op.name: op.operands[1].producer.kind for op in plain_view(outcome.graph).ops if op.name in names and op.kind == "ml.add"}
+    assert read == {name: f"ml.{name}" for name in names if name not in too_new}
+
+
+@pytest.mark.parametrize(
+    ("replacement", "message"),
+    [
+        ("ml.gleu(x)", "there is no operation `ml.gleu`"),
+        ("ml.gelu(x, approx=1)", "has no attribute `approx`"),
+        ("ml.attention(x)", r"does not fit `y = ml.attention\(q, k, v, mask\)`"),
+    ],
+)
+def test_a_replacement_that_no_format_could_write_is_refused(replacement, message):
+    with pytest.raises(logicmatch.LogicmatchError, match=message):
+        fused("x", "y", ["y = Relu (x)"], f"y = Relu(x); replace(y, {replacement})")
+
+
+def test_an_operation_that_the_format_lacks_is_skipped():
+    outcome = fused("x", "y", ["y = Relu (x)"], "y = Relu(x); replace(y, ml.erfc(x))")
+    assert outcome.skipped[0].reason == "this dump's format has no op for `ml.erfc`"
+
+
+def test_relax_gets_its_own_attention_and_has_no_rotation():
+    outcome = logicmatch.rewrite("@fuse", logicmatch.load(EXAMPLES / "llama.relax"))
+    assert [match.pattern.name for match in outcome.applied] == ["attention"]
+    assert {skip.reason for skip in outcome.skipped} == {"this dump's format has no op for `ml.rope`"}
+    assert len(list(logicmatch.find("ml.attention(q, k, v, scale=0.25, fused=True)", outcome.graph))) == 1
