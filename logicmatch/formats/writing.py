@@ -49,6 +49,14 @@ class Writer:
         """Whether the framework itself has ops of this kind. None if the writer has no table of them."""
         return None
 
+    def opset_of(self, graph: Graph) -> int | None:
+        """The version of the format's standard ops that a dump uses, or None if the format has no opsets."""
+        return None
+
+    def in_opset(self, graph: Graph, opset: int) -> tuple[bytes, list[str]]:
+        """The dump in another opset, and a warning for each other change that this took."""
+        raise NotImplementedError
+
     def can_be_fed(self, graph: Graph) -> bool:
         """Whether a caller may pass another value for an argument that is also a constant."""
         return True

@@ -260,8 +260,19 @@ def test_conversion_keeps_metadata_and_external_weights(tmp_path):
 
 
 def replacement_of(name):
-    operands = {"where": "c, x, z", "clip": "x, 0, 1", "transpose": "x, permutation=[1, 0]", "softmax": "x, axis=0"}
-    usual = "x, axes=[1]" if name.startswith("reduce") else "x, z" if "b" in operations.table().operands[name] else "x"
+    operands = {
+        "where": "c, x, z",
+        "clip": "x, 0, 1",
+        "transpose": "x, permutation=[1, 0]",
+        "softmax": "x, axis=0",
+    }
+    usual = (
+        "x, axes=[1]"
+        if name.startswith("reduce")
+        else "x, z"
+        if "b" in operations.table().operands[name]
+        else "x"
+    )
     return f"ml.{name}({operands.get(name, usual)})"
 
 
@@ -275,11 +286,17 @@ def test_each_op_that_is_written_is_read_back_as_its_operation(asked):
         for name in names
     )
     nodes = [f"{name} = Mod <fmod = 1> (x, z)\n {name}_out = Where (c, {name}, x)" for name in names]
-    outcome = fused("x, z, bool[4,4] c", ", ".join(f"{name}_out" for name in names), nodes, rules, opset=asked)
+    outcome = fused(
+        "x, z, bool[4,4] c", ", ".join(f"{name}_out" for name in names), nodes, rules, opset=asked
+    )
     too_new = {"gelu", "mish", "silu"} if asked == 14 else set()
     assert {skip.match.pattern.name for skip in outcome.skipped} == {f"{name}_rule" for name in too_new}
     onnx.checker.check_model(model_of(outcome.data), full_check=True)
-    read = {op.name: op.operands[1].producer.kind for op in plain_view(outcome.graph).ops if op.name in names and op.kind == "ml.add"}
+    read = {
+        op.name: op.operands[1].producer.kind
+        for op in plain_view(outcome.graph).ops
+        if op.name in names and op.kind == "ml.add"
+    }
     assert read == {name: f"ml.{name}" for name in names if name not in too_new}
 
 

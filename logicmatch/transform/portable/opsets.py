@@ -8,8 +8,7 @@ from typing import Any
 
 from logicmatch.base.errors import DumpError, LogicmatchError
 from logicmatch.dumps.loading import load
-from logicmatch.formats.onnx.write import protos
-from logicmatch.formats.onnx.write.writer import in_opset
+from logicmatch.formats.writing import writer_of
 from logicmatch.ir.graph import Graph
 from logicmatch.patterns.model import Pattern
 from logicmatch.patterns.portable import portable_name
@@ -24,13 +23,13 @@ def in_the_opset_it_needs(
     change: Change, rules: Sequence[Pattern], graph: Graph, asked: int | None
 ) -> Outcome:
     """Runs `change` in the opset that is asked for, or else in the lowest that has the ops which it writes."""
-    if graph.format != "onnx":
+    own = writer_of(graph.format).opset_of(dump_of(graph))
+    if own is None:
         raise LogicmatchError(
             f"--opset converts ONNX models only, and this is {graph.format}",
             file=graph.file,
             advice="Leave out --opset.",
         )
-    own = protos.opsets_of(dump_of(graph).origin).get("", 0)
     if asked is not None:
         return change(graph) if asked == own else _converted(change, graph, own, asked, asked)
     # Most models that match at all need the highest, so that is tried first.
@@ -64,7 +63,7 @@ def _needed(rules: Iterable[Pattern]) -> int:
 def _converted(change: Change, graph: Graph, own: int, opset: int, asked: int | None) -> Outcome:
     dump = dump_of(graph)
     try:
-        data, warnings = in_opset(dump, opset)
+        data, warnings = writer_of(dump.format).in_opset(dump, opset)
     except LogicmatchError as fault:
         raise _ConversionError(fault.cause, file=dump.file, advice=fault.advice) from None
     source = Outcome(dump, dump.format, data, [], []).source()

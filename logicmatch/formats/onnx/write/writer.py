@@ -57,6 +57,13 @@ class OnnxWriter(Writer):
             else None
         )
 
+    def opset_of(self, graph: Graph) -> int | None:
+        return protos.opsets_of(graph.origin).get("", 0)
+
+    def in_opset(self, graph: Graph, opset: int) -> tuple[bytes, list[str]]:
+        model, warnings = conversion.converted(graph.source, bool(graph.companions), opset)
+        return _serialised(model, graph.source), warnings
+
     def can_be_fed(self, graph: Graph) -> bool:
         return bool(graph.origin.ir_version >= FIRST_IR_WITH_DEFAULTS)
 
@@ -69,12 +76,6 @@ class OnnxWriter(Writer):
 
 
 WRITER = OnnxWriter()
-
-
-def in_opset(graph: Graph, opset: int) -> tuple[bytes, list[str]]:
-    """The dump in another opset, in the form that it was read in, and the warnings of its conversion."""
-    model, warnings = conversion.converted(graph.source, bool(graph.companions), opset)
-    return _serialised(model, graph.source), warnings
 
 
 def _serialised(model: Any, source: Source) -> bytes:
