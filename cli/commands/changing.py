@@ -119,7 +119,13 @@ def wants_facts(output: str | None, dry_run: bool, graph: Graph) -> bool:
 
 
 def finish(
-    outcome: Outcome, patterns: Sequence[Pattern], verb: str, output: str | None, dry_run: bool, as_json: bool
+    outcome: Outcome,
+    patterns: Sequence[Pattern],
+    verb: str,
+    output: str | None,
+    dry_run: bool,
+    as_json: bool,
+    report: Sequence[str] = (),
 ) -> None:
     for warning in [
         *outcome.warnings,
@@ -135,12 +141,16 @@ def finish(
             print(
                 json.dumps({**match_record(match, outcome.original), "applied": not reason, "reason": reason})
             )
+        for line in report:
+            print(line)
     else:
-        for match in outcome.applied if dry_run else ():
+        for match in outcome.applied if dry_run and not report else ():
             print(_line(outcome, match, f"would be {verb}"))
         if outcome.checked:
             print(terminal.printable(f"--check: {outcome.checked}"))
         _print_skips(outcome)
+        for line in report:
+            print(terminal.printable(line))
         done = f"{terminal.counted(len(outcome.applied), 'match', 'matches')} {'would be ' * dry_run}{verb}"
         written = f"wrote {output}" if outcome.applied and not dry_run else "nothing was written"
         print(terminal.printable(f"{done}, {len(outcome.skipped):,} skipped; {written}"))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 from collections.abc import Callable
 
 import click
@@ -13,6 +14,7 @@ from logicmatch.transform.entry_points import partition
 from logicmatch.transform.numeric_check import Comparison
 
 from .. import options
+from ..output.coverage import coverage_lines, coverage_record
 from . import changing
 
 
@@ -22,11 +24,13 @@ from . import changing
 @click.option(
     "--attr", "attrs", multiple=True, metavar="KEY=VALUE", help="Tag each function, as in Composite=my.conv."
 )
+@click.option("--merge", is_flag=True, help="Merge the matches into as few functions as close no cycle.")
 @changing.change_options
 def command(
     pattern: str,
     dump: str,
     attrs: tuple[str, ...],
+    merge: bool,
     output: str | None,
     optimal: bool,
     dry_run: bool,
@@ -45,8 +49,17 @@ def command(
         options.load_dump(dump, load_options),
     )
     as_facts = changing.wants_facts(output, dry_run, graph)
-    outcome = partition(patterns, graph, attrs=tags, optimal=optimal, as_facts=as_facts, compare=compare)
-    changing.finish(outcome, patterns, "lifted", output, dry_run, as_json)
+    outcome = partition(
+        patterns, graph, attrs=tags, optimal=optimal, merge=merge, as_facts=as_facts, compare=compare
+    )
+    report = (
+        [json.dumps(coverage_record(outcome))]
+        if merge and as_json
+        else coverage_lines(outcome)
+        if merge
+        else []
+    )
+    changing.finish(outcome, patterns, "lifted", output, dry_run, as_json, report)
 
 
 def _tag(text: str) -> tuple[str, Attribute]:

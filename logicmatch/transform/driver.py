@@ -9,7 +9,7 @@ from logicmatch.base import limits
 from logicmatch.base.errors import DumpError, LogicmatchError, TooManyMatchesError
 from logicmatch.formats.common.clashes import ClashError, check_replacements
 from logicmatch.formats.writing import unwritable, writer_for
-from logicmatch.ir.edits import Edit, NewOp, NewOpError, is_new
+from logicmatch.ir.edits import Edit, Lifted, NewOp, NewOpError, is_new
 from logicmatch.ir.graph import Graph
 from logicmatch.ir.parts import Value
 from logicmatch.patterns.model import Pattern
@@ -21,6 +21,7 @@ from logicmatch.transform.candidates import Candidate, Skipped, UnfitError, Unst
 from logicmatch.transform.cycles import own_cycle
 from logicmatch.transform.dependencies import RegionDependencies
 from logicmatch.transform.fact_types import type_for_facts
+from logicmatch.transform.merging import Merging
 from logicmatch.transform.outcome import Outcome
 from logicmatch.transform.outlining import Outlining
 from logicmatch.transform.replacing import Replacing
@@ -143,7 +144,10 @@ class Driver:
         Some reasons to skip a match show only once it is taken, and then its rivals get their turn.
         """
         while True:
-            taken, skipped = select(candidates, self.regions, optimal)
+            if isinstance(job, Merging):
+                taken, skipped = job.select(candidates, optimal)
+            else:
+                taken, skipped = select(candidates, self.regions, optimal)
             late = {candidate: reason for candidate in taken if (reason := _finished(candidate))}
             if not late:
                 edit = job.edit(taken)
@@ -170,6 +174,7 @@ class Driver:
         outcome = Outcome(
             self._graph, self.format, data, [candidate.match for candidate in taken], [], [], edit.attached
         )
+        outcome.functions = [item for item in edit.items() if isinstance(item, Lifted)]
         if taken and not dump.source.is_binary:
             _read_back(outcome)
         if taken and test:

@@ -20,6 +20,7 @@ from logicmatch.querying.matching import Check, Patterns, as_patterns
 from logicmatch.transform import replacement_ops
 from logicmatch.transform.candidates import dump_of
 from logicmatch.transform.driver import Driver, Test, UntypedError
+from logicmatch.transform.merging import Merging
 from logicmatch.transform.mutable_constants import MutableConstants, with_defaults_frozen
 from logicmatch.transform.numeric_check import Comparison, DivergenceError, checker_for
 from logicmatch.transform.outcome import Outcome
@@ -34,11 +35,13 @@ def partition(
     attrs: Mapping[str, Attribute] | None = None,
     check: Check | None = None,
     optimal: bool = False,
+    merge: bool = False,
     as_facts: bool = False,
     compare: Comparison | bool = False,
 ) -> Outcome:
     """Lift each match into a function, tagged with `attrs`. `check` can refuse a match.
 
+    With `merge`, the matches go into as few functions as close no cycle.
     With `compare`, the model is run before and after, and a DivergenceError is raised if they differ.
     """
     rules = as_patterns(patterns)
@@ -46,7 +49,7 @@ def partition(
 
     def outline(current: Graph, can_infer: bool) -> Outcome:
         driver = Driver(current, as_facts, can_infer and not check)
-        outlining = Outlining(
+        outlining = (Merging if merge else Outlining)(
             driver.regions, attrs or {}, driver.writer.objection_in(driver.dump), driver.format == "facts"
         )
         return driver.run(rules, outlining, check, optimal, test)
@@ -130,6 +133,7 @@ def _with_the_types_it_needs(change: Callable[[Graph, bool], Outcome], graph: Gr
 
 
 def _with_pattern_files(rules: Sequence[Pattern], outcome: Outcome) -> Outcome:
+    outcome.patterns = rules
     outcome.pattern_files = tuple({str(Path(rule.span.file).absolute()) for rule in rules if rule.span.file})
     return outcome
 

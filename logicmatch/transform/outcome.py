@@ -4,17 +4,23 @@ from __future__ import annotations
 
 import os
 import warnings
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 from logicmatch.base import files
 from logicmatch.formats.common.source import Source
 from logicmatch.formats.reading import read
+from logicmatch.ir.edits import Lifted
 from logicmatch.ir.graph import Graph
+from logicmatch.patterns.model import Pattern
 from logicmatch.querying.match import Match
 from logicmatch.transform import saving
-from logicmatch.transform.candidates import Skipped
+from logicmatch.transform.candidates import Skipped, dump_of
+
+if TYPE_CHECKING:
+    from logicmatch.transform.coverage import Coverage
 
 
 @dataclass(eq=False)
@@ -35,6 +41,15 @@ class Outcome:
     attached: Mapping[str, bytes] = field(default_factory=dict, repr=False)
     pattern_files: tuple[str, ...] = field(default=(), repr=False)
     checked: str | None = field(default=None, repr=False)
+    functions: Sequence[Lifted] = field(default=(), repr=False)
+    patterns: Sequence[Pattern] = field(default=(), repr=False)
+
+    @cached_property
+    def coverage(self) -> Coverage:
+        """How much of the model lies in the functions that `partition` made, and why the rest does not."""
+        from logicmatch.transform.coverage import coverage
+
+        return coverage(dump_of(self.original), self.functions, self.skipped, self.patterns)
 
     @cached_property
     def graph(self) -> Graph:

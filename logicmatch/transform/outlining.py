@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from logicmatch.base.graphs import topological_order
@@ -52,13 +52,16 @@ class Outlining:
         return candidate
 
     def edit(self, taken: Sequence[Candidate]) -> Edit:
+        return self._calling(self._lifted[candidate] for candidate in taken)
+
+    def _calling(self, functions: Iterable[Lifted]) -> Edit:
         fresh = FreshNames({f.name.partition(":")[0].rpartition(".")[2] for f in self._graph.functions})
         homes: dict[Op, Item] = {}
         added: dict[Op, list[Item]] = {}
-        for candidate in taken:
-            lifted = replace(self._lifted[candidate], name=fresh(self._lifted[candidate].name))
-            homes |= dict.fromkeys(candidate.ops, lifted)
-            added[max(candidate.ops, key=lambda op: op.id)] = [lifted]
+        for function in functions:
+            lifted = replace(function, name=fresh(function.name))
+            homes |= dict.fromkeys(lifted.ops, lifted)
+            added[max(lifted.ops, key=lambda op: op.id)] = [lifted]
         edit = Edit(self._graph)
         for region in dict.fromkeys(op.region for op in added):
             schedule(edit, self._regions[region], added, homes)
