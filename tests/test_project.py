@@ -37,7 +37,7 @@ LAYERS = {
     "dumps": "ir formats shapes views",
     "querying": "ir registries facts patterns compiler slicing engines views meaning",
     "explaining": "meaning ir facts patterns compiler slicing engines views querying",
-    "costing": "ir facts meaning dumps",
+    "costing": "ir facts shapes meaning dumps",
     "scanning": "ir facts patterns meaning querying",
     "describing": "ir patterns querying",
     "comparing": "meaning ir facts patterns compiler engines views dumps slicing querying scanning explaining"

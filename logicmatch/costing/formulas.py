@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import ast
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 
 from logicmatch.ir import dims
 from logicmatch.ir.dims import Dim, Division, Monomial, Polynomial, Size
@@ -82,6 +82,14 @@ def substituted(size: Size, values: Mapping[str, Size]) -> Size:
         dims.product([factor, *(_value(name, values) for name in monomial)])
         for monomial, factor in size.terms
     )
+
+
+def estimate(size: Size, assumed: Callable[[str], int]) -> int:
+    """The number that a size is if its symbols are as assumed. A function that cannot be worked out counts as 1."""
+    if isinstance(size, int):
+        return size
+    number = substituted(size, {name: assumed(name) for name in symbols(size)})
+    return sum(factor for _, factor in dims.terms(number))
 
 
 def _value(name: str, values: Mapping[str, Size]) -> Size:

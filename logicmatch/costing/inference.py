@@ -58,11 +58,7 @@ class Inference:
         return _ASSUMED_BATCH if symbol in self._batches or "batch" in symbol.lower() else _ASSUMED_SIZE
 
     def estimate(self, size: Dim) -> int:
-        if size is None or isinstance(size, int):
-            return size or 0
-        number = formulas.substituted(size, {name: self.assumed(name) for name in formulas.symbols(size)})
-        # What is left is a function that cannot be worked out.
-        return max(0, sum(factor * _ASSUMED_SIZE ** len(names) for names, factor in dims.terms(number)))
+        return max(0, formulas.estimate(size or 0, self.assumed))
 
     def bind(self, value: Value, tensor: Tensor) -> None:
         """Gives the argument of a body, or the result of its op, what is known of the value that it stands for."""

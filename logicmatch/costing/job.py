@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -15,7 +15,7 @@ from logicmatch.costing import formulas, grouping, profiles, weights
 from logicmatch.costing.walking import Walk, Work
 from logicmatch.dumps.loading import LoadOptions
 from logicmatch.dumps.passes.last_states import holds_states, last_states
-from logicmatch.ir.dims import Dim, Size, from_terms, terms
+from logicmatch.ir.dims import Dim, Size, from_terms, symbol, terms
 from logicmatch.ir.graph import Graph
 from logicmatch.ir.parts import Op
 from logicmatch.meaning.program import nodes_of
@@ -63,7 +63,8 @@ class Cost:
     def __init__(
         self, graph: Graph, dims: Mapping[str, int], profile: profiles.Profile | None = None
     ) -> None:
-        self.graph, self.dims = graph, dict(dims)
+        self._asked = list(dims)
+        self.graph, self.dims = graph, _tied(graph) | dict(dims)
         with collector.paused():
             self.walk = walk_of(graph, self.dims)
         self.timing = profiles.Timing(profile, self.walk) if profile else None
@@ -107,19 +108,31 @@ class Cost:
         return self.amount(row, measure) / whole if whole else 0.0
 
     def of(self, ops: Iterable[Op]) -> CostRow:
-        """What these ops cost together, such as those of a match. A call or a loop costs all that is inside it."""
-        found: dict[Work, None] = {}
-        for op in ops:
-            found |= dict.fromkeys(self._by_op.get((op.source, *op.via) if op.via else op.source, ()))
-        return self.summed("", list(found))
+        """What these ops cost together, such as those of a match. A call or a loop costs all that is inside it.
+
+        The cost of ops that the entry function never reaches is not known.
+        """
+        listed = list(ops)
+        works = self.works_of(listed)
+        return self.summed("", works) if works or not listed else CostRow("", 0, None, None, None, len(listed))
+
+    def works_of(self, ops: Iterable[Op]) -> list[Work]:
+        keys = ((op.source, *op.via) if op.via else op.source for op in ops)
+        return list(dict.fromkeys(work for key in keys for work in self._by_op.get(key, ())))
+
+    def of_ids(self, ids: Container[int]) -> CostRow:
+        """As `of`, for ops by their ids in the graph with its calls inlined."""
+        return self.summed("", [work for work in self.walk.works if work.op in ids])
 
     @cached_property
     def _by_op(self) -> dict[object, list[Work]]:
         index: defaultdict[object, list[Work]] = defaultdict(list)
-        for work in self.walk.works:
-            op = self.walk.graph.op_at(work.op)
-            for key in (op.source, *work.within, *[(op.source, *op.via)] * bool(op.via)):
-                index[key].append(work)
+        for works, counts_in_callers in ((self.walk.works, True), (self.walk.passed_over, False)):
+            for work in works:
+                op = self.walk.graph.op_at(work.op)
+                own = [op.source, *[(op.source, *op.via)] * bool(op.via)]
+                for key in (*own, *work.within) if counts_in_callers else own:
+                    index[key].append(work)
         return index
 
     @cached_property
@@ -193,7 +206,7 @@ class Cost:
     def unused_dims(self) -> LogicmatchError | None:
         """The fault, if `dims` has a symbol that the graph does not."""
         known = self.walk.inference.symbols
-        for name in self.dims.keys() - known:
+        for name in (name for name in self._asked if name not in known):
             listed = (
                 f"Its open sizes are {', '.join(list(self.assumed)[:8])}."
                 if self.assumed
@@ -219,6 +232,21 @@ class Cost:
             dearest = sorted(group.works, key=lambda work: -self.estimate(work.flops))
             holds.update(kinds[work.op] for work in dearest if work.role != "view")
         return replace(row, count=group.count, op=group.op, holds=holds)
+
+
+def _tied(graph: Graph) -> dict[str, int]:
+    """The symbols that the user has tied to numbers, as with `--tie 'batch == 1'`."""
+    if not graph.load_flags.get("ties"):
+        return {}
+    from logicmatch.shapes.assumptions import stated_scope
+
+    pairs = (pair for tie in stated_scope(graph.load_flags["ties"], ()).ties for pair in (tie[:2], tie[1::-1]))
+    return {
+        name: size
+        for other, size in pairs
+        for name in formulas.symbols(other)
+        if isinstance(size, int) and other == symbol(name)
+    }
 
 
 def _is_unknown(work: Work) -> bool:

@@ -56,6 +56,7 @@ class Walk:
         self.inference = Inference(nodes, self.recipes, given)
         self.uncounted: dict[Op, None] = {}
         self.branches: dict[Op, None] = {}
+        self.passed_over: list[Work] = []  # the ops of the other branches
         self._active: list[Region] = []
         self._visited = 0
         self.entries = self._entries()
@@ -234,6 +235,7 @@ class Walk:
                 self.inference.bind(result, output._replace(items=None) if bodies[1:] else output)
         if bodies[1:]:
             self.branches[op.source] = None
+            self.passed_over += (work for _, its, _ in choices if its is not works for work in its)
         # An op that cannot be costed may make its branch the dearest.
         others = (work for _, its, _ in choices if its is not works for work in its if work.flops is None)
         return [*works, *(Work(one.op, one.within, one.role, None, None, None, ()) for one in others)]

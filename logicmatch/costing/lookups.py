@@ -1,0 +1,42 @@
+"""Costs as patterns and users' rules read them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from logicmatch.costing.job import MEASURES, Cost
+from logicmatch.facts.terms import attribute_term
+from logicmatch.ir.graph import Graph
+from logicmatch.ir.parts import Op
+from logicmatch.meaning.view import PortableOp
+
+_MILLION = 1_000_000
+
+
+def _cost_of_dump(graph: Graph) -> Cost:
+    """It is kept with the dump that `graph` is a view of."""
+    while graph.viewed:
+        graph = graph.viewed
+    if "cost" not in vars(graph):
+        vars(graph)["cost"] = Cost(graph, {})
+    cost: Cost = vars(graph)["cost"]
+    return cost
+
+
+def measure_of(graph: Graph, op: Op, measure: str) -> int | None:
+    """None unless all of it is known as a number. A portable op costs what the ops that it stands for do."""
+    row = _cost_of_dump(graph).of(op.stands_for() if isinstance(op, PortableOp) else [op])
+    size = getattr(row, measure)
+    return size if isinstance(size, int) and not row.unknown else None
+
+
+def cost_facts(graph: Graph, predicates: frozenset[str]) -> Iterator[str]:
+    """`ml_cost` where a measure is a number, and `ml_share`, in millionths, also where it is a formula."""
+    cost = _cost_of_dump(graph)
+    for op in graph.ops:
+        row = cost.of([op])
+        for measure in MEASURES if not row.unknown else ():
+            if "ml_cost" in predicates and isinstance(size := getattr(row, measure), int):
+                yield f"ml_cost({op.id},{measure},{attribute_term(size)})."
+            if "ml_share" in predicates:
+                yield f"ml_share({op.id},{measure},{round(cost.share(row, measure) * _MILLION)})."
