@@ -85,7 +85,11 @@ def _operand(graph, word: str, layer: int) -> str:
 
 
 def counts(table: str) -> Counter[str]:
-    rows = (line[2:].split() for line in table.splitlines()[2:])
+    rows = (
+        line[2:].split()
+        for line in table.splitlines()[2:]
+        if "in no idiom" not in line and "the shares" not in line
+    )
     return Counter(
         {row[0]: sum(int(cell.replace(",", "")) for cell in row[1:3] if cell != "-") for row in rows}
     )

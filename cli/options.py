@@ -31,6 +31,26 @@ engine_option = click.option(
 )
 
 
+def _sizes(_: click.Context, __: click.Parameter, words: Sequence[str]) -> dict[str, int]:
+    sizes = {}
+    for word in words:
+        name, _equals, size = (part.strip() for part in word.rpartition("="))
+        if not (name and size.isdecimal() and len(size) < 20):
+            raise click.BadParameter(f"`{word}` is not a symbol and a whole number, as in batch=1.")
+        sizes[name] = int(size)
+    return sizes
+
+
+dim_option = click.option(
+    "--dim",
+    "dims",
+    multiple=True,
+    metavar="NAME=SIZE",
+    callback=_sizes,
+    help="Give a symbol its size. Repeats.",
+)
+
+
 def dump_options(command: Command) -> Command:
     """Adds the options on how to read a dump, and passes them as `reading`."""
 

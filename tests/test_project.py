@@ -35,17 +35,17 @@ LAYERS = {
     "views": "ir facts patterns compiler engines",
     "meaning": "ir facts slicing views",
     "dumps": "ir formats shapes views",
-    "querying": "ir registries facts patterns compiler slicing engines views meaning",
-    "explaining": "meaning ir facts patterns compiler slicing engines views querying",
+    "querying": "costing ir registries facts patterns compiler slicing engines views meaning",
+    "explaining": "costing meaning ir facts patterns compiler slicing engines views querying",
     "costing": "ir facts shapes meaning dumps",
-    "scanning": "ir facts patterns meaning querying",
+    "scanning": "costing ir facts patterns meaning querying",
     "describing": "ir patterns querying",
-    "comparing": "meaning ir facts patterns compiler engines views dumps slicing querying scanning explaining"
+    "comparing": "costing meaning ir facts patterns compiler engines views dumps slicing querying scanning explaining"
     " describing",
     "workers": "",
     "running": "ir formats workers",
     "transform": "running meaning ir facts patterns formats dumps compiler engines views querying",
-    "verifying": "meaning ir patterns formats shapes engines dumps querying explaining workers",
+    "verifying": "costing meaning ir patterns formats shapes engines dumps querying explaining workers",
 }
 
 

@@ -5,7 +5,6 @@ from __future__ import annotations
 import json
 import os
 import sys
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 import click
@@ -24,32 +23,12 @@ from .each_dump import Report, Workers, answer_all, dumps_in
 _ROWS_SHOWN = 20
 
 
-def _sizes(_: click.Context, __: click.Parameter, words: Sequence[str]) -> dict[str, int]:
-    sizes = {}
-    for word in words:
-        name, _equals, size = (part.strip() for part in word.rpartition("="))
-        if not (name and size.isdecimal() and len(size) < 20):
-            raise click.BadParameter(f"`{word}` is not a symbol and a whole number, as in batch=1.")
-        sizes[name] = int(size)
-    return sizes
-
-
-dim_option = click.option(
-    "--dim",
-    "dims",
-    multiple=True,
-    metavar="NAME=SIZE",
-    callback=_sizes,
-    help="Give a symbol its size. Repeats.",
-)
-
-
 @click.command()
 @click.argument("paths", nargs=-1, required=True, metavar="DUMP...")
 @click.option(
     "--by", type=click.Choice(GROUPINGS), default="kind", help="What a row is. By default, a kind of op."
 )
-@dim_option
+@options.dim_option
 @click.option("--sort", type=click.Choice(["flops", "bytes"]), help="What ranks the rows. By default, FLOPs.")
 @click.option("--top", type=click.IntRange(0), metavar="N", help="Show the N dearest rows, or with 0 all.")
 @click.option(

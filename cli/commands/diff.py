@@ -28,9 +28,17 @@ _ONE_LINE = 100
 @options.json_option
 @click.option("--no-weights", is_flag=True, help="Compare the types of weights, but not their elements.")
 @click.option("--picture", metavar="FILE", help="Also draw the changes, to a .dot or .svg file.")
+@click.option("--cost", "with_cost", is_flag=True, help="Also say how the FLOPs and bytes changed.")
+@options.dim_option
 @options.dump_options
 def command(
-    dumps: tuple[str, ...], as_json: bool, no_weights: bool, picture: str | None, load_options: LoadOptions
+    dumps: tuple[str, ...],
+    as_json: bool,
+    no_weights: bool,
+    picture: str | None,
+    with_cost: bool,
+    dims: dict[str, int],
+    load_options: LoadOptions,
 ) -> None:
     """Tell what changed, whatever the names and the order of ops.
 
@@ -40,12 +48,15 @@ def command(
     """
     if len(dumps) > 2 or dumps == ("-", "-"):
         raise click.UsageError("Name two dumps, at most one of them -, or a log and a pass.")
+    if dims and not with_cost:
+        raise click.UsageError("--dim gives sizes for --cost.")
     if picture:
         files.check_output(picture, files.PICTURE)
     if len(dumps) == 1:
         old, new = around_pass(options.standard_input() if dumps[0] == "-" else dumps[0], load_options)
     else:
         old, new = (options.load_dump(dump, load_options) for dump in dumps)
+    costs = _cost_lines(old, new, dims, as_json) if with_cost else []
     difference = diff(old, new, weights=not no_weights)
     if picture:
         from logicmatch.comparing.drawing import draw_difference
@@ -57,6 +68,8 @@ def command(
             print(json.dumps(change.record()))
     else:
         print("\n".join(_lines(old, new, difference, terminal.paint_for(sys.stdout))))
+    for line in costs:
+        print(line)
     if difference.uncompared and not difference.changes:
         for words in difference.uncompared:
             terminal.error(words if difference.meanings else f"not compared: {words}")
@@ -66,6 +79,23 @@ def command(
         is_gap = words in difference.uncompared and not difference.meanings
         terminal.warn(f"not compared: {words}" if is_gap else words)
     sys.exit(1 if difference else 0)
+
+
+def _cost_lines(old: Graph, new: Graph, dims: Mapping[str, int], as_json: bool) -> list[str]:
+    from logicmatch.costing.changes import changes, summary
+    from logicmatch.costing.job import Cost, only_program
+
+    from ..output.cost_changes import diff_lines
+
+    costs = [Cost(only_program(graph, terminal.warn), dims) for graph in (old, new)]
+    if costs[0].unused_dims() and (fault := costs[1].unused_dims()):
+        raise fault
+    before, after = map(summary, costs)
+    if as_json:
+        return [
+            json.dumps({"change": "cost", "name": one.name, **one.record()}) for one in changes(before, after)
+        ]
+    return ["", *diff_lines(before, after, terminal.paint_for(sys.stdout))]
 
 
 def _advice(difference: Difference) -> str:

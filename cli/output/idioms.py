@@ -5,13 +5,16 @@ from __future__ import annotations
 import textwrap
 from collections.abc import Iterator, Mapping, Sequence
 
+from logicmatch.costing.job import Cost
 from logicmatch.facts import library, operations
 from logicmatch.ir.graph import Graph
 from logicmatch.ir.parts import Op
 from logicmatch.meaning.dialects import dialects
 from logicmatch.patterns.model import Pattern
+from logicmatch.scanning import shares
 from logicmatch.scanning.instance import Instance
 
+from .cost_table import share
 from .matches import MatchFormatter
 from .terminal import Paint, counted
 from .totals import op_total
@@ -19,8 +22,11 @@ from .totals import op_total
 _WIDTH = 100
 
 
-def table(found: Sequence[Instance], graph: Graph, paint: Paint) -> list[str]:
-    """Formats a row for each idiom, with the place of its first spelled-out instance, or else of its first."""
+def table(found: Sequence[Instance], graph: Graph, paint: Paint, is_whole: bool = True) -> list[str]:
+    """Formats a row for each idiom, with the place of its first spelled-out instance, or else of its first.
+
+    If `found` is the whole catalogue's, further rows give the dear operations that lie outside it.
+    """
     modules = f" in {len(graph.modules)} modules" if len(graph.modules) > 1 else ""
     title = f"{paint(graph.file, 'magenta')}: {op_total(graph)}{modules}"
     if not found:
@@ -28,20 +34,31 @@ def table(found: Sequence[Instance], graph: Graph, paint: Paint) -> list[str]:
     rows: dict[str, list[Instance]] = {}
     for instance in found:
         rows.setdefault(instance.idiom, []).append(instance)
-    width = max(len(paint._replace(enabled=False)(name)) for name in (*rows, "idiom"))
+    cost = Cost(graph, {})
+    others = shares.outside(cost, found) if is_whole else []
+    names = (*rows, *(row.name for row, _ in others), "idiom")
+    width = max(len(paint._replace(enabled=False)(name)) for name in names)
     spelled_in_all = sum(not instance.fused for instance in found)
     lines = [
         f"{title}, {counted(len(found), 'instance')}, {paint(f'{spelled_in_all:,} spelled out', bold=True)}",
-        paint(f"  {'idiom':<{width}}  fused  spelled out  first at", dim=True),
+        paint(f"  {'idiom':<{width}}  fused  spelled out  FLOPs  bytes  first at", dim=True),
     ]
     for idiom, instances in rows.items():
         spelled = [instance for instance in instances if not instance.fused]
-        mark, colour = ("*", "yellow") if spelled else (" ", None)
-        name = paint(f"{mark} {idiom:<{width}}", colour, bold=bool(spelled))
-        counts = f"{_count(len(instances) - len(spelled)):>5}  {paint(f'{_count(len(spelled)):>11}', colour, True)}"
+        is_starred = shares.is_worth_fusing(cost, instances)
+        mark, colour = ("*", "yellow") if is_starred else (" ", None)
+        name = paint(f"{mark} {idiom:<{width}}", colour, bold=is_starred)
+        counts = f"{_count(len(instances) - len(spelled)):>5}  "
+        counts += paint(f"{_count(len(spelled)):>11}", colour, is_starred)
+        counts += _parts(shares.share_of(cost, instances))
         inexact = sum(not instance.exact for instance in instances)
         doubt = paint(f"  ({inexact:,} not exact)", "yellow") if inexact else ""
         lines.append(f"{name}  {counts}  {_place((spelled or instances)[0].op, graph, paint)}{doubt}")
+    for row, parts in others:
+        note = paint(f"{counted(row.count, 'op')} in no idiom", dim=True)
+        lines.append(f"{paint(f'  {row.name:<{width}}')}{'':20}{_parts(parts)}  {note}")
+    if remark := _about_shares(cost):
+        lines.append(paint(f"  {remark}", dim=True))
     if not all(instance.exact for instance in found):
         can_infer = graph.format == "onnx" and not graph.load_flags.get("infer")
         advice = " --infer may find the shapes." if can_infer else ""
@@ -51,6 +68,17 @@ def table(found: Sequence[Instance], graph: Graph, paint: Paint) -> list[str]:
             )
         )
     return lines
+
+
+def _about_shares(cost: Cost) -> str:
+    sizes = [f"{name}={size}" for name, size in cost.assumed.items()]
+    parts = [f"assume {', '.join(sizes[:3])}{', ...' * (len(sizes) > 3)}"] * bool(sizes)
+    parts += [f"leave out {counted(len(cost.unknown), 'op')} of unknown cost"] * bool(cost.unknown)
+    return f"the shares {' and '.join(parts)}; see `logicmatch cost`" if parts else ""
+
+
+def _parts(parts: shares.Share) -> str:
+    return "".join(f"  {'?' if part is None else share(part) if part else '-':>5}" for part in parts)
 
 
 def _count(number: int) -> str:

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from logicmatch.base.errors import DumpError
 from logicmatch.comparing.counts import Counts, StateCounter
@@ -19,6 +19,9 @@ from logicmatch.engines.interface import EngineName
 from logicmatch.ir.graph import Graph
 from logicmatch.patterns.model import Pattern
 from logicmatch.patterns.portable import is_portable
+
+if TYPE_CHECKING:
+    from logicmatch.costing.changes import Summary
 
 
 @dataclass(frozen=True)
@@ -46,6 +49,8 @@ class Pass:
     unlogged: Mapping[str, int] = field(default_factory=dict)
     destroyed: Mapping[str, int] = field(default_factory=dict)
     made: Mapping[str, int] = field(default_factory=dict)
+    cost: Summary | None = None  # if it was asked for, and the log shows this state
+    cost_before: Summary | None = None  # that of the last state which the log shows before it
 
     @property
     def count(self) -> int | None:
@@ -63,6 +68,11 @@ class Pass:
         }
         stated |= {"destroyed": sum(self.destroyed.values()), "made": sum(self.made.values())}
         stated |= {"failed": self.has_failed, "error": self.fault.cause if self.fault else ""}
+        if self.cost:
+            from logicmatch.costing.changes import changes
+
+            total = changes(self.cost_before or self.cost, self.cost)[0].record()
+            record |= {"cost": total["new"], "cost_added": total["added"] if self.cost_before else None}
         return record | {key: value for key, value in stated.items() if value}
 
 
@@ -74,8 +84,13 @@ class History(NamedTuple):
 
 
 def history(
-    dump: object, patterns: Sequence[Pattern], load_options: LoadOptions, engine: EngineName = "clingo"
+    dump: object,
+    patterns: Sequence[Pattern],
+    load_options: LoadOptions,
+    engine: EngineName = "clingo",
+    dims: Mapping[str, int] | None = None,
 ) -> History:
+    """With `dims`, even empty, each pass gets its cost for those sizes."""
     log = open_log(dump, load_options.format, load_options.infer)
     choice = load_options.before if load_options.pass_ is None else load_options.pass_
     timelines = (
@@ -90,6 +105,8 @@ def history(
         rows = list(_passes(timeline, counter, timeline.program if len(log.timelines) > 1 else ""))
         if any(map(is_portable, patterns)):
             counter.warnings += _blind_spots(timeline, rows, log.read)
+        if dims is not None:
+            rows = list(_with_costs(timeline, rows, log.read, load_options, dims))
         if choice is not None:
             numbers = [run.number for run in log.runs(timeline, choice)]
             numbers = [min(numbers) - 1] if load_options.pass_ is None else numbers
@@ -102,6 +119,31 @@ def history(
             ]
         found += rows
     return History(found, list(dict.fromkeys(counter.warnings)))
+
+
+def _with_costs(
+    timeline: Timeline, rows: Sequence[Pass], read: Read, load_options: LoadOptions, dims: Mapping[str, int]
+) -> Iterator[Pass]:
+    """Each distinct state is costed once."""
+    from logicmatch.costing.changes import summary
+    from logicmatch.costing.job import Cost
+
+    known: dict[object, Summary] = {}
+    last = None
+    for row, run in zip(rows, timeline.runs, strict=True):
+        if not run.after or row.fault or row.is_aside:
+            yield row
+            continue
+        pieces = assembled(run.after.history())
+        key = tuple((piece.pass_dump.content, piece.first, piece.last) for piece in pieces)
+        try:
+            if key not in known:
+                known[key] = summary(Cost(load_options.prepare(graph_of(pieces, read, "")), dims))
+        except DumpError as fault:
+            yield replace(row, fault=fault)
+            continue
+        yield replace(row, cost=known[key], cost_before=last)
+        last = last if run.pass_dump.heading.is_nested else known[key]
 
 
 def _blind_spots(timeline: Timeline, rows: Sequence[Pass], read: Read) -> Iterator[str]:

@@ -32,10 +32,16 @@ def doubt(cost: Cost, bounds: Mapping[str, int]) -> str | None:
         found, lead = _measured(cost, key), f"`{key}` cannot be checked, as"
         if key == "max_weights":
             if not (isinstance(found, int) and found):
-                why = "marks none of its inputs as weights" if found == 0 else "does not state every weight's size"
+                why = (
+                    "marks none of its inputs as weights"
+                    if found == 0
+                    else "does not state every weight's size"
+                )
                 return f"{lead} the dump {why}."
         elif cost.unknown:
-            kinds = ", ".join(kind for kind, _ in Counter(op.kind for op, _ in cost.unknown).most_common(_KINDS_SHOWN))
+            kinds = ", ".join(
+                kind for kind, _ in Counter(op.kind for op, _ in cost.unknown).most_common(_KINDS_SHOWN)
+            )
             return f"{lead} some ops cannot be costed ({kinds}). `logicmatch cost` lists them."
         elif cost.loops:
             return f"{lead} the dump does not say how many trips `{cost.loops[0].name}` makes."

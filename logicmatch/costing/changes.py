@@ -62,4 +62,7 @@ def changes(old: Summary, new: Summary) -> list[CostChange]:
     def added(change: CostChange) -> list[int]:
         return [-(change.number(change.difference(measure)) or 0) for measure in ("flops", "bytes")]
 
-    return [CostChange("total", old.total, new.total, assumed), *sorted((one for one in kinds if not one.is_same), key=added)]
+    return [
+        CostChange("total", old.total, new.total, assumed),
+        *sorted((one for one in kinds if not one.is_same), key=added),
+    ]

@@ -114,7 +114,9 @@ class Cost:
         """
         listed = list(ops)
         works = self.works_of(listed)
-        return self.summed("", works) if works or not listed else CostRow("", 0, None, None, None, len(listed))
+        return (
+            self.summed("", works) if works or not listed else CostRow("", 0, None, None, None, len(listed))
+        )
 
     def works_of(self, ops: Iterable[Op]) -> list[Work]:
         keys = ((op.source, *op.via) if op.via else op.source for op in ops)
@@ -240,7 +242,9 @@ def _tied(graph: Graph) -> dict[str, int]:
         return {}
     from logicmatch.shapes.assumptions import stated_scope
 
-    pairs = (pair for tie in stated_scope(graph.load_flags["ties"], ()).ties for pair in (tie[:2], tie[1::-1]))
+    pairs = (
+        pair for tie in stated_scope(graph.load_flags["ties"], ()).ties for pair in (tie[:2], tie[1::-1])
+    )
     return {
         name: size
         for other, size in pairs

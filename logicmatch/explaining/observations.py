@@ -149,6 +149,11 @@ class Observer:
             return " and ".join(f"{shown_label(label)} is `{self._values[label].name}`" for label in labels)
         if function == "uses":
             return f"{name} has {value.use_count} use(s): it is {users_text(value)}"
+        if function in ("flops", "bytes"):
+            from logicmatch.costing.lookups import measure_of
+
+            cost = measure_of(self._graph, value.producer, function) if value.producer else None
+            return f"the {function} of {name} are {'no known number' if cost is None else f'{cost:,}'}"
         if function == "detail":
             stated = [f"{key}={spelled(each)}" for key, each in self._graph.details(value).items()]
             return f"{name} has {_first_few(stated) or 'no details'}"

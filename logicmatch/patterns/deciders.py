@@ -5,7 +5,7 @@ from __future__ import annotations
 from logicmatch.patterns.functions import DATA, FUNCTIONS, RULES
 from logicmatch.patterns.model import Apply, Call, Exists, Expression, Label, Pattern, Reference, parts
 
-_MAY_BE_UNSTATED = ("dtype", "shape", "data", "detail")
+_MAY_BE_UNSTATED = ("dtype", "shape", "data", "detail", "cost")
 
 
 def decider(comparison: Expression) -> int:

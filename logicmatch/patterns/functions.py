@@ -22,7 +22,7 @@ class Builtin(NamedTuple):
     `usage` and `meaning` are its row in the manual; one with no usage cannot be called by name. `fact` is the
     relation that states it of a value: the same arguments for a truth, else a value and its answer. A `link` leads
     from one value to another, and has a relation of its own name. `about` is what it looks at: users, dtype, shape,
-    data or detail. `named` gives the keywords of its last parameters, with their defaults; `...` is none.
+    data, detail or cost. `named` gives the keywords of its last parameters, with their defaults; `...` is none.
     """
 
     parameters: tuple[str, ...]
@@ -125,6 +125,15 @@ FUNCTIONS: dict[str, Builtin] = {
     "dim": _measure(NUMBER, "dim(x, -1)", "one size. A quoted size is symbolic", NUMBER),
     "shape": _measure(SHAPE, "shape(x)", 'every size, where `_` is any: `shape(x) == ("batch", _, 64)`'),
     "numel": _measure(NUMBER, "numel(x)", "the number of elements"),
+    "flops": Builtin(
+        (VALUE,),
+        NUMBER,
+        "flops(y)",
+        "the [FLOPs](cost.md) of `y`'s op, in one run of the model",
+        DATA,
+        about="cost",
+    ),
+    "bytes": Builtin((VALUE,), NUMBER, "bytes(y)", "the bytes that it reads and writes", DATA, about="cost"),
     "len": Builtin((LIST,), NUMBER, "len(xs)", "the length of a list", SIZES, computes=True),
     "value": Builtin(
         (VALUE, ELEMENTS),

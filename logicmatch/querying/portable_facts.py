@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from logicmatch.facts.terms import attribute_term, quote
 from logicmatch.ir.graph import Graph
 from logicmatch.meaning.arithmetic import Arithmetic
-from logicmatch.meaning.program import Depth, meaning_of
+from logicmatch.meaning.program import Depth, meaning_of, nodes_of
 from logicmatch.meaning.solving import term_text
 from logicmatch.meaning.view import key_name
 
@@ -27,7 +27,10 @@ PREDICATES = {
     "ml_member": 3,
     "ml_instance_attribute": 4,
     "ml_instance_axis": 3,
+    "ml_cost": 3,
+    "ml_share": 3,
 }
+_OF_COST = frozenset(("ml_cost", "ml_share"))
 
 
 def facts_for_rules(code: str, graph: Graph) -> tuple[Graph, str]:
@@ -38,6 +41,15 @@ def facts_for_rules(code: str, graph: Graph) -> tuple[Graph, str]:
     }
     if not wanted:
         return graph, ""
+    costs = ""
+    if asked := _OF_COST.intersection(wanted):
+        from logicmatch.costing.lookups import cost_facts
+
+        costs = "#defined ml_cost/3. #defined ml_share/3." + "\n".join(
+            cost_facts(nodes_of(graph).graph, asked)
+        )
+        if asked == wanted.keys():
+            return nodes_of(graph).graph, costs
     meaning = meaning_of(graph, Depth.INSTANCES)
     meaning.include("idioms/public.lp")
     arithmetic = Arithmetic(meaning)
@@ -53,4 +65,4 @@ def facts_for_rules(code: str, graph: Graph) -> tuple[Graph, str]:
                     cells[-2] = quote(key_name(row[-2]))
                 yield f"{predicate}({','.join(cells)})."
 
-    return meaning.graph, "\n".join(facts())
+    return meaning.graph, costs + "\n".join(facts())

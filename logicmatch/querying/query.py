@@ -15,6 +15,7 @@ from logicmatch.compiler.planning import compile_open_choices, compile_pattern
 from logicmatch.engines.guessing import GuessingSearch
 from logicmatch.engines.interface import EngineName, NoMatches, Search, engine_named
 from logicmatch.ir.graph import Graph
+from logicmatch.ir.parts import Op
 from logicmatch.patterns.model import Pattern
 from logicmatch.querying.decoding import Decoder
 from logicmatch.querying.match import Match
@@ -55,7 +56,12 @@ def oracle_for(plans: Sequence[Plan], graph: Graph) -> Oracle | None:
         return None
     from logicmatch.engines.oracles.oracle import Oracle
 
-    return Oracle(plans, graph)
+    def cost_of(op: Op, measure: str) -> int | None:
+        from logicmatch.costing.lookups import measure_of
+
+        return measure_of(graph, op, measure)
+
+    return Oracle(plans, graph, cost_of)
 
 
 def covered(match: Match) -> list[int]:

@@ -100,6 +100,8 @@ def _explained(first: Match, lacking: Mapping[Value | Op, str], graph: Graph) ->
     if topics & {"dtype", "shape"}:
         can_infer = is_onnx and not flags.get("infer")
         advice.append("Add --infer, which works types out." if can_infer else "Dump it again with its types.")
+    if "cost" in topics:
+        advice.append("Give any open sizes, as in --tie 'batch == 1'. `cost` lists the ops of unknown cost.")
     if "data" in topics:
         advice.append("Dump it again with its constants' data, or put its weights' file back beside it.")
     if topics & graph.dialect.optional_details:

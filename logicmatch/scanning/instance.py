@@ -18,6 +18,9 @@ class Instance:
 
     def __init__(self, idiom: str, fused: bool, exact: bool, op: Op, match: Callable[[], Match]) -> None:
         self.idiom, self.fused, self.exact, self.op, self._match = idiom, fused, exact, op, match
+        self.members: tuple[int, ...] | None = (
+            None  # the ids of its ops in the inlined graph, if they are at hand
+        )
 
     @cached_property
     def match(self) -> Match:

@@ -25,7 +25,9 @@ from logicmatch.querying.portable_match import PortableMatch
 from logicmatch.scanning.instance import Instance
 
 
-def scan(graph: Graph, *, only: str | Collection[str] = (), catalogue: Patterns = ()) -> list[Instance]:
+def scan(
+    graph: Graph, *, only: str | Collection[str] = (), catalogue: Patterns = (), with_members: bool = False
+) -> list[Instance]:
     """The instances of each idiom in turn, and then those of the patterns in `catalogue`.
 
     Raises DumpError if there are none, and most of the graph's ops have no meaning that the vocabulary knows.
@@ -39,7 +41,7 @@ def scan(graph: Graph, *, only: str | Collection[str] = (), catalogue: Patterns 
         raise refusal
     replaced = {pattern.name for pattern in own}
     idioms = [idiom for idiom in operations.table().idioms if idiom in wanted - replaced]
-    found = list(_instances(graph, idioms)) if idioms else []
+    found = list(_instances(graph, idioms, with_members)) if idioms else []
     for match in find(own, graph):
         last = max(match.ops, key=lambda op: op.id)
         is_exact = not isinstance(match, PortableMatch) or match.is_exact
@@ -81,7 +83,7 @@ def census(graph: Graph) -> Counter[str]:
     return Counter(operations.PREFIX + name for name in found)
 
 
-def _instances(graph: Graph, idioms: Collection[str]) -> Iterator[Instance]:
+def _instances(graph: Graph, idioms: Collection[str], with_members: bool) -> Iterator[Instance]:
     @cache
     def matches(idiom: str) -> dict[int, list[Match]]:
         """By the op that gives the result."""
@@ -95,6 +97,8 @@ def _instances(graph: Graph, idioms: Collection[str]) -> Iterator[Instance]:
         return matches(idiom)[op][nth]
 
     inlined = nodes_of(graph).graph
-    for idiom, op, nth, fused, exact, _ in locate(graph):
+    for idiom, op, nth, fused, exact, members in locate(graph, with_members):
         if idiom in idioms:
-            yield Instance(idiom, fused, exact, inlined.op_at(op), partial(match_at, idiom, op, nth))
+            instance = Instance(idiom, fused, exact, inlined.op_at(op), partial(match_at, idiom, op, nth))
+            instance.members = (op, *members) if with_members else None
+            yield instance

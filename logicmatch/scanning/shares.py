@@ -42,15 +42,16 @@ def is_worth_fusing(cost: Cost, instances: Sequence[Instance]) -> bool:
     return bool(spelled) and can_fuse and share_of(cost, spelled).may_matter
 
 
-def outside(cost: Cost, instances: Sequence[Instance]) -> dict[str, Share]:
+def outside(cost: Cost, instances: Sequence[Instance]) -> list[tuple[CostRow, Share]]:
     """The operations that matter among the ops which no instance holds, dearest first."""
     held, found = _ids(cost, instances), defaultdict[str, list[Work]](list)
     for work in cost.walk.works:
         if work.op not in held and work.role != "view":
             found[operation_of(cost.walk, work)].append(work)
-    shares = {name: _share(cost, cost.summed(name, works)) for name, works in found.items()}
-    sizes = {name: max(part or 0 for part in share) for name, share in shares.items()}
-    return {name: shares[name] for name in sorted(sizes, key=sizes.__getitem__, reverse=True) if sizes[name] >= WORTH_A_LOOK}
+    rows = [cost.summed(name, works) for name, works in found.items()]
+    sizes = {row.name: max(cost.share(row, "flops"), cost.share(row, "bytes")) for row in rows}
+    rows.sort(key=lambda row: -sizes[row.name])
+    return [(row, _share(cost, row)) for row in rows if sizes[row.name] >= WORTH_A_LOOK]
 
 
 def _ids(cost: Cost, instances: Sequence[Instance]) -> set[int]:

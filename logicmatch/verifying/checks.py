@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -34,6 +35,8 @@ class Check:
     disjoint: bool = False
     largest: bool = False
     allowed_ops: tuple[str, ...] | None = None
+    cost_bounds: Mapping[str, int] = field(default_factory=dict)  # by their keys in a suite
+    dims: Mapping[str, int] = field(default_factory=dict)
     undecided_is_no_match: bool = False
     load_options: LoadOptions = field(default_factory=LoadOptions)
 

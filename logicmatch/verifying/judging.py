@@ -6,8 +6,9 @@ import json
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from fnmatch import fnmatchcase
+from functools import cached_property
 from itertools import zip_longest
-from typing import Any, get_args
+from typing import TYPE_CHECKING, Any, get_args
 
 from logicmatch.engines.interface import EngineName
 from logicmatch.ir.graph import Graph
@@ -22,6 +23,9 @@ from logicmatch.querying.unknowns import Unknowns
 from logicmatch.verifying import certainty, claims
 from logicmatch.verifying.checks import Check, Claim
 from logicmatch.verifying.report import Problem, bindings_line, match_line
+
+if TYPE_CHECKING:
+    from logicmatch.costing.job import Cost
 
 _SHOWN = 5
 
@@ -49,13 +53,18 @@ class Judge:
         wanted = max(self._check.least, len(self._check.bindings or ()), len(snapshot or ()))
         if len(self.matches) < wanted and not any(problem.nearest for problem in found):
             found[0] = self._with_nearest(found[0], self._check.patterns, self.matches)
-        return (*found, *self._forbidden_ops(), *self._disagreements)
+        return (*found, *self._forbidden_ops(), *self._over_budget(), *self._disagreements)
 
     def false_pass(self, is_pinned: bool = False) -> str | None:
         """The reason why a check that found no problems may say nothing of the model."""
         check = self._check
         if cut := certainty.cut(self._graph):
             return f"this may be a false pass: {cut}"
+        if check.cost_bounds:
+            from logicmatch.costing import bounds
+
+            if doubt := bounds.doubt(self._cost, check.cost_bounds):
+                return doubt
         is_bounded = check.most is not None or check.bindings is not None or bool(check.claims)
         if (is_bounded or not self.matches) and (blind := certainty.why_matches_may_hide(check, self._graph)):
             return blind
@@ -126,6 +135,18 @@ class Judge:
         ]
         if kinds:
             yield Problem("allowed_ops", f"ops that are not allowed: {', '.join(kinds)}", tuple(details))
+
+    @cached_property
+    def _cost(self) -> Cost:
+        from logicmatch.costing.job import Cost
+
+        return Cost(self._graph, self._check.dims)
+
+    def _over_budget(self) -> Iterator[Problem]:
+        if self._check.cost_bounds:
+            from logicmatch.costing import bounds
+
+            yield from (Problem(*found) for found in bounds.exceeded(self._cost, self._check.cost_bounds))
 
     def _same_count(self) -> Iterator[Problem]:
         if not self._check.same_count_as:

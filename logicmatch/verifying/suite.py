@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import glob
 import json
+import math
 import os
 from collections.abc import Container, Sequence
 from dataclasses import replace
@@ -25,6 +26,7 @@ from logicmatch.verifying.claims import parse_claim
 from logicmatch.verifying.toml_tables import TomlTable, check_tables
 
 _EXPECTATIONS = ("count", "min", "max", "bindings", "prove", "same_count_as", "snapshot")
+_COST_BOUNDS = ("max_flops", "max_bytes", "max_weights")
 _STANDARD_INPUT = ("-", "/dev/stdin")
 _LOAD_KEYS = ("ties", "nonzero", "infer", "format", "inline", "pass", "before", "program")
 _KEYS = (
@@ -33,6 +35,8 @@ _KEYS = (
     "dumps",
     *_EXPECTATIONS,
     "allowed_ops",
+    *_COST_BOUNDS,
+    "dims",
     "disjoint",
     "largest",
     "strict",
@@ -97,7 +101,8 @@ def _check(table: TomlTable, folder: Path, taken: Container[str]) -> Check:
     table.refuse_unknown(_KEYS, f"The keys are {', '.join(_KEYS)}.")
     patterns = _patterns(table, "pattern", folder)
     allowed = table.texts("allowed_ops") if "allowed_ops" in table.values else None
-    if not patterns and (allowed is None or table.values.keys() & set(_EXPECTATIONS)):
+    cost_bounds = _cost_bounds(table)
+    if not patterns and ((allowed is None and not cost_bounds) or table.values.keys() & set(_EXPECTATIONS)):
         raise table.error(
             None, "the check has no `pattern`", 'Add one, as in pattern = "Relu(Conv(x, ...))".'
         )
@@ -116,6 +121,8 @@ def _check(table: TomlTable, folder: Path, taken: Container[str]) -> Check:
         disjoint=bool(table.get("disjoint", bool)),
         largest=bool(table.get("largest", bool)),
         allowed_ops=allowed,
+        cost_bounds=cost_bounds,
+        dims=_dims(table, bool(cost_bounds)),
         undecided_is_no_match=undecided == "no match",
         load_options=_load_options(table),
     )
@@ -125,7 +132,7 @@ def _check(table: TomlTable, folder: Path, taken: Container[str]) -> Check:
         check = replace(check, least=1)  # anything is true of no matches
     is_open = check.least == 0 and check.most is None and check.bindings is None
     if patterns and is_open and not (claims or check.same_count_as or check.snapshot):
-        cause = ", so it cannot fail" if allowed is None else " of its pattern"
+        cause = ", so it cannot fail" if allowed is None and not cost_bounds else " of its pattern"
         raise table.error(
             "min", f"the check expects nothing{cause}", f"Set one of {', '.join(_EXPECTATIONS)}."
         )
@@ -134,7 +141,8 @@ def _check(table: TomlTable, folder: Path, taken: Container[str]) -> Check:
 
 def _name(table: TomlTable, taken: Container[str]) -> str:
     """The name of a check. Reports and snapshots know a check by its name, so a repeated one is numbered."""
-    name = table.get("name", str) or " ".join(table.values.get("pattern", "allowed ops").split())
+    unnamed = "allowed ops" if "allowed_ops" in table.values else "cost"
+    name = table.get("name", str) or " ".join(table.values.get("pattern", unnamed).split())
     return next(new for n in count(1) if (new := name if n == 1 else f"{name} ({n})") not in taken)
 
 
@@ -166,6 +174,26 @@ def _bounds(table: TomlTable) -> tuple[int, int | None]:
     if most is not None and least > most:
         raise table.error("min", "`min` is above `max`, so the check cannot pass", "Swap or correct them.")
     return least, most
+
+
+def _cost_bounds(table: TomlTable) -> dict[str, int]:
+    bounds = {key: table.values[key] for key in _COST_BOUNDS if key in table.values}
+    for key, bound in bounds.items():
+        if type(bound) not in (int, float) or not 0 <= bound < math.inf:
+            raise table.error(key, f"`{key}` must be a number, from 0 up", f"Write it as in {key} = 2.5e9.")
+    return {key: int(bound) for key, bound in bounds.items()}
+
+
+def _dims(table: TomlTable, has_cost_bounds: bool) -> dict[str, int]:
+    sizes = table.values.get("dims", {})
+    if not isinstance(sizes, dict) or not all(type(size) is int and size >= 0 for size in sizes.values()):
+        raise table.error(
+            "dims", "`dims` must give each symbol a whole number", "Write dims = { batch = 1 }."
+        )
+    if sizes and not has_cost_bounds:
+        advice = f"Add one of {', '.join(_COST_BOUNDS)}. For a pattern, use `ties`."
+        raise table.error("dims", "`dims` serves only bounds on cost", advice)
+    return sizes
 
 
 def _bindings(table: TomlTable, patterns: Sequence[Pattern]) -> tuple[Record, ...] | None:

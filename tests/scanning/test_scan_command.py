@@ -32,7 +32,10 @@ OWN = '''def pre_norm():
 
 def rows(table):
     """Each idiom's mark, and its counts fused and spelled out."""
-    return {(words := line[2:].split())[0]: (line[0], *words[1:3]) for line in table.splitlines()[2:]}
+    lines = (
+        line for line in table.splitlines()[2:] if "in no idiom" not in line and "the shares" not in line
+    )
+    return {(words := line[2:].split())[0]: (line[0], *words[1:3]) for line in lines}
 
 
 def test_the_table_marks_what_is_spelled_out(tmp_path):
@@ -55,9 +58,11 @@ def test_instances_show_the_dumps_own_ops_and_the_parts():
     assert "q=add  k=permute_dims6  v=concat3" in out
 
 
-def test_json_has_a_matchs_keys_and_three_more():
+def test_json_has_a_matchs_keys_and_its_own():
     scanned = [json.loads(line) for line in run("scan", LLAMA, "--json", "--only", "rope").out.splitlines()]
     queried = [json.loads(line) for line in run("query", "@rope", LLAMA, "--json").out.splitlines()]
+    for record in scanned:
+        del record["product_flops"], record["flops"], record["bytes"]
     assert scanned == [match | {"idiom": "rope", "fused": False, "exact": True} for match in queried]
     assert len(scanned) == 2
 

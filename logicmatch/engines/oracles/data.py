@@ -16,7 +16,7 @@ from logicmatch.engines.oracles.numbers import (
     is_number,
     plain,
 )
-from logicmatch.engines.oracles.subjects import NoAnswerError, Subjects, UnstatedError
+from logicmatch.engines.oracles.subjects import Costs, NoAnswerError, Subjects, UnstatedError
 from logicmatch.facts.terms import as_float32, attribute_term
 from logicmatch.ir.graph import Graph
 from logicmatch.ir.names import values_called
@@ -36,8 +36,8 @@ class DataOracle:
     `lacking` gains each value that a question needed more of than the dump states.
     """
 
-    def __init__(self, graph: Graph) -> None:
-        self._graph = graph
+    def __init__(self, graph: Graph, costs: Costs | None = None) -> None:
+        self._graph, self._costs = graph, costs
         self._digits = graph.dialect.printed_digits
         self._called: dict[str, set[Value]] = {}
         self._subjects = Subjects(graph, {})
@@ -45,7 +45,7 @@ class DataOracle:
 
     def holds(self, test: SizeTest, terms: Sequence[Attribute]) -> bool:
         labels = {label: term for (_, label), term in zip(test.keys, terms, strict=True)}
-        self._subjects = Subjects(self._graph, labels)
+        self._subjects = Subjects(self._graph, labels, self._costs)
         asks_if_unstated = test.comparison.function == "unstated"
         comparison = test.comparison.arguments[0] if asks_if_unstated else test.comparison
         assert isinstance(comparison, Apply)

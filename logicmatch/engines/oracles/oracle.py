@@ -10,6 +10,7 @@ from logicmatch.base import limits
 from logicmatch.compiler.plan import Plan
 from logicmatch.engines.oracles.data import DataOracle
 from logicmatch.engines.oracles.questions import Question
+from logicmatch.engines.oracles.subjects import Costs
 from logicmatch.facts.terms import attribute_term
 from logicmatch.ir.graph import Graph
 from logicmatch.ir.parts import Value
@@ -23,13 +24,13 @@ if TYPE_CHECKING:
 class Oracle:
     """Answers the questions that some plans ask about one graph's sizes and data."""
 
-    def __init__(self, plans: Iterable[Plan], graph: Graph) -> None:
+    def __init__(self, plans: Iterable[Plan], graph: Graph, costs: Costs | None = None) -> None:
         self.tests = {
             tag: test for top in plans for plan in top.with_inner() for tag, test in plan.size_tests.items()
         }
         self._graph = graph
         self._on_data = {tag for tag, test in self.tests.items() if decider(test.comparison) == DATA}
-        self._inspector = DataOracle(graph)
+        self._inspector = DataOracle(graph, costs)
 
     @property
     def lacking(self) -> dict[Value, str]:

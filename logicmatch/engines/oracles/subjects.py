@@ -3,18 +3,21 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from functools import partial
 from typing import Any
 
 from logicmatch.engines.oracles.numbers import Elements
 from logicmatch.ir.dims import Dim
 from logicmatch.ir.graph import Graph
-from logicmatch.ir.parts import Attribute, Value
+from logicmatch.ir.parts import Attribute, Op, Value
 from logicmatch.ir.tensors import Listed, Tensor
 from logicmatch.patterns.dtypes import STRING_NAMES
 from logicmatch.patterns.model import Apply, Expression, Label, Reference
 from logicmatch.slicing.value_facts import is_literal, may_hold_numbers, unstated_part
+
+Costs = Callable[[Op, str], int | None]
+"""Gives an op's "flops" or "bytes", or None if they are no known number."""
 
 
 class NoAnswerError(Exception):
@@ -34,8 +37,8 @@ class Subjects:
     `terms` gives each label's term: a value's id, an attribute, or the ids of a list.
     """
 
-    def __init__(self, graph: Graph, terms: Mapping[Label, Attribute]) -> None:
-        self._graph, self._terms = graph, terms
+    def __init__(self, graph: Graph, terms: Mapping[Label, Attribute], costs: Costs | None = None) -> None:
+        self._graph, self._terms, self._costs = graph, terms, costs
 
     def term(self, subject: Expression) -> Attribute:
         assert isinstance(subject, Reference)
@@ -76,6 +79,12 @@ class Subjects:
             return Elements(array, self.precision(tensor))
         if function in ("name", "uses"):
             return value.name if function == "name" else value.use_count
+        if function in ("flops", "bytes"):
+            if not (value.producer and self._costs):
+                raise NoAnswerError
+            if (cost := self._costs(value.producer, function)) is None:
+                raise UnstatedError(value, "cost")
+            return cost
         if function == "detail":
             if which not in (details := self._graph.details(value)):
                 is_left_out = which in self._graph.dialect.optional_details and not is_literal(value)
