@@ -40,7 +40,7 @@ has_arithmetic(Op) :- counts_products(Op, _, _).
 has_cast(Op) :- step(Op, Value, Operation), converting(Operation), not is_free(Op, Value).
 
 % The nodes of an opaque op are only a part of it.
-is_costed(Op) :- works(Op), not is_opaque(Op), not acts_as(Op, collective).
+is_costed(Op) :- works(Op), not is_opaque(Op), not acts_as(Op, collective), not acts_as(Op, stft).
 is_costed(Op) :- goes_by_nests(Op).
 role(Op, view) :- is_view(Op).
 role(Op, collective) :- acts_as(Op, collective).

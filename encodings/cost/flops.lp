@@ -97,7 +97,7 @@ has_products(Op) :- attends_back(Op).
 products(Op, none, unknown) :- acts_as(Op, gradient), not has_products(Op).
 
 % Every matrix of weights is applied once for each token. ONNX has two, and ATen lists them after its states.
-recurs_with(Op, Weight) :- acts_as(Op, recurrent), named(Op, "", _), reads(Op, 1 .. 2, Weight).
+recurs_with(Op, Weight) :- onnx_recurs(Op), reads(Op, 1 .. 2, Weight).
 recurs_with(Op, Weight) :- acts_as(Op, recurrent), named(Op, "aten", _), reads(Op, _, Weight), value_rank(Weight, 2).
 products(Op, Weight, (2, others(Input, -1), elements(Weight))) :- recurs_with(Op, Weight), reads(Op, 0, Input).
 products(Op, none, unknown) :- acts_as(Op, recurrent), not recurs_with(Op, _).

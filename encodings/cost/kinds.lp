@@ -123,12 +123,23 @@ behaves("copystart", rearrange).
 behaves(("convolutionbackward"; "conv2dbackpropfilter"; "conv3dbackpropfilterv2"; "matmulgrad"), gradient).
 behaves(("scaleddotproductflashattentionbackward"; "scaleddotproductflashattentionforcpubackward"), gradient).
 behaves(("scaleddotproductefficientattentionbackward"; "scaleddotproductcudnnattentionbackward"), gradient).
-acts_as(Op, recurrent) :- named(Op, "", ("lstm"; "gru"; "rnn")), has(Op, "hidden_size", _).
+onnx_recurs(Op) :- named(Op, "", ("lstm"; "gru"; "rnn")), has(Op, "hidden_size", _).
+onnx_recurs(Op) :- named(Op, "com.microsoft", "dynamicquantizelstm"), has(Op, "hidden_size", _).
+acts_as(Op, recurrent) :- onnx_recurs(Op).
+step(Op, Value, recurrent) :- onnx_recurs(Op), gives(Op, _, Value).
+step_operand(Value, 0, Input) :- onnx_recurs(Op), gives(Op, _, Value), reads(Op, 0, Input).
+step_setting(Value, is_last, 1) :- onnx_recurs(Op), gives(Op, 1 .. 2, Value).
+step_setting(Value, state, (Directions, Width)) :-
+    onnx_recurs(Op), not has(Op, "layout", 1), gives(Op, _, Value), has(Op, "hidden_size", Width),
+    has(Op, "direction", Text), (Text, Directions) = (("forward"; "reverse"), 1; "bidirectional", 2).
 acts_as(Op, recurrent) :-
     named(Op, "aten", ("lstm"; "gru"; "rnntanh"; "rnnrelu")), reads(Op, 0, Input), value_rank(Input, 3).
 acts_as(Op, product) :- named(Op, "aten", "scaledmm").
 
 %%% Types
+
+% What a Fourier transform costs depends on how it is worked out. The ops after it still need its shape.
+acts_as(Op, stft) :- named(Op, "", "stft"), has(Op, "onesided", 1).
 
 % In ONNX, the op's own rule gives the types of the results that no step tells.
 asks_onnx(Op) :- named(Op, "", _), not is_meant(Op), not acts_as(Op, _).

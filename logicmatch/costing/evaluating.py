@@ -32,6 +32,11 @@ class Counts(NamedTuple):
     traffic: tuple[tuple[int, Dim, bool], ...] = ()
 
 
+def _sound(count: Dim) -> Dim:
+    """Only the settings of a broken op give a negative count."""
+    return None if isinstance(count, int) and count < 0 else count
+
+
 class Evaluation:
     def __init__(self, recipe: Recipe, values: Sequence[Tensor]) -> None:
         self.recipe = recipe
@@ -42,6 +47,7 @@ class Evaluation:
             operands = [self[operand] for operand in step.operands]
             settings = {key: self._setting(term) for key, term in step.settings.items()}
             shape = shapes.shape_of(step.operation, operands, settings, self[step.value].shape)
+            shape = shape and tuple(None if isinstance(size, int) and size < 0 else size for size in shape)
             tensor = Tensor(self._dtype(step, operands, settings), shape)
             if isinstance(step.value.key, int):
                 tensor = settle(step.value.key, tensor)
@@ -67,10 +73,10 @@ class Evaluation:
         moved = formulas.plus(*(size for _, size, _ in traffic))
         if not recipe.role:
             return Counts(None, None, moved, tuple(traffic))
-        products = formulas.plus(*map(self.count, recipe.products))
-        return Counts(
-            products, formulas.plus(products, *map(self.count, recipe.arithmetic)), moved, tuple(traffic)
+        products, others = (
+            _sound(formulas.plus(*map(self.count, terms))) for terms in (recipe.products, recipe.arithmetic)
         )
+        return Counts(products, formulas.plus(products, others), moved, tuple(traffic))
 
     def __getitem__(self, place: Place | None) -> Tensor:
         return self.values.get(place.key, UNKNOWN) if place else UNKNOWN
@@ -110,13 +116,13 @@ class Evaluation:
                 return formulas.times(*map(self.count, term))
         return None
 
-    def _elements(self, place: Place) -> Dim:
+    def _elements(self, place: Place | None) -> Dim:
         """Inside an op, a value whose layout is not known may still have as many elements as its operand."""
         count = self[place].elements
-        if count is None and isinstance(place.key, str):
-            step = next(step for step in self.recipe.steps if step.value == place)
-            if step.operation in ("reshape", "transpose", "dequantize", "cast") and step.operands[0]:
-                return self._elements(step.operands[0])
+        if count is None and place and isinstance(place.key, str):
+            for step in self.recipe.steps:
+                if step.value == place and step.operation in ("reshape", "transpose", "dequantize", "cast"):
+                    return self._elements(next(iter(step.operands), None))
         return count
 
     def _setting(self, term: Any) -> Any:
@@ -142,7 +148,11 @@ class Evaluation:
     def _dtype(self, step: Step, operands: Sequence[Tensor], settings: shapes.Settings) -> str | None:
         if "dtype_of" in settings:
             return str(settings["dtype_of"].dtype or "") or None
-        if "dtype" in settings or step.operation in _DTYPES or step.operation in shapes.UNTOLD:
+        if (
+            "dtype" in settings
+            or step.operation in _DTYPES
+            or (step.operation in shapes.UNTOLD and "state" not in settings)
+        ):
             dtype = settings.get("dtype") or _DTYPES.get(step.operation)
             return None if dtype == "unknown" else dtype
         return next(

@@ -28,6 +28,8 @@ class Inference:
         self.symbols: set[str] = set()
         self.made_up: dict[str, str] = {}
         self._trusted: set[str] = set()
+        self._learned: dict[str, Size] = {}
+        self._learns = len(self._graph.functions) == 1  # elsewhere, one name may be several sizes
         self._batches: set[str] = set()
         self._symbols_made = 0
         self._types: dict[Type, Tensor] = {}
@@ -131,9 +133,19 @@ class Inference:
         return Tensor(stated.dtype or derived.dtype, shape, stated.items)
 
     def _better(self, stated: Dim, derived: Dim) -> Dim:
-        if isinstance(stated, int) or derived is None or stated == derived:
+        """A symbol that a tool made up for an inner size gives way to a formula, here and wherever it comes again."""
+        if isinstance(stated, int) or stated == derived:
             return stated
-        return stated if stated is not None and formulas.symbols(stated) <= self._trusted else derived
+        if stated is None:
+            return derived
+        names = formulas.symbols(stated)
+        if names <= self._trusted:
+            return stated
+        if derived is None:
+            return formulas.substituted(stated, self._learned)
+        if self._learns and stated == dims.symbol(name := min(names)) and not has_counter(derived):
+            self._learned.setdefault(name, derived)
+        return derived
 
     def _with_symbols(self, id_: int, tensor: Tensor) -> Tensor:
         """A size that nothing tells, or that changes from trip to trip, gets a symbol of its own."""

@@ -22,6 +22,7 @@ RELATIONS: dict[str, Callable[[Any, Any], bool]] = {
     **{"GT": operator.gt, "GE": operator.ge, "NE": operator.ne},
 }
 _AFFINE_NAMES = {"floordiv": "floor_divide", "mod": "remainder"}
+_ARITIES = {"neg": 1, "where": 3}
 _KEEP_ITEMS = ("identity", "reshape", "alias")
 
 
@@ -49,7 +50,7 @@ def _items(
         return first.items
     if operation in ("cast", "truncate"):
         return first.items and [_cast(item, result.dtype or "") for item in first.items]
-    if operation in _ELEMENTWISE:
+    if operation in _ELEMENTWISE and len(operands) == _ARITIES.get(operation, 2):
         rule, is_whole = _ELEMENTWISE[operation], "float" not in (result.dtype or "")
         rule = _quotient if operation == "div" and is_whole else rule
         relation = [settings.get("relation")] if operation == "compare" else []
@@ -191,8 +192,8 @@ _ELEMENTWISE: dict[str, Callable[..., Any]] = {
     "sub": _difference,
     "mul": _product,
     "div": _on_sizes(_exact_quotient),
-    "floor_divide": _on_sizes(lambda *sizes: formulas.over(*sizes[:2])),
-    "remainder": _on_sizes(lambda *sizes: dims.modulo(*sizes[:2])),
+    "floor_divide": _on_sizes(formulas.over),
+    "remainder": _on_sizes(dims.modulo),
     "neg": _on_sizes(lambda size: formulas.times(-1, size)),
     "maximum": _on_sizes(lambda *sizes: dims.apply("max", *sizes)),
     "minimum": _on_sizes(lambda *sizes: dims.apply("min", *sizes)),

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
+from fractions import Fraction
 from itertools import zip_longest
 from typing import Any
 
@@ -28,6 +29,7 @@ UNTOLD = frozenset(
 )
 """The operations whose steps say too little for a shape."""
 _ENDLESS = 2**31 - 1
+_FINEST_SCALE = 10_000
 
 
 def shape_of(
@@ -41,6 +43,9 @@ def shape_of(
             return stated
     if stated and operation == "reshape" and stated.count(None) == 1 and 0 not in stated:
         return _with_sizes(operands[0], stated)
+    if "state" in settings:
+        (directions, width), tokens = settings["state"], operands[0]
+        return (tokens.size(0), directions, tokens.size(1), width)[settings.get("is_last", 0) :]
     if operation in ("number", "quantization_step"):
         return ()
     if operation in UNTOLD or not operands:
@@ -169,10 +174,9 @@ def _sliced(shape: Shape, settings: Settings) -> Shape | None:
         whole, lengths = shape[axes[0]], sizes_in(settings.get("lengths"))
         each = over_rounded_up(whole, count) if isinstance(count, int) else None
         last = minus(whole, times(each, index))
-        is_even = "lengths" not in settings
-        sizes[axes[0]] = (
-            (last if index + 1 == count else each) if is_even else lengths[index] if lengths else None
-        )
+        sizes[axes[0]] = last if index + 1 == count else each
+        if "lengths" in settings:
+            sizes[axes[0]] = Tensor(None, lengths).size(index)
     else:
         sizes = [None] * len(shape)
     return _reduced(tuple(sizes), {"axes": settings.get("drops", ())})
@@ -340,6 +344,13 @@ def _attended(operands: Sequence[Tensor], settings: Settings) -> Shape | None:
     return *query.shape[:-1], width
 
 
+def _framed(operands: Sequence[Tensor], _: Settings) -> Shape:
+    """A short-time Fourier transform has a complex number for each frame and each frequency."""
+    signal, step, window, length = (*operands, Tensor(), Tensor(), Tensor())[:4]
+    hop, frame = sizes_in((step.item, length.item or window.size(0))) or (None, None)
+    return signal.size(0), plus(over(minus(signal.size(1), frame), hop), 1), plus(over(frame, 2), 1), 2
+
+
 def _counted(operands: Sequence[Tensor], _: Settings) -> Shape:
     bounds = sizes_in(tuple(whole(operand.item) for operand in operands)) or ()
     return (span(*bounds) if len(bounds) == 3 else None,)
@@ -362,13 +373,15 @@ def _resized(shape: Shape, settings: Settings) -> Shape | None:
     scales = settings.get("scales")
     if not isinstance(scales, tuple) or len(scales) != len(shape) or len(scales) > FEW_ITEMS:
         return sizes_in(settings.get("sizes"))
-    ratios = (
-        scale.as_integer_ratio() if isinstance(scale, float) and 0 < scale < _ENDLESS else None
-        for scale in scales
-    )
-    return tuple(
-        ratio and over(times(size, ratio[0]), ratio[1]) for size, ratio in zip(shape, ratios, strict=True)
-    )
+    return tuple(map(_scaled, shape, scales))
+
+
+def _scaled(size: Dim, scale: object) -> Dim:
+    """A float32 stands for the simple fraction that is nearest, such as 1/300."""
+    if not (isinstance(scale, float) and 0 < scale < _ENDLESS):
+        return None
+    ratio = Fraction(scale).limit_denominator(_FINEST_SCALE)
+    return over(times(size, ratio.numerator), ratio.denominator)
 
 
 _FROM_FIRST: dict[str, Callable[[Shape, Settings], Shape | None]] = {
@@ -393,4 +406,5 @@ _FROM_ALL: dict[str, Callable[[Sequence[Tensor], Settings], Shape | None]] = {
     "avg_pool": _windowed,
     "attention": _attended,
     "range": _counted,
+    "stft": _framed,
 }
