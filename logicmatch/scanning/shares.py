@@ -16,7 +16,10 @@ WORTH_A_LOOK = 0.05
 """Below this share of both FLOPs and bytes, fusing gains too little to point out."""
 
 # Runtimes have one op for each of these. The other idioms describe a model, and nothing is wrong with them.
-_FUSABLE = ("attention", "softmax", "layer_norm", "rms_norm", "gelu", "silu", "rope", "conv_bn")
+_FUSABLE = (
+    *("attention", "softmax", "layer_norm", "rms_norm", "group_norm", "gelu", "silu", "rope"),
+    *("conv_bn", "dequant_matmul", "cross_entropy"),
+)
 
 
 class Share(NamedTuple):
