@@ -25,9 +25,22 @@ def _cost_of_dump(graph: Graph) -> Cost:
 
 def measure_of(graph: Graph, op: Op, measure: str) -> int | None:
     """None unless all of it is known as a number. A portable op costs what the ops that it stands for do."""
-    row = _cost_of_dump(graph).of(op.stands_for() if isinstance(op, PortableOp) else [op])
+    row = _cost_of_dump(graph).of(_members(graph, op) if isinstance(op, PortableOp) else [op])
     size = getattr(row, measure)
     return size if isinstance(size, int) and not row.unknown else None
+
+
+def _members(graph: Graph, op: PortableOp) -> list[Op]:
+    """The ops of the inlined dump that an op of a portable view is made of."""
+    while graph.viewed:
+        graph = graph.viewed
+        for meaning in vars(graph).get("meaning", {}).values():
+            for side in (side for view in meaning.views.values() for side in view.sides.values()):
+                if side.ops.get(op.node) is op and op.node in side.members:
+                    return list(
+                        map(meaning.graph.op_at, set(map(meaning.op_id, side.members[op.node])) - {-1})
+                    )
+    return [op.original]
 
 
 def cost_facts(graph: Graph, predicates: frozenset[str]) -> Iterator[str]:

@@ -54,18 +54,10 @@ class PortableOp(ViewOp):
     `node` is the value that it stands for, as the rules name it. Its attributes are `stated`, or are `defaults`.
     """
 
-    __slots__ = ("defaults", "node", "side", "stated", "view")
-    view: View
-    side: Side
+    __slots__ = ("defaults", "node", "stated")
     stated: set[str]
     node: Term
     defaults: set[str]
-
-    def stands_for(self) -> list[Op]:
-        """The ops of the inlined dump that it is made of."""
-        meaning = self.view.meaning
-        ids = set(map(meaning.op_id, self.side.members.get(self.node, ()))) - {-1}
-        return list(map(meaning.graph.op_at, sorted(ids))) or [self.original]
 
 
 class Side:
@@ -176,7 +168,6 @@ class View:
         for (view,), value, (kind,) in self.rows("op", 3):
             side, op = sides[view], PortableOp(meaning.graph.op_at(meaning.op_id(value)))
             op.kind, op.node, op.attributes, op.stated, op.defaults = PREFIX + kind, value, {}, set(), set()
-            op.view, op.side = self, side
             reads = side.reads[value]
             count = len(reads) if table.operands[kind] == operations.ANY_NUMBER else len(table.operands[kind])
             op.operands = [
