@@ -44,7 +44,7 @@ LAYERS = {
     " describing",
     "workers": "",
     "running": "ir formats workers",
-    "transform": "running meaning ir facts patterns formats dumps compiler engines views querying",
+    "transform": "costing running meaning ir facts patterns formats dumps compiler engines views querying",
     "verifying": "costing meaning ir patterns formats shapes engines dumps querying explaining workers",
 }
 
