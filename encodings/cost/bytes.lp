@@ -52,6 +52,7 @@ role(Op, copy) :- is_costed(Op), not has_cast(Op), not has_arithmetic(Op).
 multiplies(Op, Operation) :- made(Op, _, Value, Operation), products(Op, Value, _).
 goes_by(Op, Operation) :- multiplies(Op, Operation).
 goes_by(Op, Operation) :- made(Op, _, Value, Operation), gives(Op, 0, Value), not multiplies(Op, _).
+goes_by(Op, identity) :- copy(Op, _, _), dialect(Op, tir), result_total(Op, 1).
 
 %%% Traffic
 

@@ -92,7 +92,13 @@ starts_at((Op, Store), Number) :-
     block_number(Op, Step, Number).
 starts_from((Op, Store), in(Index)) :- tir_total(Op, Load, Store), block_load(Op, Load, Index).
 
-scalar((Op, Load), Op, load(in(Index))) :- tir_is_nest(Op), block_load(Op, Load, Index), not tir_total(Op, Load, _).
+% A subscript may be an operand that is one constant.
+tir_is_constant(Op, Load) :-
+    block_size(Op, Access, Axis, _), block_reads(Op, Access, Axis, Load), block_load(Op, Load, Index),
+    not block_size(Op, Load, _, _), given(Op, in(Index), Number), 0 <= Number < ().
+scalar((Op, Load), Op, outer(in(Index))) :- tir_is_nest(Op), block_load(Op, Load, Index), tir_is_constant(Op, Load).
+scalar((Op, Load), Op, load(in(Index))) :-
+    tir_is_nest(Op), block_load(Op, Load, Index), not tir_total(Op, Load, _), not tir_is_constant(Op, Load).
 tir_access(Op, Step) :- tir_is_nest(Op), block_size(Op, Step, _, _), not tir_total(Op, Step, _).
 subscript((Op, Step), Axis, (Op, Index)) :- tir_access(Op, Step), block_reads(Op, Step, Axis, Index).
 accessed_size((Op, Step), Axis, Size) :- tir_access(Op, Step), block_size(Op, Step, Axis, Size).
@@ -142,20 +148,33 @@ tir_fills(Op, Step) :-
     block_store(Op, _, 0, Step), result_total(Op, 1), not tir_is_partial(Op), not block_reloads(Op, _, _).
 tir_copies(Op, Load) :- tir_fills(Op, Load), block_load(Op, Load, _).
 tir_chooses(Op, Test, First, Second) :-
-    tir_fills(Op, Choice), tir_applies(Op, Choice, where), block_reads(Op, Choice, 0, Test),
+    tir_fills(Op, Choice), not tir_is_empty(Op), tir_applies(Op, Choice, where), block_reads(Op, Choice, 0, Test),
     block_reads(Op, Choice, 1, First), block_reads(Op, Choice, 2, Second).
+
+% An empty tensor has no elements to work out.
+tir_is_empty(Op) :- tir_fills(Op, _), block_loop(Op, _, 0).
+tir_moves(Op, named(unstated(Op))) :- tir_is_empty(Op).
+may_lack_node(unstated(Op)) :- tir_moves(Op, _).
+
+% A resize or a reflection clamps each axis's own index, and so gathers by indices that have no node.
+tir_crosses_axes(Op, Load) :-
+    block_load(Op, Load, _), block_reads(Op, Load, Axis, Index), tir_spreads(Op, Index, Loop), Loop != Axis.
+tir_only_load(Op, Load) :- block_load(Op, Load, _), Load = Other : block_load(Op, Other, _).
+tir_moves(Op, with((gather, in(0), named(unstated(Op))), axis, unknown)) :-
+    tir_copies(Op, Load), tir_only_load(Op, Load), block_reads(Op, Load, _, Index), tir_spreads(Op, Index, _),
+    tir_applies(Op, Index, (minimum; maximum; where)), not tir_crosses_axes(Op, Load), not tir_is_empty(Op).
 
 % A padding takes a number wherever one of several tests fails. Each test and each subscript is of one axis.
 tir_frames(Op, Test, Load) :-
-    tir_chooses(Op, Test, Load, Fill), block_call(Op, Test, "and"), block_load(Op, Load, _), block_number(Op, Fill, _),
-    operand_total(Op, 1), Load = Other : block_load(Op, Other, _).
-tir_mixes_axes(Op) :-
-    tir_frames(Op, Test, _), block_reads(Op, Test, _, Part), tir_spreads(Op, Part, Loop), tir_spreads(Op, Part, Other),
+    tir_chooses(Op, Test, Load, Fill), block_call(Op, Test, "and"), tir_only_load(Op, Load), block_number(Op, Fill, _).
+tir_tests(Op, Part) :- tir_frames(Op, Test, _), block_reads(Op, Test, _, Part).
+tir_tests(Op, Part) :- tir_tests(Op, Test), block_call(Op, Test, "and"), block_reads(Op, Test, _, Part).
+tir_compares_axes(Op) :-
+    tir_tests(Op, Part), not block_call(Op, Part, "and"), tir_spreads(Op, Part, Loop), tir_spreads(Op, Part, Other),
     Loop < Other.
-tir_mixes_axes(Op) :-
-    tir_frames(Op, _, Load), block_reads(Op, Load, Axis, Index), tir_spreads(Op, Index, Loop), Loop != Axis.
 tir_moves(Op, with((pad, in(0)), unstated, "padding")) :-
-    tir_frames(Op, _, Load), not tir_mixes_axes(Op), block_size(Op, Load, Axis, Size), not block_loop(Op, Axis, Size).
+    tir_frames(Op, _, Load), not tir_compares_axes(Op), not tir_crosses_axes(Op, Load),
+    block_size(Op, Load, Axis, Size), not block_loop(Op, Axis, Size).
 
 % Two tensors are joined along an axis whose size is no number.
 tir_shift(Op, Step, Loop, Size) :-
@@ -186,8 +205,7 @@ tir_moves(Op, with((concat, in(A), in(B)), axis, Loop)) :-
 % of the symbols, as it only compares the powers of their factors.
 
 tir_may_reshape(Op, Load) :-
-    tir_copies(Op, Load), block_reads(Op, Load, _, Index), block_call(Op, Index, _),
-    Load = Other : block_load(Op, Other, _).
+    tir_copies(Op, Load), block_reads(Op, Load, _, Index), block_call(Op, Index, _), tir_only_load(Op, Load).
 tir_factor(Op, Factor) :- tir_may_reshape(Op, _), size_factor(Op, _, Factor, _), Factor != 1.
 tir_power(Op, Size, Factor, Power) :- tir_factor(Op, Factor), size_factor(Op, Size, Factor, Power).
 tir_power(Op, Size, Factor, 0) :-
@@ -253,5 +271,4 @@ tir_strays(Op) :-
     tir_is_too_fine(Op, Axis, Loop), tir_stride(Op, result, Loop - 1, Factor, Power),
     tir_stride(Op, operand, Axis, Factor, Stride), Stride < Power.
 
-tir_reshapes(Op) :- tir_may_reshape(Op, _), not tir_strays(Op).
-tir_moves(Op, reshape) :- tir_reshapes(Op).
+tir_moves(Op, reshape) :- tir_may_reshape(Op, _), not tir_strays(Op).

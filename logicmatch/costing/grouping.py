@@ -10,6 +10,7 @@ from typing import NamedTuple
 from logicmatch.costing.walking import Walk, Work
 from logicmatch.ir.graph import Graph
 from logicmatch.ir.parts import Op
+from logicmatch.meaning.block_view import BLOCK
 from logicmatch.meaning.instances import locate
 
 GROUPINGS = ("kind", "idiom", "scope", "op", "kernel")
@@ -33,9 +34,15 @@ def groups(graph: Graph, walk: Walk, by: str, depth: int | None = None) -> Itera
         return _by_idiom(graph, walk)
     found: defaultdict[str, list[Work]] = defaultdict(list)
     for work in walk.works:
-        name = walk.nodes.columns.kinds[work.op] if by == "kind" else "/".join(scope_of(walk, work)[:depth])
+        name = _kind_of(walk, work) if by == "kind" else "/".join(scope_of(walk, work)[:depth])
         found[name or NO_SCOPE].append(work)
     return (Group(name, works, len(works)) for name, works in found.items())
+
+
+def _kind_of(walk: Walk, work: Work) -> str:
+    """All the blocks of TIR are of one kind, so each goes by its portable operation."""
+    kind = walk.nodes.columns.kinds[work.op]
+    return operation_of(walk, work) if kind == BLOCK else kind
 
 
 def scope_of(walk: Walk, work: Work) -> list[str]:

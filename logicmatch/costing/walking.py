@@ -17,6 +17,7 @@ from logicmatch.costing.tensors import COUNTER, UNKNOWN, Tensor, has_counter
 from logicmatch.ir import dims
 from logicmatch.ir.dims import Dim, Size
 from logicmatch.ir.parts import Function, Op, Region, Value
+from logicmatch.meaning.block_view import KERNEL_CALLS
 from logicmatch.meaning.nodes import Nodes
 
 _ENTRY_NAMES = ("main", "forward")
@@ -71,7 +72,9 @@ class Walk:
         dump = self.graph
         while dump.viewed:
             dump = dump.viewed
-        bodies = (callee.body for callee in dump.callees(call) if callee.body)
+        bodies = [callee.body for callee in dump.callees(call) if callee.body]
+        if call.kind in KERNEL_CALLS and not bodies:
+            return True
         return any(
             mark in (body.parent or body.function).attributes for body in bodies for mark in _KERNEL_MARKS
         )

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from logicmatch.ir.graph import Graph
 from logicmatch.ir.parts import Op
+from logicmatch.meaning.nodes import Nodes
 from logicmatch.meaning.program import nodes_of
 
 _KINDS_NAMED = 3
@@ -25,12 +26,15 @@ def blind_spot(graph: Graph) -> BlindSpot | None:
         nodes.kinds_with("is_opaque"),
     )
     total = known + unknown.total()
-    if opaque and opaque.total() >= known - nodes.count_made_of(_MOVING):
+    unraised = _unraised(nodes)
+    if opaque.keys() - nodes.kinds_with("is_unraised") and opaque.total() >= known - nodes.count_made_of(
+        _MOVING
+    ):
         return BlindSpot(
             f"{opaque.total():,} of its {total:,} ops are opaque kernels ({_commonest(opaque)})",
             "What a kernel computes is not in the graph. Dump the model before it is lowered to kernels.",
         )
-    if unraised := [nodes.graph.op_at(id_) for id_ in sorted(nodes.ops_with("is_unraised"))]:
+    if unraised:
         names = [*map(_place, unraised[:_KINDS_NAMED]), *["..."] * (len(unraised) > _KINDS_NAMED)]
         return BlindSpot(
             f"{len(unraised):,} of its kernels could not be raised to portable ops ({', '.join(names)})",
@@ -70,8 +74,17 @@ def _unknown(graph: Graph) -> Counter[str]:
     return computing - nodes.kinds_with("node_op") - nodes.kinds_with("is_silent")
 
 
+def _unraised(nodes: Nodes) -> list[Op]:
+    """The kernels with a step that has no node. Of the blocks behind one call, the first stands for all."""
+    first: dict[tuple[Op, ...], Op] = {}
+    for op in map(nodes.graph.op_at, sorted(nodes.ops_with("is_unraised"))):
+        first.setdefault((op.source, *op.via), op)
+    return list(first.values())
+
+
 def _place(kernel: Op) -> str:
     named = f"{kernel.kind} {kernel.name}" if any(kernel.results) else kernel.kind
+    named = str(kernel.source.attributes.get("callee", named))
     return f"{named} at line {kernel.line}" if kernel.line else named
 
 

@@ -216,6 +216,8 @@ class _BlockReader:
                 and self._is_size(node.right)
                 and self._is_size(node.left)
             )
+        if isinstance(node, ast.Call):
+            return _called(node) in ("min", "max") and all(map(self._is_size, node.args))
         if isinstance(node, ast.Name):
             return node.id not in self._names and node.id not in self._buffers
         return isinstance(node, ast.Constant) and type(node.value) is int
