@@ -36,7 +36,8 @@ visit_extent((Step, Range), Loop, Extent) :-
 
 %%% Whole numbers as sums of digits
 %
-% summand(Step, Range, Digit, Factor) and base(Step, Range, Number) hold unless the step is_tangled/2.
+% summand(Step, Range, Digit, Factor) and base(Step, Range, Number) hold unless the step is_tangled/2. These rules are
+% recursive, so each joins two atoms by a step. Given more, clingo joins some by the range alone.
 
 is_counting(Step) :- scalar_dtype(Step, Dtype), is_whole(Dtype).
 scalar_number(Step, Number) :- scalar(Step, _, number(Number)).
@@ -46,10 +47,10 @@ reads_data(Step) :- scalar(Step, _, outer(_)), not scalar_number(Step, _).
 reads_data(Step) :- scalar_operand(Step, _, Other), reads_data(Other).
 
 base(Step, Range, Number) :- visit(Step, Range), scalar_number(Step, Number), is_counting(Step), Number < ().
-base(Step, Range, Start) :- visit(Step, Range), scalar(Step, Nest, index(Loop)), loop_runs(Nest, Range, Loop, Start, _).
+index_visit(Step, Range, Nest, Loop) :- visit(Step, Range), scalar(Step, Nest, index(Loop)).
+base(Step, Range, Start) :- index_visit(Step, Range, Nest, Loop), loop_runs(Nest, Range, Loop, Start, _).
 summand(Step, Range, digit(Loop, 1, Extent), 1) :-
-    visit(Step, Range), scalar(Step, Nest, index(Loop)), loop_runs(Nest, Range, Loop, _, Extent),
-    Range = (whole; part(_, _, _)).
+    index_visit(Step, Range, Nest, Loop), loop_runs(Nest, Range, Loop, _, Extent), Range = (whole; part(_, _, _)).
 summand(Step, stripe(Other, Period, Low, High), digit(Loop, 1, Extent), 1) :-
     visit(Step, stripe(Other, Period, Low, High)), scalar(Step, Nest, index(Loop)), nest_loop(Nest, Loop, Extent),
     Loop != Other.
@@ -70,30 +71,31 @@ stretched(Step, Index) :-
 same_count(Step, Index) :- stretched(Step, Index).
 same_count(Step, Other) :-
     scalar(Step, _, apply(cast)), scalar_dtype(Step, ("index"; "int32"; "int64")), scalar_operand(Step, 0, Other).
-base(Step, Range, Number) :- visit(Step, Range), same_count(Step, Other), base(Other, Range, Number).
-summand(Step, Range, Digit, Factor) :-
-    visit(Step, Range), same_count(Step, Other), summand(Other, Range, Digit, Factor).
+counts_as(Step, Range, Other) :- visit(Step, Range), same_count(Step, Other).
+base(Step, Range, Number) :- counts_as(Step, Range, Other), base(Other, Range, Number).
+summand(Step, Range, Digit, Factor) :- counts_as(Step, Range, Other), summand(Other, Range, Digit, Factor).
 
 % A comparison is held as the difference of its sides.
 comparison(lt; le; gt; ge; eq; ne).
 second_sign(add, 1; sub, -1).
 second_sign(Name, -1) :- comparison(Name).
-counts(Step, Range, Name, A, B, First, Second) :-
-    visit(Step, Range), scalar(Step, _, apply(Name)), scalar_operand(Step, 0, A), scalar_operand(Step, 1, B),
-    base(A, Range, First), base(B, Range, Second), not is_test(A), not is_test(B).
+two_sided(Step, Name, A, B) :-
+    scalar(Step, _, apply(Name)), scalar_operand(Step, 0, A), scalar_operand(Step, 1, B), not is_test(A),
+    not is_test(B).
+two_sided_visit(Step, Range, Name, A, B) :- visit(Step, Range), two_sided(Step, Name, A, B).
+counts_first(Step, Range, Name, A, B, First) :- two_sided_visit(Step, Range, Name, A, B), base(A, Range, First).
+counts(Step, Range, Name, A, B, First, Second) :- counts_first(Step, Range, Name, A, B, First), base(B, Range, Second).
 is_test(Step) :- scalar(Step, _, apply(Name)), comparison(Name).
 base(Step, Range, First + Sign * Second) :- counts(Step, Range, Name, _, _, First, Second), second_sign(Name, Sign).
-summand(Step, Range, Digit, Sign * Factor) :-
-    counts(Step, Range, Name, A, B, _, _), second_sign(Name, Second), (Side, Sign) = (A, 1; B, Second),
-    live_summand(Side, Range, Digit, Factor).
+takes_times(Step, Range, A, 1; Step, Range, B, Sign) :- counts(Step, Range, Name, A, B, _, _), second_sign(Name, Sign).
+summand(Step, Range, Digit, Times * Factor) :-
+    takes_times(Step, Range, Side, Times), live_summand(Side, Range, Digit, Factor), Times != 0.
 is_tangled(Step, Range) :-
     counts(Step, Range, Name, A, B, _, _), second_sign(Name, _), live_summand(A, Range, Digit, _),
     live_summand(B, Range, Digit, _).
 
 base(Step, Range, First * Second) :- counts(Step, Range, mul, _, _, First, Second).
-summand(Step, Range, Digit, Factor * Number) :-
-    counts(Step, Range, mul, A, B, First, Second), (Side, Number) = (A, Second; B, First), Number != 0,
-    live_summand(Side, Range, Digit, Factor).
+takes_times(Step, Range, A, Second; Step, Range, B, First) :- counts(Step, Range, mul, A, B, First, Second).
 is_tangled(Step, Range) :-
     counts(Step, Range, mul, A, B, _, _), live_summand(A, Range, _, _), live_summand(B, Range, _, _).
 
@@ -220,10 +222,16 @@ changes_after(Name, Factor, 0) :- holds_at(Name, 0), Factor = (-1; 1), not holds
 changes_after(Name, Factor, 0) :- holds_at(Name, -Factor), |Factor| = 1, not holds_at(Name, 0).
 changes_after(Name, Factor, 1) :- holds_at(Name, 0), Factor = (-1; 1), not holds_at(Name, Factor).
 changes_after(Name, Factor, 1) :- holds_at(Name, Factor), |Factor| = 1, not holds_at(Name, 0).
+guard_visit(Choice, Range, Test, Nest, Name) :-
+    guards(Choice, Test), visit(Choice, Range), scalar(Test, Nest, apply(Name)).
+guard_base(Choice, Range, Test, Nest, Name, Number) :-
+    guard_visit(Choice, Range, Test, Nest, Name), base(Test, Range, Number).
+guard_digit(Choice, Range, Nest, Name, Number, Digit, Factor) :-
+    guard_base(Choice, Range, Test, Nest, Name, Number), summand(Test, Range, Digit, Factor).
 changes_at(Choice, Range, Loop, Low, Extent, Unit * Count, Place * Unit) :-
-    guards(Choice, Test), visit(Choice, Range), scalar(Test, Nest, apply(Name)), base(Test, Range, Number),
-    summand(Test, Range, digit(Loop, Unit, Count), Factor), changes_after(Name, Factor, Later),
-    loop_runs(Nest, Range, Loop, Low, Extent), Place = Later - Number * Factor, 0 < Place < Count.
+    guard_digit(Choice, Range, Nest, Name, Number, digit(Loop, Unit, Count), Factor),
+    changes_after(Name, Factor, Later), loop_runs(Nest, Range, Loop, Low, Extent), Place = Later - Number * Factor,
+    0 < Place < Count.
 may_cut(Choice, Range, Loop, part(Loop, Low, Low + Place), part(Loop, Low + Place, Low + Extent)) :-
     changes_at(Choice, Range, Loop, Low, Extent, Extent, Place), Range = (whole; part(Loop, _, _)).
 may_cut(Choice, whole, Loop, stripe(Loop, Period, 0, Place), stripe(Loop, Period, Place, Period)) :-

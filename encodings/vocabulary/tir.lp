@@ -11,6 +11,7 @@
 %   block_reads(Op, Step, Index, Other)   a call's argument, or a subscript
 %   block_size(Op, Step, Axis, Size)   of the buffer of a load or a store
 %   block_dtype(Op, Step, Dtype)       where the text states it
+%   block_measures(Op, Step, Operand, Axis)   a symbol that is cast is the size of that axis
 %   block_leaves(Op, Step, Size)       of an index less a size: the loop's extent less that size
 %   size_factor(Op, Size, Factor, Power)   in a block that copies, each size as a product of primes and symbols
 %
@@ -18,12 +19,12 @@
 #defined block_loop/3. #defined block_reduces/2. #defined block_index/3. #defined block_number/3.
 #defined block_symbol/3. #defined block_call/3. #defined block_load/3. #defined block_store/4. #defined block_reloads/3.
 #defined block_starts/3. #defined block_reads/4. #defined block_size/4. #defined block_dtype/3. #defined block_leaves/3.
-#defined size_factor/4.
+#defined size_factor/4. #defined block_measures/4.
 
 builds_on("kernels").
 
 is_kernel(Op) :- is(Op, "tir.block").
-accounts(Op, in(Index)) :- block_load(Op, _, Index).
+accounts(Op, in(Index)) :- is(Op, "tir.block"), reads(Op, Index, _).
 
 %%% Functions
 
@@ -103,13 +104,16 @@ tir_access(Op, Step) :- tir_is_nest(Op), block_size(Op, Step, _, _), not tir_tot
 subscript((Op, Step), Axis, (Op, Index)) :- tir_access(Op, Step), block_reads(Op, Step, Axis, Index).
 accessed_size((Op, Step), Axis, Size) :- tir_access(Op, Step), block_size(Op, Step, Axis, Size).
 
-% A symbol is an entry of an operand's shape, if one has it.
-tir_measures(Op, Step, (Index, Axis)) :-
-    tir_is_nest(Op), block_symbol(Op, Step, Size), block_size(Op, Load, Axis, Size), block_load(Op, Load, Index).
+% A symbol that is cast, as for a mean, is an entry of an operand's shape.
 scalar((Op, Step), Op, symbol) :- tir_is_nest(Op), block_symbol(Op, Step, _).
 defines(((Op, Step), Range), with((shape, in(Index)), entry, Axis)) :-
-    visit((Op, Step), Range), tir_measures(Op, Step, (Index, Axis)),
-    (Index, Axis) <= Other : tir_measures(Op, Step, Other).
+    visit((Op, Step), Range), block_measures(Op, Step, Index, Axis).
+
+% A choice by a tensor of truth values is written `0 < T.Cast("int32", flag)`.
+defines(((Op, Test), Range), named(((Op, Flag), Range))) :-
+    visit((Op, Test), Range), tir_applies(Op, Test, lt), block_reads(Op, Test, 0, Zero), block_number(Op, Zero, 0),
+    block_reads(Op, Test, 1, Cast), tir_applies(Op, Cast, cast), block_reads(Op, Cast, 0, Flag),
+    tir_dtype(Op, Flag, "bool").
 
 % For the rules of cost: a loop is as long as this axis of this value.
 tir_buffer(Op, Load, Value) :- block_load(Op, Load, Index), reads(Op, Index, Value).

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import math
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import islice
 from typing import NamedTuple
 
 from logicmatch.ir import dims
@@ -23,7 +24,8 @@ class BlockFacts(NamedTuple):
     rows: tuple[Row, ...]
 
 
-def block_facts(block: Block, buffers: Mapping[str, Type]) -> BlockFacts:
+def block_facts(block: Block, buffers: Mapping[str, Type], inputs: Sequence[str]) -> BlockFacts:
+    """`inputs` are the buffers that the kernel is given, whose shapes hold its symbols."""
     results = {store.buffer: (index, store) for index, store in enumerate(block.stores)}
     operands: dict[str, int] = {}
     rows: list[Row] = [("block_loop", (loop, _term(size))) for loop, size in enumerate(block.extents)]
@@ -51,6 +53,16 @@ def block_facts(block: Block, buffers: Mapping[str, Type]) -> BlockFacts:
         rows += [("block_store", (number, index, store.value)), *access(number, store.buffer)]
         rows += [("block_reads", (number, axis, other)) for axis, other in enumerate(store.subscripts)]
         rows += [("block_starts", (index, store.start))] if store.start is not None else []
+    for number in (step.operands[0] for step in block.steps if step.what == "T.Cast" and step.operands):
+        size = block.steps[number].what if block.steps[number].form == "symbol" else None
+        places = (
+            (name, axis)
+            for name in inputs
+            for axis, own in enumerate(buffers[name].shape or ())
+            if own == size
+        )
+        for name, axis in islice(places, 1):
+            rows.append(("block_measures", (number, operands.setdefault(name, len(operands)), axis)))
     return BlockFacts(tuple(operands), (*rows, *dict.fromkeys(_arithmetic(block, buffers))))
 
 

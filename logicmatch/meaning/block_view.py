@@ -15,7 +15,7 @@ from logicmatch.ir.dims import Dim, Size
 from logicmatch.ir.graph import Graph
 from logicmatch.ir.kernels import Kernel
 from logicmatch.ir.parts import NO_ATTRIBUTES, Definition, Op, Region, Type, Value
-from logicmatch.meaning.block_facts import BlockFacts, block_facts
+from logicmatch.meaning.block_facts import block_facts
 from logicmatch.meaning.kernel_facts import KernelOp
 from logicmatch.views.copying import ViewOp, ViewValue, view_of
 
@@ -43,7 +43,9 @@ class _Plan:
 
     def __init__(self, kernel: Kernel) -> None:
         self.kernel = kernel
-        self.facts: list[BlockFacts] = [block_facts(block, kernel.buffers) for block in kernel.blocks]
+        stored = {store.buffer for block in kernel.blocks for store in block.stores}
+        given = [name for name in kernel.parameters if name in kernel.buffers and name not in stored]
+        self.facts = [block_facts(block, kernel.buffers, given) for block in kernel.blocks]
         self.last: dict[str, int] = {}
         self.inputs: set[str] = set()
         self.read: set[tuple[str, int]] = set()  # each buffer that is read as this block has left it

@@ -347,6 +347,7 @@ OPERATIONS = {
     **{name: getattr(numpy, name) for name in ("abs", "square", "sqrt", "reciprocal", "exp", "log")},
     **{name: getattr(numpy, name) for name in ("sin", "cos", "tanh", "maximum", "minimum", "where")},
     "clip": lambda x, low, high: numpy.minimum(numpy.maximum(x, _or(low, -math.inf)), _or(high, math.inf)),
+    "rsqrt": lambda x: x**-0.5,
     "erf": _erf,
     "sigmoid": _sigmoid,
     "silu": lambda x: x * _sigmoid(x),

@@ -147,7 +147,13 @@ def test_the_nodes_give_the_numbers_that_tvm_does(lowered, name):
 
 
 def test_what_the_nodes_leave_out_is_unaccounted(lowered):
-    operations = {"convolved": "conv", "pointwise": "conv", "resized": "gather", "empty": None, "best": None}
+    operations = {
+        "convolved": "conv",
+        "pointwise": "conv",
+        "resized": "gather",
+        "empty": None,
+        "best": "identity",
+    }
     assert {name: lowered.operation(name) for name in operations} == operations
     assert not lowered.unraised
     for name in operations:
