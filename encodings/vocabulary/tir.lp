@@ -171,10 +171,8 @@ tir_moves(Op, with((gather, in(0), named(unstated(Op))), axis, unknown)) :-
 % A padding takes a number wherever one of several tests fails. Each test and each subscript is of one axis.
 tir_frames(Op, Test, Load) :-
     tir_chooses(Op, Test, Load, Fill), block_call(Op, Test, "and"), tir_only_load(Op, Load), block_number(Op, Fill, _).
-tir_tests(Op, Part) :- tir_frames(Op, Test, _), block_reads(Op, Test, _, Part).
-tir_tests(Op, Part) :- tir_tests(Op, Test), block_call(Op, Test, "and"), block_reads(Op, Test, _, Part).
 tir_compares_axes(Op) :-
-    tir_tests(Op, Part), not block_call(Op, Part, "and"), tir_spreads(Op, Part, Loop), tir_spreads(Op, Part, Other),
+    tir_frames(Op, Test, _), block_reads(Op, Test, _, Part), tir_spreads(Op, Part, Loop), tir_spreads(Op, Part, Other),
     Loop < Other.
 tir_moves(Op, with((pad, in(0)), unstated, "padding")) :-
     tir_frames(Op, _, Load), not tir_compares_axes(Op), not tir_crosses_axes(Op, Load),

@@ -87,7 +87,8 @@ class Printer:
         self.states = states
 
     def run_before_pass(self, module, info):
-        self.states.setdefault("", f"Before Running Pass: {info}\n{module.script()}\n")
+        if info.name == LOGGED[0]:
+            self.states.setdefault("", f"Before Running Pass: {info}\n{module.script()}\n")
 
     def run_after_pass(self, module, info):
         if info.name in LOGGED:

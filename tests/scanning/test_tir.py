@@ -241,7 +241,9 @@ def test_only_a_true_reshape_is_raised_as_one():
 
 
 def state(name):
-    return next(text for text in LOG.read_text().split("After Running Pass: ") if f'"{name}"' in text[:99])
+    return next(
+        text for text in LOG.read_text().split("After Running Pass: ")[1:] if f'"{name}"' in text[:99]
+    )
 
 
 def fused():
@@ -250,7 +252,7 @@ def fused():
 
 def test_attention_stays_level_through_the_pipeline():
     records = [json.loads(line) for line in run("passes", "@attention", LOG, "--json").out.splitlines()]
-    assert [record["matches"] for record in records] == [1] * 6
+    assert [record["count"] for record in records] == [1] * 6
 
 
 def test_a_raised_op_keeps_its_call():
