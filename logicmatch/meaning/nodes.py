@@ -17,6 +17,7 @@ from logicmatch.ir import dims
 from logicmatch.ir.graph import Graph
 from logicmatch.ir.parts import Attribute, Op, Value
 from logicmatch.meaning import fx_arguments
+from logicmatch.meaning.answers import Answer, entries_for, known_answers
 from logicmatch.meaning.dialects import vocabulary_for
 from logicmatch.meaning.op_facts import (
     OpFacts,
@@ -251,9 +252,12 @@ class Nodes:
     @cached_property
     def grounding(self) -> Grounding:
         """The vocabulary, on one op of each sort."""
+        return self._grounded(self.rows)
+
+    def _grounded(self, sorts: Iterable[Sort]) -> Grounding:
         facts = dict.fromkeys(
             fact
-            for number, sort in enumerate(self.rows)
+            for number, sort in enumerate(sorts)
             for names in [[seen and f"slot({number},{at})" for at, seen in enumerate(sort.values)]]
             for fact in sort_facts(f"sort({number})", sort, names, sort.values)
         )
@@ -262,11 +266,15 @@ class Nodes:
     @cached_property
     def _answers(self) -> tuple[list[str], list[list[str]]]:
         """The atoms that are about no op, and for each sort its atoms as templates for its rows."""
-        shared, templates = list[str](), [list[str]() for _ in self.rows]
-        for atom in sorted(atom for signature in _SHOWN for atom in self.grounding.texts(*signature)):
-            owner, template = _as_template(atom)
-            (shared if owner is None else templates[owner]).append(atom if owner is None else template)
-        return shared, templates
+        known = known_answers(self.vocabulary.text)
+        answers = {sort: known[sort] for sort in self.rows if sort in known}
+        shared, new = set(entries_for(answers.values())), [sort for sort in self.rows if sort not in answers]
+        if new or not answers:
+            loose, templates = _by_sort(self._grounded(new) if answers else self.grounding, len(new))
+            answers |= {sort: Answer(its, loose) for sort, its in zip(new, templates, strict=True)}
+            known.update(answers.items())
+            shared.update(loose)
+        return sorted(shared), [answers[sort].templates for sort in self.rows]
 
     def _edges_of_unknown_kinds(self, kept: Rows = list) -> list[str]:
         columns, known = self.columns, self.vocabulary.rows
@@ -301,6 +309,14 @@ def sort_facts(
     for index, length in sort.lists:
         listed = [next(items) for _ in range(length)]
         yield from (f"list_item({names[index]},{at},{item})." for at, item in enumerate(listed) if item)
+
+
+def _by_sort(grounding: Grounding, count: int) -> tuple[tuple[str, ...], list[list[str]]]:
+    shared, templates = list[str](), [list[str]() for _ in range(count)]
+    for atom in sorted(atom for signature in _SHOWN for atom in grounding.texts(*signature)):
+        owner, template = _as_template(atom)
+        (shared if owner is None else templates[owner]).append(atom if owner is None else template)
+    return tuple(shared), templates
 
 
 def _as_template(atom: str) -> tuple[int | None, str]:
