@@ -68,7 +68,9 @@
 % inherits(Kind, Key): such an op sees this attribute of its operands' makers, as a value_detail. The key "kind" is
 % a maker's kind, and "operands" the tuple of its operands' constants, with none for each that is computed.
 % "progression" is (Start, Step, Count), if each row of the maker's constant, or of its first operand, counts up so.
+% claims(Start): every kind that starts so is the file's, even one with no row.
 % builds_on(Dialect): the rows of that file hold too. versioned(Kind): its row reads opset/2.
+#defined claims/1.
 #defined builds_on/1. #defined versioned/1. #defined prefix/3. #defined lists/1. #defined omits/1. #defined inherits/2.
 
 is(Op, Kind) :- kind(Op, Kind).

@@ -33,7 +33,16 @@ iree_launches("flow.dispatch"; "flow.dispatch.workgroups"; "flow.dispatch.region
 iree_launches("stream.tensor.dispatch"; "stream.async.dispatch"; "stream.cmd.dispatch"; "hal.command_buffer.dispatch").
 opaque(Kind) :- iree_launches(Kind).
 is_kernel(Op) :- is(Op, Kind), iree_launches(Kind).
-is_kernel(Op) :- is(Op, ("iree_linalg_ext.attention"; "iree_linalg_ext.online_attention"; "iree_linalg_ext.custom_op")).
+
+% The ops of linalg_ext, and of its forerunner in torch-mlir, are kernels unless they only count or sort indices.
+claims("iree_linalg_ext.").
+claims("tm_tensor.").
+iree_extends(Op) :- dialect(Op, iree), kind(Op, Kind), "iree_linalg_ext." < Kind < "iree_linalg_ext/".
+iree_extends(Op) :- dialect(Op, iree), kind(Op, Kind), "tm_tensor." < Kind < "tm_tensor/".
+is_kernel(Op) :- iree_extends(Op), reads(Op, _, Value), value_dtype(Value, Dtype), not is_whole(Dtype).
+
+means(Op, (attention, in(0), in(1), in(2))) :- is(Op, "tm_tensor.attention"), operand_total(Op, 4).
+means(Op, attention) :- is(Op, "tm_tensor.attention"), operand_total(Op, 5).
 
 %%% Attention. Its maps are those of q, k, v, the scale, any mask, and the result
 

@@ -283,7 +283,6 @@ neutral_start(add, 0; mul, 1).
 neutral_start(maximum, (float("-inf"); float("-3.4028235e+38"); float("-3.3895314e+38"))).
 neutral_start(minimum, (float("inf"); float("3.4028235e+38"); float("3.3895314e+38"))).
 starts_neutral(Store) :- folds_by(Store, By, _), starts_at(Store, Number), neutral_start(By, Number).
-starts_neutral(Store) :- folds_by(Store, maximum, Step), starts_at(Store, -65504), scalar_dtype(Step, "float16").
 defines(Store, named(after(Store))) :- starts_neutral(Store).
 defines(Store, (By, named(after(Store)), lit(Number))) :-
     folds_by(Store, By, _), starts_at(Store, Number), not starts_neutral(Store).
@@ -309,8 +308,6 @@ list_entry(folded(Store), Place, Loop - Count) :-
     reduces_step(Store, _, Visit), visit_loops(Visit, Count), folded_loop(Store, Loop, _),
     Place = #count { Other : folded_loop(Store, Other, _), Other < Loop }.
 keeps_loops(Store) :- reduces_step(Store, _, Visit), visit_loops(Visit, Count), access_rank((Store, whole), Count).
-keeps_loops(Store) :- folded_total(Store, 0).
-defines(before(Store), named(filled(Visit))) :- reduces_step(Store, _, Visit), folded_total(Store, 0).
 defines(before(Store), with((Name, named(filled(Visit))), axes, Axes)) :-
     reduces_step(Store, Name, Visit), as_tuple(folded(Store), Axes), keeps_loops(Store).
 defines(before(Store), with(with((Name, named(filled(Visit))), axes, Axes), keepdims, 0)) :-

@@ -26,8 +26,9 @@ linalg_inputs(Op, Count - Results) :-
     dialect(Op, linalg), not own_operands(Op, _), operand_total(Op, Count), result_total(Op, Results).
 accounts(Op, in(Index)) :- dialect(Op, linalg), reads(Op, Index, _).
 
-% One that writes to a buffer has no result to be a node.
-is_kernel(Op) :- dialect(Op, linalg).
+% Each is a kernel, also one that has no row, or that writes to a buffer and so has no result to be a node.
+claims("linalg.").
+is_kernel(Op) :- dialect(Op, linalg), reads(Op, _, _).
 
 %%% Named ops
 

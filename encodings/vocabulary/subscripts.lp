@@ -14,6 +14,7 @@
 %   is_decided(Test, Range, Truth)
 %
 % A number sorts before (), and any other size after it.
+% Ranges and sums depend on each other, and the grounder orders such joins blindly. So each of those joins is of two.
 #defined subscript/3. #defined accessed_size/3. #defined is_in_bounds/1.
 
 %%% Ranges
@@ -28,16 +29,14 @@ loop_runs(Nest, whole, Loop, 0, Extent) :- nest_loop(Nest, Loop, Extent).
 loop_runs(Nest, part(Loop, Low, High), Loop, Low, High - Low) :- nest_range(Nest, part(Loop, Low, High)).
 loop_runs(Nest, stripe(Loop, Period, Low, High), Loop, Low, Extent / Period * (High - Low)) :-
     nest_range(Nest, stripe(Loop, Period, Low, High)), nest_loop(Nest, Loop, Extent).
-narrows(Range, Loop) :- nest_range(_, Range), Range = (part(Loop, _, _); stripe(Loop, _, _, _)).
-loop_runs(Nest, Range, Other, 0, Extent) :-
-    nest_range(Nest, Range), narrows(Range, Loop), nest_loop(Nest, Other, Extent), Other != Loop.
+narrowed(Nest, Range, Loop) :- nest_range(Nest, Range), Range = (part(Loop, _, _); stripe(Loop, _, _, _)).
+loop_runs(Nest, Range, Other, 0, Extent) :- narrowed(Nest, Range, Loop), nest_loop(Nest, Other, Extent), Other != Loop.
 visit_extent((Step, Range), Loop, Extent) :-
     visit(Step, Range), scalar(Step, Nest, _), loop_runs(Nest, Range, Loop, _, Extent).
 
 %%% Whole numbers as sums of digits
 %
-% summand(Step, Range, Digit, Factor) and base(Step, Range, Number) hold unless the step is_tangled/2. These rules are
-% recursive, so each joins two atoms by a step. Given more, clingo joins some by the range alone.
+% summand(Step, Range, Digit, Factor) and base(Step, Range, Number) hold unless the step is_tangled/2.
 
 is_counting(Step) :- scalar_dtype(Step, Dtype), is_whole(Dtype).
 scalar_number(Step, Number) :- scalar(Step, _, number(Number)).
@@ -46,18 +45,19 @@ reads_data(Step) :- scalar(Step, _, (load(_); accumulator(_))).
 reads_data(Step) :- scalar(Step, _, outer(_)), not scalar_number(Step, _).
 reads_data(Step) :- scalar_operand(Step, _, Other), reads_data(Other).
 
-base(Step, Range, Number) :- visit(Step, Range), scalar_number(Step, Number), is_counting(Step), Number < ().
+whole_number(Step, Number) :- scalar_number(Step, Number), is_counting(Step), Number < ().
+base(Step, Range, Number) :- visit(Step, Range), whole_number(Step, Number).
 index_visit(Step, Range, Nest, Loop) :- visit(Step, Range), scalar(Step, Nest, index(Loop)).
-base(Step, Range, Start) :- index_visit(Step, Range, Nest, Loop), loop_runs(Nest, Range, Loop, Start, _).
+index_runs(Step, Range, Loop, Start, Extent) :-
+    index_visit(Step, Range, Nest, Loop), loop_runs(Nest, Range, Loop, Start, Extent).
+base(Step, Range, Start) :- index_runs(Step, Range, _, Start, _).
 summand(Step, Range, digit(Loop, 1, Extent), 1) :-
-    index_visit(Step, Range, Nest, Loop), loop_runs(Nest, Range, Loop, _, Extent), Range = (whole; part(_, _, _)).
-summand(Step, stripe(Other, Period, Low, High), digit(Loop, 1, Extent), 1) :-
-    visit(Step, stripe(Other, Period, Low, High)), scalar(Step, Nest, index(Loop)), nest_loop(Nest, Loop, Extent),
-    Loop != Other.
+    index_runs(Step, Range, Loop, _, Extent), Range = (whole; part(_, _, _)).
+summand(Step, Range, digit(Loop, 1, Extent), 1) :-
+    index_runs(Step, Range, Loop, _, Extent), Range = stripe(Other, _, _, _), Loop != Other.
 summand(Step, Range, digit(Loop, Unit, Count), Factor) :-
-    visit(Step, Range), Range = stripe(Loop, Period, Low, High), scalar(Step, Nest, index(Loop)),
-    nest_loop(Nest, Loop, Extent), (Unit, Count, Factor) = (1, High - Low, 1; High - Low, Extent / Period, Period),
-    Count > 1.
+    index_runs(Step, Range, Loop, _, Extent), Range = stripe(Loop, Period, Low, High), Width = High - Low,
+    (Unit, Count, Factor) = (1, Width, 1; Width, Extent / Width, Period), Count > 1.
 
 % A loop of one round adds nothing to a sum.
 live_summand(Step, Range, digit(Loop, Unit, Count), Factor) :-
@@ -71,33 +71,31 @@ stretched(Step, Index) :-
 same_count(Step, Index) :- stretched(Step, Index).
 same_count(Step, Other) :-
     scalar(Step, _, apply(cast)), scalar_dtype(Step, ("index"; "int32"; "int64")), scalar_operand(Step, 0, Other).
-counts_as(Step, Range, Other) :- visit(Step, Range), same_count(Step, Other).
-base(Step, Range, Number) :- counts_as(Step, Range, Other), base(Other, Range, Number).
-summand(Step, Range, Digit, Factor) :- counts_as(Step, Range, Other), summand(Other, Range, Digit, Factor).
+base(Step, Range, Number) :- same_count(Step, Other), base(Other, Range, Number).
+summand(Step, Range, Digit, Factor) :- same_count(Step, Other), summand(Other, Range, Digit, Factor).
 
 % A comparison is held as the difference of its sides.
 comparison(lt; le; gt; ge; eq; ne).
 second_sign(add, 1; sub, -1).
 second_sign(Name, -1) :- comparison(Name).
-two_sided(Step, Name, A, B) :-
+scalar_pair(Step, Name, A, B) :-
     scalar(Step, _, apply(Name)), scalar_operand(Step, 0, A), scalar_operand(Step, 1, B), not is_test(A),
     not is_test(B).
-two_sided_visit(Step, Range, Name, A, B) :- visit(Step, Range), two_sided(Step, Name, A, B).
-counts_first(Step, Range, Name, A, B, First) :- two_sided_visit(Step, Range, Name, A, B), base(A, Range, First).
-counts(Step, Range, Name, A, B, First, Second) :- counts_first(Step, Range, Name, A, B, First), base(B, Range, Second).
+counts_from(Step, Range, Name, A, B, First) :- scalar_pair(Step, Name, A, B), base(A, Range, First).
+counts(Step, Range, Name, A, B, First, Second) :- counts_from(Step, Range, Name, A, B, First), base(B, Range, Second).
 is_test(Step) :- scalar(Step, _, apply(Name)), comparison(Name).
 base(Step, Range, First + Sign * Second) :- counts(Step, Range, Name, _, _, First, Second), second_sign(Name, Sign).
 takes_times(Step, Range, A, 1; Step, Range, B, Sign) :- counts(Step, Range, Name, A, B, _, _), second_sign(Name, Sign).
-summand(Step, Range, Digit, Times * Factor) :-
+summand(Step, Range, Digit, Factor * Times) :-
     takes_times(Step, Range, Side, Times), live_summand(Side, Range, Digit, Factor), Times != 0.
-is_tangled(Step, Range) :-
-    counts(Step, Range, Name, A, B, _, _), second_sign(Name, _), live_summand(A, Range, Digit, _),
-    live_summand(B, Range, Digit, _).
+side_digit(Step, Range, Side, Digit) :- scalar_operand(Step, Side, Other), live_summand(Other, Range, Digit, _).
+shares_digit(Step, Range) :- side_digit(Step, Range, 0, Digit), side_digit(Step, Range, 1, Digit).
+is_tangled(Step, Range) :- shares_digit(Step, Range).
 
 base(Step, Range, First * Second) :- counts(Step, Range, mul, _, _, First, Second).
 takes_times(Step, Range, A, Second; Step, Range, B, First) :- counts(Step, Range, mul, A, B, First, Second).
-is_tangled(Step, Range) :-
-    counts(Step, Range, mul, A, B, _, _), live_summand(A, Range, _, _), live_summand(B, Range, _, _).
+both_vary(Step, Range) :- side_digit(Step, Range, 0, _), side_digit(Step, Range, 1, _).
+is_tangled(Step, Range) :- both_vary(Step, Range), scalar(Step, _, apply(mul)).
 
 % A division parts the digits into those of the quotient and those of the remainder. It may cut one in two.
 division(Step, Range, Name, A, First, By) :-
@@ -120,11 +118,11 @@ summand(Step, Range, Digit, Factor) :- parted(Step, Range, _, Name, Digit, Facto
 % That holds if the remainder cannot carry over.
 is_tangled(Step, Range) :- to_part(Step, Range, Digit, _, _), not parted(Step, Range, Digit, _, _, _).
 is_tangled(Step, Range) :- to_part(Step, Range, _, Factor, _), Factor < 0.
-is_tangled(Step, Range) :- counts(Step, Range, (floordiv; mod), _, B, _, _), live_summand(B, Range, _, _).
+is_tangled(Step, Range) :- scalar(Step, _, apply((floordiv; mod))), side_digit(Step, Range, 1, _).
 is_tangled(Step, Range) :-
     division(Step, Range, _, _, First, By), Room = By - First \ By,
     #sum { Factor * (Count - 1), Digit : parted(Step, Range, Digit, mod, digit(_, _, Count), Factor) } >= Room.
-is_tangled(Step, Range) :- base(Step, Range, _), scalar_operand(Step, _, Other), is_tangled(Other, Range).
+is_tangled(Step, Range) :- scalar_operand(Step, _, Other), is_tangled(Other, Range).
 is_tangled(Step, Range) :- base(Step, Range, _), same_count(Step, Other), is_test(Other).
 is_sum(Step, Range) :- base(Step, Range, _), not is_tangled(Step, Range).
 
@@ -178,10 +176,10 @@ takes_all((Step, Range), Axis) :-
     accessed_size(Step, Axis, Size), not holds_digits((Step, Range), Axis).
 takes_all((Step, Range), Axis) :-
     visit(Step, Range), is_in_bounds(Step), subscript(Step, Axis, Index), scalar(Index, _, index(Loop)),
-    not narrows(Range, Loop).
+    not narrowed(_, Range, Loop).
 takes_all((Step, Range), Axis) :-
     stretched_axis((Step, Range), Axis), access_digit((Step, Range), Axis, digit(Loop, _, _), _),
-    not narrows(Range, Loop).
+    not narrowed(_, Range, Loop).
 takes_some(Visit, Axis) :- is_readable(Visit), access_base(Visit, Axis, _), not takes_all(Visit, Axis).
 access_cut(Visit, Axis, (Axis, Start, Last + 1, Stride)) :-
     takes_some(Visit, Axis), access_reach(Visit, Axis, Start, Last, Stride), Stride > 0.
@@ -222,16 +220,16 @@ changes_after(Name, Factor, 0) :- holds_at(Name, 0), Factor = (-1; 1), not holds
 changes_after(Name, Factor, 0) :- holds_at(Name, -Factor), |Factor| = 1, not holds_at(Name, 0).
 changes_after(Name, Factor, 1) :- holds_at(Name, 0), Factor = (-1; 1), not holds_at(Name, Factor).
 changes_after(Name, Factor, 1) :- holds_at(Name, Factor), |Factor| = 1, not holds_at(Name, 0).
-guard_visit(Choice, Range, Test, Nest, Name) :-
-    guards(Choice, Test), visit(Choice, Range), scalar(Test, Nest, apply(Name)).
-guard_base(Choice, Range, Test, Nest, Name, Number) :-
-    guard_visit(Choice, Range, Test, Nest, Name), base(Test, Range, Number).
-guard_digit(Choice, Range, Nest, Name, Number, Digit, Factor) :-
-    guard_base(Choice, Range, Test, Nest, Name, Number), summand(Test, Range, Digit, Factor).
-changes_at(Choice, Range, Loop, Low, Extent, Unit * Count, Place * Unit) :-
-    guard_digit(Choice, Range, Nest, Name, Number, digit(Loop, Unit, Count), Factor),
-    changes_after(Name, Factor, Later), loop_runs(Nest, Range, Loop, Low, Extent), Place = Later - Number * Factor,
-    0 < Place < Count.
+guard(Choice, Test, Nest, Factor, Later) :-
+    guards(Choice, Test), scalar(Test, Nest, apply(Name)), changes_after(Name, Factor, Later).
+guard_visit(Choice, Range, Test, Nest, Factor, Later) :- guard(Choice, Test, Nest, Factor, Later), visit(Choice, Range).
+guard_place(Choice, Range, Test, Nest, Factor, Later - Number * Factor) :-
+    guard_visit(Choice, Range, Test, Nest, Factor, Later), base(Test, Range, Number).
+guard_digit(Choice, Range, Nest, Loop, Unit * Count, Place * Unit) :-
+    guard_place(Choice, Range, Test, Nest, Factor, Place), summand(Test, Range, digit(Loop, Unit, Count), Factor),
+    Count < (), 0 < Place < Count.
+changes_at(Choice, Range, Loop, Low, Extent, Period, Place) :-
+    guard_digit(Choice, Range, Nest, Loop, Period, Place), loop_runs(Nest, Range, Loop, Low, Extent).
 may_cut(Choice, Range, Loop, part(Loop, Low, Low + Place), part(Loop, Low + Place, Low + Extent)) :-
     changes_at(Choice, Range, Loop, Low, Extent, Extent, Place), Range = (whole; part(Loop, _, _)).
 may_cut(Choice, whole, Loop, stripe(Loop, Period, 0, Place), stripe(Loop, Period, Place, Period)) :-

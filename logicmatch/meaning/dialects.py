@@ -85,6 +85,7 @@ def _rows(dialect: str, kinds: Collection[str]) -> dict[str, str]:
     file = _file(dialect)
     words = _words(file)
     rows = {kind: kind for kind in kinds if kind in words}
+    rows |= {kind: kind for (start,) in _table(file, "claims") for kind in kinds if kind.startswith(start)}
     words = words.union(*(_words(_file(base)) for base in _with_bases(dialect)))
     for theirs, ours, suffix in _table(file, "prefix"):
         for kind in kinds:

@@ -99,9 +99,11 @@ class _Opener:
         ]
 
     def _function(self, function: Function, initializers: list[Op]) -> Region:
-        self._initialised, frame = {}, _Frame()
-        first = [copy for op in initializers for region in op.regions for copy in self._ops(region, frame)]
-        return self._region(function.body, frame, first)
+        self._initialised = {}
+        first = [
+            copy for op in initializers for body in op.regions for copy in self._ops(body, _Frame((op,)))
+        ]
+        return self._region(function.body, _Frame(), first)
 
     def _region(self, region: Region, frame: _Frame, first: Sequence[Op] = ()) -> Region:
         copy = self.regions[region] = Region(list(map(frame.copy_of, region.arguments)))
@@ -164,6 +166,7 @@ class _Opener:
         elif op.kind == _STORE:
             if op.region in self._entered:
                 self._initialised[key] = frame.copy_of(value)
+                self._initialised[key].name = f"@{key[1]}"
         elif key in self._initialised:
             frame.values[value] = self._initialised[key]
         else:
@@ -178,7 +181,8 @@ class _Opener:
         return bodies[0] if len(bodies) == 1 else None
 
     def _dispatch(self, op: Op, frame: _Frame) -> Iterator[Op]:
-        body, via = None if frame.via else self._body(op), (op.source,)
+        is_nested = any(outer.kind in DISPATCHES for outer in frame.via)
+        body, via = None if is_nested else self._body(op), (*frame.via, op.source)
         results = [value for value in op.results if value]
         if body and op.kind == "flow.dispatch.region" and len(body.outputs) == len(results):
             for result, output in zip(results, body.outputs, strict=True):

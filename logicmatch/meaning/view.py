@@ -22,6 +22,7 @@ from logicmatch.views.copying import ViewOp, ViewValue, view_of
 
 NORMAL, LITERAL = "normal", "literal"
 
+_DEEPEST_NAME = 6  # a kernel's body may have hundreds of steps
 _NEED_IDIOMS = frozenset(("masked", "projection", "skip"))
 _NEED_PRODUCTS = frozenset(("product", "quotient"))
 
@@ -128,7 +129,7 @@ class View:
         term = self._given_as.get(term, term) if type(term) is not int else term
         return self.meaning.graph.value_at(term) if type(term) is int else None
 
-    def name_of(self, term: Term) -> str:
+    def name_of(self, term: Term, depth: int = 0) -> str:
         """A value that the dump lacks is named for how it is computed."""
         if value := self.in_dump(term):
             return value.name
@@ -141,12 +142,12 @@ class View:
             operands = [
                 part if type(part) is int or part[0] == "inner" else (*term[:2], part) for part in parts
             ]
-        elif term not in self.meaning.node:
+        elif term not in self.meaning.node or depth >= _DEEPEST_NAME:
             return f"a step of {self.meaning.graph.op_at(term[1]).name}"
         else:
             kind, listed = self.meaning.node[term]
             operands = list(listed)
-        return f"{kind}({', '.join(self.name_of(each) for each in operands if each is not None)})"
+        return f"{kind}({', '.join(self.name_of(each, depth + 1) for each in operands if each is not None)})"
 
     @cached_property
     def _given_as(self) -> dict[Term, Term]:
@@ -269,7 +270,9 @@ class View:
 
     def _copy(self, op: Op, side: Side) -> Op:
         copy = ViewOp(op)
-        copy.operands = [value and self.value(side, value.id) for value in op.operands]
+        # A pattern that names a kernel counts its own operands, and not the outer values that its body reads.
+        operands = op.operands[: len(op.source.operands)] if op in self.own else op.operands
+        copy.operands = [value and self.value(side, value.id) for value in operands]
         # An instance that ends in this op has taken its result over.
         copy.results = [
             None if not value or value.id in side.ops else self._own_value(side, value.id)

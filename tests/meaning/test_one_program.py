@@ -38,6 +38,7 @@ def by_query(pattern, dump, labels):
             (f"@{idiom}", EXAMPLES / "llama.relax")
             for idiom in ("attention", "rope", "qkv", "gated_mlp", "residual")
         ),
+        ("@rope", DUMPS / "kernels" / "qwen3_dispatch.mlir"),
         ("@layer_norm", EXAMPLES / "bert.onnx"),
         ("@attention", DUMPS / "idioms" / "decoder_flax.hlo.txt"),
         ("ml.attention(q, k, v, scale=s); assert s < 1", EXAMPLES / "bert.onnx"),
