@@ -56,6 +56,13 @@ def body_rows(op: Op) -> tuple[list[Row], list[Value]]:
     for index, value in enumerate(body.arguments):
         rows.append(("body_argument", (add(value), index)))
     for inner in body.ops:
+        match inner.kind, inner.operands, inner.results:
+            # A tensor with no axes that the body makes is its one element.
+            case "tensor.from_elements" | "tensor.extract", [Value() as given], [Value() as result] if (
+                given in steps and result.type.shape == () and given not in outer
+            ):
+                steps[result] = steps[given]
+                continue
         reads = [step_of(value) for value in inner.operands if value] if inner.results else []
         for step in map(add, filter(None, inner.results)):
             rows.append(("body_op", (step, inner.kind)))

@@ -51,7 +51,8 @@ def attended(q, k, v, mask=0):
 
 def tosa(arguments, op, *shapes):
     lines = (
-        f"%s{at} = tosa.const_shape {{values = dense<{each}> : tensor<{len(each)}xindex>}} : () -> !tosa.shape<{len(each)}>"
+        f"%s{at} = tosa.const_shape {{values = dense<{each}> : tensor<{len(each)}xindex>}} "
+        f": () -> !tosa.shape<{len(each)}>"
         for at, each in enumerate(shapes)
     )
     zero = '%z = "tosa.const"() <{values = dense<0.0> : tensor<1xf32>}> : () -> tensor<1xf32>'
@@ -200,6 +201,18 @@ NUMBERS = {
     "kept maximum": (
         nest("ij", "a:2x3[i, j]", "2x1[i, 0]", MAX, start="%low"),
         lambda a: a.max(1, keepdims=True),
+    ),
+    "wrapped scalars": (
+        nest(
+            "ij",
+            "a:2x3[i, j]",
+            "2[i]",
+            "%t = tensor.from_elements %a_ : <>",
+            "%e = tensor.extract %t[] : <>",
+            "%r = arith.addf %out, %e : f32",
+            start="%zero",
+        ),
+        lambda a: a.sum(1),
     ),
     "sum from two": (nest("ij", "a:2x3[i, j]", "2[i]", ADD, start="%two"), lambda a: a.sum(1) + 2),
     "sum onto": (nest("ij", "a:2x3[i, j]", "2[i]", ADD, into="b", others="b:2"), lambda a, b: a.sum(1) + b),
@@ -439,7 +452,8 @@ def looked_up(*subscripts, table="4x4"):
 
 def insertions(*windows, start=None):
     lines = (
-        f"%{'y' if at == len(windows) else f'o{at}'} = tensor.insert_slice %a into %o{at - 1}{window} : <2x2> into <4x4>"
+        f"%{'y' if at == len(windows) else f'o{at}'} = tensor.insert_slice %a into %o{at - 1}{window} "
+        ": <2x2> into <4x4>"
         for at, window in enumerate(windows, 1)
     )
     return function("a:2x2", filled("o0", "4x4", start), *lines)

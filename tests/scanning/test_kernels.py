@@ -14,7 +14,7 @@ KERNELS = DUMPS / "kernels"
 DECODER = {"softmax": 1, "attention": 1, "rope": 2, "qkv": 1}
 COUNTS = {
     "qwen3_dispatch.mlir": DECODER | {"rms_norm": 5, "silu": 1, "gated_mlp": 1, "layer_norm": 0},
-    "decode_flow.mlir": DECODER | {"rms_norm": 2, "silu": 1, "gated_mlp": 1, "gelu": 0},
+    "decode_flow.mlir": DECODER | {"rms_norm": 2, "silu": 1, "gated_mlp": 1, "gelu": 0, "qkv": 0},
     "gptj_tosa.mlir": DECODER | {"layer_norm": 2, "gelu": 1, "rms_norm": 0, "gated_mlp": 0},
     "neox_linalg.mlir": DECODER | {"layer_norm": 3, "gelu": 1, "rms_norm": 0, "silu": 0},
     "resnet_dispatch.mlir": {"conv_bn": 6, "layer_norm": 0, "attention": 0},
@@ -59,7 +59,8 @@ def test_a_kernel_that_cannot_be_raised_is_counted_and_named():
     said = f"1 of its kernels could not be raised to portable ops (linalg.generic %y at line {line})"
     status, _, err = run("scan", "-", stdin=text)
     assert status == 2 and said in err
-    status, out, err = run("scan", "-", stdin=text.replace("\nreturn", f"\n{silu}\nreturn"))
+    odd = generic("i", "a:2[i]", "2[i]", "%r = math.atan %a_ : f32")
+    status, out, err = run("scan", "-", stdin=function("a:2", odd, silu))
     assert status == 0 and "silu" in out and said in err
 
 
