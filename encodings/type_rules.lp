@@ -50,6 +50,12 @@ kind_rule(("equal"; "not_equal"; "less"; "less_equal"; "greater"; "greater_equal
 kind_rule(("pd_op.equal"; "pd_op.not_equal"; "pd_op.less_than"; "pd_op.less_equal"), predicate).
 kind_rule(("pd_op.greater_than"; "pd_op.greater_equal"; "pd_op.logical_and"; "pd_op.logical_or"), predicate).
 
+kind_rule(("stablehlo.compare"; "tosa.equal"; "tosa.greater"), predicate).
+kind_rule(("stablehlo.and"; "stablehlo.or"; "stablehlo.xor"; "stablehlo.remainder"; "stablehlo.atan2"), broadcast).
+kind_rule(("stablehlo.shift_left"; "stablehlo.shift_right_logical"; "stablehlo.shift_right_arithmetic"), broadcast).
+kind_rule(("arith.andi"; "arith.ori"; "arith.xori"; "arith.shli"; "arith.shrsi"; "arith.shrui"), broadcast).
+kind_rule(("stablehlo.not"; "stablehlo.sign"; "stablehlo.reverse"), same).
+
 % A constant states its sizes, or lists its elements.
 kind_rule(("pd_op.full"; "pd_op.assign_value"; "pd_op.full_int_array"), constant).
 type_setting(Value, sizes, Sizes) :- typed_by(Op, Value, constant), has(Op, "shape", Sizes).
@@ -69,8 +75,19 @@ overrides(("pd_op.split"; "pd_op.split_with_num"; "pd_op.unbind"; "pd_op.unstack
 % IREE's ops move values between buffers and tensors, and state their own types.
 whole_rule(Op, unknown) :- dialect(Op, iree).
 
+#defined stablehlo_dot/3.
+
 % A new op has only the attributes that its replacement names.
 defaults("nn.batch_matmul", "transpose_b", 1).
+
+% The vocabulary reads these with the ranks and the types that a dump states, and a new op has none yet.
+contracts(Op, in(0), in(1), ("dot", LeftBatch, RightBatch, LeftSummed, RightSummed, unknown, unknown)) :-
+    stablehlo_dot(Op, "lhs_batching_dimensions", LeftBatch), stablehlo_dot(Op, "rhs_batching_dimensions", RightBatch),
+    stablehlo_dot(Op, "lhs_contracting_dimensions", LeftSummed), LeftSummed != (),
+    stablehlo_dot(Op, "rhs_contracting_dimensions", RightSummed).
+overrides("stablehlo.convert", cast; "stablehlo.reduce", reduce; ("arith.cmpf"; "arith.cmpi"), predicate).
+type_setting(Value, axes, Axes) :- is(Op, "stablehlo.reduce"), gives(Op, 0, Value), has(Op, "dimensions", Axes).
+type_setting(Value, keepdims, 0) :- is(Op, "stablehlo.reduce"), gives(Op, 0, Value).
 
 % A split that is told its number of pieces makes equal ones, if the size divides.
 says(Op, even, 1) :- is(Op, "relax.split"), has(Op, "indices_or_sections", Count), result_total(Op, Count).
@@ -92,6 +109,7 @@ node_of(Op, Value, Operation) :- made(Op, _, Value, Operation), has_node(Value),
 node_of(Op, Value, identity) :- copy(Op, Value, _), not whole_rule(Op, _).
 node_rule(Op, Value, Rule) :- node_of(Op, Value, Operation), type_rule(Operation, Rule).
 node_rule(Op, Value, split) :- node_of(Op, Value, slice), stated(Value, piece, _), not stated(Value, drops, _).
+node_rule(Op, Value, slice) :- node_of(Op, Value, slice), not stated(Value, piece, _).
 
 type_operand(Value, Index, Operand) :- node_of(_, Value, _), slot(Value, Index, Operand), Operand != none.
 type_operand(Value, Index, Operand) :- node_of(_, Value, _), joined(Value, Index, Operand).

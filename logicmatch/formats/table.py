@@ -148,6 +148,7 @@ FORMATS = (
             ),
         ),
         (".mlir",),
+        writer=".write.writer",
         live=".live",
         passes=".passes",
     ),

@@ -25,6 +25,9 @@ class Writer:
     A format overrides `write` and whatever else applies to it, and names an instance `WRITER`.
     """
 
+    moves_regions = False
+    """Whether an op can be lifted or removed with its regions, and with the values that they capture."""
+
     def write(self, edit: Edit) -> bytes:
         """The whole edited dump, in the form that it was read in."""
         raise NotImplementedError
@@ -75,6 +78,12 @@ def writer_of(format_name: str) -> Writer:
     return writer
 
 
+def own_writer(graph: Graph) -> Writer:
+    """The writer of a graph's own form: its format's, or the one that edits the live object that it was read from."""
+    writer: Writer = graph.source.writer or writer_of(graph.format)
+    return writer
+
+
 def writer_for(graph: Graph, as_facts: bool = False) -> Writer:
     """The writer that saves an edit of `graph`. Raises if the dump's own form is read-only."""
     if not as_facts and (what := unwritable(graph)):
@@ -83,7 +92,7 @@ def writer_for(graph: Graph, as_facts: bool = False) -> Writer:
             file=graph.file,
             advice="Name an output that ends in .lp, which every command reads.",
         )
-    return writer_of("facts" if as_facts else graph.format)
+    return writer_of("facts") if as_facts else own_writer(graph)
 
 
 def unwritable(graph: Graph) -> str | None:

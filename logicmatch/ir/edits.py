@@ -131,6 +131,19 @@ class Edit:
         read = (value for item in self.items() if isinstance(item, NewOp) for value in item.operands)
         return [v for v in dict.fromkeys([*read, *self.replacements.values()]) if isinstance(v, NewTensor)]
 
+    def homes(self) -> dict[Op, Op]:
+        """The graph's own op that each new one helps to replace, and whose source location it can take."""
+        homes: dict[Op, Op] = {}
+        waiting = [(new.producer, old.producer) for old, new in self.replacements.items()]
+        for op in (item for item in self.items() if isinstance(item, NewOp)):
+            waiting += [(op, value.producer) for value in op.results if value and not is_new(value)]
+        while waiting:
+            new, old = waiting.pop()
+            if isinstance(new, NewOp) and old and new not in homes:
+                homes[new] = old
+                waiting += [(value.producer, old) for value in new.operands if value]
+        return homes
+
     def rewired(self) -> set[Op]:
         """The graph's own ops that stay, and must read a replacement."""
         return {user for value in self.replacements for user in value.users} - self.removed

@@ -55,6 +55,11 @@ class TypeInference:
         """Whether an op combines two operands element by element, as arithmetic and comparisons do."""
         return self._rules.get(op, _NO_RULES).broadcasts_pair
 
+    def is_elementwise(self, op: Op) -> bool:
+        """Whether an op combines several operands element by element, a selection and a clip included."""
+        node = self._rules.get(op, _NO_RULES).nodes.get(("result", 0))
+        return node is not None and node.rule in ("broadcast", "predicate", "select", "clip")
+
     def is_comparison(self, op: Op) -> bool:
         return any(node.rule == "predicate" for node in self._rules.get(op, _NO_RULES).nodes.values())
 
@@ -141,12 +146,22 @@ def _shape(node: TypedNode, operands: Sequence[Shape | None]) -> Shape | None:
             return reduce(shapes.broadcast, known)
         case "matmul" if "contraction" not in settings:
             return shapes.matmul(first, known[1], settings.get("transpose_a"), settings.get("transpose_b"))
+        case "matmul":
+            return shapes.contracted(first, known[1], settings["contraction"])
         case "reduce" if settings.get("keepdims") in (0, 1):
             return shapes.reduced(first, settings.get("axes"), settings["keepdims"])
+        case "reshape" if "squeezes" in settings:
+            return shapes.squeezed(first, settings["squeezes"])
+        case "reshape" if "unsqueezes" in settings:
+            return shapes.unsqueezed(first, settings["unsqueezes"])
         case "reshape":
             return shapes.reshaped(first, settings.get("sizes"))
         case "transpose" if "permutation" in settings or "reverses" in settings:
             return shapes.permuted(first, settings.get("permutation"))
+        case "transpose" if "swaps" in settings:
+            return shapes.swapped(first, settings["swaps"])
+        case "slice":
+            return shapes.sliced(first, node.cuts, settings.get("drops", ()))
         case "concat" if not settings.get("stacks"):
             return shapes.concatenated(known, settings.get("axis", UNKNOWN))
         case "split":

@@ -61,6 +61,74 @@ def permuted(shape: Shape, order: Attribute) -> Shape | None:
     return tuple(shape[axis] for axis in axes) if axes is not None and len(axes) == len(shape) else None
 
 
+def swapped(shape: Shape, pair: Attribute) -> Shape | None:
+    axes = _axes(shape, pair)
+    if not axes or len(axes) != 2:
+        return None
+    return _with(_with(shape, axes[0], shape[axes[1]]), axes[1], shape[axes[0]])
+
+
+def squeezed(shape: Shape, listed: Attribute) -> Shape | None:
+    """The shape without these axes. It is unknown unless each is seen to be 1, as formats differ on the others."""
+    axes = _axes(shape, listed)
+    if axes is None or any(shape[axis] != 1 for axis in axes):
+        return None
+    return tuple(size for axis, size in enumerate(shape) if axis not in axes)
+
+
+def unsqueezed(shape: Shape, listed: Attribute) -> Shape | None:
+    """The shape with a 1 at each of these axes of the result."""
+    rank = len(shape) + (len(listed) if isinstance(listed, tuple) else 1)
+    axes, sizes = _axes((1,) * rank, listed), iter(shape)
+    if axes is None or len(set(axes)) < len(axes):
+        return None
+    return tuple(1 if axis in axes else next(sizes) for axis in range(rank))
+
+
+def contracted(left: Shape, right: Shape, contraction: Attribute) -> Shape | None:
+    """The shape of a product that names its axes, as encodings/vocabulary/operations.lp states one."""
+    match contraction:
+        case "dot", left_batch, right_batch, left_summed, right_summed, *_:
+            listed = (left, left_batch), (left, left_summed), (right, right_batch), (right, right_summed)
+            batch, summed, its_batch, its_summed = (_axes(*pair) for pair in listed)
+            if batch is None or summed is None or its_batch is None or its_summed is None:
+                return None
+            own, its = batch + summed, its_batch + its_summed
+            is_paired = len(batch) == len(its_batch) and len(own) == len(its)
+            if not is_paired or any(differ(left[a], right[b]) for a, b in zip(own, its, strict=True)):
+                raise MisfitError(f"contract {shown(left)} with {shown(right)} along those axes")
+            rows = (size for axis, size in enumerate(left) if axis not in own)
+            columns = (size for axis, size in enumerate(right) if axis not in its)
+            return (*(left[axis] for axis in batch), *rows, *columns)
+        case "einsum", tuple(first), tuple(second), tuple(result) if "..." not in (*first, *second):
+            if (len(first), len(second)) != (len(left), len(right)):
+                raise MisfitError(f"give {shown(left)} and {shown(right)} the letters of its equation")
+            sizes: dict[Attribute, Dim] = {}
+            for letter, size in zip((*first, *second), (*left, *right), strict=True):
+                (sizes[letter],) = broadcast((sizes.get(letter, 1),), (size,))
+            return tuple(sizes[letter] for letter in result) if sizes.keys() >= set(result) else None
+    return None
+
+
+def sliced(shape: Shape, cuts: Sequence[Attribute], dropped: Attribute) -> Shape | None:
+    """The shape after each `(axis, start, stop, step)` of `cuts`, without the `dropped` axes."""
+    for one in cuts:
+        axes = _axes(shape, one[0]) if isinstance(one, tuple) else None
+        if not axes or not isinstance(one, tuple):
+            return None
+        whole = shape[axes[0]]
+        match one[1:]:
+            case 0, "end", 1:
+                size = whole
+            case int(start), int() | "end" as stop, int(step) if isinstance(whole, int) and step:
+                size = len(range(whole)[start : stop if isinstance(stop, int) else None : step])
+            case _:
+                return None
+        shape = _with(shape, axes[0], size)
+    gone = _axes(shape, dropped)
+    return None if gone is None or not cuts else tuple(s for axis, s in enumerate(shape) if axis not in gone)
+
+
 def reduced(shape: Shape, listed: Attribute, keeps: Attribute) -> Shape | None:
     axes = range(len(shape)) if listed is None else _axes(shape, listed)
     if not axes:

@@ -38,6 +38,7 @@ class TypedNode:
     operands: dict[int, Term] = field(default_factory=dict)
     settings: dict[str, Attribute] = field(default_factory=dict)
     policies: set[str] = field(default_factory=set)
+    cuts: list[Attribute] = field(default_factory=list)  # a slice has this setting once for each axis
 
 
 @dataclass(eq=False)
@@ -122,6 +123,7 @@ def _answers(files: tuple[str, ...], questions: tuple[_Question, ...]) -> list[O
     for value, (key,), term in grounding.rows("type_setting", 3):
         if value in nodes:
             nodes[value].settings[key] = _setting(term)
+            nodes[value].cuts += [_setting(term)] if key == "cut" else []
     for value, (policy,) in grounding.rows("dtype_policy", 2):
         if value in nodes:
             nodes[value].policies.add(policy)

@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Hashable, Mapping, Sequence
+from bisect import bisect_left
+from collections.abc import Callable, Hashable, Mapping, Sequence, Set
 from dataclasses import dataclass, field
+from itertools import takewhile
 from typing import NamedTuple
 
 from logicmatch.ir.edits import NewOp
@@ -89,11 +91,41 @@ def identity(match: Match) -> Hashable:
 
 
 def ops_in_dump(match: Match) -> tuple[Op, ...]:
+    """A match's ops. A call that it looked through stands for its callee's, if the match covers them."""
     ops = match.ops + match.passed
-    for op in ops:
-        if op.via:
-            raise UnfitError(f"{quoted(op)} lies inside the call {quoted(op.via[0])}")
-    return tuple(dict.fromkeys(op.source for op in ops))
+    for call, op in {op.via[0]: op for op in reversed(ops) if op.via}.items():
+        if not _covers_the_call(set(ops), op):
+            raise UnfitError(f"{quoted(op)} lies inside the call {quoted(call)}")
+    return tuple(dict.fromkeys((*op.via, op.source)[0] for op in ops))
+
+
+def _covers_the_call(matched: Set[Op], inlined: Op) -> bool:
+    """Whether a match has all the ops of the call that an op came from, but for those that only make constants."""
+    ops, call = inlined.region.ops, inlined.via[0]
+    if inlined.region.parent and inlined.region.parent.via:  # it lies in a region of one of the callee's ops
+        return False
+    first = bisect_left(ops, inlined.id, key=lambda op: op.id)
+    while first and ops[first - 1].via[:1] == (call,):
+        first -= 1
+    constants: set[Value | None] = {None}
+    for op in takewhile(lambda op: op.via[:1] == (call,), map(ops.__getitem__, range(first, len(ops)))):
+        if constants.issuperset(op.operands) and (op.operands or all(v and v.is_const for v in op.results)):
+            constants.update(op.results)
+        elif op not in matched:
+            return False
+    return True
+
+
+def result_in_dump(value: Value) -> Value:
+    """The dump's own value for a result in a view. For what an inlined call returns, that is the call's result."""
+    own, calls = value.source, value.producer.via if value.producer else ()
+    for call in reversed(calls):
+        outputs = own.producer.region.outputs if own.producer else []
+        result = call.results[outputs.index(own)] if own in outputs[: len(call.results)] else None
+        if result is None:
+            raise UnfitError(f"{quoted(value)} lies inside the call {quoted(calls[0])}")
+        own = result
+    return own
 
 
 def value_in_dump(value: Value, match: Match) -> Value:
@@ -101,8 +133,6 @@ def value_in_dump(value: Value, match: Match) -> Value:
     if value.source is value:
         return value
     for op in match.ops + match.passed:
-        if value in op.operands and len(op.operands) == len(op.source.operands):
+        if value in op.operands and not op.via and len(op.operands) == len(op.source.operands):
             return op.source.operands[op.operands.index(value)] or value.source
-    if value.producer and value.producer.via:
-        raise UnfitError(f"{quoted(value)} lies inside the call {quoted(value.producer.via[0])}")
-    return value.source
+    return result_in_dump(value)

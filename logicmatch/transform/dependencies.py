@@ -38,6 +38,16 @@ def is_self_contained(op: Op) -> bool:
     )
 
 
+def captured(op: Op) -> list[Value]:
+    """The values from outside that the ops in an op's regions read, once for each operand."""
+    if not op.regions:
+        return []
+    inner = [inner for region in op.regions for inner in region.walk()]
+    own = {v for holder in (op, *inner) for region in holder.regions for v in region.arguments}
+    own.update(v for one in inner for v in one.results if v)
+    return [value for one in inner for value in one.operands if value and value not in own]
+
+
 def named_ops(ops: Sequence[Op], most: int = 3) -> str:
     more = f" and {len(ops) - most:,} more" if len(ops) > most else ""
     return ", ".join(map(quoted, ops[:most])) + more

@@ -19,6 +19,7 @@ from logicmatch.querying import names
 from logicmatch.querying.matching import Check, Patterns, as_patterns
 from logicmatch.transform import replacement_ops
 from logicmatch.transform.candidates import dump_of
+from logicmatch.transform.dependencies import is_self_contained
 from logicmatch.transform.driver import Driver, Test, UntypedError
 from logicmatch.transform.merging import Merging
 from logicmatch.transform.mutable_constants import MutableConstants, with_defaults_frozen
@@ -50,7 +51,10 @@ def partition(
     def outline(current: Graph, can_infer: bool) -> Outcome:
         driver = Driver(current, as_facts, can_infer and not check)
         outlining = (Merging if merge else Outlining)(
-            driver.regions, attrs or {}, driver.writer.objection_in(driver.dump), driver.format == "facts"
+            driver.regions,
+            attrs or {},
+            driver.writer.objection_in(driver.dump),
+            lambda op: driver.writer.moves_regions or (driver.format == "facts" and is_self_contained(op)),
         )
         return driver.run(rules, outlining, check, optimal, test)
 
@@ -89,20 +93,21 @@ def rewrite(
             is_opaque = bool(build or check)
             driver = Driver(typed, as_facts, can_infer and not is_opaque)
             mutable = MutableConstants(typed, driver.regions, has_defaults, is_opaque)
-            return driver.run(rules, Replacing(driver.regions, build, mutable), check, optimal, test)
+            replacing = Replacing(driver.regions, build, mutable, driver.writer)
+            return driver.run(rules, replacing, check, optimal, test)
 
         return _with_the_types_it_needs(replace_in, current)
 
     def every_pass(first: Graph, test: Test | None) -> Outcome:
         if not fixpoint:
             return one_pass(first, test)
-        outcome = _to_a_fixpoint(first, one_pass, max_passes)
+        outcome = to_a_fixpoint(first, one_pass, max_passes)
         try:
             if test and outcome.applied:
                 test(outcome)
         except DivergenceError:
             # Only now is each pass run, to name the rule.
-            _to_a_fixpoint(first, lambda current: one_pass(current, test), max_passes)
+            to_a_fixpoint(first, lambda current: one_pass(current, test), max_passes)
             raise
         return outcome
 
@@ -138,13 +143,20 @@ def _with_pattern_files(rules: Sequence[Pattern], outcome: Outcome) -> Outcome:
     return outcome
 
 
-def _to_a_fixpoint(original: Graph, one_pass: Callable[[Graph], Outcome], max_passes: int) -> Outcome:
+def to_a_fixpoint(
+    original: Graph,
+    one_pass: Callable[[Graph], Outcome],
+    max_passes: int,
+    read_again: Callable[[], Graph] | None = None,
+) -> Outcome:
+    """Repeats a pass until nothing is applied. `read_again` gives the changed graph where there is no dump of it."""
     outcome, applied, warnings = one_pass(original), [], []
     attached: dict[str, bytes] = {}
     passes = 0
     while outcome.applied:
         passes += 1
-        current = load(outcome.source(), **{**original.load_flags, "format": outcome.format})
+        reading: dict[str, Any] = {**original.load_flags, "format": outcome.format}
+        current = read_again() if read_again else load(outcome.source(), **reading)
         grown = current.op_count > limits.FIXPOINT_GROWTH * original.op_count + limits.FIXPOINT_SPARE_OPS
         if passes > max_passes or grown:
             firing = ", ".join(dict.fromkeys(f"`{match.pattern.name}`" for match in outcome.applied))

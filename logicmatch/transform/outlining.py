@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from logicmatch.base.graphs import topological_order
@@ -11,7 +11,7 @@ from logicmatch.ir.edits import Edit, FreshNames, Item, Lifted, Objection
 from logicmatch.ir.parts import Attribute, Op, Region, Value
 from logicmatch.querying.match import Match
 from logicmatch.transform.candidates import Candidate, Supernode, UnfitError, ops_in_dump, quoted
-from logicmatch.transform.dependencies import RegionDependencies, is_self_contained
+from logicmatch.transform.dependencies import RegionDependencies, captured
 from logicmatch.transform.scheduling import schedule
 
 
@@ -23,7 +23,7 @@ class Outlining:
         regions: RegionDependencies,
         attributes: Mapping[str, Attribute],
         objection: Objection,
-        takes_regions: bool,
+        takes_regions: Callable[[Op], bool],
     ) -> None:
         self._takes_regions = takes_regions
         self._regions = regions
@@ -68,7 +68,7 @@ class Outlining:
         return edit
 
     def _objection(self, op: Op, region: Region) -> str | None:
-        if op.region is not region or (op.regions and not (self._takes_regions and is_self_contained(op))):
+        if op.region is not region or (op.regions and not self._takes_regions(op)):
             return "holds or lies in a nested region"
         if op in self._controlled or op.kind in self._graph.dialect.loops_back:
             return "has a control edge"
@@ -84,6 +84,8 @@ class Outlining:
         )
         results = [value for op in ops for value in _escaping(op, inside)]
         visited, operands = _post_order(matched, inside)
+        outside = (value for op in ops for value in captured(op) if value.producer not in inside)
+        operands = list(dict.fromkeys([*operands, *outside]))
         tag = "".join(f"{op.kind}_" for op in visited)
         stem = re.sub(r"[^A-Za-z0-9_]+", "_", f"fused_{tag}")[:60].rstrip("_")
         return Lifted(stem, ops, operands, results, {"PartitionedFromPattern": tag, **self._attributes})

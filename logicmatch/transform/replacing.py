@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from logicmatch.base.errors import LogicmatchError
 from logicmatch.facts.operations import PREFIX
-from logicmatch.formats.writing import unwritable, writer_of
+from logicmatch.formats.writing import Writer, own_writer, unwritable
 from logicmatch.ir.edits import Edit, Item, NewConstant, NewOp, is_new
 from logicmatch.ir.parts import Op, Value
 from logicmatch.querying.match import Match
@@ -20,9 +20,10 @@ from logicmatch.transform.candidates import (
     UnfitError,
     ops_in_dump,
     quoted,
+    result_in_dump,
     value_in_dump,
 )
-from logicmatch.transform.dependencies import RegionDependencies, is_self_contained
+from logicmatch.transform.dependencies import RegionDependencies, captured, is_self_contained
 from logicmatch.transform.mutable_constants import MutableConstants
 from logicmatch.transform.scheduling import schedule
 
@@ -37,12 +38,14 @@ Build = Callable[[Match], Mapping[Value, Any] | None]
 class Replacing:
     """The part of `rewrite` that builds each match's replacement, and the edit that applies those taken."""
 
-    def __init__(self, regions: RegionDependencies, build: Build | None, mutable: MutableConstants) -> None:
+    def __init__(
+        self, regions: RegionDependencies, build: Build | None, mutable: MutableConstants, writer: Writer
+    ) -> None:
         self._regions, self._graph = regions, regions.graph
         self._build, self._mutable = build, mutable
         self._awaited = {source for source, _ in self._graph.controls}
-        self._writer = writer_of(self._graph.format)
-        self._objection = self._writer.objection_of_calls(self._graph)
+        self._writer = own_writer(self._graph)
+        self._objection = writer.objection_of_calls(self._graph)
         self._drops_regions = self._graph.format == "facts" or unwritable(self._graph) is not None
         self._fitter: Fitter | None = None
         self._lowering: Lowering | None = None
@@ -67,7 +70,7 @@ class Replacing:
             )
         stated, ops = self._lowered(fitted.restored(stated), fitted, ops)
         replacements = {
-            old.source: value_in_dump(new, fitted) for old, new in stated.items() if old is not new
+            result_in_dump(old): value_in_dump(new, fitted) for old, new in stated.items() if old is not new
         }
         if not replacements:
             raise UnfitError("its replacement changes nothing")
@@ -204,7 +207,7 @@ class Replacing:
                 continue
             if op in replaced or isinstance(op, NewOp) or not self._must_stay(op):
                 edit.removed.add(op)
-                for value in filter(None, op.operands):
+                for value in filter(None, (*op.operands, *captured(op))):
                     read = value if isinstance(op, NewOp) else edit.replacements.get(value, value)
                     change[read] -= 1
                     waiting.append(read.producer)
@@ -217,8 +220,10 @@ class Replacing:
     def _must_stay(self, op: Op) -> bool:
         is_input = any(result and result.is_arg for result in op.results)
         is_controlled = op.control_inputs or op in self._awaited
-        # The formats that have writers keep branches and functions in regions, which those leave in place.
-        is_held = op.regions and not (self._drops_regions and is_self_contained(op))
+        # Most writers leave branches and functions in place, which their formats keep in regions.
+        is_held = op.regions and not (
+            self._writer.moves_regions or (self._drops_regions and is_self_contained(op))
+        )
         parts = (op, *(inner for region in op.regions for inner in region.walk()))
         has_effects = self._graph.dialect.has_effects
         return bool(

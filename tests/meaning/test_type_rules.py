@@ -87,6 +87,18 @@ def test_one_rule_types_a_product_in_every_format(format, kind, attributes):
         ("pir", "pd_op.full_int_array", [], {"dtype": "int64", "value": (1, 2)}, Type("int64", (2,))),
         ("fx", "aten.mul.Tensor", [f16(2), 0.5], {}, f16(2)),
         ("mlir", "stablehlo.tanh", [f32(2)], {}, f32(2)),
+        ("relax", "relax.squeeze", [f32(1, 3, 1)], {"axis": (-1,)}, f32(1, 3)),
+        ("relax", "relax.expand_dims", [f32(2, 3)], {"axis": (0, -1)}, f32(1, 2, 3, 1)),
+        ("relax", "relax.flip", [f32(2, 3)], {"axis": 0}, f32(2, 3)),
+        ("fx", "aten.mT.default", [f32(5, 2, 3)], {}, f32(5, 3, 2)),
+        (
+            "mlir",
+            "stablehlo.einsum",
+            [f32(2, 3), f32(4, 3)],
+            {"einsum_config": "ij,kj->ki"},
+            Type(None, (4, 2)),
+        ),
+        ("mlir", "arith.cmpf", [f32(), f32()], {"predicate": "olt"}, Type("bool", ())),
         ("mlir", "arith.addf", [f32(), f32()], {}, f32()),
     ],
 )

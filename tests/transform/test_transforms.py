@@ -229,9 +229,9 @@ def test_the_command_line(tmp_path):
     assert load(out).functions[1].attributes == {"PartitionedFromPattern": "Conv_Relu_", "Composite": "a.b"}
 
 
-def test_mlir_can_only_be_written_as_facts(tmp_path):
-    dump = next((DUMPS / "mlir").glob("*.mlir"))
-    refused = run("partition", "_(_(...), ...)", dump, "-o", tmp_path / "out.mlir")
+def test_hlo_can_only_be_written_as_facts(tmp_path):
+    dump = DUMPS / "hlo" / "cnn.opt.hlo"
+    refused = run("partition", "_(_(...), ...)", dump, "-o", tmp_path / "out.hlo")
     assert (refused.status, "only facts" in refused.err) == (2, True)
     assert run("partition", "_(_(...), ...)", dump, "-o", tmp_path / "out.lp").status == 0
     assert len(load(tmp_path / "out.lp").functions) > len(load(dump).functions)

@@ -337,12 +337,19 @@ def test_a_reason_is_one_short_line():
 
 def test_a_match_inside_a_call_is_skipped():
     nodes = ["n = Neg(x)", "c = local.f(n)", "y = Neg(c)"]
-    text = with_function("x", "y", nodes, "f (a) => (b) { b = Neg(a) }").source.data
+    text = with_function("x", "y", nodes, "f (a) => (d) { b = Neg(a)  d = Abs(b) }").source.data
     graph = load(text, inline=True)
     for outcome in (partition("Neg(x)", graph), rewrite("y = Neg(x); replace(y, Mul(x, -1))", graph)):
         assert (len(outcome.applied), reasons(outcome)) == (2, ["`b` lies inside the call `c`"])
         assert "c = local.f(n)" in body(outcome)
         assert_same_numbers(outcome)
+
+
+def test_a_match_that_covers_a_call_takes_the_call():
+    text = with_function("x", "y", ["y = local.f(x)"], "f (a) => (d) { b = Neg(a)  d = Abs(b) }").source.data
+    outcome = rewrite("y = Abs(Neg(x)); replace(y, Abs(x))", load(text, inline=True))
+    assert "y = Abs(x)" in body(outcome)
+    assert_same_numbers(outcome)
 
 
 def test_past_the_bound_the_same_matches_are_taken_and_overlaps_are_not_listed(monkeypatch):

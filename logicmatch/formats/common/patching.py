@@ -5,8 +5,15 @@ A reader records where each op stands. A writer supplies those spans, and the sp
 
 from __future__ import annotations
 
+import codecs
+import re
+from bisect import bisect_right
 from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
+
+from logicmatch.formats.common.source import Source
+
+_LINE = re.compile(rb"[^\r\n]*+(?:\r+\n?|\n|\Z)")
 
 TextSpan = tuple[int, int]
 """The offsets at which a piece of text starts and ends."""
@@ -30,6 +37,37 @@ def patched(text: str, patches: Iterable[Patch], within: TextSpan | None = None)
         copied = end
     pieces.append(text[copied:stop])
     return "".join(pieces)
+
+
+def patched_file(source: Source, patches: Sequence[Patch]) -> bytes:
+    """A dump's bytes with `patches` of its cleaned text applied.
+
+    Each line that stays the same keeps what cleaning took off it, such as a CRLF or a log's prefix.
+    """
+    data, text = bytes(source.data), source.text
+    if data == text.encode():
+        return patched(text, patches).encode()
+    mark = codecs.BOM_UTF8 if data.startswith(codecs.BOM_UTF8) else b""
+    raw, starts = _LINE.findall(data, len(mark))[: len(source.lines)], source.line_starts
+    if sum(map(len, raw)) != len(data) - len(mark):  # a colour code stood inside a line ending
+        return patched(text, patches).encode()
+    newline = "\r\n" if raw[0].endswith(b"\r\n") else "\n"
+    hunks: list[tuple[int, int, list[Patch]]] = []
+    for patch in patches:
+        first, last = (bisect_right(starts, offset) - 1 for offset in patch[:2])
+        first, _, own = hunks.pop() if hunks and hunks[-1][1] >= first else (first, last, [])
+        own.append(patch)
+        hunks.append((first, last, own))
+    pieces, copied = [mark], 0
+    for first, last, own in hunks:
+        stop = min(starts[last + 1], len(text))
+        # A line that is left as it was has its old bytes.
+        kept = {text[starts[at] : starts[at + 1]]: raw[at] for at in range(first, last + 1)}
+        lines = re.findall(r".*\n|.+", patched(text, own, (starts[first], stop)))
+        pieces += raw[copied:first]
+        pieces += (kept.get(line) or line.replace("\n", newline).encode() for line in lines)
+        copied = last + 1
+    return b"".join([*pieces, *raw[copied:]])
 
 
 def body_patches(

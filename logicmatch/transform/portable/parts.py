@@ -159,9 +159,12 @@ class Layout:
     ) -> list[Label]:
         """Takes a value that has the wanted layout if there is one, and else the first that can be given it."""
         fitting: list[tuple[Term, list[Label], list[Label]]] = []
-        for value in self._earlier(name):
+        earlier = list(self._earlier(name))
+        for value in earlier:
             if (value,) in self._rows("is_lost_at") and value != self._entries[name]:
                 break
+            if self._values.lies_inside_a_call(value) and value != earlier[-1]:
+                continue
             own = self._labels(value)
             labels = wanted(own)
             if (

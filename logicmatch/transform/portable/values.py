@@ -154,6 +154,10 @@ class Values(Steps):
         made.type = Type(value.type.dtype)
         return made
 
+    def lies_inside_a_call(self, term: Term) -> bool:
+        value = self.meaning.graph.value_at(term) if type(term) is int else None
+        return bool(value and value.producer and value.producer.via and value not in self._results_of_calls)
+
     def _outside_calls(self, value: Value) -> Value:
         """What an inlined call returns is, in the dump, the call's result."""
         if not (value.producer and value.producer.via):

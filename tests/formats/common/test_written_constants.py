@@ -105,8 +105,10 @@ def test_an_op_that_no_rule_knows_is_typed_as_the_one_that_it_replaces():
 
 
 def test_relax_gets_no_annotation_that_says_less_than_it_would_infer():
-    rule = "y = relax.multiply(x, a); replace(y, relax.abs(relax.add(relax.flip(x, axis=0), a)))"
-    assert b"add = R.add(flip, a)" in logicmatch.rewrite(rule, logicmatch.load(DUMPS["relax"].encode())).data
+    rule = "y = relax.multiply(x, a); replace(y, relax.abs(relax.add(relax.cumsum(x, axis=0), a)))"
+    assert (
+        b"add = R.add(cumsum, a)" in logicmatch.rewrite(rule, logicmatch.load(DUMPS["relax"].encode())).data
+    )
 
 
 @pytest.mark.parametrize("numbers", ["[1, 2]", "const([0.5, 2])", "const(stack([0.5, 2]))"])

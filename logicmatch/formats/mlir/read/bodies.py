@@ -9,6 +9,7 @@ from itertools import accumulate
 
 from logicmatch.formats.mlir.meaning import written_operands
 from logicmatch.formats.mlir.read.constants import Resource, describe_constant
+from logicmatch.formats.mlir.read.extents import Extent
 from logicmatch.formats.mlir.read.syntax.forms import OpForm
 from logicmatch.ir.columnar_body import ColumnarBody, Keys
 from logicmatch.ir.lazy_body import lazy_body
@@ -21,8 +22,9 @@ class Body:
     """One function as columns.
 
     `forms`, `lines` and `locations` have an entry for each op; `types` and `makers` one for each value.
-    `lengths` holds each op's number of operands, and then its number of results. The `origin` of an op is its
-    location and how it was printed; that of a region, how its terminators and its function's head were.
+    `lengths` holds each op's number of operands, and then its number of results. `extents` leaves out the ops
+    that are a whole line. The `origin` of an op is its location, how it was printed, its extent, and how many
+    lines further down it stands than its extent says. That of a region is a `RegionText`.
     """
 
     def __init__(self) -> None:
@@ -31,6 +33,7 @@ class Body:
         self.forms: list[OpForm] = []
         self.lines = array("i")
         self.locations: list[str | None] = []
+        self.extents: dict[int, Extent] = {}
         self.lengths: list[int] = []
         self.types: list[Type] = []
         self.makers: list[OpForm | None] = []
@@ -88,7 +91,7 @@ class Body:
     def _describe_op(self, line_shift: int, row: int, op: Op) -> None:
         form = self.forms[row]
         op.attributes, op.line = form.attributes, self.lines[row] + line_shift
-        op.origin = self.locations[row], form.printed
+        op.origin = self.locations[row], form.printed, self.extents.get(row), line_shift
         op.writes = written_operands(op)
 
     def _describe_value(self, resource: Resource, number: int, value: Value) -> None:

@@ -11,6 +11,7 @@ from logicmatch.formats.mlir.read import implied_regions
 from logicmatch.formats.mlir.read.aliases import Aliases
 from logicmatch.formats.mlir.read.blocks import LABEL, Blocks, without_successors
 from logicmatch.formats.mlir.read.bodies import Body
+from logicmatch.formats.mlir.read.extents import Position, RegionText
 from logicmatch.formats.mlir.read.fast_path import RunReader
 from logicmatch.formats.mlir.read.operands import Arguments, operands_and_types, without_arguments
 from logicmatch.formats.mlir.read.repeats import FunctionCache, ParsedFunction
@@ -61,7 +62,8 @@ class OpReader:
     def _read_op(self, names: SsaScopes, blocks: Blocks, parent: str) -> None:
         cursor = self.cursor
         text, start = cursor.text, cursor.position
-        line = self.line = cursor.line_at(start)
+        first = cursor.position_at(start)
+        line = self.line = first[0]
         head = HEAD.match(text, start)
         spelling = head[2] if head else ""
         if head and "." not in spelling and spelling[0] != '"' and (head[1] or START.match(text, start)):
@@ -70,11 +72,14 @@ class OpReader:
             raise ParseError(f"expected an op, not `{shown(text[start : start + 80].splitlines()[0])}`")
         kind, cursor.position = kind_of(spelling), head.end()
         if kind.is_function and not head[1]:
-            self._read_function(kind, start, line)
+            self._read_function(kind, start, first)
         elif kind.name == MODULE:
             self._read_module(kind, names, line)
         else:
+            row = len(names.body.forms)
             self._read_other(kind, templates.result_names(head[1]) if head[1] else [], names, blocks)
+            if row < len(names.body.forms):
+                names.body.extents[row] = first, cursor.position_at(cursor.position)
 
     def _read_other(self, kind: Kind, defined: list[str], names: SsaScopes, blocks: Blocks) -> None:
         cursor, line, body = self.cursor, self.line, names.body
@@ -143,11 +148,13 @@ class OpReader:
         # An unknown op may hold a graph, in which a value can be used before it is made.
         is_ordered = kind.name.startswith((*HLO, *UPSTREAM)) or (kind.is_function and kind.name != "tfg.func")
         names.enter(any_order=not is_ordered)
-        blocks, origin = Blocks(names.body), list[wording.OpText]()
+        blocks, origin = Blocks(names.body), RegionText()
+        first = self.cursor.position_at(self.cursor.position)
         names.body.columnar.open(blocks.arguments, row, origin)
         self._read_blocks(kind, arguments, names, blocks)
         names.body.columnar.close(blocks.outputs)
         origin += blocks.terminators
+        origin.inner = first, self.cursor.position_at(self.cursor.position - 1)
         names.leave()
 
     def _read_blocks(self, kind: Kind, arguments: Arguments, names: SsaScopes, blocks: Blocks) -> None:
@@ -220,7 +227,8 @@ class OpReader:
         if attributes := _module_attributes(split(template)):
             self.definitions.append(Definition(MODULE, "", attributes, line=line))
 
-    def _read_function(self, kind: Kind, start: int, line: int) -> None:
+    def _read_function(self, kind: Kind, start: int, first: Position) -> None:
+        line = first[0]
         if repeated := self._repeats.take(self.cursor, start, line):
             self.functions.append(repeated)
             return
@@ -235,6 +243,7 @@ class OpReader:
         name, attributes = function_head(kind, text, self.forms, bool(body))
         if body:
             _describe_entry(body, wording.OpText(kind, text), attributes.get("arg_attrs"))
+            body.columnar.blocks[0].origin.function = first, self.cursor.position_at(self.cursor.position)
             # Those that are nested in it were met first, but stand after it.
             self.functions.insert(count, ParsedFunction(name, attributes, body, line))
             if len(self.functions) == count + 1:

@@ -10,6 +10,7 @@ import re
 from collections.abc import Iterator
 
 from logicmatch.base.errors import ParseError
+from logicmatch.formats.mlir.read.extents import Position
 from logicmatch.formats.mlir.read.syntax.kinds import HLO, MODULE, UPSTREAM, Kind, kind_of
 from logicmatch.formats.mlir.read.syntax.tokens import (
     ANGLE_GROUP,
@@ -81,6 +82,7 @@ class Cursor:
         self.text = text
         self.position = 0
         self._counted, self._line = 0, first_line
+        self._measured = self._line_start = 0
 
     def line_at(self, offset: int) -> int:
         if offset >= self._counted:
@@ -89,6 +91,14 @@ class Cursor:
             self._line -= self.text.count("\n", offset, self._counted)
         self._counted = offset
         return self._line
+
+    def position_at(self, offset: int) -> Position:
+        # Only the text since the last call is searched, as a whole module may stand on one line.
+        is_behind = offset < self._line_start
+        if (found := self.text.rfind("\n", 0 if is_behind else self._measured, offset)) >= 0 or is_behind:
+            self._line_start = found + 1
+        self._measured = offset
+        return self.line_at(offset), offset - self._line_start
 
     def peek(self) -> str:
         """Moves to the next token, and gives its first character; nothing at the end."""

@@ -27,7 +27,7 @@ _ELEMENTS = re.compile(r"dense(?:_resource)?\s*<|#\w+\.parameter\.named<")
 _LONG_ELEMENTS = 1000
 _WITH_PAYLOAD = ("linalg.map", "linalg.reduce")
 # Stored patterns use these names.
-_ALSO_AS_PRINTED = {"einsum_config": "config", "static_inner_tiles": "inner_tiles"}
+ALSO_AS_PRINTED = {"einsum_config": "config", "static_inner_tiles": "inner_tiles"}
 # Without a region or operands, these are the terminators that the custom form leaves out.
 _IMPLICIT_TERMINATORS = ("scf.reduce", "scf.forall.in_parallel")
 
@@ -155,7 +155,7 @@ def _completed(
                     found[field[0]] = field[1]
     found.update(stated)
     upstream.complete(name, found, operand_count, rank)
-    found |= {printed: found[key] for key, printed in _ALSO_AS_PRINTED.items() if key in found}
+    found |= {printed: found[key] for key, printed in ALSO_AS_PRINTED.items() if key in found}
     return MappingProxyType(found)
 
 

@@ -22,7 +22,7 @@ _INTEGER = re.compile(r"(s?|u)i(\d{1,8})")
 _SMALL_FLOAT = re.compile(r"f([468])(E\dM\d\w*)")
 _SYMBOL_LIST = re.compile(r",\[(@\w+(?:,@\w+)*)\]$")
 _OTHER_TYPE = re.compile(r"[!(].+|(?:tuple|complex)<.*>|none")
-_DTYPES = {
+DTYPES = {
     "i1": "bool",
     "f16": "float16",
     "bf16": "bfloat16",
@@ -36,8 +36,8 @@ _DTYPES = {
 
 
 def dtype(spelling: str) -> str | None:
-    if spelling in _DTYPES:
-        return _DTYPES[spelling]
+    if spelling in DTYPES:
+        return DTYPES[spelling]
     if found := _INTEGER.fullmatch(spelling):
         return f"{'u' if found[1] == 'u' else ''}int{found[2]}"
     if found := _SMALL_FLOAT.fullmatch(spelling):

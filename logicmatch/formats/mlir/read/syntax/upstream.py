@@ -15,10 +15,10 @@ _DYNAMIC = -(2**63)
 _SEGMENTS = "operandSegmentSizes"
 
 # The generic form numbers these.
-_ROUNDINGS = ("to_nearest_even", "downward", "upward", "toward_zero", "to_nearest_away")
+ROUNDINGS = ("to_nearest_even", "downward", "upward", "toward_zero", "to_nearest_away")
 _INTEGER_PREDICATES = "eq ne slt sle sgt sge ult ule ugt uge"
 _FLOAT_PREDICATES = "false oeq ogt oge olt ole one ord ueq ugt uge ult ule une uno true"
-_PREDICATES = {
+PREDICATES = {
     **{f"{dialect}.cmpi": _INTEGER_PREDICATES.split() for dialect in ("arith", "std")},
     **{f"{dialect}.cmpf": _FLOAT_PREDICATES.split() for dialect in ("arith", "std")},
 }
@@ -59,8 +59,8 @@ def attributes(
         word, bracket, rest = token.partition("<")
         if token in _KEYWORDS:
             found[_KEYWORDS[token]] = True
-        elif token in _ROUNDINGS:
-            found["roundingmode"] = _ROUNDINGS.index(token)
+        elif token in ROUNDINGS:
+            found["roundingmode"] = ROUNDINGS.index(token)
         elif bracket and word.strip().isidentifier() and kind.startswith("tosa."):
             found[word.strip()] = rest[:-1].strip()
         elif bracket and not word and kind == "linalg.elementwise":
@@ -68,7 +68,7 @@ def attributes(
         else:
             continue
         read.add(token)
-    if kind in _PREDICATES and loose:
+    if kind in PREDICATES and loose:
         found["predicate"] = loose[0].strip('"')
         read.add(loose[0])
     elif kind == "linalg.index" and loose:
@@ -159,8 +159,8 @@ def complete(kind: str, found: dict[str, Attribute], operand_count: int, rank: i
         found.setdefault("indexing_maps", tuple(_projection(int(count), str(axes)) for axes in maps))
     elif kind == "linalg.elementwise" and rank is not None:
         found.setdefault("indexing_maps", (_projection(rank, range(rank)),) * operand_count)
-    if kind in _PREDICATES and isinstance(number := found.get("predicate"), int):
-        found["predicate"] = dict(enumerate(_PREDICATES[kind])).get(number, number)
+    if kind in PREDICATES and isinstance(number := found.get("predicate"), int):
+        found["predicate"] = dict(enumerate(PREDICATES[kind])).get(number, number)
     found.pop("linalg.memoized_indexing_maps", None)
 
 

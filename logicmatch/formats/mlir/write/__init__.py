@@ -1,0 +1,1 @@
+"""Writes MLIR, by patching the dump's text."""
