@@ -9,7 +9,7 @@ ignored_in(iree, ("syntax"; "tied_operands"; "operandSegmentSizes"; "stream.affi
 
 % These hand a tensor on. Their other operands are sizes and fences.
 iree_passes("hal.tensor.export"; "hal.tensor.barrier"; "hal.tensor.alias"; "hal.tensor.transients").
-iree_passes("flow.tensor.clone"; "flow.tensor.transfer"; "flow.tensor.barrier"; "flow.dispatch.tie_shape").
+iree_passes("flow.tensor.clone"; "flow.tensor.transfer"; "flow.tensor.barrier").
 iree_passes("iree_tensor_ext.compute_barrier.start"; "iree_tensor_ext.compute_barrier.end").
 iree_passes("iree_tensor_ext.compute_barrier"; "flow.tensor.tie_shape"; "iree_tensor_ext.dispatch.workload.ordinal").
 iree_passes("iree_encoding.set_encoding"; "iree_encoding.unset_encoding"; "flow.tensor.encode").
@@ -27,6 +27,9 @@ spells(("util.global.store"; "iree_tensor_ext.dispatch.workgroup_count_from_slic
 alias(("iree_tensor_ext.dispatch.tensor.load"; "flow.dispatch.tensor.load"), "tensor.extract_slice").
 alias(("iree_tensor_ext.dispatch.tensor.store"; "flow.dispatch.tensor.store"), "tensor.insert_slice").
 alias("flow.tensor.slice", "tensor.extract_slice"; "flow.tensor.update", "tensor.insert_slice").
+
+% A store that lies in a loop, or in a kernel that nothing dispatches, gives no tensor.
+is_kernel(Op) :- dialect(Op, iree), is(Op, "tensor.insert_slice"), not gives(Op, _, _).
 
 % A dispatch that could not be opened, or that has become a command.
 iree_launches("flow.dispatch"; "flow.dispatch.workgroups"; "flow.dispatch.region"; "hal.dispatch.extern").

@@ -26,7 +26,7 @@ _WITH_BODIES = frozenset(("linalg.generic", "linalg.map", "linalg.reduce", "iree
 _FILLS = frozenset(("linalg.fill", "tensor.splat", "flow.tensor.splat"))
 _EMPTIES = frozenset(("tensor.empty", "flow.tensor.empty"))
 _LOAD, _STORE, _INITIALIZER = "util.global.load", "util.global.store", "util.initializer"
-_IMPORT = "hal.tensor.import"
+_IMPORT, _TIE = "hal.tensor.import", "flow.dispatch.tie_shape"
 _CHANGED = DISPATCHES | _WITH_BODIES | windows.KINDS | {_LOAD, _IMPORT}
 _WORKLOAD = re.compile(r"[^(\[]*\[([^\]]*)\]\s*\(")
 
@@ -121,12 +121,14 @@ class _Opener:
                 yield from self._windowed(op, frame)
             elif kind in (_LOAD, _STORE):
                 yield from self._global(op, frame)
-            elif kind == _IMPORT and all(value and value.is_arg for value in op.operands):
+            elif kind == _IMPORT and all(value and (value.is_arg or value.type.dtype) for value in op.operands):
                 argument = self._copy(ViewOp(op, frame.via), frame)
                 argument.operands = []
                 yield argument
             elif kind.startswith("linalg.") or kind in _WITH_BODIES:
                 yield self._kernel(op, frame)
+            elif kind == _TIE and op.results and op.results[0] and (buffer := _untied(op.results[0])):
+                frame.values[op.results[0]] = frame.copy_of(buffer)
             elif not (op.regions and op.regions[0] in self._entered):
                 yield self._copy(ViewOp(op, frame.via), frame)
 
@@ -196,7 +198,7 @@ class _Opener:
             inner.values.update(zip(body.arguments, map(frame.copy_of, given), strict=False))
             # What is stored whole goes by the name of the dispatch's result.
             for store in (each for each in body.ops if each.kind in windows.STORES):
-                stored, buffer, *_ = *store.operands, None, None
+                stored, buffer, *_ = *map(_untied, store.operands), None, None
                 if (
                     stored
                     and buffer
@@ -210,7 +212,7 @@ class _Opener:
             yield self._copy(ViewOp(op, frame.via), frame)
 
     def _windowed(self, op: Op, frame: _Frame) -> Iterator[Op]:
-        first, buffer, *_ = *op.operands, None, None
+        first, buffer, *_ = *map(_untied, op.operands), None, None
         loaded, result = next(iter(op.results), None), frame.results.get(buffer) if buffer else None
         if op.kind in windows.LOADS and first and loaded and _fills(op, loaded, frame.copy_of(first)):
             frame.values[loaded] = frame.copy_of(first)
@@ -221,7 +223,7 @@ class _Opener:
             return
         copy = KernelOp(op, frame.via)
         self._copy(copy, frame)
-        copy.rows = ()
+        copy.rows, copy.operands = (), frame.copies_of(list(map(_untied, op.operands)))
         if is_stored and buffer and result:
             frame.values[buffer] = ViewValue(result)
             copy.results, self._makers[frame.values[buffer]] = [frame.values[buffer]], copy
@@ -257,6 +259,12 @@ class _Opener:
             last.rows = (*rows, *self._filling(last, 1))
         absorbed = {op for run in runs.values() for op in run[:-1]}
         return [op for op in ops if op not in absorbed]
+
+
+def _untied(value: Value | None) -> Value | None:
+    """The buffer itself, if this value only states its sizes."""
+    maker = value.producer if value else None
+    return maker.operands[0] if maker and maker.kind == _TIE and maker.operands else value
 
 
 def _fills(op: Op, part: Value, whole: Value) -> bool:

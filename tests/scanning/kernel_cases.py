@@ -376,7 +376,8 @@ NUMBERS = {
             "%x, %z = flow.dispatch.workgroups[%n](%a, %b, %n) : (<?x2>{%n}, <4>, index) -> (<?x2>{%n}, %b) =",
             f"(%in: {BUFFER}<readonly:tensor<?x2xf32>>, %both: {BUFFER}<readwrite:tensor<4xf32>>, %m: index, "
             f"%out: {BUFFER}<writeonly:tensor<?x2xf32>>) {{",
-            f"%l = {LOAD} %in, offsets = [0, 0], sizes = [%m, 2], strides = [1, 1] : "
+            f"%tied = flow.dispatch.tie_shape %in : {BUFFER}<readonly:tensor<?x2xf32>>{{%m}}",
+            f"%l = {LOAD} %tied, offsets = [0, 0], sizes = [%m, 2], strides = [1, 1] : "
             f"{BUFFER}<readonly:tensor<?x2xf32>>{{%m}} -> <?x2>",
             f"%k = {LOAD} %both, offsets = [0], sizes = [2], strides = [1] : {BUFFER}<readwrite:tensor<4xf32>> -> <2>",
             f"{STORE} %k, %both, offsets = [2], sizes = [2], strides = [1] : <2> -> {BUFFER}<readwrite:tensor<4xf32>>",
@@ -537,6 +538,17 @@ OPEN_SLICES = {
         [-1, 2],
     ),
 }
+
+
+STORE_IN_A_LOOP = function(
+    "a:2",
+    "%y = flow.dispatch.workgroups(%a) : (<2>) -> <2> =",
+    f"(%in: {BUFFER}<readonly:tensor<2xf32>>, %out: {BUFFER}<writeonly:tensor<2xf32>>) {{",
+    f"%l = {LOAD} %in, offsets = [0], sizes = [2], strides = [1] : {BUFFER}<readonly:tensor<2xf32>> -> <2>",
+    "scf.forall (%i) in (1) {",
+    f"{STORE} %l, %out, offsets = [0], sizes = [2], strides = [1] : <2> -> {BUFFER}<writeonly:tensor<2xf32>>",
+    "}\nflow.return\n}",
+)
 
 
 def extracting(*lines):

@@ -7,7 +7,7 @@ import numpy
 import pytest
 from asp_rules import rules_of
 from interpreter import UntoldError
-from kernel_cases import INEXACT, NUMBERS, OPEN_SLICES, UNRAISED
+from kernel_cases import INEXACT, NUMBERS, OPEN_SLICES, STORE_IN_A_LOOP, UNRAISED
 from mlir_kernels import KernelInterpreter, function, generic
 
 import logicmatch
@@ -55,9 +55,14 @@ def test_a_kernel_that_cannot_be_raised_is_named(name):
         interpreter.named("%y")
 
 
+def test_so_is_a_store_in_a_loop():
+    (name,) = KernelInterpreter(STORE_IN_A_LOOP).unraised
+    assert "dispatch.tensor.store" in name
+
+
 def test_every_rule_fires_and_grounding_decides_every_atom():
     texts = [text for text, _ in (*NUMBERS.values(), *INEXACT.values())]
-    texts += [*OPEN_SLICES.values(), *UNRAISED.values()]
+    texts += [*OPEN_SLICES.values(), *UNRAISED.values(), STORE_IN_A_LOOP]
     whole = "".join(text.replace("@main", f"@case{number}") for number, text in enumerate(texts))
     nodes = nodes_of(logicmatch.load(f"module {{\n{whole}}}\n"))
     probes = {
