@@ -158,6 +158,14 @@ over_features(Path) :-
     guesses(Path), #count { Axis : summed_axis(Path, Axis) } = 1, summed_axis(Path, Any), Any > -top_rank.
 refuted(Id, unweighted) :- is_unweighted(Id), takes(Id, subject, Path), summed_axis(Path, _), not over_features(Path).
 
+% A compiler may flatten an image's rows and columns into that last axis.
+flattens_image(Entry, Shape, Log) :-
+    is_unweighted(Id), enters(Id, Entry), node(Entry, reshape, Image), not is_transparent(Image),
+    not matmul(Image, _, _), shape(Image, Shape), shape(Entry, Flat), size(Flat, -1, Log).
+refuted(Id, unweighted) :-
+    flattens_image(Entry, Shape, Rows + Columns), shape_rank(Shape, 4), size(Shape, -2, Rows), size(Shape, -1, Columns),
+    Rows > 0, Columns > 0, enters(Id, Entry), is_unweighted(Id).
+
 % An adaptive instance norm does too, but is then scaled and shifted by what does not vary along that axis.
 is_column(Value) :-
     is_unweighted(norm(Result, _, _, _)), times(Scaled, Result, _), operand_of((Scaled; Shifted), Value),

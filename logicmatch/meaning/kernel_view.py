@@ -121,7 +121,9 @@ class _Opener:
                 yield from self._windowed(op, frame)
             elif kind in (_LOAD, _STORE):
                 yield from self._global(op, frame)
-            elif kind == _IMPORT and all(value and (value.is_arg or value.type.dtype) for value in op.operands):
+            elif kind == _IMPORT and all(
+                value and (value.is_arg or value.type.dtype) for value in op.operands
+            ):
                 argument = self._copy(ViewOp(op, frame.via), frame)
                 argument.operands = []
                 yield argument

@@ -52,6 +52,22 @@ def test_the_steps_of_an_idiom_must_agree_on_their_maps(subscripts, count):
     assert counted(function("a:3x3", text))["silu"] == count
 
 
+@pytest.mark.parametrize(("shape", "count"), [("2x4x3x3", 0), ("2x4x9", 1)])
+def test_a_norm_over_flattened_pixels_is_no_layer_norm(shape, count):
+    mean = "%n = arith.constant 9.0 : f32", "%m = arith.divf %s_, %n : f32"
+    square = "%p = arith.mulf %d_, %d_ : f32", "%r = arith.addf %out, %p : f32"
+    root = "%e = arith.addf %m, %two : f32", "%k = math.rsqrt %e : f32", "%r = arith.mulf %d_, %k : f32"
+    text = function(
+        f"a:{shape}",
+        f"%x = flow.tensor.reshape %a : <{shape}> -> <8x9>",
+        generic("ij", "x:8x9[i, j]", "8[i]", "%r = arith.addf %out, %x_ : f32", start="%zero", name="s"),
+        generic("ij", "x:8x9[i, j] s:8[i]", "8x9[i, j]", *mean, "%r = arith.subf %x_, %m : f32", name="d"),
+        generic("ij", "d:8x9[i, j]", "8[i]", *square, start="%zero", name="v"),
+        generic("ij", "d:8x9[i, j] v:8[i]", "8x9[i, j]", *mean, *root).replace("%s_", "%v_"),
+    )
+    assert counted(text)["layer_norm"] == count
+
+
 def test_a_kernel_that_cannot_be_raised_is_counted_and_named():
     silu = generic("i", "a:2[i]", "2[i]", *(line.replace("%b_", "%a_") for line in SILU), name="s")
     text = UNRAISED["unknown function"]

@@ -14,6 +14,7 @@ from logicmatch.ir.parts import UNKNOWN_TYPE, Type
 
 # After the colon, most ops print their result's type; these print an operand's.
 _GIVE_INDEX = {"tensor.dim", "tensor.rank", "memref.dim", "memref.rank", "affine.apply", "linalg.index"}
+_GIVE_INDEX |= {"hal.buffer_view.dim", "iree_tensor_ext.dispatch.workload.ordinal"}
 _GIVE_ELEMENT = {"tensor.extract", "memref.load", "affine.load"}
 _GIVES_BOOL = re.compile(r"(?:arith|std)\.cmp[if]|math\.is(?:nan|inf|finite|normal)")
 _GIVE_LAST_TYPE = (
