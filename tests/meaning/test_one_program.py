@@ -5,6 +5,7 @@ import re
 
 import clingo
 import pytest
+import rule_coverage
 from asp_rules import rules_of, signatures
 from support import DUMPS, EXAMPLES, ROOT, onnx_text, run
 
@@ -16,8 +17,9 @@ from logicmatch.meaning.program import Depth, meaning_of
 def by_stock_clingo(program):
     """The bindings of each match in its one answer set."""
     control = clingo.Control(["--warn=none", "0"])
-    control.add(program)
+    control.add(program + rule_coverage.probes("idioms/as_facts.lp"))
     control.ground()
+    rule_coverage.record(control)
     with control.solve(yield_=True) as models:
         (atoms,) = [list(model.symbols(shown=True)) for model in models]
     pairs = ([pair.arguments for pair in atom.arguments[2].arguments] for atom in atoms)
