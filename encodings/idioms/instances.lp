@@ -116,8 +116,6 @@ span_part(summed(Summing, Direct), First + Shift, Last + Shift) :-
     known_span(summed(Summing, Direct)), sums(Summing, Low, High), moves(Direct, Start, End, Shift), Start < High,
     Low < End, First = (Low + Start + |Low - Start|) / 2, Last = (High + End - |High - End|) / 2.
 span_part(moved(Path), Low + Shift, High + Shift) :- known_span(moved(Path)), moves(Path, Low, High, Shift).
-span_is_guessed(summed(Summing, Direct)) :- known_span(summed(Summing, Direct)), guesses(Summing).
-span_is_guessed(moved(Path)) :- known_span(moved(Path)), guesses(Path).
 
 must_cover(Id, Name, Path, Span) :- lands(Id, Name, Path), span(Id, Span).
 asked_cover(Path, Span) :- must_cover(Id, Name, Path, Span).

@@ -9,6 +9,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 
+from logicmatch.facts import operations
 from logicmatch.patterns.model import (
     ANY,
     Call,
@@ -58,11 +59,16 @@ def asks_for_ranks(pattern: Pattern) -> bool:
 def _numbered_axes(call: Call) -> Iterator[tuple[str, list[int]]]:
     """The attributes in which an `ml.` op is given its axes as numbers."""
     for key, value in call.attributes if call.kinds and len(call.results) <= 1 else ():
-        if key in ("axis", "axes") and isinstance(value, Literal) and all(map(portable_name, call.kinds)):
+        if key in ("axis", "axes") and isinstance(value, Literal) and all(map(_has_axes, call.kinds)):
             listed = value.value if key == "axes" and isinstance(value.value, tuple) else (value.value,)
             numbers = [axis for axis in listed if isinstance(axis, int)]
             if numbers and len(numbers) == len(listed):
                 yield key, sorted(numbers, key=lambda axis: (axis < 0, axis))
+
+
+def _has_axes(kind: str) -> bool:
+    """Whether a portable op works along a set of axes. A concatenation has one `axis`, as the dump numbers it."""
+    return "axes" in operations.table().options.get(portable_name(kind) or "", ())
 
 
 def _is_axis(stated: Expression, axis: int, whole: Reference) -> Expression:

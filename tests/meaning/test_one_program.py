@@ -42,6 +42,7 @@ def by_query(pattern, dump, labels):
         ),
         ("@rope", DUMPS / "kernels" / "qwen3_dispatch.mlir"),
         ("@layer_norm", EXAMPLES / "bert.onnx"),
+        ("ml.conv(x, w, ..., strides=[2, 2])", EXAMPLES / "resnet.onnx"),
         ("@attention", DUMPS / "idioms" / "decoder_flax.hlo.txt"),
         ("ml.attention(q, k, v, scale=s); assert s < 1", EXAMPLES / "bert.onnx"),
         ("ml.layer_norm(Add(a, b), axis=-1)", EXAMPLES / "bert.onnx"),

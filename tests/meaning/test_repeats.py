@@ -30,7 +30,7 @@ class Stack(Model):
     def layer(self, seed, spoils=False):
         self.rng, self._may_spoil, self.is_spoiled = random.Random(seed), spoils, False
         for idiom in self.rng.sample(list(RULES), 3):
-            total = self.op("ReduceSum", idiom(self), keepdims=0)
+            total = self.op("Mul", self.op("ReduceSum", idiom(self), keepdims=0), self.op("Sqrt", 4.0))
             self.last = self.op("Add", self.op("Mul", self.shared, total), self.last)
 
 
