@@ -24,6 +24,8 @@ reads_as(Value, rsqrt, (rsqrt, Origin)) :- raised(Value, Origin, -2).
 reads_as(Value, rsqrt, (rsqrt, Origin)) :- raised(Root, Origin, 2), raised(Value, Root, -4).
 reads_as(Value, Function, (Function, Origin)) :-
     applied(Value, Function, Origin), Function = (relu; sigmoid; erf; erfc).
+reads_as(Value, gather, (gather, Operand, Index)) :-
+    node_attribute(Value, index, value(Index)), node(Value, slice, Operand).
 reads_as(Value, cast, (cast, Operand)) :- node(Value, truncate, Operand).
 reads_like(Value, cast, Value) :- node(Value, truncate, Operand).
 

@@ -82,7 +82,6 @@ counts_from_front((reverses, 1)).
 % Axes that are computed could be any.
 is_unreadable(Form) :- named_axes(Form, value(Value)).
 is_unreadable((permutation, value(Value))) :- known_form((permutation, value(Value))).
-is_unreadable((permutation, Order)) :- known_form((permutation, Order)), entry(Order, Index, Axis), Axis >= top_rank.
 
 %%% Reductions, and axes that come and go
 

@@ -25,7 +25,8 @@
 
 view_precedence(matmul, 1; sub, 2; neg, 3; square, 4; rsqrt, 5; scaled, 6; biased, 7; skip, 8).
 view_precedence(masked, 9; projection, 10).
-view_precedence(product, 11; (cast; relu; sigmoid; erf; erfc; reduce_sum; reduce_max; reduce_mean), 12; variance, 13).
+view_precedence(product, 11; variance, 13).
+view_precedence((cast; gather; relu; sigmoid; erf; erfc; reduce_sum; reduce_max; reduce_mean), 12).
 view_precedence(residual, 20; conv_bn, 21; qkv, 22; linear, 23; rope, 24; gated_mlp, 25; silu, 26; gelu, 27).
 view_precedence(rms_norm, 28; layer_norm, 29; softmax, 30; attention, 31).
 view_precedence(group_norm, 32; repeat_kv, 33; kv_cache, 34; dequant_matmul, 35; moe, 36; cross_entropy, 37).
@@ -145,6 +146,7 @@ view_operand(View, Value, Index, Origin) :-
     view_op(View, Value, Kind), view_reads(View, Value, Index, Operand), view_stands_for(View, Operand, Origin).
 
 view_stated(View, Value, Key, Term) :- view_like(View, Value, Node), stated_attribute(Node, Key, Term).
+view_stated(normal, Value, axis, Axis) :- view_chosen(Value, gather), is_cut(Value, Axis).
 view_stated(normal, Value, correction, Correction) :-
     view_chosen(Value, variance), variance(Value, Origin, Reduction, Correction), Reduction != Value.
 view_stated(View, Value, fused, 1) :- view_node(View, Value, Idiom), idiom_name(Idiom).

@@ -286,6 +286,7 @@ says(Op, cut, (Axis, -1, end, 1)) :- onnx_picks(Op, -1, _), given(Op, "axis", Ax
 says(Op, drops, (Axis,)) :- onnx_picks(Op, _, 0), given(Op, "axis", Axis).
 accounts(Op, (in(1); "axis")) :- onnx_picks(Op, _, _).
 
+says(Op, index, value(Index)) :- onnx_picks(Op, _, _), reads(Op, 1, Index).
 means(Op, gather) :- is(Op, "Gather"), not onnx_picks(Op, _, _).
 spells("GatherElements", with(gather, indexing, "elements"); "GatherND", with(gather, indexing, "coordinates")).
 renames(("Gather"; "GatherElements"), "axis", axis).

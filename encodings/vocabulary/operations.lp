@@ -172,7 +172,8 @@ detail(tile, repeats).
 
 % There is a `cut` for each axis that may be cut: (Axis, Start, Stop, Step), as in Python. Stop may be `end`.
 % A `piece` is (Axis, Index, Count), of equal ones if `even`. `drops` is the tuple of cut axes that the result lacks.
-detail(slice, (cut; piece; even; drops)).
+% A gather of one constant index is a slice, which has that `index`.
+detail(slice, (cut; piece; even; drops; index)).
 
 % A shape's entries from `start` up to `stop`; or, with `entry`, that one alone.
 detail(shape, (start; stop; entry)).

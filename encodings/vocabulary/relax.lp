@@ -189,6 +189,7 @@ relax_picks(Op, Axis, Index, Rank) :-
 means(Op, with(slice, cut, (Axis, Index, Index + 1, 1))) :- relax_picks(Op, Axis, Index, _).
 says(Op, drops, (Axis,)) :- relax_picks(Op, Axis, _, 0).
 accounts(Op, (in(1); "axis"; "mode")) :- relax_picks(Op, _, _, _).
+says(Op, index, value(Index)) :- relax_picks(Op, _, _, _), reads(Op, 1, Index).
 means(Op, gather) :- is(Op, "relax.take"), not relax_picks(Op, _, _, _).
 assumes("relax.take", "mode", ("fast"; "wrap")).
 spells("relax.gather_elements", with(gather, indexing, "elements")).

@@ -232,6 +232,7 @@ relay_picks(Op, Axis, Index, Rank) :-
 means(Op, with(slice, cut, (Axis, Index, Index + 1, 1))) :- relay_picks(Op, Axis, Index, _).
 says(Op, drops, (Axis,)) :- relay_picks(Op, Axis, _, 0).
 accounts(Op, (in(1); "axis"; "mode")) :- relay_picks(Op, _, _, _).
+says(Op, index, value(Index)) :- relay_picks(Op, _, _, _), reads(Op, 1, Index).
 means(Op, gather) :- is(Op, "take"), given(Op, "axis", _), not relay_picks(Op, _, _, _).
 means(Op, (gather, with((reshape, in(0)), sizes, (-1,)), in(1))) :- is(Op, "take"), not given(Op, "axis", _).
 assumes("take", "mode", ("fast"; "wrap")).

@@ -124,3 +124,16 @@ def test_a_strided_convolution_and_its_batch_norm_are_exact():
 def test_a_training_step_gives_the_forward_instance():
     (match,) = logicmatch.find("@layer_norm", logicmatch.load(MEANING / "layer_norm_grad.mlir"))
     assert match.bindings["y"].name == "%46"
+
+
+def test_a_gather_of_one_index_is_a_gather_too():
+    graph = onnx_graph(
+        "a", "float[4] y", "i = Constant <value = int64 {2}> ()", "y = Gather <axis = 1> (a, i)"
+    )
+    assert_same_numbers(
+        outcome := logicmatch.rewrite(
+            "y = ml.gather(x, i, axis=n); replace(y, Neg(Gather(Neg(x), i, axis=n)))", graph
+        )
+    )
+    assert len(outcome.applied) == 1
+    assert not logicmatch.rewrite("y = ml.gather(x, i); replace(y, Gather(x, i))", graph).applied

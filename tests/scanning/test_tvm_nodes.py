@@ -32,7 +32,7 @@ def test_a_slice_that_reverses_is_no_identity(start, stop, step, count):
         ("expand_dims(%x, axis=-1, num_newaxis=2)", {("unsqueezes", (-2, -1))}),
         ("reshape(%x, newshape=[0, -1])", {("sizes", (0, -1))}),
         ("reshape(%x, newshape=[-3, 0])", set()),
-        ("take(%x, 1, axis=1)", {("cut", (1, 1, 2, 1)), ("drops", (1,))}),
+        ("take(%x, 1, axis=1)", {("cut", (1, 1, 2, 1)), ("drops", (1,)), ("index", ("value", 3))}),
         ("reverse(%x, axis=1)", {("cut", (1, -1, "end", -1))}),
         (
             "strided_slice(%x, begin=[0], end=[2147483647], strides=[2], axes=[-1])",
