@@ -285,7 +285,7 @@ OTHER_IRS = [
     (
         "@softmax",
         over_its_sum("n = aten.sym_size.int(z, -1)", "r = aten.view.default(e, [2, 4, 4, n])"),
-        EXACT,
+        INEXACT,
     ),
     (
         "ml.rms_norm(x, w, eps=None)",
