@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+import math
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Mapping
 
@@ -88,8 +89,12 @@ def estimate(size: Size, assumed: Callable[[str], int]) -> int:
     """The number that a size is if its symbols are as assumed. A function that cannot be worked out counts as 1."""
     if isinstance(size, int):
         return size
-    number = substituted(size, {name: assumed(name) for name in symbols(size)})
-    return sum(factor for _, factor in dims.terms(number))
+
+    def number(name: str) -> int:
+        sizes = {inner: assumed(inner) for inner in symbols(dims.symbol(name))}
+        return sum(factor for _, factor in dims.terms(_value(name, sizes)))
+
+    return sum(factor * math.prod(map(number, monomial)) for monomial, factor in size.terms)
 
 
 def _value(name: str, values: Mapping[str, Size]) -> Size:

@@ -63,7 +63,7 @@ class Cost:
     def __init__(
         self, graph: Graph, dims: Mapping[str, int], profile: profiles.Profile | None = None
     ) -> None:
-        self._asked = list(dims)
+        self._asked, self._wholes = list(dims), dict[str, float]()
         self.graph, self.dims = graph, _tied(graph) | dict(dims)
         with collector.paused():
             self.walk = walk_of(graph, self.dims)
@@ -104,8 +104,9 @@ class Cost:
         return (row.seconds or 0.0) if measure == "seconds" else self.estimate(getattr(row, measure))
 
     def share(self, row: CostRow, measure: str) -> float:
-        whole = self.amount(self.total, measure)
-        return self.amount(row, measure) / whole if whole else 0.0
+        if measure not in self._wholes:
+            self._wholes[measure] = self.amount(self.total, measure)
+        return self.amount(row, measure) / self._wholes[measure] if self._wholes[measure] else 0.0
 
     def of(self, ops: Iterable[Op]) -> CostRow:
         """What these ops cost together, such as those of a match. A call or a loop costs all that is inside it.
