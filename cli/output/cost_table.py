@@ -112,7 +112,8 @@ def details(row: CostRow, graph: Graph) -> str:
     held = [f"{count} {kind}" if count > 1 else kind for kind, count in row.holds.items()]
     location = graph.dialect.location(row.op)
     origins = [text for text in location[:2] if text and text not in row.name] if location else []
-    return "  ".join([row.op.kind + (f": {_some(held)}" if held else ""), *origins])
+    what = " ".join([row.op.kind, *[str(row.op.attributes.get("callee"))] * ("callee" in row.op.attributes)])
+    return "  ".join([what + (f": {_some(held)}" if held else ""), *origins])
 
 
 def _table(cost: Cost, view: View, rows: Sequence[CostRow], paint: Paint) -> Iterator[str]:

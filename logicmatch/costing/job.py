@@ -23,6 +23,9 @@ from logicmatch.meaning.program import nodes_of
 MEASURES = ("product_flops", "flops", "bytes")
 MOVERS = {"copy": "copies", "cast": "casts", "collective": "collectives"}
 
+# The kind of a nest of loops says nothing of what it does.
+_NESTS = ("linalg.generic", "tir.block")
+
 
 @dataclass(frozen=True)
 class CostRow:
@@ -233,7 +236,11 @@ class Cost:
         )
         if group.op and any(group.op in work.within for work in group.works[-1:]):
             dearest = sorted(group.works, key=lambda work: -self.estimate(work.flops))
-            holds.update(kinds[work.op] for work in dearest if work.role != "view")
+            holds.update(
+                grouping.operation_of(self.walk, work) if kinds[work.op] in _NESTS else kinds[work.op]
+                for work in dearest
+                if work.role != "view"
+            )
         return replace(row, count=group.count, op=group.op, holds=holds)
 
 
