@@ -1,0 +1,21 @@
+% Work whose results reach no output.
+%
+% Message: no output needs it
+% Why: A runtime that does not prune its graph does this work for nothing. It may also be a slip, such as a result
+%   that the model's author forgot to use.
+% Fix: Remove it, or use its result. --fix removes it, unless it holds a branch or a loop.
+% Reports:
+%   (float[4] x) => (float[4] y) { e = Exp(x)  unused = Neg(e)  y = Relu(x) }
+% Passes:
+%   (float[4] x) => (float[2] y) { y, unused = Split <num_outputs = 2> (x) }
+
+is_needed(Value) :- returned(Value).
+is_needed(Value) :- read_elsewhere(Value).
+is_needed(Value) :- is_live(Op), reader(Value, Op).
+is_live(Op) :- must_run(Op).
+is_live(Op) :- is_needed(Value), maker(Value, Op).
+
+is_unused(Op, Region) :- op(Op, Kind, Region), not is_live(Op), not kernel_op(Op).
+wasted(dead, Op) :- is_unused(Op, Region), not lacks_outputs(Region).
+undecided(dead, Op, "its outputs") :- is_unused(Op, Region), lacks_outputs(Region).
+drops(dead, Op) :- wasted(dead, Op).

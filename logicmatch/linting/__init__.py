@@ -1,0 +1,1 @@
+"""`lint`: waste and hazards in a graph, and their fixes."""

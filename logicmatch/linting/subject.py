@@ -1,0 +1,100 @@
+"""The graph that `lint` looks at: a dump with its calls inlined, as arrays of ids."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Collection, Sequence
+from functools import cached_property
+from itertools import chain
+from typing import TYPE_CHECKING
+
+from logicmatch.base.graphs import postorder
+from logicmatch.costing.recipes import Recipe, recipes_of
+from logicmatch.costing.tensors import Tensor
+from logicmatch.formats.onnx.meaning import FIRST_IR_WITH_DEFAULTS
+from logicmatch.ir.graph import Graph
+from logicmatch.ir.parts import Op, Value
+from logicmatch.linting.types import proved_types
+from logicmatch.meaning.program import nodes_of
+from logicmatch.slicing.columns import NONE
+from logicmatch.views.custom_ops import unstated_writes
+
+if TYPE_CHECKING:
+    from logicmatch.transform.aliasing import AliasAnalysis
+
+
+class Subject:
+    """A dump as the rules of `lint` see it. With `frozen`, an ONNX input's default is a constant.
+
+    `inputs` has each op's operands, and then what its regions read from outside.
+    """
+
+    def __init__(self, dump: Graph, frozen: bool = False) -> None:
+        self.dump, self.nodes = dump, nodes_of(dump)
+        self.graph, self.columns, self.recipes = self.nodes.graph, self.nodes.columns, recipes_of(self.nodes)
+        self.defaults_hold = frozen or (dump.format == "onnx" and dump.origin.ir_version < FIRST_IR_WITH_DEFAULTS)
+        slots, columns = self.columns.slots.tolist(), self.columns
+        self.inputs = [slots[start:end] for start, end in zip(columns.starts, columns.middles, strict=True)]
+        self.results = [slots[start:end] for start, end in zip(columns.middles, columns.ends, strict=True)]
+        for parent in {region.parent for region in self.graph.regions if region.parent}:
+            self.inputs[parent.id] += (value.id for value in captured(parent))
+        self.returned = {value.id for region in self.graph.regions for value in region.outputs}
+        self.kernels: dict[int, tuple[Op, ...]] = {}  # for an op in a kernel, the calls that lead to it
+
+    @cached_property
+    def order(self) -> Sequence[int]:
+        """The ops, each after those whose results it reads."""
+        ops, makers = range(self.graph.op_count), self.columns.producers
+        if self.graph.dialect.runs_in_order:
+            return ops
+        return postorder(ops, [[makers[one] for one in its if makers[one] != NONE] for its in self.inputs])
+
+    @cached_property
+    def tensors(self) -> list[Tensor]:
+        return proved_types(self.nodes, self.recipes, self.order, self.defaults_hold)
+
+    @cached_property
+    def reads(self) -> Counter[int]:
+        """How many inputs each value is."""
+        return Counter(chain.from_iterable(self.inputs))
+
+    @cached_property
+    def constants(self) -> set[int]:
+        samples = self.nodes.value_samples
+        held = {one for one in set(samples) if one.is_const and (self.defaults_hold or not one.is_arg)}
+        found = {id_ for id_, sample in enumerate(samples) if sample in held}
+        return {id_ for id_ in found if not self.is_overwritten(id_)} if self.aliases else found
+
+    @cached_property
+    def aliases(self) -> AliasAnalysis | None:
+        """None if nothing is written in place."""
+        if not (any(sample.writes for sample in set(self.nodes.op_samples)) or unstated_writes(self.graph)):
+            return None
+        from logicmatch.transform.aliasing import AliasAnalysis
+
+        return AliasAnalysis(self.graph) or None
+
+    def is_overwritten(self, value: int) -> bool:
+        return bool(self.aliases and self.aliases.writer_of(self.graph.value_at(value)))
+
+    def ops_doing(self, *operations: str) -> list[int]:
+        """The ops that have a step of one of these operations."""
+        recipes = {one for one in self._recipes if any(step.operation in operations for step in one.steps)}
+        return [op for op, recipe in enumerate(self.recipes.of_op) if recipe in recipes] if recipes else []
+
+    def makers(self, ops: Collection[int]) -> set[int]:
+        """The ops that make the inputs of these."""
+        return {self.columns.producers[value] for op in ops for value in self.inputs[op]} - {NONE}
+
+    @cached_property
+    def _recipes(self) -> set[Recipe]:
+        return set(self.recipes.of_op)
+
+
+def captured(op: Op) -> list[Value]:
+    """The values from outside that an op's regions read or return."""
+    inner = [one for region in op.regions for one in region.walk()]
+    regions = [region for one in (op, *inner) for region in one.regions]
+    own = {*(value for one in inner for value in one.results), *(v for one in regions for v in one.arguments)}
+    read = [*(value for one in inner for value in one.operands), *(v for one in regions for v in one.outputs)]
+    return [value for value in dict.fromkeys(read) if value and value not in own]

@@ -1,0 +1,173 @@
+"""The types that hold at every run. `cost` may guess a size to rank by, and a finding or a fix must not."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+
+from logicmatch.costing import shapes
+from logicmatch.costing.evaluating import Evaluation
+from logicmatch.costing.recipes import Recipe, Recipes, Step
+from logicmatch.costing.tensors import FEW_ITEMS, UNKNOWN, Tensor, fixed, is_literal
+from logicmatch.ir import dims
+from logicmatch.ir.dims import Dim
+from logicmatch.ir.dtypes import Scalar
+from logicmatch.ir.parts import Type, Value
+from logicmatch.meaning.nodes import Nodes
+
+_FEW_FLOATS = 8
+_MOST_MERGED = 16
+# Runtimes round the sizes of these in more ways than their steps tell.
+_ROUNDED = ("interpolate", "attention", "range")
+
+
+def proved_types(nodes: Nodes, recipes: Recipes, order: Iterable[int], defaults_hold: bool) -> list[Tensor]:
+    """Each value's type, by its id. A size that nothing proves is a symbol of its own."""
+    prover = _Prover(nodes, recipes, defaults_hold)
+    for op in order:
+        prover.run(op)
+    return prover.tensors
+
+
+class _Prover:
+    def __init__(self, nodes: Nodes, recipes: Recipes, defaults_hold: bool) -> None:
+        self._graph, self._recipes, self._defaults_hold = nodes.graph, recipes, defaults_hold
+        # An ONNX model's stated types are often left over from before its inputs were made dynamic.
+        self._doubts_stated, self._is_stale = nodes.graph.dialect.result_types is not None, False
+        self._seen: dict[object, tuple[list[Tensor], bool]] = {}
+        self._widest: dict[frozenset[Dim], Dim] = {}
+        self._parts: dict[Dim, frozenset[Dim]] = {}
+        stated = {sample: self._stated(sample) for sample in set(nodes.value_samples)}
+        self.tensors = [*map(stated.__getitem__, nodes.value_samples), UNKNOWN]
+        for op in self._graph.ops_by_kind.get("ConstantOfShape", ()):
+            for value in filter(None, op.results):
+                dtype = str(self._graph.details(value).get("value.type", "float32")).partition("[")[0]
+                self.tensors[value.id] = self.tensors[value.id]._replace(dtype=dtype)
+        for argument in (argument for region in self._graph.regions for argument in region.arguments):
+            self.tensors[argument.id] = _named(argument.id, self.tensors[argument.id])
+
+    def _stated(self, value: Value) -> Tensor:
+        dtype, shape = value.type
+        shape = shape and tuple(None if isinstance(size, int) and size < 0 else size for size in shape)
+        if not value.is_const or (value.is_arg and not self._defaults_hold):
+            return Tensor(dtype, shape)
+        if value.scalar is not None:
+            return Tensor(dtype, shape or (), _items((value.scalar,)))
+        if held := value.tensor:
+            is_small = 0 <= held.size <= (FEW_ITEMS if "int" in held.dtype else _FEW_FLOATS)
+            return Tensor(dtype, held.shape, _items(held.numbers()) if is_small else None)
+        return Tensor(None, ()) if shape is None and is_literal(value, self._graph.format) else Tensor(dtype, shape)
+
+    def run(self, op: int) -> None:
+        recipe, ids, tensors = self._recipes.of_op[op], self._recipes.values[op], self.tensors
+        key = recipe, self._is_stale, *map(tensors.__getitem__, ids)
+        if not (known := self._seen.get(key)):
+            found = self._results(op, recipe, [tensors[id_] for id_ in ids])
+            known = self._seen[key] = found, any(None in (one.shape or ()) for one in found)
+        for at, result in zip(recipe.results, known[0], strict=True):
+            if ids[at] >= 0:
+                tensors[ids[at]] = _named(ids[at], result) if known[1] else result
+
+    def _results(self, op: int, recipe: Recipe, values: list[Tensor]) -> list[Tensor]:
+        stated, operands = values[recipe.results.start : recipe.results.stop], values[: recipe.results.start]
+        if not operands or (not self._doubts_stated and all(map(_needs_nothing, stated))):
+            return stated
+        evaluation = Evaluation(recipe, values)
+        steps = {step.value.key: step for step in recipe.steps}
+        settled: dict[int, Tensor] = {}
+
+        def settle(at: int, derived: Tensor) -> Tensor:
+            shape = derived.shape and self._sure(derived.shape, steps[at], evaluation)
+            settled[at] = self._merged(values[at], derived._replace(shape=shape))
+            return settled[at]
+
+        evaluation.infer(settle)
+        results = [evaluation.values[at] if at in settled else values[at] for at in recipe.results]
+        own, rule = self._graph.op_at(op), self._graph.dialect.result_types
+        is_typed = all(one.dtype and one.shape is not None for one in operands if one is not UNKNOWN)
+        if rule and "asks_onnx" in recipe.flags and is_typed and _lacks_a_type(results, own.results):
+            given = [(Type(dtype, shape), items) for dtype, shape, items in operands]
+            if asked := rule(own.source, self._graph.opset(own), given):
+                return [self._merged(one, Tensor(*type_)) for one, type_ in zip(results, asked, strict=True)]
+        return results
+
+    def _sure(self, shape: shapes.Shape, step: Step, evaluation: Evaluation) -> shapes.Shape | None:
+        """The shape, less the sizes that rest on an assumption."""
+        recipe = evaluation.recipe
+        operands = [evaluation[operand] for operand in step.operands]
+        settings = [evaluation.values[at] for at in range(1, recipe.results.start)]
+        if any(one.operation in _ROUNDED or one.settings.get("rounds_up") for one in recipe.steps):
+            return (None,) * len(shape)
+        if len(recipe.steps) > 1 and fixed(shape) is None and not all(map(_is_exact, recipe.steps)):
+            return tuple(size if isinstance(size, int) else None for size in shape)
+        if step.operation in shapes.BROADCASTING:
+            return self._broadcast(shape, [one.shape for one in operands])
+        if step.operation == "matmul" and len(shape) > 2 and step.settings.get("contraction") is None:
+            batches = [(one.shape or ())[:-2] for one in operands]
+            return shape if not all(batches) else (*self._broadcast(shape[:-2], batches), *shape[-2:])
+        if step.operation == "broadcast" and "places" not in step.settings and operands[0].elements != 1:
+            target = next((one.items for one in settings if one.items), (None,) * len(shape))
+            return self._broadcast(shape, [operands[0].shape, shapes.sizes_in(target)])
+        if step.operation == "slice" and "cut" in step.settings and "drops" not in step.settings:
+            # A bound may lie outside an axis whose size is open.
+            are_plain = all(isinstance(item, int) for one in settings for item in one.items or ())
+            cut = shapes.axes_in(tuple(axis for axis, *_ in step.settings["cut"]), len(shape))
+            unsure = [
+                axis
+                for axis in (range(len(shape)) if cut is None else cut)
+                if not (are_plain and isinstance(operands[0].size(axis), int))
+            ]
+            return tuple(None if axis in unsure else size for axis, size in enumerate(shape))
+        return None if step.settings.get("squeezes_all") and fixed(operands[0].shape) is None else shape
+
+    def _broadcast(self, shape: shapes.Shape, given: Sequence[shapes.Shape | None]) -> shapes.Shape:
+        """Of two open sizes that meet, either may be 1. The same sizes always give the same symbol."""
+        sizes = list(shape)
+        for axis in (axis for axis in range(-len(shape), 0) if not isinstance(shape[axis], int)):
+            met = {one[axis] for one in given if one and len(one) >= -axis} - {1}
+            parts = frozenset[Dim]().union(*(self._parts.get(size, (size,)) for size in met))
+            if None in parts or len(parts) > _MOST_MERGED:
+                sizes[axis] = None
+            elif len(parts) > 1:
+                sizes[axis] = self._widest.setdefault(parts, dims.symbol(f"widest {len(self._widest)}"))
+                self._parts[sizes[axis]] = parts
+        return tuple(sizes)
+
+    def _merged(self, stated: Tensor, derived: Tensor) -> Tensor:
+        dtype = stated.dtype or derived.dtype
+        if stated.shape is None or derived.shape is None or len(stated.shape) != len(derived.shape):
+            is_stated = stated.shape is not None and not (self._doubts_stated and derived.shape is not None)
+            return Tensor(dtype, stated.shape if is_stated and not self._is_stale else derived.shape, stated.items)
+        pairs = list(zip(stated.shape, derived.shape, strict=True))
+        if not self._doubts_stated:
+            return Tensor(dtype, tuple(other if own is None else own for own, other in pairs), stated.items)
+        self._is_stale |= any(isinstance(own, int) and other not in (None, own) for own, other in pairs)
+        shape = tuple(own if other is None and not self._is_stale else other for own, other in pairs)
+        return Tensor(dtype, shape, stated.items)
+
+
+def _items(numbers: tuple[Scalar, ...] | None) -> tuple[Scalar, ...] | None:
+    """A NaN would keep equal tensors from comparing equal."""
+    return numbers if numbers is not None and all(number == number for number in numbers) else None
+
+
+def _is_exact(step: Step) -> bool:
+    """Whether a step inside an op can be taken at its word."""
+    return step.operation not in ("slice", "broadcast")
+
+
+def _needs_nothing(stated: Tensor) -> bool:
+    """Whether its type is all there, and it cannot be a list of sizes."""
+    is_whole = stated.dtype is not None and stated.shape is not None and None not in stated.shape
+    return is_whole and ("float" in str(stated.dtype) or len(stated.shape or ()) > 1)
+
+
+def _lacks_a_type(results: Sequence[Tensor], values: Sequence[Value | None]) -> bool:
+    pairs = zip(results, values, strict=True)
+    return any(value and value.use_count and (one.shape is None or not one.dtype) for one, value in pairs)
+
+
+def _named(id_: int, tensor: Tensor) -> Tensor:
+    if not tensor.shape or None not in tensor.shape:
+        return tensor
+    sizes = enumerate(tensor.shape)
+    return tensor._replace(shape=tuple(dims.symbol(f"open {id_} {at}") if one is None else one for at, one in sizes))
