@@ -19,7 +19,7 @@ from .output import pipes, terminal
 
 _COMMANDS_BY_JOB = {
     "Search a dump": ("query", "explain", "scan"),
-    "Look at a dump": ("cost", "stats", "show", "shapes"),
+    "Look at a dump": ("lint", "cost", "stats", "show", "shapes"),
     "See what a compiler changed": ("passes", "diff"),
     "Change a model": ("rewrite", "partition"),
     "Check dumps in CI": ("verify",),

@@ -75,7 +75,7 @@ def _comparison_options(command: options.Command) -> options.Command:
             raise click.UsageError("--rtol, --atol, --dim and --input go with --check.")
         try:
             command(
-                compare=check and Comparison(rtol, atol, dict(map(_dim, dims)), dict(map(_input, inputs))),
+                compare=check and Comparison(rtol, atol, dict(map(_dim, dims)), dict(map(named_array, inputs))),
                 **rest,
             )
         except DivergenceError as fault:
@@ -92,7 +92,7 @@ def _dim(text: str) -> tuple[str, int]:
     return name.strip(), int(size)
 
 
-def _input(text: str) -> tuple[str, Any]:
+def named_array(text: str) -> tuple[str, Any]:
     import numpy.lib.format
 
     name, _, file = text.partition("=")

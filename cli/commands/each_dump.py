@@ -7,7 +7,7 @@ import sys
 from collections.abc import Callable, Generator, Iterable, Sequence
 from contextlib import closing, nullcontext
 from itertools import chain
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import click
 
@@ -33,6 +33,7 @@ class Report(NamedTuple):
     warnings: Sequence[str] = ()
     errors: Sequence[str] = ()
     section: str = ""
+    kept: Any = None  # whatever else the command needs once all have been answered
 
 
 Answer = Callable[[Graph, str], Report]

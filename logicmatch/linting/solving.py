@@ -13,7 +13,7 @@ from logicmatch.linting.facts import facts_of
 from logicmatch.linting.rules import COMMON, Rule
 from logicmatch.linting.slices import SLICES
 from logicmatch.linting.subject import Subject
-from logicmatch.meaning.instances import answered
+from logicmatch.meaning.instances import from_few_layers
 from logicmatch.meaning.program import Depth, Meaning
 from logicmatch.meaning.solving import Grounding, Term
 from logicmatch.meaning.value_facts import ValueFacts
@@ -80,7 +80,7 @@ def on_idioms(subject: Subject, rules: Sequence[Rule], is_shortened: bool = True
         meaning.grounding.add("".join(rule.logic for rule in rules))
         return list(_spots(meaning.grounding, lambda place: meaning.op_id(place[1])))
 
-    if is_shortened and (found := answered(values, Depth.INSTANCES, spots)) is not None:
+    if is_shortened and (found := from_few_layers(subject.nodes, values, Depth.INSTANCES, spots)) is not None:
         return found
     return spots(Meaning(subject.nodes, Depth.INSTANCES, values))
 

@@ -3,18 +3,35 @@
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator
-from typing import NamedTuple
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
+from typing import NamedTuple, Protocol, Self, TypeVar
 
 from logicmatch.base import collector
 from logicmatch.facts import operations
 from logicmatch.ir.graph import Graph
+from logicmatch.meaning.nodes import Nodes
 from logicmatch.meaning.program import Depth, Meaning, meaning_of, nodes_of, position
 from logicmatch.meaning.repeats import KEPT_AFTER, KEPT_BEFORE, Shortened
 from logicmatch.meaning.solving import Term
 from logicmatch.meaning.value_facts import ValueFacts
 
 _FEW_OPS = 500
+
+
+class Placed(Protocol):
+    """A named tuple that says something of an op and its members, by their ids."""
+
+    @property
+    def op(self) -> int: ...
+    @property
+    def members(self) -> tuple[int, ...]: ...
+
+    @property
+    def _replace(self) -> Callable[..., Self]: ...
+
+
+Found = TypeVar("Found", bound=Placed)
 
 
 class Located(NamedTuple):
@@ -37,11 +54,7 @@ def locate(graph: Graph, with_members: bool = False) -> list[Located]:
     found = None
     if len(nodes.op_samples) > _FEW_OPS:
         with collector.paused():
-            values = ValueFacts(nodes)
-            short = Shortened(nodes, values)
-            found = (
-                _filled_in(Meaning(nodes, depth, values, short), short, with_members) if short.runs else None
-            )
+            found = from_few_layers(nodes, ValueFacts(nodes), depth, partial(_located, with_members=with_members))
     found = list(_located(meaning_of(graph, depth), with_members)) if found is None else found
     order = {idiom: place for place, idiom in enumerate(operations.table().idioms)}
     return sorted(found, key=lambda one: (order[one.idiom], one.op, one.nth))
@@ -59,10 +72,20 @@ def _located(meaning: Meaning, with_members: bool) -> Iterator[Located]:
         seen[idiom, op] += 1
 
 
-def _filled_in(meaning: Meaning, short: Shortened, with_members: bool) -> list[Located] | None:
-    """None if the layers beside a gap get different answers, or differ in a size or number that the rules work out."""
+def from_few_layers(
+    nodes: Nodes, values: ValueFacts, depth: Depth, read: Callable[[Meaning], Iterable[Found]]
+) -> list[Found] | None:
+    """What `read` finds in the whole graph, worked out from a few of each run of like layers.
+
+    None if there is no run, or if the layers beside a gap get different answers, or differ in a size or number that
+    the rules work out.
+    """
+    short = Shortened(nodes, values)
+    if not short.runs:
+        return None
+    meaning = Meaning(nodes, depth, values, short)
     meaning.include("idioms/drift.lp")
-    found, ops = list(_located(meaning, with_members)), short.ops
+    found, ops = list(read(meaning)), short.ops
     places = {op: place for place, op in enumerate(ops)}
     answers: list[tuple[int, object]] = [
         (one.op, one._replace(op=0, members=(len(one.members),))) for one in found

@@ -1,0 +1,148 @@
+"""Applies the fixes of `lint`, pass after pass, through the driver of `rewrite`."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from logicmatch.base import collector, limits
+from logicmatch.formats.writing import writer_for, writer_of
+from logicmatch.ir.edits import NewTensor
+from logicmatch.ir.graph import Graph
+from logicmatch.ir.parts import Op, Value
+from logicmatch.linting import own_rules, solving
+from logicmatch.linting.rules import Rule
+from logicmatch.linting.subject import Subject
+from logicmatch.patterns.model import Pattern
+from logicmatch.transform import replacement_ops
+from logicmatch.transform.candidates import Skipped, dump_of
+from logicmatch.transform.driver import Test
+from logicmatch.transform.entry_points import _to_a_fixpoint as to_a_fixpoint
+from logicmatch.transform.mutable_constants import MutableConstants, with_defaults_frozen
+from logicmatch.transform.numeric_check import Comparison, DivergenceError, checker_for
+from logicmatch.transform.outcome import Outcome
+from logicmatch.transform.stated import Removing, StatedDriver, StatedMatch, StatedReplacing
+
+_FIXING = ("becomes(", "folds(", "drops(")
+_LARGEST_FOLD = 1 << 30
+
+
+def fix(
+    graph: Graph,
+    rules: Sequence[Rule],
+    *,
+    as_facts: bool = False,
+    frozen: bool = False,
+    compare: Comparison | bool = False,
+) -> Outcome:
+    """The dump with the fixes of these rules applied, until none is left."""
+    writer_for(dump_of(graph), as_facts)
+    own = [pattern for rule in rules if rule.own_file for pattern in rule.fixes(graph.format)]
+    own_rules.require(own, graph)
+    for pattern in own:
+        replacement_ops.check_replacements(pattern)
+
+    def every_pass(test: Test | None) -> Outcome:
+        def one_pass(current: Graph) -> Outcome:
+            with collector.paused():
+                return _Pass(with_defaults_frozen(current) if frozen else current, as_facts, frozen).run(rules, test)
+
+        return to_a_fixpoint(graph, one_pass, limits.FIXPOINT_PASSES)
+
+    with checker_for(compare, dump_of(graph), as_facts) as test:
+        outcome = every_pass(None)
+        try:
+            if test and outcome.applied:
+                test(outcome)
+        except DivergenceError:
+            every_pass(test)  # only now is each pass run, to name the rule
+            raise
+    outcome.pattern_files = tuple({rule.own_file for rule in rules if rule.own_file})
+    return outcome
+
+
+class _Pass:
+    def __init__(self, graph: Graph, as_facts: bool, frozen: bool) -> None:
+        self._graph, self._as_facts, self._subject = graph, as_facts, Subject(graph, frozen)
+        self._has_defaults = not frozen and writer_of(graph.format).can_be_fed(graph)
+        self._unfolded: list[Skipped] = []
+
+    def run(self, rules: Sequence[Rule], test: Test | None) -> Outcome:
+        """Dead ops go first, in a pass of their own, so that nothing is spent on mending them."""
+        format = self._graph.format
+        logical = [rule for rule in rules if not (rule.own_file or rule.reads_idioms)]
+        verdicts = solving.on_ops(
+            self._subject,
+            [rule for rule in logical if rule.fixes(format) or any(word in rule.logic for word in _FIXING)],
+        )
+        named = {rule.name: Pattern(rule.name) for rule in rules}
+        dead, skipped = dict((op, rule) for rule, op in verdicts.drops), list[Skipped]()
+        if dead:
+            ops = (self._subject.graph.op_at(op) for op in reversed(self._subject.order) if op in dead)
+            matches = [StatedMatch(named[dead[op.id]], op, {}) for op in ops if not op.via]
+            if (outcome := self._drive(Removing, matches, [], test)).applied:
+                return outcome
+            skipped = outcome.skipped
+        found = {spot.rule for spot in verdicts.spots}
+        patterns = [
+            pattern for rule in rules if rule not in logical or rule.name in found for pattern in rule.fixes(format)
+        ]
+        outcome = self._drive(StatedReplacing, list(self._stated(verdicts, named)), patterns, test)
+        outcome.skipped += [*skipped, *self._unfolded]
+        return outcome
+
+    def _drive(
+        self,
+        job: type[Removing | StatedReplacing],
+        matches: Sequence[StatedMatch],
+        patterns: Sequence[Pattern],
+        test: Test | None,
+    ) -> Outcome:
+        driver = StatedDriver(self._graph, self._as_facts, matches)
+        mutable = MutableConstants(self._graph, driver.regions, self._has_defaults, False)
+        return driver.run(patterns, job(driver.regions, None, mutable), None, False, test)
+
+    def _stated(self, verdicts: solving.Verdicts, named: dict[str, Pattern]) -> Iterator[StatedMatch]:
+        """A match for each op, by the first rule that has a fix for it."""
+        value_at = self._subject.graph.value_at
+        changes = [*self._folded(verdicts, named)]
+        changes += [(rule, value_at(old), value_at(new)) for rule, old, new in verdicts.becomes]
+        by_op: defaultdict[tuple[str, Op], dict[Value, Value]] = defaultdict(dict)
+        owners: dict[Op, str] = {}
+        for rule, old, new in changes:
+            if old.producer and not old.producer.via and owners.setdefault(old.producer, rule) == rule:
+                by_op[rule, old.producer][old] = new
+        return (StatedMatch(named[rule], op, replacements) for (rule, op), replacements in by_op.items())
+
+    def _folded(self, verdicts: solving.Verdicts, named: dict[str, Pattern]) -> Iterator[tuple[str, Value, Value]]:
+        subject = self._subject
+        if not verdicts.folds or self._graph.format != "onnx":
+            return
+        import numpy
+
+        from logicmatch.running.folding import worked_out
+
+        def known(value: Value) -> Any:
+            if value.id in verdicts.told:
+                dtype, shape, items = subject.tensors[value.id]
+                return numpy.array(items, dtype).reshape(shape)  # type: ignore[arg-type]
+            return value.data if value.id in subject.constants else None
+
+        rules = {subject.graph.value_at(value): rule for rule, value in reversed(verdicts.folds)}
+        wanted = [value for value in reversed(rules) if value.producer and not value.producer.via]
+        arrays = worked_out(subject.graph, [value for value in wanted if self._is_small(value)], known)
+        for value in wanted:
+            array = arrays.get(value)
+            if isinstance(array, numpy.ndarray) and array.dtype.kind not in "OU":
+                tensor = NewTensor(f"{value.name}_folded")
+                tensor.hold(array)
+                yield rules[value], value, tensor
+            elif value.producer:
+                match = StatedMatch(named[rules[value]], value.producer, {})
+                self._unfolded.append(Skipped(match, "its result cannot be worked out and stored"))
+
+    def _is_small(self, value: Value) -> bool:
+        tensor = self._subject.tensors[value.id]
+        size = tensor.bytes_of(tensor.elements)
+        return not isinstance(size, int) or size <= _LARGEST_FOLD
