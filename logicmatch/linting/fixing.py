@@ -76,7 +76,7 @@ class _Pass:
             self._subject,
             [rule for rule in logical if rule.fixes(format) or any(word in rule.logic for word in _FIXING)],
         )
-        named = {rule.name: Pattern(rule.name) for rule in rules}
+        named = {rule.name: Pattern(rule.name, ()) for rule in rules}
         dead, skipped = dict((op, rule) for rule, op in verdicts.drops), list[Skipped]()
         if dead:
             ops = (self._subject.graph.op_at(op) for op in reversed(self._subject.order) if op in dead)

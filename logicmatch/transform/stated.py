@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from typing import Any
 
 from logicmatch.ir.edits import Edit, NewOp
 from logicmatch.ir.graph import Graph
 from logicmatch.ir.parts import Op, Value
 from logicmatch.patterns.model import Pattern
+from logicmatch.patterns.variants import Variant
 from logicmatch.querying.match import Match
 from logicmatch.querying.matching import Check
 from logicmatch.transform.candidates import Candidate, Skipped, UnfitError, ops_in_dump, quoted
@@ -34,8 +34,8 @@ class StatedMatch(Match):
         return {}
 
     @property
-    def variant(self) -> Any:
-        return Variant(self._pattern)
+    def variant(self) -> Variant:
+        return Variant(self._pattern, {}, {}, {}, {}, (), (), (), ())
 
 
 class StatedDriver(Driver):
