@@ -8,7 +8,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from logicmatch.api import cost, find, passes, scan
+    from logicmatch.api import cost, find, fix, lint, passes, scan
     from logicmatch.base.errors import (
         DumpError,
         LogicmatchError,
@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from logicmatch.explaining.explain import explain
     from logicmatch.ir.graph import Graph
     from logicmatch.ir.parts import Function, Known, Op, Type, Value
+    from logicmatch.linting.finding import Finding
     from logicmatch.patterns.model import Pattern
     from logicmatch.patterns.text.parsing import load_patterns, parse_pattern, parse_patterns
     from logicmatch.querying.match import Match
@@ -43,6 +44,7 @@ __all__ = [
     "DatalogSession",
     "DivergenceError",
     "DumpError",
+    "Finding",
     "Function",
     "Graph",
     "Instance",
@@ -61,6 +63,8 @@ __all__ = [
     "diff",
     "explain",
     "find",
+    "fix",
+    "lint",
     "load",
     "load_patterns",
     "new_op",
@@ -90,12 +94,13 @@ _HOMES = {
         "TooManyMatchesError",
     ),
     "costing.job": ("Cost", "CostRow"),
-    "api": ("cost", "find", "passes", "scan"),
+    "api": ("cost", "find", "fix", "lint", "passes", "scan"),
     "comparing.diff": ("diff",),
     "describing.surroundings": ("show",),
     "explaining.explain": ("explain",),
     "ir.graph": ("Graph",),
     "ir.parts": ("Function", "Known", "Op", "Type", "Value"),
+    "linting.finding": ("Finding",),
     "dumps.loading": ("load",),
     "engines.datalog.session": ("DatalogSession",),
     "querying.match": ("Match",),

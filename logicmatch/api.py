@@ -17,10 +17,14 @@ if TYPE_CHECKING:
     from logicmatch.comparing.history import Pass
     from logicmatch.costing.job import Cost
     from logicmatch.engines.interface import EngineName
+    from logicmatch.linting.finding import Finding
+    from logicmatch.linting.rules import Names, Paths
     from logicmatch.patterns.model import Pattern
     from logicmatch.querying.match import Match
     from logicmatch.querying.matching import Check, Patterns
     from logicmatch.scanning.instance import Instance
+    from logicmatch.transform.numeric_check import Comparison
+    from logicmatch.transform.outcome import Outcome
 
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
@@ -85,6 +89,53 @@ def cost(
 
     require_graph(graph)
     return job.cost(job.only_program(graph, warn), dims or {}, profile)
+
+
+def lint(
+    graph: Graph,
+    *,
+    select: Names = (),
+    ignore: Names = (),
+    catalogue: Paths = (),
+    dims: Mapping[str, int] | None = None,
+    baseline: str | os.PathLike[str] | None = None,
+) -> list[Finding]:
+    """A graph's waste and hazards, by rule and dearest first. Of a log of passes, they are the last state's.
+
+    `catalogue` names files of your own rules. What cannot be told is a warning.
+    """
+    from logicmatch.costing import job as costing
+    from logicmatch.linting import baseline as baselines
+    from logicmatch.linting.job import Lint
+    from logicmatch.linting.rules import chosen
+
+    require_graph(graph)
+    rules, accepted = chosen(select, ignore, catalogue), baseline and baselines.read(os.fspath(baseline))
+    graph = costing.only_program(graph, warn)
+    found = Lint(graph, rules, costing.cost(graph, dims or {}).dims)
+    warn(*found.warnings)
+    return accepted.new(found.findings) if accepted else found.findings
+
+
+def fix(
+    graph: Graph,
+    *,
+    select: Names = (),
+    ignore: Names = (),
+    catalogue: Paths = (),
+    as_facts: bool = False,
+    frozen: bool = False,
+    compare: Comparison | bool = False,
+) -> Outcome:
+    """Apply the fixes of `lint` until none is left. The other keywords are as in `rewrite`."""
+    from logicmatch.linting import fixing
+    from logicmatch.linting.rules import chosen
+
+    require_graph(graph)
+    rules = chosen(select, ignore, catalogue)
+    outcome = fixing.fix(graph, rules, as_facts=as_facts, frozen=frozen, compare=compare)
+    warn(*outcome.warnings)
+    return outcome
 
 
 def scan(graph: Graph, *, only: str | Collection[str] = (), catalogue: Patterns = ()) -> list[Instance]:

@@ -45,7 +45,8 @@ LAYERS = {
     "workers": "",
     "running": "ir formats workers",
     "transform": "costing running meaning ir facts patterns formats dumps compiler engines views querying",
-    "verifying": "costing meaning ir patterns formats shapes engines dumps querying explaining workers",
+    "linting": "ir registries facts patterns slicing views meaning formats querying costing running transform",
+    "verifying": "linting costing meaning ir patterns formats shapes engines dumps querying explaining workers",
 }
 
 

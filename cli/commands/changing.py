@@ -75,7 +75,8 @@ def _comparison_options(command: options.Command) -> options.Command:
             raise click.UsageError("--rtol, --atol, --dim and --input go with --check.")
         try:
             command(
-                compare=check and Comparison(rtol, atol, dict(map(_dim, dims)), dict(map(named_array, inputs))),
+                compare=check
+                and Comparison(rtol, atol, dict(map(_dim, dims)), dict(map(named_array, inputs))),
                 **rest,
             )
         except DivergenceError as fault:

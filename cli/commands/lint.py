@@ -34,7 +34,9 @@ _FOR_LISTING = ("top", "baseline", "write_baseline", "sarif", "html", "scheduler
 @click.argument("paths", nargs=-1, metavar="DUMP...")
 @click.option("--select", multiple=True, metavar="RULE,...", help="Run only these rules. Repeats.")
 @click.option("--ignore", multiple=True, metavar="RULE,...", help="Leave these rules out. Repeats.")
-@click.option("--catalogue", multiple=True, metavar="PATH", help="Add your own rules: a .lm or .lp file, or a folder.")
+@click.option(
+    "--catalogue", multiple=True, metavar="PATH", help="Add your own rules: a .lm or .lp file, or a folder."
+)
 @click.option("--list", "list_rules", is_flag=True, help="List the rules.")
 @click.option("--explain", metavar="RULE", help="Print a rule: its reason, its fix, examples and logic.")
 @click.option("--top", type=click.IntRange(0), metavar="N", help="Show each rule's N dearest, or with 0 all.")
@@ -45,13 +47,19 @@ _FOR_LISTING = ("top", "baseline", "write_baseline", "sarif", "html", "scheduler
 @click.option("--html", metavar="FILE", help="Also write a page with a picture of each finding.")
 @options.json_option
 @click.option("--fix", is_flag=True, help="Apply the fixes that keep the numbers, until none is left.")
-@click.option("--output", "-o", metavar="OUT", help="With --fix, the file to write: in DUMP's format, or facts if *.lp.")
+@click.option(
+    "--output", "-o", metavar="OUT", help="With --fix, the file to write: in DUMP's format, or facts if *.lp."
+)
 @click.option("--dry-run", is_flag=True, help="With --fix, write nothing.")
 @click.option("--frozen", is_flag=True, help="With --fix, take an ONNX input's default for a constant.")
-@click.option("--check", is_flag=True, help="With --fix, run an ONNX model before and after, and fail if they differ.")
+@click.option(
+    "--check", is_flag=True, help="With --fix, run an ONNX model before and after, and fail if they differ."
+)
 @click.option("--rtol", type=click.FloatRange(0), metavar="X", help="With --check, the relative tolerance.")
 @click.option("--atol", type=click.FloatRange(0), metavar="X", help="With --check, the absolute tolerance.")
-@click.option("--input", "inputs", multiple=True, metavar="NAME=FILE.npy", help="With --check, give an input.")
+@click.option(
+    "--input", "inputs", multiple=True, metavar="NAME=FILE.npy", help="With --check, give an input."
+)
 @options.dump_options
 @options.worker_options
 def command(
@@ -71,18 +79,28 @@ def command(
     """
     rules = catalogues.chosen(explain or select, () if explain else ignore, catalogue)
     if explain or list_rules:
-        lines = [line for rule in rules for line in lint_text.explained(rule)] if explain else lint_text.listed(rules)
+        lines = (
+            [line for rule in rules for line in lint_text.explained(rule)]
+            if explain
+            else lint_text.listed(rules)
+        )
         print("\n".join(map(terminal.printable, lines)))
         return
     if not paths:
         raise click.UsageError("Name a dump, or use --list or --explain.")
-    _refuse(given, _FOR_LISTING if fix else _FOR_FIXING, "does not go with --fix" if fix else "goes with --fix")
+    _refuse(
+        given, _FOR_LISTING if fix else _FOR_FIXING, "does not go with --fix" if fix else "goes with --fix"
+    )
     (_fix if fix else _report)(paths, rules, **given)
 
 
 def _refuse(given: dict[str, Any], names: Sequence[str], fault: str) -> None:
     for parameter in click.get_current_context().command.params:
-        if parameter.name in names and (value := given[parameter.name]) is not False and value not in (None, ()):
+        if (
+            parameter.name in names
+            and (value := given[parameter.name]) is not False
+            and value not in (None, ())
+        ):
             raise click.UsageError(f"{parameter.opts[0]} {fault}.")
 
 
@@ -104,13 +122,17 @@ def _report(
 ) -> None:
     if baseline and write_baseline:
         raise click.UsageError("--write-baseline accepts every finding, so leave out --baseline.")
-    accepted = baselines.read(baseline) if baseline else baselines.empty(write_baseline) if write_baseline else None
+    accepted = (
+        baselines.read(baseline) if baseline else baselines.empty(write_baseline) if write_baseline else None
+    )
     _check_outputs(paths, load_options, write_baseline, sarif, html)
     is_alone = len(paths) == 1 and not os.path.isdir(paths[0])  # noqa: PTH112 (never raises)
     shown = _FINDINGS_SHOWN if top is None else top
     parts = _Parts(as_json, bool(html), bool(sarif), bool(write_baseline))
     answer = _Answer(rules, dims, accepted, shown, parts, is_alone, terminal.paint_for(sys.stdout))
-    reports = answer_all(answer, paths, load_options, Workers(jobs, scheduler, timeout), "" if as_json else "\n")
+    reports = answer_all(
+        answer, paths, load_options, Workers(jobs, scheduler, timeout), "" if as_json else "\n"
+    )
     errors = [error for report in reports for error in report.errors]
     if html and any(report.section for report in reports):
         sections = (report.section or page.notes(report.errors, is_error=True) for report in reports)
@@ -169,7 +191,9 @@ class _Answer:
             raise fault
         findings = accepted.new(lint.findings) if accepted else lint.findings
         if parts.json:
-            lines = [json.dumps(finding.record() | ({"state": state} if state else {})) for finding in findings]
+            lines = [
+                json.dumps(finding.record() | ({"state": state} if state else {})) for finding in findings
+            ]
         else:
             lines = list(lint_text.lines(lint, findings, state, self.top, self.paint))
         section, results = "", []

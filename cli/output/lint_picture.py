@@ -34,7 +34,9 @@ def picture(finding: Finding) -> str:
     readers = [*dict.fromkeys(user for value in results for user in value.users if user not in own)]
     edges |= {(own[-1], reader): None for reader in readers[:_MOST_NEIGHBOURS]}
     places = _places(own, list(edges))
-    width, height = (max(place[at] for place in places.values()) + size for at, size in enumerate((_WIDTH, _HEIGHT)))
+    width, height = (
+        max(place[at] for place in places.values()) + size for at, size in enumerate((_WIDTH, _HEIGHT))
+    )
     arrows = "".join(_arrow(places[source], places[target]) for source, target in edges)
     boxes = "".join(_drawn(_box(node, node in own), *place) for node, place in places.items())
     size = f'width="{width + _ACROSS // 4}" height="{height + 4}" viewBox="-2 -2 {width + _ACROSS // 4} {height + 4}"'
@@ -69,13 +71,19 @@ def _box(node: Op | Value, is_own: bool) -> _Box:
     value = node if isinstance(node, Value) else next(filter(None, node.results), None)
     title = node.kind if isinstance(node, Op) else "constant" if node.is_const else "input"
     stated = f": {value.type}" if value and value.type != UNKNOWN_TYPE else ""
-    return _Box(title, node.name, f"{node if isinstance(node, Op) else node.name}{stated}", "own" if is_own else "near")
+    return _Box(
+        title,
+        node.name,
+        f"{node if isinstance(node, Op) else node.name}{stated}",
+        "own" if is_own else "near",
+    )
 
 
 def _drawn(box: _Box, left: int, top: int) -> str:
     title, name = (text if len(text) <= _LETTERS else f"…{text[1 - _LETTERS :]}" for text in box[:2])
     return (
         f'<g class={box.style} transform="translate({left} {top})"><title>{escaped(box.tip)}</title>'
-        f'<rect width="{_WIDTH}" height="{_HEIGHT}" rx="5"></rect><text x="{_WIDTH // 2}" y="15">{escaped(title)}</text>'
+        f'<rect width="{_WIDTH}" height="{_HEIGHT}" rx="5"></rect>'
+        f'<text x="{_WIDTH // 2}" y="15">{escaped(title)}</text>'
         f'<text x="{_WIDTH // 2}" y="29">{escaped(name)}</text></g>'
     )

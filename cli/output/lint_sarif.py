@@ -22,7 +22,9 @@ _SCHEMA = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sa
 
 def result(finding: Finding) -> dict[str, Any]:
     others = dict.fromkeys(op.source for op in finding.ops if op.source is not finding.op.source)
-    identity = repr((finding.rule, finding.function.name, finding.op.name, [call.name for call in finding.op.via]))
+    identity = repr(
+        (finding.rule, finding.function.name, finding.op.name, [call.name for call in finding.op.via])
+    )
     return {
         "ruleId": finding.rule,
         "level": "warning",
@@ -30,7 +32,11 @@ def result(finding: Finding) -> dict[str, Any]:
         "locations": [_location(finding.op, finding)],
         "relatedLocations": [{"id": at, **_location(op, finding)} for at, op in enumerate(others)],
         "partialFingerprints": {"op/v1": sha256(identity.encode()).hexdigest()},
-        "properties": {"fixable": finding.fixable, "flops": plain(finding.flops), "bytes": plain(finding.bytes)},
+        "properties": {
+            "fixable": finding.fixable,
+            "flops": plain(finding.flops),
+            "bytes": plain(finding.bytes),
+        },
     }
 
 

@@ -19,9 +19,7 @@ from .terminal import Paint, counted
 _WIDTH = 100
 
 
-def lines(
-    lint: Lint, findings: Sequence[Finding], state: str, top: int, paint: Paint
-) -> Iterator[str]:
+def lines(lint: Lint, findings: Sequence[Finding], state: str, top: int, paint: Paint) -> Iterator[str]:
     yield f"{paint(lint.graph.file, 'magenta')}: {paint(summary(lint, findings, state))}"
     for group in lint.grouped(findings):
         yield f"{paint(group.rule.name, 'yellow', bold=True)}: {paint(heading(group, lint.cost))}"
@@ -62,7 +60,9 @@ def _stake(row: CostRow, cost: Cost) -> str:
 
 def subject(finding: Finding) -> str:
     others = len(finding.op_ids) - 1
-    return f"{shortened(finding.op.name)} = {finding.op.kind}" + (f" and {counted(others, 'op')} more" if others else "")
+    return f"{shortened(finding.op.name)} = {finding.op.kind}" + (
+        f" and {counted(others, 'op')} more" if others else ""
+    )
 
 
 def assumed(cost: Cost) -> str:
@@ -86,6 +86,7 @@ def explained(rule: Rule) -> Iterator[str]:
         yield from ("", f"It is in {rule.own_file}.")
         return
     logic = rule.logic.partition("\n\n")[2].rstrip()
-    yield from ("", f"Its logic, from lints/{rule.name}.lp, builds on lints/common.lp:" if not rule.reads_idioms else f"Its logic, from lints/{rule.name}.lp, builds on the idioms:", "", *logic.split("\n"))
+    base = "the idioms" if rule.reads_idioms else "lints/common.lp"
+    yield from ("", f"Its logic, in lints/{rule.name}.lp, builds on {base}:", "", *logic.split("\n"))
     if f"lints/{rule.name}.lm" in library.every_name():
         yield from ("", f"`logicmatch encode --show lints/{rule.name}.lm` prints its rewrites.")

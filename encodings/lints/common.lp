@@ -67,7 +67,10 @@ is_impure(Op) :- holds(Op, Kind), stem(Kind, "dropout"), not op(Op, Kind, _).
 is_pure(Op) :- op(Op, Kind, Region), not is_impure(Op).
 
 % An output may need an identity for its name, and the steps inside a kernel move nothing through memory.
-is_excused(Op) :- returned(Value), node(Value, identity, _), op_stem(Op, "identity"), maker(Value, Op).
+may_be_output(Value) :- returned(Value).
+may_be_output(Value) :-
+    lacks_outputs(Region), op(Op, Kind, Region), maker(Value, Op), not reader(Value, _), not read_elsewhere(Value).
+is_excused(Op) :- may_be_output(Value), maker(Value, Op), op_stem(Op, "identity").
 is_excused(Op) :- kernel_op(Op).
 is_excused(Op) :- is_idle(Op).
 

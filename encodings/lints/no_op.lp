@@ -49,7 +49,8 @@ is_reportable(Value, Op) :- maker(Value, Op), not is_excused(Op).
 in_class(Value, Operand, Class) :- same_numbers(Value, Operand), type_class(Value, Class).
 gives_back(Value, Operand) :- in_class(Value, Operand, Class), type_class(Operand, Class).
 gives_back(Value, Operand) :- same_numbers(Value, Operand), lone(Value, (identity; dropout), Operand), is_vague(Value).
-is_vague(Value) :- same_numbers(Value, Operand), reader(Operand, _), not type_class((Value; Operand), _).
+is_vague(Value) :-
+    same_numbers(Value, Operand), reader(Operand, _), not is_literal(Operand), not type_class((Value; Operand), _).
 
 % A cast keeps the shape, whatever that is.
 cast_to(Value, Operand, Dtype) :- converted(Value, Operand), dtype(Value, Dtype).

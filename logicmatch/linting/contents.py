@@ -56,14 +56,17 @@ def sort_key(op: Op, graph: Graph, enters_callees: bool = True) -> Hashable:
     callees = graph.callees(op) if enters_callees else []
     bodies = {callee.name: callee.body for callee in callees if callee.body}
     attributes = {
-        key: _body_key(bodies[value], graph, {}, False) if isinstance(value, str) and value in bodies else repr(value)
+        key: _body_key(bodies[value], graph, {}, False)
+        if isinstance(value, str) and value in bodies
+        else repr(value)
         for key, value in sorted(op.attributes.items())
         if key not in dialect.location_keys
     }
     details = repr(dialect.op_details(op.source)) if dialect.op_details else ""
     # ONNX's types follow from its ops, and a model may state only some of them.
     types = [
-        value and (dialect.result_types or (value.type, repr(dialect.details and dialect.details(value.source))))
+        value
+        and (dialect.result_types or (value.type, repr(dialect.details and dialect.details(value.source))))
         for value in op.results
     ]
     numbers = {value: at for at, value in enumerate(captured(op))} if op.regions else {}
@@ -117,7 +120,9 @@ def _whole_numbers(dtype: str) -> tuple[int, int] | tuple[None, None]:
     if dtype == "bool":
         return 0, 1
     if kind in ("int", "uint") and bits.isdecimal():
-        return (0, 2 ** int(bits) - 1) if kind == "uint" else (-(2 ** (int(bits) - 1)), 2 ** (int(bits) - 1) - 1)
+        return (
+            (0, 2 ** int(bits) - 1) if kind == "uint" else (-(2 ** (int(bits) - 1)), 2 ** (int(bits) - 1) - 1)
+        )
     if dtype in ("float16", "bfloat16", "float32", "float64"):
         most = 2 ** (NARROW_FLOATS[dtype].fraction_bits + 1 if dtype in NARROW_FLOATS else 53)
         return -most, most

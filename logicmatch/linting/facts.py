@@ -67,7 +67,9 @@ class _Facts:
             for index, value in enumerate(subject.results[id_]):
                 if value != NONE:
                     add("result", id_, index, value)
-            if id_ in awaited or any(one.id in writers or graph.dialect.has_effects(one) for one in (op, *inner)):
+            if id_ in awaited or any(
+                one.id in writers or graph.dialect.has_effects(one) for one in (op, *inner)
+            ):
                 add("op_has_effects", id_)
             if any(map(graph.dialect.state_access, (op, *inner))) or self._reads_variable(op):
                 add("uses_state", id_)
@@ -80,7 +82,9 @@ class _Facts:
             if id_ in compared:
                 add("op_sort", id_, self._number(contents.sort_key(op, graph)))
             if subject.aliases and id_ in compared:
-                memory = {subject.aliases.alias_set(graph.value_at(one)) for one in subject.inputs[id_] if one >= 0}
+                memory = {
+                    subject.aliases.alias_set(graph.value_at(one)) for one in subject.inputs[id_] if one >= 0
+                }
                 add("writes_before", id_, sum(bisect_left(writes.get(one, ()), id_) for one in memory))
         self._add_kinds(understood)
         for function in graph.functions:
@@ -139,13 +143,14 @@ class _Facts:
                 add("widens", quote(narrow), quote(wide))
 
     def _uses(self, value: Value, reads: int) -> Iterator[str]:
-        subject, id_ = self._subject, value.id
+        subject, id_, format = self._subject, value.id, self._graph.format
         # A view may have left out the op that reads it.
         is_hidden = not value.use_count and value.source.use_count > 0
         holding = {
             "is_constant": id_ in subject.constants,
             "is_arg": value.is_arg,
-            "is_literal": is_literal(value, self._graph.format),
+            "is_literal": is_literal(value, format)
+            or (format == "fx" and value.is_const and not value.producer),
             "is_overwritten": subject.is_overwritten(id_),
             "returned": id_ in subject.returned,
             "has_one_use": subject.reads[id_] == 1 and id_ not in subject.returned,

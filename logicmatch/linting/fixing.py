@@ -46,7 +46,9 @@ def fix(
     def every_pass(test: Test | None) -> Outcome:
         def one_pass(current: Graph) -> Outcome:
             with collector.paused():
-                return _Pass(with_defaults_frozen(current) if frozen else current, as_facts, frozen).run(rules, test)
+                return _Pass(with_defaults_frozen(current) if frozen else current, as_facts, frozen).run(
+                    rules, test
+                )
 
         return to_a_fixpoint(graph, one_pass, limits.FIXPOINT_PASSES)
 
@@ -77,7 +79,7 @@ class _Pass:
             [rule for rule in logical if rule.fixes(format) or any(word in rule.logic for word in _FIXING)],
         )
         named = {rule.name: Pattern(rule.name, ()) for rule in rules}
-        dead, skipped = dict((op, rule) for rule, op in verdicts.drops), list[Skipped]()
+        dead, skipped = {op: rule for rule, op in verdicts.drops}, list[Skipped]()
         if dead:
             ops = (self._subject.graph.op_at(op) for op in reversed(self._subject.order) if op in dead)
             matches = [StatedMatch(named[dead[op.id]], op, {}) for op in ops if not op.via]
@@ -86,7 +88,10 @@ class _Pass:
             skipped = outcome.skipped
         found = {spot.rule for spot in verdicts.spots}
         patterns = [
-            pattern for rule in rules if rule not in logical or rule.name in found for pattern in rule.fixes(format)
+            pattern
+            for rule in rules
+            if rule not in logical or rule.name in found
+            for pattern in rule.fixes(format)
         ]
         outcome = self._drive(StatedReplacing, list(self._stated(verdicts, named)), patterns, test)
         outcome.skipped += [*skipped, *self._unfolded]
@@ -115,7 +120,9 @@ class _Pass:
                 by_op[rule, old.producer][old] = new
         return (StatedMatch(named[rule], op, replacements) for (rule, op), replacements in by_op.items())
 
-    def _folded(self, verdicts: solving.Verdicts, named: dict[str, Pattern]) -> Iterator[tuple[str, Value, Value]]:
+    def _folded(
+        self, verdicts: solving.Verdicts, named: dict[str, Pattern]
+    ) -> Iterator[tuple[str, Value, Value]]:
         subject = self._subject
         if not verdicts.folds or self._graph.format != "onnx":
             return

@@ -91,7 +91,9 @@ class Lint:
         subject, named = self._subject, {rule.name: rule for rule in rules}
         verdicts = solving.on_ops(subject, [rule for rule in rules if not rule.reads_idioms])
         spots = verdicts.spots + solving.on_idioms(subject, [rule for rule in rules if rule.reads_idioms])
-        mended = self._mended(verdicts, [named[name] for name in {spot.rule for spot in spots if not spot.lacks}])
+        mended = self._mended(
+            verdicts, [named[name] for name in {spot.rule for spot in spots if not spot.lacks}]
+        )
         for spot in sorted(spots, key=lambda spot: spot[:3]):
             op = subject.graph.op_at(spot.op)
             if spot.lacks:
@@ -110,12 +112,16 @@ class Lint:
         graph, makers = self._subject.graph, self._subject.columns.producers
         replaced = [*verdicts.becomes, *(verdicts.folds if graph.format == "onnx" else ())]
         pairs = [(rule, graph.op_at(makers[value])) for rule, value, *_ in replaced]
-        pairs += [(rule, graph.op_at(op)) for rule, op in verdicts.drops if not graph.op_at(op).regions]
+        # What only a branch or a loop reads must stay with it.
+        last = {(spot.rule, spot.op) for spot in verdicts.spots}.intersection(verdicts.drops)
+        pairs += [(rule, graph.op_at(op)) for rule, op in last if not graph.op_at(op).regions]
         for rule in rules:
             if fixes := rule.fixes(graph.format):
                 from logicmatch.querying.matching import find
 
-                pairs += [(rule.name, max(match.ops, key=lambda op: op.id)) for match in find(fixes, self.graph)]
+                pairs += [
+                    (rule.name, max(match.ops, key=lambda op: op.id)) for match in find(fixes, self.graph)
+                ]
         found: defaultdict[str, set[Op]] = defaultdict(set)
         for name, op in pairs:
             if not op.via:
@@ -177,7 +183,10 @@ class Lint:
         return self.cost.summed("", works) if works else CostRow("", 0, None, None, None)
 
     def _share(self, stake: CostRow) -> float:
-        shares = (self.cost.estimate(size) / (whole or 1) for size, whole in zip((stake.flops, stake.bytes), self._wholes, strict=True))
+        shares = (
+            self.cost.estimate(size) / (whole or 1)
+            for size, whole in zip((stake.flops, stake.bytes), self._wholes, strict=True)
+        )
         return max(shares)
 
     @cached_property

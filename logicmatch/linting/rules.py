@@ -82,7 +82,9 @@ def _described(name: str, logic: str, own_file: str | None = None) -> Rule:
         tuple(" ".join(one.split()) for one in re.split(r"\n  (?=\()", sections.get(key, ""))[1:])
         for key in ("Reports", "Passes")
     )
-    return Rule(name, summary, message or summary.removesuffix("."), why, fix, reports, passes, logic, own_file)
+    return Rule(
+        name, summary, message or summary.removesuffix("."), why, fix, reports, passes, logic, own_file
+    )
 
 
 def chosen(select: Names = (), ignore: Names = (), catalogue: Paths = ()) -> list[Rule]:
@@ -118,7 +120,9 @@ def _rules_at(path: Path) -> Iterator[Rule]:
         inside = (file for file in path.rglob("*") if not file.name.startswith(files.MACOS_METADATA))
         found = sorted(file for file in inside if file.suffix in (".lm", ".lp"))
     if not found:
-        raise LogicmatchError("this folder holds no rule", file=str(path), advice="Put .lm or .lp files in it.")
+        raise LogicmatchError(
+            "this folder holds no rule", file=str(path), advice="Put .lm or .lp files in it."
+        )
     for file in found:
         text = files.read_typed(file)
         if file.suffix == ".lp":

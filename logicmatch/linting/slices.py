@@ -73,10 +73,16 @@ def _from_known(subject: Subject, seeds: Collection[int] = ()) -> list[int]:
 
 def _known_shape(subject: Subject) -> Iterable[int]:
     measuring = subject.ops_doing("shape")
-    listing = _onwards(subject, measuring, subject.ops_doing("slice", "gather", "concat", "reshape", "cast", "identity"))
+    listing = _onwards(
+        subject, measuring, subject.ops_doing("slice", "gather", "concat", "reshape", "cast", "identity")
+    )
     listing |= {op.id for op in subject.graph.ops_by_kind.get("ConstantOfShape", ())}
-    seeds = {op for op in listing if any(holds_sizes(subject.tensors[value]) for value in subject.results[op])}
-    unshaped = [op for op in measuring if any(subject.tensors[one].shape is None for one in subject.inputs[op])]
+    seeds = {
+        op for op in listing if any(holds_sizes(subject.tensors[value]) for value in subject.results[op])
+    }
+    unshaped = [
+        op for op in measuring if any(subject.tensors[one].shape is None for one in subject.inputs[op])
+    ]
     behind = _backwards(subject, seeds, listing)
     return [*behind, *unshaped, *(_from_known(subject, seeds) if seeds else ())]
 
@@ -85,11 +91,15 @@ def _no_op(subject: Subject) -> Iterable[int]:
     """Ops that may keep the type of an input, if they only pass values on or read a constant of one number."""
     tensors, inputs, samples = subject.tensors, subject.inputs, subject.nodes.value_samples
     passing = subject.ops_doing(*_PASSING)
-    filled = {sample for sample in {samples[value] for value in subject.constants} if filling(sample) is not None}
+    filled = {
+        sample for sample in {samples[value] for value in subject.constants} if filling(sample) is not None
+    }
     numbers = {value for value in subject.constants if samples[value] in filled}
     with_numbers = set(subject.ops_doing("number"))
     seeds = [op for op in passing if op in with_numbers or not numbers.isdisjoint(inputs[op][:1])]
-    spreading = _onwards(subject, seeds, subject.ops_doing("broadcast", "reshape", "cast", "identity") if seeds else ())
+    spreading = _onwards(
+        subject, seeds, subject.ops_doing("broadcast", "reshape", "cast", "identity") if seeds else ()
+    )
     numbers.update(value for op in spreading for value in subject.results[op])
     arithmetic = subject.ops_doing("add", "sub", "mul", "div", "pow")
 
@@ -108,14 +118,18 @@ def _no_op(subject: Subject) -> Iterable[int]:
 def _pairs(subject: Subject, earlier: Iterable[str], later: Iterable[str]) -> list[int]:
     firsts, makers = set(subject.ops_doing(*earlier)), subject.columns.producers
     seconds = (op for op in subject.ops_doing(*later) if subject.inputs[op])
-    return [one for op in seconds if (first := makers[subject.inputs[op][0]]) in firsts for one in (first, op)]
+    return [
+        one for op in seconds if (first := makers[subject.inputs[op][0]]) in firsts for one in (first, op)
+    ]
 
 
 def _upcast_product(subject: Subject) -> Iterable[int]:
     casts = [
         op
         for op in subject.ops_doing("cast")
-        if any(subject.tensors[value].dtype in ("float16", "bfloat16", None) for value in subject.inputs[op][:1])
+        if any(
+            subject.tensors[value].dtype in ("float16", "bfloat16", None) for value in subject.inputs[op][:1]
+        )
     ]
     views = subject.ops_doing(*_LAYOUTS, "broadcast", "slice", "identity") if casts else []
     lifted = _onwards(subject, casts, views)
@@ -132,7 +146,9 @@ def _float_island(subject: Subject) -> Iterable[int]:
 
 
 def _float64(subject: Subject) -> Iterable[int]:
-    wide = {id_ for id_, one in enumerate(subject.tensors[:-1]) if one.dtype in ("float64", "complex128", None)}
+    wide = {
+        id_ for id_, one in enumerate(subject.tensors[:-1]) if one.dtype in ("float64", "complex128", None)
+    }
     return {subject.columns.producers[value] for value in wide} - {NONE}
 
 
@@ -144,7 +160,9 @@ def _onwards(subject: Subject, seeds: Collection[int], among: Iterable[int]) -> 
             readers[value].append(op)
     found, pending = set(seeds), list(seeds)
     for op in pending:
-        for reader in (one for value in subject.results[op] if value != NONE for one in readers.pop(value, ())):
+        for reader in (
+            one for value in subject.results[op] if value != NONE for one in readers.pop(value, ())
+        ):
             if reader not in found:
                 found.add(reader)
                 pending.append(reader)

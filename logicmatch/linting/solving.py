@@ -89,7 +89,9 @@ def _add_facts(subject: Subject, values: ValueFacts) -> None:
     """What those rules read beyond the idioms' own facts. Layers count as alike only if they agree in these too."""
 
     def results(*operations: str) -> Iterator[int]:
-        return (value for op in subject.ops_doing(*operations) for value in subject.results[op] if value != NONE)
+        return (
+            value for op in subject.ops_doing(*operations) for value in subject.results[op] if value != NONE
+        )
 
     for value in results("add", "maximum", "clip"):
         if dtype := subject.tensors[value].dtype:
@@ -98,7 +100,12 @@ def _add_facts(subject: Subject, values: ValueFacts) -> None:
         if subject.reads[value] > 1 or value in subject.returned:
             values.of_values["is_shared(%d)"].append(value)
     kernels, makers = subject.kernels, subject.columns.producers
-    inner = {value for op, kernel in kernels.items() for value in subject.inputs[op] if kernels.get(makers[value]) == kernel}
+    inner = {
+        value
+        for op, kernel in kernels.items()
+        for value in subject.inputs[op]
+        if kernels.get(makers[value]) == kernel
+    }
     if inner:
         values.of_values["read_in_kernel(%d)"] += sorted(inner)
 

@@ -32,7 +32,9 @@ class Subject:
     def __init__(self, dump: Graph, frozen: bool = False) -> None:
         self.dump, self.nodes = dump, nodes_of(dump)
         self.graph, self.columns, self.recipes = self.nodes.graph, self.nodes.columns, recipes_of(self.nodes)
-        self.defaults_hold = frozen or (dump.format == "onnx" and dump.origin.ir_version < FIRST_IR_WITH_DEFAULTS)
+        self.defaults_hold = frozen or (
+            dump.format == "onnx" and dump.origin.ir_version < FIRST_IR_WITH_DEFAULTS
+        )
         slots, columns = self.columns.slots.tolist(), self.columns
         self.inputs = [slots[start:end] for start, end in zip(columns.starts, columns.middles, strict=True)]
         self.results = [slots[start:end] for start, end in zip(columns.middles, columns.ends, strict=True)]

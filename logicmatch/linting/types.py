@@ -55,7 +55,11 @@ class _Prover:
         if held := value.tensor:
             is_small = 0 <= held.size <= (FEW_ITEMS if "int" in held.dtype else _FEW_FLOATS)
             return Tensor(dtype, held.shape, _items(held.numbers()) if is_small else None)
-        return Tensor(None, ()) if shape is None and is_literal(value, self._graph.format) else Tensor(dtype, shape)
+        return (
+            Tensor(None, ())
+            if shape is None and is_literal(value, self._graph.format)
+            else Tensor(dtype, shape)
+        )
 
     def run(self, op: int) -> None:
         recipe, ids, tensors = self._recipes.of_op[op], self._recipes.values[op], self.tensors
@@ -136,7 +140,9 @@ class _Prover:
         dtype = stated.dtype or derived.dtype
         if stated.shape is None or derived.shape is None or len(stated.shape) != len(derived.shape):
             is_stated = stated.shape is not None and not (self._doubts_stated and derived.shape is not None)
-            return Tensor(dtype, stated.shape if is_stated and not self._is_stale else derived.shape, stated.items)
+            return Tensor(
+                dtype, stated.shape if is_stated and not self._is_stale else derived.shape, stated.items
+            )
         pairs = list(zip(stated.shape, derived.shape, strict=True))
         if not self._doubts_stated:
             return Tensor(dtype, tuple(other if own is None else own for own, other in pairs), stated.items)
@@ -170,4 +176,6 @@ def _named(id_: int, tensor: Tensor) -> Tensor:
     if not tensor.shape or None not in tensor.shape:
         return tensor
     sizes = enumerate(tensor.shape)
-    return tensor._replace(shape=tuple(dims.symbol(f"open {id_} {at}") if one is None else one for at, one in sizes))
+    return tensor._replace(
+        shape=tuple(dims.symbol(f"open {id_} {at}") if one is None else one for at, one in sizes)
+    )

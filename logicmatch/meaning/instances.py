@@ -54,7 +54,9 @@ def locate(graph: Graph, with_members: bool = False) -> list[Located]:
     found = None
     if len(nodes.op_samples) > _FEW_OPS:
         with collector.paused():
-            found = from_few_layers(nodes, ValueFacts(nodes), depth, partial(_located, with_members=with_members))
+            found = from_few_layers(
+                nodes, ValueFacts(nodes), depth, partial(_located, with_members=with_members)
+            )
     found = list(_located(meaning_of(graph, depth), with_members)) if found is None else found
     order = {idiom: place for place, idiom in enumerate(operations.table().idioms)}
     return sorted(found, key=lambda one: (order[one.idiom], one.op, one.nth))

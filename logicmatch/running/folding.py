@@ -71,7 +71,11 @@ def _model(graph: Graph, ops: Sequence[Op], feeds: Mapping[str, Any], wanted: Se
     for op in ops:
         node = model.graph.node.add()
         node.CopyFrom(op.source.origin)
-        node.name, node.input[:], node.output[:] = f"n{op.id}", map(_name, op.operands), map(_name, op.results)
+        node.name, node.input[:], node.output[:] = (
+            f"n{op.id}",
+            map(_name, op.operands),
+            map(_name, op.results),
+        )
     for value in wanted:
         model.graph.output.add(name=_name(value))
     return model

@@ -72,7 +72,9 @@ class Removing(Replacing):
         (op,) = ops_in_dump(match)
         if self._must_stay(op):
             raise UnfitError(f"{quoted(op)} holds a region, or has effects")
-        if reader := next((one for value in op.results if value for one in value.users if one not in self._gone), None):
+        if reader := next(
+            (one for value in op.results if value for one in value.users if one not in self._gone), None
+        ):
             raise UnfitError(f"{quoted(reader)} still reads it")
         self._gone.add(op)
         return Candidate(match, (op,))

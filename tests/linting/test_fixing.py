@@ -1,0 +1,165 @@
+"""`lint --fix` keeps a model's numbers, at every size that its inputs may have."""
+
+import random
+
+import numpy
+import onnx
+import onnxruntime
+import pytest
+from support import DUMPS, EXAMPLES, onnx_graph, onnx_text, run
+
+import logicmatch
+from logicmatch.running import folding
+
+
+def kinds(outcome):
+    return [op.kind for op in outcome.graph.ops if op.kind != "Constant"]
+
+
+def outputs(text, feeds):
+    options = onnxruntime.SessionOptions()
+    options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
+    options.log_severity_level = 4
+    model = onnx.parser.parse_model(text).SerializeToString()
+    return onnxruntime.InferenceSession(model, options).run(None, feeds)
+
+
+def ints(name, *numbers):
+    return f"{name} = Constant <value = int64[{len(numbers)}] {{{', '.join(map(str, numbers))}}}> ()"
+
+
+SETTINGS = [
+    *(ints("zero", 0), ints("one", 1), ints("two", 2), ints("keep", 0, -1), ints("flat", 1, -1)),
+    *(f"f{number} = Constant <value = float {{{number}}}> ()" for number in range(3)),
+]
+# Each takes matrices of floats, whose sizes may be open, and gives another.
+STEPS = (
+    *("{y} = Tanh({a})", "{y} = Identity({a})", "{y} = Transpose <perm = [1,0]> ({a})"),
+    *(
+        "{y} = Mul({a}, f1)",
+        "{y} = Add(f0, {a})",
+        "{y} = Sub(f0, {a})",
+        "{y} = Div({a}, f2)",
+        "{y} = Add({a}, {b})",
+    ),
+    *("{y} = Reshape({a}, keep)", "{y} = Reshape({a}, flat)", "{y} = ReduceSum({a}, one)"),
+    *(
+        "{y} = Slice({a}, zero, two, zero)",
+        "{y} = Slice({a}, one, two, one)",
+        "{y} = Concat <axis = 0> ({a}, {b})",
+    ),
+    "{y}d = Cast <to = 11> ({a}); {y} = Cast <to = 1> ({y}d)",
+    "{y}h = Cast <to = 10> ({a}); {y} = Cast <to = 1> ({y}h)",
+    "{y}c = Exp(f2); {y} = Mul({a}, {y}c)",
+    "{y}s = Shape({b}); {y} = Expand({a}, {y}s)",
+    "{y}s = Shape({b}); {y} = Reshape({a}, {y}s)",
+    "{y}s = Shape({b}); {y}n = Gather({y}s, zero); {y} = Slice({a}, zero, {y}n, zero)",
+    "{y}s = Shape({b}); {y}n = Gather({y}s, one); {y}f = Cast <to = 1> ({y}n); {y} = Mul({a}, {y}f)",
+    "{y}s = Shape({b}); {y}n = Gather({y}s, zero); {y}f = Cast <to = 1> ({y}n); {y} = Add({a}, {y}f)",
+    "{y}u = Unsqueeze({a}, one); {y}v = Unsqueeze({y}u, zero); {y} = Flatten <axis = 2> ({y}v)",
+    "{y}u = Unsqueeze({a}, zero); {y}v = Unsqueeze({y}u, two); {y} = Flatten <axis = 3> ({y}v)",
+)
+SIZES = [(1, 1), (1, 3), (3, 1), (3, 3), (5, 5)]
+
+
+def feeds_of(rows, other_rows):
+    numbers = numpy.random.default_rng(0)
+    sizes = {"p": (rows, 3), "q": (other_rows, 3), "r": (3, 3)}
+    return {name: numbers.normal(size=size).astype("float32") for name, size in sizes.items()}
+
+
+def random_model(seed):
+    """A model that runs at each of the sizes. A step that would not is left out."""
+    choose, nodes, values = random.Random(seed), list(SETTINGS), ["p", "q", "r"]
+
+    def text(nodes, results):
+        return onnx_text(
+            "float[n,3] p, float[m,3] q, float[3,3] r",
+            ", ".join(f"float[?,?] {one}" for one in results),
+            *nodes,
+        )
+
+    for at in range(16):
+        step = choose.choice(STEPS).format(y=f"v{at}", a=choose.choice(values[-4:]), b=choose.choice(values))
+        try:
+            for sizes in SIZES:
+                outputs(text([*nodes, *step.split("; ")], [f"v{at}"]), feeds_of(*sizes))
+        except Exception:
+            continue
+        nodes += step.split("; ")
+        values.append(f"v{at}")
+    return text(nodes, values[3:][::-3])
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_a_random_model_keeps_its_numbers(seed):
+    text = random_model(seed)
+    outcome = logicmatch.fix(logicmatch.load(text))
+    assert outcome.applied
+    for sizes in SIZES:
+        before, after = (outputs(one, feeds_of(*sizes)) for one in (text, outcome.data.decode()))
+        for old, new in zip(before, after, strict=True):
+            numpy.testing.assert_allclose(new, old, rtol=1e-6, strict=True)
+    assert not [finding for finding in logicmatch.lint(outcome.graph) if finding.fixable]
+
+
+def test_a_stated_size_that_the_inputs_contradict_is_not_folded():
+    text = """<ir_version: 9, opset_import: ["" : 18]>
+    main (float[n,3] x) => (int64[2] y) <float[1,3] e> { e = Exp(x)  y = Shape(e) }"""
+    assert not logicmatch.fix(logicmatch.load(text)).applied
+
+
+def test_an_input_with_a_default_is_folded_only_if_frozen():
+    text = """<ir_version: 9, opset_import: ["" : 18]>
+    main (float[2] x, float[2] w) => (float[2] y) <float[2] w = {1,2}> { e = Exp(w)  y = Mul(x, e) }"""
+    assert not logicmatch.fix(logicmatch.load(text)).applied
+    assert kinds(logicmatch.fix(logicmatch.load(text), frozen=True)) == ["Mul"]
+
+
+def test_a_constant_that_cannot_be_run_stays_and_the_others_are_folded():
+    nodes = [
+        ints("a", 1, 2),
+        ints("b", 7),
+        "bad = Gather(a, b)",
+        "good = Neg(a)",
+        "y = Mul(x, bad)",
+        "z = Mul(x, good)",
+    ]
+    outcome = logicmatch.fix(onnx_graph("int64[2] x", "int64[2] y, int64[2] z", *nodes))
+    assert kinds(outcome) == ["Gather", "Mul", "Mul"]
+    assert [skip.match.ops[0].name for skip in outcome.skipped] == ["bad"]
+
+
+def test_without_onnxruntime_the_reference_folds(monkeypatch):
+    monkeypatch.setattr(folding, "find_spec", lambda name: None)
+    graph = onnx_graph("int64[2] x", "int64[2] y", ints("a", 1, 2), "n = Neg(a)", "y = Mul(x, n)")
+    (product,) = logicmatch.fix(graph).graph.ops
+    assert product.operands[1].data.tolist() == [-1, -2]
+
+
+def test_a_branch_is_mended_too():
+    body = "g() => (float[4,4] {0}) {{ {0}1 = Exp(x)  {0}2 = Exp(x)  {0}3 = Neg(k)  {0} = Sum({0}1, {0}2, {0}3) }}"
+    branch = f"y = If <then_branch = {body.format('t')}, else_branch = {body.format('e')}> (c)"
+    graph = onnx_graph("x, bool c", "y", "k = Constant <value = float {2}> ()", branch)
+    assert kinds(logicmatch.fix(graph, compare=True)) == ["If", "Exp", "Sum", "Exp", "Sum"]
+
+
+def test_relax_is_mended_in_its_own_format():
+    outcome = logicmatch.fix(logicmatch.load(DUMPS / "lint" / "wasteful.relax.txt"))
+    assert kinds(outcome) == ["relax.exp", "relax.add"]
+
+
+def test_the_command_exits_as_rewrite_does(tmp_path):
+    first, second = tmp_path / "first.onnx", tmp_path / "second.onnx"
+    result = run("lint", EXAMPLES / "bert.onnx", "--fix", "--check", "-o", first)
+    assert (result.status, first.exists()) == (0, True), result.err
+    assert logicmatch.load(first).op_count < logicmatch.load(EXAMPLES / "bert.onnx").op_count
+    assert (run("lint", first, "--fix", "-o", second).status, second.exists()) == (1, False)
+    assert "never written over" in run("lint", first, "--fix", "-o", first).err
+
+
+def test_check_names_a_rule_of_the_users_that_changes_the_numbers(tmp_path):
+    (tmp_path / "wrong.lm").write_text("def wrong():\n    y = Relu(x)\n    replace(y, Abs(x))\n")
+    words = "--catalogue", tmp_path, "--fix", "--check", "-o", tmp_path / "out.onnxtxt"
+    result = run("lint", "-", *words, stdin=onnx_text("x", "y", "a = Identity(x)", "y = Relu(a)"))
+    assert (result.status, "`wrong`" in result.err, (tmp_path / "out.onnxtxt").exists()) == (1, True, False)
