@@ -5,7 +5,8 @@
 % Fix: Quantise these ops too, or replace them with ops that have integer kernels.
 % Reports:
 %   (uint8[2,2] x, uint8[2,2] w) => (uint8[2,2] y) <float s = {0.5}, uint8 z = {3}> {
-%     p = QLinearMatMul(x, s, z, w, s, z, s, z)  d = DequantizeLinear(p, s, z)  e = Erf(d)  y = QuantizeLinear(e, s, z) }
+%     p = QLinearMatMul(x, s, z, w, s, z, s, z)  d = DequantizeLinear(p, s, z)
+%     e = Erf(d)  y = QuantizeLinear(e, s, z) }
 %   (uint8[2,2] x, float[2,2] w) => (uint8[2,2] y) <float s = {0.5}, uint8 z = {3}> {
 %     d = DequantizeLinear(x, s, z)  p = MatMul(d, w)  y = QuantizeLinear(p, s, z) }
 % Passes:

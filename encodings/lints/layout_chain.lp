@@ -1,6 +1,6 @@
 % Transposes in a row, or reshapes in a row.
 %
-% Message: {needed} could do the work of these {operation}s
+% Message: these {operation}s {verdict}
 % Why: Each transpose copies the whole tensor. A reshape is mostly free, but a run of them hides the pattern that a
 %   compiler looks for.
 % Fix: Merge them. --fix removes a pair that cancels, and merges the pairs that layout_chain.lm names.
@@ -8,9 +8,11 @@
 %   (float[2,3] x) => (float[2,3] y) { a = Transpose <perm = [1,0]> (x)  b = Transpose <perm = [1,0]> (a)  y = Exp(b) }
 %   (float[2,3,4] x) => (float[3,4,2] y) { a = Transpose <perm = [1,0,2]> (x)  y = Transpose <perm = [0,2,1]> (a) }
 %   (float[2,3] x) => (float[3,2] y) <int64[2] s = {3,2}> { a = Flatten <axis = 0> (x)  y = Reshape(a, s) }
-%   (float[n,m] x) => (float[1,n,1,m] y) <int64[1] i = {1}, int64[1] j = {0}> { a = Unsqueeze(x, i)  y = Unsqueeze(a, j) }
+%   (float[n,m] x) => (float[1,n,1,m] y) <int64[1] i = {1}, int64[1] j = {0}> {
+%     a = Unsqueeze(x, i)  y = Unsqueeze(a, j) }
 % Passes:
-%   (float[2,3] x) => (float[3,2] a, float[2,3] y) { a = Transpose <perm = [1,0]> (x)  y = Transpose <perm = [1,0]> (a) }
+%   (float[2,3] x) => (float[3,2] a, float[2,3] y) {
+%     a = Transpose <perm = [1,0]> (x)  y = Transpose <perm = [1,0]> (a) }
 %   (float[n,m,k] x) => (float[n,?,1] y) <int64[1] i = {2}> { a = Flatten(x)  y = Unsqueeze(a, i) }
 
 % A bitcast only gives memory another name.
@@ -19,7 +21,8 @@ lays_out(Value, Operation, Operand) :-
 is_free(Value) :- maker(Value, Op), is_excused(Op).
 is_free(Value) :- maker(Value, Op), op_stem(Op, "bitcast").
 paid(Value, Operation, Operand) :- lays_out(Value, Operation, Operand), not is_free(Value).
-pair(Last, Operation, Middle, First) :- paid(Last, Operation, Middle), paid(Middle, Operation, First), has_one_use(Middle).
+pair(Last, Operation, Middle, First) :-
+    paid(Last, Operation, Middle), paid(Middle, Operation, First), has_one_use(Middle).
 
 % A pair cancels if each axis comes back to its place, or if the shape does.
 goes(Value, From, To) :- node_attribute(Value, permutation, Order), entry(Order, To, From).
@@ -50,8 +53,8 @@ finding(layout_chain, Op) :- end_op(End, Op).
 involves(layout_chain, Op, Other) :- chain_op(Op, Value), maker(Value, Other).
 mentions(layout_chain, Op, operation, Operation) :- end_op(End, Op), in_chain(End, Operation).
 needs_none(End) :- cancels(End, First), link(Middle, End), not link(_, Middle).
-mentions(layout_chain, Op, needed, "no op at all") :- end_op(End, Op), needs_none(End).
-mentions(layout_chain, Op, needed, "one op") :- end_op(End, Op), not needs_none(End).
+mentions(layout_chain, Op, verdict, "cancel") :- end_op(End, Op), needs_none(End).
+mentions(layout_chain, Op, verdict, "could be one") :- end_op(End, Op), not needs_none(End).
 becomes(layout_chain, Last, First) :- cancels(Last, First).
 undecided(layout_chain, Op, "a shape") :-
     pair(Last, reshape, _, _), maker(Last, Op), not merges(Last), not open_sizes(Last, _).

@@ -3,7 +3,7 @@
 % Message: {idiom} is spelled out
 % Why: Each step writes its result to memory for the next to read. A runtime may fuse the steps when it loads the
 %   model, and a fused op is not always faster, so measure.
-% Fix: Export to an opset that has the fused op, or call that op in the model's source.
+% Fix: Call the fused op in the model's source, or run `logicmatch rewrite @fuse`.
 % Reports:
 %   (float[2,4] x) => (float[2,4] y) <int64[1] last = {-1}, float eps = {1e-5}> {
 %     s = Mul(x, x)  m = ReduceMean(s, last)  g = Add(m, eps)  r = Sqrt(g)  y = Div(x, r) }

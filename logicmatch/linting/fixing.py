@@ -133,7 +133,7 @@ class _Pass:
         def known(value: Value) -> Any:
             if value.id in verdicts.told:
                 dtype, shape, items = subject.tensors[value.id]
-                return numpy.array(items, dtype).reshape(shape)  # type: ignore[arg-type]
+                return numpy.array(items, dtype).reshape(shape)
             return value.data if value.id in subject.constants else None
 
         rules = {subject.graph.value_at(value): rule for rule, value in reversed(verdicts.folds)}

@@ -191,3 +191,6 @@ SLICES: dict[str, Callable[[Subject], Iterable[int]]] = {
     "float64": _float64,
 }
 """A rule that is not here gets every op."""
+
+UNTYPED = ("dead", "duplicate")
+"""These read no type, and no node but a dropout's or one in a kernel."""

@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 from logicmatch.facts import library, operations
 from logicmatch.facts.terms import quote, restore
-from logicmatch.linting.facts import facts_of
+from logicmatch.linting.facts import Scope, facts_of
 from logicmatch.linting.rules import COMMON, Rule
-from logicmatch.linting.slices import SLICES
+from logicmatch.linting.slices import SLICES, UNTYPED
 from logicmatch.linting.subject import Subject
 from logicmatch.meaning.instances import from_few_layers
 from logicmatch.meaning.program import Depth, Meaning
@@ -53,9 +53,12 @@ def on_ops(subject: Subject, rules: Collection[Rule], is_sliced: bool = True) ->
     ops = set[int]().union(*slices.values())
     if not ops:
         return Verdicts()
+    typed = set[int]().union(*(its for name, its in slices.items() if name not in UNTYPED or not is_sliced))
+    typed |= ops.intersection([*subject.kernels, *subject.ops_doing("dropout")])
+    scope = Scope(ops, typed, slices.get("duplicate", set()))
     shared = library.encoding(operations.FILE) + library.encoding(COMMON)
     logic = "".join(rule.logic for rule in rules if slices[rule.name])
-    grounding = Grounding(shared + logic, facts_of(subject, ops, slices.get("duplicate", ())))
+    grounding = Grounding(shared + logic, facts_of(subject, scope))
 
     def rows(predicate: str, arity: int) -> list[tuple[Term, ...]]:
         return sorted((rule, *rest) for (rule,), *rest in grounding.rows(predicate, arity))

@@ -84,6 +84,9 @@ class Subject:
         recipes = {one for one in self._recipes if any(step.operation in operations for step in one.steps)}
         return [op for op, recipe in enumerate(self.recipes.of_op) if recipe in recipes] if recipes else []
 
+    def values_of(self, ops: Collection[int]) -> set[int]:
+        return {value for op in ops for run in (self.inputs[op], self.results[op]) for value in run} - {NONE}
+
     def makers(self, ops: Collection[int]) -> set[int]:
         """The ops that make the inputs of these."""
         return {self.columns.producers[value] for op in ops for value in self.inputs[op]} - {NONE}

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from logicmatch.costing import shapes
 from logicmatch.costing.evaluating import Evaluation
 from logicmatch.costing.recipes import Recipe, Recipes, Step
-from logicmatch.costing.tensors import FEW_ITEMS, UNKNOWN, Tensor, fixed, is_literal
+from logicmatch.costing.tensors import FEW_ITEMS, UNKNOWN, Shape, Tensor, fixed, is_literal
 from logicmatch.ir import dims
 from logicmatch.ir.dims import Dim
 from logicmatch.ir.dtypes import Scalar
@@ -94,7 +94,7 @@ class _Prover:
                 return [self._merged(one, Tensor(*type_)) for one, type_ in zip(results, asked, strict=True)]
         return results
 
-    def _sure(self, shape: shapes.Shape, step: Step, evaluation: Evaluation) -> shapes.Shape | None:
+    def _sure(self, shape: Shape, step: Step, evaluation: Evaluation) -> Shape | None:
         """The shape, less the sizes that rest on an assumption."""
         recipe = evaluation.recipe
         operands = [evaluation[operand] for operand in step.operands]
@@ -123,7 +123,7 @@ class _Prover:
             return tuple(None if axis in unsure else size for axis, size in enumerate(shape))
         return None if step.settings.get("squeezes_all") and fixed(operands[0].shape) is None else shape
 
-    def _broadcast(self, shape: shapes.Shape, given: Sequence[shapes.Shape | None]) -> shapes.Shape:
+    def _broadcast(self, shape: Shape, given: Sequence[Shape | None]) -> Shape:
         """Of two open sizes that meet, either may be 1. The same sizes always give the same symbol."""
         sizes = list(shape)
         for axis in (axis for axis in range(-len(shape), 0) if not isinstance(shape[axis], int)):
