@@ -11,6 +11,7 @@ import against_release
 import click
 import comparing
 import costing
+import linting
 import logs
 import readers
 import scanning
@@ -19,13 +20,14 @@ import transforming
 from growth import growth
 from measuring import HERE, Bench
 
-WITH_PEERS = against_peers.GROUPS | scanning.GROUPS_WITH_PEERS
+WITH_PEERS = against_peers.GROUPS | scanning.GROUPS_WITH_PEERS | linting.GROUPS_WITH_PEERS
 ALONE = {
     **against_release.GROUPS,
     **against_itself.GROUPS,
     **searches.GROUPS,
     **scanning.GROUPS,
     **costing.GROUPS,
+    **linting.GROUPS,
     **comparing.GROUPS,
     **logs.GROUPS,
     **transforming.GROUPS,

@@ -22,7 +22,6 @@ from logicmatch.linting.rules import Rule
 
 from .. import options
 from ..output import lint_text, page, terminal
-from .cost import dim_option
 from .each_dump import Report, Workers, answer_all, dumps_in
 
 _FINDINGS_SHOWN = 3
@@ -40,7 +39,7 @@ _FOR_LISTING = ("top", "baseline", "write_baseline", "sarif", "html", "scheduler
 @click.option("--list", "list_rules", is_flag=True, help="List the rules.")
 @click.option("--explain", metavar="RULE", help="Print a rule: its reason, its fix, examples and logic.")
 @click.option("--top", type=click.IntRange(0), metavar="N", help="Show each rule's N dearest, or with 0 all.")
-@dim_option
+@options.dim_option
 @click.option("--baseline", metavar="FILE", help="Report only the findings that this file does not hold.")
 @click.option("--write-baseline", metavar="FILE", help="Accept the present findings, and write them here.")
 @click.option("--sarif", metavar="FILE", help="Also write the findings as SARIF 2.1.0.")

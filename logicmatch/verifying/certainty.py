@@ -51,7 +51,7 @@ def require_one_state(check: Check, graph: Graph) -> None:
     Only "no match" means the same of a log as of each of its states. Any other count would add them up.
     """
     is_counted = check.least or check.most or check.bindings or check.same_count_as or check.cost_bounds
-    if is_counted and holds_states(graph):
+    if (is_counted or check.lint) and holds_states(graph):
         raise DumpError(
             f"this is a log of {len(graph.modules):,} dumps, and a count needs one state of the program",
             file=graph.file,

@@ -37,6 +37,7 @@ class Check:
     allowed_ops: tuple[str, ...] | None = None
     cost_bounds: Mapping[str, int] = field(default_factory=dict)  # by their keys in a suite
     dims: Mapping[str, int] = field(default_factory=dict)
+    lint: tuple[str, ...] = ()  # the rules that must find nothing
     undecided_is_no_match: bool = False
     load_options: LoadOptions = field(default_factory=LoadOptions)
 

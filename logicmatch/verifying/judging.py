@@ -26,6 +26,7 @@ from logicmatch.verifying.report import Problem, bindings_line, match_line
 
 if TYPE_CHECKING:
     from logicmatch.costing.job import Cost
+    from logicmatch.linting.job import Lint
 
 _SHOWN = 5
 
@@ -53,7 +54,7 @@ class Judge:
         wanted = max(self._check.least, len(self._check.bindings or ()), len(snapshot or ()))
         if len(self.matches) < wanted and not any(problem.nearest for problem in found):
             found[0] = self._with_nearest(found[0], self._check.patterns, self.matches)
-        return (*found, *self._forbidden_ops(), *self._over_budget(), *self._disagreements)
+        return (*found, *self._forbidden_ops(), *self._over_budget(), *self._findings(), *self._disagreements)
 
     def false_pass(self, is_pinned: bool = False) -> str | None:
         """The reason why a check that found no problems may say nothing of the model."""
@@ -65,6 +66,8 @@ class Judge:
 
             if doubt := bounds.doubt(self._cost, check.cost_bounds):
                 return doubt
+        if check.lint and self._lint.doubts and not check.undecided_is_no_match:
+            return f"this may be a false pass: {self._lint.doubts[0]}"
         is_bounded = check.most is not None or check.bindings is not None or bool(check.claims)
         if (is_bounded or not self.matches) and (blind := certainty.why_matches_may_hide(check, self._graph)):
             return blind
@@ -147,6 +150,22 @@ class Judge:
             from logicmatch.costing import bounds
 
             yield from (Problem(*found) for found in bounds.exceeded(self._cost, self._check.cost_bounds))
+
+    @cached_property
+    def _lint(self) -> Lint:
+        from logicmatch.linting.job import Lint
+        from logicmatch.linting.rules import chosen
+
+        return Lint(self._graph, chosen(self._check.lint))
+
+    def _findings(self) -> Iterator[Problem]:
+        for rule, findings, _ in self._lint.grouped(self._lint.findings) if self._check.lint else ():
+            shown = findings[:_SHOWN]
+            details = tuple(
+                f"{f'line {one.op.line}: ' if one.op.line else ''}{one.op}: {one.message}" for one in shown
+            )
+            message = f"expected no `{rule.name}` finding, found {len(findings):,}"
+            yield Problem("lint", message, details, tuple(finding.record() for finding in shown))
 
     def _same_count(self) -> Iterator[Problem]:
         if not self._check.same_count_as:

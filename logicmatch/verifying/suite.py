@@ -37,6 +37,7 @@ _KEYS = (
     "allowed_ops",
     *_COST_BOUNDS,
     "dims",
+    "lint",
     "disjoint",
     "largest",
     "strict",
@@ -101,8 +102,9 @@ def _check(table: TomlTable, folder: Path, taken: Container[str]) -> Check:
     table.refuse_unknown(_KEYS, f"The keys are {', '.join(_KEYS)}.")
     patterns = _patterns(table, "pattern", folder)
     allowed = table.texts("allowed_ops") if "allowed_ops" in table.values else None
-    cost_bounds = _cost_bounds(table)
-    if not patterns and ((allowed is None and not cost_bounds) or table.values.keys() & set(_EXPECTATIONS)):
+    cost_bounds, lint = _cost_bounds(table), _lint(table)
+    is_of_the_dump = allowed is not None or bool(cost_bounds or lint)
+    if not patterns and (not is_of_the_dump or table.values.keys() & set(_EXPECTATIONS)):
         raise table.error(
             None, "the check has no `pattern`", 'Add one, as in pattern = "Relu(Conv(x, ...))".'
         )
@@ -123,6 +125,7 @@ def _check(table: TomlTable, folder: Path, taken: Container[str]) -> Check:
         allowed_ops=allowed,
         cost_bounds=cost_bounds,
         dims=_dims(table, bool(cost_bounds)),
+        lint=lint,
         undecided_is_no_match=undecided == "no match",
         load_options=_load_options(table),
     )
@@ -132,7 +135,7 @@ def _check(table: TomlTable, folder: Path, taken: Container[str]) -> Check:
         check = replace(check, least=1)  # anything is true of no matches
     is_open = check.least == 0 and check.most is None and check.bindings is None
     if patterns and is_open and not (claims or check.same_count_as or check.snapshot):
-        cause = ", so it cannot fail" if allowed is None and not cost_bounds else " of its pattern"
+        cause = " of its pattern" if is_of_the_dump else ", so it cannot fail"
         raise table.error(
             "min", f"the check expects nothing{cause}", f"Set one of {', '.join(_EXPECTATIONS)}."
         )
@@ -141,7 +144,7 @@ def _check(table: TomlTable, folder: Path, taken: Container[str]) -> Check:
 
 def _name(table: TomlTable, taken: Container[str]) -> str:
     """The name of a check. Reports and snapshots know a check by its name, so a repeated one is numbered."""
-    unnamed = "allowed ops" if "allowed_ops" in table.values else "cost"
+    unnamed = "allowed ops" if "allowed_ops" in table.values else "lint" if "lint" in table.values else "cost"
     name = table.get("name", str) or " ".join(table.values.get("pattern", unnamed).split())
     return next(new for n in count(1) if (new := name if n == 1 else f"{name} ({n})") not in taken)
 
@@ -182,6 +185,17 @@ def _cost_bounds(table: TomlTable) -> dict[str, int]:
         if type(bound) not in (int, float) or not 0 <= bound < math.inf:
             raise table.error(key, f"`{key}` must be a number, from 0 up", f"Write it as in {key} = 2.5e9.")
     return {key: int(bound) for key, bound in bounds.items()}
+
+
+def _lint(table: TomlTable) -> tuple[str, ...]:
+    if "lint" not in table.values:
+        return ()
+    from logicmatch.linting.rules import chosen
+
+    if not (names := table.texts("lint")):
+        raise table.error("lint", "`lint` names no rule", 'Write it as in lint = ["duplicate", "dead"].')
+    with table.locating("lint"):
+        return tuple(rule.name for rule in chosen(names))
 
 
 def _dims(table: TomlTable, has_cost_bounds: bool) -> dict[str, int]:

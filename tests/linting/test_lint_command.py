@@ -167,3 +167,20 @@ def test_the_page_sorts_and_draws_in_a_browser(page):
     assert (seen["first"], seen["second"], seen["images"]) == (["dead", "no_op"], ["no_op", "dead"], 0)
     assert seen["tip"].startswith(MARKUP)
     assert seen["width"] >= 150
+
+
+@pytest.mark.parametrize(
+    ("rules", "dump", "status", "said"),
+    [
+        ('["dead", "no_op"]', WASTEFUL.read_text(), 1, "expected no `dead` finding, found 1"),
+        ('["constant"]', WASTEFUL.read_text(), 0, ""),
+        ('["deed"]', CLEAN, 2, "suite.toml:3"),
+        ("[]", CLEAN, 2, "suite.toml:3"),
+        ('["no_op"]', onnx_text("x", "y", "a = my.Thing(x)", "y = Cast <to = 1> (a)"), 2, "undecided"),
+    ],
+)
+def test_a_suite_expects_no_finding(tmp_path, rules, dump, status, said):
+    (tmp_path / "model.onnxtxt").write_text(dump)
+    (tmp_path / "suite.toml").write_text(f'[[check]]\ndumps = ["model.onnxtxt"]\nlint = {rules}\n')
+    result = run("verify", tmp_path / "suite.toml")
+    assert (result.status, said in result.out + result.err) == (status, True)
