@@ -45,7 +45,7 @@ def command(
     With DUMP, print a whole program that `python -m clingo FILE 0` runs to the same matches.
     """
     if list_names:
-        text = "".join(f"{name:<27}{library.summary(name)}\n" for name in library.every_name())
+        text = "".join(f"{name:<29} {library.summary(name)}\n" for name in library.every_name())
     elif show:
         text = _shipped(show, engine)
     elif pattern is None:

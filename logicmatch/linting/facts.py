@@ -171,7 +171,7 @@ class _Facts:
 
     def _of_value(self, value: Value, tensor: Tensor, is_constant: bool) -> Iterator[Template]:
         format, details_of = self._graph.format, self._graph.dialect.details
-        if is_literal(value, format) or (format == "fx" and value.is_const and not value.producer):
+        if is_literal(value, format) or (format == "fx" and value.scalar is not None and not value.producer):
             yield _template("is_literal")
         if tensor.dtype:
             self._dtypes.add(tensor.dtype)

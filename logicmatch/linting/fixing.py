@@ -18,7 +18,7 @@ from logicmatch.patterns.model import Pattern
 from logicmatch.transform import replacement_ops
 from logicmatch.transform.candidates import Skipped, dump_of
 from logicmatch.transform.driver import Test
-from logicmatch.transform.entry_points import _to_a_fixpoint as to_a_fixpoint
+from logicmatch.transform.entry_points import to_a_fixpoint
 from logicmatch.transform.mutable_constants import MutableConstants, with_defaults_frozen
 from logicmatch.transform.numeric_check import Comparison, DivergenceError, checker_for
 from logicmatch.transform.outcome import Outcome
@@ -106,7 +106,7 @@ class _Pass:
     ) -> Outcome:
         driver = StatedDriver(self._graph, self._as_facts, matches)
         mutable = MutableConstants(self._graph, driver.regions, self._has_defaults, False)
-        return driver.run(patterns, job(driver.regions, None, mutable), None, False, test)
+        return driver.run(patterns, job(driver.regions, None, mutable, driver.writer), None, False, test)
 
     def _stated(self, verdicts: solving.Verdicts, named: dict[str, Pattern]) -> Iterator[StatedMatch]:
         """A match for each op, by the first rule that has a fix for it."""

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 from logicmatch.base.graphs import postorder
 from logicmatch.costing.recipes import Recipe, recipes_of
 from logicmatch.costing.tensors import Tensor
-from logicmatch.formats.onnx.meaning import FIRST_IR_WITH_DEFAULTS
+from logicmatch.formats.writing import own_writer
 from logicmatch.ir.graph import Graph
 from logicmatch.ir.parts import Op, Value
 from logicmatch.linting.types import proved_types
@@ -32,9 +32,8 @@ class Subject:
     def __init__(self, dump: Graph, frozen: bool = False) -> None:
         self.dump, self.nodes = dump, nodes_of(dump)
         self.graph, self.columns, self.recipes = self.nodes.graph, self.nodes.columns, recipes_of(self.nodes)
-        self.defaults_hold = frozen or (
-            dump.format == "onnx" and dump.origin.ir_version < FIRST_IR_WITH_DEFAULTS
-        )
+        has_defaults = any(one.is_const for region in dump.regions for one in region.arguments)
+        self.defaults_hold = frozen or not has_defaults or not own_writer(dump).can_be_fed(dump)
         slots, columns = self.columns.slots.tolist(), self.columns
         self.inputs = [slots[start:end] for start, end in zip(columns.starts, columns.middles, strict=True)]
         self.results = [slots[start:end] for start, end in zip(columns.middles, columns.ends, strict=True)]
