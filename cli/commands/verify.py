@@ -21,8 +21,14 @@ _EXIT_STATUS = {"passed": 0, "failed": 1, "error": 2}
 
 
 @click.command()
-@click.argument("suite", metavar="SUITE.toml")
+@click.argument("suite", metavar="SUITE.toml|FILE")
 @click.argument("dumps", nargs=-1, metavar="[DUMP]...")
+@click.option(
+    "--prefix",
+    multiple=True,
+    metavar="NAME",
+    help="Take the checks in comments that start so, and not with MATCH.",
+)
 @options.json_option
 @click.option("--junit", metavar="FILE", help="Also write a JUnit XML report, for CI.")
 @click.option("--update", is_flag=True, help="Record today's matches as the suite's snapshot.")
@@ -36,6 +42,7 @@ _EXIT_STATUS = {"passed": 0, "failed": 1, "error": 2}
 def command(
     suite: str,
     dumps: tuple[str, ...],
+    prefix: tuple[str, ...],
     as_json: bool,
     junit: str | None,
     update: bool,
@@ -49,6 +56,7 @@ def command(
 ) -> None:
     """Check expectations over many dumps.
 
+    A FILE that is no suite has its checks in comments, as in `// MATCH: arith.addi(x, 3)`.
     DUMPs, if any, take the place of each check's own, and - is standard input. Exits 0 if every check
     passes, 1 if one fails, and 2 if one could not be run.
     """
@@ -67,6 +75,7 @@ def command(
             update=update,
             pass_=pass_,
             before=before,
+            prefix=prefix,
             progress=progress,
         )
     for warning in report.warnings:

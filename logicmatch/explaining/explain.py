@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 
 from logicmatch.base import collector
 from logicmatch.base.errors import TooManyMatchesError
@@ -45,11 +45,17 @@ def explain(
     return Explanation(pattern, graph, [], nearest, _notes(pattern, graph, finders), is_cut)
 
 
-def next_miss(pattern: Pattern, graph: Graph, matches: Sequence[Match]) -> Explanation:
-    """Explains why there is not one more match. `matches` may hold those of other patterns too."""
+def next_miss(
+    pattern: Pattern, graph: Graph, matches: Sequence[Match], is_inside: Callable[[Op], bool] | None = None
+) -> Explanation:
+    """Explains why there is not one more match, among the ops that pass `is_inside`.
+
+    `matches` may hold those of other patterns too.
+    """
     own = [match for match in matches if match.pattern == pattern]
     with collector.paused():
-        nearest = _refuted(pattern, graph)[:1] or _nearest(_finders(pattern, graph, own), 1)
+        nearest = [miss for miss in _refuted(pattern, graph) if all(map(is_inside or bool, miss.ops))][:1]
+        nearest = nearest or _nearest(_finders(pattern, graph, own, is_inside), 1)
     return Explanation(pattern, graph, [], nearest, [] if own else _notes(pattern, graph, ()))
 
 
@@ -69,10 +75,20 @@ def _by_cause(pattern: Pattern, graph: Graph, limit: int) -> Explanation:
     return Explanation(pattern, graph, matches, firsts, notes, len(groups) > limit, counts)
 
 
-def _finders(pattern: Pattern, graph: Graph, matches: Sequence[Match] = ()) -> list[MissFinder]:
+def _finders(
+    pattern: Pattern,
+    graph: Graph,
+    matches: Sequence[Match] = (),
+    is_inside: Callable[[Op], bool] | None = None,
+) -> list[MissFinder]:
     """The finders of a pattern's misses: one, or for an idiom one for each of its formulas."""
+
+    def outside(searched: Graph) -> list[Op]:
+        return [op for op in searched.ops if not is_inside(op)] if is_inside else []
+
     if not is_portable(pattern):
-        return [MissFinder(pattern, graph, [op for match in matches for op in spent_by(match.ops)])]
+        spent = [op for match in matches for op in spent_by(match.ops)]
+        return [MissFinder(pattern, graph, spent + outside(graph))]
     from logicmatch.explaining.idioms import formulas_for
     from logicmatch.querying.portable import on_its_view
 
@@ -80,7 +96,7 @@ def _finders(pattern: Pattern, graph: Graph, matches: Sequence[Match] = ()) -> l
     taken |= {_identity(op) for miss in _refuted(pattern, graph) for op in miss.ops}
     views = (on_its_view(formula, graph) for formula in formulas_for(pattern))
     return [
-        MissFinder(formula, view, [op for op in view.ops if _identity(op) in taken])
+        MissFinder(formula, view, [op for op in view.ops if _identity(op) in taken] + outside(view))
         for formula, view in views
     ]
 

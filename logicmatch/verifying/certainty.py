@@ -50,7 +50,14 @@ def require_one_state(check: Check, graph: Graph) -> None:
 
     Only "no match" means the same of a log as of each of its states. Any other count would add them up.
     """
-    is_counted = check.least or check.most or check.bindings or check.same_count_as or check.cost_bounds
+    is_counted = (
+        any(check.max_spelled_out.values())
+        or check.least
+        or check.most
+        or check.bindings
+        or check.same_count_as
+        or check.cost_bounds
+    )
     if (is_counted or check.lint) and holds_states(graph):
         raise DumpError(
             f"this is a log of {len(graph.modules):,} dumps, and a count needs one state of the program",
@@ -71,7 +78,7 @@ def why_matches_may_hide(check: Check, graph: Graph) -> str | None:
     patterns = (*check.patterns, *check.same_count_as)
     for why in filter(None, (hints.about_unstated_calls(pattern, graph) for pattern in patterns)):
         return why
-    if not any(map(is_portable, patterns)):
+    if not (check.max_spelled_out or any(map(is_portable, patterns))):
         return None
     from logicmatch.meaning.coverage import about_the_dump
 

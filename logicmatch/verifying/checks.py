@@ -20,6 +20,17 @@ class Claim(NamedTuple):
     conditions: tuple[Condition, ...]
 
 
+class FunctionName(NamedTuple):
+    """The function that a check is held to. Its label stands in one `part` of a test file that has so many `parts`,
+    and `labelled` lists those that have a label of this name.
+    """
+
+    name: str
+    part: int = 0
+    parts: int = 1
+    labelled: tuple[int, ...] = ()
+
+
 @dataclass(frozen=True)
 class Check:
     """A suite's check: the patterns to look for, and what to expect of their matches."""
@@ -38,6 +49,9 @@ class Check:
     cost_bounds: Mapping[str, int] = field(default_factory=dict)  # by their keys in a suite
     dims: Mapping[str, int] = field(default_factory=dict)
     lint: tuple[str, ...] = ()  # the rules that must find nothing
+    function: FunctionName | None = None
+    rules: tuple[str, str] | None = None  # a user's own ASP in place of patterns, as its file and its text
+    max_spelled_out: Mapping[str, int] = field(default_factory=dict)  # by idiom
     undecided_is_no_match: bool = False
     load_options: LoadOptions = field(default_factory=LoadOptions)
 

@@ -98,10 +98,10 @@ class DumpTask:
         warnings = [hint for hint in certainty.dtype_warnings(check, graph) if hint not in (false_pass or "")]
         warnings += (hint for pattern in missed for hint in hints.about_a_miss(pattern, graph))
         return CheckVerdict(
-            len(judge.matches) if check.patterns else None,
+            judge.count,
             problems,
             false_pass and f"{graph.file}: {false_pass}",
-            hints=warnings,
+            hints=[*warnings, *judge.warnings],
             snapshot=judge.snapshot() if number in self.recorded else None,
             unknown=unknown,
         )

@@ -20,7 +20,7 @@ from logicmatch.querying.query import Options
 from logicmatch.querying.records import Record, match_record
 from logicmatch.querying.undecided import Undecided, undecided
 from logicmatch.querying.unknowns import Unknowns
-from logicmatch.verifying import certainty, claims
+from logicmatch.verifying import certainty, claims, functions
 from logicmatch.verifying.checks import Check, Claim
 from logicmatch.verifying.report import Problem, bindings_line, match_line
 
@@ -42,9 +42,26 @@ class Judge:
         self._taking = {"disjoint": check.disjoint, "largest": check.largest}
         self._unknowns = Unknowns()
         self._disagreements: list[Problem] = []
-        self.matches = self._find(check.patterns, **self._taking)
+        self.warnings: list[str] = []
+        self._is_inside = functions.inside(check.function, graph) if check.function else None
+        self._lacks_function = bool(check.function and not self._is_inside)
+        self.matches = [] if self._lacks_function else self._find(check.patterns, **self._taking)
+
+    @property
+    def count(self) -> int | None:
+        """How many matches its pattern or its rules have, if it has either."""
+        return len(self._atoms) if self._check.rules else len(self.matches) if self._check.patterns else None
+
+    @cached_property
+    def _atoms(self) -> list[str]:
+        from logicmatch.querying import own_rules
+
+        assert self._check.rules
+        return [atom.text for atom in own_rules.run(*self._check.rules, self._graph, self.warnings)]
 
     def problems(self, snapshot: Sequence[str] | None = None) -> tuple[Problem, ...]:
+        if self._check.function and self._lacks_function:
+            return (functions.absent(self._check.function, self._graph),)
         found = [*self._count(), *self._same_count(), *self._bindings()]
         found += [problem for claim in self._check.claims for problem in self._claim(claim)]
         if snapshot is not None:
@@ -52,9 +69,20 @@ class Judge:
                 "snapshot", "the matches differ from the snapshot", snapshot, self.snapshot()
             )
         wanted = max(self._check.least, len(self._check.bindings or ()), len(snapshot or ()))
-        if len(self.matches) < wanted and not any(problem.nearest for problem in found):
+        if (
+            self._check.patterns
+            and len(self.matches) < wanted
+            and not any(problem.nearest for problem in found)
+        ):
             found[0] = self._with_nearest(found[0], self._check.patterns, self.matches)
-        return (*found, *self._forbidden_ops(), *self._over_budget(), *self._findings(), *self._disagreements)
+        return (
+            *found,
+            *self._forbidden_ops(),
+            *self._spelled_out(),
+            *self._over_budget(),
+            *self._findings(),
+            *self._disagreements,
+        )
 
     def false_pass(self, is_pinned: bool = False) -> str | None:
         """The reason why a check that found no problems may say nothing of the model."""
@@ -86,7 +114,9 @@ class Judge:
         return undecided(patterns, self._graph, None, self._options(self._engine, self._taking))
 
     def _options(self, engine: EngineName, options: Mapping[str, Any]) -> Options:
-        return Options(engine=engine, unknowns=self._unknowns, **options)
+        is_inside = self._is_inside
+        check = (lambda match: is_inside(match.ops[0])) if is_inside else None
+        return Options(engine=engine, unknowns=self._unknowns, check=check, **options)
 
     def snapshot(self) -> list[str]:
         return [match_line(self._record(match), located=False) for match in self.matches]
@@ -115,17 +145,37 @@ class Judge:
         return clingo if self._engine == "clingo" else datalog
 
     def _count(self) -> Iterator[Problem]:
-        least, most, found = self._check.least, self._check.most, len(self.matches)
+        least, most, found = self._check.least, self._check.most, self.count or 0
         if found < least or (most is not None and found > most):
             bound = "" if least == most else "at least " if found < least else "at most "
             wanted = least if found < least else most
             message = f"expected {bound}{wanted} {'match' if wanted == 1 else 'matches'}, found {found}"
-            yield self._showing("count", message, self.matches)
+            if self._check.rules:
+                yield Problem("count", message, (*self._atoms[:_SHOWN], *_more(self._atoms)))
+            else:
+                yield self._showing("count", message, self.matches)
+
+    def _spelled_out(self) -> Iterator[Problem]:
+        if not (bounds := self._check.max_spelled_out):
+            return
+        from logicmatch.scanning.job import scan
+
+        found = [one for one in scan(self._graph, only=list(bounds)) if not one.fused]
+        for idiom, most in bounds.items():
+            ops = list(filter(self._is_inside, (one.op for one in found if one.idiom == idiom)))
+            if len(ops) > most:
+                places = (f"`{op.name}`" + (f" on line {op.line}" if op.line else "") for op in ops[:_SHOWN])
+                message = f"expected at most {most} spelled-out {idiom}, found {len(ops)}"
+                yield Problem("max_spelled_out", message, (*places, *_more(ops)))
 
     def _forbidden_ops(self) -> Iterator[Problem]:
         allowed, by_kind = self._check.allowed_ops, self._graph.ops_by_kind
         if allowed is None:
             return
+        if self._is_inside:
+            by_kind = {
+                kind: its for kind, ops in by_kind.items() if (its := list(filter(self._is_inside, ops)))
+            }
         allowed = tuple(spelling for name in allowed for spelling in spellings(name))
         kinds = sorted(
             kind for kind in by_kind if not any(kind == one or fnmatchcase(kind, one) for one in allowed)
@@ -249,7 +299,7 @@ class Judge:
     def _with_nearest(self, problem: Problem, patterns: Sequence[Pattern], matches: list[Match]) -> Problem:
         from logicmatch.explaining.explain import next_miss
 
-        explanations = [next_miss(pattern, self._graph, matches) for pattern in patterns]
+        explanations = [next_miss(pattern, self._graph, matches, self._is_inside) for pattern in patterns]
         useful = [one for one in explanations if one.misses or one.notes]
         # An explanation's first line only says that the pattern does not match.
         lines = [line for one in useful for line in list(one.lines())[1:]]

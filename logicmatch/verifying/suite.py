@@ -6,27 +6,43 @@ import glob
 import json
 import math
 import os
+import re
 from collections.abc import Container, Sequence
 from dataclasses import replace
 from itertools import count
 from pathlib import Path
 from typing import NamedTuple
 
-from logicmatch.base.errors import DumpError
+from logicmatch.base import files
+from logicmatch.base.errors import DumpError, LogicmatchError
 from logicmatch.base.spelling import did_you_mean
 from logicmatch.dumps.folders import DumpPath
 from logicmatch.dumps.loading import STANDARD_INPUT, LoadOptions
 from logicmatch.dumps.passes.programs import dumps_named
+from logicmatch.facts import operations
 from logicmatch.formats.table import NAMES
 from logicmatch.patterns.model import Pattern
 from logicmatch.patterns.text.parsing import patterns_from
 from logicmatch.querying.records import Record
-from logicmatch.verifying.checks import Check
+from logicmatch.verifying.checks import Check, FunctionName
 from logicmatch.verifying.claims import parse_claim
+from logicmatch.verifying.comment_checks import DEFAULT_PREFIX, comment_checks
 from logicmatch.verifying.toml_tables import TomlTable, check_tables
 
 _EXPECTATIONS = ("count", "min", "max", "bindings", "prove", "same_count_as", "snapshot")
+_NEED_A_PATTERN = {
+    "pattern",
+    "bindings",
+    "prove",
+    "same_count_as",
+    "snapshot",
+    "disjoint",
+    "largest",
+    "strict",
+}
+_FUSABLE = ("attention", "layer_norm", "rms_norm", "gelu", "rope")
 _COST_BOUNDS = ("max_flops", "max_bytes", "max_weights")
+_STARTS_A_CHECK = re.compile(r"""^[ \t]*(?:\[\[[ \t]*["']?check\b|check[ \t]*=[ \t]*\[)""", re.MULTILINE)
 _STANDARD_INPUT = ("-", "/dev/stdin")
 _LOAD_KEYS = ("ties", "nonzero", "infer", "format", "inline", "pass", "before", "program")
 _KEYS = (
@@ -37,6 +53,9 @@ _KEYS = (
     "allowed_ops",
     *_COST_BOUNDS,
     "dims",
+    "max_spelled_out",
+    "function",
+    "rules",
     "lint",
     "disjoint",
     "largest",
@@ -73,13 +92,19 @@ def load_suite(
     given: Sequence[str] = (),
     pass_: int | str | None = None,
     before: int | str | None = None,
+    prefixes: Sequence[str] = (),
 ) -> Suite:
-    """Reads a suite file. `given` dumps, and a pass that is chosen, take the place of every check's own."""
-    file = Path(path)
+    """Reads a suite, or a test file with checks in its comments.
+
+    `given` dumps, and a pass that is chosen, take the place of every check's own.
+    """
+    file, whole = Path(path), files.read_typed(path)
+    if prefixes or not (file.suffix == ".toml" or _STARTS_A_CHECK.search(whole)):
+        return _test_file(os.fspath(path), whole, given, LoadOptions(pass_=pass_, before=before), prefixes)
     checks: dict[str, Check] = {}
     entries: dict[tuple[str, LoadOptions], DumpGlob] = {}
     dumps = []
-    for table in check_tables(os.fspath(path)):
+    for table in check_tables(os.fspath(path), whole):
         check = _check(table, file.parent, checks)
         if pass_ is not None or before is not None:
             check = replace(check, load_options=check.load_options._replace(pass_=pass_, before=before))
@@ -98,13 +123,33 @@ def load_suite(
     return Suite(file, list(checks.values()), dumps)
 
 
+def _test_file(
+    file: str, text: str, given: Sequence[str], options: LoadOptions, prefixes: Sequence[str]
+) -> Suite:
+    checks = [
+        replace(one, load_options=options) for one in comment_checks(file, text, prefixes or [DEFAULT_PREFIX])
+    ]
+    if not given:
+        raise LogicmatchError(
+            "no dump is named for its checks", file=file, advice="Name one after it, or - for standard input."
+        )
+    entries = [_given_entry(path, options) for path in given]
+    return Suite(Path(file), checks, [entries] * len(checks))
+
+
 def _check(table: TomlTable, folder: Path, taken: Container[str]) -> Check:
     table.refuse_unknown(_KEYS, f"The keys are {', '.join(_KEYS)}.")
     patterns = _patterns(table, "pattern", folder)
     allowed = table.texts("allowed_ops") if "allowed_ops" in table.values else None
     cost_bounds, lint = _cost_bounds(table), _lint(table)
-    is_of_the_dump = allowed is not None or bool(cost_bounds or lint)
-    if not patterns and (not is_of_the_dump or table.values.keys() & set(_EXPECTATIONS)):
+    spelled_out, rules, function = _spelled_out(table), _rules(table, folder), table.get("function", str)
+    is_of_the_dump = allowed is not None or bool(cost_bounds or lint or spelled_out)
+    if function is not None and (rules or cost_bounds or lint):
+        advice = "Make two checks of it."
+        raise table.error(
+            "function", "`rules`, `lint` and bounds on cost cover the whole dump, not a `function`", advice
+        )
+    if not (patterns or rules) and (not is_of_the_dump or table.values.keys() & set(_EXPECTATIONS)):
         raise table.error(
             None, "the check has no `pattern`", 'Add one, as in pattern = "Relu(Conv(x, ...))".'
         )
@@ -126,6 +171,9 @@ def _check(table: TomlTable, folder: Path, taken: Container[str]) -> Check:
         cost_bounds=cost_bounds,
         dims=_dims(table, bool(cost_bounds)),
         lint=lint,
+        function=None if function is None else FunctionName(function.removeprefix("@")),
+        rules=rules,
+        max_spelled_out=spelled_out,
         undecided_is_no_match=undecided == "no match",
         load_options=_load_options(table),
     )
@@ -134,7 +182,7 @@ def _check(table: TomlTable, folder: Path, taken: Container[str]) -> Check:
     if claims and not table.values.keys() & {"count", "min"}:
         check = replace(check, least=1)  # anything is true of no matches
     is_open = check.least == 0 and check.most is None and check.bindings is None
-    if patterns and is_open and not (claims or check.same_count_as or check.snapshot):
+    if (patterns or rules) and is_open and not (claims or check.same_count_as or check.snapshot):
         cause = " of its pattern" if is_of_the_dump else ", so it cannot fail"
         raise table.error(
             "min", f"the check expects nothing{cause}", f"Set one of {', '.join(_EXPECTATIONS)}."
@@ -145,6 +193,7 @@ def _check(table: TomlTable, folder: Path, taken: Container[str]) -> Check:
 def _name(table: TomlTable, taken: Container[str]) -> str:
     """The name of a check. Reports and snapshots know a check by its name, so a repeated one is numbered."""
     unnamed = "allowed ops" if "allowed_ops" in table.values else "lint" if "lint" in table.values else "cost"
+    unnamed = table.values.get("rules") or ("spelled out" if "max_spelled_out" in table.values else unnamed)
     name = table.get("name", str) or " ".join(table.values.get("pattern", unnamed).split())
     return next(new for n in count(1) if (new := name if n == 1 else f"{name} ({n})") not in taken)
 
@@ -196,6 +245,33 @@ def _lint(table: TomlTable) -> tuple[str, ...]:
         raise table.error("lint", "`lint` names no rule", 'Write it as in lint = ["duplicate", "dead"].')
     with table.locating("lint"):
         return tuple(rule.name for rule in chosen(names))
+
+
+def _spelled_out(table: TomlTable) -> dict[str, int]:
+    """A lone number bounds each idiom that formats have an op for."""
+    stated = table.values.get("max_spelled_out", {})
+    bounds = stated if isinstance(stated, dict) else dict.fromkeys(_FUSABLE, stated)
+    for idiom, most in bounds.items():
+        if idiom not in (idioms := operations.table().idioms):
+            advice = did_you_mean(idiom, idioms) or f"The idioms are {', '.join(idioms)}."
+            raise table.error("max_spelled_out", f"there is no idiom `{idiom}`", advice, idiom)
+        if type(most) is not int or most < 0:
+            advice = "Write max_spelled_out = 0, or max_spelled_out = { attention = 0 }."
+            raise table.error(
+                "max_spelled_out", "`max_spelled_out` must be a whole number, from 0 up", advice
+            )
+    return bounds
+
+
+def _rules(table: TomlTable, folder: Path) -> tuple[str, str] | None:
+    if (name := table.get("rules", str)) is None:
+        return None
+    for key in sorted(table.values.keys() & _NEED_A_PATTERN):
+        raise table.error(
+            key, f"`rules` takes the place of a pattern, so `{key}` cannot go with it", f"Drop `{key}`."
+        )
+    with table.locating("rules"):
+        return str(folder / name), files.read_typed(folder / name)
 
 
 def _dims(table: TomlTable, has_cost_bounds: bool) -> dict[str, int]:

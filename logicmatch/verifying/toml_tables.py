@@ -8,7 +8,6 @@ from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from typing import Any, TypeVar
 
-from logicmatch.base import files
 from logicmatch.base.errors import LogicmatchError
 from logicmatch.base.spelling import did_you_mean
 from logicmatch.formats.common.source import LineCounter
@@ -81,8 +80,7 @@ class TomlTable:
             raise moved from None
 
 
-def check_tables(file: str) -> list[TomlTable]:
-    text = files.read_typed(file)
+def check_tables(file: str, text: str) -> list[TomlTable]:
     lines = text.split("\n")
     top_lines, *check_lines = _key_lines(text)
     top = TomlTable(_parse(text, file, lines), file, lines, top_lines)

@@ -35,16 +35,18 @@ def verify(
     update: bool = False,
     pass_: int | str | None = None,
     before: int | str | None = None,
+    prefix: str | Sequence[str] = (),
     progress: Callable[[int, int], object] | None = None,
 ) -> Report:
     """Run every check of a suite on its own dumps, or on `dumps` if any are given.
 
+    A file that is no suite has its checks in comments that start with MATCH, or with `prefix`.
     A fault in the suite raises; one in a dump becomes a result with an `error`. `update` records the
     matches as the suite's snapshot. `progress` is told how many dumps are done, and how many there are.
     """
     engine_named(engine)
     given = [os.fspath(dump) for dump in ([dumps] if isinstance(dumps, str | os.PathLike) else dumps)]
-    suite = load_suite(suite_path, given, pass_, before)
+    suite = load_suite(suite_path, given, pass_, before, [prefix] if isinstance(prefix, str) else prefix)
     run = _Run(suite, update, is_partial=bool(given))
     visitor = DumpTask(suite.checks, engine, cross_check, run.recorded)
     tell = progress or (lambda done, total: None)
