@@ -3,7 +3,7 @@
 % Builds on flops.lp. It also holds where the body has no nodes, and where the dump does not state the loops' extents.
 #defined nest/2. #defined nest_loop/3. #defined scalar/3. #defined loop_total/2. #defined is_bookkeeping/1.
 #defined is_product/1. #defined is_convolution/1. #defined linalg_subscript/4. #defined linalg_inputs/2.
-#defined tir_extent/4.
+#defined tir_extent/4. #defined cut_in_two/4.
 
 % A linalg op, or a block of TIR, has one nest, which is all of it.
 goes_by_nests(Op) :- nest(_, Op).
@@ -26,8 +26,10 @@ rounds_up_to(Nest, Loop + 1, (Rounds, Extent)) :- rounds_up_to(Nest, Loop, Round
 nest_rounds(Nest, Op, Rounds) :-
     nest(Nest, Op), goes_by_nests(Op), loop_total(Nest, Count), rounds_up_to(Nest, Count, Rounds).
 
-% Casts and the arithmetic of subscripts are not counted.
-body_work(Nest, Step) :- scalar(Step, Nest, apply(Operation)), Operation != cast, not is_bookkeeping(Step).
+% Casts, the arithmetic of subscripts and the choice that joins two tensors are not counted.
+body_work(Nest, Step) :-
+    scalar(Step, Nest, apply(Operation)), Operation != cast, not is_bookkeeping(Step),
+    not cut_in_two((Step, _), _, _, _).
 sums_products(Nest, Store) :- scalar(Store, Nest, store), is_product(Store).
 sums_products(Nest, Store) :- scalar(Store, Nest, store), is_convolution(Store).
 nest_products(Op, Store, (2, Rounds)) :- nest_rounds(Nest, Op, Rounds), sums_products(Nest, Store).

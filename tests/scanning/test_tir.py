@@ -291,6 +291,18 @@ def test_every_state_costs_the_same_products():
     assert [(one["total"]["product_flops"], one["unknown"]) for one in totals] == [(products, 0)] * 3
 
 
+def test_a_block_is_costed_under_its_portable_op():
+    rows = {row.get("name"): row for row in map(json.loads, run("cost", OPS, "--json").out.splitlines())}
+    assert (rows["matmul"]["product_flops"], rows["concat"]["flops"]) == (2 * 2 * 3 * 4 * 5, 0)
+
+
+def test_a_rewrite_leaves_what_lies_in_a_kernel(tmp_path):
+    rule, target = "y = ml.softmax(x); replace(y, relax.exp(x))", tmp_path / "new.relax"
+    status, out, err = run("rewrite", rule, "-", "-o", target, stdin=fused())
+    assert (status, target.exists()) == (1, False)
+    assert "lies inside the call" in out + err
+
+
 def test_explain_and_encode_see_into_kernels(tmp_path):
     (tmp_path / "fused.relax").write_text(fused())
     assert "is made by ml.exp" in run("explain", "ml.tanh(ml.sub(a, b))", tmp_path / "fused.relax").out
