@@ -68,6 +68,20 @@ def test_a_norm_over_flattened_pixels_is_no_layer_norm(shape, count):
     assert counted(text)["layer_norm"] == count
 
 
+@pytest.mark.parametrize(("along", "count"), [("f", 1), ("h", 0)])
+def test_a_batch_norm_whose_root_is_folded_runs_along_the_channels(along, count):
+    product = "%p = arith.mulf %a_, %w_ : f32", "%r = arith.addf %out, %p : f32"
+    norm = "%d = arith.subf %x_, %m_ : f32", "%r = arith.mulf %d, %k_ : f32"
+    text = function(
+        "a:2x4 w:3x2x2",
+        "%m = arith.constant dense<[1.0, 2.0, 3.0]> : <3>",
+        "%k = arith.constant dense<[4.0, 5.0, 6.0]> : <3>",
+        generic("fhcj", "a:2x4[c, h + j] w:3x2x2[f, c, j]", "3x3[f, h]", *product, start="%zero", name="x"),
+        generic("fh", f"x:3x3[f, h] m:3[{along}] k:3[{along}]", "3x3[f, h]", *norm),
+    )
+    assert counted(text)["conv_bn"] == count
+
+
 def test_a_kernel_that_cannot_be_raised_is_counted_and_named():
     silu = generic("i", "a:2[i]", "2[i]", *(line.replace("%b_", "%a_") for line in SILU), name="s")
     text = UNRAISED["unknown function"]
