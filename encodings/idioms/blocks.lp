@@ -8,7 +8,7 @@
 %   block_refuted(Id, Reason), block_doubted(Id), block_fused(Id)
 %
 % It reads the roles of ../vocabulary/roles.lp, and these: holds(Value, Sort), where the dtype is of the sort `truths`,
-% `narrow` (whole numbers of up to 16 bits) or `wide`; and empty(Value), which has no elements.
+% `narrow` (whole numbers of up to 16 bits), `wide` (32) or `indices` (64); and empty(Value), which has no elements.
 #defined role/4. #defined role_setting/3. #defined holds/2. #defined empty/1.
 
 %%% Trails

@@ -31,6 +31,12 @@ scoring(Value, (Left; Right)) :- plain_score(Value), choice(Value, Test, Left, R
 may_be_router(Value) :- is_score(Value), projection(Value, Input, Weight).
 may_be_router(Value) :- is_score(Value), of_like_arguments(Value), by_weight(Value, Input, Weight, 1), Input != Weight.
 may_be_router(Value) :- is_score(Value), quantised(_, Value, _, _, _, _).
+may_be_router(Value) :- by_directions(Value, Side).
+
+% A router by cosines divides its weight by that weight's length.
+by_directions(Value, Side) :-
+    is_score(Value), product_of(Value, Side, Operand), origin(Operand, Origin), ratio(Origin, Weight, Length),
+    is_stored(Weight), not is_number(Length), not by_weight(Value, _, _, _).
 leads_to_router(Value) :- may_be_router(Value).
 leads_to_router(Value) :- scoring(Value, Origin), leads_to_router(Origin).
 trail(top(Value), Operand, direct) :- top(Value, Operand).
@@ -49,6 +55,7 @@ has_same_shape(Value, Entry) :-
 ranked(Router, Top) :- may_be_router(Router), on_trail(top(Top), Router).
 is_router(Router) :- ranked(Router, Top).
 router_side(Router, Side) :- is_router(Router), by_weight(Router, _, _, Side), not quantised(_, Router, _, _, _, _).
+router_side(Router, Side) :- is_router(Router), by_directions(Router, Side).
 router_side(Router, Side) :- is_router(Router), quantised(_, Router, Side, _, _, _).
 router_input(Router, Origin) :-
     router_side(Router, Side), product_of(Router, 1 - Side, Operand), origin(Operand, Origin).

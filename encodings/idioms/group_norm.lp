@@ -121,7 +121,10 @@ gain_shape(Norm, Shape) :-
 channels_of(Norm, Log) :- input_rank(Norm, Shape, Rank), size(Shape, 1 - Rank, Log).
 channels_of(Norm, Log) :- shaped_back(Norm, Back), back_rank(Norm, Back, Shape, Rank), size(Shape, 1 - Rank, Log).
 channels_of(Norm, Log) :-
-    input_rank(Norm, _, Rank), not back_rank(Norm, _, _, _), gain_shape(Norm, Shape), size(Shape, 1 - Rank, Log).
+    back_rank(Norm, Back, _, Rank), shaped_back(Norm, Back), gain_shape(Norm, Shape), size(Shape, 1 - Rank, Log).
+channels_of(Norm, Log) :-
+    input_rank(Norm, of(Conv), Rank), node(Conv, conv, _, Filters, _), not has_key_stated(Conv, channel_axis),
+    shape(Filters, Shape), size(Shape, -Rank, Log).
 groups_of(Norm, Log) :-
     per_group(Norm, _, Grouped, _), shape(Grouped, Shape), shape_rank(Shape, Rank), size(Shape, 1 - Rank, Log).
 changes_batch(Norm) :-

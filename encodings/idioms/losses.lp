@@ -193,9 +193,10 @@ is_by_elements(Value) :- takes_elements(Value), node_attribute(Value, indexing, 
 is_by_elements(Value) :- takes_elements(Value), role_setting(Value, indexing, "elements").
 takes_lone(Value) :- pick_axis(Value, Table, Rank, Axis), shape(Table, Shape), size(Shape, Axis, 0).
 onward(Tag, Value, Path) :- takes_elements(Value), trail(Tag, Value, Path), Tag = (summing(_); picking(_)).
-pick_on(Tag, Value, direct) :- onward(Tag, Value, direct).
+pick_on((summing(Id); picking(Id)), Value, direct) :- loss_start(Id, Value), takes_elements(Value).
 pick_on(Tag, Value, Path) :- onward(Tag, Value, Path), is_by_elements(Value).
-pick_on(Tag, Value, then(unknown, direct)) :- onward(Tag, Value, Path), Path != direct, not is_by_elements(Value).
+pick_on(Tag, Value, then(unknown, direct)) :-
+    onward(Tag, Value, Path), not loss_start(_, Value), not is_by_elements(Value).
 trail(Tag, Table, then(picked(Axis), Path)) :-
     pick_on(Tag, Value, Path), pick_axis(Value, Table, _, Axis), not takes_lone(Value).
 trail(Tag, Table, then(without(Axis), Path)) :-

@@ -14,7 +14,7 @@ store_view(View, Origin) :- store_view(Value, Origin), passes(View, Value).
 rearranged(Value, Origin) :- in_store(Origin), unary(Value, (slice; concat; truncate), Origin).
 rearranged(Value, Origin) :- store_view(Table, Origin), picks(Value, Table, Indices).
 bit_step(Value, Origin) :-
-    store_view(Operand, Origin), opaque_edge(Operand, Value), holds(Value, (narrow; wide)), not role(Value, _, _, _).
+    store_view(Operand, Origin), opaque_edge(Operand, Value), not holds(Value, truths), not role(Value, _, _, _).
 unpacked(Value, Stored, Zero) :- unpacked(Origin, Stored, Zero), rearranged(Value, Origin).
 unpacked(Value, Stored, Zero) :- unpacked(Origin, Stored, Zero), bit_step(Value, Origin).
 shifted_weight(Value, Origin, Zero) :- is_unpacked(Origin), binary(Value, sub, Origin, Zero).
@@ -38,9 +38,10 @@ scales_weight(Value, Origin, Scale) :- is_unpacked(Origin), times(Value, Origin,
 scales_weight(Value, Origin, Scale) :- is_unpacked(Origin), ratio(Value, Origin, Scale), is_given(Scale).
 scaled_weight(Value, Stored, Scale, Zero) :- scales_weight(Value, Origin, Scale), unpacked(Origin, Stored, Zero).
 scaled_weight(Value, Stored, Scale, Zero) :- scaled_weight(Origin, Stored, Scale, Zero), rearranged(Value, Origin).
-offset_weight(Value, Origin, Offset) :- scaled_weight(Origin, _, _, _), sum(Value, Origin, Offset), is_bias(Offset).
+rescales(Value, Origin) :- scaled_weight(Origin, _, _, _), scaled(Value, Origin, Sign, Log).
+rescales(Value, Origin) :- scaled_weight(Origin, _, _, _), sum(Value, Origin, Offset), is_bias(Offset).
 scaled_weight(Value, Stored, Scale, Zero) :-
-    offset_weight(Value, Origin, _), scaled_weight(Origin, Stored, Scale, Zero).
+    rescales(Value, Origin), scaled_weight(Origin, Stored, Scale, Zero).
 
 % A `dequantize` node is transparent, so it is looked for among the views.
 dequantised(Value, Value) :- node(Value, dequantize, Operand).
@@ -127,7 +128,8 @@ weight_from(Value, Origin) :- rearranged(Value, Origin).
 weight_from(Value, Origin) :- bit_step(Value, Origin).
 weight_from(Value, Origin) :- shifted_weight(Value, Origin, Zero).
 weight_from(Value, Origin) :- scales_weight(Value, Origin, Scale).
-weight_from(Value, Origin) :- offset_weight(Value, Origin, Offset).
+weight_from(Value, Origin) :- rescales(Value, Origin).
 weight_from(Value, Origin) :- rearranged(Value, _), joined(Value, _, Operand), store_view(Operand, Origin).
 views_between(Id, Value, Origin) :- weight_step(Id, Value, Origin).
+block_variant(Id, rescaled, 1) :- weight_step(Id, Value, Origin), rescales(Value, Origin).
 block_member(Id, Value) :- weight_step(Id, Value, Origin).

@@ -132,7 +132,8 @@ option(conv_bn, batch_norm, required).
 option(kv_cache, written, 0; repeat_kv, repeats, required; repeat_kv, tiled, 0).
 
 % `scaled_after`: the scale is applied to the product. `quantized_input`: x has been rounded to integers and back.
-option(dequant_matmul, (scaled_after; quantized_input), 0).
+% `rescaled`: the weight is scaled again or shifted after its scale.
+option(dequant_matmul, (scaled_after; quantized_input; rescaled), 0).
 
 % `weights_input`: the scores weight what the experts are given, and not what they give.
 option(moe, k, required; moe, weights_input, 0).

@@ -413,7 +413,7 @@ opaque("cinn_runtime.jit_kernel"; "trt_op.tensorrt_engine").
 ranks("pd_op.topk"; "pd_op.argsort").
 ranks_only("pd_op.argmax").
 role_key(("pd_op.topk"; "pd_op.argsort"), "axis", axis; "pd_op.argmax", in(1), axis).
-role_key("pd_op.topk", in(1), k; "pd_op.topk", "largest", largest).
+role_key("pd_op.topk", (in(1); "k"), k; "pd_op.topk", "largest", largest).
 plays(("pd_op.scatter"; "pd_op.scatter_nd_add"; "pd_op.put_along_axis"; "pd_op.index_add"), 0, (write, in(0), in(2))).
 plays(("pd_op.set_value_with_tensor"; "pd_op.set_value_with_tensor_"), 0, (write, in(0), in(1))).
 

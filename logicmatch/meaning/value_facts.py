@@ -56,7 +56,7 @@ class ValueFacts:
     def _whole_numbers(self) -> set[int]:
         """Packed weights and masks, which only ops with no node may read."""
         samples = self._nodes.value_samples
-        wanted = {one for one in set(samples) if _sort_of(one.type.dtype) and one.type.dtype != "int64"}
+        wanted = {one for one in set(samples) if _sort_of(one.type.dtype) not in (None, "indices")}
         return {id_ for id_, sample in enumerate(samples) if sample in wanted} if wanted else set()
 
     def _describe(self, value: Value) -> Iterator[str]:
@@ -160,7 +160,7 @@ class ValueFacts:
 def _sort_of(dtype: str | None) -> str | None:
     """How the rules know a dtype that is no float."""
     if whole := _WHOLE.fullmatch(dtype or ""):
-        return "narrow" if int(whole[1]) <= 16 else "wide"
+        return {"64": "indices", "32": "wide"}.get(whole[1], "narrow")
     return "truths" if dtype == "bool" else None
 
 

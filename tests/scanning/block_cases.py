@@ -30,6 +30,7 @@ CONSTANTS = {
     "N": ("uint8", (4, 1, 8)),
     "J": ("int32", (4, 4)),
     "Z": ("int8", (4,)),
+    "F": ("float32", (4, 4, 1, 1)),
     "G": ("float32", (4, 1, 1)),
     "S": ("float32", (4, 4, 4)),
 }
@@ -244,6 +245,13 @@ FOUND = [
         "weights_input=1",
         ROUTED + GATES + "y = sum(Relu(Unsqueeze(Transpose(gates), [2]) * x @ Su) @ Sd, [0])",
     ),
+    (
+        "moe",
+        "scores=s",
+        "",
+        ROUTED.replace("x @ Wr", "Tanh(x) @ (Wr / ReduceL2(Wr, [0]))") + EXPERTS + GATES + MIXED,
+    ),
+    ("dequant_matmul", "weight=I scale=w", "rescaled=1", "y = x @ (Cast(I, to=1) * w / 127)"),
     ("moe", "x=x scores=z", "k=2, fused=True", "y = com.microsoft.MoE(x, z, Su, W, Sd, k=2)"),
 ]
 

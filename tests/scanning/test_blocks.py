@@ -4,7 +4,7 @@ import json
 from collections import Counter
 
 import pytest
-from block_cases import FOUND, NOT_FOUND, block_graph
+from block_cases import FOUND, NOT_FOUND, block_graph, by_instances
 from support import ROOT, named
 
 import logicmatch
@@ -74,3 +74,12 @@ def test_a_rewrite_is_skipped_with_a_reason(idiom, text):
     outcome = logicmatch.rewrite(f"y = ml.{idiom}(x, ..., **rest); replace(y, Relu(x))", block_graph(text))
     assert not outcome.applied
     assert len(outcome.skipped) == 1
+
+
+@pytest.mark.parametrize(("groups", "count"), [(2, 1), (4, 0)])
+@pytest.mark.parametrize(
+    "text", ["h = Conv(image, Filters); {}", "h = Conv(image, Filters) + past; {}; y = n * G"]
+)
+def test_a_weight_tells_the_channels_where_the_dump_has_no_types(text, groups, count):
+    graph = block_graph(text.format(by_instances(groups).replace("image", "h")), infer=False)
+    assert len(list(logicmatch.scan(graph, only="group_norm"))) == count
