@@ -16,6 +16,7 @@ way_back(Tag, Value) :- read_as(Tag, Operand), on_trail(Tag, Value), not is_tran
 crosses(Tag, Value, Origin) :- way_back(Tag, Value), prescaled(Value, Origin).
 crosses(Tag, Value, Origin) :- way_back(Tag, Value), tempering(Value, Origin).
 crosses(Tag, Value, Origin) :- way_back(Tag, Value), unary(Value, slice, Origin).
+crosses(Tag, Value, Origin) :- way_back(Tag, Value), times(Value, Origin, Scale), holds(Origin, narrow).
 in_place(Value, Id) :- candidate(Id, (rope; rms_norm; layer_norm), Value, Core).
 turned_from(Value, Operand) :- in_place(Value, Id), enters(Id, Operand).
 turned_from(Value, Operand) :- in_place(Value, fused(Value)), node_part(Value, Idiom, x, Operand).

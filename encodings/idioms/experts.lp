@@ -124,10 +124,9 @@ before(Router, Value, Operand, Steps + 1) :-
     goes_on(Router, Value, Later, Steps), flows_into(Operand, Later), is_features(Operand).
 reaches_input(Router, Value) :-
     before(Router, Value, Origin, _), router_input(Router, Input), class(Input, Class), class(Origin, Class).
-is_steered(Router, Value) :- weighted_by(Router, Value, _), steers(Router, Value).
 is_steered(Router, Value) :- before(Router, Value, Earlier, Steps), steers(Router, Earlier).
-is_steered(Router, Value) :-
-    weighted_by(Router, Value, _), chosen(Router, Weight), flows_into(Weight, Value), steers(Router, _).
+is_steered(Router, Value) :- weighted_by(Router, Value, _), reads_chosen(Router, Value), steers(Router, _).
+reads_chosen(Router, Value) :- chosen(Router, Operand), flows_into(Operand, Value).
 weights_result(Router, Value) :-
     before(Router, Value, Origin, _), is_layer(Origin), not reaches_input(Router, Value), is_steered(Router, Value).
 
@@ -180,10 +179,17 @@ input_value(Router, Input) :- detailed, router_input(Router, Input).
 input_value(Router, Operand) :- input_value(Router, Value), Value > (), operand_of(Value, Operand).
 input_place(Router, Last) :-
     detailed, is_router(Router), Last = #max { Value : input_value(Router, Value), Value < () }.
-in_mixture(Id, Router, Last, Value) :- mixture(Id, Router, Value), input_place(Router, Last).
-mixture_operand(Id, Router, Last, Operand) :-
-    in_mixture(Id, Router, Last, Value), flows_into(Operand, Value), Operand > Last, Operand != Router,
-    not router_input(Router, Operand).
-in_mixture(Id, Router, Last, Value) :- mixture_operand(Id, Router, Last, Value), gate(Router, Value).
-in_mixture(Id, Router, Last, Value) :- mixture_operand(Id, Router, Last, Value), is_features(Value).
-has_member(Id, Value) :- is_block(Id, moe, _), in_mixture(Id, Router, Last, Value).
+trail(input(Router), Operand, direct) :- detailed, router_side(Router, Side), product_of(Router, 1 - Side, Operand).
+may_mix(Id, Router, Last, Value) :- mixture(Id, Router, Value), input_place(Router, Last).
+mixture_reads(Id, Value, Operand) :- may_mix(Id, Router, Last, Value), flows_into(Operand, Value).
+mixture_reads(Id, Value, Operand) :- may_mix(Id, Router, Last, Value), operand_of(Value, Operand).
+mixture_reads(Id, Value, Sizes) :- may_mix(Id, Router, Last, Value), node_attribute(Value, sizes, value(Sizes)).
+may_mix(Id, Router, Last, Operand) :-
+    mixture_reads(Id, Value, Operand), Id = mixture(Router, _), input_place(Router, Last), Operand > Last,
+    Operand != Router, not on_trail(input(Router), Operand).
+
+% They are the features and the gates there, and all that is worked out from those, such as their sizes.
+in_mixture(Id, Value) :- may_mix(Id, Router, Last, Value), gate(Router, Value).
+in_mixture(Id, Value) :- may_mix(Id, Router, Last, Value), is_features(Value).
+in_mixture(Id, Value) :- in_mixture(Id, Operand), mixture_reads(Id, Value, Operand).
+has_member(Id, Value) :- is_block(Id, moe, _), in_mixture(Id, Value).

@@ -75,8 +75,9 @@ block_member(Block, Step) :-
     grouping(Block, Id, Value, _), visits(Id, Step, _), #false : before_entry(Id, Step), Step <= Value;
     #false : origin(Step, Origin), part(Id, Name, Origin), Name != x.
 block_member(Block, View) :- grouping(Block, Id, _, _), group_result(Id, Result), norm_view(Id, View), View < Result.
-block_doubted(Block) :- grouping(Block, Id, Value, _), group_path(Id, Value, Path), is_vague(Path).
-block_doubted(Block) :- grouping(Block, Id, _, _), lands(Id, Name, Path), is_vague(Path).
+group_route(Block, Path) :- grouping(Block, Id, Value, _), group_path(Id, Value, Path).
+group_route(Block, Path) :- grouping(Block, Id, _, _), lands(Id, Name, Path).
+block_doubted(Block) :- group_route(Block, Path), is_vague(Path).
 block_refuted(Block, overwritten) :- grouping(Block, Id, _, _), refuted(Id, overwritten).
 
 block_variant(Block, Key, Term) :- grouping(Block, Id, _, _), variant(Id, Key, Term).

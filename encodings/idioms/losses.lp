@@ -52,7 +52,6 @@ may_label(Other) :- loss_term(Origin, Core, whole(Sort), Sign), matmul(Value, Ot
 may_label(Origin) :- may_label(Value), label_step(Value, Origin).
 label_step(Value, Origin) :- may_label(Value), scaled(Value, Origin, 1, Log).
 label_step(Value, Origin) :- may_label(Value), shifted(Value, Origin, Number).
-label_step(Value, Origin) :- may_label(Value), unary(Value, slice, Origin).
 is_label(Value) :- may_label(Value), holds(Value, Sort), not is_number(Value).
 is_label(Value) :- may_label(Value), stored(Value, argument).
 is_label(Value) :- may_label(Value), choice(Value, Test, Left, Right), is_number(Left), is_number(Right).

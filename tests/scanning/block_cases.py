@@ -17,6 +17,12 @@ INPUTS = {
     "half": (FLOAT, [2, 4, 4, 4]),
     "short": (FLOAT, [4, 4, 2, 4]),
     "nothing": (FLOAT, [4, 4, 0, 4]),
+    "unranked": (FLOAT, None),
+    "tokens": (FLOAT, [4, 4, 16]),
+    "bytes": (INT8, [4, 4, 4, 4]),
+    "counts": (TensorProto.INT32, [4, 4]),
+    "marks": (TensorProto.INT32, [2, 4, 4]),
+    "sizes": (INT64, [None]),
     "t": (INT64, [4]),
     "column": (INT64, [4, 1]),
     "places": (INT64, [4, 4, 4, 4]),
@@ -252,6 +258,93 @@ FOUND = [
         ROUTED.replace("x @ Wr", "Tanh(x) @ (Wr / ReduceL2(Wr, [0]))") + EXPERTS + GATES + MIXED,
     ),
     ("dequant_matmul", "weight=I scale=w", "rescaled=1", "y = x @ (Cast(I, to=1) * w / 127)"),
+    ("kv_cache", "x=v", "", "y = ScatterND(ScatterND(past, places, k), places, v)" + attended("y")),
+    (
+        "kv_cache",
+        "x=new",
+        "",
+        NEW + "y = Concat(Concat(Cast(nothing, to=1), past, axis=2), new, axis=2)" + attended("y"),
+    ),
+    (
+        "kv_cache",
+        "cache=bytes",
+        "",
+        "y = Concat(bytes, Cast(k, to=3), axis=2)" + attended("Cast(y, to=1) * w"),
+    ),
+    ("repeat_kv", "x=z", "repeats=4", "y = Expand(z, [1, 4, 4, 4]); o = Attention(prefix, y, prefix)"),
+    (
+        "repeat_kv",
+        "x=x",
+        "tiled=1",
+        "y = Tile(x, [1, 4]); o = com.microsoft.MultiHeadAttention(tokens, Unsqueeze(y, [0]), tokens, num_heads=4)",
+    ),
+    ("dequant_matmul", "weight=I", "", "y = x @ Transpose(DequantizeLinear(I, w))"),
+    ("group_norm", "x=image", "eps=0", GROUPS.replace(" + 1e-5", "") + f"y = {BACK}"),
+    (
+        "group_norm",
+        "eps=b",
+        "offset=1",
+        GROUPS.replace("1e-5", "b").replace("[4, 2, 32]", "[4, 2, 8, 4]").replace("[2])", "[2, 3])")
+        + f"y = {BACK} * (G + 1)",
+    ),
+    ("group_norm", "weight=G", "", GROUPS + "y = Reshape(Reshape(n, [4, 4, 16]), [4, 4, 1, 16]) * G"),
+    (
+        "group_norm",
+        "weight=C",
+        "channel_axis=2",
+        "g = Reshape(image, [4, 4, 2, 2, 4]); " + normed("g", [1, 3, 4]) + f"y = {BACK} * C",
+    ),
+    ("cross_entropy", "labels=dense", "dense=1", "y = SoftmaxCrossEntropyLoss(x, dense)"),
+    (
+        "cross_entropy",
+        "x=x",
+        "weighted=1",
+        "y = -Where(here, 0, GatherElements(LogSoftmax(x), column, axis=1))",
+    ),
+    ("cross_entropy", "x=x", "", "y = -GatherND(LogSoftmax(x), Concat(column, column, axis=1))"),
+    ("cross_entropy", "x=x", "dense=1", "y = -Einsum(LogSoftmax(x), dense, equation='tc,tc->t')"),
+    (
+        "moe",
+        "scores=s",
+        "",
+        ROUTED.replace("Softmax(s)", "Where(here, Clip(LogSoftmax(s), -9), 0)") + EXPERTS + GATES + MIXED,
+    ),
+    ("moe", "x=x scores=s", "", ROUTED.replace("Wr", "(Cast(I, to=1) * w)") + EXPERTS + GATES + MIXED),
+    (
+        "moe",
+        "scores=s",
+        "",
+        ROUTED.replace("x @", "com.microsoft.BiasGelu(x, b) @") + EXPERTS + GATES + MIXED,
+    ),
+    (
+        "moe",
+        "scores=s",
+        "",
+        ROUTED
+        + EXPERTS
+        + GATES
+        + MIXED.replace("y =", "m =")
+        + "; y = Gather(Where(here, m, 0) + 1, ArgMax(i, axis=1, keepdims=0))",
+    ),
+    (
+        "moe",
+        "scores=s",
+        "",
+        ROUTED.replace("s = x @ Wr", "s = com.microsoft.DynamicQuantizeMatMul(x, I, w)")
+        + EXPERTS
+        + GATES
+        + MIXED,
+    ),
+    (
+        "moe",
+        "scores=s",
+        "",
+        ROUTED.replace("s = x @ Wr", "h = Relu(x); s = h @ Wr")
+        + EXPERTS
+        + GATES
+        + "m = Reshape(gates, Shape(gates)); "
+        + MIXED.replace("gates", "m"),
+    ),
     ("moe", "x=x scores=z", "k=2, fused=True", "y = com.microsoft.MoE(x, z, Su, W, Sd, k=2)"),
 ]
 
@@ -312,10 +405,46 @@ NOT_FOUND = [
         "y = Transpose(ReduceLogSumExp(x, [1])) - GatherElements(x, column, axis=1)",
         "in two layouts",
     ),
+    ("dequant_matmul", "y = Softmax(q @ (Cast(bytes, to=1) * w)) @ (Cast(bytes, to=1) * b)", ""),
+    ("dequant_matmul", "y = Relu(x) @ Cast(counts, to=1) / 4", ""),
+    ("dequant_matmul", "y = Relu(x) @ Cast(marks, to=1) * w", ""),
+    ("dequant_matmul", "y = Cast(Cast(Relu(x), to=6) @ J, to=1) * w", "integers by integers"),
+    ("group_norm", by_instances(2).replace("[0, 2, -1]", "[8, 2, -1]"), ""),
     ("moe", ROUTED + "y = Softmax(top)", ""),
     ("moe", ROUTED + "y = sum(Gather(W, i) * Unsqueeze(top, [2]), [1]) @ W2", ""),
     ("moe", ROUTED + EXPERTS + "gates = Identity(p); " + MIXED, ""),
     ("moe", ROUTED + "y = sum(top) * (x @ W)", ""),
     ("moe", ROUTED.replace("[2]", "[2], largest=0") + EXPERTS + GATES + MIXED, ""),
     ("moe", ROUTED.replace("[2]", "[2], axis=0") + EXPERTS + GATES + MIXED, "another axis than the experts"),
+]
+
+# The idiom, and a model that has one as far as it says: it lacks a rank, a size or an axis.
+LOST = "Reshape({}, sizes)"
+INEXACT = [
+    ("kv_cache", "y = Concat(unranked, k @ W, axis=2)" + attended("y")),
+    ("kv_cache", "y = Concat(past, k, axis=2)" + attended(LOST.format("y"))),
+    ("kv_cache", "y = Concat(unranked, k, axis=-2)" + attended("RMSNormalization(y, w)")),
+    ("repeat_kv", "y = Reshape(Expand(Unsqueeze(k2, [2]), sizes), Shape(q)); o = Attention(q, y, v)"),
+    ("repeat_kv", "y = Tile(k2, sizes); o = Attention(q, y, v)"),
+    ("dequant_matmul", f"y = {LOST.format('x @ Cast(I, to=1)')} * w"),
+    ("dequant_matmul", "y = x @ Cast(I, to=1) * unranked"),
+    ("group_norm", "y = GroupNormalization(unranked, unranked, unranked, num_groups=2)"),
+    ("group_norm", by_instances(2).replace("image", "unranked")),
+    ("group_norm", by_instances(2).replace("[0, 2, -1]", "sizes")),
+    ("group_norm", GROUPS + f"y = {BACK} * {LOST.format('G')}"),
+    ("cross_entropy", "y = -GatherElements(LogSoftmax(unranked, axis=1), column, axis=1)"),
+    (
+        "moe",
+        ROUTED.replace("Softmax(s)", LOST.format("s")).replace("[2]", "[2], axis=1")
+        + EXPERTS
+        + GATES
+        + MIXED,
+    ),
+    (
+        "moe",
+        ROUTED.replace("p = Softmax(s)", f"u = Exp({LOST.format('s')}); p = u / sum(u)")
+        + EXPERTS
+        + GATES
+        + MIXED,
+    ),
 ]

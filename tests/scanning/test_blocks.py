@@ -4,7 +4,7 @@ import json
 from collections import Counter
 
 import pytest
-from block_cases import FOUND, NOT_FOUND, block_graph, by_instances
+from block_cases import EXPERTS, FOUND, GATES, INEXACT, MIXED, NOT_FOUND, ROUTED, block_graph, by_instances
 from support import ROOT, named
 
 import logicmatch
@@ -47,10 +47,30 @@ def test_the_engines_agree_and_the_instance_is_exact(idiom, text):
     assert by_clingo == by_datalog != []
 
 
-def test_a_repeat_whose_sizes_the_dump_lacks_is_not_exact():
-    text = "y = Reshape(Expand(Unsqueeze(k2, [2]), t), Shape(q)); o = Attention(q, y, v)"
-    (instance,) = logicmatch.scan(block_graph(text, infer=False), only="repeat_kv")
+@pytest.mark.parametrize(("idiom", "text"), INEXACT)
+def test_a_block_of_which_the_dump_states_too_little_is_not_exact(idiom, text):
+    (instance,) = logicmatch.scan(block_graph(text, infer=False), only=idiom)
     assert not instance.exact
+
+
+def test_a_top_k_of_scores_of_any_rank_is_along_their_last_axis():
+    text = (ROUTED + EXPERTS + GATES + MIXED).replace("x @", "unranked @").replace("Softmax", "Sigmoid")
+    (instance,) = logicmatch.scan(block_graph(text, infer=False), only="moe")
+    assert instance.exact
+
+
+def test_a_group_norm_of_what_is_overwritten_half_way_is_none(tmp_path):
+    text = (EXPORTS / "group_norm.fx.txt").read_text(encoding="utf-8")
+    assert [one.idiom for one in logicmatch.scan(logicmatch.load(EXPORTS / "group_norm.fx.txt"))] == [
+        "group_norm"
+    ]
+    (tmp_path / "in_place.fx.txt").write_text(text.replace("aten.relu.", "aten.relu_."), encoding="utf-8")
+    assert not list(logicmatch.scan(logicmatch.load(tmp_path / "in_place.fx.txt")))
+
+
+@pytest.mark.parametrize(("idiom", "text"), [(row[0], row[3]) for row in FOUND][::4])
+def test_a_block_can_be_lifted(idiom, text):
+    assert len(logicmatch.partition(f"@{idiom}", block_graph(text)).applied) == 1
 
 
 def test_a_group_norm_is_no_layer_norm():
