@@ -345,6 +345,15 @@ FOUND = [
         + "m = Reshape(gates, Shape(gates)); "
         + MIXED.replace("gates", "m"),
     ),
+    (
+        "moe",
+        "scores=s",
+        "",
+        ROUTED.replace("x @", "DequantizeLinear(com.microsoft.QLinearSigmoid(pixels, w, Z, w, Z), w) @")
+        + EXPERTS
+        + GATES
+        + MIXED,
+    ),
     ("moe", "x=x scores=z", "k=2, fused=True", "y = com.microsoft.MoE(x, z, Su, W, Sd, k=2)"),
 ]
 

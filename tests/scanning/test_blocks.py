@@ -103,3 +103,8 @@ def test_a_rewrite_is_skipped_with_a_reason(idiom, text):
 def test_a_weight_tells_the_channels_where_the_dump_has_no_types(text, groups, count):
     graph = block_graph(text.format(by_instances(groups).replace("image", "h")), infer=False)
     assert len(list(logicmatch.scan(graph, only="group_norm"))) == count
+
+
+def test_a_part_that_an_op_casts_is_the_dumps_own_value():
+    (match,) = logicmatch.find("@dequant_matmul", logicmatch.load(EXPORTS / "widened.relax"))
+    assert match.bindings["x"].name == "x"
