@@ -7,7 +7,8 @@ from __future__ import annotations
 
 from bisect import bisect_left
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterator, Mapping, Set
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Set
+from functools import cache
 from itertools import chain, product
 from typing import NamedTuple
 
@@ -34,19 +35,6 @@ class Scope(NamedTuple):
     compared: Set[int]
 
 
-def facts_of(subject: Subject, scope: Scope) -> Runs:
-    facts = _Facts(subject)
-    facts.add_ops(scope)
-    facts.add_values(scope)
-    nodes = subject.nodes.facts(_NODES, lambda rows: [row for row in rows if row[0] in scope.typed])
-    described = (
-        (f"{start}0{end}", [f"{start}{id_}{end}" for id_ in ids]) for (start, end), ids in facts.of.items()
-    )
-    return [
-        run for run in (*nodes, *((atoms[0], atoms) for atoms in facts.runs if atoms), *described) if run[1]
-    ]
-
-
 Template = tuple[str, str]
 """An atom's text before and after its first argument."""
 
@@ -55,58 +43,65 @@ def _template(predicate: str, *rest: object) -> Template:
     return f"{predicate}(", "".join(f",{term}" for term in rest) + ")"
 
 
-class _Facts:
-    def __init__(self, subject: Subject) -> None:
-        self._subject, self._graph = subject, subject.graph
-        self.runs: list[list[str]] = []
-        self.of: defaultdict[Template, list[int]] = defaultdict(list)
+class Facts:
+    """The facts of a scope. `of_op` and `of_value` hold all that they say of each, but for the edges."""
+
+    def __init__(self, subject: Subject, scope: Scope) -> None:
+        self._subject, self._graph, self._scope = subject, subject.graph, scope
+        self.of_op: dict[int, tuple[Template, ...]] = {}
+        self.of_value: dict[int, tuple[Template, ...]] = dict.fromkeys(subject.values_of(scope.ops), ())
         self._numbers: dict[Hashable, int] = {}
         self._kinds: dict[str, bool] = {}  # whether the rules of cost know each
         self._dtypes: set[str] = set()
+        self._describe_ops()
+        self._describe_uses()
+        self._describe_contents()
+
+    def runs(self, ops: Set[int]) -> Runs:
+        """The atoms about these ops of the scope."""
+        subject, typed = self._subject, ops & self._scope.typed
+        atoms: defaultdict[str, list[str]] = defaultdict(list)
+        for op in sorted(ops):
+            reads = ("none" if one < 0 else one for one in subject.inputs[op])
+            atoms["input("] += (f"input({op},{at},{one})" for at, one in enumerate(reads))
+            made = enumerate(subject.results[op])
+            atoms["result("] += (f"result({op},{at},{one})" for at, one in made if one >= 0)
+        for described, ids in ((self.of_op, ops), (self.of_value, subject.values_of(ops))):
+            for id_ in sorted(ids):
+                for start, end in described[id_]:
+                    atoms[start].append(f"{start}{id_}{end}")
+        nodes = subject.nodes.facts(_NODES, lambda rows: [row for row in rows if row[0] in typed])
+        runs = ((run[0], run) for run in (*atoms.values(), *self._of_the_whole()) if run)
+        return [*(run for run in nodes if run[1]), *runs]
 
     def _number(self, key: Hashable) -> int:
         return self._numbers.setdefault(key, len(self._numbers))
 
-    def add_ops(self, scope: Scope) -> None:
-        subject, graph, ops = self._subject, self._graph, sorted(scope.ops)
-        inputs, results, samples = subject.inputs, subject.results, subject.nodes.value_samples
-        self.runs += [
-            [
-                f"input({op},{at},{'none' if one < 0 else one})"
-                for op in ops
-                for at, one in enumerate(inputs[op])
-            ],
-            [f"result({op},{at},{one})" for op in ops for at, one in enumerate(results[op]) if one >= 0],
-        ]
+    def _describe_ops(self) -> None:
+        subject, graph, scope = self._subject, self._graph, self._scope
+        samples, known = [*subject.nodes.value_samples, None], dict[Hashable, tuple[Template, ...]]()
+        for op in sorted(scope.ops):
+            sample, region = subject.nodes.op_samples[op], subject.columns.regions[op]
+            made = map(samples.__getitem__, subject.results[op])
+            key = sample.regions and op, sample, region, op in scope.compared, *made
+            if key not in known:
+                known[key] = (*self._of_op(graph.op_at(op), subject.recipes.of_op[op], op in scope.compared),)
+            self.of_op[op] = known[key]
         writes = self._writes()
         acting = {*(op.id for edge in graph.controls for op in edge), *chain.from_iterable(writes.values())}
-        alike: defaultdict[Hashable, list[int]] = defaultdict(list)
-        for op in ops:
-            made = (samples[one] if one >= 0 else None for one in results[op])
-            sample, region = subject.nodes.op_samples[op], subject.columns.regions[op]
-            alike[sample.regions and op, sample, region, op in scope.compared, *made].append(op)
-        for ids in alike.values():
-            own = graph.op_at(ids[0])
-            for template in self._of_op(own, subject.recipes.of_op[own.id], own.id in scope.compared):
-                self.of[template] += ids
-        self.of[_template("op_has_effects")] += acting & scope.ops
-        self.of[_template("kernel_op")] += subject.kernels.keys() & scope.ops
-        for op in scope.compared if subject.aliases else ():
-            read = (graph.value_at(one) for one in inputs[op] if one >= 0)
-            memory = set(map(subject.aliases.alias_set, read)) if subject.aliases else ()
-            count = sum(bisect_left(writes.get(one, ()), op) for one in memory)
-            self.of[_template("writes_before", count)].append(op)
-        if graph.dialect.fetches_by_name or graph.may_be_cut:
-            self.of[_template("lacks_outputs")] += (
-                one.body.id for one in graph.functions if not one.body.outputs
-            )
-        self._add_kinds()
+        _add(self.of_op, _template("op_has_effects"), acting & scope.ops)
+        _add(self.of_op, _template("kernel_op"), subject.kernels.keys() & scope.ops)
+        if aliases := subject.aliases:
+            for op in scope.compared:
+                memory = {aliases.alias_set(graph.value_at(one)) for one in subject.inputs[op] if one >= 0}
+                count = sum(bisect_left(writes.get(one, ()), op) for one in memory)
+                _add(self.of_op, _template("writes_before", count), [op])
 
     def _of_op(self, op: Op, recipe: Recipe, is_compared: bool) -> Iterator[Template]:
         graph, dialect = self._graph, self._graph.dialect
         held = [op, *(contents.inner_ops(op, graph) if op.regions or dialect.callees(op) else ())]
         yield _template("op", quote(op.kind), op.region.id)
-        for kind in {one.kind for one in held}:
+        for kind in sorted({one.kind for one in held}):
             self._kinds.setdefault(kind, False)
             yield _template("holds", quote(kind))
         self._kinds[op.kind] |= bool(recipe.role) and "is_opaque" not in recipe.flags
@@ -128,46 +123,46 @@ class _Facts:
                     found[memory].append(op.id)
         return found
 
-    def _add_kinds(self) -> None:
-        unknown = [kind for kind, is_known in self._kinds.items() if not is_known]
-        registry = registry_for(self._graph.format, self._graph.ops_by_kind) if unknown else None
-        self.runs += [
-            [f"stem({quote(kind)},{quote(split_kind(kind)[1])})" for kind in self._kinds],
-            [f"is_unlisted({quote(kind)})" for kind in unknown if not (registry and registry.has(kind))],
-        ]
-
-    def add_values(self, scope: Scope) -> None:
-        subject, graph, samples = self._subject, self._graph, self._subject.nodes.value_samples
-        reads = Counter(chain.from_iterable(map(subject.inputs.__getitem__, scope.ops)))
-        values, typed = subject.values_of(scope.ops), subject.values_of(scope.typed)
-        self.of[_template("returned")] += values & subject.returned
-        self.of[_template("is_arg")] += (one for one in values if samples[one].is_arg)
-        self.of[_template("read_elsewhere")] += (one for one in values if subject.reads[one] > reads[one])
-        self.of[_template("has_one_use")] += (
-            one for one in typed - subject.returned if subject.reads[one] == 1
-        )
-        self.of[_template("is_overwritten")] += filter(
-            subject.is_overwritten, values if subject.aliases else ()
-        )
-        for value in map(graph.value_at, values) if graph.viewed else ():
-            if value.source.use_count and not value.use_count:  # the view has left out the op that reads it
-                self.of[_template("read_elsewhere")].append(value.id)
-        alike: defaultdict[tuple[Value, Tensor, bool], list[int]] = defaultdict(list)
-        for id_ in sorted(typed):
-            alike[samples[id_], subject.tensors[id_], id_ in subject.constants].append(id_)
-        for key, ids in alike.items():
-            for template in self._of_value(*key):
-                self.of[template] += ids
-        keys: dict[Value, Hashable] = {}
-        for id_ in sorted(subject.values_of(scope.compared) & subject.constants):
-            if samples[id_] not in keys:
-                keys[samples[id_]] = contents.contents_key(samples[id_], graph)
-            if keys[samples[id_]] is not None:
-                self.of["contents(", f",{self._number(keys[samples[id_]])})"].append(id_)
+    def _of_the_whole(self) -> Iterator[list[str]]:
+        graph, unknown = self._graph, [kind for kind, is_known in self._kinds.items() if not is_known]
+        registry = registry_for(graph.format, graph.ops_by_kind) if unknown else None
+        yield [f"stem({quote(kind)},{quote(split_kind(kind)[1])})" for kind in self._kinds]
+        yield [f"is_unlisted({quote(kind)})" for kind in unknown if not (registry and registry.has(kind))]
         pairs = product(sorted(self._dtypes), repeat=2)
-        self.runs.append(
-            [f"widens({quote(one)},{quote(other)})" for one, other in pairs if contents.widens(one, other)]
-        )
+        yield [f"widens({quote(one)},{quote(other)})" for one, other in pairs if contents.widens(one, other)]
+        if graph.dialect.fetches_by_name or graph.may_be_cut:
+            yield [f"lacks_outputs({one.body.id})" for one in graph.functions if not one.body.outputs]
+
+    def _describe_uses(self) -> None:
+        subject, graph, values = self._subject, self._graph, self.of_value
+        reads = Counter(chain.from_iterable(map(subject.inputs.__getitem__, self._scope.ops)))
+        # A view may have left out the op that reads a value.
+        unread = (graph.value_at(one) for one in values if not subject.reads[one]) if graph.viewed else ()
+        hidden = [value.id for value in unread if value.source.use_count]
+        holding = {
+            "returned": values.keys() & subject.returned,
+            "is_arg": [one for one in values if subject.nodes.value_samples[one].is_arg],
+            "read_elsewhere": [one for one in values if subject.reads[one] > reads[one]] + hidden,
+            "is_overwritten": [*filter(subject.is_overwritten, values if subject.aliases else ())],
+        }
+        for predicate, ids in holding.items():
+            _add(values, _template(predicate), ids)
+
+    def _describe_contents(self) -> None:
+        subject, samples = self._subject, self._subject.nodes.value_samples
+        typed, described = subject.values_of(self._scope.typed), cache(lambda *key: (*self._of_value(*key),))
+        for id_ in sorted(typed):
+            self.of_value[id_] += described(samples[id_], subject.tensors[id_], id_ in subject.constants)
+        single = (one for one in typed - subject.returned if subject.reads[one] == 1)
+        _add(self.of_value, _template("has_one_use"), single)
+
+        @cache
+        def compared(sample: Value) -> tuple[Template, ...]:
+            key = contents.contents_key(sample, self._graph)
+            return () if key is None else (_template("contents", self._number(key)),)
+
+        for id_ in sorted(subject.values_of(self._scope.compared) & subject.constants):
+            self.of_value[id_] += compared(samples[id_])
 
     def _of_value(self, value: Value, tensor: Tensor, is_constant: bool) -> Iterator[Template]:
         format, details_of = self._graph.format, self._graph.dialect.details
@@ -190,6 +185,11 @@ class _Facts:
                 yield _template("filled_with", number)
         elif contents.holds_sizes(tensor):
             yield _template("holds_sizes")
+
+
+def _add(described: dict[int, tuple[Template, ...]], template: Template, ids: Iterable[int]) -> None:
+    for id_ in ids:
+        described[id_] += (template,)
 
 
 def _reads_variable(op: Op) -> bool:

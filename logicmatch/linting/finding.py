@@ -23,7 +23,7 @@ class Finding:
 
     rule: str
     message: str
-    op: Op
+    op_id: int = field(repr=False)
     op_ids: tuple[int, ...] = field(repr=False)
     graph: Graph = field(repr=False)
     fixable: bool
@@ -31,6 +31,10 @@ class Finding:
     bytes: Dim
     share: float = field(repr=False)
     bindings: Mapping[str, Value] = field(default_factory=dict, repr=False)
+
+    @property
+    def op(self) -> Op:
+        return self.graph.op_at(self.op_id)
 
     @property
     def ops(self) -> tuple[Op, ...]:

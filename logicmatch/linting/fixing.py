@@ -130,8 +130,10 @@ class _Pass:
 
         from logicmatch.running.folding import worked_out
 
+        told = set(verdicts.told)
+
         def known(value: Value) -> Any:
-            if value.id in verdicts.told:
+            if value.id in told:
                 dtype, shape, items = subject.tensors[value.id]
                 return numpy.array(items, dtype).reshape(shape)
             return value.data if value.id in subject.constants else None

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
@@ -14,6 +13,7 @@ from logicmatch.costing.job import Cost, CostRow
 from logicmatch.costing.walking import Work
 from logicmatch.facts.terms import restore
 from logicmatch.formats.writing import unwritable
+from logicmatch.ir.dims import Dim
 from logicmatch.ir.graph import Graph
 from logicmatch.ir.parts import Op, Value
 from logicmatch.linting import solving
@@ -54,7 +54,9 @@ class Lint:
         self.graph, self.rules = graph, rules
         self.findings: list[Finding] = []
         self.warnings: list[str] = []
+        self._groups: list[Group] = []
         self._undecided: defaultdict[tuple[str, str], dict[Op, None]] = defaultdict(dict)
+        self._costs: dict[object, tuple[Dim, Dim, float]] = {}
         with collector.paused():
             self.cost, self._subject = Cost(graph, dims or {}), Subject(graph)
             self._works: defaultdict[int, list[Work]] = defaultdict(list)
@@ -65,7 +67,8 @@ class Lint:
             self._run_shipped([rule for rule in rules if not rule.own_file])
             for rule in (rule for rule in rules if rule.own_file):
                 self._run_own(rule)
-        self.findings = [finding for group in self.grouped(self.findings) for finding in group.findings]
+        self._groups = self.grouped(self.findings)
+        self.findings = [finding for group in self._groups for finding in group.findings]
         self.doubts = [Doubt(*key, list(ops)) for key, ops in sorted(self._undecided.items())]
         self.warnings += (f"{graph.file}: {doubt}" for doubt in self.doubts)
         self.blind_spot = blind_spot(graph) if any(rule.reads_idioms for rule in rules) else None
@@ -77,8 +80,10 @@ class Lint:
 
     def grouped(self, findings: Sequence[Finding]) -> list[Group]:
         """The dearest rule first."""
+        if findings is self.findings and self._groups:
+            return self._groups
         by_rule: defaultdict[str, list[Finding]] = defaultdict(list)
-        for finding in sorted(findings, key=lambda finding: (-finding.share, finding.op.id)):
+        for finding in sorted(findings, key=lambda finding: (-finding.share, finding.op_id)):
             by_rule[finding.rule].append(finding)
         groups = [
             Group(rule, its, self._stake(sorted({op for finding in its for op in finding.op_ids})))
@@ -95,37 +100,36 @@ class Lint:
             verdicts, [named[name] for name in {spot.rule for spot in spots if not spot.lacks}]
         )
         for spot in sorted(spots, key=lambda spot: spot[:3]):
-            op = subject.graph.op_at(spot.op)
             if spot.lacks:
-                self._undecided[spot.rule, spot.lacks][op] = None
-                continue
-            words = {key: self._worded(term) for key, term in spot.mentions}
-            message = re.sub(r"\{(\w+)\}", lambda key: words[key[1]], named[spot.rule].message)  # noqa: B023
-            its = mended.get(spot.rule, ())
-            is_fixable = bool(its) and any(subject.graph.op_at(one).source in its for one in spot.members)
-            self._add(spot.rule, message, op, spot.members, is_fixable)
+                self._undecided[spot.rule, spot.lacks][subject.graph.op_at(spot.op)] = None
+            else:
+                message = named[spot.rule].message.format_map(
+                    {key: self._worded(one) for key, one in spot.mentions}
+                )
+                self._add(
+                    spot.rule, message, spot.op, spot.members, not mended[spot.rule].isdisjoint(spot.members)
+                )
 
-    def _mended(self, verdicts: solving.Verdicts, rules: Sequence[Rule]) -> dict[str, set[Op]]:
-        """The dump's ops that each rule has a fix for."""
+    def _mended(self, verdicts: solving.Verdicts, rules: Sequence[Rule]) -> dict[str, set[int]]:
+        """The ops that each rule has a fix for."""
+        found: defaultdict[str, set[int]] = defaultdict(set)
         if not self._is_writable:
-            return {}
+            return found
         graph, makers = self._subject.graph, self._subject.columns.producers
         replaced = [*verdicts.becomes, *(verdicts.folds if graph.format == "onnx" else ())]
-        pairs = [(rule, graph.op_at(makers[value])) for rule, value, *_ in replaced]
+        pairs = [(rule, makers[value]) for rule, value, *_ in replaced]
         # What only a branch or a loop reads must stay with it.
         last = {(spot.rule, spot.op) for spot in verdicts.spots}.intersection(verdicts.drops)
-        pairs += [(rule, graph.op_at(op)) for rule, op in last if not graph.op_at(op).regions]
+        pairs += [(rule, op) for rule, op in last if not self._subject.nodes.op_samples[op].regions]
         for rule in rules:
             if fixes := rule.fixes(graph.format):
                 from logicmatch.querying.matching import find
 
-                pairs += [
-                    (rule.name, max(match.ops, key=lambda op: op.id)) for match in find(fixes, self.graph)
-                ]
-        found: defaultdict[str, set[Op]] = defaultdict(set)
+                ends = (max(match.ops, key=lambda op: op.id) for match in find(fixes, self.graph))
+                pairs += [(rule.name, op) for end in ends for op in self._inlined(end)]
         for name, op in pairs:
-            if not op.via:
-                found[name].add(op.source)
+            if not (graph.viewed and graph.op_at(op).via):
+                found[name].add(op)
         return found
 
     @cached_property
@@ -145,8 +149,7 @@ class Lint:
                 self._undecided[rule.name, "all that its conditions read"][ops[-1]] = None
             elif ids:
                 is_fixable = self._is_writable and bool(rule.fixes(self.graph.format))
-                last = self._subject.graph.op_at(ids[-1])
-                self._add(rule.name, rule.message, last, ids, is_fixable, match.bindings if match else {})
+                self._add(rule.name, rule.message, ids[-1], ids, is_fixable, match.bindings if match else {})
 
     def _inlined(self, op: Op) -> Iterator[int]:
         """The ops that stand for one of the dump's, or of a view's, once calls are inlined."""
@@ -168,13 +171,17 @@ class Lint:
         self,
         rule: str,
         message: str,
-        op: Op,
+        op: int,
         ops: tuple[int, ...],
         is_fixable: bool,
         bindings: Mapping[str, Value] | None = None,
     ) -> None:
-        stake, graph = self._stake(ops), self._subject.graph
-        costs = stake.flops, stake.bytes, self._share(stake)
+        # Like ops share their formulas, which are slow to add up and to compare.
+        key = tuple([(id(one.flops), id(one.bytes)) for op in ops for one in self._works.get(op, ())])
+        if key not in self._costs:
+            stake = self._stake(ops)
+            self._costs[key] = stake.flops, stake.bytes, self._share(stake)
+        graph, costs = self._subject.graph, self._costs[key]
         self.findings.append(Finding(rule, message, op, ops, graph, is_fixable, *costs, bindings or {}))
 
     def _stake(self, ops: Sequence[int]) -> CostRow:

@@ -31,8 +31,8 @@ def _dead(subject: Subject) -> Iterable[int]:
     return found
 
 
-def _duplicate(subject: Subject) -> Iterable[int]:
-    """Ops of one kind whose inputs look alike. A weight is looked at only if all else agrees, and then its start."""
+def look_alikes(subject: Subject) -> list[tuple[int, int]]:
+    """Pairs of ops of one kind whose inputs look alike. Only where all else agrees is a weight's start read."""
     tensors, kinds, constants = subject.tensors, subject.columns.kinds, subject.constants
     looks: list[Hashable] = [*range(subject.graph.value_count), NONE]
     numbers: dict[Hashable, int] = {}
@@ -46,7 +46,7 @@ def _duplicate(subject: Subject) -> Iterable[int]:
         return tuple(bytes((one.read() or b"")[:_HEAD_BYTES]) for one in held if isinstance(one, Packed))
 
     earliest: dict[Hashable, int] = {}
-    found: set[int] = set()
+    found = []
     for op in subject.order:
         if inputs := subject.inputs[op]:
             key = kinds[op], *map(looks.__getitem__, inputs)
@@ -54,7 +54,7 @@ def _duplicate(subject: Subject) -> Iterable[int]:
             if first != op and starts(first) != starts(op):
                 first = earliest.setdefault((key, starts(op)), op)
             if first != op:
-                found.update((first, op))
+                found.append((first, op))
                 for own, earlier in zip(subject.results[op], subject.results[first], strict=False):
                     if NONE not in (own, earlier) and own not in constants:
                         looks[own] = looks[earlier]
@@ -179,7 +179,6 @@ def _backwards(subject: Subject, seeds: Collection[int], among: set[int]) -> set
 
 SLICES: dict[str, Callable[[Subject], Iterable[int]]] = {
     "dead": _dead,
-    "duplicate": _duplicate,
     "constant": _from_known,
     "known_shape": _known_shape,
     "no_op": _no_op,
@@ -190,7 +189,7 @@ SLICES: dict[str, Callable[[Subject], Iterable[int]]] = {
     "float_island": _float_island,
     "float64": _float64,
 }
-"""A rule that is not here gets every op."""
+"""`duplicate` gets the ops of `look_alikes`, and any other rule gets every op."""
 
 UNTYPED = ("dead", "duplicate")
 """These read no type, and no node but a dropout's or one in a kernel."""

@@ -3,15 +3,16 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from logicmatch.facts import library, operations
 from logicmatch.facts.terms import quote, restore
-from logicmatch.linting.facts import Scope, facts_of
+from logicmatch.linting.facts import Facts, Scope
+from logicmatch.linting.parts import Part, like_parts
 from logicmatch.linting.rules import COMMON, Rule
-from logicmatch.linting.slices import SLICES, UNTYPED
+from logicmatch.linting.slices import SLICES, UNTYPED, look_alikes
 from logicmatch.linting.subject import Subject
 from logicmatch.meaning.instances import from_few_layers
 from logicmatch.meaning.program import Depth, Meaning
@@ -29,6 +30,15 @@ class Spot(NamedTuple):
     mentions: tuple[tuple[str, Term], ...] = ()
     lacks: str = ""
 
+    def moved(self, ops: Mapping[int, int]) -> Spot:
+        """The same, at the ops that stand for its own."""
+        mentions = (
+            (key, ("op", ops[term[1]]) if term[:1] == ("op",) else term) for key, term in self.mentions
+        )
+        return Spot(
+            self.rule, ops[self.op], tuple(map(ops.__getitem__, self.members)), (*mentions,), self.lacks
+        )
+
 
 @dataclass
 class Verdicts:
@@ -41,35 +51,66 @@ class Verdicts:
     becomes: list[tuple[str, int, int]] = field(default_factory=list)
     folds: list[tuple[str, int]] = field(default_factory=list)
     drops: list[tuple[str, int]] = field(default_factory=list)
-    told: set[int] = field(default_factory=set)
+    told: list[int] = field(default_factory=list)
 
 
 def on_ops(subject: Subject, rules: Collection[Rule], is_sliced: bool = True) -> Verdicts:
     """The verdicts of the rules that do not build on the idioms."""
-    slices = {
-        rule.name: set(SLICES[rule.name](subject) if is_sliced and rule.name in SLICES else subject.order)
-        for rule in rules
-    }
+    slicers = SLICES if is_sliced else {}
+    slices = {rule.name: set(slicers.get(rule.name, _every_op)(subject)) for rule in rules}
+    links = look_alikes(subject) if is_sliced and "duplicate" in slices else None
+    if links is not None:
+        slices["duplicate"] = {op for pair in links for op in pair}
     ops = set[int]().union(*slices.values())
     if not ops:
         return Verdicts()
     typed = set[int]().union(*(its for name, its in slices.items() if name not in UNTYPED or not is_sliced))
     typed |= ops.intersection([*subject.kernels, *subject.ops_doing("dropout")])
-    scope = Scope(ops, typed, slices.get("duplicate", set()))
+    facts = Facts(subject, Scope(ops, typed, slices.get("duplicate", set())))
+    groups = like_parts(subject, ops, links or (), facts.of_op, facts.of_value) if is_sliced else []
+    shown = ops.difference(*(part.ops for _, *others in groups for part in others))
     shared = library.encoding(operations.FILE) + library.encoding(COMMON)
-    logic = "".join(rule.logic for rule in rules if slices[rule.name])
-    grounding = Grounding(shared + logic, facts_of(subject, scope))
+    grounding = Grounding(
+        shared + "".join(rule.logic for rule in rules if slices[rule.name]), facts.runs(shown)
+    )
 
     def rows(predicate: str, arity: int) -> list[tuple[Term, ...]]:
-        return sorted((rule, *rest) for (rule,), *rest in grounding.rows(predicate, arity))
+        return [(rule, *rest) for (rule,), *rest in grounding.rows(predicate, arity)]
 
-    return Verdicts(
-        list(_spots(grounding, int)),
-        rows("becomes", 3),
-        rows("folds", 2),
-        rows("drops", 2),
-        {value for _, value in rows("told", 2)},
+    told = [value for _, value in rows("told", 2)]
+    verdicts = Verdicts(
+        list(_spots(grounding, int)), rows("becomes", 3), rows("folds", 2), rows("drops", 2), told
     )
+    _fill_in(verdicts, groups, subject.columns.producers)
+    return verdicts
+
+
+def _every_op(subject: Subject) -> Iterable[int]:
+    return subject.order
+
+
+def _fill_in(verdicts: Verdicts, groups: Sequence[Sequence[Part]], makers: Sequence[int]) -> None:
+    """Gives each part the verdicts of the first of its group."""
+    copies: dict[int, list[tuple[dict[int, int], dict[int, int]]]] = defaultdict(list)
+    for first, *others in groups:
+        maps = [
+            (dict(zip(first.ops, part.ops, strict=True)), dict(zip(first.values, part.values, strict=True)))
+            for part in others
+        ]
+        copies |= dict.fromkeys(first.ops, maps)
+    verdicts.spots += [spot.moved(ops) for spot in verdicts.spots for ops, _ in copies[spot.op]]
+    verdicts.drops += [(rule, ops[op]) for rule, op in verdicts.drops for ops, _ in copies[op]]
+    verdicts.becomes += [
+        (rule, values[old], values[new])
+        for rule, old, new in verdicts.becomes
+        for _, values in copies[makers[old]]
+    ]
+    verdicts.folds += [
+        (rule, values[one]) for rule, one in verdicts.folds for _, values in copies[makers[one]]
+    ]
+    verdicts.told += [values[one] for one in verdicts.told for _, values in copies[makers[one]]]
+    for rows in (verdicts.becomes, verdicts.folds, verdicts.drops):
+        rows.sort()
 
 
 def on_idioms(subject: Subject, rules: Sequence[Rule], is_shortened: bool = True) -> list[Spot]:

@@ -1,0 +1,50 @@
+"""Cuts a slice into parts that no rule can connect. Of parts with the same facts, the rules need see only one."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Hashable, Iterable, Mapping, Set
+from typing import NamedTuple
+
+from logicmatch.linting.subject import Subject
+from logicmatch.slicing.columns import NONE
+
+
+class Part(NamedTuple):
+    """Like parts list their ops and their values in the same order."""
+
+    ops: list[int]
+    values: list[int]
+
+
+def like_parts(
+    subject: Subject,
+    ops: Set[int],
+    links: Iterable[tuple[int, int]],
+    of_op: Mapping[int, Hashable],
+    of_value: Mapping[int, Hashable],
+) -> list[list[Part]]:
+    """The parts, in groups of like ones. An op lies with those whose results it reads, and those it is linked to.
+
+    `of_op` and `of_value` give what the facts say of each.
+    """
+    makers, recipes = subject.columns.producers, subject.recipes
+    # A recipe's values include the items of the lists that its op reads.
+    slots = {op: [*subject.inputs[op], *recipes.values[op]] for op in sorted(ops)}
+    neighbours: dict[int, list[int]] = {op: [] for op in ops}
+    edges = [(op, maker) for op, its in slots.items() for one in its if (maker := makers[one]) != op]
+    for op, other in (*edges, *links):
+        if other in neighbours:
+            neighbours[op].append(other)
+            neighbours[other].append(op)
+    groups: defaultdict[Hashable, list[Part]] = defaultdict(list)
+    for start in slots:
+        members = [start] if start in neighbours else []
+        for op in members:
+            members += neighbours.pop(op, ())
+        if members := sorted(set(members)):
+            numbers = {NONE: NONE}
+            wiring = [numbers.setdefault(value, len(numbers)) for op in members for value in slots[op]]
+            sorts = [(recipes.of_op[op], len(slots[op]), of_op[op]) for op in members]
+            groups[*sorts, *wiring, *map(of_value.get, numbers)].append(Part(members, list(numbers)))
+    return list(groups.values())
