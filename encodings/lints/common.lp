@@ -18,8 +18,9 @@
 %   op_has_effects(Op), uses_state(Op)    it writes, has a control edge or the like; it reads or draws on hidden state
 %   kernel_op(Op), is_idle(Op)            it lies in a kernel; it has no node, and only names, checks or packs values
 %   op_sort(Op, Number)                   equal for equal kinds, attributes, regions and result types
-%   writes_before(Op, Count)              how often its inputs' memory has been written
-%   is_constant(Value), is_arg(Value), is_literal(Value), is_overwritten(Value), returned(Value)
+%   writes_before(Op, Count)              how often its inputs' memory has been written, or a mode switched
+%   is_constant(Value), is_scalar(Value), is_literal(Value)   the last is a setting that is written in a call
+%   is_arg(Value), is_overwritten(Value), returned(Value)
 %   contents(Value, Number)               equal for constants with equal types and elements
 %   filled_with(Value, Number)            each element is 0, or 1; `hidden` if the dump leaves its one element out
 %   dtype(Value, Name), elements(Value, Count), open_sizes(Value, Count)
@@ -32,7 +33,7 @@
 #defined writes_before/2. #defined is_constant/1. #defined is_arg/1. #defined is_literal/1. #defined is_overwritten/1.
 #defined returned/1. #defined contents/2. #defined filled_with/2. #defined dtype/2. #defined elements/2.
 #defined open_sizes/2. #defined type_class/2. #defined holds_sizes/1. #defined has_one_use/1.
-#defined read_elsewhere/1. #defined lacks_outputs/1. #defined widens/2. #defined wasted/2.
+#defined read_elsewhere/1. #defined lacks_outputs/1. #defined widens/2. #defined is_scalar/1. #defined wasted/2.
 #defined node/3. #defined node/4. #defined node/5. #defined node_op/2. #defined shares_op/2. #defined unaccounted/3.
 #defined node_attribute/3. #defined entry/3. #defined joined/3.
 

@@ -33,8 +33,11 @@ is_term(Term) :- computes(Op, Term).
 first(Term, First) :- is_term(Term), First = #min { Op : computes(Op, Term) }.
 repeats(Op, First) :- computes(Op, Term), first(Term, First), Op != First.
 
-% A compiler copies cheap steps into each kernel on purpose.
-wasted(duplicate, Op) :- repeats(Op, First), not is_excused(Op).
+% An op on lone numbers is how some IRs state a constant. A compiler copies cheap steps into each kernel on purpose,
+% and gives each quantised op a dequantiser of its own.
+reads_more(Op) :- reader(Value, Op), not is_scalar(Value), not is_literal(Value).
+wasted(duplicate, Op) :-
+    repeats(Op, First), reads_more(Op), not is_excused(Op), not op_stem(Op, "dequantizelinear").
 wasted(duplicate, Op) :- repeats(Op, First), multiplies(Op).
 mentions(duplicate, Op, first, op(First)) :- repeats(Op, First).
 

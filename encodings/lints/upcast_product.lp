@@ -24,4 +24,4 @@ upcast(Op, First; Op, Second) :- both_cast(Value, First, Second), node_op(Value,
 finding(upcast_product, Op) :- upcast(Op, Cast).
 involves(upcast_product, Op, Other) :- upcast(Op, Cast), maker(Cast, Other).
 undecided(upcast_product, Op, "a dtype") :-
-    node(Value, cast, Operand), maker(Value, Op), not dtype(Operand, _), is_full(Value).
+    node(Value, cast, Operand), maker(Value, Op), reader(Operand, Op), not dtype(Operand, _), is_full(Value).

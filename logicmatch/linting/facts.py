@@ -15,13 +15,15 @@ from typing import NamedTuple
 from logicmatch.costing.recipes import Recipe, split_kind
 from logicmatch.costing.tensors import Tensor, fixed, is_literal
 from logicmatch.facts.terms import quote
-from logicmatch.ir.parts import Op, Value
+from logicmatch.ir.graph import Graph
+from logicmatch.ir.parts import Op, Region, Value
 from logicmatch.linting import contents
 from logicmatch.linting.subject import Subject
 from logicmatch.meaning.solving import Runs
 from logicmatch.registries.registry import registry_for
 
 _NODES = ("node", "joined", "node_attribute", "unaccounted", "node_op", "shares_op", "numeral", "entry")
+_FETCHES = ("pd_op.fetch", "builtin.shadow_output")
 _LARGEST_TERM = 2**31 - 1
 # The other details of a value say where and how it lies in memory.
 _NOT_OF_MEMORY = ("elements", "hint", "requires_grad")
@@ -91,11 +93,14 @@ class Facts:
         acting = {*(op.id for edge in graph.controls for op in edge), *chain.from_iterable(writes.values())}
         _add(self.of_op, _template("op_has_effects"), acting & scope.ops)
         _add(self.of_op, _template("kernel_op"), subject.kernels.keys() & scope.ops)
-        if aliases := subject.aliases:
-            for op in scope.compared:
-                memory = {aliases.alias_set(graph.value_at(one)) for one in subject.inputs[op] if one >= 0}
-                count = sum(bisect_left(writes.get(one, ()), op) for one in memory)
-                _add(self.of_op, _template("writes_before", count), [op])
+        switches = sorted(
+            op.id for kind in graph.dialect.mode_switches for op in graph.ops_by_kind.get(kind, ())
+        )
+        for op in scope.compared if writes or switches else ():
+            read = (graph.value_at(one) for one in subject.inputs[op] if one >= 0)
+            memory = set(map(subject.aliases.alias_set, read)) if subject.aliases else ()
+            count = sum(bisect_left(ops, op) for ops in (switches, *(writes.get(one, ()) for one in memory)))
+            _add(self.of_op, _template("writes_before", count), [op])
 
     def _of_op(self, op: Op, recipe: Recipe, is_compared: bool) -> Iterator[Template]:
         graph, dialect = self._graph, self._graph.dialect
@@ -130,8 +135,7 @@ class Facts:
         yield [f"is_unlisted({quote(kind)})" for kind in unknown if not (registry and registry.has(kind))]
         pairs = product(sorted(self._dtypes), repeat=2)
         yield [f"widens({quote(one)},{quote(other)})" for one, other in pairs if contents.widens(one, other)]
-        if graph.dialect.fetches_by_name or graph.may_be_cut:
-            yield [f"lacks_outputs({one.body.id})" for one in graph.functions if not one.body.outputs]
+        yield [f"lacks_outputs({one.body.id})" for one in graph.functions if _lacks_outputs(one.body, graph)]
 
     def _describe_uses(self) -> None:
         subject, graph, values = self._subject, self._graph, self.of_value
@@ -139,9 +143,13 @@ class Facts:
         # A view may have left out the op that reads a value.
         unread = (graph.value_at(one) for one in values if not subject.reads[one]) if graph.viewed else ()
         hidden = [value.id for value in unread if value.source.use_count]
+        samples, constants = subject.nodes.value_samples, values.keys() & subject.constants
+        is_in_call = cache(lambda sample: _is_in_call(sample, graph.format))
         holding = {
+            "is_literal": [one for one in constants if is_in_call(samples[one])],
+            "is_scalar": [one for one in constants if samples[one].scalar is not None],
             "returned": values.keys() & subject.returned,
-            "is_arg": [one for one in values if subject.nodes.value_samples[one].is_arg],
+            "is_arg": [one for one in values if samples[one].is_arg],
             "read_elsewhere": [one for one in values if subject.reads[one] > reads[one]] + hidden,
             "is_overwritten": [*filter(subject.is_overwritten, values if subject.aliases else ())],
         }
@@ -165,9 +173,7 @@ class Facts:
             self.of_value[id_] += compared(samples[id_])
 
     def _of_value(self, value: Value, tensor: Tensor, is_constant: bool) -> Iterator[Template]:
-        format, details_of = self._graph.format, self._graph.dialect.details
-        if is_literal(value, format) or (format == "fx" and value.scalar is not None and not value.producer):
-            yield _template("is_literal")
+        details_of = self._graph.dialect.details
         if tensor.dtype:
             self._dtypes.add(tensor.dtype)
             yield _template("dtype", quote(tensor.dtype))
@@ -190,6 +196,21 @@ class Facts:
 def _add(described: dict[int, tuple[Template, ...]], template: Template, ids: Iterable[int]) -> None:
     for id_ in ids:
         described[id_] += (template,)
+
+
+def _is_in_call(constant: Value, format: str) -> bool:
+    return is_literal(constant, format) or (
+        format == "fx" and constant.scalar is not None and not constant.producer
+    )
+
+
+def _lacks_outputs(body: Region, graph: Graph) -> bool:
+    """Whether a caller may fetch any of its values. Paddle marks an output with an op, and MLIR may only write."""
+    if body.outputs:
+        return False
+    if graph.format == "mlir" and not graph.may_be_cut:
+        return all(op.results for op in body.ops)
+    return not any(op.region is body for kind in _FETCHES for op in graph.ops_by_kind.get(kind, ()))
 
 
 def _reads_variable(op: Op) -> bool:

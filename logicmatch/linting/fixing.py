@@ -111,8 +111,9 @@ class _Pass:
     def _stated(self, verdicts: solving.Verdicts, named: dict[str, Pattern]) -> Iterator[StatedMatch]:
         """A match for each op, by the first rule that has a fix for it."""
         value_at = self._subject.graph.value_at
-        changes = [*self._folded(verdicts, named)]
-        changes += [(rule, value_at(old), value_at(new)) for rule, old, new in verdicts.becomes]
+        changes = [(rule, value_at(old), value_at(new)) for rule, old, new in verdicts.becomes]
+        # Folding the copy of a weight would store that twice.
+        changes += self._folded(verdicts, named, {old for _, old, _ in changes})
         by_op: defaultdict[tuple[str, Op], dict[Value, Value]] = defaultdict(dict)
         owners: dict[Op, str] = {}
         for rule, old, new in changes:
@@ -121,7 +122,7 @@ class _Pass:
         return (StatedMatch(named[rule], op, replacements) for (rule, op), replacements in by_op.items())
 
     def _folded(
-        self, verdicts: solving.Verdicts, named: dict[str, Pattern]
+        self, verdicts: solving.Verdicts, named: dict[str, Pattern], mended: set[Value]
     ) -> Iterator[tuple[str, Value, Value]]:
         subject = self._subject
         if not verdicts.folds or self._graph.format != "onnx":
@@ -140,6 +141,7 @@ class _Pass:
 
         rules = {subject.graph.value_at(value): rule for rule, value in reversed(verdicts.folds)}
         wanted = [value for value in reversed(rules) if value.producer and not value.producer.via]
+        wanted = [value for value in wanted if value not in mended]
         arrays = worked_out(subject.graph, [value for value in wanted if self._is_small(value)], known)
         for value in wanted:
             array = arrays.get(value)

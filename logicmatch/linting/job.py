@@ -117,7 +117,7 @@ class Lint:
             return found
         graph, makers = self._subject.graph, self._subject.columns.producers
         replaced = [*verdicts.becomes, *(verdicts.folds if graph.format == "onnx" else ())]
-        pairs = [(rule, makers[value]) for rule, value, *_ in replaced]
+        pairs = [(rule, makers[old]) for rule, old, *new in replaced if not any(map(self._is_in_call, new))]
         # What only a branch or a loop reads must stay with it.
         last = {(spot.rule, spot.op) for spot in verdicts.spots}.intersection(verdicts.drops)
         pairs += [(rule, op) for rule, op in last if not self._subject.nodes.op_samples[op].regions]
@@ -131,6 +131,10 @@ class Lint:
             if not (graph.viewed and graph.op_at(op).via):
                 found[name].add(op)
         return found
+
+    def _is_in_call(self, value: int) -> bool:
+        maker = self._subject.graph.value_at(value).producer if self._subject.graph.viewed else None
+        return bool(maker and maker.via)
 
     @cached_property
     def _is_writable(self) -> bool:

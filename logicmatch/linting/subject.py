@@ -64,6 +64,8 @@ class Subject:
         samples = self.nodes.value_samples
         held = {one for one in set(samples) if one.is_const and (self.defaults_hold or not one.is_arg)}
         found = {id_ for id_, sample in enumerate(samples) if sample in held}
+        # A control edge may put a constant in one branch or one loop.
+        found -= {value for _, op in self.graph.controls for value in self.results[op.id]}
         return {id_ for id_ in found if not self.is_overwritten(id_)} if self.aliases else found
 
     @cached_property

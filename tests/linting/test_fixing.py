@@ -163,3 +163,21 @@ def test_check_names_a_rule_of_the_users_that_changes_the_numbers(tmp_path):
     words = "--catalogue", tmp_path, "--fix", "--check", "-o", tmp_path / "out.onnxtxt"
     result = run("lint", "-", *words, stdin=onnx_text("x", "y", "a = Identity(x)", "y = Relu(a)"))
     assert (result.status, "`wrong`" in result.err, (tmp_path / "out.onnxtxt").exists()) == (1, True, False)
+
+
+def test_a_program_that_names_no_output_is_not_dead():
+    text = """{
+    (%0) = "pd_op.data" () {dtype:float32,name:"x",shape:[4]} : () -> tensor<4xf32>
+    (%1) = "pd_op.exp" (%0) {stop_gradient:[true]} : (tensor<4xf32>) -> tensor<4xf32>
+}
+"""
+    with pytest.warns(logicmatch.LogicmatchWarning, match="does not state its outputs"):
+        assert logicmatch.lint(logicmatch.load(text)) == []
+    assert not logicmatch.fix(logicmatch.load(text)).applied
+
+
+def test_a_shared_weight_is_not_stored_twice():
+    graph = onnx_graph(
+        "int64[2] x", "int64[2] y", ints("w", 2, 3), "v = Identity(w)", "m = Mul(x, w)", "y = Add(m, v)"
+    )
+    assert sum(value.is_const for value in logicmatch.fix(graph).graph.values) == 1

@@ -79,6 +79,15 @@ def test_like_layers_get_the_findings_that_the_whole_graph_gives():
     assert len(spots) == 3 * 70
 
 
+def test_like_parts_get_the_verdicts_that_the_whole_graph_gives():
+    layer = """a{0} = Exp(x{0}); b{0} = Exp(x{0}); k{0} = Neg(two); s{0} = Shape(a{0}); r{0} = Reshape(b{0}, s{0})
+        dead{0} = Abs(x{0}); m{0} = Mul(r{0}, k{0}); t{0} = Tanh(m{0}); x{1} = Relu(t{0})"""
+    nodes = [node for at in range(5) for node in re.split(r"[;\n]", layer.format(at, at + 1))]
+    subject = Subject(onnx_graph("x0", "x5, dead2", "two = Constant <value = float {2}> ()", *nodes))
+    sliced, whole = (vars(solving.on_ops(subject, ON_OPS, is_sliced)) for is_sliced in (True, False))
+    assert all(rows and sorted(rows) == sorted(whole[name]) for name, rows in sliced.items())
+
+
 def test_no_rule_derives_what_another_file_does():
     def heads(path):
         statements = re.split(r"\.\s", re.sub(r"%.*|#\w+ .*", "", path.read_text()))
