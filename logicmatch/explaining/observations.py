@@ -13,9 +13,10 @@ from logicmatch.facts.terms import attribute_term
 from logicmatch.ir.graph import Graph
 from logicmatch.ir.keywords import index_in, value_in
 from logicmatch.ir.parts import Attribute, Op, Type, Value
+from logicmatch.ir.places import place_of
 from logicmatch.patterns.arrays import widened
 from logicmatch.patterns.deciders import decider
-from logicmatch.patterns.functions import DATA, FUNCTIONS, functions_about
+from logicmatch.patterns.functions import DATA, FUNCTIONS, PLACES, functions_about
 from logicmatch.patterns.model import (
     Apply,
     Call,
@@ -154,6 +155,13 @@ class Observer:
 
             cost = measure_of(self._graph, value.producer, function) if value.producer else None
             return f"the {function} of {name} are {'no known number' if cost is None else f'{cost:,}'}"
+        if function in PLACES:
+            place = place_of(self._graph, value, function)
+            return (
+                f"the dump states no {function}"
+                if place is None
+                else f"the {function} of {name} is {spelled(place)}"
+            )
         if function == "detail":
             stated = [f"{key}={spelled(each)}" for key, each in self._graph.details(value).items()]
             return f"{name} has {_first_few(stated) or 'no details'}"

@@ -5,7 +5,7 @@ from __future__ import annotations
 from logicmatch.patterns.functions import DATA, FUNCTIONS, RULES
 from logicmatch.patterns.model import Apply, Call, Exists, Expression, Label, Pattern, Reference, parts
 
-_MAY_BE_UNSTATED = ("dtype", "shape", "data", "detail", "cost")
+_MAY_BE_UNSTATED = ("dtype", "shape", "data", "detail", "cost", "scope", "source")
 
 
 def decider(comparison: Expression) -> int:
@@ -20,7 +20,7 @@ def _decider(part: Apply) -> int:
 
 
 def asked_of(comparison: Expression) -> list[tuple[str, Label]]:
-    """The dtypes, shapes, data and details that a comparison reads, each with its value's label.
+    """The dtypes, shapes, data, details and locations that a comparison reads, each with its value's label.
 
     A dump may leave these out.
     """

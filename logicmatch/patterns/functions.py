@@ -22,7 +22,8 @@ class Builtin(NamedTuple):
     `usage` and `meaning` are its row in the manual; one with no usage cannot be called by name. `fact` is the
     relation that states it of a value: the same arguments for a truth, else a value and its answer. A `link` leads
     from one value to another, and has a relation of its own name. `about` is what it looks at: users, dtype, shape,
-    data, detail or cost. `named` gives the keywords of its last parameters, with their defaults; `...` is none.
+    data, detail, cost or one of `PLACES`. `named` gives the keywords of its last parameters, with their defaults;
+    `...` is none.
     """
 
     parameters: tuple[str, ...]
@@ -50,6 +51,10 @@ def _measure(result: str, usage: str, meaning: str, *more: str) -> Builtin:
     return Builtin((VALUE, *more), result, usage, meaning, SIZES, about="shape", computes=True)
 
 
+def _place(name: str, meaning: str) -> Builtin:
+    return Builtin((VALUE,), TEXT, f"{name}(x)", meaning, DATA, about=name)
+
+
 def _numpy(usage: str, meaning: str, *more: str, **named: Attribute | EllipsisType) -> Builtin:
     return Builtin(
         (ELEMENTS, *more), ELEMENTS, usage, meaning, DATA, named=tuple(named.items()), computes=True
@@ -57,6 +62,7 @@ def _numpy(usage: str, meaning: str, *more: str, **named: Attribute | EllipsisTy
 
 
 COMPARISONS = ("==", "!=", "<", "<=", ">", ">=")
+PLACES = ("scope", "source", "function")
 CONNECTIVES = ("and", "or", "not")
 ARITHMETIC = ("+", "-", "*", "//", "%", "/", "**")
 
@@ -96,6 +102,9 @@ FUNCTIONS: dict[str, Builtin] = {
         "such an op lies in a region of `r`'s op, or in what it calls, at any depth",
     ),
     "name": Builtin((VALUE,), TEXT, "name(x)", "the value's name in the dump", fact="name", computes=True),
+    "scope": _place("scope", "the path of modules that `x`'s op came from, such as `encoder/layer.0`"),
+    "source": _place("source", "the file and line that `x`'s op came from, such as `model.py:12`"),
+    "function": _place("function", "the name of the dump's function that `x` lies in"),
     "detail": Builtin(
         (VALUE, TEXT),
         ATTRIBUTE,

@@ -125,7 +125,7 @@ def about_anchors(pattern: Pattern, graph: Graph) -> dict[str, str]:
 
 
 def _asks_for_types(pattern: Pattern) -> bool:
-    return any(about not in ("data", "cost") for test, _ in pattern.conditions for about, _ in asked_of(test))
+    return any(about in ("dtype", "shape") for test, _ in pattern.conditions for about, _ in asked_of(test))
 
 
 def _is_mostly_untyped(graph: Graph) -> bool:

@@ -104,6 +104,8 @@ def _explained(first: Match, lacking: Mapping[Value | Op, str], graph: Graph) ->
         advice.append("Give any open sizes, as in --tie 'batch == 1'. `cost` lists the ops of unknown cost.")
     if "data" in topics:
         advice.append("Dump it again with its constants' data, or put its weights' file back beside it.")
+    if topics & {"scope", "source"}:
+        advice.append("Dump it again with its ops' locations.")
     if topics & graph.dialect.optional_details:
         advice.append("Dump it again in a form that states those.")
     if "attribute" in topics:

@@ -1,9 +1,11 @@
 """The oracle: the contract's rules applied by trying everything. It shares only the parsed pattern with the product."""
 
 import operator
+from fnmatch import fnmatchcase
 from itertools import product
 from typing import NamedTuple
 
+from logicmatch.ir.dialect import Location
 from logicmatch.patterns.model import ANY, OMITTED, Apply, Call, Either, Exists, Literal, Reference, Through
 
 COMPARISONS = {
@@ -272,6 +274,10 @@ def evaluate(expression, found, graph):
         "dominates": lambda v, w, via: dominated(v, w, via) is not None,
         "is_const": lambda v: v.is_const,
         "is_output": lambda v: any(v in function.body.outputs for function in graph.functions),
+        "glob": fnmatchcase,
+        "scope": lambda v: location(v, graph).scope,
+        "source": lambda v: location(v, graph).source,
+        "function": lambda v: (v.producer or v.users[0]).region.function.name,
         "is_arg": lambda v: v.is_arg,
         "is_scalar": lambda v, number: v.scalar == number,
         "dtype": lambda v: v.type.dtype,
@@ -279,6 +285,10 @@ def evaluate(expression, found, graph):
         "rank": lambda v: len(v.type.shape),
         "dim": lambda v, axis: v.type.shape[axis] if v.type.shape else None,
     }[function](*values)
+
+
+def location(value, graph):
+    return graph.dialect.location(value.producer) if value.producer else Location()
 
 
 def elements(value):

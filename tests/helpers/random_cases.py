@@ -1,6 +1,6 @@
 """Small random graphs, and patterns that often match them."""
 
-from logicmatch.ir.dialect import Dialect
+from logicmatch.ir.dialect import Dialect, Location
 from logicmatch.ir.graph import Graph
 from logicmatch.ir.parts import Function, Op, Region, Type, Value
 from logicmatch.ir.tensors import Listed
@@ -42,7 +42,13 @@ def random_graph(rng):
     pair.tensor = Listed("float32", (2,), lambda: numbers)
     visible = [Value(f"v{next(names)}", Type("float32", ()), is_const=True, scalar=0.5), pair, *arguments]
     body = fill(Region(arguments), visible, rng.randint(4, 11), True)
-    return Graph([Function("main", body)], dialect=Dialect(trims_operands=rng.random() < 0.5))
+    return Graph(
+        [Function("main", body)], dialect=Dialect(trims_operands=rng.random() < 0.5, location=location)
+    )
+
+
+def location(op):
+    return Location(f"model.py:{op.id % 3}", f"layer.{op.id % 2}/{op.kind}")
 
 
 def random_pattern(rng, graph, extended):
@@ -214,6 +220,8 @@ def _condition(rng, labels, extended, depth=0):
         f"all(value({a}) == 0.5 {rng.choice(['or', 'and'])} value({b}) >= 1)",
         f"any(value({a}, default=value({b})) == 0.5)",
         f"is_output({a})",
+        f'glob(scope({a}), "layer.0/*")',
+        f'source({a}) != source({b}) and function({a}) == "main"',
         f"contains({a}, _(_, ...))",
         f"shape({a}) == shape({b})",
         f"dim({a}, 0) * dim({b}, -1) == 8",

@@ -11,8 +11,10 @@ from logicmatch.engines.oracles.numbers import Elements
 from logicmatch.ir.dims import Dim
 from logicmatch.ir.graph import Graph
 from logicmatch.ir.parts import Attribute, Op, Value
+from logicmatch.ir.places import place_of
 from logicmatch.ir.tensors import Listed, Tensor
 from logicmatch.patterns.dtypes import STRING_NAMES
+from logicmatch.patterns.functions import PLACES
 from logicmatch.patterns.model import Apply, Expression, Label, Reference
 from logicmatch.slicing.value_facts import is_literal, may_hold_numbers, unstated_part
 
@@ -25,7 +27,7 @@ class NoAnswerError(Exception):
 
 
 class UnstatedError(Exception):
-    """The dump leaves out the dtype, shape or data that the comparison needs."""
+    """The dump leaves out the dtype, shape, data or location that the comparison needs."""
 
     def __init__(self, value: Value, about: str) -> None:
         self.value, self.about = value, about
@@ -85,6 +87,10 @@ class Subjects:
             if (cost := self._costs(value.producer, function)) is None:
                 raise UnstatedError(value, "cost")
             return cost
+        if function in PLACES:
+            if (place := place_of(self._graph, value, function)) is None:
+                raise UnstatedError(value, function)
+            return place
         if function == "detail":
             if which not in (details := self._graph.details(value)):
                 is_left_out = which in self._graph.dialect.optional_details and not is_literal(value)
