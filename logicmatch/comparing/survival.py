@@ -18,8 +18,8 @@ from logicmatch.ir.deferred import DeferredBody
 from logicmatch.ir.graph import Graph
 from logicmatch.ir.parts import Function, Op, Region, Value
 
-# Printers count these out afresh in each dump.
-_NUMBERED = re.compile(r"%?(?:lv|gv)?[\d#.]*|.*#\d+")
+is_numbered = re.compile(r"%?(?:lv|gv)?[\d#.]*|.*#\d+").fullmatch
+"""Whether a name is one that printers count out afresh in each dump."""
 
 
 class MatchSite(NamedTuple):
@@ -158,7 +158,7 @@ def _plainly_unpaired(
     is_wired_alike = len(old) == len(new) == 1 and _edges(old[0]) == _edges(new[0])
 
     def key(site: MatchSite) -> _Key:
-        if not _NUMBERED.fullmatch(site.name):
+        if not is_numbered(site.name):
             return site.pattern, site.name
         return site.pattern, site.op if is_wired_alike else object()
 
@@ -194,7 +194,7 @@ def _keys(function: Skeleton, steady: Collection[str]) -> Iterator[list[_Key]]:
     above = _reach(sources, users, steps, _bits(function.arguments, operands))
     below = _reach(users, sources, steps, _bits(function.outputs[0][1], results))
     for pattern, op, name in function.sites:
-        own_name = object() if _NUMBERED.fullmatch(name) else name
+        own_name = object() if is_numbered(name) else name
         places = (
             function.kinds[op].rpartition("\n")[0],
             (above[op], below[op]),

@@ -111,7 +111,7 @@ def _joined(pieces: Sequence[Piece], read: Read) -> Graph:
     files = [file for file, _ in places]
     file = max(dict.fromkeys(files), key=files.count)
     try:
-        graph = read(_source(file, "\n".join(lines) + "\n"), pieces[0].pass_dump.format)
+        graph = read(cleaned_source(file, "\n".join(lines) + "\n"), pieces[0].pass_dump.format)
         graph = _module_alone(graph, 0, read) if len(graph.modules) > 1 and not pieces[-1].last else graph
         for fault in graph.faults.values():
             raise fault
@@ -125,7 +125,8 @@ def _joined(pieces: Sequence[Piece], read: Read) -> Graph:
     return graph
 
 
-def _source(name: str, text: str) -> Source:
+def cleaned_source(name: str, text: str) -> Source:
+    """A source for text that comes from other sources, and so needs no cleaning."""
     source = Source(name, text.encode())
-    source.text = text  # it has been cleaned
+    source.text = text
     return source

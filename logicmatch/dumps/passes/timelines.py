@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -10,8 +11,10 @@ from typing import NamedTuple
 
 from logicmatch.base.errors import DumpError
 from logicmatch.dumps.passes.pass_dumps import PassDump
-from logicmatch.dumps.passes.states import DumpPart, State, StateTracker
+from logicmatch.dumps.passes.states import DumpPart, State, StateTracker, assembled
 from logicmatch.formats.common.logs.layout import MODULE
+
+_CALL = re.compile(r'call(?:ee =)? (@[\w$.-]+|@"[^"]*")')
 
 
 class PassRun(NamedTuple):
@@ -28,6 +31,7 @@ class PassRun(NamedTuple):
     after: State | None
     is_aside: bool = False
     follows_gap: bool = False  # what it was given is not shown, though an earlier state is
+    inside: int | None = None  # the later pass that ran it, if its state shows that pass half done
 
     @property
     def title(self) -> str:
@@ -63,7 +67,8 @@ def timelines(pass_dumps: Sequence[PassDump]) -> list[Timeline]:
                 _side_module_dumps(own),
             )
             _count_repeats(own)
-            found.append(Timeline(name, list(_runs(own, aside)), [one for one in own if one not in aside]))
+            runs = _with_inliners_work(list(_runs(own, aside)))
+            found.append(Timeline(name, runs, [one for one in own if one not in aside]))
     return found
 
 
@@ -145,6 +150,34 @@ def _runs(pass_dumps: Sequence[PassDump], aside: set[PassDump]) -> Iterator[Pass
             known = None if state.reveals or follows_gap else previous
             before = given[opening[pass_dump]] if pass_dump in opening else known
             yield PassRun(number, pass_dump, before, known, state, follows_gap=follows_gap)
+
+
+def _with_inliners_work(runs: list[PassRun]) -> list[PassRun]:
+    """The runs, with what MLIR's inliner did put down to it, and not to the pass that it runs on each function.
+
+    Those dumps come ahead of its own. From the first that has lost a call, they show its work half done.
+    """
+    for end, inliner in enumerate(runs):
+        heading, first = inliner.pass_dump.heading, end
+        if heading.is_before or "inline" not in heading.other_titles:
+            continue
+        while first > 1 and runs[first - 1].function and runs[first - 1].title == runs[end - 1].title:
+            first -= 1
+        calls = [_calls(run.after) for run in runs[first - 1 : end]] if first < end else []
+        lost = (at for at, (old, new) in enumerate(pairwise(calls), first) if old - new and runs[at].after)
+        if (start := next(lost, end)) < end:
+            given = runs[start - 1].after
+            runs[start:end] = [run._replace(inside=inliner.number) for run in runs[start:end]]
+            before = given if inliner.before is inliner.previous else inliner.before
+            runs[end] = inliner._replace(previous=given, before=before)
+    return runs
+
+
+def _calls(state: State | None) -> Counter[str]:
+    """How often a state calls each function."""
+    pieces = assembled(state.history()) if state else []
+    texts = ("\n".join(pass_dump.text.split("\n")[first:last]) for pass_dump, first, last in pieces)
+    return Counter(callee for text in texts for callee in _CALL.findall(text))
 
 
 def _before_dumps(pass_dumps: Sequence[PassDump]) -> dict[PassDump, PassDump]:

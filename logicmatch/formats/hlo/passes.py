@@ -78,4 +78,4 @@ def _heading(name: re.Match[str], follows_gap: bool) -> Heading:
     )
 
 
-LAYOUT = LogLayout(files=files)
+LAYOUT = LogLayout(files=files, separator="")

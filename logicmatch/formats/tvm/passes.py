@@ -46,4 +46,4 @@ def identity(text: str) -> frozenset[str]:
     return frozenset(() if is_kernels else ("",))
 
 
-LAYOUT = LogLayout(find_banners, headings, files, identity=identity)
+LAYOUT = LogLayout(find_banners, headings, files, identity=identity, separator="After Running Pass: Pass\n")

@@ -55,3 +55,5 @@ class LogLayout(NamedTuple):
     """What a dump shows, where that can be less than the whole program."""
     identity: Callable[[str], frozenset[str]] | None = None
     """Where passes compile modules on the side: what the dumps of one module have in common."""
+    separator: str | None = None
+    """The text that goes above each of several dumps so that they read as one log, if there is any."""
