@@ -29,8 +29,9 @@ def timeline_lines(
     ran = counted(sum(row.number > 0 for row in passes), "pass", "passes")
     yield f"{paint(log, 'magenta')}{paint(program, bold=True)}: {ran}"
     rows = [_Row("pass", "matches" if patterns else "ops", "")]
+    shown = (row for row in passes if unfolded or not row.inside or row.fault or row is passes[0])
     for is_quiet, group in groupby(
-        passes, lambda row: not unfolded and _is_quiet(row) and row is not passes[0]
+        shown, lambda row: not unfolded and _is_quiet(row) and row is not passes[0]
     ):
         run = list(group)
         if is_quiet and len(run) > 1:
@@ -61,6 +62,12 @@ def packed_lines(words: Iterable[str], dress: Callable[[str], str] = str) -> Ite
         yield "  ".join(map(dress, line))
 
 
+def place_in(log: str, path: str, line: int | None) -> str:
+    """Formats the place of a pass's dump in a log or a folder."""
+    file = "" if path in (log, "<stdin>") else os.path.relpath(path, log)
+    return f"{file}:{line}" if file and line else file or (f"line {line}" if line else "")
+
+
 def _is_quiet(row: Pass) -> bool:
     is_same = row.change == {} or (row.is_aside and row.change is None)
     return is_same and not (row.destroyed or row.unlogged or row.fault or row.has_failed)
@@ -75,10 +82,7 @@ def _rows(log: str, row: Pass, patterns: Sequence[str], paint: Paint) -> Iterato
     changes = [words for part in parts for words in _changes(part, patterns, paint)]
     words = [paint(_title(row), bold=bool(changes)), *(changes if patterns else ()), _remark(row, paint)]
     if changes or (may_be_its_own and row.unlogged) or row.fault or row.has_failed:
-        file = "" if row.file in (log, "<stdin>") else os.path.relpath(row.file, log)
-        place = (
-            f"{file}:{row.line}" if file and row.line else file or (f"line {row.line}" if row.line else "")
-        )
+        place = place_in(log, row.file, row.line)
         words.append(paint(f"({place})", dim=True) if place else "")
     yield _Row(str(row.number), _count(row), "  ".join(filter(None, words)))
     yield from (_Row("", "", f"  {line}") for line in changes if not patterns)
@@ -107,6 +111,8 @@ def _remark(row: Pass, paint: Paint) -> str:
     if row.fault:
         where = f"line {row.fault.line}: " if row.fault.line else ""
         return paint(f"cannot be read: {where}{row.fault.cause}", "red")
+    if row.inside:
+        return paint(f"inside pass {row.inside}", dim=True)
     if row.is_aside:
         return paint("on a side module", dim=True)
     if row.counts is None:

@@ -53,10 +53,7 @@ class StateCounter(Protocol):
 
 def counter_for(search: Search, timelines: Sequence[Timeline], read: Read) -> StateCounter:
     """Searches the whole log, and gives a counter of what was found."""
-    kind = _OfWholes if search.crosses_functions else _OfPieces
-    counter = kind(search, timelines, read)
-    search.finish()
-    return counter
+    return (_OfWholes if search.crosses_functions else _OfPieces)(search, timelines, read)
 
 
 class _OfPieces:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Hashable, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
@@ -15,18 +16,28 @@ from logicmatch.comparing.node_pairs import Pairs, grouped, unique_pairs
 from logicmatch.comparing.pairing import paired
 from logicmatch.comparing.survival import is_numbered
 from logicmatch.ir.graph import Graph
-from logicmatch.ir.parts import Op, Value
+from logicmatch.ir.parts import Attribute, Op, Value
 from logicmatch.meaning.kernel_view import with_kernels_opened
 from logicmatch.views.inlining import inlined
 
 
 class Name(NamedTuple):
-    """One of the dump's names for a value. `op` makes it, and lies in the calls and kernels of `within`."""
+    """One of the dump's names for a value, with its function and the kind of op that makes it.
+
+    `within` names the calls and kernels that lead to it, outermost first, and `calls` has their kinds.
+    """
 
     name: str
     function: str
-    op: Op | None
-    within: tuple[Op, ...] = ()
+    kind: str
+    within: tuple[str, ...] = ()
+    calls: tuple[str, ...] = ()
+
+    @staticmethod
+    def of(value: Value, via: Sequence[Op] = ()) -> Name:
+        op = value.producer or next(iter(value.users), None)
+        function, kind = op.region.function.name if op else "", value.producer.kind if value.producer else ""
+        return Name(value.name, function, kind, tuple(op.name for op in via), tuple(op.kind for op in via))
 
 
 class FlatState:
@@ -48,11 +59,10 @@ class FlatState:
         """The nodes that stand for a value of the dump: one for each call of its function."""
         called = (own for name, own in self.graph.other_names if name == value.name and own.id >= 0)
         near = (own for own in self.graph.values if own.source is value or _inner(own) is value)
-        function = _function_of(value)
         return [
             self.indexed.node(own)
             for own in dict.fromkeys((*near, *called))
-            if any(name[:2] == (value.name, function) for name in self._names(own))
+            if any(name[:2] == Name.of(value)[:2] for name in self._names(own))
         ]
 
     def names(self, node: int) -> list[Name]:
@@ -62,11 +72,11 @@ class FlatState:
 
     def _names(self, value: Value) -> list[Name]:
         inner, via = _inner(value), value.producer.via if value.producer else ()
-        names = [Name(inner.name, _function_of(inner), inner.producer, via)]
+        names = [Name.of(inner, via)]
         outer = {value.name, *self._other_names.get(value, ())}
         for depth, call in reversed(list(enumerate(via))):
             results = (one for one in call.results if one and one.name in outer)
-            names += (Name(one.name, call.region.function.name, call, via[:depth]) for one in results)
+            names += (Name.of(one, via[:depth]) for one in results)
         return names
 
     @cached_property
@@ -103,7 +113,7 @@ def _is_by_chance(pairs: Pairs, node: int) -> bool:
 def _pair_by_name(pairs: Pairs) -> None:
     """Pairs the ops that kept their kind, type and name, where all around them has changed."""
 
-    def named(side: IndexedGraph, nodes: list[int]) -> dict[object, list[int]]:
+    def named(side: IndexedGraph, nodes: list[int]) -> dict[Hashable, list[int]]:
         ops = (node for node in nodes if node < side.op_count and not is_numbered(side.op(node).name))
         return grouped(ops, lambda node: (side.op(node).name, side.kinds[node], side.types[node]))
 
@@ -146,10 +156,5 @@ def _inner(value: Value) -> Value:
     return op.source.results[list(op.results).index(value)] or value.source
 
 
-def _function_of(value: Value) -> str:
-    op = value.producer or next(iter(value.users), None)
-    return op.region.function.name if op else ""
-
-
-def _spelled(attribute: object) -> str:
+def _spelled(attribute: Attribute) -> str:
     return without_weights(repr(attribute))

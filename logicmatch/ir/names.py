@@ -18,7 +18,7 @@ def values_called(graph: Graph, text: str) -> list[Value]:
     other = text.removeprefix("%") if text.startswith("%") else f"%{text}"
     if found := [value for value in graph.values if value.name == other]:
         return found
-    if not any(mark in text for mark in "*?["):
+    if not is_glob(text):
         return []
     by_glob = [
         value
@@ -27,6 +27,10 @@ def values_called(graph: Graph, text: str) -> list[Value]:
     ]
     by_glob += _results_of_nodes(graph, lambda name: fnmatchcase(name, text))
     return sorted(set(by_glob), key=lambda value: value.id)
+
+
+def is_glob(text: str) -> bool:
+    return any(mark in text for mark in "*?[")
 
 
 def node_name(graph: Graph, op: Op) -> str | None:

@@ -51,8 +51,10 @@ class PassLog:
             raise DumpError(f"there is no program `{name}`", file=self.name, advice=advice)
         return found
 
-    def programs_with(self, choice: Choice, name: str | None) -> list[Timeline]:
+    def programs_with(self, choice: Choice | None, name: str | None) -> list[Timeline]:
         found = self.programs(name)
+        if choice is None:
+            return found
         return [timeline for timeline in found if _named(timeline, choice)] or found[-1:]
 
     def chosen(self, pass_: Choice | None, before: Choice | None, program: str | None) -> Graph:
@@ -102,6 +104,16 @@ class PassLog:
             graph.warnings.append(stale)
             graph.may_be_cut = f"{stale}. Have the compiler print after each pass too."
         return graph
+
+    def last_run(self, timeline: Timeline, pass_: Choice | None, before: Choice | None) -> PassRun | None:
+        """The last pass whose result the log shows, up to `pass_` or ahead of `before`."""
+        end = timeline.runs[-1].number
+        if pass_ is not None:
+            end = self.runs(timeline, pass_)[-1].number
+        elif before is not None:
+            end = self.runs(timeline, before)[0].number - 1
+        shown = (run for run in reversed(timeline.runs) if run.number <= end and run.after)
+        return next((run for run in shown if pass_ is not None or not run.pass_dump.heading.is_nested), None)
 
     def runs(self, timeline: Timeline, choice: Choice) -> list[PassRun]:
         """The pass that `choice` names. A pass that went from function to function has a run for each."""
