@@ -184,7 +184,9 @@ class EachAlone:
 
 
 def _destroyed(old: _Side, new: _Side) -> Counter[str]:
-    return survival.destroyed(old.functions, new.functions, lambda name: name in old.names and name in new.names)
+    return survival.destroyed(
+        old.functions, new.functions, lambda name: name in old.names and name in new.names
+    )
 
 
 def _dump_counts(found: Found | None) -> _DumpCounts:

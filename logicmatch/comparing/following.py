@@ -37,11 +37,13 @@ class Sighting(NamedTuple):
         record = {"pass": run.number, "title": run.title, "name": name.name, "op": name.kind or None}
         record |= {"function": name.function, "within": list(name.within), "change": self.change or None}
         record |= {"file": run.pass_dump.file, "line": run.pass_dump.line}
-        return record | {key: text for key, text in (("program", self.program), ("inside", run.inside)) if text}
+        return record | {
+            key: text for key, text in (("program", self.program), ("inside", run.inside)) if text
+        }
 
 
 def follow(dump: object, text: str, load_options: LoadOptions) -> tuple[list[Sighting], list[DumpError]]:
-    """The sightings of the value or op called `text`, in each program that has it; and the dumps that cannot be read."""
+    """The sightings of the value or op called `text` in each program, and the faults of unreadable dumps."""
     log = open_log(dump, load_options.format, load_options.infer)
     wholes, sightings, faults, names = WholeStates(log.read), list[Sighting](), list[DumpError](), set[str]()
     choice = load_options.before if load_options.pass_ is None else load_options.pass_
@@ -66,7 +68,9 @@ def follow(dump: object, text: str, load_options: LoadOptions) -> tuple[list[Sig
         raise faults[0]
     if not sightings:
         state = "last state" if choice is None else "chosen state"
-        advice = spelling.did_you_mean(text, names) or "If a pass removed it, choose an earlier one with --pass."
+        advice = (
+            spelling.did_you_mean(text, names) or "If a pass removed it, choose an earlier one with --pass."
+        )
         raise DumpError(f"the {state} has no op or value `{text}`", file=log.name, advice=advice)
     return sightings, faults
 

@@ -9,12 +9,13 @@ from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from logicmatch.base.errors import DumpError
-from logicmatch.comparing.counts import Counts, StateCounter
+from logicmatch.comparing.counts import Counts, EachAlone, StateCounter, counter_for
+from logicmatch.comparing.log_search import Search
 from logicmatch.dumps.loading import LoadOptions, open_log
+from logicmatch.dumps.passes.log import PassLog
 from logicmatch.dumps.passes.pass_dumps import Read
-from logicmatch.dumps.passes.reading import graph_of
-from logicmatch.dumps.passes.states import State, assembled
 from logicmatch.dumps.passes.timelines import PassRun, Timeline
+from logicmatch.dumps.passes.wholes import WholeStates
 from logicmatch.engines.interface import EngineName
 from logicmatch.ir.graph import Graph
 from logicmatch.patterns.model import Pattern
@@ -49,6 +50,7 @@ class Pass:
     unlogged: Mapping[str, int] = field(default_factory=dict)
     destroyed: Mapping[str, int] = field(default_factory=dict)
     made: Mapping[str, int] = field(default_factory=dict)
+    inside: int | None = None  # the later pass that ran it, and is credited with its work
     cost: Summary | None = None  # if it was asked for, and the log shows this state
     cost_before: Summary | None = None  # that of the last state which the log shows before it
 
@@ -65,6 +67,7 @@ class Pass:
             "program": self.program,
             "function": self.function,
             "aside": self.is_aside,
+            "inside": self.inside,
         }
         stated |= {"destroyed": sum(self.destroyed.values()), "made": sum(self.made.values())}
         stated |= {"failed": self.has_failed, "error": self.fault.cause if self.fault else ""}
@@ -89,22 +92,22 @@ def history(
     load_options: LoadOptions,
     engine: EngineName = "clingo",
     dims: Mapping[str, int] | None = None,
+    rules: tuple[str, str] | None = None,
 ) -> History:
-    """With `dims`, even empty, each pass gets its cost for those sizes."""
+    """With `dims`, even empty, each pass gets its cost for those sizes.
+
+    `rules` are a user's own, as a file's name and its text. What they show is counted, in place of matches.
+    """
     log = open_log(dump, load_options.format, load_options.infer)
     choice = load_options.before if load_options.pass_ is None else load_options.pass_
-    timelines = (
-        log.programs(load_options.program)
-        if choice is None
-        else log.programs_with(choice, load_options.program)
-    )
-    counter = StateCounter(patterns, log.read, load_options, engine)
-    counter.read_all(pass_dump for timeline in timelines for pass_dump in timeline.pass_dumps)
+    timelines = log.programs_with(choice, load_options.program)
+    search = Search(patterns, load_options, engine)
+    counter = _of_rules(*rules, search, log.read) if rules else _counter(search, log, timelines, load_options)
     found = []
     for timeline in timelines:
         rows = list(_passes(timeline, counter, timeline.program if len(log.timelines) > 1 else ""))
         if any(map(is_portable, patterns)):
-            counter.warnings += _blind_spots(timeline, rows, log.read)
+            search.warnings += _blind_spots(timeline, rows, log.read)
         if dims is not None:
             rows = list(_with_costs(timeline, rows, log.read, load_options, dims))
         if choice is not None:
@@ -118,7 +121,30 @@ def history(
                 if not run.pass_dump.heading.is_nested
             ]
         found += rows
-    return History(found, list(dict.fromkeys(counter.warnings)))
+    search.finish()
+    return History(found, list(dict.fromkeys(search.warnings)))
+
+
+def _counter(
+    search: Search, log: PassLog, timelines: Sequence[Timeline], options: LoadOptions
+) -> StateCounter:
+    if any(pattern.conditions for pattern in search.patterns):
+        from logicmatch.comparing.anchors import following_anchors
+
+        runs = (log.last_run(timeline, options.pass_, options.before) for timeline in timelines)
+        chosen = [(timeline, run and run.after) for timeline, run in zip(timelines, runs, strict=True)]
+        if counter := following_anchors(search, chosen, WholeStates(log.read)):
+            return counter
+    return counter_for(search, timelines, log.read)
+
+
+def _of_rules(file: str, text: str, search: Search, read: Read) -> StateCounter:
+    from logicmatch.querying import own_rules
+
+    def count(graph: Graph, _: object) -> Counter[str]:
+        return Counter(file for _ in own_rules.run(file, text, search.prepared(graph), search.warnings))
+
+    return EachAlone(WholeStates(read), count)
 
 
 def _with_costs(
@@ -128,17 +154,16 @@ def _with_costs(
     from logicmatch.costing.changes import summary
     from logicmatch.costing.job import Cost
 
-    known: dict[object, Summary] = {}
+    wholes, known = WholeStates(read), dict[object, Summary]()
     last = None
     for row, run in zip(rows, timeline.runs, strict=True):
-        if not run.after or row.fault or row.is_aside:
+        if not run.after or row.fault or row.is_aside or row.inside:
             yield row
             continue
-        pieces = assembled(run.after.history())
-        key = tuple((piece.pass_dump.content, piece.first, piece.last) for piece in pieces)
+        key = wholes.key(run.after)
         try:
             if key not in known:
-                known[key] = summary(Cost(load_options.prepare(graph_of(pieces, read, "")), dims))
+                known[key] = summary(Cost(load_options.prepare(wholes.graph(run.after)), dims))
         except DumpError as fault:
             yield replace(row, fault=fault)
             continue
@@ -156,9 +181,9 @@ def _blind_spots(timeline: Timeline, rows: Sequence[Pass], read: Read) -> Iterat
     shown = [
         (row, run, run.after)
         for row, run in zip(rows, timeline.runs, strict=True)
-        if run.after and not row.fault
+        if run.after and not (row.fault or row.inside)
     ]
-    has_matches = any(row.count for row in rows)
+    wholes, has_matches = WholeStates(read), any(row.count for row in rows)
     for index, (row, run, state) in enumerate(shown if has_matches else shown[:1]):
         is_unlogged = min(row.unlogged.values(), default=0) < 0
         if has_matches and not is_unlogged and min((row.change or {}).values(), default=0) >= 0:
@@ -166,22 +191,24 @@ def _blind_spots(timeline: Timeline, rows: Sequence[Pass], read: Read) -> Iterat
         lead = f"after pass {row.number}, {row.title}, matches may only be out of sight"
         earlier = shown[index - 1][2] if is_unlogged and index else run.previous
         with suppress(DumpError):
-            graph = _graph(state, read)
+            graph = wholes.graph(state)
             if spot := about_the_dump(graph):
                 yield f"{lead}: {spot}"
                 return
-            if has_matches and earlier and (added := gone_out_of_sight(_graph(earlier, read), graph)):
+            if has_matches and earlier and (added := gone_out_of_sight(wholes.graph(earlier), graph)):
                 yield f"{lead}: {added}"
-
-
-def _graph(state: State, read: Read) -> Graph:
-    return graph_of(assembled(state.history()), read, "")
 
 
 def _passes(timeline: Timeline, counter: StateCounter, program: str) -> Iterator[Pass]:
     last: Mapping[str, int] | None = None
     for run in timeline.runs:
         counts, fault = _sound(counter.of(run.after)) if run.after else (None, None)
+        if run.inside:
+            # A function that has been inlined is still there, and its matches would count twice.
+            counts, place = last if counter.has_matches and not fault else counts, run.pass_dump
+            row = Pass(run.number, run.title, counts, None if fault else {}, place.file, place.line, program)
+            yield replace(row, function=run.function, fault=fault, inside=run.inside)
+            continue
         previous, earlier_fault = _sound(counter.of(run.previous)) if run.previous else (None, None)
         # What a gap or an unreadable dump hides is put down to no pass.
         since = counts if earlier_fault or run.follows_gap else previous
@@ -201,7 +228,7 @@ def _passes(timeline: Timeline, counter: StateCounter, program: str) -> Iterator
             _difference(since, last) or {} if not _has_revealed(run) else {},
             *(
                 _turnover(run, previous or {}, change, counter)
-                if counter.patterns and change is not None
+                if counter.has_matches and change is not None
                 else ()
             ),
         )

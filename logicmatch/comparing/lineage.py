@@ -107,7 +107,9 @@ def _is_by_chance(pairs: Pairs, node: int) -> bool:
         return False
     if any(pairs.to_new[source] in new.inputs[other] for source in read if source not in old.contents):
         return False
-    return {pairs.to_new[user] for user, _ in old.users[node]}.isdisjoint(user for user, _ in new.users[other])
+    return {pairs.to_new[user] for user, _ in old.users[node]}.isdisjoint(
+        user for user, _ in new.users[other]
+    )
 
 
 def _pair_by_name(pairs: Pairs) -> None:

@@ -65,7 +65,7 @@ def _held(graph: Graph) -> Iterator[tuple[int, Kernel]]:
 
 
 def _is_kernel(call: Op, dump: Graph) -> bool:
-    if call.kind in _KINDS:
+    if call.kind in _KINDS or any(one.kind == "kernel" for one in dump.referred(call)):
         return True
     bodies = (callee.body for callee in dump.callees(call) if callee.body)
     return any(mark in (body.parent or body.function).attributes for body in bodies for mark in _MARKS)

@@ -90,7 +90,7 @@ def test_a_lost_head_is_a_dump_that_cannot_be_read():
 
 def test_a_value_may_be_named_without_its_percent_sign():
     rows = run("passes", "y = math.exp(x)", DUMPS / "swap.log", "--at", "y=0", "--json").out.splitlines()
-    assert [json.loads(row)["count"] for row in rows] == [1, 1, 1]
+    assert [json.loads(row)["count"] for row in rows] == [0, 1, 1]
     assert "no value `nine`" in run("passes", "y = math.exp(x)", DUMPS / "swap.log", "--at", "y=nine").err
 
 

@@ -134,4 +134,6 @@ def _place_in_tree(path: Path) -> list[tuple[str, int]] | None:
     return list(zip(folders, map(int, counts), strict=False))
 
 
-LAYOUT = LogLayout(find_banners, headings, files, outline, separator="// -----// IR Dump After Pass //----- //\n")
+LAYOUT = LogLayout(
+    find_banners, headings, files, outline, separator="// -----// IR Dump After Pass //----- //\n"
+)
