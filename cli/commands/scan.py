@@ -97,6 +97,7 @@ class _Answer:
             records = (
                 match_record(one.match, graph)
                 | {"idiom": one.idiom, "fused": one.fused, "exact": one.exact}
+                | {"kernels": [kernel.name for kernel in one.kernels]}
                 | cost.of(one.ops).measures()
                 | said
                 for one in found

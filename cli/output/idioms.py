@@ -39,9 +39,10 @@ def table(found: Sequence[Instance], graph: Graph, paint: Paint, is_whole: bool 
     names = (*rows, *(row.name for row, _ in others), "idiom")
     width = max(len(paint._replace(enabled=False)(name)) for name in names)
     spelled_in_all = sum(not instance.fused for instance in found)
+    spreads = _spreads(rows)
     lines = [
         f"{title}, {counted(len(found), 'instance')}, {paint(f'{spelled_in_all:,} spelled out', bold=True)}",
-        paint(f"  {'idiom':<{width}}  fused  spelled out  FLOPs  bytes  first at", dim=True),
+        paint(f"  {'idiom':<{width}}  fused  spelled out{spreads['']}  FLOPs  bytes  first at", dim=True),
     ]
     for idiom, instances in rows.items():
         spelled = [instance for instance in instances if not instance.fused]
@@ -50,13 +51,13 @@ def table(found: Sequence[Instance], graph: Graph, paint: Paint, is_whole: bool 
         name = paint(f"{mark} {idiom:<{width}}", colour, bold=is_starred)
         counts = f"{_count(len(instances) - len(spelled)):>5}  "
         counts += paint(f"{_count(len(spelled)):>11}", colour, is_starred)
-        counts += _parts(shares.share_of(cost, instances))
+        counts += spreads[idiom] + _parts(shares.share_of(cost, instances))
         inexact = sum(not instance.exact for instance in instances)
         doubt = paint(f"  ({inexact:,} not exact)", "yellow") if inexact else ""
         lines.append(f"{name}  {counts}  {_place((spelled or instances)[0].op, graph, paint)}{doubt}")
     for row, parts in others:
         note = paint(f"{counted(row.count, 'op')} in no idiom", dim=True)
-        lines.append(f"{paint(f'  {row.name:<{width}}')}{'':20}{_parts(parts)}  {note}")
+        lines.append(f"{paint(f'  {row.name:<{width}}')}{'':{20 + len(spreads[''])}}{_parts(parts)}  {note}")
     if remark := _about_shares(cost):
         lines.append(paint(f"  {remark}", dim=True))
     if not all(instance.exact for instance in found):
@@ -68,6 +69,14 @@ def table(found: Sequence[Instance], graph: Graph, paint: Paint, is_whole: bool 
             )
         )
     return lines
+
+
+def _spreads(rows: Mapping[str, Sequence[Instance]]) -> dict[str, str]:
+    """The column of how many kernels hold each instance, with its heading under "". Empty if none is in any."""
+    counts = {idiom: sorted({len(one.kernels) for one in own}) for idiom, own in rows.items()}
+    texts = {idiom: f"{own[0]}-{own[-1]}" if own[1:] else _count(own[0]) for idiom, own in counts.items()}
+    is_shown = any(own[-1] for own in counts.values())
+    return {idiom: f"  {text:>7}" * is_shown for idiom, text in {"": "kernels", **texts}.items()}
 
 
 def _about_shares(cost: Cost) -> str:
@@ -100,7 +109,16 @@ def each(found: Sequence[Instance], graph: Graph, paint: Paint) -> Iterator[str]
     for instance in found:
         heading, _, rest = formatter.text(instance.match).partition("\n")
         how = "fused" if instance.fused else paint("spelled out", "yellow", True)
-        yield f"{heading}, {how}{'' if instance.exact else paint(', not exact', 'yellow')}\n{rest}"
+        how += "" if instance.exact else paint(", not exact", "yellow")
+        names = [_kernel_name(kernel, graph) for kernel in instance.kernels]
+        kernels = paint(f"  in {counted(len(names), 'kernel')}: {', '.join(names)}") + "\n" if names else ""
+        yield f"{heading}, {how}\n{kernels}{rest}"
+
+
+def _kernel_name(kernel: Op, graph: Graph) -> str:
+    """The name of a kernel's call, and of what it calls. XLA only numbers its fused computations."""
+    callees = graph.dialect.callees(kernel) if graph.format != "hlo" else ()
+    return f"{kernel.name} ({callees[0].name})" if callees else kernel.name
 
 
 def listing(own: Sequence[Pattern], paint: Paint) -> Iterator[str]:

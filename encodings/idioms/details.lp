@@ -70,6 +70,18 @@ between(Id, Value) :- probed(Id, Value, Operand, Depth), between(Id, Operand).
 instance_member(Result, Idiom, Value) :- is_found(Id, Idiom, Result), has_member(Id, Value).
 instance_member(Result, Idiom, Value) :- is_found(Id, Idiom, Result), between(Id, Value).
 
+%%% Kernels. kernel_offset(Value, Offset): a kernel computes the value, and goes by the value's id less this
+#defined kernel_offset/2.
+
+kernel_of(Value, Value - Offset) :- kernel_offset(Value, Offset).
+op_kernel(Op, Value - Offset) :- kernel_offset(Value, Offset), shares_op(Value, Op).
+kernel_of(inner(Op, Term), Kernel) :- op_kernel(Op, Kernel), shares_op(inner(Op, Term), Op).
+
+% An instance is fused if the kernel that gives its result holds all its members.
+ends_in_kernel(Id, Kernel) :- is_found(Id, Idiom, Result), kernel_of(Result, Kernel).
+leaves_kernel(Id) :- ends_in_kernel(Id, Kernel), has_member(Id, Value), not kernel_of(Value, Kernel).
+is_fused(Id) :- ends_in_kernel(Id, Kernel), not leaves_kernel(Id).
+
 %%% Attributes
 
 instance_attribute(Result, Idiom, Key, Term) :- is_found(Id, Idiom, Result), variant(Id, Key, Term).

@@ -10,6 +10,7 @@ from logicmatch.facts.terms import attribute_term, parse_terms
 from logicmatch.ir.dims import Dim
 from logicmatch.ir.dtypes import Scalar
 from logicmatch.ir.parts import Attribute, Value
+from logicmatch.meaning.kernel_calls import kernel_facts
 from logicmatch.meaning.nodes import Nodes, Rows
 from logicmatch.meaning.numbers import SizeLogs, dequantised, sign_and_log, splat, whole_log
 from logicmatch.meaning.op_facts import setting_in
@@ -40,6 +41,8 @@ class ValueFacts:
         for sample, ids in alike.items():
             for template in self._describe(sample):
                 self.of_values[template] += ids
+        for template, id_ in kernel_facts(nodes.graph):
+            self.of_values[template].append(id_)
         self._add_stale_reads()
         self._add_arithmetic({sample.type.dtype for sample in alike})
 

@@ -12,12 +12,14 @@ from logicmatch.querying.match import Match
 class Instance:
     """An instance of an idiom.
 
-    `fused` says that one op of the dump does it all. It is `exact` unless the dump states too little to show that
-    its steps agree on their axes. `op` is the one that gives its result.
+    `fused` says that one op or one kernel of the dump does it all, and `kernels` are the fusions, dispatches or
+    calls of kernels that hold any of it. It is `exact` unless the dump states too little to show that its steps
+    agree on their axes. `op` is the one that gives its result.
     """
 
     def __init__(self, idiom: str, fused: bool, exact: bool, op: Op, match: Callable[[], Match]) -> None:
         self.idiom, self.fused, self.exact, self.op, self._match = idiom, fused, exact, op, match
+        self.kernels: tuple[Op, ...] = ()
         self.members: tuple[int, ...] | None = (
             None  # the ids of its ops in the inlined graph, if they are at hand
         )

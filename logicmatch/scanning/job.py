@@ -15,6 +15,7 @@ from logicmatch.facts import operations
 from logicmatch.ir.graph import Graph, require_graph
 from logicmatch.meaning.coverage import blind_spot
 from logicmatch.meaning.instances import locate
+from logicmatch.meaning.kernel_calls import kernels_by_op, kernels_of
 from logicmatch.meaning.program import Depth, meaning_of, nodes_of, position
 from logicmatch.patterns.model import Pattern
 from logicmatch.patterns.text.parsing import load_patterns, parse_pattern
@@ -42,11 +43,7 @@ def scan(
     replaced = {pattern.name for pattern in own}
     idioms = [idiom for idiom in operations.table().idioms if idiom in wanted - replaced]
     found = list(_instances(graph, idioms, with_members)) if idioms else []
-    for match in find(own, graph):
-        last = max(match.ops, key=lambda op: op.id)
-        is_exact = not isinstance(match, PortableMatch) or match.is_exact
-        same = partial(lambda same: same, match)
-        found.append(Instance(match.pattern.name, len(match.ops) == 1, is_exact, last, same))
+    found += (_as_instance(match, graph) for match in find(own, graph))
     if not found and idioms and (spot := blind_spot(graph)):
         raise DumpError(f"cannot tell what it is made of: {spot.cause}", file=graph.file, advice=spot.advice)
     return found
@@ -83,6 +80,19 @@ def census(graph: Graph) -> Counter[str]:
     return Counter(operations.PREFIX + name for name in found)
 
 
+def _as_instance(match: Match, graph: Graph) -> Instance:
+    searched = match.view.meaning.graph if isinstance(match, PortableMatch) else graph
+    ids = [op.id for op in match.ops + match.passed]
+    homes = set(map(kernels_by_op(searched).get, ids))
+    is_fused = len(match.ops) == 1 or (len(homes) == 1 and None not in homes)
+    is_exact = not isinstance(match, PortableMatch) or match.is_exact
+    instance = Instance(
+        match.pattern.name, is_fused, is_exact, max(match.ops, key=lambda op: op.id), lambda: match
+    )
+    instance.kernels = kernels_of(searched, ids)
+    return instance
+
+
 def _instances(graph: Graph, idioms: Collection[str], with_members: bool) -> Iterator[Instance]:
     @cache
     def matches(idiom: str) -> dict[int, list[Match]]:
@@ -97,8 +107,10 @@ def _instances(graph: Graph, idioms: Collection[str], with_members: bool) -> Ite
         return matches(idiom)[op][nth]
 
     inlined = nodes_of(graph).graph
+    with_members |= bool(kernels_by_op(inlined))
     for idiom, op, nth, fused, exact, members in locate(graph, with_members):
         if idiom in idioms:
             instance = Instance(idiom, fused, exact, inlined.op_at(op), partial(match_at, idiom, op, nth))
             instance.members = (op, *members) if with_members else None
+            instance.kernels = kernels_of(inlined, instance.members or ())
             yield instance
