@@ -13,6 +13,7 @@ import comparing
 import costing
 import linting
 import logs
+import lowering
 import readers
 import scanning
 import searches
@@ -20,7 +21,9 @@ import transforming
 from growth import growth
 from measuring import HERE, Bench
 
-WITH_PEERS = against_peers.GROUPS | scanning.GROUPS_WITH_PEERS | linting.GROUPS_WITH_PEERS
+WITH_PEERS = (
+    against_peers.GROUPS | scanning.GROUPS_WITH_PEERS | linting.GROUPS_WITH_PEERS | lowering.GROUPS_WITH_PEERS
+)
 ALONE = {
     **against_release.GROUPS,
     **against_itself.GROUPS,
