@@ -205,8 +205,8 @@ def _passes(timeline: Timeline, counter: StateCounter, program: str) -> Iterator
         counts, fault = _sound(counter.of(run.after)) if run.after else (None, None)
         if run.inside:
             # A function that has been inlined is still there, and its matches would count twice.
-            counts, place = last if counter.has_matches and not fault else counts, run.pass_dump
-            row = Pass(run.number, run.title, counts, None if fault else {}, place.file, place.line, program)
+            held, own = last if counter.has_matches and not fault else counts, run.pass_dump
+            row = Pass(run.number, run.title, held, None if fault else {}, own.file, own.line, program)
             yield replace(row, function=run.function, fault=fault, inside=run.inside)
             continue
         previous, earlier_fault = _sound(counter.of(run.previous)) if run.previous else (None, None)
