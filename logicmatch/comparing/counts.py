@@ -139,6 +139,11 @@ class _OfWholes:
                     if isinstance(module, DumpError)
                     else _dump_counts(found.get(module))._replace(items=())
                 )
+        # Only a state that is read alone says what it lacks. What an early one lacks, a later dump mostly shows.
+        for timeline in timelines:
+            last = next((run.after for run in reversed(timeline.runs) if run.after), None)
+            if last and last.shown.pass_dump.outline and (graph := self._wholes.alone(last).graph):
+                search.prepared(graph)
 
     def of(self, state: State) -> Counts:
         return self._counts[self._wholes.key(state)].total

@@ -167,3 +167,11 @@ def test_what_an_inliner_did_is_not_put_down_to_the_pass_that_it_ran(name):
     found = {row[0]: row[1:] for row in columns("pass inside change", DUMPS / "logs" / name)}
     assert (found[8], found[9]) == ((9, {}), (None, {"func.call": -1}))
     assert [number for number, (inside, _) in found.items() if inside] == [8]
+
+
+def test_a_callee_that_no_dump_shows_is_named():
+    log = (DUMPS / "logs" / "mlir_generic.log").read_text()
+    assert "does not hold it" not in run("passes", "ml.mul(a, b)", "-", stdin=log).err
+    main = (DUMPS / "logs" / "mlir_after.log").read_text().split("// -----//")[2]
+    log = f"// -----//{main}// -----//{main.replace('addf', 'subf')}"
+    assert "calls `twice` but does not hold it" in run("passes", "ml.mul(a, b)", "-", stdin=log).err
