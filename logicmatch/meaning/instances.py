@@ -49,10 +49,7 @@ class Located(NamedTuple):
 
 
 def locate(graph: Graph, with_members: bool = False) -> list[Located]:
-    """Every instance, in the order of the catalogue and then of the dump.
-
-    Only its members tell whether one kernel holds an instance, so without them `fused` says that one op does.
-    """
+    """Every instance, in the order of the catalogue and then of the dump."""
     nodes, depth = nodes_of(graph), Depth.INSTANCES if with_members else Depth.COUNTS
     found = None
     if len(nodes.op_samples) > _FEW_OPS:

@@ -107,7 +107,7 @@ def _instances(graph: Graph, idioms: Collection[str], with_members: bool) -> Ite
         return matches(idiom)[op][nth]
 
     inlined = nodes_of(graph).graph
-    with_members |= bool(kernels_by_op(inlined))
+    with_members |= bool(kernels_by_op(inlined))  # only its members tell whether one kernel holds an instance
     for idiom, op, nth, fused, exact, members in locate(graph, with_members):
         if idiom in idioms:
             instance = Instance(idiom, fused, exact, inlined.op_at(op), partial(match_at, idiom, op, nth))

@@ -63,7 +63,8 @@ def test_json_has_a_matchs_keys_and_its_own():
     queried = [json.loads(line) for line in run("query", "@rope", LLAMA, "--json").out.splitlines()]
     for record in scanned:
         del record["product_flops"], record["flops"], record["bytes"]
-    assert scanned == [match | {"idiom": "rope", "fused": False, "exact": True} for match in queried]
+    own = {"idiom": "rope", "fused": False, "exact": True, "kernels": []}
+    assert scanned == [match | own for match in queried]
     assert len(scanned) == 2
 
 
