@@ -16,11 +16,13 @@ def sighting_lines(log: str, sightings: Sequence[Sighting], unfolded: bool, pain
     program = f", {first.program}" if first.program else ""
     yield f"{paint(log, 'magenta')}{paint(program, bold=True)}: {paint(last.name)} {_origin(first, paint)}"
     rows = [("pass", "name", "")]
+    places = {one.run.number: place for place, one in enumerate(sightings)}
     shown = (one for one in sightings if unfolded or not one.run.inside or one is first)
     for is_quiet, group in groupby(shown, lambda one: not (unfolded or one.change)):
         run = list(group)
         if is_quiet and len(run) > 1:
-            text = paint(f"no change in {len(run)} passes", dim=True)
+            length = places[run[-1].run.number] - places[run[0].run.number] + 1
+            text = paint(f"no change in {length} passes", dim=True)
             rows.append((f"{run[0].run.number}-{run[-1].run.number}", run[-1].name.name, text))
         else:
             rows += [(str(one.run.number), one.name.name, _text(log, one, paint)) for one in run]

@@ -29,13 +29,15 @@ def timeline_lines(
     ran = counted(sum(row.number > 0 for row in passes), "pass", "passes")
     yield f"{paint(log, 'magenta')}{paint(program, bold=True)}: {ran}"
     rows = [_Row("pass", "matches" if patterns else "ops", "")]
+    places = {row.number: place for place, row in enumerate(passes)}
     shown = (row for row in passes if unfolded or not row.inside or row.fault or row is passes[0])
     for is_quiet, group in groupby(
         shown, lambda row: not unfolded and _is_quiet(row) and row is not passes[0]
     ):
         run = list(group)
         if is_quiet and len(run) > 1:
-            text = f"no change in {len(run)} passes, {_title(run[0])} to {_title(run[-1])}"
+            length = places[run[-1].number] - places[run[0].number] + 1
+            text = f"no change in {length} passes, {_title(run[0])} to {_title(run[-1])}"
             rows.append(_Row(f"{run[0].number}-{run[-1].number}", _count(run[-1]), paint(text, dim=True)))
         else:
             rows += [line for row in run for line in _rows(log, row, patterns, paint)]
