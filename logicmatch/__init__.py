@@ -1,6 +1,6 @@
 """grep for the graphs inside ML compilers.
 
-The names in `__all__` and the modules `dpl`, `grappler` and `testing` are the public API: docs/python.md.
+The names in `__all__` and the modules `dpl`, `fx`, `grappler` and `testing` are the public API: docs/python.md.
 """
 
 import os
@@ -119,6 +119,8 @@ _WARNING = ("diff", "load", "partition", "rewrite", "verify")
 if not TYPE_CHECKING:
 
     def __getattr__(name: str) -> Any:
+        if name == "fx":
+            return import_module(f"{__name__}.fx")
         for module, names in _HOMES.items():
             if name in names:
                 found = getattr(import_module(f"{__name__}.{module}"), name)

@@ -19,7 +19,7 @@ SOURCES = {
     for top, folder in ((ROOT / "logicmatch", "."), (ROOT, "cli"))
     for path in (top / folder).rglob("*.py")
 }
-DOORS = {"__init__", "__main__", "api", "dpl", "grappler", "testing"}
+DOORS = {"__init__", "__main__", "api", "dpl", "fx", "grappler", "testing"}
 # Each folder, and those that it may import besides `base`. docs/architecture.md draws them.
 LAYERS = {
     "base": "",
@@ -104,7 +104,7 @@ def test_clingo_is_started_in_one_place():
 def test_no_format_imports_another_and_no_reader_a_writer():
     folders = [f"logicmatch.formats.{format.folder}." for format in FORMATS]
     for name, others in IMPORTS.items():
-        if name.startswith("logicmatch.running."):  # it runs ONNX models, and edits them for that
+        if name.startswith(("logicmatch.running.", "logicmatch.fx")):  # each edits models of one format
             continue
         homes = {folder for folder in folders for module in (name, *others) if module.startswith(folder)}
         assert name == "logicmatch.formats.table" or homes <= {f for f in folders if name.startswith(f)}, name

@@ -71,6 +71,10 @@ class Builder:
         """The graph's arguments as objects, whose changes reach the finished function."""
         return [*map(self.body_builder.value, self.packed_arguments), *self.region.arguments]
 
+    def value(self, name: str) -> Value:
+        """The value of a name that has an object."""
+        return self._values[name]
+
     def defines(self, name: str) -> bool:
         return name in self._values or name in self.numbers
 
@@ -248,11 +252,12 @@ class Builder:
             elif isinstance(argument, tuple) and (node.kind == OUTPUT or _holds_value(argument)):
                 operands += self._operands(argument, node)
             else:
-                operands.append(_literal(argument))
+                operands.append(literal_value(argument))
         return operands
 
 
-def _literal(argument: str | tuple[Argument, ...]) -> Value:
+def literal_value(argument: str | tuple[Argument, ...]) -> Value:
+    """The operand for a text or a list of literals, which is named by how it is written."""
     if isinstance(argument, str):
         return Value(repr(argument), is_const=True)
     return Value(

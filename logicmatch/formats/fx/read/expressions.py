@@ -63,13 +63,13 @@ def to_argument(expression: ast.expr, depth: int = 0) -> Argument:
                 return f"({ast.unparse(expression).replace(' ', '')})"
         case ast.Call(func=function, args=arguments, keywords=keywords) if path := dotted_name(function):
             parts = tuple([to_argument(item, depth) for item in [*arguments, *(k.value for k in keywords)]])
-            return _constructed(path, [*[None] * len(arguments), *(k.arg for k in keywords)], parts)
+            return constructed(path, [*[None] * len(arguments), *(k.arg for k in keywords)], parts)
         case ast.Attribute() if path := dotted_name(expression):
             return torch_constant(path)
     raise ParseError("expected a name or a literal as an argument")
 
 
-def _constructed(path: str, keys: list[str | None], items: tuple[Argument, ...]) -> Argument:
+def constructed(path: str, keys: list[str | None], items: tuple[Argument, ...]) -> Argument:
     """A slice, a device, a named tuple: its items if it holds values, else its text."""
     if refs(items):
         return with_fields(path, keys, items)

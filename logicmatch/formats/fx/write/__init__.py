@@ -1,0 +1,1 @@
+"""Changes live FX graphs. Only `logicmatch.fx` imports this folder, as it needs torch."""
