@@ -64,10 +64,11 @@ def partition(
     attrs: Mapping[str, Attribute] | None = None,
     check: Check | None = None,
     optimal: bool = False,
+    merge: bool = False,
 ) -> Outcome:
     """Lift each match into a submodule, whose `meta` holds `attrs`. If this raises, `target` is as it was."""
     writer = LiveWriter(target)
-    outcome = entry_points.partition(patterns, writer.read(), attrs=attrs, check=check, optimal=optimal)
+    outcome = entry_points.partition(patterns, writer.read(), attrs=attrs, check=check, optimal=optimal, merge=merge)
     return _committed(outcome, writer, target)
 
 

@@ -71,6 +71,8 @@ class Dialect(NamedTuple):
     """What the dump says of an op beyond its attributes, such as its device."""
     mode_switches: frozenset[str] = frozenset()
     """Kinds that change how the later ops compute, as the start of autocast does. No op may move past one."""
+    type_checks: frozenset[str] = frozenset()
+    """Kinds that only assert their one operand's type. They go with a value that nothing else reads any more."""
     result_types: Callable[..., Sequence[Type]] | None = None
     """The format's own rule for the types of an op's results, from its opset and its operands' types and elements."""
     read_kernel: Callable[[Definition], Kernel | None] = _nowhere

@@ -200,13 +200,18 @@ class Replacing:
             change[old] -= old.use_count
         change.update(value for heir in edit.heirs.values() for value in heir.results if value)
         replaced = {old.producer for old in edit.replacements}
-        waiting = [*replaced, *new_ops]
+        waiting, checked = [*replaced, *new_ops], set[Op]()
         while waiting:
             op = waiting.pop()
-            if op is None or op in edit.removed or any(v.use_count + change[v] for v in op.results if v):
+            if op is None or op in edit.removed:
                 continue
-            if op in replaced or isinstance(op, NewOp) or not self._must_stay(op):
+            checks = self._type_checks(op, edit)
+            if sum(v.use_count + change[v] for v in op.results if v) > len(checks):
+                continue
+            if op in replaced or isinstance(op, NewOp) or op in checked or not self._must_stay(op):
                 edit.removed.add(op)
+                waiting += checks
+                checked.update(checks)
                 for value in filter(None, (*op.operands, *captured(op))):
                     read = value if isinstance(op, NewOp) else edit.replacements.get(value, value)
                     change[read] -= 1
@@ -216,6 +221,13 @@ class Replacing:
             for value, count in change.items()
             if value.is_const and value.users and not value.producer and not value.use_count + count
         }
+
+    def _type_checks(self, op: Op, edit: Edit) -> list[Op]:
+        """The ops that only assert the type of one of an op's results, where nothing takes that result's place."""
+        kinds = self._graph.dialect.type_checks
+        results = (value for value in op.results if kinds and value and value not in edit.replacements)
+        users = (user for value in results for user in value.users)
+        return [user for user in users if user.kind in kinds and user not in edit.removed]
 
     def _must_stay(self, op: Op) -> bool:
         is_input = any(result and result.is_arg for result in op.results)

@@ -209,7 +209,8 @@ def test_the_cache_key_follows_the_rules():
         ),
         (
             lambda x: x.sum([1], dtype=torch.float64),
-            "y = aten.sum.dim_IntList(x, axes, **attrs); replace(y, aten.mul.Tensor(aten.mean.dim(x, axes, **attrs), 4))",
+            "y = aten.sum.dim_IntList(x, axes, **attrs)"
+            "; replace(y, aten.mul.Tensor(aten.mean.dim(x, axes, **attrs), 4))",
             ["aten.mean.dim", "aten.mul.Tensor"],
         ),
         (
@@ -273,6 +274,12 @@ def test_a_parameter_is_folded_only_if_it_is_frozen():
     assert list(module.state_dict()) == keys
 
 
+def bumped(x):
+    """Only its schema says that the custom op writes, as its result is read."""
+    y = x.exp()
+    return y.neg() + bump(y)
+
+
 TURNED = f"{RELU}; replace(y, tests.turned_relu.default(x))"
 
 
@@ -306,9 +313,8 @@ def test_strides_are_restored_for_the_readers_that_could_tell(function, copies):
             "on the data",
         ),
         (
-            lambda x: (lambda y: y.neg() + bump(y).exp().neg())(x.exp()) * 1,
-            "a = aten.neg.default(x); y = aten.add.Tensor(a, b); assert made_by(x) == 'aten.exp.default'"
-            "; c = aten.neg.default(aten.exp.default(tests.bump.default(x))); replace(y, aten.sub.Tensor(b, x))",
+            bumped,
+            "y = aten.add.Tensor(aten.neg.default(x), b); replace(y, aten.sub.Tensor(b, x))",
             "write",
         ),
     ],

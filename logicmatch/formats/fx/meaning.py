@@ -144,6 +144,7 @@ def dialect(
         location,
         details=_details,
         mode_switches=_MODE_SWITCHES,
+        type_checks=frozenset({"aten._assert_tensor_metadata.default"}),
         optional_details=_OPTIONAL_DETAILS,
         state_access=_state_access,
         restated=restated,

@@ -107,7 +107,7 @@ class Binder:
         }
         flat = [one for index, one in enumerate(operands) if index not in by_keyword]
         if isinstance(target, torch._ops.OpOverload):
-            return Call(opcode, target, *self._by_schema(op, target._schema, flat, keywords))
+            return Call(opcode, target, *self._by_schema(op, target, flat, keywords))
         keywords = {key: _converted(given, _ENUM_OF_KEY.get(key, "")) for key, given in keywords.items()}
         return Call(opcode, target, self._without_schema(op, flat), keywords)
 
@@ -140,10 +140,10 @@ class Binder:
         return operands[firsts[0] : firsts[0] + len(given)] if firsts else _listed(given)
 
     def _by_schema(
-        self, op: NewOp, schema: Any, flat: list[Any], keywords: dict[str, Any]
+        self, op: NewOp, target: Any, flat: list[Any], keywords: dict[str, Any]
     ) -> tuple[tuple[Any, ...], dict[str, Any]]:
         """The arguments as export has them: by position where the schema allows, and without defaults at the end."""
-        parameters = _parameters(schema)
+        schema, parameters = target._schema, _parameters(target)
         positional = [one for one in parameters.values() if not one.is_keyword]
         advice = f"Its schema is {schema}."
         if unknown := next((key for key in keywords if key not in parameters), None):
@@ -238,12 +238,12 @@ class _Parameter(NamedTuple):
 
 
 @lru_cache(maxsize=1024)
-def _parameters(schema: Any) -> dict[str, _Parameter]:
+def _parameters(target: Any) -> dict[str, _Parameter]:
     return {
         one.name: _Parameter(
             one.name, str(one.real_type), one.kwarg_only, not one.has_default_value(), one.default_value
         )
-        for one in schema.arguments
+        for one in target._schema.arguments
     }
 
 

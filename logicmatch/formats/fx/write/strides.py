@@ -21,8 +21,10 @@ from logicmatch.formats.fx.write.reading import kind_of
 from logicmatch.ir.parts import Region
 
 _COMPUTES = re.compile(
-    r"(?:aten|prims|torch|Tensor|operator)\.(?!.*(?:stride|storage|is_contiguous|_alias|_assert)).*"
+    r"(?:aten|prims|torch|Tensor|operator)\.(?!.*(?:stride|storage|is_contiguous|_alias)).*"
 )
+# On fake tensors of symbolic sizes, these may pass where the real ones would fail.
+NEEDS_STRIDES = re.compile(r"\w+\.(?:(?:_unsafe_)?view(?:_as|_as_complex)?|as_strided)(?:\.\w+)?")
 _READS_MEMORY = re.compile(r".*(?:as_strided|_reshape_alias).*")
 
 
@@ -91,9 +93,11 @@ class StrideKeeper:
             return {}
         if not (restrided or is_view):
             return {}
+        if NEEDS_STRIDES.fullmatch(kind):
+            self._restore(sources, restrided)
         try:
             meta = self._run(node, sources)
-        except Exception:  # as a view raises, where the strides do not allow it
+        except Exception:  # an op that refuses some strides may raise anything
             self._restore(sources, restrided)
             meta = self._run_or_refuse(node, sources)
         now = meta.get(self._nodes.runner.key)

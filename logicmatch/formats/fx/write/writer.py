@@ -19,13 +19,13 @@ from logicmatch.formats.fx.write.committing import commit
 from logicmatch.formats.fx.write.drafts import drafts_of
 from logicmatch.formats.fx.write.editing import Editor
 from logicmatch.formats.fx.write.nodes import NodeList
+from logicmatch.formats.fx.write.strides import NEEDS_STRIDES
 from logicmatch.formats.writing import ReplacementObjection, Writer
 from logicmatch.ir.edits import Edit, Lifted, NewOp, NewOpError, Objection, is_new
 from logicmatch.ir.graph import Graph
 from logicmatch.ir.parts import Op, Value
 
 _COPIES = ("aten.clone.", "aten.contiguous.", "Tensor.clone", "Tensor.contiguous", "torch.clone")
-_VIEWS = ("aten.view.", "aten._unsafe_view.", "aten.as_strided.", "Tensor.view", "Tensor.as_strided")
 _AUTOCAST = "higher_order.wrap_with_autocast"
 
 
@@ -109,7 +109,7 @@ class LiveWriter(Writer):
             return f"the output `{old.name}` would share memory with `{new.name}`"
         draft = self._drafts[copy.region.function.name]
         source = next((one for one in draft.inputs(copy.origin) if one.name == new.name), None)
-        is_told = old.returned or any(user.kind.startswith(_VIEWS) for user in old.users)
+        is_told = old.returned or any(NEEDS_STRIDES.fullmatch(user.kind) for user in old.users)
         if is_told and source and not fakes.has_same_strides(draft.fake(source), draft.fake(copy.origin)):
             return f"`{new.name}` has other strides than the readers of `{old.name}` need"
         return None
