@@ -81,4 +81,24 @@ def rewriting(bench: Bench) -> Iterator[Row]:
     )
 
 
-GROUPS = {"peers-in-memory": in_memory, "peers-from-files": from_files, "peers-rewriting": rewriting}
+def in_inductor(bench: Bench, layers: int = 32) -> Iterator[Row]:
+    """Each run is a process of its own, so that nothing has been traced or compiled before."""
+
+    def timed(whose: str) -> tuple[float, list[str]]:
+        runs = [bench.peer("inductor", whose, layers)[1] for _ in range(min(bench.repeats, 3))]
+        return median(run["seconds"] for run in runs), runs[0]["answer"]
+
+    theirs, expected = timed("inductor")
+    for whose, names in (("logicmatch-aten", "ATen's ops"), ("logicmatch", "`ml.rms_norm`")):
+        ours, answer = timed(whose)
+        agree(answer, expected, "Inductor")
+        work = f"`InductorPass` fuses add and RMS norm in a {layers}-layer decoder, by {names}"
+        yield faster(work, ours, "Inductor's matcher", theirs, 1)
+
+
+GROUPS = {
+    "peers-in-memory": in_memory,
+    "peers-from-files": from_files,
+    "peers-rewriting": rewriting,
+    "peers-inductor": in_inductor,
+}

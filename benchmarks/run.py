@@ -45,7 +45,7 @@ def peers_environment(folder: Path) -> Path:
     if not python.exists():
         subprocess.run([sys.executable, "-m", "venv", folder], check=True)
     subprocess.run(
-        [python, "-m", "pip", "install", "-q", "-r", HERE / "peers" / "requirements.txt"],
+        [python, "-m", "pip", "install", "-q", "-r", HERE / "peers" / "requirements.txt", "-e", HERE.parent],
         check=True,
         stdout=sys.stderr,
     )

@@ -68,7 +68,9 @@ def partition(
 ) -> Outcome:
     """Lift each match into a submodule, whose `meta` holds `attrs`. If this raises, `target` is as it was."""
     writer = LiveWriter(target)
-    outcome = entry_points.partition(patterns, writer.read(), attrs=attrs, check=check, optimal=optimal, merge=merge)
+    outcome = entry_points.partition(
+        patterns, writer.read(), attrs=attrs, check=check, optimal=optimal, merge=merge
+    )
     return _committed(outcome, writer, target)
 
 

@@ -25,9 +25,9 @@ def blocks(page, language):
 
 
 def pages_with(language):
-    return pytest.mark.parametrize(
-        "page", [page for page in PAGES if blocks(page, language)], ids=lambda page: page.name
-    )
+    """The guide to torch needs torch, so tests/producers runs its examples."""
+    pages = [page for page in PAGES if blocks(page, language) and page.name != "torch-guide.md"]
+    return pytest.mark.parametrize("page", pages, ids=lambda page: page.name)
 
 
 @pytest.fixture

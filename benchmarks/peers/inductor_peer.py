@@ -40,7 +40,9 @@ def add_and_norm(x, residual, w):
 
 
 @torch.library.custom_op("my::add_rms", mutates_args=())
-def add_rms(x: torch.Tensor, residual: torch.Tensor, w: torch.Tensor, eps: float) -> tuple[torch.Tensor, torch.Tensor]:
+def add_rms(
+    x: torch.Tensor, residual: torch.Tensor, w: torch.Tensor, eps: float
+) -> tuple[torch.Tensor, torch.Tensor]:
     return add_and_norm(x, residual, w)
 
 
@@ -56,8 +58,12 @@ def decoder(x, cos, sin, *weights):
     normed = x
     for start in range(0, len(weights), 9):
         wq, wk, wv, wo, gate, up, down, first, second = weights[start : start + 9]
-        q, k, v = (functional.linear(normed, w).unflatten(-1, (HEADS, -1)).transpose(1, 2) for w in (wq, wk, wv))
-        mixed = functional.scaled_dot_product_attention(rotated(q, cos, sin), rotated(k, cos, sin), v, is_causal=True)
+        q, k, v = (
+            functional.linear(normed, w).unflatten(-1, (HEADS, -1)).transpose(1, 2) for w in (wq, wk, wv)
+        )
+        mixed = functional.scaled_dot_product_attention(
+            rotated(q, cos, sin), rotated(k, cos, sin), v, is_causal=True
+        )
         x, normed = add_and_norm(x, functional.linear(mixed.transpose(1, 2).flatten(2), wo), first)
         hidden = functional.silu(functional.linear(normed, gate)) * functional.linear(normed, up)
         x, normed = add_and_norm(x, functional.linear(hidden, down), second)

@@ -77,9 +77,10 @@ def largest_first(
         yield from sorted(matches, key=lambda match: match.ops[0].id)
 
 
-def could_exceed(patterns: Patterns, graph: Graph, rows: int) -> bool:
+def could_exceed(patterns: Patterns, graph: Graph, rows: int, for_rewrite: bool = False) -> bool:
     """Whether making every match could take more than this many rows, which is told without making any."""
-    return sum(_query(pattern, graph, Options()).size(rows) for pattern in as_patterns(patterns)) > rows
+    options = Options(for_rewrite=for_rewrite)  # so that the search that follows has the same view
+    return sum(_query(pattern, graph, options).size(rows) for pattern in as_patterns(patterns)) > rows
 
 
 def as_patterns(patterns: Patterns) -> list[Pattern]:

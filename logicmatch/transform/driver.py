@@ -78,7 +78,7 @@ class Driver:
     ) -> list[Candidate | Skipped]:
         bound = max(limits.OVERLAPS_LISTED, 4 * self._graph.op_count)
         options = Options(check=check, for_rewrite=isinstance(job, Replacing), unknowns=Unknowns())
-        if optimal or not could_exceed(patterns, self._graph, bound):
+        if optimal or not could_exceed(patterns, self._graph, bound, options.for_rewrite):
             matches = list(find_with(patterns, self._graph, options))
             places = self._undecided(patterns, options, None if check else matches)
             return [
