@@ -84,6 +84,14 @@ func.func @main(%x: {T}) -> {T} {{
   return %0 : {T}
 }}
 """
+AFFINE = """\
+func.func @main(%i: index) -> index {
+  %c = arith.constant 0 : index
+  %0 = arith.addi %i, %c : index
+  %1 = affine.apply affine_map<(d0) -> (d0 + 1)>(%0)
+  return %1 : index
+}
+"""
 CONSTANTS = """\
 func.func @main(%x: tensor<2xf32>) -> (tensor<2xf32>, tensor<2xf32>) {
   %k = stablehlo.constant dense<[2.0, 4.0]> : tensor<2xf32>
@@ -110,7 +118,9 @@ class Case(NamedTuple):
     inline: bool = False
 
     def outcome(self):
-        change = logicmatch.rewrite if "replace(" in self.rule else logicmatch.partition
+        change = (
+            logicmatch.rewrite if self.rule == "@fuse" or "replace(" in self.rule else logicmatch.partition
+        )
         return change(self.rule, logicmatch.load(self.dump, inline=self.inline))
 
 
@@ -239,6 +249,11 @@ CASES = {
         "y = torch.aten.relu(x); replace(y, torch.aten.clamp(x, 0.0, None))",
         ("() -> !torch.float", "() -> !torch.none"),
     ),
+    "an op in an unknown syntax is repeated in that syntax": Case(
+        AFFINE,
+        "y = affine.apply(arith.addi(i, 0), **attrs); replace(y, affine.apply(i, **attrs))",
+        ("  %1 = affine.apply affine_map<(d0) -> (d0 + 1)>(%i)\n",),
+    ),
     "TOSA's numbers have their neighbour's rank": Case(
         TOSA, "y = tosa.abs(x); replace(y, tosa.maximum(x, 0))", ("{values = dense<0.0> : tensor<1x1xf32>}",)
     ),
@@ -274,6 +289,9 @@ CASES = {
         ATTENTION,
         'y = ml.attention(q, k, v, mask, **all); replace(y, stablehlo.composite(q, k, v, mask, name="my.attention"))',
         ("decomposition = @my.attention.impl",),
+    ),
+    "the shipped rules make composites": Case(
+        ATTENTION, "@fuse", ('name = "ml.attention"', 'name = "ml.layer_norm"')
     ),
     "softmax is lifted with its reductions": Case(ATTENTION, "ml.softmax(x)", ("func.func private @fused_",)),
 }

@@ -405,6 +405,18 @@ def test_a_program_is_partitioned():
     assert call.meta["custom"]["Composite"] == "npu" and len(call.meta["val"]) == 2
 
 
+def test_supported_ops_are_merged():
+    supported = "aten.exp.default(x) | aten.add.Tensor(x, _)"
+    program = changed(supported, lambda x: x.exp() + x.sin().exp(), fx.partition, merge=True)
+    assert [node.target for node in program.graph.nodes].count(torch.ops.higher_order.invoke_subgraph) == 1
+
+
+def test_an_assertion_is_lifted_only_with_a_result():
+    check = "aten._assert_tensor_metadata.default"
+    changed(f"x = aten.exp.default(_); {check}(x, ...)", lambda x: x.exp().half(), fx.partition)
+    assert "nothing reads" in fx.partition(f"{check}(...)", exported(lambda x: x.half())).skipped[0].reason
+
+
 def test_a_module_is_partitioned():
     model, x = Blocks(), torch.randn(3, 8)
     module = exported(model, x).module()

@@ -275,3 +275,17 @@ def test_an_identity_that_names_an_output_does_not_keep_a_fixpoint_away():
     assert len(body(outcome)) == 2
     assert {reason for _, reason in outcome.skipped} == {"it is needed to keep the name of an output"}
     assert_same_numbers(outcome)
+
+
+def test_an_assertion_of_a_type_goes_with_the_value_that_it_is_about():
+    text = """class GraphModule(torch.nn.Module):
+    def forward(self, x: "f32[4]"):
+        neg: "f32[4]" = torch.ops.aten.neg.default(x)
+        check = torch.ops.aten._assert_tensor_metadata.default(neg, dtype = torch.float32)
+        y: "f32[4]" = torch.ops.aten.abs.default(neg)
+        kept = torch.ops.aten._assert_tensor_metadata.default(y, dtype = torch.float32)
+        return (y,)
+"""
+    rule = "y = aten.abs.default(aten.neg.default(x)); replace(y, aten.abs.default(x))"
+    ops = rewrite(rule, load(text), as_facts=True).graph.ops
+    assert [(op.name, op.operands[0].name) for op in ops] == [("y", "x"), ("kept", "y")]

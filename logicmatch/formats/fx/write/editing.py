@@ -190,7 +190,7 @@ class Editor:
                 args, kwargs = map_arg((state.args, state.kwargs), copies.__getitem__)
                 copies[node] = graph.create_node(node.op, node.target, args, kwargs, node.name, node.type)
                 copies[node].meta = dict(state.meta)
-        results = [value for value in lifted.results if value.name in self._named]
+        results = [value for value in lifted.results if value.use_count]
         graph.output(tuple(copies[self._named[value.name]] for value in results))
         called = {node.target: old.attribute(node.target) for node in members if node.op == "call_module"}
         module = GraphModule(called, graph, lifted.name)

@@ -17,7 +17,7 @@ from logicmatch.formats.fx.write import fakes
 from logicmatch.formats.fx.write.calls import Call
 from logicmatch.formats.fx.write.drafts import Draft, NodeState
 from logicmatch.formats.fx.write.nodes import NodeList, provenance
-from logicmatch.formats.fx.write.reading import kind_of
+from logicmatch.formats.fx.write.reading import item_of, kind_of
 from logicmatch.ir.parts import Region
 
 _COMPUTES = re.compile(
@@ -41,11 +41,21 @@ class StrideKeeper:
     def succeeding(self, before: Node, node: Node) -> Node:
         """The node that stands for `before`, given the new one that computes it."""
         was, now = self._old.fake(before), self._new.fake(node)
-        if was is not None and now is None:
-            self._new.state(node).meta[self._nodes.runner.key] = was
-        elif self._copies_at_once and not fakes.has_same_strides(was, now):
-            return self._copy(node, was)
+        if not fakes.has_same_strides(was, now):
+            return self._copy(node, was) if self._copies_at_once else node
+        if was is not None and (now is None or self._is_interchangeable(before, node)):
+            # With the old fake result, the views of it are still right.
+            key, item = self._nodes.runner.key, item_of(self._new, node)
+            self._new.state(node).meta[key] = was
+            if item and now is not None:
+                whole = self._new.state(item[0]).meta
+                listed = [was if one is now else one for one in whole[key]]
+                whole[key] = listed if isinstance(whole[key], list) else tuple(listed)
         return node
+
+    def _is_interchangeable(self, before: Node, node: Node) -> bool:
+        """Whether two nodes of one layout each give a tensor that shares its memory with no other."""
+        return all(_has_its_own_memory(*pair) for pair in ((self._old, before), (self._new, node)))
 
     def keep_item(self, item: Node) -> None:
         state = self._old.state(item)
@@ -171,3 +181,14 @@ class StrideKeeper:
         # `tensor_meta` repeats the strides of the fake result.
         kept = {key: its for key, its in state.meta.items() if key != "tensor_meta" or not meta}
         self._new.states[node] = NodeState(args, kwargs, kept | dict(meta))
+
+
+def _has_its_own_memory(draft: Draft, node: Node) -> bool:
+    fake, item = draft.fake(node), item_of(draft, node)
+    maker = item[0] if item else node
+    others = [
+        *map(draft.fake, draft.inputs(maker)),
+        [one for one in fakes.tensors_in(draft.fake(maker)) if one is not fake],
+    ]
+    memory = fakes.memory_of(fake)
+    return isinstance(fake, torch.Tensor) and not any(memory & fakes.memory_of(other) for other in others)

@@ -78,6 +78,10 @@ class LiveWriter(Writer):
         return self._to_replacing
 
     def _to_lifting(self, graph: Graph, lifted: Lifted) -> str | None:
+        if self._program and not any(value.use_count for value in lifted.results):
+            return "nothing reads its results, and an exported subgraph must give one"
+        if whole := next((one for one in lifted.results if one.use_count and "[" in one.name), None):
+            return f"`{whole.name}` is read as a part of a whole list"
         for op in lifted.ops:
             if op.kind in graph.dialect.mode_switches:
                 return f"`{op.name}` changes how the later ops compute"
