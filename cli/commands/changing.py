@@ -7,13 +7,11 @@ import json
 import sys
 from collections.abc import Sequence
 from pathlib import Path
-from tokenize import TokenError
 from typing import Any
 
 import click
 
 from logicmatch.base import files
-from logicmatch.base.errors import LogicmatchError
 from logicmatch.formats.writing import unwritable
 from logicmatch.ir.graph import Graph
 from logicmatch.patterns.model import Pattern
@@ -25,6 +23,7 @@ from logicmatch.transform.numeric_check import Comparison, DivergenceError
 from logicmatch.transform.outcome import Outcome
 
 from .. import options
+from ..input_arrays import arrays_named
 from ..output import terminal
 from ..output.matches import place
 
@@ -75,8 +74,7 @@ def _comparison_options(command: options.Command) -> options.Command:
             raise click.UsageError("--rtol, --atol, --dim and --input go with --check.")
         try:
             command(
-                compare=check
-                and Comparison(rtol, atol, dict(map(_dim, dims)), dict(map(named_array, inputs))),
+                compare=check and Comparison(rtol, atol, dict(map(_dim, dims)), arrays_named(inputs)),
                 **rest,
             )
         except DivergenceError as fault:
@@ -91,21 +89,6 @@ def _dim(text: str) -> tuple[str, int]:
     if not name.strip() or not size.strip().isdecimal() or len(size) > 18:
         raise click.BadParameter(f"expected NAME=N, as in batch=2, not {text!r}", param_hint="--dim")
     return name.strip(), int(size)
-
-
-def named_array(text: str) -> tuple[str, Any]:
-    import numpy.lib.format
-
-    name, _, file = text.partition("=")
-    if not name or not file:
-        raise click.BadParameter(f"expected NAME=FILE.npy, not {text!r}", param_hint="--input")
-    files.note_read(file)
-    try:
-        with Path(file).open("rb") as stream:
-            return name, numpy.lib.format.read_array(stream, allow_pickle=False)
-    except (OSError, ValueError, EOFError, SyntaxError, TokenError) as fault:
-        cause = getattr(fault, "strerror", None) or f"this is no array of numbers: {fault}"
-        raise LogicmatchError(cause, file=file, advice="Name a file that numpy.save wrote.") from None
 
 
 def wants_facts(output: str | None, dry_run: bool, graph: Graph) -> bool:

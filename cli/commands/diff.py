@@ -29,6 +29,10 @@ _ONE_LINE = 100
 @click.option("--no-weights", is_flag=True, help="Compare the types of weights, but not their elements.")
 @click.option("--picture", metavar="FILE", help="Also draw the changes, to a .dot or .svg file.")
 @click.option("--cost", "with_cost", is_flag=True, help="Also say how the FLOPs and bytes changed.")
+@click.option("--run", is_flag=True, help="Also run two ONNX models, and say where their numbers part.")
+@click.option("--rtol", type=click.FloatRange(0), metavar="X", help="With --run, the relative tolerance.")
+@click.option("--atol", type=click.FloatRange(0), metavar="X", help="With --run, the absolute tolerance.")
+@click.option("--input", "inputs", multiple=True, metavar="NAME=FILE.npy", help="With --run, give an input.")
 @options.dim_option
 @options.dump_options
 def command(
@@ -37,6 +41,10 @@ def command(
     no_weights: bool,
     picture: str | None,
     with_cost: bool,
+    run: bool,
+    rtol: float | None,
+    atol: float | None,
+    inputs: tuple[str, ...],
     dims: dict[str, int],
     load_options: LoadOptions,
 ) -> None:
@@ -44,12 +52,14 @@ def command(
 
     Compares two dumps, or what a pass of a log was given with what it left. With --before too, it compares
     across several passes. Exits 0 if they are the same, 1 if not, and 2 if they may differ only in what
-    cannot be compared, such as weights that the dumps leave out.
+    cannot be compared, such as weights that the dumps leave out. With --run, it exits 0 if the outputs agree.
     """
     if len(dumps) > 2 or dumps == ("-", "-"):
         raise click.UsageError("Name two dumps, at most one of them -, or a log and a pass.")
-    if dims and not with_cost:
-        raise click.UsageError("--dim gives sizes for --cost.")
+    if dims and not (with_cost or run):
+        raise click.UsageError("--dim gives sizes for --cost or --run.")
+    if not run and (inputs or (rtol, atol) != (None, None)):
+        raise click.UsageError("--rtol, --atol and --input go with --run.")
     if picture:
         files.check_output(picture, files.PICTURE)
     if len(dumps) == 1:
@@ -70,6 +80,17 @@ def command(
         print("\n".join(_lines(old, new, difference, terminal.paint_for(sys.stdout))))
     for line in costs:
         print(line)
+    if run:
+        from logicmatch.running.differences import Tolerance
+        from logicmatch.running.divergence import divergence
+
+        from ..input_arrays import arrays_named
+        from ..output.divergence import divergence_lines
+
+        found = divergence(old, new, difference, Tolerance(rtol, atol), dims, arrays_named(inputs))
+        for line in divergence_lines(found, new, as_json, terminal.paint_for(sys.stdout)):
+            print(line)
+        sys.exit(1 if found else 0)
     if difference.uncompared and not difference.changes:
         for words in difference.uncompared:
             terminal.error(words if difference.meanings else f"not compared: {words}")

@@ -21,6 +21,7 @@ from logicmatch.linting.job import Lint
 from logicmatch.linting.rules import Rule
 
 from .. import options
+from ..input_arrays import arrays_named
 from ..output import lint_text, page, terminal
 from .each_dump import Report, Workers, answer_all, dumps_in
 
@@ -233,7 +234,7 @@ def _fix(
         raise click.UsageError("--fix takes one dump.")
     if not check and (dims or inputs or (rtol, atol) != (None, None)):
         raise click.UsageError("With --fix, --rtol, --atol, --dim and --input go with --check.")
-    compare = check and Comparison(rtol, atol, dims, dict(map(changing.named_array, inputs)))
+    compare = check and Comparison(rtol, atol, dims, arrays_named(inputs))
     graph = options.load_dump(paths[0], load_options)
     as_facts = changing.wants_facts(output, dry_run, graph)
     try:

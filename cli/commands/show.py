@@ -8,7 +8,7 @@ from collections.abc import Iterator
 
 import click
 
-from logicmatch.base import spelling
+from logicmatch.base import files, spelling
 from logicmatch.describing.surroundings import Surroundings, places_called, surroundings
 from logicmatch.dumps.loading import LoadOptions
 from logicmatch.ir.names import node_name
@@ -37,6 +37,17 @@ _ATTRIBUTE_WIDTH = 80
     "--limit", type=click.IntRange(1), default=10, metavar="N", help="Show the first N places (10)."
 )
 @click.option("--as-pattern", is_flag=True, help="Print only a pattern that matches at the first place.")
+@click.option(
+    "--output", "-o", metavar="PIECE.onnx", help="Save the first place as an ONNX model, with its inputs."
+)
+@click.option(
+    "--input",
+    "inputs",
+    multiple=True,
+    metavar="NAME=FILE.npy",
+    help="With -o, give the whole model an input.",
+)
+@options.dim_option
 @options.json_option
 @options.dump_options
 def command(
@@ -46,6 +57,9 @@ def command(
     down: int,
     limit: int,
     as_pattern: bool,
+    output: str | None,
+    inputs: tuple[str, ...],
+    dims: dict[str, int],
     as_json: bool,
     load_options: LoadOptions,
 ) -> None:
@@ -53,8 +67,12 @@ def command(
 
     NAME is its name in the dump, or a glob such as '*layer.0*Softmax'. Exits 1 if there is none.
     """
+    if (inputs or dims) and not output:
+        raise click.UsageError("--input and --dim go with -o.")
+    if output and not output.endswith(".onnx"):
+        raise click.BadParameter("name a file that ends in .onnx", param_hint="-o")
     graph = options.load_dump(dump, load_options, partial=True)
-    places, limit = places_called(graph, name), 1 if as_pattern else limit
+    places, limit = places_called(graph, name), 1 if as_pattern or output else limit
     if not places:
         names = {value.name for value in graph.values}
         hint = spelling.did_you_mean(name, names) or "A glob, such as '*relu*', finds part of a name."
@@ -67,11 +85,35 @@ def command(
         print("\n".join(json.dumps(_record(one)) for one in found))
     else:
         print("\n\n".join("\n".join(_lines(one, paint)) for one in found))
+    if output:
+        _save(found[0], output, dims, inputs, is_quiet=as_json or as_pattern)
     if len(places) > limit:
-        advice = "Give a name that only one has, or --pass." if as_pattern else "--limit shows more."
+        advice = (
+            "Give a name that only one has, or --pass." if as_pattern or output else "--limit shows more."
+        )
         terminal.warn(
             f"`{name}` names {len(places):,} places, {len(places) - limit:,} of them left out. {advice}"
         )
+
+
+def _save(
+    around: Surroundings, output: str, dims: dict[str, int], inputs: tuple[str, ...], is_quiet: bool
+) -> None:
+    from logicmatch.running.pieces import piece
+
+    from ..input_arrays import arrays_named
+
+    beside, given = f"{output.removesuffix('.onnx')}.inputs.npz", arrays_named(inputs)
+    for path in (output, beside):
+        files.check_output(path)
+    model, arrays, why_not = piece(around.graph, around.ops, around.value, dims, given)
+    files.write_whole(output, model)
+    if arrays is None:
+        terminal.warn(f"its inputs are not saved, as {why_not}")
+    else:
+        files.write_whole(beside, arrays)
+    if not is_quiet:
+        print(terminal.printable(f"wrote {output}{f' and {beside}' * (arrays is not None)}"))
 
 
 def _outside(around: Surroundings) -> list[Value]:

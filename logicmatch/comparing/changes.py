@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from logicmatch.ir.parts import Op, Value
@@ -95,6 +95,7 @@ class Difference:
     meanings: Mapping[str, tuple[int, int]] | None = None  # of two IRs: each one's idioms and portable ops
     uncompared: Sequence[str] = ()
     reordered: Sequence[str] = ()
+    partners: Sequence[int | None] = field(default=(), repr=False)  # for each old op, the id of its pair
 
     def __bool__(self) -> bool:
         return bool(self.changes or self.uncompared)

@@ -59,7 +59,8 @@ def structural(old: Graph, new: Graph, weights: bool) -> Difference:
     warnings = lacking.copy()
     if (untyped := compared.found.types_unstated) and not changes:
         warnings.append(f"only one dump states the types of {untyped:,} value(s), so those are not compared")
-    return Difference(by_importance(changes), moved, warnings, None, lacking, compared.reordered)
+    partners = compared.pairs.to_new[: old.op_count]
+    return Difference(by_importance(changes), moved, warnings, None, lacking, compared.reordered, partners)
 
 
 def _compared(old: Graph, new: Graph, terms: ComparisonTerms, definitions: PairedDefinitions) -> _Comparison:

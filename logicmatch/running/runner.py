@@ -69,8 +69,8 @@ class Runner:
                 advice='Install it, or install logicmatch with its extra "[check]".',
             )
         self._graph, self._folder, self._maker = graph, folder, InputMaker(graph, sizes, given)
-        self._model = laid_out(graph.source, graph.companions, folder)
-        self._seeds = self._model.seed({})
+        self.model = laid_out(graph.source, graph.companions, folder)
+        self._seeds = self.model.seed({})
         try:
             self.trials = self._trials()
         except RunError as fault:
@@ -85,9 +85,14 @@ class Runner:
 
         The second model was made from the first, and reads the same files of weights, or attached ones.
         """
-        other = laid_out(source, (), self._folder)
+        return self.hold(laid_out(source, (), self._folder), rtol, atol)
+
+    def hold(
+        self, other: RunnableModel, rtol: float | None, atol: float | None, excuses_rounding: bool = True
+    ) -> Verdict:
+        """Compares any model with the first. Unless it `excuses_rounding`, outputs must agree on ordinary inputs."""
         other.seed(self._seeds)
-        changes = Changes(self._model.proto, other.proto)
+        changes = Changes(self.model.proto, other.proto)
         try:
             results, gaps = self._run_second(other, changes)
         except RunError as fault:
@@ -98,7 +103,7 @@ class Runner:
             if isinstance(result, RunError):
                 return Verdict(str(result), trial, runs=False)
             found = {
-                name: difference(old, result.get(name), self._tolerance(trial, name, rtol, atol))
+                name: difference(old, result.get(name), self.tolerance(trial, name, rtol, atol))
                 for name, old in trial.outputs.items()
             }
             for name, one in found.items():
@@ -106,11 +111,11 @@ class Runner:
             if name := next((name for name, one in found.items() if one.fault), ""):
                 verdict = Verdict(f"the output `{name}` diverges: {found[name].fault}", trial)
                 # A tolerance that the user gave has the last word on ordinary inputs.
-                if trial.style.is_ordinary and (rtol, atol) != (None, None):
+                if trial.style.is_ordinary and ((rtol, atol) != (None, None) or not excuses_rounding):
                     return verdict
                 try:
                     cause = rounding.first_fault(
-                        self._model, other, changes, trial.feeds, trial.style.is_ordinary
+                        self.model, other, changes, trial.feeds, trial.style.is_ordinary
                     )
                 except rounding.UnclearError:
                     return verdict
@@ -141,7 +146,7 @@ class Runner:
                 feeds = self._maker.feeds(style, chosen)
                 if not any(_are_equal(feeds, earlier) for _, earlier in distinct):
                     distinct.append((style, feeds))
-        results = self._model.run([feeds for _, feeds in distinct])
+        results = self.model.run([feeds for _, feeds in distinct])
         trials = [
             Trial(*plan, result)
             for plan, result in zip(distinct, results, strict=True)
@@ -165,7 +170,7 @@ class Runner:
         # Most models take the first. Each load takes time, so the others are tried several at once.
         for batch in (ways[:1], ways[1:-4], *([way] for way in ways[1:][-4:])) if len(ways) > 1 else ():
             tried = [(way, style) for way in batch for style in (FIRST, POSITIVE)]
-            results = self._model.run([self._maker.feeds(style, sizes) for (_, sizes), style in tried])
+            results = self.model.run([self._maker.feeds(style, sizes) for (_, sizes), style in tried])
             for (choice, _), result in zip(tried, results, strict=True):
                 if not isinstance(result, RunError):
                     return choice
@@ -179,7 +184,7 @@ class Runner:
         """Whether a mask of ones hides every position, as one does that marks the padding."""
         names = self._maker.usage.softmax_inputs
         with suppress(RunError):
-            values = self._model.values(self._maker.feeds(FIRST, sizes), names) if names else {}
+            values = self.model.values(self._maker.feeds(FIRST, sizes), names) if names else {}
             return any(values[name].size and (values[name] < -MASKING_NUMBER).all() for name in names)
         return False
 
@@ -215,7 +220,7 @@ class Runner:
                 )
             path.unlink()
 
-    def _tolerance(self, trial: Trial, name: str, rtol: float | None, atol: float | None) -> Tolerance:
+    def tolerance(self, trial: Trial, name: str, rtol: float | None, atol: float | None) -> Tolerance:
         """The tolerance for one output of one trial.
 
         An absolute tolerance is meant for ordinary inputs, and grows with the output on others.

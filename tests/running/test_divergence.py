@@ -1,0 +1,87 @@
+"""`diff --run` names where two models' numbers part, and `show -o` cuts that place out."""
+
+import json
+
+import numpy
+import onnx
+import pytest
+from onnx_runs import outputs
+from support import EXAMPLES, onnx_text, run
+
+from logicmatch.running import divergence
+
+HALF = "k = Constant <value = float {0.5}> ()"
+SILU = "a = Exp(x)", "g = Sigmoid(a)", "s = Mul(a, g)", "y = Tanh(s)"
+
+
+@pytest.fixture
+def parted(tmp_path):
+    def places(old, new, ports=("x", "y")):
+        for name, text in (("old", onnx_text("x", "y", *old)), ("new", onnx_text(*ports, *new))):
+            (tmp_path / f"{name}.onnxtxt").write_text(text)
+        done = run("diff", tmp_path / "old.onnxtxt", tmp_path / "new.onnxtxt", "--run", "--json")
+        records = [one for one in map(json.loads, done.out.splitlines()) if one["change"] == "numbers"]
+        assert done.status == bool(records), done.err
+        assert all(one["max_error"] > 0 and one["changes"] for one in records)
+        return [(one["old"], one["new"]) for one in records]
+
+    return places
+
+
+def test_a_changed_constant_is_named_by_its_reader(parted, monkeypatch):
+    monkeypatch.setattr(divergence, "_TENSORS_AT_ONCE", 2)
+    nodes = "a = Sin(x)", "m = Mul(a, k)", "c = Cos(m)", "y = Add(c, a)"
+    assert parted((HALF, *nodes), (HALF.replace("0.5", "0.7"), *nodes)) == [("m", "m")]
+
+
+def test_a_fused_op_pairs_with_the_last_that_it_replaces(parted):
+    new = "b = Exp(p)", "h = HardSwish(b)", "x = Tanh(h)"
+    assert parted(SILU, new, ("p", "x")) == [("s", "h")]
+
+
+def test_another_structure_with_the_same_numbers_agrees(parted):
+    assert parted(("a = Neg(x)", "b = Neg(a)", "y = Tanh(b)"), ("y = Tanh(x)",)) == []
+
+
+def test_a_difference_that_later_values_no_longer_show_is_not_named(parted):
+    old = "a = Sin(x)", "n = Neg(a)", "b = Abs(n)", "c = Exp(b)", "y = Sqrt(c)"
+    new = "a = Sin(x)", "n = Identity(a)", "b = Abs(n)", "c = Cosh(b)", "y = Sqrt(c)"
+    assert parted(old, new) == [("c", "c")]
+
+
+def test_swapped_operands_are_named_only_where_they_matter(parted):
+    nodes = "a = Sin(x)", "b = Cos(x)", "s = Add({})", "d = Sub({})", "y = Mul(s, d)"
+    old, new = ([node.format(order) for node in nodes] for order in ("a, b", "b, a"))
+    assert parted(old, new) == [("d", "d")]
+
+
+def test_a_clamp_that_only_large_inputs_reach_is_found(parted):
+    old = "k = Constant <value = float {60}> ()", "r = Min(x, k)", "y = Neg(r)"
+    assert parted(old, ("r = Identity(x)", "y = Neg(r)")) == [("r", "r")]
+
+
+def test_it_runs_only_onnx():
+    done = run("diff", EXAMPLES / "llama.relax", EXAMPLES / "llama.relax", "--run")
+    assert (done.status, "ONNX" in done.err) == (2, True)
+
+
+def test_a_piece_gives_the_whole_models_numbers_on_its_saved_inputs(tmp_path):
+    name, piece = "/m/encoder/layer.1/attention/self/Softmax_output_0", tmp_path / "piece.onnx"
+    whole = onnx.load(EXAMPLES / "bert.onnx")
+    given = {one.name: numpy.ones((2, 3), "int64") for one in whole.graph.input}
+    numpy.savez(tmp_path / "given.npz", **given)
+    onnx.save(whole, tmp_path / "bert.onnx", save_as_external_data=True, location="w", size_threshold=200)
+    words = "--up", 7, "--input", tmp_path / "given.npz", "-o", piece
+    assert run("show", tmp_path / "bert.onnx", name, *words).status == 0
+    whole = onnx.load(tmp_path / "bert.onnx")
+    whole.graph.output.add(name=name)
+    (tmp_path / "w").unlink()
+    onnx.checker.check_model(piece, full_check=True)
+    found = outputs(onnx.load(piece), **numpy.load(tmp_path / "piece.inputs.npz"))
+    numpy.testing.assert_allclose(found[name], outputs(whole, **given)[name], rtol=1e-6)
+
+
+def test_a_piece_is_never_written_over_its_model(tmp_path):
+    (model := tmp_path / "m.onnx").write_bytes((EXAMPLES / "resnet.onnx").read_bytes())
+    assert run("show", model, "relu", "-o", model).status == 2
+    assert model.read_bytes() == (EXAMPLES / "resnet.onnx").read_bytes()
