@@ -43,10 +43,11 @@ LAYERS = {
     "comparing": "costing meaning ir facts patterns compiler engines views dumps slicing querying scanning explaining"
     " describing",
     "workers": "",
-    "running": "ir formats workers",
+    "running": "ir formats workers comparing",
     "transform": "costing running meaning ir facts patterns formats dumps compiler engines views querying",
     "linting": "ir registries facts patterns slicing views meaning formats querying costing running transform",
-    "verifying": "linting costing meaning ir patterns formats shapes engines dumps querying explaining workers",
+    "verifying": "linting costing scanning meaning ir facts patterns formats shapes engines dumps querying"
+    " explaining workers",
 }
 
 

@@ -18,7 +18,7 @@ from logicmatch.running.models import RunnableModel, laid_out
 from logicmatch.running.runner import Runner, described
 from logicmatch.running.runtime import Arrays, RunError
 
-_TENSORS_AT_ONCE = 256  # of each model
+_TENSORS_AT_ONCE = 512  # of each model
 
 Pair = tuple[Value, Value]
 
@@ -147,7 +147,13 @@ class _Pairing:
     """The pairs of results of two main graphs, by `diff`'s pairing of their ops."""
 
     def __init__(self, old: Graph, new: Graph, structural: Difference) -> None:
-        self._changes = structural.changes
+        self._changes: dict[Op | Value | None, Change] = {
+            changed: change
+            for change in reversed(structural.changes)
+            if change.what != "type"
+            for removed, added, values in change.occurrences
+            for changed in (*removed, *added, *values)
+        }
         ids = ((op, structural.partners[op.id]) for op in old.functions[0].body.ops)
         partners = {op: new.op_at(id_) for op, id_ in ids if id_ is not None}
         self._partners = {op: other for op, other in partners.items() if not other.region.parent}
@@ -169,13 +175,27 @@ class _Pairing:
         seen, firsts = set(reached), []
         for pair in reached:
             differing = [one for one in self._read[pair][0] if found[one].fault]
+            if not differing and not self._changes_at(pair):
+                # An op that is as it was can only enlarge an error, however small that is.
+                inexact = [one for one in self._read[pair][0] if found[one].error]
+                differing = sorted(inexact, key=lambda one: found[one].relative)[-1:]
             firsts += [] if differing else [pair]
             reached += (one for one in differing if one not in seen)
             seen.update(differing)
         for pair in sorted(firsts, key=lambda pair: pair[0].id):
             fault, compared, error, _ = found[pair]
-            changes = [one for one in self._changes if _lies_at(one, self._read[pair][1])]
-            yield Parting(*pair, fault or "", error if compared and error < float("inf") else None, changes)
+            fault = fault or f"the largest error is only {error:.3g}, but later ops enlarge it"
+            yield Parting(
+                *pair, fault, error if compared and error < float("inf") else None, self._changes_at(pair)
+            )
+
+    def _changes_at(self, pair: Pair) -> list[Change]:
+        """The changes to the ops that lead to a pair from those above it, or to the constants that they read."""
+        ops = sorted(self._read[pair][1], key=lambda op: op.id)
+        constants = [value for op in ops for value in op.operands if value and value.is_const]
+        inner = (one for op in ops for region in op.regions for one in region.walk())
+        near = [*ops, *inner, *constants, *(value.producer for value in constants)]
+        return list({id(change): change for change in map(self._changes.get, near) if change}.values())
 
     def _read_by(self, ours: Value, theirs: Value) -> tuple[list[Pair], set[Op]]:
         """The nearest pairs above a pair, and the ops between."""
@@ -220,17 +240,3 @@ def _operands(op: Op) -> list[Value]:
 
 def _is_computed(value: Value) -> bool:
     return bool(value.producer) and not value.is_const
-
-
-def _lies_at(change: Change, ops: set[Op]) -> bool:
-    """Whether it changes one of these ops, or a constant that one reads."""
-    constants = {value for op in ops for value in op.operands if value and value.is_const}
-    near = (
-        ops
-        | {value.producer for value in constants}
-        | {one for op in ops for its in op.regions for one in its.walk()}
-    )
-    return change.what != "type" and any(
-        not (near.isdisjoint((*removed, *added)) and constants.isdisjoint(values))
-        for removed, added, values in change.occurrences
-    )

@@ -10,6 +10,7 @@ from typing import Any
 from logicmatch.base import files
 from logicmatch.base.errors import LogicmatchError
 from logicmatch.formats.common.source import Source
+from logicmatch.formats.onnx.messages import messages
 from logicmatch.formats.onnx.write import protos
 from logicmatch.formats.onnx.write.attributes import literal_attribute
 from logicmatch.running import runtime
@@ -30,6 +31,7 @@ class RunnableModel:
 
     def __init__(self, proto: Any, folder: Path) -> None:
         self.proto, self.folder = proto, folder
+        self._path, self._size = (folder / f".model{id(self)}").absolute(), 0
 
     @cached_property
     def random_nodes(self) -> list[Any]:
@@ -59,13 +61,17 @@ class RunnableModel:
         self, feeds: Sequence[Arrays], also: Iterable[str] = (), profile: Path | None = None
     ) -> list[Arrays | RunError]:
         """The outputs of each run, with the values that are `also` wanted. Raises if it cannot be loaded."""
-        outputs, path = self.proto.graph.output, (self.folder / ".model").absolute()
-        count, listed = len(outputs), {info.name for info in outputs}
-        for name in dict.fromkeys(name for name in also if name not in listed):
-            outputs.add(name=name)
-        files.write_whole(path, self.proto.SerializeToString())
-        del outputs[count:]
-        return _run(RunRequest(path, feeds, bool(self.random_nodes), profile))
+        listed = {info.name for info in self.proto.graph.output}
+        more = [{"name": name} for name in dict.fromkeys(also) if name not in listed]
+        # The weights are written once. Protobuf merges what is appended to a message, so the outputs can follow.
+        if not self._size or profile:
+            files.write_whole(self._path, self.proto.SerializeToString())
+        size = self._size if self._size and not profile else self._path.stat().st_size
+        self._size = 0 if profile else size  # a profiled run has marks in its branches
+        with self._path.open("ab") as stream:
+            stream.truncate(size)
+            stream.write(messages().ModelProto(graph={"output": more}).SerializeToString())
+        return _run(RunRequest(self._path, feeds, bool(self.random_nodes), profile))
 
     def values(self, feeds: Arrays, names: Iterable[str]) -> Arrays:
         """The outputs of one run, and these values. Raises if it fails."""

@@ -85,3 +85,8 @@ def test_a_piece_is_never_written_over_its_model(tmp_path):
     (model := tmp_path / "m.onnx").write_bytes((EXAMPLES / "resnet.onnx").read_bytes())
     assert run("show", model, "relu", "-o", model).status == 2
     assert model.read_bytes() == (EXAMPLES / "resnet.onnx").read_bytes()
+
+
+def test_a_small_error_is_named_where_it_starts_and_not_where_it_grows(parted):
+    nodes = "m = Mul(x, k)", "h = Add(m, m)", "d = Sub(h, x)", "y = Sign(d)"
+    assert parted((HALF, *nodes), (HALF.replace("0.5", "0.50001"), *nodes)) == [("m", "m")]
