@@ -22,6 +22,14 @@ instance_scores(Result, attention, Scores) :-
     instance(Id, attention, Result), attention(Id, _, Softmax, _, _, _), normalised(Softmax, Scores, _).
 instance_layer(Query, qkv, Name, Value) :- qkv(Id, Query, _, _), qkv_layer(Id, Name, linear(Value, Core)).
 
+% Masks that are added after the first can be added to it instead: later_mask(Result, attention, Value) is each.
+only_masked(Value) :- stage(Value, masked, _, _, _).
+only_masked(Value) :- scored(Value, Origin, _, (added; lowered)), only_masked(Origin).
+later_mask(Result, attention, Operand) :-
+    instance(Id, attention, Result), attention(Id, _, Softmax, _, _, _), not variant(Softmax, masked, 1),
+    normalised(Softmax, _, Scores), only_masked(Scores), on_way(Id, Value), scored(Value, Origin, Mask, added),
+    is_masked(Origin), operand_of(Value, Operand), origin(Operand, Mask).
+
 % The shape of any node, as far as the rules know it.
 value_shape(Value, Rank) :- shape(Value, Shape), shape_rank(Shape, Rank).
 value_extent(Value, Axis, Log) :- shape(Value, Shape), size(Shape, Axis, Log).

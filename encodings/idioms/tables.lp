@@ -11,10 +11,10 @@ last_size(Value, Log) :- shape(Value, Shape), size(Shape, -1, Log), is_table(Val
 last_size(Operand, Log) :- shape(Operand, Shape), size(Shape, -1, Log), is_table(Value), operand_of(Value, Operand).
 is_last_axis(Value, -1) :- is_table(Value).
 is_last_axis(Value, Rank - 1) :- is_table(Value), shape(Value, Shape), shape_rank(Shape, Rank).
-has_rank(Value) :- is_last_axis(Value, Axis), Axis >= 0.
 
-same_features(Value, Operand) :- is_table(Value), node(Value, Operation, Operand), elementwise(Operation),
-    Operation != dropout, Operation != quantize, Operation != dequantize.
+same_features(Value, Operand) :-
+    is_table(Value), node(Value, Operation, Operand), elementwise(Operation), Operation != dropout,
+    Operation != quantize, Operation != dequantize.
 same_features(Value, Operand) :-
     is_table(Value), node(Value, Operation, Left, Right), elementwise(Operation), is_number(Number),
     (Operand, Number) = (Left, Right; Right, Left), not is_number(Operand).
@@ -25,15 +25,11 @@ same_features(Value, Operand) :-
     last_size(Operand, Log).
 
 % Rows are cut out, or picked by position.
+cuts_features(Value) :-
+    is_table(Value), node(Value, slice, Operand), shape(Operand, Shape), shape_rank(Shape, Rank),
+    is_cut(Value, (-1; Rank - 1; unknown)).
 same_features(Value, Operand) :-
-    is_table(Value), node(Value, slice, Operand), last_size(Value, Log), last_size(Operand, Log), is_cut(Value, _),
-    Step = 1 : node_attribute(Value, cut, (_, _, _, Step)); #false : has_key_stated(Value, drops), has_lost_last(Value).
-has_lost_last(Value) :-
-    is_table(Value), is_cut(Value, Axis), node(Value, slice, Operand), shape(Operand, Shape), shape_rank(Shape, Rank),
-    Axis = (-1; Rank - 1).
-same_features(Value, Operand) :-
-    is_table(Value), node(Value, slice, Operand), has_shape(Operand), is_cut(Value, _), not has_lost_last(Value),
-    not is_cut(Value, unknown).
+    is_table(Value), node(Value, slice, Operand), has_shape(Operand), is_cut(Value, _), not cuts_features(Value).
 same_features(Value, Table) :-
     is_table(Value), node(Value, gather, Table, _), not has_key_stated(Value, axis), not is_suspect(Value),
     not has_key_stated(Value, indexing), shape(Table, Shape), shape_rank(Shape, Rank), Rank > 1.
@@ -45,6 +41,8 @@ doubled(Value, 0) :- joins_copies(Value), not has_key_stated(Value, stacks).
 doubled(Value, 0) :-
     is_table(Value), node(Value, tile, Operand), has_key_stated(Value, repeats), last_size(Operand, Log),
     last_size(Value, Log + doubling).
+
+doubled(Value, 1) :- doubled(Value, 0), last_size(Value, doubling).
 
 % Each angle is spread over a new last axis of two, which a reshape then joins to the one before.
 is_pair(Value) :- joins_copies(Value), has_key_stated(Value, stacks).

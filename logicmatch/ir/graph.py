@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Any, cast
 
 from logicmatch.ir.deferred import DeferredBody, Numbering, OpsOfKind
 from logicmatch.ir.dialect import Callee, Dialect
-from logicmatch.ir.parts import VERSIONS, Attribute, Definition, Function, Op, Region, Value
+from logicmatch.ir.parts import VERSIONS, Attribute, Definition, Function, Op, Region, Type, Value
 
 if TYPE_CHECKING:
     from logicmatch.base.errors import DumpError
@@ -131,6 +131,12 @@ class Graph:
             ops[first_op : first_op + len(own_ops)] = own_ops
             values[first_value : first_value + len(own_values)] = own_values
         return cast(list[Op], ops), cast(list[Value], values)
+
+    def retype(self, types: Mapping[Value, Type]) -> None:
+        """Gives values other types, before anything has been searched. Each value is then its own sample."""
+        vars(self).update(self.__getstate__(), _first_ops=[], _first_values=[])
+        for value, type_ in types.items():
+            value.type = type_
 
     def _with_deferred(self, made: Mapping[str, list[Op]]) -> Mapping[str, Sequence[Op]]:
         by_kind = {kind: OpsOfKind(kind, ops) for kind, ops in made.items()}

@@ -11,6 +11,7 @@ from logicmatch.meaning.own_ops import written_dialect
 from logicmatch.transform.candidates import UnfitError, quoted
 from logicmatch.transform.portable.lowering import (
     HEADS_AND_TOKENS_SWAPPED,
+    NEGLIGIBLE_IN_HALF,
     Lowering,
     Operands,
     Options,
@@ -19,7 +20,6 @@ from logicmatch.transform.portable.lowering import (
 from logicmatch.transform.portable.onnx_lowering import OnnxLowering
 from logicmatch.transform.replacement_ops import new_op
 
-_MASKED_IN_HALF = -6e4
 _COMPOSITES = ("attention", "layer_norm", "rms_norm", "gelu", "silu", "softmax", "rope")
 
 
@@ -40,7 +40,7 @@ class AtenLowering(Lowering):
             if self.dtype(mask) == "float16" and (mask is not given or is_added_in_half):
                 # In float16 the lowest number swallows a score, but torch adds the two in float32.
                 counts = new_op(
-                    "aten.gt.Scalar", new_op("aten.amax.default", mask, (-1,), True), _MASKED_IN_HALF
+                    "aten.gt.Scalar", new_op("aten.amax.default", mask, (-1,), True), NEGLIGIBLE_IN_HALF
                 )
                 q = new_op("aten.mul.Tensor", q, counts)
             for _ in range(2 - len(self.shape(mask))):

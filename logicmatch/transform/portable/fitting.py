@@ -180,6 +180,7 @@ class _Fitting:
         for key, value in op.attributes.items():
             is_alias = key == "axis" and "axis" not in options
             is_free = key in named or key in op.defaults or is_alias or key in ("fused", "exact")
+            is_free |= key == "reordered" and ("later_mask", op.node, kind) in self._routes.rows
             is_carried = call and call.other_attributes and not key.startswith("operand ")
             is_own = key in self._match.view.request.keys and key not in op.stated
             if not (is_free or is_carried or is_own or self._is_default(op, key, value, options.get(key))):

@@ -19,6 +19,7 @@ from logicmatch.meaning.result_types import TypeInference
 from logicmatch.meaning.shapes import MisfitError, Shape
 from logicmatch.patterns.portable import portable_name
 from logicmatch.transform.candidates import UnfitError, UnstatedError, quoted
+from logicmatch.transform.portable.parts import NEGLIGIBLE
 from logicmatch.transform.portable.repetition import without_repeated_heads
 from logicmatch.transform.portable.values import Values
 from logicmatch.transform.replacement_ops import as_value, new_op
@@ -31,8 +32,7 @@ HEADS_AND_TOKENS_SWAPPED = (0, 2, 1, 3)
 
 _LOWEST = {"float16": -65504.0, "bfloat16": -3.3895313892515355e38, "float32": -3.4028234663852886e38}
 _ONE_AXIS = ("softmax", "log_softmax")
-# A score that is set to less than this has no weight beside any other, so the number itself does not matter.
-_NEGLIGIBLE, _NEGLIGIBLE_IN_HALF = -1e9, -6e4
+NEGLIGIBLE_IN_HALF = -6e4
 
 
 class Lowering:
@@ -63,7 +63,9 @@ class Lowering:
         for op in new_ops:
             op.operands = [own.get(value, value) for value in op.operands]
             if name := portable_name(op.kind):
-                own[op.results[0]] = self._lowered(name, op)
+                made = own[op.results[0]] = self._lowered(name, op)
+                if values and op.results[0] and values.knows(op.results[0]):
+                    self.typed(made, values.type_of(op.results[0]))
         return self.taken_over | {old: own.get(new, new) for old, new in stated.items()}
 
     def _lowered(self, name: str, op: NewOp) -> Value:
@@ -164,7 +166,7 @@ class Lowering:
         if fill == -math.inf and keeps_truth:
             return self.negation(mask) if is_inverted else mask
         if not isinstance(fill, int | float) or fill > (
-            _NEGLIGIBLE_IN_HALF if dtype == "float16" else _NEGLIGIBLE
+            NEGLIGIBLE_IN_HALF if dtype == "float16" else NEGLIGIBLE
         ):
             raise UnfitError(f"its mask sets scores to {fill}, which is not low enough to be added instead")
         ends = [self.constant(0, dtype), self.constant(fill if fill == -math.inf else lowest(dtype), dtype)]

@@ -4,9 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
-from typing import Any
 
-from logicmatch.base.errors import DumpError, LogicmatchError
+from logicmatch.base.errors import LogicmatchError
 from logicmatch.dumps.loading import load
 from logicmatch.formats.writing import writer_of
 from logicmatch.ir.graph import Graph
@@ -15,6 +14,7 @@ from logicmatch.patterns.portable import portable_name
 from logicmatch.transform.candidates import dump_of
 from logicmatch.transform.outcome import Outcome
 from logicmatch.transform.portable.onnx_lowering import opset_for
+from logicmatch.transform.inferring import inferred
 
 Change = Callable[[Graph], Outcome]
 
@@ -67,13 +67,8 @@ def _converted(change: Change, graph: Graph, own: int, opset: int, asked: int | 
     except LogicmatchError as fault:
         raise _ConversionError(fault.cause, file=dump.file, advice=fault.advice) from None
     source = Outcome(dump, dump.format, data, [], []).source()
-    flags: dict[str, Any] = {**graph.load_flags, "format": dump.format}
-    inferring: dict[str, Any] = {"infer": True}
-    try:
-        # An idiom's layouts need types, so that a first search without them would be wasted.
-        current = load(source, **flags | inferring)
-    except DumpError:
-        current = load(Outcome(dump, dump.format, data, [], []).source(), **flags)
+    # An idiom's layouts need types, so a first search without them would be wasted.
+    current = inferred(source, graph, is_portable=True) or load(source, **graph.load_flags, format=dump.format)
     outcome = change(current)
     if not outcome.applied:
         return replace(

@@ -8,17 +8,22 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import partial, reduce
 from typing import NamedTuple
 
 from logicmatch.ir.dtypes import is_lossless_cast
+from logicmatch.ir.edits import NewConstant
 from logicmatch.ir.parts import Attribute, Value
 from logicmatch.meaning.numbers import DOUBLING
 from logicmatch.meaning.solving import Term
 from logicmatch.meaning.steps import Effect
 from logicmatch.transform.candidates import UnfitError, UnstatedError
-from logicmatch.transform.portable.values import Values
+from logicmatch.transform.portable.values import Regrouping, Values
 
 _FIELD, _TOP_RANK = 1024 * DOUBLING, 12  # as in the rules
+
+NEGLIGIBLE = -1e9
+"""A score that is set to this or less has no weight beside any other, so the number itself does not matter."""
 
 Label = tuple[int, ...] | str | None
 """The places of an axis's parts, innermost first; how it is summed; or None if it has one element."""
@@ -43,7 +48,7 @@ class Routes:
         self.rows: defaultdict[tuple[str, Term, str], list[tuple[Term, ...]]] = defaultdict(list)
         arities = {"lands_at": 6, "summed_at": 4, "kept_at": 4, "is_lost_at": 3, "instance_entry": 4}
         for predicate, arity in (
-            arities | {"instance_member": 3, "instance_scores": 3, "instance_layer": 4}
+            arities | {"instance_member": 3, "instance_scores": 3, "instance_layer": 4, "later_mask": 3}
         ).items():
             for result, (idiom,), *others in values.meaning.rows(predicate, arity):
                 self.rows[predicate, result, idiom].append(tuple(others))
@@ -61,7 +66,7 @@ class Layout:
         self, values: Values, routes: Routes, result: Term, idiom: str, attributes: Mapping[str, Attribute]
     ):
         self._values, self._result, self._idiom = values, result, idiom
-        self._routes = routes
+        self._routes, self._attributes = routes, attributes
         if idiom not in _LAID_OUT:
             raise UnfitError(
                 f"the parts of the {idiom} that gives {values.quoted(result)} do not say all that it computes"
@@ -202,7 +207,15 @@ class Layout:
             return lambda value: values.transposed(value, order)
         wide = iter([own.index(label) for label in wanted if label is not None])
         order = [axis if label is None else next(wide) for axis, label in enumerate(own)]
-        return lambda value: values.reshaped(values.transposed(value, order), sizes, about)
+        if _wide(own) == _wide(wanted) and len(wanted) == len(sizes):
+            joined = [int(label is not None) for label in wanted]
+        else:
+            # Each part of an axis lies in the field of the result's axis that holds it.
+            fields = [{place // _FIELD for place in _places(label)} for label in wanted if label is not None]
+            joined = [fields.count({field}) for field in reversed(range(len(sizes)))]
+        dropped = [axis for axis, label in enumerate(own) if label is None]
+        plan = Regrouping(dropped, joined) if sum(joined) + len(dropped) == len(own) else None
+        return lambda value: values.reshaped(values.transposed(value, order), sizes, about, plan)
 
     def _way_to_the_result(self, labels: list[Label]) -> Callable[[Value], Value] | None:
         values, result = self._values, self._result
@@ -232,7 +245,7 @@ class Layout:
             raise UnfitError(
                 f"{values.quoted(result)} has a layout that no transposition and reshape would give"
             )
-        return self._way(labels, in_order + [None] * (len(labels) + 1), sizes, result)
+        return self._way(labels, in_order + [None] * (len(labels) + len(sizes) + 1), sizes, result)
 
     def _fills_the_result(self) -> bool:
         """Whether the parts reach every place of the result, so that nothing in between has broadcast them."""
@@ -309,11 +322,31 @@ class Layout:
         *_, width = self._place(
             "v", lambda own: [batch, if_in(own, heads), keys, *_rest(own, batch, heads, keys)]
         )
-        if "mask" in self._entries:
-            self._place(
-                "mask", lambda own: [if_in(own, label) for label in (batch, heads, queries, keys)], True
-            )
+        later = {f"mask {number}": value for number, (value,) in enumerate(sorted(self._rows("later_mask"), key=str), 2)}
+        self._entries |= later
+        for name in self._entries.keys() & {"mask", *later}:
+            self._place(name, lambda own: [if_in(own, label) for label in (batch, heads, queries, keys)], True)
+        if later:
+            self._add_masks([self.parts.pop(name) for name in later])
         return [batch, heads, queries, width]
+
+    def _add_masks(self, later: Sequence[Placed]) -> None:
+        """Makes the mask the sum of all. A first one of truth values becomes what it does to the others."""
+        values, first, fill = self._values, self.parts["mask"], self._attributes.get("fill")
+        chooses = values.dtype(first.term) == "bool"
+        if chooses and not (isinstance(fill, int | float) and fill <= NEGLIGIBLE):
+            raise UnfitError(f"its mask sets scores to {fill}, which is not low enough to be added instead")
+
+        def way(mask: Value) -> Value:
+            others = [one.way(values.own(one.term)) if one.way else values.own(one.term) for one in later]
+            total = reduce(partial(values.combined, "add"), others)
+            mask = first.way(mask) if first.way else mask
+            if not chooses:
+                return values.combined("add", mask, total)
+            ends = total, values.combined("add", total, NewConstant(fill))
+            return values.combined("where", mask, *ends[:: -1 if self._attributes["mask_inverted"] else 1])
+
+        self.parts["mask"] = Placed(first.term, way)
 
 
 def _wide(labels: Sequence[Label]) -> set[Label]:

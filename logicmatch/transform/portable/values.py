@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cached_property, reduce
+from typing import NamedTuple
 
+from logicmatch.facts.operations import PREFIX
 from logicmatch.ir import dims
 from logicmatch.ir.edits import NewConstant, NewOp
 from logicmatch.ir.graph import Graph
 from logicmatch.ir.parts import Op, Type, Value
-from logicmatch.meaning.shapes import Shape
+from logicmatch.meaning.shapes import Shape, broadcast
 from logicmatch.meaning.solving import Term
 from logicmatch.meaning.steps import Effect, Steps
 from logicmatch.meaning.view import View
@@ -28,6 +30,14 @@ _LAYOUT_OPS: dict[str, tuple[tuple[str, str | None], tuple[str, str | None]]] = 
     "stablehlo": (("stablehlo.transpose", "permutation"), ("stablehlo.reshape", "shape")),
     "hlo": (("transpose", "dimensions"), ("reshape", "shape")),
 }
+_FIRST_OPSET_WITH_PARTS_OF_SHAPES = 15
+
+
+class Regrouping(NamedTuple):
+    """A reshape that drops some axes of one element, and makes each new axis of so many others, which may be none."""
+
+    dropped: Sequence[int]
+    joined: Sequence[int]
 
 
 class Values(Steps):
@@ -79,13 +89,48 @@ class Values(Steps):
             self._types[made] = Type(dtype, tuple(shape[axis] for axis in order))
         return made
 
-    def reshaped(self, value: Value, sizes: Sequence[int | None], about: Term) -> Value:
-        if list(sizes).count(None) > 1:
+    def reshaped(self, value: Value, sizes: Sequence[int | None], about: Term, plan: Regrouping | None) -> Value:
+        if list(sizes).count(None) <= 1:
+            made = self._laid_out(1, value, [-1 if size is None else size for size in sizes])
+        elif plan and (regrouped := self._regrouped(value, plan, about)):
+            made = regrouped
+        else:
             raise UnstatedError(
                 f"{self.quoted(about)} would need a reshape, and two of its sizes are no numbers"
             )
-        made = self._laid_out(1, value, [-1 if size is None else size for size in sizes])
-        self._types[made] = Type(self.type_of(value).dtype, tuple(sizes))
+        dtype, shape = self.type_of(value)
+        if plan and shape and max(plan.joined) == 1:
+            kept = iter([size for axis, size in enumerate(shape) if axis not in plan.dropped])
+            self._types[made] = Type(dtype, tuple(next(kept) if count else 1 for count in plan.joined))
+        else:
+            self._types[made] = Type(dtype, tuple(sizes))
+        return made
+
+    def _regrouped(self, value: Value, plan: Regrouping, about: Term) -> Value | None:
+        """A reshape by ops that name axes and no sizes, if the dialect has them."""
+        graph = self.meaning.graph
+        opset = graph.opset(graph.op_at(max(self.meaning.op_id(about), 0))) or 0
+        is_onnx = self._layout_ops is _LAYOUT_OPS["onnx"] and opset >= _FIRST_OPSET_WITH_PARTS_OF_SHAPES
+        if not is_onnx and self._layout_ops is not _LAYOUT_OPS["aten"]:
+            return None
+        if plan.dropped:
+            value = new_op("Squeeze" if is_onnx else "aten.squeeze.dims", value, plan.dropped)
+        for axis, count in enumerate(filter(None, plan.joined)):
+            if count > 1 and is_onnx:
+                sizes = new_op("Concat", [0] * axis + [-1], new_op("Shape", value, start=axis + count), axis=0)
+                value = new_op("Reshape", value, sizes)
+            elif count > 1:
+                value = new_op("aten.flatten.using_ints", value, axis, axis + count - 1)
+        for axis in (axis for axis, count in enumerate(plan.joined) if not count):
+            value = new_op("Unsqueeze", value, [axis]) if is_onnx else new_op("aten.unsqueeze.default", value, axis)
+        return value
+
+    def combined(self, operation: str, *operands: Value) -> Value:
+        """A new `ml.` op that works element by element, and gives the dtype of its last tensor."""
+        made = new_op(PREFIX + operation, *operands)
+        types = [self.type_of(value) for value in operands if not isinstance(value, NewConstant)]
+        known = [shape for _, shape in types if shape is not None]
+        self._types[made] = Type(types[-1].dtype, reduce(broadcast, known) if len(known) == len(types) else None)
         return made
 
     def knows(self, value: Value) -> bool:
