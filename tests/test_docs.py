@@ -38,6 +38,10 @@ def checkout(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
 
+def untimed(output):
+    return re.sub(r"[\d.,]+ ms before and [\d.,]+ ms after", "", output.strip())
+
+
 @pages_with("console")
 @pytest.mark.usefixtures("checkout")
 def test_commands(page):
@@ -52,7 +56,7 @@ def test_commands(page):
                 stdout=subprocess.PIPE,
                 stderr=subprocess.STDOUT,
             )
-            assert done.stdout.strip() == expected.strip(), command
+            assert untimed(done.stdout) == untimed(expected), command
 
 
 @pages_with("pycon")

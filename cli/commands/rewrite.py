@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import gc
 from collections.abc import Callable
+from dataclasses import replace
 
 import click
 
@@ -14,6 +15,7 @@ from logicmatch.transform.entry_points import rewrite
 from logicmatch.transform.numeric_check import Comparison
 
 from .. import options
+from ..output import terminal
 from . import changing
 
 
@@ -67,8 +69,10 @@ def command(
         fixpoint=fixpoint,
         max_passes=max_passes,
         as_facts=as_facts,
-        compare=compare,
+        compare=replace(compare, timed=not as_json) if isinstance(compare, Comparison) else compare,
         frozen=frozen,
         opset=opset,
     )
+    if outcome.times:
+        print(terminal.printable(f"--check: {outcome.times}"))
     changing.finish(outcome, patterns, "replaced", output, dry_run, as_json)

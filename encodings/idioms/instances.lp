@@ -120,7 +120,7 @@ span_part(moved(Path), Low + Shift, High + Shift) :- known_span(moved(Path)), mo
 must_cover(Id, Name, Path, Span) :- lands(Id, Name, Path), span(Id, Span).
 asked_cover(Path, Span) :- must_cover(Id, Name, Path, Span).
 span_point(Span, Low) :- span_part(Span, Low, High).
-span_point(Span, High - 1) :- span_part(Span, Low, High), High \ field != 0.
+span_point(Span, High - 1) :- span_part(Span, Low, High), High \ field != 0, High - Low < symbolic.
 misses(Path, Span) :-
     asked_cover(Path, Span), span_point(Span, Point), #false : moves(Path, Low, High, Shift),
     Low + Shift <= Point < High + Shift.

@@ -14,6 +14,9 @@ from logicmatch.ir.tensors import Packed, packed
 if TYPE_CHECKING:
     from numpy.typing import NDArray
 
+UNREAD = "unread"
+"""The name of a new op's result that a replacement passes over, and that a writer may leave out."""
+
 
 class NewOp(Op):
     """An op that a replacement adds.

@@ -9,7 +9,7 @@ from logicmatch.facts import library, operations
 from logicmatch.patterns.model import Pattern, Span
 from logicmatch.patterns.variants import kinds_named
 
-SHIPPED_RULES = ("fuse",)
+SHIPPED_RULES = ("fuse", "fuse_onnxruntime")
 
 
 def portable_name(kind: str) -> str | None:

@@ -99,6 +99,18 @@ def laid_out(source: Source, companions: Iterable[str], folder: Path) -> Runnabl
     return RunnableModel(protos.parsed(source), folder)
 
 
+def run_times(models: Sequence[RunnableModel], feeds: Arrays) -> list[float] | None:
+    """The seconds that each takes with onnxruntime's own rewrites on, or None if one cannot be run so."""
+    requests = [RunRequest((model.folder / f".timed{at}").absolute(), [feeds]) for at, model in enumerate(models)]
+    for model, request in zip(models, requests, strict=True):
+        files.write_whole(request.path, model.proto.SerializeToString())
+    try:
+        times: list[float] | RunError = in_own_process(runtime.seconds, requests)
+    except CrashError:
+        return None
+    return None if isinstance(times, RunError) else times
+
+
 def nodes_in(*bodies: Any) -> Iterator[Any]:
     """The nodes of these graphs or functions, at any depth."""
     return (node for body in protos.bodies_in(*bodies) for node in body.node)

@@ -22,7 +22,7 @@ from logicmatch.running.changes import Changes
 from logicmatch.running.differences import Tolerance, ValueDifference, difference, is_float, magnitudes
 from logicmatch.running.input_roles import MASKING_NUMBER, Role
 from logicmatch.running.inputs import FIRST, POSITIVE, InputMaker, InputStyle
-from logicmatch.running.models import RunnableModel, laid_out
+from logicmatch.running.models import RunnableModel, laid_out, run_times
 from logicmatch.running.runtime import Arrays, RunError
 from logicmatch.running.sizes import Sizes
 
@@ -129,6 +129,16 @@ class Runner:
             if name in affected and not any(one.compared for one in differences)
         ]
         return Verdict(gaps=gaps, summary=self._summary(compared, rounded))
+
+    def times(self, source: Source) -> str:
+        """How long the first model and a second take on the first inputs, as a sentence."""
+        feeds = self.trials[0].feeds
+        times = run_times([self._model, laid_out(source, (), self._folder)], feeds)
+        if times is None:
+            return "the models could not be timed with onnxruntime's own rewrites on"
+        before, after = (f"{time * 1000:.3g} ms" if time < 1 else f"{time * 1000:,.0f} ms" for time in times)
+        first = "".join(f", with `{name}` {list(numpy.shape(feeds[name]))}" for name in islice(feeds, 1))
+        return f"a run takes {before} before and {after} after{first}"
 
     def _trials(self) -> list[Trial]:
         """The runs that the first model can make. An input that it fails on is not valid, and is left out."""

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import ctypes
+import statistics
+import time
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -17,6 +19,7 @@ Arrays = dict[str, Any]
 _CODES = {name: code for code, name in DTYPES.items()}
 # numpy lacks these, so they go in and come out as bytes.
 _FOREIGN = ("bfloat", "float8")
+_TIMED_SECONDS, _FEWEST_TIMED, _MOST_TIMED = 0.5, 4, 200
 
 
 class RunError(Exception):
@@ -54,12 +57,32 @@ def outputs(request: RunRequest) -> list[Arrays | RunError] | RunError:
     return results
 
 
-def _session(request: RunRequest) -> Any:
-    """An onnxruntime session. The model is run as it stands: onnxruntime's own rewrites are off."""
+def seconds(requests: Sequence[RunRequest]) -> list[float] | RunError:
+    """The median time that each model takes on its first inputs. They take turns, so that other work slows them alike."""
+    try:
+        sessions = [_session(request, is_optimised=True) for request in requests]
+        times: list[list[float]] = [[] for _ in requests]
+        end = time.perf_counter() + _TIMED_SECONDS
+        while len(times[0]) < _FEWEST_TIMED or (len(times[0]) < _MOST_TIMED and time.perf_counter() < end):
+            for session, request, own in zip(sessions, requests, times, strict=True):
+                start = time.perf_counter()
+                _run(session, request.feeds[0])
+                own.append(time.perf_counter() - start)
+    except Exception as fault:
+        return _worded(fault, requests[-1].path)
+    return [statistics.median(own[1:]) for own in times]  # the first warms up
+
+
+def _session(request: RunRequest, is_optimised: bool = False) -> Any:
+    """An onnxruntime session. As a rule the model is run as it stands: onnxruntime's own rewrites are off."""
     import onnxruntime
 
     options = onnxruntime.SessionOptions()
-    options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
+    if is_optimised:
+        # Threads that wait busily would slow the other model's turn.
+        options.add_session_config_entry("session.force_spinning_stop", "1")
+    else:
+        options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
     options.log_severity_level = 4
     if request.profile:
         options.enable_profiling, options.profile_file_prefix = True, str(request.profile)

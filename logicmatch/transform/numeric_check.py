@@ -20,13 +20,14 @@ class Comparison:
     `dims` fixes symbolic sizes, and `inputs` gives arrays in place of seeded ones.
     Two numbers agree within `atol + rtol * abs(before)`. Left out, `rtol` is 1e-4, or 1e-2 for floats of
     16 bits or fewer, and `atol` is that share of the output's median magnitude. With both left out, a larger
-    difference passes if each changed value agrees up to rounding.
+    difference passes if each changed value agrees up to rounding. With `timed`, both models are timed too.
     """
 
     rtol: float | None = None
     atol: float | None = None
     dims: Mapping[str, int] = field(default_factory=dict)
     inputs: Mapping[str, Any] = field(default_factory=dict)
+    timed: bool = False
 
 
 class DivergenceError(LogicmatchError):
@@ -84,5 +85,6 @@ def _checker(comparison: Comparison, graph: Graph, folder: Path) -> Callable[[Ou
                 advice="Give inputs that suit the model with --input, or leave out --check.",
             )
         outcome.checked = verdict.summary
+        outcome.times = runner.times(outcome.source()) if comparison.timed else None
 
     return check

@@ -30,6 +30,7 @@ class Outcome:
     `data` is the dump, in `format`. With nothing `applied` it is the dump as it was.
     `attached` holds the new weights of a model that keeps them in other files, until they are saved.
     `checked` says how far apart a comparison found the two models' numbers, if they were not all equal.
+    `times` says how long each took, if the comparison was timed.
     """
 
     original: Graph
@@ -41,6 +42,7 @@ class Outcome:
     attached: Mapping[str, bytes] = field(default_factory=dict, repr=False)
     pattern_files: tuple[str, ...] = field(default=(), repr=False)
     checked: str | None = field(default=None, repr=False)
+    times: str | None = field(default=None, repr=False)
     functions: Sequence[Lifted] = field(default=(), repr=False)
     patterns: Sequence[Pattern] = field(default=(), repr=False)
 

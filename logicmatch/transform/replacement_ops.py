@@ -2,18 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from logicmatch.base.errors import LogicmatchError
 from logicmatch.base.spelling import did_you_mean
 from logicmatch.facts import operations
 from logicmatch.ir.dtypes import numpy_dtype
-from logicmatch.ir.edits import NewConstant, NewOp, NewTensor
+from logicmatch.ir.edits import UNREAD, NewConstant, NewOp, NewTensor, is_new
 from logicmatch.ir.keywords import OPERAND
 from logicmatch.ir.parts import Attribute, Op, Type, Value, plain_attribute
 from logicmatch.patterns.keywords import takes_keywords
-from logicmatch.patterns.model import ANY, OMITTED, Call, Label, Literal, Pattern, Reference, value_labels
+from logicmatch.patterns.model import ANY, OMITTED, Call, Label, Literal, Pattern, Reference, Span, value_labels
 from logicmatch.patterns.portable import portable_name
 from logicmatch.querying.match import Match
 from logicmatch.transform.evaluation import Evaluator, as_tensor
@@ -86,7 +86,7 @@ def check_replacements(pattern: Pattern) -> None:
     for targets, sources, calls, constants, span in pattern.replacements:
         if len(sources) != len(targets):
             raise span.error(f"{len(targets)} value(s) are replaced by {len(sources)}", "Give one for each.")
-        for target in targets:
+        for target in _named(targets, span):
             if target not in made or target in replaced:
                 cause = (
                     "is replaced twice" if target in replaced else "is not the result of an op of the pattern"
@@ -119,6 +119,13 @@ def check_replacements(pattern: Pattern) -> None:
             )
 
 
+def _named(targets: Sequence[Label], span: Span) -> list[Label]:
+    """The values that are replaced. A `_` among them passes over a result of the new op."""
+    if not (named := [target for target in targets if target != ANY]):
+        raise span.error("nothing is replaced", "Name a result of an op of the pattern.")
+    return named
+
+
 def writes_portable_ops(pattern: Pattern) -> bool:
     return any(portable_name(call.kinds[0]) for one in pattern.replacements for call in one.calls)
 
@@ -137,7 +144,7 @@ def _check_portable(call: Call) -> None:
             raise call.span.error(f"there is no operation `{kind}`", hint)
         return
     parts, known = table.operands[name], table.attributes_of(name)
-    for key in (key for key, _ in call.attributes if key not in known):
+    for key in (key for key, _ in call.attributes if key not in (*known, "domain")):
         listed = f"Its attributes are {', '.join(known)}." if known else "It has no attributes."
         raise call.span.error(f"`{kind}` has no attribute `{key}`", did_you_mean(key, known) or listed)
     given = [label not in (OMITTED, ANY) for label in call.operands]
@@ -175,7 +182,9 @@ def replacements_for(match: Match, readable: dict[Value, bool]) -> tuple[dict[Va
         if not all(source in values for source in sources):
             return {}, evaluator
         for target, source in zip(targets, sources, strict=True):
-            if old := values.get(target):
+            if target == ANY and is_new(values[source]):
+                values[source].name = UNREAD
+            elif target != ANY and (old := values.get(target)):
                 new = values[source]
                 with evaluator.blaming(span):
                     if isinstance(new, NewConstant) and new.is_computed:

@@ -29,7 +29,7 @@ from logicmatch.transform.scheduling import schedule
 
 if TYPE_CHECKING:
     from logicmatch.transform.portable.fitting import Fitter
-    from logicmatch.transform.portable.lowering import Lowering
+    from logicmatch.transform.portable.lowerer import Lowerer
 
 Build = Callable[[Match], Mapping[Value, Any] | None]
 """Gives the replacement of each value that is replaced, or None to leave the match as it is."""
@@ -48,7 +48,7 @@ class Replacing:
         self._objection = writer.objection_of_calls(self._graph)
         self._drops_regions = self._graph.format == "facts" or unwritable(self._graph) is not None
         self._fitter: Fitter | None = None
-        self._lowering: Lowering | None = None
+        self._lowerer: Lowerer | None = None
         self._readable: dict[Value, bool] = {}
         self._as_built: dict[NewOp, tuple[Sequence[Value | None], Sequence[Value | None]]] = {}
 
@@ -84,6 +84,8 @@ class Replacing:
         for op in new_ops:
             op.operands = [value and value_in_dump(value, fitted) for value in op.operands]
             op.region = ops[0].region
+            if op.kind.startswith("com.microsoft.") and self._graph.format not in ("onnx", "facts"):
+                raise UnfitError(f"`{op.kind}` is an op of ONNX models")
             if reason := self._writer.too_new(self._graph, op):
                 raise UnfitError(reason)
             op.like = next((old for old in ops if old.kind == op.kind), None)
@@ -123,11 +125,10 @@ class Replacing:
         new_ops = _new_ops(stated.values())
         if not any(op.kind.startswith(PREFIX) for op in new_ops):
             return stated, ops
-        from logicmatch.transform.portable.dialect_lowerings import lowering_for
+        from logicmatch.transform.portable.lowerer import Lowerer
 
-        self._lowering = self._lowering or lowering_for(self._graph)
-        lowered = self._lowering.lowered(stated, new_ops, ops, getattr(match, "values", None))
-        return lowered, (*(old.producer for old in self._lowering.taken_over if old.producer), *ops)
+        self._lowerer = self._lowerer or Lowerer(self._graph)
+        return self._lowerer.lowered(stated, new_ops, ops, getattr(match, "values", None))
 
     def _only_read(self, ops: Sequence[Op], replacements: Mapping[Value, Value]) -> frozenset[Op]:
         """The ops that a match can share: they are not replaced, have other readers, and have no effects."""

@@ -1,4 +1,4 @@
-"""The lowerings for ATen, Relax and StableHLO, and the choice of a dump's."""
+"""The lowerings for ATen, Relax and StableHLO."""
 
 from __future__ import annotations
 
@@ -17,7 +17,6 @@ from logicmatch.transform.portable.lowering import (
     Options,
     defaults_of,
 )
-from logicmatch.transform.portable.onnx_lowering import OnnxLowering
 from logicmatch.transform.replacement_ops import new_op
 
 _COMPOSITES = ("attention", "layer_norm", "rms_norm", "gelu", "silu", "softmax", "rope")
@@ -149,16 +148,3 @@ class StablehloLowering(Lowering):
             "stablehlo.composite", *present, name=operations.PREFIX + name, composite_attributes=stated
         )
         return self.typed(made, self.type(present[0]))
-
-
-_LOWERINGS: dict[str | None, type[Lowering]] = {
-    "onnx": OnnxLowering,
-    "aten": AtenLowering,
-    "relax": RelaxLowering,
-    "stablehlo": StablehloLowering,
-}
-
-
-def lowering_for(graph: Graph) -> Lowering:
-    dialect = written_dialect(graph)
-    return _LOWERINGS.get(dialect, Lowering)(graph, dialect)

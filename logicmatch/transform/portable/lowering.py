@@ -17,7 +17,6 @@ from logicmatch.ir.parts import Attribute, Op, Type, Value
 from logicmatch.meaning.own_ops import OwnOp, own_ops
 from logicmatch.meaning.result_types import TypeInference
 from logicmatch.meaning.shapes import MisfitError, Shape
-from logicmatch.patterns.portable import portable_name
 from logicmatch.transform.candidates import UnfitError, UnstatedError, quoted
 from logicmatch.transform.portable.parts import NEGLIGIBLE
 from logicmatch.transform.portable.repetition import without_repeated_heads
@@ -43,32 +42,15 @@ class Lowering:
     further values of the dump that its new ops compute.
     """
 
-    def __init__(self, graph: Graph, dialect: str | None) -> None:
+    def __init__(self, graph: Graph, dialect: str | None, types: dict[Value, Type]) -> None:
         self.graph, self._dialect = graph, dialect
         self.values: Values | None = None
         self.ops: Sequence[Op] = ()
         self.taken_over: dict[Value, Value] = {}
-        self._types: dict[Value, Type] = {}
+        self._types = types
 
-    def lowered(
-        self,
-        stated: Mapping[Value, Value],
-        new_ops: Sequence[NewOp],
-        ops: Sequence[Op],
-        values: Values | None,
-    ) -> dict[Value, Value]:
-        """The replacements of one match, with no `ml.` op behind them. `new_ops` has each op after its operands."""
-        self.values, self.ops, self.taken_over = values, ops, {}
-        own: dict[Value | None, Value] = {}
-        for op in new_ops:
-            op.operands = [own.get(value, value) for value in op.operands]
-            if name := portable_name(op.kind):
-                made = own[op.results[0]] = self._lowered(name, op)
-                if values and op.results[0] and values.knows(op.results[0]):
-                    self.typed(made, values.type_of(op.results[0]))
-        return self.taken_over | {old: own.get(new, new) for old, new in stated.items()}
-
-    def _lowered(self, name: str, op: NewOp) -> Value:
+    def lowered(self, name: str, op: NewOp) -> Value:
+        """The result of the dialect's own ops for one `ml.` op."""
         table = operations.table()
         parts, options = table.operands[name], dict(op.attributes)
         operands = [*op.operands, *[None] * (len(parts) - len(op.operands))]
@@ -78,7 +60,7 @@ class Lowering:
             options["axes"] = (axis,)
         if name in NORMS and (eps := operands.pop()):
             options["eps"] = eps.scalar
-        for key in ("fused", "exact"):
+        for key in ("fused", "exact", "domain"):
             options.pop(key, None)
         for key in (key for key, value in options.items() if value is None and key != "scale"):
             raise UnfitError(f"its `{key}` is computed, and the new `{op.kind}` needs a number")

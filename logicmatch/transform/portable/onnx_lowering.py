@@ -46,8 +46,8 @@ def opset_for(name: str) -> int:
 class OnnxLowering(Lowering):
     """The lowering for ONNX. The ops that prepare a mask or a table are made once, and serve every layer."""
 
-    def __init__(self, graph: Graph, dialect: str | None) -> None:
-        super().__init__(graph, dialect)
+    def __init__(self, graph: Graph, dialect: str | None, types: dict[Value, Type]) -> None:
+        super().__init__(graph, dialect, types)
         self._shared: dict[Hashable, Value] = {}
 
     def op(self, name: str, /, *operands: Any, **options: Any) -> Value:

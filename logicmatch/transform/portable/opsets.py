@@ -14,6 +14,7 @@ from logicmatch.patterns.portable import portable_name
 from logicmatch.transform.candidates import dump_of
 from logicmatch.transform.outcome import Outcome
 from logicmatch.transform.portable.onnx_lowering import opset_for
+from logicmatch.transform.portable.onnxruntime_lowering import FIRST_OPSET
 from logicmatch.transform.inferring import inferred
 
 Change = Callable[[Graph], Outcome]
@@ -57,7 +58,8 @@ class _ConversionError(LogicmatchError):
 
 def _needed(rules: Iterable[Pattern]) -> int:
     calls = (call for rule in rules for replacement in rule.replacements for call in replacement.calls)
-    return max(map(opset_for, {portable_name(call.kinds[0]) or "" for call in calls}), default=0)
+    named = {(portable_name(call.kinds[0]) or "", "domain" in dict(call.attributes)) for call in calls}
+    return max((FIRST_OPSET.get(name, 0) if has_domain else opset_for(name) for name, has_domain in named), default=0)
 
 
 def _converted(change: Change, graph: Graph, own: int, opset: int, asked: int | None) -> Outcome:

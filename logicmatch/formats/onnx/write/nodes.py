@@ -25,7 +25,7 @@ from logicmatch.formats.onnx.write.literals import (
 from logicmatch.formats.onnx.write.names import OutputNames
 from logicmatch.formats.onnx.write.weights import Weights
 from logicmatch.ir.dtypes import checked_array
-from logicmatch.ir.edits import Edit, NewConstant, NewOp, NewOpError, NewTensor
+from logicmatch.ir.edits import UNREAD, Edit, NewConstant, NewOp, NewOpError, NewTensor, is_new
 from logicmatch.ir.parts import Attribute, Op
 
 _FIRST_OPSET_WITH_CAST_LIKE = 15
@@ -54,7 +54,10 @@ class NodeMaker:
         version = protos.imported(domain, owners)
         signature = self._signature(op, op_type, version, domain)
         inputs = ["" if isinstance(value, NewConstant) else self._names.of(value) for value in op.operands]
-        outputs = list(map(self._names.of, op.results))
+        outputs = [
+            "" if value and is_new(value) and value.name == UNREAD and _is_optional(signature, at) else self._names.of(value)
+            for at, value in enumerate(op.results)
+        ]
         node = self._names.node(op_type, inputs, outputs, domain=domain or None, overload=overload or None)
         made = self.made[op] = NewNode(node, signature, op.region.function, protos.opsets_of(owners[0]))
         for key, value in op.attributes.items():
@@ -222,6 +225,12 @@ class NodeMaker:
         cast = self._names.node("CastLike", [exact, self._names.of(peer)], [name])
         wide = "float64" if "float64" in dtypes else natural
         return [self._names.constant(tensor_of(exact, checked_array(literal, wide))), cast]
+
+
+def _is_optional(signature: Signature | None, index: int) -> bool:
+    """Whether an op can leave this result out. One that gives any number cannot."""
+    counts = signature.result_counts if signature else range(0)
+    return bool(signature and counts.start <= index and counts.stop - 1 == len(signature.outputs))
 
 
 def _version(made: NewNode) -> int:
