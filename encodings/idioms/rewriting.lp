@@ -31,5 +31,4 @@ later_mask(Result, attention, Operand) :-
     is_masked(Origin), operand_of(Value, Operand), origin(Operand, Mask).
 
 % The shape of any node, as far as the rules know it.
-value_shape(Value, Rank) :- shape(Value, Shape), shape_rank(Shape, Rank).
-value_extent(Value, Axis, Log) :- shape(Value, Shape), size(Shape, Axis, Log).
+value_shape(Value, Shape, Rank) :- shape(Value, Shape), shape_rank(Shape, Rank).

@@ -55,6 +55,7 @@ class Graph:
         self.companions: Sequence[str] = ()  # files that it refers to, relative to its own
         self.viewed: Graph | None = None  # the graph that this is a view of
         self.other_names: Sequence[tuple[str, Value]] = ()  # in a view, what the dump also calls some values
+        self.is_retyped = False  # whether it has more types than its reader gave it
         self.warnings: list[str] = []
         self.may_be_cut: str | None = None  # the warning, if it lacks what a whole dump mostly has
         self.regions: list[Region] = []
@@ -134,7 +135,7 @@ class Graph:
 
     def retype(self, types: Mapping[Value, Type]) -> None:
         """Gives values other types, before anything has been searched. Each value is then its own sample."""
-        vars(self).update(self.__getstate__(), _first_ops=[], _first_values=[])
+        vars(self).update(self.__getstate__(), _first_ops=[], _first_values=[], is_retyped=True)
         for value, type_ in types.items():
             value.type = type_
 

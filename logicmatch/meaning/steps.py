@@ -113,8 +113,10 @@ class Steps:
 
     def logs(self, value: Term) -> list[int | None] | None:
         """The logarithm of each size, if the rank is known."""
-        rank = self._ranks.get(value)
-        return None if rank is None else [self._sizes[value].get(axis) for axis in range(-rank, 0)]
+        if not (shapes := self._shapes.get(value)):
+            return None
+        known = ([self._sizes.get((shape, axis)) for shape, _ in shapes] for axis in range(-shapes[0][1], 0))
+        return [next((log for log in logs if log is not None), None) for logs in known]
 
     def sizes(self, value: Term) -> list[int | None] | None:
         """Each size that is a number, if the rank is known."""
@@ -130,12 +132,12 @@ class Steps:
         return {(value, key_name(key)): term for value, key, term in self.meaning.rows("node_attribute", 3)}
 
     @cached_property
-    def _ranks(self) -> dict[Term, int]:
-        return dict(self.meaning.rows("value_shape", 2))
+    def _shapes(self) -> defaultdict[Term, list[tuple[Term, int]]]:
+        shapes: defaultdict[Term, list[tuple[Term, int]]] = defaultdict(list)
+        for value, shape, rank in self.meaning.rows("value_shape", 3):
+            shapes[value].append((shape, rank))
+        return shapes
 
     @cached_property
-    def _sizes(self) -> defaultdict[Term, dict[int, int]]:
-        sizes: defaultdict[Term, dict[int, int]] = defaultdict(dict)
-        for value, axis, log in self.meaning.rows("value_extent", 3):
-            sizes[value][axis] = log
-        return sizes
+    def _sizes(self) -> dict[tuple[Term, int], int]:
+        return {(shape, axis): log for shape, axis, log in self.meaning.rows("size", 3)}

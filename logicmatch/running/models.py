@@ -101,7 +101,9 @@ def laid_out(source: Source, companions: Iterable[str], folder: Path) -> Runnabl
 
 def run_times(models: Sequence[RunnableModel], feeds: Arrays) -> list[float] | None:
     """The seconds that each takes with onnxruntime's own rewrites on, or None if one cannot be run so."""
-    requests = [RunRequest((model.folder / f".timed{at}").absolute(), [feeds]) for at, model in enumerate(models)]
+    requests = [
+        RunRequest((model.folder / f".timed{at}").absolute(), [feeds]) for at, model in enumerate(models)
+    ]
     for model, request in zip(models, requests, strict=True):
         files.write_whole(request.path, model.proto.SerializeToString())
     try:

@@ -58,7 +58,7 @@ def outputs(request: RunRequest) -> list[Arrays | RunError] | RunError:
 
 
 def seconds(requests: Sequence[RunRequest]) -> list[float] | RunError:
-    """The median time that each model takes on its first inputs. They take turns, so that other work slows them alike."""
+    """The median time of each model on its first inputs. They take turns, so that other work slows them alike."""
     try:
         sessions = [_session(request, is_optimised=True) for request in requests]
         times: list[list[float]] = [[] for _ in requests]

@@ -6,21 +6,22 @@ from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 from logicmatch.base import collector, limits
-from logicmatch.base.errors import DumpError, LogicmatchError
+from logicmatch.base.errors import LogicmatchError
 from logicmatch.dumps.loading import load
 from logicmatch.formats.writing import writer_of
 from logicmatch.ir.graph import Graph
 from logicmatch.ir.parts import Attribute
 from logicmatch.patterns.model import Pattern
+from logicmatch.patterns.portable import is_portable
 from logicmatch.querying import names
 from logicmatch.querying.matching import Check, Patterns, as_patterns
 from logicmatch.transform import replacement_ops
 from logicmatch.transform.candidates import dump_of
 from logicmatch.transform.dependencies import is_self_contained
 from logicmatch.transform.driver import Driver, Test, UntypedError
+from logicmatch.transform.inferring import inferred
 from logicmatch.transform.merging import Merging
 from logicmatch.transform.mutable_constants import MutableConstants, with_defaults_frozen
 from logicmatch.transform.numeric_check import Comparison, DivergenceError, checker_for
@@ -96,7 +97,7 @@ def rewrite(
             replacing = Replacing(driver.regions, build, mutable, driver.writer)
             return driver.run(rules, replacing, check, optimal, test)
 
-        return _with_the_types_it_needs(replace_in, current)
+        return _with_the_types_it_needs(replace_in, current, any(map(is_portable, rules)))
 
     def every_pass(first: Graph, test: Test | None) -> Outcome:
         if not fixpoint:
@@ -122,19 +123,19 @@ def rewrite(
         return _with_pattern_files(rules, outcome)
 
 
-def _with_the_types_it_needs(change: Callable[[Graph, bool], Outcome], graph: Graph) -> Outcome:
+def _with_the_types_it_needs(
+    change: Callable[[Graph, bool], Outcome], graph: Graph, by_meaning: bool = False
+) -> Outcome:
     """Runs `change`, and again on an ONNX model with inferred types if those may decide a match.
 
     A user's callbacks see only the graph that was given.
     """
     with collector.paused():
-        try:
-            return change(graph, graph.format == "onnx" and not graph.load_flags.get("infer"))
-        except UntypedError:
-            reading: dict[str, Any] = {**graph.load_flags, "infer": True, "format": graph.format}
-        with suppress(DumpError):  # where inference fails, the places stay undecided
-            graph = load(graph.source, **reading)
-        return change(graph, False)
+        is_inferred = graph.is_retyped if by_meaning else graph.load_flags.get("infer")
+        with suppress(UntypedError):
+            return change(graph, graph.format == "onnx" and not is_inferred)
+        # Where inference fails, the places stay undecided.
+        return change(inferred(graph.source, graph, by_meaning) or graph, False)
 
 
 def _with_pattern_files(rules: Sequence[Pattern], outcome: Outcome) -> Outcome:

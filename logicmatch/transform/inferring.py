@@ -12,7 +12,7 @@ from logicmatch.ir.graph import Graph
 from logicmatch.ir.parts import Type
 
 
-def inferred(source: Source, like: Graph, is_portable: bool) -> Graph | None:
+def inferred(source: Source, like: Graph, by_meaning: bool) -> Graph | None:
     """The model with inferred types, read as `like` was; or None if inference fails."""
     reading: dict[str, Any] = {**like.load_flags, "infer": True, "format": like.format}
     try:
@@ -20,7 +20,7 @@ def inferred(source: Source, like: Graph, is_portable: bool) -> Graph | None:
     except DumpError:
         return None
     has_defaults = any(one.is_const and "int" in (one.type.dtype or "") for one in graph.regions[0].arguments)
-    if is_portable and len(graph.functions) == 1 and not (graph.viewed or has_defaults):
+    if by_meaning and len(graph.functions) == 1 and not (graph.viewed or has_defaults):
         with suppress(DumpError):
             _work_sizes_out(graph)
     return graph

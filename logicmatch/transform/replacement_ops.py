@@ -13,7 +13,17 @@ from logicmatch.ir.edits import UNREAD, NewConstant, NewOp, NewTensor, is_new
 from logicmatch.ir.keywords import OPERAND
 from logicmatch.ir.parts import Attribute, Op, Type, Value, plain_attribute
 from logicmatch.patterns.keywords import takes_keywords
-from logicmatch.patterns.model import ANY, OMITTED, Call, Label, Literal, Pattern, Reference, Span, value_labels
+from logicmatch.patterns.model import (
+    ANY,
+    OMITTED,
+    Call,
+    Label,
+    Literal,
+    Pattern,
+    Reference,
+    Span,
+    value_labels,
+)
 from logicmatch.patterns.portable import portable_name
 from logicmatch.querying.match import Match
 from logicmatch.transform.evaluation import Evaluator, as_tensor

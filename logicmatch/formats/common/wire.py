@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import mmap
 import struct
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import Any
 
 from google.protobuf.message import DecodeError, Message
@@ -106,7 +106,37 @@ def _slim(
     return b"".join([*parts, data[kept_from:end], note])
 
 
-def _skip(data: bytes | mmap.mmap, position: int, wire_type: int) -> int:
+def with_fields_replaced(
+    data: memoryview, path: Sequence[int], change: Callable[[int, int], memoryview | None], start: int, end: int
+) -> list[bytes | memoryview]:
+    """The parts of the message at `data[start:end]`, with other content for some fields at a path of field numbers.
+
+    `change` is given where such a field's content starts and ends, and gives None to keep it.
+    """
+    parts: list[bytes | memoryview] = []
+    kept_from = position = start
+    while position < end:
+        tag, position = _varint(data, position)
+        if tag & 7 != _DELIMITED:
+            position = _skip(data, position, tag & 7)
+            continue
+        tag_end = position
+        length, body = _varint(data, position)
+        position = body + length
+        if tag >> 3 != path[0]:
+            continue
+        if len(path) > 1:
+            inner = with_fields_replaced(data, path[1:], change, body, position)
+        elif (content := change(body, position)) is None:
+            continue
+        else:
+            inner = [content]
+        parts += [data[kept_from:tag_end], _encode_varint(sum(map(len, inner))), *inner]
+        kept_from = position
+    return [*parts, data[kept_from:end]]
+
+
+def _skip(data: bytes | mmap.mmap | memoryview, position: int, wire_type: int) -> int:
     if wire_type == _VARINT:
         return _varint(data, position)[1]
     if wire_type not in (_FIXED32, _FIXED64):
@@ -114,7 +144,7 @@ def _skip(data: bytes | mmap.mmap, position: int, wire_type: int) -> int:
     return position + (4 if wire_type == _FIXED32 else 8)
 
 
-def _varint(data: bytes | mmap.mmap, position: int) -> tuple[int, int]:
+def _varint(data: bytes | mmap.mmap | memoryview, position: int) -> tuple[int, int]:
     number = shift = 0
     while (byte := data[position]) & 0x80:
         number |= (byte & 0x7F) << shift

@@ -5,9 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from logicmatch.facts import operations
-from logicmatch.ir.graph import Graph
 from logicmatch.ir.parts import Type, Value
-from logicmatch.meaning.own_ops import written_dialect
 from logicmatch.transform.candidates import UnfitError, quoted
 from logicmatch.transform.portable.lowering import (
     HEADS_AND_TOKENS_SWAPPED,

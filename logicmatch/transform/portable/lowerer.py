@@ -29,13 +29,19 @@ class Lowerer:
 
     def __init__(self, graph: Graph) -> None:
         dialect, types = written_dialect(graph), dict[Value, Type]()
-        self._by_domain: dict[Attribute, Lowering] = {None: _LOWERINGS.get(dialect, Lowering)(graph, dialect, types)}
+        self._by_domain: dict[Attribute, Lowering] = {
+            None: _LOWERINGS.get(dialect, Lowering)(graph, dialect, types)
+        }
         if dialect == "onnx":
             lowering = onnxruntime_lowering.OnnxRuntimeLowering(graph, dialect, types)
             self._by_domain[onnxruntime_lowering.DOMAIN] = lowering
 
     def lowered(
-        self, stated: Mapping[Value, Value], new_ops: Sequence[NewOp], ops: Sequence[Op], values: Values | None
+        self,
+        stated: Mapping[Value, Value],
+        new_ops: Sequence[NewOp],
+        ops: Sequence[Op],
+        values: Values | None,
     ) -> tuple[dict[Value, Value], tuple[Op, ...]]:
         """One match's replacements with no `ml.` op behind them, and all the ops that they take the place of.
 
@@ -53,4 +59,6 @@ class Lowerer:
                 if values and values.knows(result):
                     lowering.typed(own[result], values.type_of(result))
         replacements = taken_over | {old: own.get(new, new) for old, new in stated.items()}
-        return replacements, tuple(dict.fromkeys([*(old.producer for old in taken_over if old.producer), *ops]))
+        return replacements, tuple(
+            dict.fromkeys([*(old.producer for old in taken_over if old.producer), *ops])
+        )

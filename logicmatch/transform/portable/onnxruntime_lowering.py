@@ -58,10 +58,14 @@ class OnnxRuntimeLowering(OnnxLowering):
         joined = new_op("Reshape", self.transposed(q, HEADS_AND_TOKENS_SWAPPED), (0, 0, -1))
         self.typed(joined, Type(self.dtype(q)))
         scale = {} if options["scale"] is None else {"scale": options["scale"]}
-        y = self._own("MultiHeadAttention", "attention", joined, k, v, None, None, mask, num_heads=heads, **scale)
+        y = self._own(
+            "MultiHeadAttention", "attention", joined, k, v, None, None, mask, num_heads=heads, **scale
+        )
         if mask and self.values and self.values.guards_against_nan(self.ops):
             y = new_op("Where", new_op("IsNaN", y), 0.0, y)
-        apart = self.typed(new_op("Reshape", y, (0, 0, heads, -1)), Type(self.dtype(q), (batch, queries, heads, width)))
+        apart = self.typed(
+            new_op("Reshape", y, (0, 0, heads, -1)), Type(self.dtype(q), (batch, queries, heads, width))
+        )
         return self.transposed(apart, HEADS_AND_TOKENS_SWAPPED)
 
     def _with_heads(self, value: Value, heads: int) -> Value:

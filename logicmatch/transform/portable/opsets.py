@@ -12,10 +12,10 @@ from logicmatch.ir.graph import Graph
 from logicmatch.patterns.model import Pattern
 from logicmatch.patterns.portable import portable_name
 from logicmatch.transform.candidates import dump_of
+from logicmatch.transform.inferring import inferred
 from logicmatch.transform.outcome import Outcome
 from logicmatch.transform.portable.onnx_lowering import opset_for
 from logicmatch.transform.portable.onnxruntime_lowering import FIRST_OPSET
-from logicmatch.transform.inferring import inferred
 
 Change = Callable[[Graph], Outcome]
 
@@ -59,7 +59,9 @@ class _ConversionError(LogicmatchError):
 def _needed(rules: Iterable[Pattern]) -> int:
     calls = (call for rule in rules for replacement in rule.replacements for call in replacement.calls)
     named = {(portable_name(call.kinds[0]) or "", "domain" in dict(call.attributes)) for call in calls}
-    return max((FIRST_OPSET.get(name, 0) if has_domain else opset_for(name) for name, has_domain in named), default=0)
+    return max(
+        (FIRST_OPSET.get(name, 0) if has_domain else opset_for(name) for name, has_domain in named), default=0
+    )
 
 
 def _converted(change: Change, graph: Graph, own: int, opset: int, asked: int | None) -> Outcome:
@@ -70,7 +72,7 @@ def _converted(change: Change, graph: Graph, own: int, opset: int, asked: int | 
         raise _ConversionError(fault.cause, file=dump.file, advice=fault.advice) from None
     source = Outcome(dump, dump.format, data, [], []).source()
     # An idiom's layouts need types, so a first search without them would be wasted.
-    current = inferred(source, graph, is_portable=True) or load(source, **graph.load_flags, format=dump.format)
+    current = inferred(source, graph, by_meaning=True) or load(source, **graph.load_flags, format=dump.format)
     outcome = change(current)
     if not outcome.applied:
         return replace(

@@ -322,10 +322,15 @@ class Layout:
         *_, width = self._place(
             "v", lambda own: [batch, if_in(own, heads), keys, *_rest(own, batch, heads, keys)]
         )
-        later = {f"mask {number}": value for number, (value,) in enumerate(sorted(self._rows("later_mask"), key=str), 2)}
+        later = {
+            f"mask {number}": value
+            for number, (value,) in enumerate(sorted(self._rows("later_mask"), key=str), 2)
+        }
         self._entries |= later
         for name in self._entries.keys() & {"mask", *later}:
-            self._place(name, lambda own: [if_in(own, label) for label in (batch, heads, queries, keys)], True)
+            self._place(
+                name, lambda own: [if_in(own, label) for label in (batch, heads, queries, keys)], True
+            )
         if later:
             self._add_masks([self.parts.pop(name) for name in later])
         return [batch, heads, queries, width]

@@ -89,7 +89,9 @@ class Values(Steps):
             self._types[made] = Type(dtype, tuple(shape[axis] for axis in order))
         return made
 
-    def reshaped(self, value: Value, sizes: Sequence[int | None], about: Term, plan: Regrouping | None) -> Value:
+    def reshaped(
+        self, value: Value, sizes: Sequence[int | None], about: Term, plan: Regrouping | None
+    ) -> Value:
         if list(sizes).count(None) <= 1:
             made = self._laid_out(1, value, [-1 if size is None else size for size in sizes])
         elif plan and (regrouped := self._regrouped(value, plan, about)):
@@ -117,12 +119,18 @@ class Values(Steps):
             value = new_op("Squeeze" if is_onnx else "aten.squeeze.dims", value, plan.dropped)
         for axis, count in enumerate(filter(None, plan.joined)):
             if count > 1 and is_onnx:
-                sizes = new_op("Concat", [0] * axis + [-1], new_op("Shape", value, start=axis + count), axis=0)
+                sizes = new_op(
+                    "Concat", [0] * axis + [-1], new_op("Shape", value, start=axis + count), axis=0
+                )
                 value = new_op("Reshape", value, sizes)
             elif count > 1:
                 value = new_op("aten.flatten.using_ints", value, axis, axis + count - 1)
         for axis in (axis for axis, count in enumerate(plan.joined) if not count):
-            value = new_op("Unsqueeze", value, [axis]) if is_onnx else new_op("aten.unsqueeze.default", value, axis)
+            value = (
+                new_op("Unsqueeze", value, [axis])
+                if is_onnx
+                else new_op("aten.unsqueeze.default", value, axis)
+            )
         return value
 
     def combined(self, operation: str, *operands: Value) -> Value:
@@ -130,7 +138,9 @@ class Values(Steps):
         made = new_op(PREFIX + operation, *operands)
         types = [self.type_of(value) for value in operands if not isinstance(value, NewConstant)]
         known = [shape for _, shape in types if shape is not None]
-        self._types[made] = Type(types[-1].dtype, reduce(broadcast, known) if len(known) == len(types) else None)
+        self._types[made] = Type(
+            types[-1].dtype, reduce(broadcast, known) if len(known) == len(types) else None
+        )
         return made
 
     def knows(self, value: Value) -> bool:

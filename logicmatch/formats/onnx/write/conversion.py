@@ -10,7 +10,7 @@ from logicmatch.base.errors import LogicmatchError
 from logicmatch.formats.common.source import Source
 from logicmatch.formats.onnx.attributes import canonical_domain
 from logicmatch.formats.onnx.meaning import FIRST_IR_WITH_DEFAULTS
-from logicmatch.formats.onnx.write import inference, protos
+from logicmatch.formats.onnx.write import inference, large_weights, protos
 from logicmatch.formats.onnx.write.literals import is_runtime_op
 
 _SET_ASIDE = "logicmatch.set_aside"
@@ -26,7 +26,7 @@ def converted(source: Source, has_external: bool, opset: int) -> tuple[Any, list
             f"the installed onnx knows the opsets from 1 to {defs.onnx_opset_version()}, and not {opset}",
             advice="Name one of those.",
         )
-    model, warnings = protos.parsed(source), []
+    model, warnings = large_weights.parsed(source), []
     faults: tuple[type[Exception], ...] = (version_converter.ConvertError, *inference.faults())
     try:
         if model.functions:

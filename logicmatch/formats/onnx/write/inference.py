@@ -11,7 +11,7 @@ from typing import Any
 from logicmatch.base import limits
 from logicmatch.formats.onnx.messages import messages
 from logicmatch.formats.onnx.tensors import DTYPES
-from logicmatch.formats.onnx.write import protos
+from logicmatch.formats.onnx.write import large_weights, protos
 from logicmatch.formats.onnx.write.calls import calls_by_function
 from logicmatch.ir.graph import Graph
 from logicmatch.ir.parts import Function, Op, Value
@@ -157,7 +157,7 @@ class InputTypes:
 
     @cached_property
     def model(self) -> Any:
-        return protos.weightless(protos.parsed(self._graph.source), bool(self._graph.companions))
+        return protos.weightless(large_weights.parsed(self._graph.source), bool(self._graph.companions))
 
     @cached_property
     def _functions(self) -> Functions:

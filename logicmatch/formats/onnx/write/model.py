@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from logicmatch.base.errors import LogicmatchError
-from logicmatch.formats.onnx.write import protos
+from logicmatch.formats.onnx.write import large_weights, protos
 from logicmatch.formats.onnx.write.functions import FunctionMaker
 from logicmatch.formats.onnx.write.literals import tensor_of
 from logicmatch.formats.onnx.write.names import OutputNames
@@ -21,7 +21,7 @@ class Editor:
     """Applies one edit. `model` is the edited model, and `maker` knows its new nodes."""
 
     def __init__(self, edit: Edit) -> None:
-        self.edit, self.model = edit, protos.parsed(edit.graph.source)
+        self.edit, self.model = edit, large_weights.parsed(edit.graph.source)
         self._bodies: dict[Region, Any] = {}
         self._nodes: dict[Op, Any] = {}
         self.tops = dict(zip(edit.graph.functions, [self.model.graph, *self.model.functions], strict=True))

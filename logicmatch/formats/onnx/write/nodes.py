@@ -55,7 +55,9 @@ class NodeMaker:
         signature = self._signature(op, op_type, version, domain)
         inputs = ["" if isinstance(value, NewConstant) else self._names.of(value) for value in op.operands]
         outputs = [
-            "" if value and is_new(value) and value.name == UNREAD and _is_optional(signature, at) else self._names.of(value)
+            ""
+            if value and is_new(value) and value.name == UNREAD and _is_optional(signature, at)
+            else self._names.of(value)
             for at, value in enumerate(op.results)
         ]
         node = self._names.node(op_type, inputs, outputs, domain=domain or None, overload=overload or None)

@@ -10,7 +10,7 @@ from logicmatch.formats.common.source import Source
 from logicmatch.formats.onnx.attributes import canonical_domain
 from logicmatch.formats.onnx.meaning import FIRST_IR_WITH_DEFAULTS
 from logicmatch.formats.onnx.read import protobuf_text
-from logicmatch.formats.onnx.write import conversion, names, protos, validity, weights
+from logicmatch.formats.onnx.write import conversion, large_weights, names, protos, validity, weights
 from logicmatch.formats.onnx.write.calls import Calls
 from logicmatch.formats.onnx.write.model import Editor
 from logicmatch.formats.onnx.write.text import as_text
@@ -84,7 +84,7 @@ def _serialised(model: Any, source: Source) -> bytes:
     try:
         if source.reader == ".read.protobuf_text":
             return protobuf_text.printed(model, protobuf_text.is_json(source)).encode()
-        return bytes(model.SerializeToString()) if source.is_binary else as_text(model).encode()
+        return large_weights.serialised(model, source) if source.is_binary else as_text(model).encode()
     except EncodeError:
         raise LogicmatchError(
             "the result would be larger than the 2 GiB that an ONNX file can hold",
