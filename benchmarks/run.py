@@ -12,6 +12,7 @@ import click
 import comparing
 import costing
 import linting
+import fusing
 import logs
 import lowering
 import readers
@@ -22,7 +23,11 @@ from growth import growth
 from measuring import HERE, Bench
 
 WITH_PEERS = (
-    against_peers.GROUPS | scanning.GROUPS_WITH_PEERS | linting.GROUPS_WITH_PEERS | lowering.GROUPS_WITH_PEERS
+    against_peers.GROUPS
+    | fusing.GROUPS_WITH_PEERS
+    | scanning.GROUPS_WITH_PEERS
+    | linting.GROUPS_WITH_PEERS
+    | lowering.GROUPS_WITH_PEERS
 )
 ALONE = {
     **against_release.GROUPS,

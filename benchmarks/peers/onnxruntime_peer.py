@@ -1,6 +1,7 @@
-"""usage: onnxruntime_peer.py export|optimise MODEL.onnx WIDTH
+"""usage: onnxruntime_peer.py export|optimise|fuse|fuse_by_onnxscript MODEL.onnx WIDTH
 
 `export` writes a randomly weighted BERT of 12 layers. `optimise` has onnxruntime's transformer optimiser fuse it.
+`fuse` also saves the result, and `fuse_by_onnxscript` does the same with onnxscript's fusions for onnxruntime.
 """
 
 import json
@@ -35,16 +36,33 @@ def export(path: str, width: int) -> None:
     )
 
 
-def optimise(path: str, width: int) -> list[int]:
-    """Its fusions alone: onnxruntime's own passes are off, and nothing is saved."""
+def optimise(path: str, width: int, output: str | None = None) -> list[int]:
+    """Its fusions alone: onnxruntime's own passes are off."""
     from onnxruntime.transformers.optimizer import optimize_model
 
     model = optimize_model(path, model_type="bert", num_heads=HEADS, hidden_size=width, opt_level=0)
+    if output:
+        model.save_model_to_file(output)
     fused = model.get_fused_operator_statistics()
     endings = ("Attention", "Gelu", "LayerNormalization")
     return [sum(count for kind, count in fused.items() if kind.endswith(ending)) for ending in endings]
 
 
+def fuse(path: str, width: int) -> int:
+    """The number of attentions that are fused."""
+    return optimise(path, width, f"{path}.fused")[0]
+
+
+def fuse_by_onnxscript(path: str, width: int) -> int:
+    import onnx_ir
+    from onnxscript.rewriter.ort_fusions import optimize_for_ort
+
+    model, _ = optimize_for_ort(onnx_ir.load(path))
+    onnx_ir.save(model, f"{path}.fused", format="protobuf")
+    return sum(node.op_type.endswith("Attention") for node in model.graph)
+
+
 if __name__ == "__main__":
     job, model_path, model_width = sys.argv[1:]
-    print(json.dumps({"answer": {"export": export, "optimise": optimise}[job](model_path, int(model_width))}))
+    jobs = {each.__name__: each for each in (export, optimise, fuse, fuse_by_onnxscript)}
+    print(json.dumps({"answer": jobs[job](model_path, int(model_width))}))
