@@ -12,6 +12,7 @@ last_size(Operand, Log) :- shape(Operand, Shape), size(Shape, -1, Log), is_table
 is_last_axis(Value, -1) :- is_table(Value).
 is_last_axis(Value, Rank - 1) :- is_table(Value), shape(Value, Shape), shape_rank(Shape, Rank).
 
+% Each element is treated alike, or the last axis is left as it is.
 same_features(Value, Operand) :-
     is_table(Value), node(Value, Operation, Operand), elementwise(Operation), Operation != dropout,
     Operation != quantize, Operation != dequantize.
@@ -26,14 +27,14 @@ same_features(Value, Operand) :-
 
 % Rows are cut out, or picked by position.
 cuts_features(Value) :-
-    is_table(Value), node(Value, slice, Operand), shape(Operand, Shape), shape_rank(Shape, Rank),
-    is_cut(Value, (-1; Rank - 1; unknown)).
+    node(Value, slice, Operand), shape(Operand, Shape), shape_rank(Shape, Rank), is_cut(Value, (-1; Rank - 1; unknown)).
 same_features(Value, Operand) :-
     is_table(Value), node(Value, slice, Operand), has_shape(Operand), is_cut(Value, _), not cuts_features(Value).
 same_features(Value, Table) :-
     is_table(Value), node(Value, gather, Table, _), not has_key_stated(Value, axis), not is_suspect(Value),
     not has_key_stated(Value, indexing), shape(Table, Shape), shape_rank(Shape, Rank), Rank > 1.
 
+% A value is joined to itself, or tiled.
 joins_copies(Value) :-
     is_table(Value), joined_total(Value, 2), joined(Value, 0, First), joined(Value, 1, Second), class(First, Class),
     class(Second, Class), node_attribute(Value, axis, Axis), is_last_axis(Value, Axis).
@@ -42,11 +43,12 @@ doubled(Value, 0) :-
     is_table(Value), node(Value, tile, Operand), has_key_stated(Value, repeats), last_size(Operand, Log),
     last_size(Value, Log + doubling).
 
+% The halves of two features are neighbours.
 doubled(Value, 1) :- doubled(Value, 0), last_size(Value, doubling).
 
 % Each angle is spread over a new last axis of two, which a reshape then joins to the one before.
-is_pair(Value) :- joins_copies(Value), has_key_stated(Value, stacks).
 is_pair(Value) :- joins_copies(Value), joined(Value, 0, First), last_size(First, 0).
-is_pair(Value) :- is_table(Value), node(Value, (broadcast; tile), Operand), last_size(Operand, 0), last_size(Value, doubling).
+is_pair(Value) :-
+    is_table(Value), node(Value, (broadcast; tile), Operand), last_size(Operand, 0), last_size(Value, doubling).
 is_pair(Value) :- same_features(Value, Operand), is_pair(Operand).
 doubled(Value, 1) :- is_table(Value), node(Value, reshape, Operand), is_pair(Operand), not has_form(Value).

@@ -95,6 +95,24 @@ ignores("stablehlo.composite", ("decomposition"; "version")).
 ignores("stablehlo.custom_call", ("call_target_name"; "api_version"; "has_side_effect"; "backend_config")).
 ignores("stablehlo.custom_call", ("operand_layouts"; "result_layouts"; "mhlo.version")).
 
+% A rewrite writes an idiom as a composite of its portable name, with its options as attributes.
+stablehlo_idiom("ml.attention", attention; "ml.gelu", gelu; "ml.silu", silu; "ml.softmax", softmax; "ml.rope", rope).
+stablehlo_idiom("ml.layer_norm", layer_norm; "ml.rms_norm", rms_norm).
+stablehlo_composes(Op, Idiom) :- is(Op, "stablehlo.composite"), has(Op, "name", Text), stablehlo_idiom(Text, Idiom).
+given(Op, Key, Term) :-
+    stablehlo_composes(Op, _), has(Op, "composite_attributes", Pairs), element(Pairs, _, (Key, Term)).
+means(Op, Idiom) :- stablehlo_composes(Op, Idiom), Idiom != layer_norm, Idiom != rms_norm.
+means(Op, (layer_norm, in(0), in(1), in(2), "eps")) :- stablehlo_composes(Op, layer_norm).
+means(Op, (rms_norm, in(0), in(1), "eps")) :- stablehlo_composes(Op, rms_norm).
+stablehlo_option("scale", scale; "softcap", softcap; "is_causal", is_causal; "fill", fill; "axes", axes).
+stablehlo_option("mask_inverted", mask_inverted; "offset", offset; "approximate", approximate).
+stablehlo_option("interleaved", interleaved; "half_width", half_width; "reversed", reversed).
+renamed(Op, Name, Key) :- stablehlo_composes(Op, _), stablehlo_option(Name, Key).
+accounts(Op, "composite_attributes") :- stablehlo_composes(Op, _).
+left_out(Op, Name, Term) :-
+    stablehlo_composes(Op, _), has(Op, "composite_attributes", Pairs), element(Pairs, _, (Name, Term)), Name != "eps",
+    not stablehlo_option(Name, _).
+
 opaque("stablehlo.custom_call").
 
 %%% Reductions

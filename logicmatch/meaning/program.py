@@ -36,6 +36,12 @@ _FILES = {
     Depth.INSTANCES: (*_NODES, *_IDIOMS, *_BLOCKS, *_DETAILS),
     Depth.LAYOUTS: (*_NODES, *_IDIOMS, *_BLOCKS, *_DETAILS, "rewriting"),
 }
+COMPOSITES = frozenset(
+    operations.PREFIX + name
+    for name in ("attention", "layer_norm", "rms_norm", "gelu", "silu", "softmax", "rope")
+)
+"""The names of the StableHLO composites that a rewrite writes, and that the vocabulary reads."""
+
 _READ = (
     "node",
     "joined",
@@ -122,7 +128,7 @@ def nodes_of(graph: Graph, opened: frozenset[str] = frozenset()) -> Nodes:
             raised = with_blocks_opened(with_kernels_opened(graph, opened), opened)
             samples = raised.samples()
             has_calls = any(map(raised.dialect.callees, set(samples[0])))
-            whole = inlined(raised, opened) if has_calls else raised
+            whole = inlined(raised, opened | COMPOSITES) if has_calls else raised
             kept[opened] = Nodes(whole, samples if whole is raised else None)
     return kept[opened]
 

@@ -22,21 +22,25 @@ class PlainCall(NamedTuple):
 class InlinableCalls:
     """A graph's calls, sorted by whether they can be inlined.
 
-    `entered` holds the calls to inline, and `absorbed` the bodies that nothing else names.
+    `entered` holds the calls to inline, and `absorbed` the bodies that nothing else names. A composite whose
+    name is in `staying` says all by that name, so its body is absorbed too.
     """
 
     def __init__(self, graph: Graph, staying: Collection[str] = ()) -> None:
         self.entered: dict[Op, PlainCall] = {}
         named: set[Region] = set()
+        understood: set[Region] = set()
         for op in graph.ops:
             for _, arguments, body in graph.callees(op) if graph.dialect.callees(op) else ():
-                if body and arguments is not None and op.kind not in staying and _fits(op, body, arguments):
+                if body and op.kind.endswith(".composite") and op.attributes.get("name") in staying:
+                    understood.add(body)
+                elif body and arguments is not None and op.kind not in staying and _fits(op, body, arguments):
                     self.entered[op] = PlainCall(body, arguments)
                 elif body:
                     named.add(body)
         recursive = _recursive(self._inner_bodies())
         self.entered = {op: call for op, call in self.entered.items() if call.body not in recursive}
-        self.absorbed = {call.body for call in self.entered.values()} - named
+        self.absorbed = {*understood, *(call.body for call in self.entered.values())} - named
         if self.entered:
             self._check_size(graph)
 

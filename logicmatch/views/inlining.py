@@ -23,7 +23,7 @@ def inlined(graph: Graph, staying: Collection[str] = ()) -> Graph:
     """
     with collector.paused():
         calls = InlinableCalls(graph, staying)
-        if not calls.entered:
+        if not (calls.entered or calls.absorbed):
             return graph
         regions: dict[Region, Region] = {}
         kept = (function for function in graph.functions if function.body not in calls.absorbed)

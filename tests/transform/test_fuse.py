@@ -1,5 +1,6 @@
 """`ml.` names in a replacement, and the shipped rules that fuse with them."""
 
+import re
 from collections import Counter
 
 import numpy
@@ -106,22 +107,21 @@ def test_fusing_twice_changes_nothing():
 
 PADDED = [[[[False, False]]], [[[True, False]]]]
 MASKS = {
-    "added": (
-        "float",
-        [number("low", LOWEST), number("zero", 0), "m = Where (keep, zero, low)", "masked = Add (scaled, m)"],
-    ),
-    "filled": ("float", [number("low", -1e9), "masked = Where (keep, scaled, low)"]),
-    "inverted": ("float", [number("low", LOWEST), "hide = Not (keep)", "masked = Where (hide, low, scaled)"]),
-    "capped": (
-        "float",
-        [number("cap", 0.5), "a = Div (scaled, cap)", "t = Tanh (a)", "masked = Mul (t, cap)"],
-    ),
+    "added": [
+        number("low", LOWEST),
+        number("zero", 0),
+        "m = Where (keep, zero, low)",
+        "masked = Add (scaled, m)",
+    ],
+    "filled": [number("low", -1e9), "masked = Where (keep, scaled, low)"],
+    "inverted": [number("low", LOWEST), "hide = Not (keep)", "masked = Where (hide, low, scaled)"],
+    "capped": [number("cap", 0.5), "a = Div (scaled, cap)", "t = Tanh (a)", "masked = Mul (t, cap)"],
 }
 
 
 @pytest.mark.parametrize("name", MASKS)
 def test_a_mask_of_keys_serves_every_query_and_a_padded_row_stays(name):
-    outcome = fused(f"{QKV}, bool[b,1,1,t] keep", "float[b,4,s,8] y", attention(*MASKS[name][1]))
+    outcome = fused(f"{QKV}, bool[b,1,1,t] keep", "float[b,4,s,8] y", attention(*MASKS[name]))
     assert kinds(outcome)["Attention"] == 1
     assert_same_numbers(outcome, keep=PADDED)
 
@@ -323,3 +323,208 @@ def test_relax_gets_its_own_attention_and_has_no_rotation():
     assert [match.pattern.name for match in outcome.applied] == ["attention"]
     assert {skip.reason for skip in outcome.skipped} == {"this dump's format has no op for `ml.rope`"}
     assert len(list(logicmatch.find("ml.attention(q, k, v, scale=0.25, fused=True)", outcome.graph))) == 1
+
+
+# Masks and tables in other forms
+
+
+@pytest.mark.parametrize("first", ["filled", "added"])
+def test_several_masks_are_added_up(first):
+    steps = [step.replace("masked =", "once =") for step in MASKS[first]]
+    nodes = attention(*steps, "masked = Add (once, bias)")
+    outcome = fused(f"{QKV}, bool[b,1,1,t] keep, float[4,s,t] bias", "float[b,4,s,8] y", nodes)
+    assert kinds(outcome)["Attention"] == 1
+    assert_same_numbers(outcome, keep=PADDED)
+
+
+def test_an_attention_with_no_batch_gets_one_whatever_its_sizes():
+    nodes = [node.replace("0, 1, 3, 2", "0, 2, 1") for node in attention()]
+    outcome = fused(QKV.replace("b,4", "h"), "float[h,s,8] y", nodes)
+    assert kinds(outcome)["Attention"] == 1
+    assert_same_numbers(outcome)
+
+
+def test_a_batch_and_heads_that_share_an_axis_are_joined_again():
+    joining = [
+        *(ints("any", -1), ints("two", 2), ints("four", 4)),
+        *(f"{n}_all = Shape ({n})\n {n}_last = Slice ({n}_all, two, four)" for n in "qkv"),
+        *(f"{n}_sizes = Concat <axis = 0> (any, {n}_last)\n {n}3 = Reshape ({n}, {n}_sizes)" for n in "qkv"),
+        "turned = Transpose <perm = [0, 2, 1]> (k3)\n scores = MatMul (q3, turned)",
+        "scores_last = Shape <start = 1> (scores)\n first = Slice (q_all, none, two)",
+        "apart_sizes = Concat <axis = 0> (first, scores_last)\n apart = Reshape (scores, apart_sizes)",
+        "weights = Softmax <axis = -1> (apart)\n joined_sizes = Concat <axis = 0> (any, scores_last)",
+        "joined = Reshape (weights, joined_sizes)\n y = MatMul (joined, v3)",
+    ]
+    outcome = fused(QKV, "float[n,s,8] y", [ints("none", 0), *joining], model_opset=18)
+    assert only(outcome, "Attention").operands[0].name == "q"
+    assert_same_numbers(outcome)
+
+
+def neighbours(*tables):
+    """A rotation of neighbours, whose `both` is made by these nodes of `pairs`, which is [3,4,1]."""
+    return [
+        *(ints("zero", 0), ints("one", 1), ints("two", 2), ints("end", 8), ints("last", -1)),
+        *(ints("flat", 3, 8), ints("whole", 2, 4, 3, 8), "pairs = Unsqueeze (angles, last)", *tables),
+        *("both = Reshape (spread, flat)", *DOUBLED[1:]),
+        *(
+            "x1 = Slice (x, zero, end, last, two)",
+            "x2 = Slice (x, one, end, last, two)",
+            "negated = Neg (x2)",
+        ),
+        *("a = Unsqueeze (negated, last)", "b = Unsqueeze (x1, last)", "stacked = Concat <axis = -1> (a, b)"),
+        *("swapped = Reshape (stacked, whole)", *rotation()[-3:]),
+    ]
+
+
+def of_both(*nodes):
+    return rotation(*nodes, *DOUBLED[1:])
+
+
+LONG = ["long = Concat <axis = 0> (angles, angles)", "table = Concat <axis = 1> (long, long)"]
+TABLES = {
+    "neighbours by a broadcast": (neighbours(ints("n", 3, 4, 2), "spread = Expand (pairs, n)"), True),
+    "neighbours by a join": (
+        neighbours("j = Concat <axis = -1> (pairs, pairs)", "spread = Identity (j)"),
+        True,
+    ),
+    "halves for neighbours": (neighbours("spread = Concat <axis = 1> (pairs, pairs)"), False),
+    "tiled": (of_both(ints("n", 1, 2), "both = Tile (angles, n)"), True),
+    "rows cut": (of_both(*LONG, ints("a", 1), ints("b", 4), "both = Slice (table, a, b)"), True),
+    "rows picked": (of_both(*LONG, ints("rows", 5, 0, 1), "both = Gather (table, rows)"), True),
+    "scaled and reshaped": (
+        of_both(
+            number("n", 3),
+            ints("s", 1, 1, 3, 8),
+            "t = Concat <axis = 1> (angles, angles)",
+            "u = Mul (n, t)",
+            "both = Reshape (u, s)",
+        ),
+        True,
+    ),
+    "features cut": (
+        of_both(
+            *(ints("a", 0), ints("b", 8), ints("c", 1), ints("five", 0, 1, 2, 3, 0)),
+            *(
+                "odd = Gather <axis = 1> (angles, five)",
+                "t = Concat <axis = 1> (odd, odd)",
+                "both = Slice (t, a, b, c)",
+            ),
+        ),
+        False,
+    ),
+    "two halves": (of_both("other = Abs (angles)", "both = Concat <axis = 1> (angles, other)"), False),
+}
+
+
+@pytest.mark.parametrize("name", TABLES)
+def test_a_computed_table_must_be_shown_to_have_each_angle_twice(name):
+    nodes, is_fused = TABLES[name]
+    outcome = fused("float[2,4,3,8] x, float[3,4] angles", "float[2,4,3,8] y", nodes)
+    assert ["each angle twice" in skip.reason for skip in outcome.skipped] == [True] * (not is_fused)
+    assert bool(outcome.applied) == is_fused
+    assert_same_numbers(outcome)
+
+
+def test_the_halves_of_two_features_are_neighbours():
+    nodes = [node.replace("{4}", "{1}") for node in rotation(*DOUBLED)]
+    outcome = fused("float[2,4,3,2] x, float[3,1] angles", "float[2,4,3,2] y", nodes)
+    assert kinds(outcome)["RotaryEmbedding"] == 1
+    assert_same_numbers(outcome)
+
+
+def test_a_weight_runs_along_a_width_that_inference_only_names():
+    graph = logicmatch.load(
+        onnx_text("float[b,n] x, float[8] w", "float[b,n] y", *rms_norm(-1, "y = Mul (normed, w)"), opset=14)
+    )
+    assert len(list(logicmatch.find("ml.rms_norm(x, w)", graph))) == 1
+
+
+# onnxruntime's own ops
+
+
+def test_onnxruntime_gets_skip_norms_and_its_own_attention_and_rotation():
+    outcome = logicmatch.rewrite("@fuse_onnxruntime", logicmatch.load(DUMPS / "llama_cached.onnx"))
+    own = {kind.rpartition(".")[2]: count for kind, count in kinds(outcome).items() if "microsoft" in kind}
+    assert own == {"SkipSimplifiedLayerNormalization": 4, "MultiHeadAttention": 2, "RotaryEmbedding": 4}
+    norm = next(node for node in model_of(outcome.data).graph.node if node.op_type.startswith("Skip"))
+    assert list(map(bool, norm.output)) == [True, False, False, True]
+    ids, mask = [[5, 6, 7], [8, 9, 3]], [[0, 0, 0, 0, 1], [1, 1, 1, 1, 1]]
+    assert_same_numbers(outcome, input_ids=ids, attention_mask=mask)
+
+
+def test_onnxruntime_s_attention_keeps_the_guard_of_a_wholly_hidden_row():
+    nodes = attention(number("nought", 0), "masked = Add (scaled, m)")
+    nodes[-1:] = ["bad = IsNaN (weights)", "good = Where (bad, nought, weights)", "y = MatMul (good, v)"]
+    outcome = fused(f"{QKV}, float[b,1,1,t] m", "float[b,4,s,8] y", nodes, "@fuse_onnxruntime")
+    assert kinds(outcome)["com.microsoft.MultiHeadAttention"] == 1 and opset(outcome) == 15
+    assert_same_numbers(outcome, m=numpy.where(PADDED, 0, -numpy.inf))
+
+
+def test_onnxruntime_s_ops_are_not_written_in_another_format():
+    assert not logicmatch.rewrite("@fuse_onnxruntime", logicmatch.load(EXAMPLES / "llama.relax")).applied
+
+
+def test_a_result_that_is_passed_over_stays_if_the_op_needs_it():
+    rule = "y = ArgMax(x, axis=1); replace((_, y), TopK(x, [1], axis=1))"
+    outcome = fused("x", "int64[4,1] y", ["y = ArgMax <axis = 1> (x)"], rule)
+    assert all(only(outcome, "TopK").results)
+    assert_same_numbers(outcome)
+    with pytest.raises(logicmatch.LogicmatchError, match="nothing is replaced"):
+        fused("x", "y", ["y = Relu (x)"], "y = Relu(x); replace(_, Abs(x))")
+
+
+# Other formats, times and sizes
+
+
+def test_stablehlo_gets_composites_that_are_read_back_as_fused():
+    graph = logicmatch.load(DUMPS / "idioms" / "normed_attention.mlir")
+    outcome = logicmatch.rewrite("@fuse", graph, fixpoint=True)
+    names = Counter(op.attributes["name"] for op in outcome.graph.ops_by_kind["stablehlo.composite"])
+    assert names == Counter(f"ml.{match.pattern.name}" for match in outcome.applied) and names["ml.attention"]
+    for pattern in ("ml.attention(q, k, v, ..., scale=n", "ml.layer_norm(x, ..., eps=n"):
+        before, after = (
+            [
+                match.attributes["n"]
+                for match in logicmatch.find(f"{pattern}, fused={is_fused}, exact=True)", one)
+            ]
+            for one, is_fused in ((graph, False), (outcome.graph, True))
+        )
+        assert after == pytest.approx(before)
+
+
+@pytest.mark.parametrize(
+    ("attributes", "is_exact"),
+    [('approximate = "tanh"', True), ('approximate = "tanh", clamp = 3 : i64', False)],
+)
+def test_a_composite_with_an_unknown_attribute_is_not_exact(attributes, is_exact):
+    text = f"""func.func @main(%x: tensor<4xf32>) -> tensor<4xf32> {{
+      %y = stablehlo.composite "ml.gelu" %x {{composite_attributes = {{{attributes}}}, decomposition = @f}}
+        : (tensor<4xf32>) -> tensor<4xf32>
+      return %y : tensor<4xf32>
+    }}\n"""
+    (match,) = logicmatch.find('ml.gelu(x, approximate="tanh", exact=e)', logicmatch.load(text))
+    assert match.attributes["e"] == is_exact
+
+
+def test_check_prints_both_times(tmp_path):
+    done = run(
+        "rewrite", "@fuse", EXAMPLES / "bert.onnx", "-o", tmp_path / "out.onnx", "--check", "--dim", "batch=3"
+    )
+    assert re.search(
+        r"a run takes [\d.]+ ms before and [\d.]+ ms after, with `input_ids` \[3, \d+\]", done.out
+    )
+
+
+def test_large_weights_come_through_conversion_and_rewriting_as_they_were(tmp_path):
+    model = onnx.parser.parse_model(onnx_text("x", "y, float[n,k] u, float[n,k] w", *GELU, opset=14))
+    arrays = {
+        name: numpy.random.default_rng(seed).random((2048, 1100), "float32") for seed, name in enumerate("uw")
+    }
+    model.graph.initializer.extend(
+        onnx.numpy_helper.from_array(array, name) for name, array in arrays.items()
+    )
+    onnx.save(model, tmp_path / "large.onnx")
+    outcome = logicmatch.rewrite("@fuse", logicmatch.load(tmp_path / "large.onnx"))
+    after = onnx.load_from_string(outcome.data)
+    assert outcome.applied and after.SerializeToString() == outcome.data
+    assert list(after.graph.initializer) == list(model.graph.initializer)

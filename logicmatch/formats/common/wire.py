@@ -107,7 +107,11 @@ def _slim(
 
 
 def with_fields_replaced(
-    data: memoryview, path: Sequence[int], change: Callable[[int, int], memoryview | None], start: int, end: int
+    data: memoryview,
+    path: Sequence[int],
+    change: Callable[[int, int], memoryview | None],
+    start: int,
+    end: int,
 ) -> list[bytes | memoryview]:
     """The parts of the message at `data[start:end]`, with other content for some fields at a path of field numbers.
 

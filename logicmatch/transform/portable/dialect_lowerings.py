@@ -6,6 +6,7 @@ from typing import Any
 
 from logicmatch.facts import operations
 from logicmatch.ir.parts import Type, Value
+from logicmatch.meaning.program import COMPOSITES
 from logicmatch.transform.candidates import UnfitError, quoted
 from logicmatch.transform.portable.lowering import (
     HEADS_AND_TOKENS_SWAPPED,
@@ -16,8 +17,6 @@ from logicmatch.transform.portable.lowering import (
     defaults_of,
 )
 from logicmatch.transform.replacement_ops import new_op
-
-_COMPOSITES = ("attention", "layer_norm", "rms_norm", "gelu", "silu", "softmax", "rope")
 
 
 class AtenLowering(Lowering):
@@ -67,9 +66,8 @@ class AtenLowering(Lowering):
             options["keepdims"] = bool(options.get("keepdims", True))
         return super().op(name, *operands, **options)
 
-    def constant(self, number: float, dtype: str, shape: Any = ()) -> Value:
-        device = self.ops[0].results[0] and self.ops[0].results[0].source
-        return new_op("aten.new_full.default", device, tuple(shape), number, dtype=dtype)
+    def constant(self, number: float, like: Value, shape: Any = ()) -> Value:
+        return new_op("aten.new_full.default", like, tuple(shape), number)
 
 
 class RelaxLowering(Lowering):
@@ -108,7 +106,7 @@ class RelaxLowering(Lowering):
         self, name: str, x: Value, count: int, parameters: Operands, options: Options
     ) -> Value:
         filled = [
-            value or self.constant(neutral, self.dtype(x), self.last_sizes(count, x, *parameters))
+            value or self.constant(neutral, x, self.last_sizes(count, x, *parameters))
             for value, neutral in zip(parameters, (1, 0), strict=False)
         ]
         return self.typed(self.op(name, x, *filled, **options, axes=tuple(range(-count, 0))), self.type(x))
@@ -118,7 +116,7 @@ class StablehloLowering(Lowering):
     """The lowering for StableHLO. An idiom is a composite of its portable name, with its options as attributes."""
 
     def has_op(self, name: str) -> bool:
-        return name in _COMPOSITES or super().has_op(name)
+        return operations.PREFIX + name in COMPOSITES or super().has_op(name)
 
     def attention(self, q: Value, k: Value, v: Value, mask: Value | None, options: Options) -> Value:
         k, v = self.ungrouped(k, v)
@@ -133,7 +131,7 @@ class StablehloLowering(Lowering):
         return self.op(name, x, *parameters, **options)
 
     def op(self, name: str, /, *operands: Any, **options: Any) -> Value:
-        if name not in _COMPOSITES:
+        if operations.PREFIX + name not in COMPOSITES:
             return super().op(name, *operands, **options)
         present = list(filter(None, operands))
         if present != list(operands[: len(present)]):

@@ -11,6 +11,7 @@ from typing import Any
 
 from logicmatch.facts import operations
 from logicmatch.facts.operations import PREFIX
+from logicmatch.ir.dtypes import numpy_dtype
 from logicmatch.ir.edits import NewConstant, NewOp, is_new
 from logicmatch.ir.graph import Graph
 from logicmatch.ir.parts import Attribute, Op, Type, Value
@@ -151,7 +152,7 @@ class Lowering:
             NEGLIGIBLE_IN_HALF if dtype == "float16" else NEGLIGIBLE
         ):
             raise UnfitError(f"its mask sets scores to {fill}, which is not low enough to be added instead")
-        ends = [self.constant(0, dtype), self.constant(fill if fill == -math.inf else lowest(dtype), dtype)]
+        ends = [self.constant(0, q), self.constant(fill if fill == -math.inf else lowest(dtype), q)]
         added = self.op("where", mask, *ends[:: -1 if is_inverted else 1])
         return self.typed(added, Type(dtype, self.type(mask).shape))
 
@@ -201,12 +202,11 @@ class Lowering:
         made = self.op("transpose", value, permutation=tuple(order))
         return self.typed(made, Type(dtype, shape and tuple(shape[axis] for axis in order)))
 
-    def constant(self, number: float, dtype: str, shape: Sequence[int] = ()) -> Value:
+    def constant(self, number: float, like: Value, shape: Sequence[int] = ()) -> Value:
+        """A tensor of one number, with the dtype of another."""
         import numpy
 
-        from logicmatch.ir.dtypes import numpy_dtype
-
-        return as_value(numpy.full(shape, number, numpy_dtype(dtype)))
+        return as_value(numpy.full(shape, number, numpy_dtype(self.dtype(like))))
 
     # Types
 

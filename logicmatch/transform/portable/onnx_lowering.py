@@ -78,7 +78,7 @@ class OnnxLowering(Lowering):
         self, name: str, x: Value, count: int, parameters: Operands, options: Options
     ) -> Value:
         weight, *bias = parameters
-        weight = weight or self.constant(1, self.dtype(x), self.last_sizes(count, x, *bias))
+        weight = weight or self.constant(1, x, self.last_sizes(count, x, *bias))
         made = self.op(name, x, weight, *bias, **options)
         assert made.producer
         made.producer.attributes = {"axis": -count, "epsilon": options["eps"]}

@@ -55,4 +55,6 @@ def serialised(model: Any, source: Source) -> bytes:
 
 
 def _is_large(source: Source) -> bool:
-    return source.is_binary and source.reader != ".read.protobuf_text" and len(source.data) >= _SMALL_FILE_BYTES
+    return (
+        source.is_binary and source.reader != ".read.protobuf_text" and len(source.data) >= _SMALL_FILE_BYTES
+    )
