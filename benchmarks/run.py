@@ -11,8 +11,8 @@ import against_release
 import click
 import comparing
 import costing
-import linting
 import fusing
+import linting
 import logs
 import lowering
 import readers

@@ -175,7 +175,7 @@ def test_random_rules_on_random_models_are_refused_or_keep_the_numbers(batch):
 
 def test_a_crash_of_the_runtime_names_the_rule(monkeypatch, tmp_path):
     def dying_on_a_sigmoid(function, request):
-        if b"Sigmoid" in request.path.read_bytes():
+        if function is models.runtime.outputs and b"Sigmoid" in request.path.read_bytes():
             return isolation.in_own_process(os._exit, 139)
         return isolation.in_own_process(function, request)
 

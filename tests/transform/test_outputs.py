@@ -196,7 +196,6 @@ def second():
     y = Gemm(x, w, b, alpha=-1.0)
     replace(y, Gemm(x, const(-value(w)), b))
 """
-    assert run("rewrite", rules, "m.onnx", "-o", "out/m.onnx", "--fixpoint", "--check").out.startswith(
-        "2 matches"
-    )
+    done = run("rewrite", rules, "m.onnx", "-o", "out/m.onnx", "--fixpoint", "--check")
+    assert "2 matches replaced" in done.out
     assert_runs_as("out/m.onnx")
