@@ -6,6 +6,7 @@
 % Fix: Merge them. --fix removes a pair that cancels, and merges the pairs that layout_chain.lm names.
 % Reports:
 %   (float[2,3] x) => (float[2,3] y) { a = Transpose <perm = [1,0]> (x)  b = Transpose <perm = [1,0]> (a)  y = Exp(b) }
+%   (float[2,3] x) => (float[2,3] y) { a = Transpose(x)  b = Transpose(a)  y = Exp(b) }
 %   (float[2,3,4] x) => (float[3,4,2] y) { a = Transpose <perm = [1,0,2]> (x)  y = Transpose <perm = [0,2,1]> (a) }
 %   (float[2,3] x) => (float[3,2] y) <int64[2] s = {3,2}> { a = Flatten <axis = 0> (x)  y = Reshape(a, s) }
 %   (float[n,m] x) => (float[1,n,1,m] y) <int64[1] i = {1}, int64[1] j = {0}> {
@@ -29,6 +30,8 @@ goes(Value, From, To) :- node_attribute(Value, permutation, Order), entry(Order,
 comes_from(Last, Middle, Between, To) :- pair(Last, transpose, Middle, First), goes(Last, Between, To).
 strays(Last) :- comes_from(Last, Middle, Between, To), not goes(Middle, To, Between).
 cancels(Last, First) :- pair(Last, transpose, Middle, First), goes(Last, _, 0), not strays(Last).
+is_reversed(Value) :- node_attribute(Value, reverses, 1).
+cancels(Last, First) :- pair(Last, transpose, Middle, First), is_reversed(Last), is_reversed(Middle).
 swapped(Value, One, Other; Value, Other, One) :- node_attribute(Value, swaps, (One, Other)).
 cancels(Last, First) :- pair(Last, transpose, Middle, First), swapped(Last, One, Other), swapped(Middle, One, Other).
 cancels(Last, First) :- pair(Last, reshape, Middle, First), type_class(Last, Class), type_class(First, Class).

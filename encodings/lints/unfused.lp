@@ -10,18 +10,11 @@
 % Passes:
 %   (float[2,4] x, float[4] w) => (float[2,4] y) { y = LayerNormalization(x, w) }
 %
-% Builds on ../idioms. read_in_kernel(Value): an op of the kernel that makes it reads it.
-#defined read_in_kernel/1.
+% Builds on ../idioms.
 
 worth_fusing(attention; layer_norm; rms_norm; group_norm; gelu; rope).
 spelled_out(Id, Idiom, Result) :- instance(Id, Idiom, Result), worth_fusing(Idiom), not is_fused(Id).
-spelled_step(Id, Result, Value) :- spelled_out(Id, Idiom, Result), has_member(Id, Value).
 
-% A step that is a number is no tensor in memory.
-is_scattered(Id) :-
-    spelled_step(Id, Result, Value), Value != Result, not read_in_kernel(Value), not is_inner(Value),
-    not is_transparent(Value), not is_number(Value).
-
-finding(unfused, at(Result)) :- is_scattered(Id), spelled_out(Id, Idiom, Result).
-involves(unfused, at(Result), at(Value)) :- spelled_step(Id, Result, Value), is_scattered(Id).
-mentions(unfused, at(Result), idiom, Idiom) :- is_scattered(Id), spelled_out(Id, Idiom, Result).
+finding(unfused, at(Result)) :- spelled_out(Id, Idiom, Result).
+involves(unfused, at(Result), at(Value)) :- spelled_out(Id, Idiom, Result), has_member(Id, Value).
+mentions(unfused, at(Result), idiom, Idiom) :- spelled_out(Id, Idiom, Result).

@@ -60,6 +60,11 @@ class Packed(Tensor):
         super().__init__(dtype, shape)
         self.read = read
 
+    def start(self, count: int) -> bytes | None:
+        """Its first bytes. A format that keeps its weights on disk need read no others."""
+        raw = self.read()
+        return None if raw is None else bytes(raw[:count])
+
     def numbers(self) -> tuple[Scalar, ...] | None:
         if self.dtype not in STRUCT_CODES and self.dtype != "bfloat16":
             array = self.array()

@@ -6,7 +6,7 @@ from collections.abc import Hashable, Iterator
 
 from logicmatch.costing.tensors import Tensor, is_literal
 from logicmatch.ir.digests import digest_of
-from logicmatch.ir.dtypes import NARROW_FLOATS, is_lossless_cast
+from logicmatch.ir.dtypes import NARROW_FLOATS, byte_size, is_lossless_cast
 from logicmatch.ir.graph import Graph
 from logicmatch.ir.parts import UNREAD, Op, Region, Value
 from logicmatch.ir.tensors import Packed
@@ -22,8 +22,8 @@ def filling(constant: Value) -> int | str | None:
     """0 or 1 if each element is that, and HIDDEN if the dump leaves out its only element."""
     tensor, number = constant.tensor, constant.scalar
     if number is None and isinstance(tensor, Packed) and tensor.size > 1:
-        raw = tensor.read() if len(tensor.shape) != 2 or tensor.size <= 1 << 16 else None
-        number = splat(tensor) if raw and raw[:_HEAD_BYTES] == raw[-_HEAD_BYTES:] else None
+        start, width = tensor.start(_HEAD_BYTES) or b"", byte_size(tensor.dtype, 1) or 1
+        number = splat(tensor) if start[width:] == start[:-width] else None
     elif number is None and tensor:
         number = splat(tensor) if tensor.size > 1 else next(iter(tensor.numbers() or ()), None)
     if number is None:

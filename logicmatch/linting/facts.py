@@ -92,7 +92,7 @@ class Facts:
         writes = self._writes()
         acting = {*(op.id for edge in graph.controls for op in edge), *chain.from_iterable(writes.values())}
         _add(self.of_op, _template("op_has_effects"), acting & scope.ops)
-        _add(self.of_op, _template("kernel_op"), subject.kernels.keys() & scope.ops)
+        _add(self.of_op, _template("kernel_op"), subject.kernel_ops & scope.ops)
         switches = sorted(
             op.id for kind in graph.dialect.mode_switches for op in graph.ops_by_kind.get(kind, ())
         )

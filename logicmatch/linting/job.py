@@ -63,7 +63,7 @@ class Lint:
             for work in self.cost.walk.works:
                 self._works[work.op].append(work)
                 if work.kernel >= 0:
-                    self._subject.kernels[work.op] = work.within[: work.kernel + 1]
+                    self._subject.kernel_ops.add(work.op)
             self._run_shipped([rule for rule in rules if not rule.own_file])
             for rule in (rule for rule in rules if rule.own_file):
                 self._run_own(rule)

@@ -43,7 +43,7 @@ def look_alikes(subject: Subject) -> list[tuple[int, int]]:
     def starts(op: int) -> Hashable:
         weights = (value for value in subject.inputs[op] if value in constants and not tensors[value].items)
         held = (subject.nodes.value_samples[value].tensor for value in weights)
-        return tuple(bytes((one.read() or b"")[:_HEAD_BYTES]) for one in held if isinstance(one, Packed))
+        return tuple(one.start(_HEAD_BYTES) for one in held if isinstance(one, Packed))
 
     earliest: dict[Hashable, int] = {}
     found = []
@@ -91,17 +91,16 @@ def _no_op(subject: Subject) -> Iterable[int]:
     """Ops that may keep the type of an input, if they only pass values on or read a constant of one number."""
     tensors, inputs, samples = subject.tensors, subject.inputs, subject.nodes.value_samples
     passing = subject.ops_doing(*_PASSING)
-    filled = {
-        sample for sample in {samples[value] for value in subject.constants} if filling(sample) is not None
-    }
-    numbers = {value for value in subject.constants if samples[value] in filled}
+    arithmetic = subject.ops_doing("add", "sub", "mul", "div", "pow")
+    read = subject.constants.intersection(value for op in (*passing, *arithmetic) for value in inputs[op])
+    filled = {sample for sample in {samples[value] for value in read} if filling(sample) is not None}
+    numbers = {value for value in read if samples[value] in filled}
     with_numbers = set(subject.ops_doing("number"))
     seeds = [op for op in passing if op in with_numbers or not numbers.isdisjoint(inputs[op][:1])]
     spreading = _onwards(
         subject, seeds, subject.ops_doing("broadcast", "reshape", "cast", "identity") if seeds else ()
     )
     numbers.update(value for op in spreading for value in subject.results[op])
-    arithmetic = subject.ops_doing("add", "sub", "mul", "div", "pow")
 
     def may_keep_type(op: int) -> bool:
         own = tensors[subject.results[op][0]] if subject.results[op] else None

@@ -65,7 +65,7 @@ def on_ops(subject: Subject, rules: Collection[Rule], is_sliced: bool = True) ->
     if not ops:
         return Verdicts()
     typed = set[int]().union(*(its for name, its in slices.items() if name not in UNTYPED or not is_sliced))
-    typed |= ops.intersection([*subject.kernels, *subject.ops_doing("dropout")])
+    typed |= ops.intersection([*subject.kernel_ops, *subject.ops_doing("dropout")])
     facts = Facts(subject, Scope(ops, typed, slices.get("duplicate", set())))
     groups = like_parts(subject, ops, links or (), facts.of_op, facts.of_value) if is_sliced else []
     shown = ops.difference(*(part.ops for _, *others in groups for part in others))
@@ -143,15 +143,6 @@ def _add_facts(subject: Subject, values: ValueFacts) -> None:
     for value in results("conv"):
         if subject.reads[value] > 1 or value in subject.returned:
             values.of_values["is_shared(%d)"].append(value)
-    kernels, makers = subject.kernels, subject.columns.producers
-    inner = {
-        value
-        for op, kernel in kernels.items()
-        for value in subject.inputs[op]
-        if kernels.get(makers[value]) == kernel
-    }
-    if inner:
-        values.of_values["read_in_kernel(%d)"] += sorted(inner)
 
 
 def _spots(grounding: Grounding, op_of: Callable[[Term], int]) -> Iterator[Spot]:

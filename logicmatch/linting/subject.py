@@ -40,7 +40,7 @@ class Subject:
         for parent in {region.parent for region in self.graph.regions if region.parent}:
             self.inputs[parent.id] += (value.id for value in captured(parent))
         self.returned = {value.id for region in self.graph.regions for value in region.outputs}
-        self.kernels: dict[int, tuple[Op, ...]] = {}  # for an op in a kernel, the calls that lead to it
+        self.kernel_ops: set[int] = set()  # those that lie in a kernel, where the caller knows
 
     @cached_property
     def order(self) -> Sequence[int]:

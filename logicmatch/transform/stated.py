@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from functools import cached_property
 
 from logicmatch.ir.edits import Edit, NewOp
 from logicmatch.ir.graph import Graph
@@ -67,8 +68,11 @@ class StatedReplacing(Replacing):
 class Removing(Replacing):
     """Removes the ops of stated matches, which must come with each reader before what it reads."""
 
+    @cached_property
+    def _gone(self) -> set[Op]:
+        return set()
+
     def candidate(self, match: Match) -> Candidate:
-        self._gone: set[Op] = getattr(self, "_gone", set())
         (op,) = ops_in_dump(match)
         if self._must_stay(op):
             raise UnfitError(f"{quoted(op)} holds a region, or has effects")
@@ -80,7 +84,7 @@ class Removing(Replacing):
         return Candidate(match, (op,))
 
     def edit(self, taken: Sequence[Candidate]) -> Edit:
-        self._gone = {op for candidate in taken for op in candidate.ops}
+        self._gone.intersection_update(op for candidate in taken for op in candidate.ops)
         return super().edit(taken)
 
     def _remove_dead(self, edit: Edit, new_ops: Sequence[NewOp]) -> None:

@@ -2,8 +2,10 @@
 
 import re
 
+import numpy
+import onnx
 import pytest
-from support import DUMPS, EXAMPLES, ROOT, onnx_graph
+from support import DUMPS, EXAMPLES, ROOT, onnx_graph, onnx_text
 
 import logicmatch
 from logicmatch.linting import rules, solving
@@ -170,3 +172,31 @@ def test_a_long_chain_is_one_finding():
     nodes = [f"v{at + 1} = Exp(v{at})" for at in range(3000)]
     (finding,) = logicmatch.lint(onnx_graph("v0", "y", *nodes, "y = Relu(v0)"), select="dead")
     assert (len(finding.ops), finding.flops) == (3000, 3000 * 16)
+
+
+@pytest.mark.parametrize("is_external", [False, True])
+def test_weights_that_start_differently_are_left_on_disk(tmp_path, monkeypatch, is_external):
+    weights = numpy.random.default_rng(0).random((2, 1500, 1500), "float32")
+    nodes = "a = MatMul(x, u)", "b = MatMul(x, v)", "c = Add(a, b)", "y = Mul(c, u)"
+    saved = onnx.parser.parse_model(onnx_text("float[1500,1500] x", "float[1500,1500] y", *nodes))
+    saved.graph.initializer.extend(map(onnx.numpy_helper.from_array, weights, "uv"))
+    onnx.save(saved, tmp_path / "model.onnx", save_as_external_data=is_external)
+    graph = logicmatch.load(tmp_path / "model.onnx")
+    for value, array in zip((op.operands[1] for op in graph.ops), weights, strict=False):
+        assert value.tensor.start(8) == array.tobytes()[:8]
+        monkeypatch.setattr(value.tensor, "read", pytest.fail)
+    assert logicmatch.lint(graph) == []
+
+
+def test_an_idiom_that_one_kernel_holds_is_not_unfused():
+    graph = logicmatch.load(DUMPS / "cost" / "block.opt.hlo")
+    spelled = [
+        one
+        for one in logicmatch.scan(graph, only=["attention", "layer_norm", "rms_norm", "gelu"])
+        if not one.fused
+    ]
+    assert (
+        {one.op.id for one in logicmatch.lint(graph, select="unfused")}
+        == {one.op.id for one in spelled}
+        != set()
+    )

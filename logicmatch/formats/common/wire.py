@@ -57,6 +57,28 @@ def with_weights(message: Any, source: Source) -> Any:
         _release(source.data)
 
 
+def start_on_disk(message: Any, source: Source, field: str, count: int) -> bytes | None:
+    """The first bytes of a field that was left on disk. None if it was not."""
+    encoded = message.SerializeToString() if message.ByteSize() < 2 * _LARGE_BYTES else b""
+    if not encoded[: -_RANGE.size].endswith(_RANGE_FIELD):
+        return None
+    data, number, found = source.data, message.DESCRIPTOR.fields_by_name[field].number, None
+    position, end = _RANGE.unpack(encoded[-_RANGE.size :])
+    try:
+        while position < end:
+            tag, position = _varint(data, position)
+            if tag & 7 != _DELIMITED:
+                position = _skip(data, position, tag & 7)
+                continue
+            length, position = _varint(data, position)
+            found = data[position : position + min(count, length)] if tag >> 3 == number else found
+            position += length
+    except (DecodeError, IndexError):
+        raise corrupt(source, message.DESCRIPTOR) from None
+    _release(data)
+    return found
+
+
 def _release(data: bytes | mmap.mmap) -> None:
     """Gives back the pages of a mapped file, which otherwise count as the process's memory."""
     if isinstance(data, mmap.mmap) and hasattr(mmap, "MADV_DONTNEED"):

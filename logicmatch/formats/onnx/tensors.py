@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from logicmatch.formats.common.source import Source
-from logicmatch.formats.common.wire import with_weights
+from logicmatch.formats.common.wire import start_on_disk, with_weights
 from logicmatch.ir import dims
 from logicmatch.ir.dtypes import STRUCT_CODES, byte_size
 from logicmatch.ir.parts import UNKNOWN_TYPE, Attribute, Type
@@ -49,9 +49,27 @@ def elements(tensor: Any, source: Source | None = None) -> Tensor | None:
     dtype, shape = DTYPES.get(tensor.data_type), tuple(tensor.dims[:])
     if dtype is None or dtype == "object":
         return None
-    if tensor.data_location:
-        return Packed(dtype, shape, partial(_external, tensor, byte_size(dtype, math.prod(shape)), source))
-    return Packed(dtype, shape, partial(_inline, tensor, dtype, source))
+    return _Stored(dtype, shape, tensor, source)
+
+
+class _Stored(Packed):
+    """The elements of a TensorProto, which may lie on disk."""
+
+    __slots__ = ("_source", "_tensor")
+
+    def __init__(self, dtype: str, shape: tuple[int, ...], tensor: Any, source: Source | None) -> None:
+        if tensor.data_location:
+            read = partial(_external, tensor, byte_size(dtype, math.prod(shape)), source)
+        else:
+            read = partial(_inline, tensor, dtype, source)
+        super().__init__(dtype, shape, read)
+        self._tensor, self._source = tensor, source
+
+    def start(self, count: int) -> bytes | None:
+        tensor, source = self._tensor, self._source
+        if tensor.data_location:
+            return _external(tensor, byte_size(self.dtype, self.size), source, count)
+        return (source and start_on_disk(tensor, source, "raw_data", count)) or super().start(count)
 
 
 def tensor_attribute(tensor: Any) -> Attribute:
@@ -80,8 +98,10 @@ def _inline(tensor: Any, dtype: str, source: Source | None) -> bytes | None:
         return None
 
 
-def _external(tensor: Any, length: int | None, source: Source | None) -> bytes | None:
-    """Reads a tensor's bytes from another file.
+def _external(
+    tensor: Any, length: int | None, source: Source | None, most: int | None = None
+) -> bytes | None:
+    """Reads a tensor's bytes from another file, or only so many of them.
 
     As in ONNX's own loader, the file's name may not lead out of the model's folder.
     """
@@ -93,14 +113,15 @@ def _external(tensor: Any, length: int | None, source: Source | None) -> bytes |
         offset = int(entries.get("offset") or 0)
         if int(entries.get("length") or length) != length:
             return None
+        wanted = length if most is None else min(length, most)
         if name in source.attached:
-            return bytes(source.attached[name][offset : offset + length])
+            return bytes(source.attached[name][offset : offset + wanted])
         if source.folder is None or not (file := source.folder / name).is_file():
             return None
         with file.open("rb") as stream:
             source.check_companion(name, stream.fileno())
             stream.seek(offset)
-            return stream.read(length) if 0 <= length <= file.stat().st_size - offset else None
+            return stream.read(wanted) if 0 <= length <= file.stat().st_size - offset else None
     except (OSError, ValueError, OverflowError):
         return None
 
