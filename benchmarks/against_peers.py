@@ -96,7 +96,16 @@ def in_inductor(bench: Bench, layers: int = 32) -> Iterator[Row]:
         yield faster(work, ours, "Inductor's matcher", theirs, 1)
 
 
+def merging(bench: Bench, op_count: int = 5000) -> Iterator[Row]:
+    theirs, ours = (bench.peer("partitioner", whose, op_count)[1] for whose in ("torch", "logicmatch"))
+    work = f"`partition --merge` on a live FX graph of {op_count:,} ops"
+    yield faster(work, ours["seconds"], "CapabilityBasedPartitioner", theirs["seconds"], 2)
+    regions = f"{ours['answer']:,}", f"CapabilityBasedPartitioner {theirs['answer']:,}"
+    yield Row("the same, regions", *regions, ours["answer"] / theirs["answer"], 1)
+
+
 GROUPS = {
+    "peers-merging": merging,
     "peers-in-memory": in_memory,
     "peers-from-files": from_files,
     "peers-rewriting": rewriting,

@@ -19,6 +19,7 @@ import readers
 import scanning
 import searches
 import transforming
+import verifying
 from growth import growth
 from measuring import HERE, Bench
 
@@ -28,6 +29,7 @@ WITH_PEERS = (
     | scanning.GROUPS_WITH_PEERS
     | linting.GROUPS_WITH_PEERS
     | lowering.GROUPS_WITH_PEERS
+    | verifying.GROUPS_WITH_PEERS
 )
 ALONE = {
     **against_release.GROUPS,
@@ -39,6 +41,7 @@ ALONE = {
     **comparing.GROUPS,
     **logs.GROUPS,
     **transforming.GROUPS,
+    **verifying.GROUPS,
     **readers.GROUPS,
     "growth": growth,
 }
