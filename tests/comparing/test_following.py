@@ -175,3 +175,17 @@ def test_a_callee_that_no_dump_shows_is_named():
     main = (DUMPS / "logs" / "mlir_after.log").read_text().split("// -----//")[2]
     log = f"// -----//{main}// -----//{main.replace('addf', 'subf')}"
     assert "calls `twice` but does not hold it" in run("passes", "ml.mul(a, b)", "-", stdin=log).err
+
+
+def test_the_module_that_iree_compiles_for_its_constants_is_no_state_of_the_program(tmp_path):
+    def dump(title, name, kind):
+        body = (
+            f"  func.func @{name}(%x: f32) -> f32 {{\n    %0 = {kind} %x : f32\n    return %0 : f32\n  }}\n"
+        )
+        return f"// -----// IR Dump After {title} //----- //\nmodule {{\n{body}}}\n\n"
+
+    passes = [("Hoist (hoist)", "main", "math.exp"), ("Wrap (wrap)", "jit_eval", "math.cos")]
+    passes += [("CSE (cse)", "jit_eval", "math.sin"), ("JitGlobalsPass (jit)", "main", "math.exp")]
+    (tmp_path / "iree.log").write_text("".join(dump(*one) for one in passes))
+    lines = run("passes", "math.exp(x)", tmp_path / "iree.log").out.splitlines()
+    assert "no change in 3 passes" in lines[-1]

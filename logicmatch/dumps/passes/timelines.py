@@ -82,6 +82,7 @@ def _inputs(pass_dumps: list[PassDump]) -> list[list[PassDump]]:
         (index, names)
         for index, pass_dump in enumerate(pass_dumps)
         if _is_module(pass_dump)
+        and not pass_dump.heading.is_aside
         and (names := {part.name for part in pass_dump.parts() if part.kind != MODULE} - {""})
     ]
     starts, first = [0], pass_dumps[0].heading
@@ -227,7 +228,7 @@ def _side_module_dumps(pass_dumps: Sequence[PassDump]) -> set[PassDump]:
                     known[pass_dump.content] = pass_dump.layout.identity(pass_dump.text)
                 names[pass_dump] = known[pass_dump.content]
     last_seen = {name: index for index, own in enumerate(names.values()) for name in own}
-    aside, current = set(), frozenset[str]()
+    aside, current = {one for one in pass_dumps if one.heading.is_aside}, frozenset[str]()
     for index, (pass_dump, own) in enumerate(names.items()):
         if "" in own:
             continue

@@ -21,6 +21,7 @@ _PART = re.compile(
 )
 _SYMBOL = re.compile(r'sym_name = "([^"]*)"')
 _DECLARATION = re.compile(r'^(?:\w+\.)?func (?:\w+ )*@("[^"\n]*"|[\w$.-]+).*\n?', re.MULTILINE)
+_EVALUATOR = re.compile(r"func (?:\w+ )?@_?jit_eval\b")
 _NAMELESS_PARTS = (MODULE, "util.initializer", "vm.initializer")
 _TREE_FILE = re.compile(r"((?:\d{1,10}_)+)(.+)\.mlir")
 _TREE_FOLDER = re.compile(r"[a-z]+_[a-z]+_.")
@@ -29,8 +30,21 @@ _PHASE_FILE = re.compile(r"(.+)\.(\d{1,4})\.([a-z-]+)\.mlir")
 
 
 def headings(source: Source, spans: Sequence[Span]) -> Iterator[Heading]:
-    for span, program in zip(spans, _programs(source.text, spans), strict=True):
-        yield _heading(span.title)._replace(program=program)
+    aside = _evaluating_constants(source.text, spans)
+    programs, program = _programs(source.text, [one for at, one in enumerate(spans) if at not in aside]), ""
+    for index, span in enumerate(spans):
+        program = program if index in aside else next(programs)
+        yield _heading(span.title)._replace(program=program, is_aside=index in aside)
+
+
+def _evaluating_constants(text: str, spans: Sequence[Span]) -> set[int]:
+    """The spans of the module that IREE compiles inside `JitGlobalsPass`, to work out the program's constants."""
+    aside, first = set[int](), 0
+    for end in (index for index, span in enumerate(spans) if "JitGlobals" in span.title):
+        starts = (at for at in range(first, end) if _EVALUATOR.search(text, spans[at].start, spans[at].end))
+        aside.update(range(next(starts, end), end))
+        first = end + 1
+    return aside
 
 
 def _heading(banner_title: str) -> Heading:

@@ -27,6 +27,7 @@ class Heading(NamedTuple):
     runs_others: bool = False  # the dumps that follow its "before" dump may be from inside it
     is_marker: bool = False  # it marks a place in the pipeline, and changes nothing itself
     is_nested: bool = False  # it is from inside a later pass, whose own dump shows all that it did
+    is_aside: bool = False  # it shows another module, which a later pass compiles for its own use
 
 
 class Part(NamedTuple):
