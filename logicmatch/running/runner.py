@@ -133,7 +133,7 @@ class Runner:
     def times(self, source: Source) -> str:
         """How long the first model and a second take on the first inputs, as a sentence."""
         feeds = self.trials[0].feeds
-        times = run_times([self._model, laid_out(source, (), self._folder)], feeds)
+        times = run_times([self.model, laid_out(source, (), self._folder)], feeds)
         if times is None:
             return "the models could not be timed with onnxruntime's own rewrites on"
         before, after = (f"{time * 1000:.3g} ms" if time < 1 else f"{time * 1000:,.0f} ms" for time in times)
