@@ -147,7 +147,7 @@ class _Pairing:
     """The pairs of results of two main graphs, by `diff`'s pairing of their ops."""
 
     def __init__(self, old: Graph, new: Graph, structural: Difference) -> None:
-        self._changes: dict[Op | Value | None, Change] = {
+        self._changes: dict[object, Change] = {
             changed: change
             for change in reversed(structural.changes)
             if change.what != "type"

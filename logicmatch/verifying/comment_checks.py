@@ -40,8 +40,8 @@ def comment_checks(file: str, text: str, prefixes: Sequence[str]) -> list[Check]
             f"it has no check with the prefix {' or '.join(prefixes)}", file=file, advice=advice
         )
     parts: dict[str, dict[int, None]] = {}
-    for label in filter(None, (check.function for check in checks)):
-        parts.setdefault(label.name, {})[label.part] = None
+    for named in filter(None, (check.function for check in checks)):
+        parts.setdefault(named.name, {})[named.part] = None
     total = 1 + sum(bool(_SEPARATOR.fullmatch(line)) for line in text.split("\n"))
     return [
         replace(check, function=label._replace(labelled=tuple(parts[label.name]), parts=total))
