@@ -90,7 +90,8 @@ def writer_for(graph: Graph, as_facts: bool = False) -> Writer:
         raise LogicmatchError(
             f"{what} cannot be written: only facts can",
             file=graph.file,
-            advice="Name an output that ends in .lp, which every command reads.",
+            advice="Name an output that ends in .lp, which every command reads."
+            + " To change a live graph, use logicmatch.fx." * (graph.format == "fx"),
         )
     return writer_of("facts") if as_facts else own_writer(graph)
 

@@ -8,6 +8,13 @@ import logicmatch
 from logicmatch import LogicmatchError, diff, load, partition, rewrite
 
 ABS = f"{RELU}; replace(y, stablehlo.abs(x))"
+NARROWED = """\
+func.func @main(%x: f32) -> f16 {
+  %0 = arith.truncf %x : f32 to f16
+  %1 = arith.negf %0 : f16
+  return %1 : f16
+}
+"""
 
 
 @pytest.mark.parametrize("name", CASES)
@@ -80,6 +87,12 @@ def test_lifting_keeps_what_a_real_dump_computes(path):
             f'{RELU}; replace(y, stablehlo.add(x, stablehlo.convert(x, result_dtype="float16")))',
             "both float16 and float32",
         ),
+        (
+            NARROWED,
+            "y = arith.truncf(x); replace(y, x)",
+            r"`%0` is float16\[\], but its replacement is float32",
+        ),
+        (DENSE, "y = stablehlo.broadcast_in_dim(b); replace(y, b)", r"its replacement is float32\[4\]"),
         (DYNAMIC, "y = stablehlo.add(x, x); replace(y, arith.mulf(x, 2))", "only known at run time"),
     ],
 )
@@ -111,6 +124,11 @@ func.func @main(%x: tensor<4xf32>, %c: tensor<f32>) -> tensor<f32> {
     [
         (CAST, "y = tensor.cast(x); replace(y, x)", "`%0` is a tensor<?xf32>, and `%x` a tensor<4xf32>"),
         (APPLIES, "y = stablehlo.add(a, b); replace(y, a)", "only implies"),
+        (
+            NARROWED.replace("arith.truncf", "my.op").replace(" to f16", ""),
+            "y = my.op(x); replace(y, x)",
+            "does not show",
+        ),
         (APPLIES, "stablehlo.add(a, b)", "only implies"),
         (BLOCKS, "arith.negf(math.exp(x))", "several blocks"),
         (

@@ -11,7 +11,13 @@ from logicmatch.formats.common.literals import literal_tensor
 from logicmatch.formats.mlir.read.syntax.kinds import kind_of
 from logicmatch.formats.mlir.read.syntax.templates import between_values
 from logicmatch.formats.mlir.write import attributes, spelling
-from logicmatch.formats.mlir.write.new_types import NewTypes, own_attributes, own_operands, reshaped_like
+from logicmatch.formats.mlir.write.new_types import (
+    NewTypes,
+    own_attributes,
+    own_operands,
+    reshaped_like,
+    sizes_of,
+)
 from logicmatch.ir.edits import FreshNames, NewConstant, NewOp, NewTensor
 from logicmatch.ir.parts import Attribute, Type, Value
 
@@ -156,7 +162,7 @@ class NewOpLines:
         if isinstance(value, NewConstant) and value.scalar is not None:
             if is_static:
                 return self.constant(value, reshaped_like(model, model.dtype, result.shape))
-            if is_hlo and sibling and _sizes(model) == _sizes(result):
+            if is_hlo and sibling and sizes_of(model) == sizes_of(result):
                 held = f"{{value = {spelling.typed_numbers(value.scalar, Type(model.dtype, ()))}}}"
                 return self._made(
                     "chlo.constant_like", [self.operand(sibling)], held, spelling.type_text(model)
@@ -166,7 +172,7 @@ class NewOpLines:
         own = _constant_type(value, model, 0) if is_held else self._types.of(value)
         operand = self.constant(value, own) if is_held else self.operand(value)
         may_be_scalar = own.shape == () and op.kind.endswith((".select", ".clamp"))
-        if _sizes(own) == _sizes(result) or own.shape is None or result.shape is None:
+        if sizes_of(own) == sizes_of(result) or own.shape is None or result.shape is None:
             return operand
         if may_be_scalar and (own.dtype == "bool" or op.kind.endswith(".clamp")):
             return operand
@@ -209,12 +215,6 @@ class NewOpLines:
         steps = generic(applied, [left, right], [result]), generic(f"{self._dialect}.return", [result], [])
         arguments = ", ".join(f"{one.name}: {one.type}" for one in (left, right))
         return f"({{\n^bb0({arguments}):\n  {steps[0]}\n  {steps[1]}\n}})"
-
-
-def _sizes(stated: Type) -> list[int | None] | None:
-    return (
-        None if stated.shape is None else [size if isinstance(size, int) else None for size in stated.shape]
-    )
 
 
 def _check_dtypes(operands: Sequence[Type], op: NewOp) -> None:

@@ -5,7 +5,8 @@ from __future__ import annotations
 import re
 from collections.abc import Mapping, Sequence
 
-from logicmatch.formats.common.clashes import check_replacements, check_results, fitting
+from logicmatch.base.errors import LogicmatchError
+from logicmatch.formats.common.clashes import ADVICE, check_results, fitting
 from logicmatch.formats.common.details import detailed, details_in
 from logicmatch.formats.common.literals import literal_tensor
 from logicmatch.formats.mlir.read.syntax.kinds import kind_of
@@ -40,6 +41,13 @@ def own_attributes(op: Op) -> Mapping[str, Attribute]:
     return {key: value for key, value in op.attributes.items() if key not in stating}
 
 
+def sizes_of(stated: Type) -> list[int | None] | None:
+    """A type's sizes as MLIR spells them, with no names for those that are no numbers."""
+    return (
+        None if stated.shape is None else [size if isinstance(size, int) else None for size in stated.shape]
+    )
+
+
 def reshaped_like(model: Type, dtype: str | None, shape: shapes.Shape | None) -> Type:
     """A type with the container of `model`, and with its element and its encoding where they still apply."""
     details = details_in(model)
@@ -65,10 +73,19 @@ class NewTypes:
             self._follow_back(op)
         for op in new_ops:
             self._type_results(op)
-        check_replacements(edit, self.of)
+        for old, new in edit.replacements.items():
+            self._check_replacement(old, new)
 
     def of(self, value: Value) -> Type:
         return self._types.get(value, value.type)
+
+    def _check_replacement(self, old: Value, new: Value) -> None:
+        """Refuses a replacement of any other type, as each reader spells the types of its operands."""
+        after = self.of(new)
+        if (old.type.dtype, sizes_of(old.type)) != (after.dtype, sizes_of(after)):
+            raise LogicmatchError(
+                f"`{old.name}` is {old.type}, but its replacement is {after}", advice=ADVICE
+            )
 
     def _is_old(self, value: Value) -> bool:
         return value in self.olds or not is_new(value)

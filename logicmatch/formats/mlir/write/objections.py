@@ -73,7 +73,8 @@ class Objections:
             if None not in types and len(set(types)) > 1 and not clash(old.type, new.type):
                 return f"`{old.name}` is a {types[0]}, and `{new.name}` a {types[1]}"
         made = [old for old, new in replacements.items() if is_new(new)]
-        if reason := self._untyped([*read, *made]):
+        kept = [new for new in replacements.values() if not is_new(new)]
+        if reason := self._untyped([*read, *made]) or _unshown([*replacements, *kept]):
             return reason
         if any(RESHAPE.fullmatch(op.kind) for op in new_ops):
             for value in (*read, *made):
@@ -93,13 +94,12 @@ class Objections:
                 return f"its {op.kind} can have no decomposition: {fault}"
         return None
 
-    def _untyped(self, values: Iterable[Value]) -> str | None:
+    def _untyped(self, values: Sequence[Value]) -> str | None:
+        """The reason why the type of one of these values cannot be spelled."""
         for value in values:
-            if spelling.stated_type(value) is None:
-                return f"the dump does not show the type of `{value.name}`; --mlir-print-op-generic prints it"
             if any(map(dims.symbols, value.type.shape or ())) and self._has_symbols_in_types:
                 return f"the type of `{value.name}` names its sizes, which cannot be written"
-        return None
+        return _unshown(values)
 
     @cached_property
     def _has_symbols_in_types(self) -> bool:
@@ -110,6 +110,12 @@ def is_held(value: Value) -> bool:
     """Whether a lifted function holds a copy of a value's op, as it does of a constant's."""
     op = value.producer
     return bool(value.is_const and op and not op.operands and not op.regions and len(op.results) == 1)
+
+
+def _unshown(values: Iterable[Value]) -> str | None:
+    if value := next((value for value in values if spelling.stated_type(value) is None), None):
+        return f"the dump does not show the type of `{value.name}`; --mlir-print-op-generic prints it"
+    return None
 
 
 def _in_implied(region: Region) -> str | None:
