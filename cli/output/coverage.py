@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from logicmatch.ir.parts import UNKNOWN_TYPE
 from logicmatch.transform.candidates import shortened
 from logicmatch.transform.outcome import Outcome
 
@@ -18,7 +19,8 @@ def coverage_lines(outcome: Outcome) -> list[str]:
     lines = [f"{counted(found.regions, 'region')} with {ops} and {flops} of the FLOPs{uncosted}"]
     if found.crossing:
         lines.append(f"{counted(len(found.crossing), 'tensor crosses', 'tensors cross')}:")
-        lines += (f"  {shortened(value.name)}  {value.type}".rstrip() for value in found.crossing[:_NAMED])
+        for value in found.crossing[:_NAMED]:
+            lines.append(f"  {shortened(value.name)}" + f"  {value.type}" * (value.type != UNKNOWN_TYPE))
         lines += [f"  and {len(found.crossing) - _NAMED:,} more"] * (len(found.crossing) > _NAMED)
     if found.fallbacks:
         lines.append(f"{counted(found.all_ops - found.ops, 'op falls', 'ops fall')} back:")
