@@ -24,7 +24,6 @@ from logicmatch.transform.numeric_check import Comparison, DivergenceError, chec
 from logicmatch.transform.outcome import Outcome
 from logicmatch.transform.stated import Removing, StatedDriver, StatedMatch, StatedReplacing
 
-_FIXING = ("becomes(", "folds(", "drops(")
 _LARGEST_FOLD = 1 << 30
 
 
@@ -38,7 +37,7 @@ def fix(
 ) -> Outcome:
     """The dump with the fixes of these rules applied, until none is left."""
     writer_for(dump_of(graph), as_facts)
-    own = [pattern for rule in rules if rule.own_file for pattern in rule.fixes(graph.format)]
+    own = [rule.pattern for rule in rules if rule.pattern and rule.has_fixes]
     own_rules.require(own, graph)
     for pattern in own:
         replacement_ops.check_replacements(pattern)
@@ -72,12 +71,8 @@ class _Pass:
 
     def run(self, rules: Sequence[Rule], test: Test | None) -> Outcome:
         """Dead ops go first, in a pass of their own, so that nothing is spent on mending them."""
-        format = self._graph.format
-        logical = [rule for rule in rules if not (rule.own_file or rule.reads_idioms)]
-        verdicts = solving.on_ops(
-            self._subject,
-            [rule for rule in logical if rule.fixes(format) or any(word in rule.logic for word in _FIXING)],
-        )
+        logical = [rule for rule in rules if rule.has_fixes and not (rule.own_file or rule.reads_idioms)]
+        verdicts = solving.on_ops(self._subject, logical)
         named = {rule.name: Pattern(rule.name, ()) for rule in rules}
         dead, skipped = {op: rule for rule, op in verdicts.drops}, list[Skipped]()
         if dead:
@@ -86,12 +81,11 @@ class _Pass:
             if (outcome := self._drive(Removing, matches, [], test)).applied:
                 return outcome
             skipped = outcome.skipped
-        found = {spot.rule for spot in verdicts.spots}
+        # A rewrite has guards of its own, so the idioms are not grounded only to say where it applies.
+        kinds = solving.kinds_at(self._subject, verdicts.spots)
+        kinds |= {rule.name: self._graph.ops_by_kind for rule in rules if rule not in logical}
         patterns = [
-            pattern
-            for rule in rules
-            if rule not in logical or rule.name in found
-            for pattern in rule.fixes(format)
+            one for rule in rules for one in rule.rewrites(self._graph.format, kinds.get(rule.name, ()))
         ]
         outcome = self._drive(StatedReplacing, list(self._stated(verdicts, named)), patterns, test)
         outcome.skipped += [*skipped, *self._unfolded]

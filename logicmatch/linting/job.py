@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
@@ -96,9 +96,7 @@ class Lint:
         subject, named = self._subject, {rule.name: rule for rule in rules}
         verdicts = solving.on_ops(subject, [rule for rule in rules if not rule.reads_idioms])
         spots = verdicts.spots + solving.on_idioms(subject, [rule for rule in rules if rule.reads_idioms])
-        mended = self._mended(
-            verdicts, [named[name] for name in {spot.rule for spot in spots if not spot.lacks}]
-        )
+        mended = self._mended(verdicts, rules, solving.kinds_at(subject, spots))
         for spot in sorted(spots, key=lambda spot: spot[:3]):
             if spot.lacks:
                 self._undecided[spot.rule, spot.lacks][subject.graph.op_at(spot.op)] = None
@@ -110,7 +108,9 @@ class Lint:
                     spot.rule, message, spot.op, spot.members, not mended[spot.rule].isdisjoint(spot.members)
                 )
 
-    def _mended(self, verdicts: solving.Verdicts, rules: Sequence[Rule]) -> dict[str, set[int]]:
+    def _mended(
+        self, verdicts: solving.Verdicts, rules: Sequence[Rule], kinds: Mapping[str, Collection[str]]
+    ) -> dict[str, set[int]]:
         """The ops that each rule has a fix for."""
         found: defaultdict[str, set[int]] = defaultdict(set)
         if not self._is_writable:
@@ -122,7 +122,7 @@ class Lint:
         last = {(spot.rule, spot.op) for spot in verdicts.spots}.intersection(verdicts.drops)
         pairs += [(rule, op) for rule, op in last if not self._subject.nodes.op_samples[op].regions]
         for rule in rules:
-            if fixes := rule.fixes(graph.format):
+            if fixes := rule.rewrites(graph.format, kinds.get(rule.name, ())):
                 from logicmatch.querying.matching import find
 
                 ends = (max(match.ops, key=lambda op: op.id) for match in find(fixes, self.graph))
@@ -152,7 +152,7 @@ class Lint:
             if is_undecided:
                 self._undecided[rule.name, "all that its conditions read"][ops[-1]] = None
             elif ids:
-                is_fixable = self._is_writable and bool(rule.fixes(self.graph.format))
+                is_fixable = self._is_writable and rule.has_fixes
                 self._add(rule.name, rule.message, ids[-1], ids, is_fixable, match.bindings if match else {})
 
     def _inlined(self, op: Op) -> Iterator[int]:

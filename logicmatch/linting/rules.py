@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Collection, Iterable, Iterator
-from dataclasses import dataclass, field
+from collections.abc import Collection, Container, Iterable, Iterator
+from dataclasses import dataclass, field, replace
 from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -18,6 +18,8 @@ if TYPE_CHECKING:
     from logicmatch.patterns.model import Pattern
 
 COMMON = "lints/common.lp"
+_FIXING = ("becomes(", "folds(", "drops(")
+_REWRITE = re.compile(r"^def (\w+).*?^    (?:y|\(y,\)) = ([\w.]+)", re.MULTILINE | re.DOTALL)
 _SECTION = re.compile(r"^(Message|Why|Fix|Reports|Passes):(.*(?:\n  .*)*)", re.MULTILINE)
 
 Names = str | Iterable[str]
@@ -46,23 +48,33 @@ class Rule:
     def reads_idioms(self) -> bool:
         return "% Builds on ../idioms" in self.logic
 
-    def fixes(self, format: str) -> list[Pattern]:
-        """The rewrites that mend its findings in a dump of this format."""
+    @property
+    def has_fixes(self) -> bool:
         if self.own_file:
-            return [self.pattern] if self.pattern and self.pattern.replacements else []
-        return _shipped_fixes(self.name, format)
+            return bool(self.pattern and self.pattern.replacements)
+        return any(word in self.logic for word in _FIXING) or bool(_rewritten_kinds(self.name))
+
+    def rewrites(self, format: str, kinds: Container[str]) -> list[Pattern]:
+        """The patterns that mend its findings in a dump of this format, at ops of these kinds."""
+        if self.own_file:
+            return [self.pattern] if self.pattern and self.has_fixes else []
+        rewritten = _rewritten_kinds(self.name).items()
+        wanted = (name for name, kind in rewritten if name.startswith(f"{format}_") and kind in kinds)
+        return [_rewrites(self.name)[name] for name in wanted]
 
 
 @cache
-def _shipped_fixes(name: str, format: str) -> list[Pattern]:
-    path = library.path_of(f"lints/{name}.lm")
-    if not path.exists() or f"\ndef {format}_" not in path.read_text(encoding="utf-8"):
-        return []
-    from dataclasses import replace
+def _rewritten_kinds(rule: str) -> dict[str, str]:
+    """The kind of op whose result, `y`, each of a rule's rewrites replaces. Parsing them all would take longer."""
+    path = library.path_of(f"lints/{rule}.lm")
+    return dict(_REWRITE.findall(path.read_text(encoding="utf-8"))) if path.exists() else {}
 
+
+@cache
+def _rewrites(rule: str) -> dict[str, Pattern]:
     from logicmatch.patterns.text.parsing import load_patterns
 
-    return [replace(one, name=name) for one in load_patterns(path) if one.name.startswith(f"{format}_")]
+    return {one.name: replace(one, name=rule) for one in load_patterns(library.path_of(f"lints/{rule}.lm"))}
 
 
 @cache

@@ -85,6 +85,14 @@ def on_ops(subject: Subject, rules: Collection[Rule], is_sliced: bool = True) ->
     return verdicts
 
 
+def kinds_at(subject: Subject, spots: Iterable[Spot]) -> dict[str, Collection[str]]:
+    """The kinds of the ops in each rule's findings."""
+    found: defaultdict[str, set[str]] = defaultdict(set)
+    for spot in spots:
+        found[spot.rule].update(map(subject.columns.kinds.__getitem__, spot.members))
+    return {**found}
+
+
 def _every_op(subject: Subject) -> Iterable[int]:
     return subject.order
 

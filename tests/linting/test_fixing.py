@@ -181,3 +181,16 @@ def test_a_shared_weight_is_not_stored_twice():
         "int64[2] x", "int64[2] y", ints("w", 2, 3), "v = Identity(w)", "m = Mul(x, w)", "y = Add(m, v)"
     )
     assert sum(value.is_const for value in logicmatch.fix(graph).graph.values) == 1
+
+
+@pytest.mark.parametrize(("first", "second"), [(0, 0), (2, 1), (0, 2), (1, -1)])
+def test_unsqueezes_are_merged(first, second):
+    nodes = ints("i", first), ints("j", second), "a = Unsqueeze(x, i)", "y = Unsqueeze(a, j)"
+    graph = onnx_graph("float[n,m] x", "float[?,?,?,?] y", *nodes)
+    assert kinds(logicmatch.fix(graph, compare=True)) == ["Unsqueeze"]
+
+
+@pytest.mark.parametrize("name", ["chains.mlir", "chains.relax.txt", "chains.relay"])
+def test_transposes_are_composed_in_other_formats(name):
+    (op,) = logicmatch.fix(logicmatch.load(DUMPS / "lint" / name)).graph.ops
+    assert (1, 2, 0) in op.attributes.values()
