@@ -13,6 +13,7 @@
 %   (float[n] x, float[m] z) => (float[m] y) { s = Shape(z)  y = Expand(x, s) }
 %   (float[2,2] x) => (float[2,2] y) { y = Transpose <perm = [1,0]> (x) }
 %   (float[4] x) => (float[4] y) { y = Identity(x) }
+%   (float[4] x) => (float[4] y, bool[4] mask) { d, mask = Dropout(x)  y = Relu(d) }
 
 % Other ops that keep the numbers are there for a reason, such as a copy, a barrier or a sharding.
 only_passes("identity"; "alias"; "viewof"; "slice"; "stridedslice"; "dynamicslice"; "reduce"; "sum"; "max"; "min").
@@ -45,7 +46,12 @@ lone_neutral(Value, Operand, Other, Number) :-
     neutral(Value, Operand, Other, Number), is_lone(Value), not is_overwritten(Operand).
 same_numbers(Value, Operand) :- lone_neutral(Value, Operand, Other, Number), is_all(Other, Number).
 
-is_reportable(Value, Op) :- maker(Value, Op), not is_excused(Op).
+% An op stays if another of its results is used, such as a dropout's mask.
+is_used(Value) :- returned(Value).
+is_used(Value) :- reader(Value, Op).
+is_used(Value) :- read_elsewhere(Value).
+gives_more(Op) :- result(Op, Index, Value), Index > 0, is_used(Value).
+is_reportable(Value, Op) :- maker(Value, Op), not is_excused(Op), not gives_more(Op).
 in_class(Value, Operand, Class) :- same_numbers(Value, Operand), type_class(Value, Class).
 gives_back(Value, Operand) :- in_class(Value, Operand, Class), type_class(Operand, Class).
 gives_back(Value, Operand) :- same_numbers(Value, Operand), lone(Value, (identity; dropout), Operand), is_vague(Value).

@@ -42,8 +42,14 @@ class _Prover:
             for value in filter(None, op.results):
                 dtype = str(self._graph.details(value).get("value.type", "float32")).partition("[")[0]
                 self.tensors[value.id] = self.tensors[value.id]._replace(dtype=dtype)
-        for argument in (argument for region in self._graph.regions for argument in region.arguments):
-            self.tensors[argument.id] = _named(argument.id, self.tensors[argument.id])
+        for region in self._graph.regions:
+            for argument in region.arguments:
+                tensor = self.tensors[argument.id]
+                if (
+                    self._doubts_stated and region.parent and tensor.shape
+                ):  # they may be the first trip's sizes
+                    tensor = tensor._replace(shape=(None,) * len(tensor.shape))
+                self.tensors[argument.id] = _named(argument.id, tensor)
 
     def _stated(self, value: Value) -> Tensor:
         dtype, shape = value.type

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from functools import cached_property
 
-from logicmatch.ir.edits import Edit, NewOp
+from logicmatch.ir.edits import Edit, NewOp, NewTensor
 from logicmatch.ir.graph import Graph
 from logicmatch.ir.parts import Op, Value
 from logicmatch.patterns.model import Pattern
@@ -60,6 +60,16 @@ class StatedReplacing(Replacing):
         stated = match.replacements if isinstance(match, StatedMatch) else None
         self._build = None if stated is None else lambda _: stated
         return super().candidate(match)
+
+    def edit(self, taken: Sequence[Candidate]) -> Edit:
+        """A new constant is not stored if other matches remove all that would read it."""
+        edit = super().edit(taken)
+        edit.replacements = {
+            old: new
+            for old, new in edit.replacements.items()
+            if not isinstance(new, NewTensor) or old.returned or not edit.removed.issuperset(old.users)
+        }
+        return edit
 
     def _fitted(self, match: Match) -> Match:
         return match if isinstance(match, StatedMatch) else super()._fitted(match)

@@ -194,3 +194,17 @@ def test_unsqueezes_are_merged(first, second):
 def test_transposes_are_composed_in_other_formats(name):
     (op,) = logicmatch.fix(logicmatch.load(DUMPS / "lint" / name)).graph.ops
     assert (1, 2, 0) in op.attributes.values()
+
+
+def test_a_folded_constant_that_nothing_reads_is_not_stored():
+    nodes = "s = Shape(x)", "r = Reshape(x, s)", "y = Relu(r)"
+    model = onnx.parser.parse_model(logicmatch.fix(onnx_graph("x", "y", *nodes)).data.decode())
+    assert ([node.op_type for node in model.graph.node], len(model.graph.initializer)) == (["Relu"], 0)
+
+
+def test_the_sizes_that_a_loop_states_for_its_first_trip_are_not_folded():
+    text = """<ir_version: 9, opset_import: ["" : 18]>
+    main (float[1] x, int64 n, bool go) => (float[?] y, int64[?,1] sizes) {
+      y, sizes = Loop(n, go, x) <body = trip (int64 i, bool c, float[1] v) => (bool d, float[?] w, int64[1] s) {
+        d = Identity(c)  w = Concat <axis = 0> (v, v)  s = Shape(v) }> }"""
+    assert not logicmatch.fix(logicmatch.load(text)).applied
