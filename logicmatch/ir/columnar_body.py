@@ -12,7 +12,7 @@ from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import accumulate, chain
+from itertools import chain
 from typing import Any, NamedTuple
 
 OMITTED = -1
@@ -71,13 +71,12 @@ class ColumnarBody:
         self.kinds.append(kind)
         return len(self.kinds) - 1
 
-    def add_ops(self, kinds: Iterable[str], runs: Sequence[bytes]) -> None:
-        """Appends many ops at once. `runs` holds each op's operands and then its results, as an `array("i")` does."""
+    def add_ops(self, kinds: Iterable[str], slots: list[int], bounds: list[int]) -> None:
+        """Appends many ops at once, whose operands and results lie between `bounds` in `slots`."""
         self.kinds += kinds
-        size = self.slots.itemsize
-        ends = accumulate(map(len, runs), initial=size * self.bounds.pop())
-        self.bounds.fromlist([end // size for end in ends])
-        self.slots.frombytes(b"".join(runs))
+        moved = self.bounds.pop() - bounds[0]
+        self.bounds.fromlist([bound + moved for bound in bounds] if moved else bounds)
+        self.slots.fromlist(slots[bounds[0] : bounds[-1]])
 
     def open(self, arguments: Sequence[int], parent: int = -1, origin: Any = None) -> Block:
         """Starts the function's body, or a region of the op at row `parent`."""

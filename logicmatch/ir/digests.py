@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from hashlib import sha256
-
 from logicmatch.ir import tensors
 from logicmatch.ir.dtypes import byte_size
 from logicmatch.ir.parts import Value
@@ -38,6 +36,8 @@ def digest_of(value: Value) -> bytes | None:
 
 def digest(tensor: tensors.Tensor) -> bytes | None:
     """The digest of a tensor's elements, or None if the dump does not hold them. The elements are not kept."""
+    from hashlib import sha256  # which loads OpenSSL
+
     if isinstance(tensor, Digested):
         return tensor.digest
     if isinstance(tensor, tensors.Packed):

@@ -115,10 +115,6 @@ class Columns:
         return producers
 
     @cached_property
-    def omits_values(self) -> bool:
-        return NONE in self.slots
-
-    @cached_property
     def _mentions(self) -> Counter[int]:
         """The number of slots that hold each value: one for each use, and one if an op makes it."""
         return Counter(self.slots)
@@ -147,7 +143,7 @@ class _Runs:
     """A run of slots for each of some ops."""
 
     def __init__(self, slots: array[int], starts: Sequence[int], ends: Sequence[int]) -> None:
-        self._slots, self._starts = slots, starts
+        self._slots, self._starts, self._ends = slots, starts, ends
         self.lengths = list(map(sub, ends, starts))
         self._shortest, self._longest = min(self.lengths, default=0), max(self.lengths, default=0)
         self._read: dict[int, Sequence[int]] = {}
@@ -162,6 +158,10 @@ class _Runs:
                 else [slots[start + index] if index < length else NONE for start, length in runs]
             )
         return self._read[index]
+
+    def may_end_omitted(self) -> bool:
+        """False if no run's last value is omitted."""
+        return bool(self._longest) and NONE in [self._slots[end - 1] for end in self._ends]
 
     def having(self, values: set[int]) -> Iterable[bool]:
         """Whether each run holds any of `values`."""

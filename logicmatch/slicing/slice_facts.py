@@ -161,7 +161,7 @@ def _calls(candidates: Iterable[int], width: int, is_padded: bool, graph: Graph)
     if not is_padded and min(rows.operands.lengths, default=width) < width:
         rows = OpRows(columns, list(compress(rows.ops, map(width.__le__, rows.operands.lengths))))
     counts = rows.operands.lengths
-    if graph.dialect.trims_operands and columns.omits_values:
+    if graph.dialect.trims_operands and rows.operands.may_end_omitted():
         trimmed = [(op, count) for op in rows.ops for count in columns.trimmed_counts(op)]
         rows = OpRows(columns, [*rows.ops, *(op for op, _ in trimmed)])
         counts = counts + [count for _, count in trimmed]

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from hashlib import sha256
 from typing import Any
 
 from logicmatch.formats.common.source import Source
@@ -66,6 +65,8 @@ def strings(items: Any) -> Attribute:
     """A few short ones as they are, and else their digest."""
     if len(items) <= SMALL_ELEMENTS:
         return tuple(str(item, "utf-8", "backslashreplace") for item in items)
+    from hashlib import sha256  # which loads OpenSSL
+
     return sha256(repr(list(items)).encode()).hexdigest()
 
 

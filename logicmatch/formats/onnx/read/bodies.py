@@ -3,12 +3,11 @@
 from __future__ import annotations
 
 import sys
-from array import array
 from bisect import bisect_right
 from collections import Counter
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property, lru_cache
-from itertools import chain, compress, count, filterfalse, islice, pairwise, repeat
+from itertools import compress, count, islice, pairwise
 from typing import Any, NamedTuple
 
 from logicmatch.formats.common.scopes import Scopes
@@ -18,16 +17,11 @@ from logicmatch.formats.onnx.attributes import GRAPH, GRAPHS, NodeAttributes
 from logicmatch.formats.onnx.meaning import function_name, kind_of
 from logicmatch.formats.onnx.messages import messages
 from logicmatch.formats.onnx.read import constants
-from logicmatch.formats.onnx.read.rows import END, Rows, split
+from logicmatch.formats.onnx.read.rows import END, Rows, split, taken_apart
 from logicmatch.ir.columnar_body import OMITTED, ColumnarBody, Keys
 from logicmatch.ir.lazy_body import lazy_body
 from logicmatch.ir.parts import Attribute, Op, Region, Type, Value
 
-_ROW_END, _UNKNOWN = -2, -3
-# These have a meaning only among a node's inputs and outputs, so no scope holds them.
-_MARKS = {"": OMITTED, END: _ROW_END}
-# No other numbers of a column spell this, at any offset.
-_ENCODED_ROW_END = array("i", [_ROW_END]).tobytes()
 # An attribute that holds subgraphs has its `type`, field 20, set to GRAPH or GRAPHS.
 _SUBGRAPH_MARKS = (bytes([0xA0, 0x01, GRAPH]), bytes([0xA0, 0x01, GRAPHS]))
 
@@ -41,6 +35,15 @@ class Model(NamedTuple):
     may_have_weight_files: bool
     weight_files: set[str]
     can_be_fed: bool  # an initializer that is also an input is only its default
+
+
+class _Nodes(NamedTuple):
+    """The nodes of one graph, in columns like those of a `ColumnarBody`."""
+
+    kinds: list[str]
+    slots: list[int]
+    bounds: list[int]
+    pending: dict[int, str]  # the name in each slot whose value comes later, or from an outer graph
 
 
 class Parts:
@@ -83,6 +86,10 @@ class Parts:
         return keys
 
     @cached_property
+    def initializer_names(self) -> list[str]:
+        return list(self.initializers.single("name"))
+
+    @cached_property
     def _info_rows(self) -> dict[str, int]:
         return dict(zip(self.infos.single("name"), count()))
 
@@ -92,8 +99,8 @@ class Parts:
         return {info.name: type_ for info in ends if (type_ := _type_in(info.SerializeToString()))}
 
 
-def graph_parts(encoded: bytes) -> Parts:
-    proto, rows = split(encoded, messages().GraphProto, "node", "value_info", "initializer")
+def graph_parts(whole: Any) -> Parts:
+    proto, rows = split(whole, messages().GraphProto, "node", "value_info", "initializer")
     return Parts(proto, *rows)
 
 
@@ -149,42 +156,40 @@ class BodyReader:
             )
         line = self._line(parent)
         with self._scopes.nested(line):
-            numbers = self._scopes.innermost
-            # Results come first, as optimisers leave nodes out of order.
-            results = self._define(parts, numbers)
-            arguments = [numbers[name] for name in parts.inputs]
+            nodes = self._define(parts)
+            arguments = [self._scopes.innermost[name] for name in parts.inputs]
             parts.arguments.update(arguments)
             self._columnar.open(arguments, parent, parts.proto)
-            self._add_nodes(parts, numbers, results)
+            self._add_nodes(parts, nodes)
             self._columnar.close([self._scopes.get(name, line) for name in parts.outputs])
 
-    def _define(self, parts: Parts, numbers: dict[str, int]) -> array[int]:
-        """Numbers a graph's values, and gives the column of its nodes' results."""
-        names, start = self._columnar.names, len(self._columnar.names)
+    def _define(self, parts: Parts) -> _Nodes:
+        """Numbers a graph's values, and gives its nodes."""
+        names, start, numbers = self._columnar.names, len(self._columnar.names), self._scopes.innermost
         self._value_starts.append(start)
         self._value_owners.append(parts)
-        names += parts.initializers.single("name")
+        names += parts.initializer_names
         names += (sparse.values.name for sparse in parts.sparse)
         numbers.update(zip(names[start:], count(start)))
         for name in parts.inputs:
             if name not in numbers:
                 numbers[name] = self._columnar.add_value(name)
-        outputs, first, before = list(parts.nodes.column("output")), len(names), len(numbers)
-        names += filterfalse({"", END}.__contains__, outputs)
+        first, before = len(names), len(numbers)
+        nodes = _read_nodes(parts.nodes, names, numbers)
         _check_text(names[start:])
-        numbers.update(zip(names[first:], count(first)))
         if len(numbers) - before != len(names) - first:
             counts = Counter([*set(names[start:first]), *names[first:]])
             raise self._model.source.error(
                 f"`{next(name for name in names[first:] if counts[name] > 1)}` is defined twice in one graph",
                 advice="Give each of the graph's values its own name.",
             )
-        return array("i", list(map((numbers | _MARKS).__getitem__, outputs)))
+        return nodes
 
-    def _add_nodes(self, parts: Parts, numbers: dict[str, int], results: array[int]) -> None:
-        columnar, kinds, start = self._columnar, _kinds(parts.nodes, self._model.source), 0
-        operands, undefined = self._operands(parts.nodes, numbers | _MARKS)
-        rows = zip(*(column.tobytes().split(_ENCODED_ROW_END) for column in (operands, results)), strict=True)
+    def _add_nodes(self, parts: Parts, nodes: _Nodes) -> None:
+        columnar, kinds, start = self._columnar, nodes.kinds, 0
+        if not all(kinds):
+            raise self._model.source.error(f"node {kinds.index('') + 1} of a graph has no `op_type`")
+        undefined = self._resolve(nodes)
         for holder in [*_holders_of_subgraphs(parts.nodes), None]:
             end, offset = len(kinds) if holder is None else holder + 1, start - len(columnar.kinds)
             self._row_starts.append(len(columnar.kinds))
@@ -193,21 +198,18 @@ class BodyReader:
                 self._lines += islice(self._model.lines, end - start)
             if undefined and undefined[0] < end:
                 self._scopes.get(undefined[1], self._line(undefined[0] - offset))
-            columnar.add_ops(kinds[start:end], list(chain.from_iterable(islice(rows, end - start))))
+            columnar.add_ops(kinds[start:end], nodes.slots, nodes.bounds[2 * start : 2 * end + 1])
             start, row = end, len(columnar.kinds) - 1
             for graph in () if holder is None else _subgraphs(parts.nodes[holder]):
-                self._add_region(graph_parts(graph.SerializeToString()), row)
+                self._add_region(graph_parts(taken_apart(graph.SerializeToString())), row)
 
-    def _operands(self, nodes: Rows, numbers: Mapping[str, int]) -> tuple[array[int], tuple[int, str] | None]:
-        """The column of operands, and the row and name of the first that is defined nowhere."""
-        operands = array("i", list(map(numbers.get, nodes.column("input"), repeat(_UNKNOWN))))
-        if array("i", [_UNKNOWN]).tobytes() in operands.tobytes():
-            for slot, name in enumerate(nodes.column("input")):
-                if operands[slot] == _UNKNOWN:
-                    if (captured := self._scopes.find(name)) is None:
-                        return operands, (operands[:slot].count(_ROW_END), name)
-                    operands[slot] = captured
-        return operands, None
+    def _resolve(self, nodes: _Nodes) -> tuple[int, str] | None:
+        """Fills the pending slots. Gives the row and name of the first operand that is defined nowhere."""
+        for slot, name in nodes.pending.items():
+            if (number := self._scopes.find(name)) is None:
+                return (bisect_right(nodes.bounds, slot) - 1) // 2, name
+            nodes.slots[slot] = number
+        return None
 
     def _line(self, row: int) -> int | None:
         return self._lines[row] if 0 <= row < len(self._lines) else None
@@ -274,12 +276,39 @@ def _contradicts(declared: Type, own: Type) -> bool:
     )
 
 
-def _kinds(nodes: Rows, source: Source) -> list[str]:
-    kinds, domains = list(nodes.single("op_type")), list(nodes.single("domain"))
-    _check_text({*kinds, *domains})
-    if not all(kinds):
-        raise source.error(f"node {kinds.index('') + 1} of a graph has no `op_type`")
-    return list(map(sys.intern, map(kind_of, domains, kinds) if any(domains) else kinds))
+def _read_nodes(rows: Rows, names: list[str], numbers: dict[str, int]) -> _Nodes:
+    """Reads a graph's nodes, and adds their results to `names` and `numbers`."""
+    nodes = _Nodes([], [], [0], {})
+    slots, bounds = nodes.slots, nodes.bounds
+    for inputs, outputs, kinds, domains in rows.columns(("input", "output"), ("op_type", "domain")):
+        nodes.kinds.extend(_kinds(kinds, domains))
+        results = iter(outputs)
+        for operand in inputs:
+            if operand != END:
+                number = numbers.get(operand) if operand else OMITTED
+                if number is None:
+                    nodes.pending[len(slots)], number = operand, OMITTED
+                slots.append(number)
+                continue
+            bounds.append(len(slots))
+            for result in results:
+                if result == END:
+                    break
+                number = OMITTED
+                if result:
+                    number = numbers[result] = len(names)
+                    names.append(result)
+                slots.append(number)
+            bounds.append(len(slots))
+    return nodes
+
+
+def _kinds(op_types: list[str], domains: list[str]) -> Iterator[str]:
+    """Each node's kind, which is empty if it has no `op_type`."""
+    _check_text({*op_types, *domains})
+    if any(domains):
+        op_types = [name and kind_of(domain, name) for domain, name in zip(domains, op_types, strict=True)]
+    return map(sys.intern, op_types)
 
 
 def _check_text(names: Iterable[str | bytes]) -> None:

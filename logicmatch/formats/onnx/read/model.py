@@ -14,7 +14,7 @@ from logicmatch.formats.onnx.attributes import canonical_domain, stated
 from logicmatch.formats.onnx.meaning import FIRST_IR_WITH_DEFAULTS, dialect_for, function_name
 from logicmatch.formats.onnx.messages import messages
 from logicmatch.formats.onnx.read.bodies import BodyReader, Model, Parts, graph_parts
-from logicmatch.formats.onnx.read.rows import split
+from logicmatch.formats.onnx.read.rows import Rows, split, taken_apart
 from logicmatch.ir.graph import Graph
 from logicmatch.ir.parts import IR_VERSION, VERSIONS, Definition, Function
 
@@ -38,27 +38,21 @@ def to_graph(encoded: bytes, source: Source, lines: Iterator[int] | None = None)
 
 
 def _read(encoded: bytes, source: Source, lines: Iterator[int] | None) -> Graph:
-    proto, (graphs, function_rows) = split(encoded, messages().ModelProto, "graph", "functions")
-    # The opsets come after the graph in a file, so they go missing when it is cut there.
-    if not graphs or (proto.ir_version >= 3 and not proto.opset_import):
-        raise source.error("this model has no graph or no opset: it is cut short, or no ONNX model")
-    main = graph_parts(b"".join(graphs.encoded))
+    proto, main, function_rows = _model_parts(encoded, source)
     can_be_fed = proto.ir_version >= FIRST_IR_WITH_DEFAULTS and not source.frozen
     if source.infer:
         initializers = main.initializers
         fed = set(main.inputs).intersection(initializers.single("name")) if can_be_fed else set()
         inferred = _with_inferred_shapes(_without_initializers(encoded, fed) if fed else encoded, source)
-        proto, (graphs, function_rows) = split(inferred, messages().ModelProto, "graph", "functions")
-        main = graph_parts(b"".join(graphs.encoded))
+        proto, main, function_rows = _model_parts(inferred, source)
         main.initializers = initializers
     others = list(map(_function_parts, function_rows.encoded))
-    del graphs, function_rows  # each holds a copy of the whole file
     proto.graph.CopyFrom(main.proto)
     proto.functions.extend(parts.proto for parts in others)
     defaults = {_name(parts.proto): stated(parts.proto.attribute_proto) for parts in others}
     model = Model(source, lines, defaults, b"location" in encoded, set(), can_be_fed)
     functions = [Function(str(main.proto.name or "main"), BodyReader(model, _opsets(proto)).read(main))]
-    weights = set(main.inputs).intersection(main.initializers.single("name"))
+    weights = set(main.inputs).intersection(main.initializer_names)
     functions[0].input_names = ["" if name in weights else name for name in main.inputs]
     functions[0].output_names = main.outputs
     for parts in others:
@@ -74,8 +68,21 @@ def _read(encoded: bytes, source: Source, lines: Iterator[int] | None) -> Graph:
     return graph
 
 
+def _model_parts(encoded: bytes, source: Source) -> tuple[Any, Parts, Rows]:
+    """A model without its graph and its functions, then those."""
+    kind = messages().ModelProto
+    whole, field = taken_apart(encoded, kind.GRAPH_FIELD_NUMBER), f"f{kind.GRAPH_FIELD_NUMBER}"
+    graph = getattr(whole, field) if whole.HasField(field) else None
+    whole.ClearField(field)
+    proto, (functions,) = split(whole, kind, "functions")
+    # The opsets come after the graph in a file, so they go missing when it is cut there.
+    if graph is None or (proto.ir_version >= 3 and not proto.opset_import):
+        raise source.error("this model has no graph or no opset: it is cut short, or no ONNX model")
+    return proto, graph_parts(graph), functions
+
+
 def _function_parts(encoded: bytes) -> Parts:
-    proto, (nodes, infos) = split(encoded, messages().FunctionProto, "node", "value_info")
+    proto, (nodes, infos) = split(taken_apart(encoded), messages().FunctionProto, "node", "value_info")
     return Parts(proto, nodes, infos)
 
 

@@ -25,12 +25,18 @@ _TEXT_FIELD_NUMBERS = range(1, 9)
 
 
 @cache
-def _fields_of(type_: str) -> Any:
-    """A message class that takes any of ONNX's messages apart, into fields that are all bytes or all text."""
+def _fields_of(type_: str, inner: int | None) -> Any:
+    """A message class that takes any of ONNX's messages apart, into fields that are all bytes or all text.
+
+    The field numbered `inner` is taken apart too, in the same parse.
+    """
     file = descriptor_pb2.FileDescriptorProto(name="fields.proto")
-    message = file.message_type.add(name="Fields")
-    for number in _FIELD_NUMBERS if type_ == "TYPE_BYTES" else _TEXT_FIELD_NUMBERS:
-        message.field.add(name=f"f{number}", number=number, type=type_, label="LABEL_REPEATED")
+    for name in ("Fields", "Inner"):
+        message = file.message_type.add(name=name)
+        for number in _FIELD_NUMBERS if type_ == "TYPE_BYTES" else _TEXT_FIELD_NUMBERS:
+            field = message.field.add(name=f"f{number}", number=number, type=type_, label="LABEL_REPEATED")
+            if name == "Fields" and number == inner:
+                field.type, field.type_name, field.label = field.TYPE_MESSAGE, "Inner", field.LABEL_OPTIONAL
     pool = descriptor_pool.DescriptorPool()
     pool.Add(file)
     return message_factory.GetMessageClass(pool.FindMessageTypeByName("Fields"))
@@ -70,14 +76,25 @@ class Rows:
                 numbered = enumerate(rows, chunk * _ROWS_AT_ONCE)
                 yield from (number for number, row in numbered if any(map(row.__contains__, marks)))
 
-    def column(self, field: str) -> Iterator[str]:
-        """Each row's entries of a field, then END. One that is not UTF-8 comes as bytes."""
-        return chain.from_iterable(self._entries(rows, field) for rows in self._chunks())
+    def columns(self, repeated: Sequence[str] = (), single: Sequence[str] = ()) -> Iterator[list[list[str]]]:
+        """A column for each of these fields, some thousands of rows at a time.
+
+        That of a repeated field holds each row's entries, then END. Text that is not UTF-8 comes as bytes.
+        """
+        names = [f"f{self._kind.DESCRIPTOR.fields_by_name[field].number}" for field in (*repeated, *single)]
+        for rows in self._chunks():
+            merged = _fields_of("TYPE_STRING", None).FromString(_mark(*names).join([*rows, b""]))
+            columns = [getattr(merged, name)[:] for name in names]
+            if any(column.count(END) != len(rows) for column in columns):
+                raise DecodeError
+            yield columns[: len(repeated)] + [
+                _last_of_each(its, len(rows)) for its in columns[len(repeated) :]
+            ]
 
     def grouped(self, field: str) -> Iterator[tuple[str, ...]]:
         """Each row's entries of a field."""
         entries: list[str] = []
-        for entry in self.column(field):
+        for entry in chain.from_iterable(column for (column,) in self.columns([field])):
             if entry == END:
                 yield tuple(entries)
                 entries.clear()
@@ -86,38 +103,40 @@ class Rows:
 
     def single(self, field: str) -> Iterator[str]:
         """Each row's text in a field that is not repeated."""
-        return chain.from_iterable(self._single(rows, field) for rows in self._chunks())
+        return chain.from_iterable(column for (column,) in self.columns(single=[field]))
 
     def _decoded(self, rows: Sequence[bytes]) -> Any:
-        encoded = _fields_of("TYPE_BYTES")(**{f"f{self._field.number}": rows}).SerializeToString()
+        encoded = _fields_of("TYPE_BYTES", None)(**{f"f{self._field.number}": rows}).SerializeToString()
         holder = message_factory.GetMessageClass(self._field.containing_type).FromString(encoded)
         return getattr(holder, self._field.name)
-
-    def _single(self, rows: Sequence[bytes], field: str) -> list[str]:
-        entries = self._entries(rows, field)
-        if len(entries) == len(rows):
-            return [""] * len(rows)
-        if len(entries) == 2 * len(rows) and END not in entries[::2]:
-            return entries[::2]
-        return ["" if last == END else last for last, entry in pairwise([END, *entries]) if entry == END]
-
-    def _entries(self, rows: Sequence[bytes], field: str) -> list[str]:
-        number = self._kind.DESCRIPTOR.fields_by_name[field].number
-        mark = _fields_of("TYPE_STRING")(**{f"f{number}": [END]}).SerializeToString()
-        entries: list[str] = getattr(
-            _fields_of("TYPE_STRING").FromString(mark.join(rows) + mark), f"f{number}"
-        )[:]
-        if entries.count(END) != len(rows):
-            raise DecodeError
-        return entries
 
     def _chunks(self) -> Iterator[Sequence[bytes]]:
         return (self.encoded[start : start + _ROWS_AT_ONCE] for start in range(0, len(self), _ROWS_AT_ONCE))
 
 
-def split(encoded: bytes, kind: Any, *fields: str) -> tuple[Any, list[Rows]]:
-    """A message of the class `kind` without these fields, and the rows of each."""
-    whole, rows = _fields_of("TYPE_BYTES").FromString(encoded), []
+@cache
+def _mark(*names: str) -> bytes:
+    """What follows each row, so that END does in these fields."""
+    return bytes(_fields_of("TYPE_STRING", None)(**{name: [END] for name in names}).SerializeToString())
+
+
+def _last_of_each(column: list[str], rows: int) -> list[str]:
+    """Each row's text in the column of a field that is not repeated."""
+    if len(column) == rows:
+        return [""] * rows
+    if len(column) == 2 * rows and column[1::2] == [END] * rows:
+        return column[::2]
+    return ["" if last == END else last for last, entry in pairwise([END, *column]) if entry == END]
+
+
+def taken_apart(encoded: bytes, inner: int | None = None) -> Any:
+    """A message's fields, still encoded. The one numbered `inner` is taken apart too, which spares copying it."""
+    return _fields_of("TYPE_BYTES", inner).FromString(encoded)
+
+
+def split(whole: Any, kind: Any, *fields: str) -> tuple[Any, list[Rows]]:
+    """A message that was taken apart, as the class `kind` without these fields; and the rows of each."""
+    rows = []
     for field in map(kind.DESCRIPTOR.fields_by_name.__getitem__, fields):
         rows.append(Rows(getattr(whole, f"f{field.number}"), field))
         whole.ClearField(f"f{field.number}")
