@@ -337,6 +337,57 @@ def test_several_masks_are_added_up(first):
     assert_same_numbers(outcome, keep=PADDED)
 
 
+LATER = {
+    "kept": [number("least", LOWEST), "masked = Where (keep, once, least)"],
+    "dropped": [number("least", LOWEST), "hide = Not (keep)", "masked = Where (hide, least, once)"],
+    "floor": [*MASKS["added"][:3], "twice = Add (once, m)", "masked = Max (twice, low)"],
+}
+
+
+@pytest.mark.parametrize("name", LATER)
+def test_a_later_choice_or_floor_is_applied_to_the_first_mask(name):
+    nodes = attention("once = Add (scaled, bias)", *LATER[name])
+    outcome = fused(f"{QKV}, bool[b,1,1,t] keep, float[4,s,t] bias", "float[b,4,s,8] y", nodes)
+    assert kinds(outcome)["Attention"] == 1
+    assert_same_numbers(outcome, keep=PADDED)
+
+
+def test_queries_that_are_scaled_before_their_heads_are_set_apart():
+    nodes = [
+        number("n", 3),
+        ints("sizes", 0, 0, 4, 8),
+        "more = Mul (rows, n)",
+        "apart = Reshape (more, sizes)",
+    ]
+    nodes += ["q = Transpose <perm = [0, 2, 1, 3]> (apart)", *attention()]
+    outcome = fused(QKV.replace("[b,4,s,8] q", "[b,s,32] rows"), "float[b,4,s,8] y", nodes)
+    assert only(outcome, "Attention").attributes["scale"] == 0.75 and not kinds(outcome)["Mul"]
+    assert_same_numbers(outcome)
+
+
+def test_a_cast_is_written_by_its_dtype():
+    rule = 'y = CastLike(x, _); replace(y, ml.cast(x, dtype="float16"))'
+    outcome = fused("x, float16[1] h", "float16[4,4] y", ["y = CastLike (x, h)"], rule, 18)
+    assert kinds(outcome) == {"Cast": 1}
+    assert_same_numbers(outcome)
+
+
+def test_aten_gets_its_own_norm_with_a_cast_for_a_weight_that_was_promoted():
+    text = """class GraphModule(torch.nn.Module):
+    def forward(self, x: "f32[2, 8]", w: "f16[8]"):
+        square: "f32[2, 8]" = torch.ops.aten.pow.Tensor_Scalar(x, 2)
+        mean: "f32[2, 1]" = torch.ops.aten.mean.dim(square, [-1], True)
+        total: "f32[2, 1]" = torch.ops.aten.add.Tensor(mean, 0.001)
+        factor: "f32[2, 1]" = torch.ops.aten.rsqrt.default(total)
+        normed: "f32[2, 8]" = torch.ops.aten.mul.Tensor(x, factor)
+        y: "f32[2, 8]" = torch.ops.aten.mul.Tensor(normed, w)
+        return (y,)
+"""
+    outcome = logicmatch.rewrite("@fuse", logicmatch.load(text), as_facts=True)
+    written = 'aten.rms_norm.default(x, [8], aten._to_copy.default(w, dtype="float32"), eps=0.001)'
+    assert outcome.graph.op_count == 2 and list(logicmatch.find(written, outcome.graph))
+
+
 def test_an_attention_with_no_batch_gets_one_whatever_its_sizes():
     nodes = [node.replace("0, 1, 3, 2", "0, 2, 1") for node in attention()]
     outcome = fused(QKV.replace("b,4", "h"), "float[h,s,8] y", nodes)
@@ -344,7 +395,8 @@ def test_an_attention_with_no_batch_gets_one_whatever_its_sizes():
     assert_same_numbers(outcome)
 
 
-def test_a_batch_and_heads_that_share_an_axis_are_joined_again():
+@pytest.mark.parametrize("mask", [None, "apart", "joined"])
+def test_a_batch_and_heads_that_share_an_axis_are_joined_again(mask):
     joining = [
         *(ints("any", -1), ints("two", 2), ints("four", 4)),
         *(f"{n}_all = Shape ({n})\n {n}_last = Slice ({n}_all, two, four)" for n in "qkv"),
@@ -355,9 +407,21 @@ def test_a_batch_and_heads_that_share_an_axis_are_joined_again():
         "weights = Softmax <axis = -1> (apart)\n joined_sizes = Concat <axis = 0> (any, scores_last)",
         "joined = Reshape (weights, joined_sizes)\n y = MatMul (joined, v3)",
     ]
-    outcome = fused(QKV, "float[n,s,8] y", [ints("none", 0), *joining], model_opset=18)
-    assert only(outcome, "Attention").operands[0].name == "q"
-    assert_same_numbers(outcome)
+    if mask == "joined":
+        joining = [node.replace("Reshape (scores,", "Reshape (biased,") for node in joining]
+        joining.insert(-3, "biased = Add (scores, bias)")
+    if mask == "apart":
+        joining[-2:] = [
+            "masked = Add (apart, m)\n sizes = Concat <axis = 0> (any, scores_last)\n joined = Reshape (masked, sizes)",
+            "weights = Softmax <axis = -1> (joined)\n y = MatMul (weights, v3)",
+        ]
+    inputs = f"{QKV}, float[b,1,s,t] m, float[h,1,t] bias"
+    outcome = fused(inputs, "float[n,s,8] y", [ints("none", 0), *joining], model_opset=18)
+    if mask == "joined":
+        assert "its mask `bias` cannot be given that part's layout" in outcome.skipped[0].reason
+    else:
+        assert only(outcome, "Attention").operands[0].name == "q"
+        assert_same_numbers(outcome)
 
 
 def neighbours(*tables):

@@ -5,6 +5,8 @@ from __future__ import annotations
 from typing import Any
 
 from logicmatch.facts import operations
+from logicmatch.ir.dtypes import is_lossless_cast
+from logicmatch.ir.edits import is_new
 from logicmatch.ir.parts import Type, Value
 from logicmatch.meaning.program import COMPOSITES
 from logicmatch.transform.candidates import UnfitError, quoted
@@ -21,6 +23,8 @@ from logicmatch.transform.replacement_ops import new_op
 
 class AtenLowering(Lowering):
     """The lowering for FX graphs."""
+
+    take_only_tensors = ("where", "maximum", "minimum", "pow")
 
     def attention(self, q: Value, k: Value, v: Value, mask: Value | None, options: Options) -> Value:
         k, v = self.ungrouped(k, v)
@@ -50,6 +54,9 @@ class AtenLowering(Lowering):
         y.producer.attributes = kept | attributes
         return self.typed(y, result)
 
+    def cast(self, value: Value, dtype: str) -> Value:
+        return new_op("aten._to_copy.default", value, dtype=dtype)
+
     def negation(self, mask: Value) -> Value:
         return self.typed(new_op("aten.logical_not.default", mask), self.type(mask))
 
@@ -72,6 +79,9 @@ class AtenLowering(Lowering):
 
 class RelaxLowering(Lowering):
     """The lowering for Relax."""
+
+    def cast(self, value: Value, dtype: str) -> Value:
+        return new_op("relax.astype", value, dtype=dtype)
 
     def attention(self, q: Value, k: Value, v: Value, mask: Value | None, options: Options) -> Value:
         """Its op takes [batch, tokens, heads, width], with as many heads in each, and a bias with every key."""
@@ -115,6 +125,11 @@ class RelaxLowering(Lowering):
 class StablehloLowering(Lowering):
     """The lowering for StableHLO. An idiom is a composite of its portable name, with its options as attributes."""
 
+    def cast(self, value: Value, dtype: str) -> Value:
+        made = new_op("stablehlo.convert", value)
+        made.type = Type(dtype, self.type(value).shape)
+        return made
+
     def has_op(self, name: str) -> bool:
         return operations.PREFIX + name in COMPOSITES or super().has_op(name)
 
@@ -140,7 +155,15 @@ class StablehloLowering(Lowering):
         stated = tuple(
             (key, value) for key, value in options.items() if value != defaults[key] or key == "eps"
         )
+        # Its decomposition has the dump's own casts, so it takes a part in the dtype that the dump has.
+        parts = map(self._before_widening, present)
         made = new_op(
-            "stablehlo.composite", *present, name=operations.PREFIX + name, composite_attributes=stated
+            "stablehlo.composite", *parts, name=operations.PREFIX + name, composite_attributes=stated
         )
-        return self.typed(made, self.type(present[0]))
+        made.type = self.type(present[0])
+        return self.typed(made, made.type)
+
+    def _before_widening(self, value: Value) -> Value:
+        op = value.producer
+        narrow = op.operands[0] if is_new(value) and op and op.kind == "stablehlo.convert" else None
+        return narrow if narrow and is_lossless_cast(self.type(narrow).dtype, value.type.dtype) else value

@@ -5,7 +5,7 @@ from __future__ import annotations
 import ast
 import math
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from functools import cache
 from typing import Any
 
@@ -43,6 +43,8 @@ class Lowering:
     further values of the dump that its new ops compute.
     """
 
+    take_only_tensors: Collection[str] = ("where",)
+
     def __init__(self, graph: Graph, dialect: str | None, types: dict[Value, Type]) -> None:
         self.graph, self._dialect = graph, dialect
         self.values: Values | None = None
@@ -66,6 +68,8 @@ class Lowering:
         for key in (key for key, value in options.items() if value is None and key != "scale"):
             raise UnfitError(f"its `{key}` is computed, and the new `{op.kind}` needs a number")
         options = defaults_of(name) | options
+        if name == "cast" and operands[0] and isinstance(dtype := op.attributes.get("dtype"), str):
+            return self.typed(self.cast(operands[0], dtype), Type(dtype, self.type(operands[0]).shape))
         if not self.has_op(name):
             raise self.lacks(name)
         if name == "attention":
@@ -80,13 +84,28 @@ class Lowering:
         if name in NORMS:
             assert operands[0]
             return self.norm(name, operands[0], operands[1:], options)
+        if name in self.take_only_tensors:
+            operands = self._with_tensors(operands, name == "where")
         return self.op(name, *operands, **options)
+
+    def _with_tensors(self, operands: Operands, has_condition: bool) -> list[Value | None]:
+        """The operands with a tensor for each number, in the dtype of the others."""
+        peers = [value for value in operands[has_condition:] if value and not isinstance(value, NewConstant)]
+        return [
+            self.constant(value.scalar, peers[0])
+            if peers and isinstance(value, NewConstant) and value.scalar is not None
+            else value
+            for value in operands
+        ]
 
     def has_op(self, name: str) -> bool:
         return bool(self._dialect and name in own_ops(self._dialect))
 
     def lacks(self, name: str, which: str = "") -> UnfitError:
         return UnfitError(f"this dump's format has no op for `{PREFIX}{name}` {which}")
+
+    def cast(self, value: Value, dtype: str) -> Value:
+        raise self.lacks("cast")
 
     # The idioms
 

@@ -11,6 +11,7 @@ from logicmatch.ir.edits import is_new
 from logicmatch.ir.graph import Graph
 from logicmatch.ir.parts import Op, Type, Value
 from logicmatch.meaning.own_ops import own_ops
+from logicmatch.patterns.dtypes import CODES
 from logicmatch.transform.candidates import UnfitError, UnstatedError, quoted
 from logicmatch.transform.portable.lowering import Lowering, Operands, Options, lowest
 from logicmatch.transform.portable.repetition import has_each_angle_twice
@@ -60,6 +61,11 @@ class OnnxLowering(Lowering):
         if kind.startswith("Reduce") and (self.graph.opset(self.ops[0]) or 0) >= since:
             given = {1 if key == "axes" else key: value for key, value in given.items()}
         return super().written(self._versioned(kind), given)
+
+    def cast(self, value: Value, dtype: str) -> Value:
+        if dtype not in CODES:
+            raise self.lacks("cast", f"to {dtype}")
+        return self._once("Cast", value, to=CODES[dtype])
 
     def _versioned(self, kind: str) -> str:
         """The name by which the writer skips the match in an older opset."""

@@ -6,9 +6,9 @@ with that place, so two values have one layout if their labels are the same.
 
 from __future__ import annotations
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from functools import partial, reduce
+from functools import partial
 from typing import NamedTuple
 
 from logicmatch.ir.dtypes import is_lossless_cast
@@ -28,7 +28,9 @@ NEGLIGIBLE = -1e9
 Label = tuple[int, ...] | str | None
 """The places of an axis's parts, innermost first; how it is summed; or None if it has one element."""
 
-_SUMMED, _SUMMED_LATER = "summed", "summed later"
+_SUMMED, _SUMMED_LATER, _MIXED = "summed", "summed later", "mixed"
+_LATER_MASK = "later mask"
+_READ_ONCE = ("attention", "linear", "gated_mlp")
 _LAID_OUT = frozenset(
     ("attention", "linear", "gated_mlp", "softmax", "layer_norm", "rms_norm", "gelu", "silu", "rope")
 )
@@ -41,6 +43,14 @@ class Placed(NamedTuple):
     way: Callable[[Value], Value] | None = None
 
 
+class _LaterMask(NamedTuple):
+    """A step that masks an attention's scores again. rewriting.lp says `how`."""
+
+    how: str
+    part: Placed | None
+    number: float | None
+
+
 class Routes:
     """The atoms of rewriting.lp, by instance."""
 
@@ -48,7 +58,14 @@ class Routes:
         self.rows: defaultdict[tuple[str, Term, str], list[tuple[Term, ...]]] = defaultdict(list)
         arities = {"lands_at": 6, "summed_at": 4, "kept_at": 4, "is_lost_at": 3, "instance_entry": 4}
         for predicate, arity in (
-            arities | {"instance_member": 3, "instance_scores": 3, "instance_layer": 4, "later_mask": 3}
+            arities
+            | {
+                "instance_member": 3,
+                "instance_scores": 3,
+                "instance_layer": 4,
+                "later_mask": 6,
+                "instance_masked": 3,
+            }
         ).items():
             for result, (idiom,), *others in values.meaning.rows(predicate, arity):
                 self.rows[predicate, result, idiom].append(tuple(others))
@@ -80,6 +97,7 @@ class Layout:
         self._dtype = values.dtype(result)
         self._members = [member for (member,) in self._rows("instance_member")]
         self._check_members()
+        self._scores: dict[Label, int | None] = {}  # the sizes of an attention's batch, heads and queries
         self.parts: dict[str, Placed] = {}
         if idiom == "attention":
             labels = self._attention()
@@ -131,6 +149,7 @@ class Layout:
             for low in (low for its, low in self._rows(predicate) if its == value):
                 labels[-1 - low // _FIELD] = fate
         ends: dict[int, tuple[int, int]] = {}
+        covered = Counter[int]()
         for low, high, place in sorted(self._pieces[value], key=lambda piece: (piece[0], -piece[1])):
             axis, label = -1 - low // _FIELD, labels[-1 - low // _FIELD]
             end, shift = ends.get(axis, (-1, 0))
@@ -139,32 +158,73 @@ class Layout:
             if low > end or place - low != shift:
                 labels[axis] = (*label, place) if isinstance(label, tuple) else (place,)
             ends[axis] = max(end, high), place - low
+            covered[axis] += max(0, high - max(low, end))
+        # Only a part of such an axis reaches the result, as where heads and their features lie side by side.
+        summed = {-1 - low // _FIELD for its, low in self._rows("summed_at") if its == value}
+        for axis, log in covered.items() if self._idiom in _READ_ONCE else ():
+            if axis in summed or log < ((logs and logs[axis]) or 0):
+                labels[axis] = _MIXED
+        for axis in (axis for axis in covered if labels[axis] in self._scores):
+            labels[axis] = labels[axis] if self._is_whole(value, axis, labels[axis]) else _MIXED
         return labels
 
-    def _earlier(self, name: str, past_layouts: bool = True) -> Iterator[Term]:
-        """A part as the instance reads it, and before each step that can be undone. All have the result's dtype."""
+    def _is_whole(self, value: Term, axis: int, label: Label) -> bool:
+        """Whether an axis that starts where one of the scores' does is all of that one, and holds no other."""
+        others = {place for other in self._scores if other != label for place in _places(other)}
+        starts = {place for low, _, place in self._pieces[value] if -1 - low // _FIELD == axis}
+        sizes = self._values.sizes(value)
+        size, wanted = sizes and sizes[axis], self._scores[label]
+        return starts.isdisjoint(others) and (size == wanted or None in (size, wanted))
+
+    def _earlier(self, name: str, past_layouts: bool = True) -> list[Term]:
+        """A part as the instance reads it, and before each step that can be undone.
+
+        All have the result's dtype if any does, and else a narrower one, which `_placed` widens.
+        """
+        entry = self._entries[name]
+        dtype = self._values.dtype(entry)
+        if name == _LATER_MASK and dtype == "bool":  # the rules follow such a one no further back
+            return [entry]
+        found = list(self._earlier_in(self._dtype, name, past_layouts))
+        if not found and self._is_narrower(dtype):
+            found = list(self._earlier_in(dtype, name, past_layouts))
+        if not found:
+            fault = UnfitError if dtype and self._dtype else UnstatedError
+            raise fault(f"its {name} {self._values.quoted(entry)} does not have the dtype of its result")
+        return found
+
+    def _earlier_in(self, wanted: str | None, name: str, past_layouts: bool) -> Iterator[Term]:
         values, value, found = self._values, self._entries[name], False
+        has_casts = any(values.node.get(one, ("",))[0] == "cast" for one in self._members)
         while True:
             dtype = values.dtype(value)
-            has_casts = any(values.node.get(one, ("",))[0] == "cast" for one in self._members)
-            if not has_casts or dtype == self._dtype or (name == "mask" and dtype == "bool"):
+            # With no cast in sight, the dtypes can differ only where the format promotes them.
+            is_promoted = _is_float(dtype) and _is_float(wanted)
+            if dtype == wanted or (name == "mask" and dtype == "bool") or not (has_casts or is_promoted):
                 found = True
                 yield value
             effect = values.effect(value) if value in values.passes else None
             is_undone = effect is Effect.NOTHING or (effect is Effect.LAYOUT and past_layouts)
             if not is_undone and not (effect is Effect.CAST and not found and values.is_widening(value)):
-                break
+                return
             value = values.passes[value]
-        if not found:
-            fault = UnfitError if dtype and self._dtype else UnstatedError
-            raise fault(f"its {name} {values.quoted(value)} does not have the dtype of its result")
+
+    def _is_narrower(self, dtype: str | None) -> bool:
+        is_other = _is_float(dtype) and _is_float(self._dtype) and dtype != self._dtype
+        return is_other and is_lossless_cast(dtype, self._dtype)
+
+    def _placed(self, term: Term, way: Callable[[Value], Value] | None = None) -> Placed:
+        values, dtype = self._values, self._dtype
+        if not (dtype and self._is_narrower(values.dtype(term))):
+            return Placed(term, way)
+        return Placed(term, lambda value: values.widened(way(value) if way else value, dtype))
 
     def _place(
         self, name: str, wanted: Callable[[list[Label]], list[Label] | None], broadcasts: bool = False
     ) -> list[Label]:
         """Takes a value that has the wanted layout if there is one, and else the first that can be given it."""
         fitting: list[tuple[Term, list[Label], list[Label]]] = []
-        earlier = list(self._earlier(name))
+        earlier = self._earlier(name)
         for value in earlier:
             if (value,) in self._rows("is_lost_at") and value != self._entries[name]:
                 break
@@ -172,15 +232,13 @@ class Layout:
                 continue
             own = self._labels(value)
             labels = wanted(own)
-            if (
-                labels is not None
-                and _wide(own) == _wide(labels)
-                and len(_wide(own)) == len(list(filter(None, own)))
-            ):
+            if labels is not None and _fits(own, labels):
                 fitting.append((value, own, labels))
                 if own == labels or (broadcasts and own == labels[len(labels) - len(own) :]):
-                    self.parts[name] = Placed(value)
+                    self.parts[name] = self._placed(value)
                     return labels
+        if not fitting and (labels := self._place_after_its_scale(name, wanted)):
+            return labels
         if not fitting:
             raise UnfitError(
                 f"its {name} {self._values.quoted(self._entries[name])} cannot be given that part's layout"
@@ -188,8 +246,32 @@ class Layout:
         value, own, labels = fitting[0]
         sizes = self._sizes(value)
         wanted_sizes = [1 if label is None else sizes[own.index(label)] for label in labels]
-        self.parts[name] = Placed(value, self._way(own, labels, wanted_sizes, value))
+        self.parts[name] = self._placed(value, self._way(own, labels, wanted_sizes, value))
         return labels
+
+    def _place_after_its_scale(
+        self, name: str, wanted: Callable[[list[Label]], list[Label] | None]
+    ) -> list[Label] | None:
+        """Queries or keys may be scaled before their heads are set apart. The steps after the scale are then copied."""
+        values, entry, steps = self._values, self._entries[name], list[Term]()
+        value = entry
+        while name in ("q", "k") and values.dtype(entry) == self._dtype:
+            readers = [one for one in self._members if one in values.node and value in values.node[one][1]]
+            readers = [one for one in readers if values.node[one][0] != "shape"]
+            if len(readers) != 1:
+                break
+            (value,) = readers
+            effect = values.effect(value) if value in values.passes else None
+            if effect not in (Effect.NOTHING, Effect.LAYOUT) and values.node[value][0] not in ("mul", "div"):
+                break
+            steps += [value] * (effect is Effect.LAYOUT)
+            own = self._labels(value)
+            if (labels := wanted(own)) is not None and _fits(own, labels) and len(own) == len(labels):
+                last = self._way(own, labels, (), value)
+                copies = [partial(values.copied, step) for step in steps]
+                self.parts[name] = Placed(entry, partial(_in_turn, [*copies, last]))
+                return labels
+        return None
 
     def _sizes(self, value: Term) -> list[int | None]:
         if (sizes := self._values.sizes(value)) is None:
@@ -219,6 +301,7 @@ class Layout:
 
     def _way_to_the_result(self, labels: list[Label]) -> Callable[[Value], Value] | None:
         values, result = self._values, self._result
+        self._scores = {}
         own = self._labels(result)
         is_in_place = all(
             label in (None, ((len(labels) - 1 - axis) * _FIELD,)) for axis, label in enumerate(labels)
@@ -263,8 +346,8 @@ class Layout:
 
     def _in_place(self, axes: Attribute) -> list[Label]:
         """An activation, a softmax, a norm or a rotation keeps x as it is, as `axes` counts in that layout."""
-        x = next(self._earlier("x", past_layouts=False))
-        self.parts["x"], labels = Placed(x), self._labels(x)
+        x = self._earlier("x", past_layouts=False)[0]
+        self.parts["x"], labels = self._placed(x), self._labels(x)
         if any(
             isinstance(label, str)
             for label in labels
@@ -296,8 +379,12 @@ class Layout:
         """The labels of an attention's axes. Its probabilities tell the batch, the heads and the queries apart."""
         values = self._values
         ((probabilities,),) = self._rows("instance_scores")
-        self._sizes(probabilities)
+        # A batch and heads that share an axis are set apart for the mask.
+        masked = [step for (step,) in self._rows("instance_masked") if len(values.sizes(step) or ()) == 4]
+        probabilities = masked[0] if len(self._sizes(probabilities)) == 3 and masked else probabilities
         others = self._labels(probabilities)
+        pairs = zip(others, self._sizes(probabilities), strict=True)
+        self._scores = {label: size for label, size in pairs if isinstance(label, tuple)}
         shared = {
             place for name in "kv" for label in self._labels(self._entries[name]) for place in _places(label)
         }
@@ -322,36 +409,78 @@ class Layout:
         *_, width = self._place(
             "v", lambda own: [batch, if_in(own, heads), keys, *_rest(own, batch, heads, keys)]
         )
-        later = {
-            f"mask {number}": value
-            for number, (value,) in enumerate(sorted(self._rows("later_mask"), key=str), 2)
-        }
-        self._entries |= later
-        for name in self._entries.keys() & {"mask", *later}:
-            self._place(
-                name, lambda own: [if_in(own, label) for label in (batch, heads, queries, keys)], True
-            )
+
+        def mask_layout(own: list[Label]) -> list[Label]:
+            return [if_in(own, label) for label in (batch, heads, queries, keys)]
+
+        if "mask" in self._entries:
+            self._place("mask", mask_layout, True)
+        later: list[_LaterMask] = []
+        rows = sorted(self._rows("later_mask"), key=lambda row: values.meaning.op_id(row[0]))
+        for _, (how,), operand, fill in rows:
+            if how != "floor":
+                self._entries[_LATER_MASK] = operand
+                self._sizes(operand)
+                self._place(_LATER_MASK, mask_layout, True)
+            number = None if how == "added" else _negligible(values.view.arithmetic.number(fill))
+            later.append(_LaterMask(how, self.parts.pop(_LATER_MASK, None), number))
         if later:
-            self._add_masks([self.parts.pop(name) for name in later])
+            self._join_masks(later)
         return [batch, heads, queries, width]
 
-    def _add_masks(self, later: Sequence[Placed]) -> None:
-        """Makes the mask the sum of all. A first one of truth values becomes what it does to the others."""
-        values, first, fill = self._values, self.parts["mask"], self._attributes.get("fill")
-        chooses = values.dtype(first.term) == "bool"
-        if chooses and not (isinstance(fill, int | float) and fill <= NEGLIGIBLE):
-            raise UnfitError(f"its mask sets scores to {fill}, which is not low enough to be added instead")
+    def _join_masks(self, later: Sequence[_LaterMask]) -> None:
+        """Makes the mask one that is added to the scores, and does to them what all the masks do."""
+        values, first = self._values, self.parts["mask"]
+        fill = _negligible(self._attributes.get("fill")) if values.dtype(first.term) == "bool" else None
+        if fill and later[0].how != "added":
+            raise UnfitError("it chooses among its scores more than once")
 
-        def way(mask: Value) -> Value:
-            others = [one.way(values.own(one.term)) if one.way else values.own(one.term) for one in later]
-            total = reduce(partial(values.combined, "add"), others)
-            mask = first.way(mask) if first.way else mask
-            if not chooses:
-                return values.combined("add", mask, total)
-            ends = total, values.combined("add", total, NewConstant(fill))
-            return values.combined("where", mask, *ends[:: -1 if self._attributes["mask_inverted"] else 1])
+        def laid_out(part: Placed | None) -> Value:
+            assert part
+            return part.way(values.own(part.term)) if part.way else values.own(part.term)
+
+        def way(own: Value) -> Value:
+            mask = first.way(own) if first.way else own
+            if fill:
+                added = laid_out(later[0].part)
+                ends = [added, values.combined("add", added, NewConstant(fill))]
+                mask = values.combined(
+                    "where", mask, *ends[:: -1 if self._attributes["mask_inverted"] else 1]
+                )
+            for how, part, number in later[bool(fill) :]:
+                if how == "added":
+                    mask = values.combined("add", mask, laid_out(part))
+                elif how == "floor":
+                    mask = values.combined("maximum", mask, NewConstant(number))
+                else:
+                    ends = [mask, NewConstant(number)]
+                    mask = values.combined("where", laid_out(part), *ends[:: -1 if how == "dropped" else 1])
+            return mask
 
         self.parts["mask"] = Placed(first.term, way)
+
+
+def _in_turn(ways: Sequence[Callable[[Value], Value]], value: Value) -> Value:
+    for way in ways:
+        value = way(value)
+    return value
+
+
+def _fits(own: Sequence[Label], wanted: Sequence[Label]) -> bool:
+    """Whether moving whole axes takes the one layout to the other."""
+    return (
+        _MIXED not in own and _wide(own) == _wide(wanted) and len(_wide(own)) == len(list(filter(None, own)))
+    )
+
+
+def _negligible(fill: Attribute) -> float:
+    if not (isinstance(fill, int | float) and fill <= NEGLIGIBLE):
+        raise UnfitError(f"its mask sets scores to {fill}, which is not low enough to be added instead")
+    return fill
+
+
+def _is_float(dtype: str | None) -> bool:
+    return "float" in (dtype or "")
 
 
 def _wide(labels: Sequence[Label]) -> set[Label]:

@@ -143,6 +143,11 @@ class Values(Steps):
         )
         return made
 
+    def widened(self, value: Value, dtype: str) -> Value:
+        made = new_op(f"{PREFIX}cast", value, dtype=dtype)
+        self._types[made] = Type(dtype, self.type_of(value).shape)
+        return made
+
     def knows(self, value: Value) -> bool:
         return value in self._terms or value in self._types
 
@@ -197,6 +202,7 @@ class Values(Steps):
         result = Value(op.name, self.meaning.graph.value_at(term).type)
         carried = {key: (op.source, key) for key in op.attributes}
         result.producer = NewOp(op.kind, operands, [result], dict(op.attributes), carried)
+        self._types[result] = Type(self.dtype(term), self.shape_of(term))
         return result
 
     def _laid_out(self, which: int, value: Value, numbers: Sequence[int]) -> Value:
