@@ -48,7 +48,10 @@ def coverage(
     ends = (value for function in functions for value in (*function.operands, *function.results))
     crossing = [value for value in dict.fromkeys(ends) if not value.is_const]
     cost = Cost(graph, {})
-    share = cost.share(cost.of(outermost), "flops") if cost.amount(cost.total, "flops") else None
+    # The total counts only the dearest branch of an op, so the regions' part must too.
+    inside = set(cost.works_of(outermost))
+    part = cost.summed("", [work for work in cost.walk.works if work in inside])
+    share = cost.share(part, "flops") if cost.amount(cost.total, "flops") else None
     outside = [op for op in working if op not in covered]
     fallbacks = _fallbacks(outside, skipped, patterns)
     held = len(working) - len(outside)

@@ -10,6 +10,7 @@ from support import EXAMPLES, onnx_graph, run
 import logicmatch
 
 SUPPORTED = "def neg():\n    Neg(x)\ndef add():\n    Add(a, b)\n"
+SIDES = "then", "else"
 
 
 def merged(patterns, *nodes, outputs="y"):
@@ -69,3 +70,24 @@ def test_the_report_and_the_result_agree(pattern, dump, output, tmp_path):
     assert len(functions) == report["regions"] > 1
     assert report["ops"] + sum(len(one["ops"]) for one in report["fallbacks"]) == report["all_ops"]
     assert 0 < report["flops"] < 1
+
+
+def test_only_the_dearest_branch_counts_in_the_share_of_flops():
+    branches = (
+        f"{side}_branch = {side}_ () => (float[4,4] {side}_y) {{ {side}_y = Neg(x) }}" for side in SIDES
+    )
+    graph = onnx_graph("x, bool c", "y", f"y = If(c) <{', '.join(branches)}>")
+    assert logicmatch.partition("Neg(x)", graph, merge=True).coverage.flops == 1
+
+
+def test_a_region_that_the_format_cannot_hold_is_split_and_not_dropped():
+    def node(name, kind, *operands, key="T", dtype="FLOAT"):
+        inputs = "".join(f'input: "{one}" ' for one in operands)
+        return f'node {{ name: "{name}" op: "{kind}" {inputs}attr {{ key: "{key}" value {{ type: DT_{dtype} }} }} }}\n'
+
+    text = node("x", "Placeholder", key="dtype") + node("c", "Placeholder", key="dtype", dtype="BOOL")
+    text += node("s", "Switch", "x", "c") + node("a", "Neg", "s") + node("b", "Neg", "a")
+    text += node("p", "Neg", "s:1") + node("q", "Neg", "p") + node("y", "Merge", "b", "q")
+    outcome = logicmatch.partition("Neg(x)", logicmatch.load(text), merge=True)
+    assert [[op.name for op in one.ops] for one in outcome.functions] == [["a", "b"], ["p", "q"]]
+    assert outcome.skipped == []
