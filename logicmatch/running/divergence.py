@@ -69,7 +69,7 @@ def divergence(
     ):
         runner = Runner(old, Path(first), sizes, given)
         other = laid_out(new.source, new.companions, Path(second))
-        names = _rename(other, {theirs.name: ours.name for ours, theirs in (*inputs, *outputs)})
+        names = _rename(other, inputs, outputs)
         verdict = runner.hold(other, tolerance.rtol, tolerance.atol, excuses_rounding=False)
         if verdict.fault and not verdict.trial:
             advice = "Leave out --run, if it is meant for another runtime."
@@ -106,8 +106,9 @@ def _ports(old: Graph, new: Graph, side: str) -> list[Pair]:
     return list(zip(ours, theirs, strict=True))
 
 
-def _rename(model: RunnableModel, ports: Mapping[str, str]) -> dict[str, str]:
+def _rename(model: RunnableModel, inputs: Sequence[Pair], outputs: Sequence[Pair]) -> dict[str, str]:
     """Gives a model's inputs and outputs the other's names, and returns each name that changed."""
+    ports = {theirs.name: ours.name for ours, theirs in (*outputs, *inputs)}
     names = {name: f"{name} (own)" for name in set(ports.values()).difference(ports)}
     names |= {name: new_name for name, new_name in ports.items() if name != new_name}
     for body in protos.bodies_in(model.proto.graph) if names else ():
@@ -115,6 +116,12 @@ def _rename(model: RunnableModel, ports: Mapping[str, str]) -> dict[str, str]:
             named.name = names.get(named.name, named.name)
         for ends in (ends for node in body.node for ends in (node.input, node.output)):
             ends[:] = [names.get(name, name) for name in ends]
+    # A value has one name, so one that is also an input or another output is given out as a copy.
+    graph = model.proto.graph
+    for name, source in {ours.name: ports[theirs.name] for ours, theirs in outputs}.items():
+        if name != source:
+            graph.node.add(op_type="Identity", input=[source], output=[name])
+            graph.output.add(name=name)
     return names
 
 
@@ -218,10 +225,13 @@ class _Pairing:
         """Whether two ops' operands pair by place. They do not if one has been swapped or rewired."""
         ours, theirs = _operands(op), _operands(other)
         return len(ours) == len(theirs) and all(
-            (partner := self._partner_of(value)) is its
-            or not partner
-            or its.producer not in self._paired
-            or partner not in theirs
+            _is_computed(value) == _is_computed(its)
+            and (
+                (partner := self._partner_of(value)) is its
+                or not partner
+                or its.producer not in self._paired
+                or partner not in theirs
+            )
             for value, its in zip(ours, theirs, strict=True)
         )
 

@@ -13,6 +13,7 @@ from zipfile import ZipFile
 import numpy
 
 from logicmatch.base.errors import LogicmatchError
+from logicmatch.formats.onnx.tensors import elements
 from logicmatch.formats.onnx.write import protos
 from logicmatch.ir.graph import Graph
 from logicmatch.ir.parts import Op, Type, Value
@@ -40,7 +41,9 @@ def piece(
 ) -> Piece:
     """It holds the constants that the ops read. It gives out `focus`, and each result that the rest would read."""
     body = graph.functions[0].body
-    if graph.format != "onnx" or graph.viewed or not ops or any(op.region is not body for op in ops):
+    ops = list(dict.fromkeys(map(_outermost, ops)))
+    is_outside = any(op.region is not body for op in ops) or (focus and not _is_of_main_graph(focus, graph))
+    if graph.format != "onnx" or graph.viewed or not ops or is_outside:
         advice = "Name a value there, with --up 1 at least, and without --inline."
         raise LogicmatchError("-o cuts out ops of an ONNX model's main graph", file=graph.file, advice=advice)
     model, inside = protos.parsed(graph.source), set(ops)
@@ -55,7 +58,7 @@ def piece(
     outputs = [
         one
         for one in results
-        if one is focus or one.returned or not inside.issuperset(one.users) or not one.users
+        if one is focus or one.returned or not inside.issuperset(map(_outermost, one.users)) or not one.users
     ]
     arrays, why_not = _arrays(graph, [value.name for value in (*inputs, *outputs)], sizes, given)
     protos.discard(model.graph.node, lambda node: held.isdisjoint(made_by([node])))
@@ -75,6 +78,13 @@ def piece(
             with zipped.open(f"{value.name}.npy", "w", force_zip64=True) as entry:
                 numpy.save(entry, arrays[value.name], allow_pickle=False)
     return Piece(model.SerializeToString(), None if why_not else archive.getvalue(), why_not)
+
+
+def _outermost(op: Op) -> Op:
+    """An op of a branch comes with the op that holds the branch."""
+    while op.region.parent:
+        op = op.region.parent
+    return op
 
 
 def _is_of_main_graph(value: Value, graph: Graph) -> bool:
@@ -122,10 +132,9 @@ def _state(info: Any, value: Value, array: Any, graph: Graph) -> None:
 
 def _take_weights_in(tensors: Iterable[Any], graph: Graph) -> None:
     """Puts the weights that lie in other files into the piece itself."""
-    external = [tensor for tensor in tensors if tensor.external_data]
-    constants = {value.name: value for value in graph.values if value.is_const} if external else {}
-    for tensor in external:
-        if (array := constants[tensor.name].data if tensor.name in constants else None) is None:
+    for tensor in (tensor for tensor in tensors if tensor.external_data):
+        stored = elements(tensor, graph.source)
+        if (array := stored.array() if stored else None) is None:
             advice = "Put the file of weights beside the model."
             raise LogicmatchError(
                 f"the elements of `{tensor.name}` cannot be read", file=graph.file, advice=advice

@@ -90,3 +90,30 @@ def test_a_piece_is_never_written_over_its_model(tmp_path):
 def test_a_small_error_is_named_where_it_starts_and_not_where_it_grows(parted):
     nodes = "m = Mul(x, k)", "h = Add(m, m)", "d = Sub(h, x)", "y = Sign(d)"
     assert parted((HALF, *nodes), (HALF.replace("0.5", "0.50001"), *nodes)) == [("m", "m")]
+
+
+def test_an_op_that_is_gone_after_an_input_is_the_change_at_that_place(parted):
+    assert parted(("a = Abs(x)", "b = Sin(a)", "y = Exp(b)"), ("b = Sin(x)", "y = Exp(b)")) == [("b", "b")]
+
+
+@pytest.mark.parametrize(("kind", "status"), [("Identity", 0), ("Neg", 1)])
+@pytest.mark.parametrize("twice", ["x", "y"])
+def test_an_output_may_be_an_input_or_another_output(tmp_path, kind, status, twice):
+    (old := tmp_path / "old.onnxtxt").write_text(onnx_text("x", "y, u", "y = Sin(x)", f"u = {kind}({twice})"))
+    (new := tmp_path / "new.onnxtxt").write_text(onnx_text("x", f"y, {twice}", "y = Sin(x)"))
+    done = run("diff", old, new, "--run")
+    assert (done.status, "the numbers part at `u`" in done.out) == (status, bool(status)), done.err
+
+
+def test_a_piece_holds_the_external_weights_of_each_branch(tmp_path):
+    branch = "{0}_branch = {0}_ () => (float[4,4] {0}_y) <float[1] w = {{{1}}}> {{ {0}_y = Mul(a, w) }}"
+    choice = f"y = If(c) <{branch.format('then', 2)}, {branch.format('else', 3)}>"
+    model = onnx.parser.parse_model(onnx_text("x, bool c", "y", HALF, "a = Add(x, k)", choice))
+    branches = (one.g.initializer[0] for one in model.graph.node[2].attribute)
+    for tensor in (model.graph.node[0].attribute[0].t, *branches):
+        tensor.CopyFrom(onnx.numpy_helper.from_array(onnx.numpy_helper.to_array(tensor), "w"))
+    external = {"location": "w", "size_threshold": 0, "convert_attribute": True}
+    onnx.save(model, tmp_path / "m.onnx", save_as_external_data=True, **external)
+    assert run("show", tmp_path / "m.onnx", "a", "-o", tmp_path / "piece.onnx").status == 0
+    piece, x = onnx.load(tmp_path / "piece.onnx"), numpy.ones((4, 4), "float32")
+    assert [outputs(piece, x=x, c=numpy.array(c))["y"][0, 0] for c in (True, False)] == [3, 4.5]
