@@ -27,17 +27,19 @@ def comment_checks(file: str, text: str, prefixes: Sequence[str]) -> list[Check]
             )
     checks: list[Check] = []
     function = None
-    for comment in _comments(file, text, prefixes):
+    comments = list(_comments(file, text, prefixes))
+    for comment in comments:
         name = f"{file}:{comment.line}: {comment.directive}: {comment.argument}"
         if comment.suffix == "-LABEL":
             function = FunctionName(comment.argument.removeprefix("@").strip('"'), comment.part)
             checks.append(Check(name, (), function=function))
         else:
             checks.append(Check(name, comment.patterns(), *comment.bounds(), function=function))
-    if not checks:
-        advice = f"Write one in a comment, as in `// {prefixes[0]}: arith.addi(x, 3)`. A suite starts with [[check]]."
+    used = {comment.prefix for comment in comments}
+    if unused := [prefix for prefix in prefixes if prefix not in used]:
+        advice = f"Write one in a comment, as in `// {unused[0]}: arith.addi(x, 3)`. A suite starts with [[check]]."
         raise LogicmatchError(
-            f"it has no check with the prefix {' or '.join(prefixes)}", file=file, advice=advice
+            f"it has no check with the prefix {' or '.join(unused)}", file=file, advice=advice
         )
     parts: dict[str, dict[int, None]] = {}
     for named in filter(None, (check.function for check in checks)):
@@ -56,10 +58,10 @@ class _Comment:
 
     def __init__(self, file: str, line: int, part: int, found: re.Match[str]) -> None:
         self.line, self.part, self._file, self._found = line, part, file, found
-        self.suffix, self.argument = found["suffix"], found["argument"].strip()
-        self.directive = found["prefix"] + self.suffix
+        self.prefix, self.suffix, self.argument = found["prefix"], found["suffix"], found["argument"].strip()
+        self.directive = self.prefix + self.suffix
         if self.suffix not in ("", "-NOT", "-LABEL") and not _COUNT.fullmatch(self.suffix):
-            kinds = ", ".join(found["prefix"] + kind for kind in ("", "-NOT", "-COUNT-2", "-LABEL"))
+            kinds = ", ".join(self.prefix + kind for kind in ("", "-NOT", "-COUNT-2", "-LABEL"))
             raise self._error(
                 f"`{self.directive}` is no kind of check", f"The kinds are {kinds}. They hold in any order."
             )

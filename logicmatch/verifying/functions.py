@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
+from itertools import takewhile
 
 from logicmatch.base.errors import DumpError
 from logicmatch.base.spelling import did_you_mean
 from logicmatch.dumps.passes.last_states import holds_states
 from logicmatch.ir.graph import Graph
 from logicmatch.ir.parts import Op
+from logicmatch.querying.match import Match
 from logicmatch.verifying.checks import FunctionName
 from logicmatch.verifying.report import Problem
 
@@ -20,11 +22,25 @@ def inside(wanted: FunctionName, graph: Graph) -> Callable[[Op], bool] | None:
     modules = sorted({one.module for one in graph.functions if one.name == wanted.name})
     if len(modules) > 1 and not holds_states(graph):
         modules = [_of_its_part(wanted, modules, graph)]
-    return (
-        (lambda op: (one := op.region.function).name == wanted.name and one.module in modules)
-        if modules
-        else None
-    )
+    elif len(wanted.labelled) > 1 and wanted.parts == len(graph.modules) and not holds_states(graph):
+        modules = [module for module in modules if module == wanted.part]
+
+    def is_inside(op: Op) -> bool:
+        """Where calls are looked through, an op lies in its own function and in each that leads to it."""
+        functions = (one.region.function for one in (op.source, *op.via))
+        return any(one.name == wanted.name and one.module in modules for one in functions)
+
+    return is_inside if modules else None
+
+
+def once_each(matches: Iterable[Match], is_inside: Callable[[Op], bool]) -> Iterator[Match]:
+    """Drops the copies of a match that further calls of the function give."""
+    callers: dict[object, object] = {}
+    for match in matches:
+        outer = list(takewhile(lambda call: not is_inside(call), match.ops[0].via))
+        inner = tuple((op.source, *op.via[len(outer) :]) for op in match.ops)
+        if callers.setdefault((match.pattern.name, inner), outer) == outer:
+            yield match
 
 
 def absent(wanted: FunctionName, graph: Graph) -> Problem:

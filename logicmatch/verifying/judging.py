@@ -29,6 +29,7 @@ if TYPE_CHECKING:
     from logicmatch.linting.job import Lint
 
 _SHOWN = 5
+_UNDEFINED = "atom does not occur in any rule head"  # clingo's words
 
 
 class Judge:
@@ -96,6 +97,9 @@ class Judge:
                 return doubt
         if check.lint and self._lint.doubts and not check.undecided_is_no_match:
             return f"this may be a false pass: {self._lint.doubts[0]}"
+        if check.rules and check.most is not None:
+            for warning in (one for one in self.warnings if _UNDEFINED in one):
+                return f"this may be a false pass: {warning}\nMend its name, or declare it with #defined."
         is_bounded = check.most is not None or check.bindings is not None or bool(check.claims)
         if (is_bounded or not self.matches) and (blind := certainty.why_matches_may_hide(check, self._graph)):
             return blind
@@ -115,13 +119,17 @@ class Judge:
 
     def _options(self, engine: EngineName, options: Mapping[str, Any]) -> Options:
         is_inside = self._is_inside
-        check = (lambda match: is_inside(match.ops[0])) if is_inside else None
+        check = (lambda match: all(map(is_inside, match.ops))) if is_inside else None
         return Options(engine=engine, unknowns=self._unknowns, check=check, **options)
 
     def snapshot(self) -> list[str]:
         return [match_line(self._record(match), located=False) for match in self.matches]
 
     def _find(self, patterns: Sequence[Pattern], **options: Any) -> list[Match]:
+        found = self._search(patterns, options)
+        return list(functions.once_each(found, self._is_inside)) if self._is_inside else found
+
+    def _search(self, patterns: Sequence[Pattern], options: Mapping[str, Any]) -> list[Match]:
         if not self._cross_check:
             return list(find_with(patterns, self._graph, self._options(self._engine, options)))
         # Only one engine is handed a slice, so that a fault of the slicer's shows too.

@@ -116,3 +116,37 @@ def test_a_suites_keys(verify, tmp_path, keys, status):
 def test_a_bound_on_spelled_out_idioms(verify, bound, status):
     dump = (EXAMPLES / "llama.relax").read_text()
     assert verify(f"[[check]]\nmax_spelled_out = {bound}", dump=dump, name="suite.toml").status == status
+
+
+def test_each_prefix_must_have_a_check(verify):
+    done = verify("// FAST: arith.addi(...)\n// SLOW: arith.ori(...)", "--prefix", "FAST", "--prefix", "SLOV")
+    assert (done.status, "no check with the prefix SLOV" in done.err) == (2, True)
+
+
+@pytest.mark.parametrize(
+    ("label", "check", "status"),
+    [
+        ("inner", "-NOT: ml.mul(...)", 1),
+        ("inner", "-COUNT-1: ml.mul(...)", 0),
+        ("inner", "-NOT: ml.mul(ml.add(...), _)", 0),
+        ("outer", "-COUNT-2: ml.mul(...)", 0),
+        ("outer", "-COUNT-1: ml.mul(ml.add(...), _)", 0),
+    ],
+)
+def test_a_label_may_name_a_function_that_another_calls(verify, label, check, status):
+    calls = "".join(f"  %{n + 1} = func.call @inner(%{n}) : (i32) -> i32\n" for n in range(2))
+    outer = function("outer", "addi").replace("  return %x", f"{calls}  return %2")
+    dump = function("inner", "muli").replace("return %x", "return %0") + outer
+    assert verify(f"// MATCH-LABEL: @{label}\n// MATCH{check}", dump=dump).status == status
+
+
+def test_a_label_does_not_take_the_function_that_another_part_has_labelled(verify):
+    checks = "// MATCH-LABEL: @f\n// MATCH: arith.addi(...)\n"
+    dump = f"{function('g', 'addi')}// -----\n{function('f', 'addi')}"
+    assert "2 passed, 2 failed" in verify(f"{checks}// -----\n{checks}", dump=dump).out
+
+
+@pytest.mark.parametrize(("declared", "status"), [("", 2), ("#defined opp/3.", 0)])
+def test_rules_with_a_misspelt_predicate_do_not_pass_for_finding_nothing(verify, tmp_path, declared, status):
+    (tmp_path / "own.lp").write_text(f'found(Op) :- opp(Op, "arith.addi", _). #show found/1. {declared}')
+    assert verify('[[check]]\nrules = "own.lp"\ncount = 0', name="suite.toml").status == status
