@@ -58,8 +58,9 @@ nonzero(Case, Symbol) :- given_nonzero(Symbol), slot(Product, _, Symbol), watche
 
 % A product is nonzero once all its symbols are.
 nonzero_up_to(Case, Product, 0) :- watched(Case, Product).
-nonzero_up_to(Case, Product, Index) :-
-    nonzero_up_to(Case, Product, Index - 1), slot(Product, Index, Symbol), nonzero(Case, Symbol).
+watched_slot(Case, Symbol, Product, Index) :- watched(Case, Product), slot(Product, Index, Symbol).
+nonzero_slot(Case, Product, Index) :- watched_slot(Case, Symbol, Product, Index), nonzero(Case, Symbol).
+nonzero_up_to(Case, Product, Index) :- nonzero_up_to(Case, Product, Index - 1), nonzero_slot(Case, Product, Index).
 nonzero_product(Case, Product) :- nonzero_up_to(Case, Product, Count), length(Product, Count).
 
 % Then so is each symbol of a product tied to it, and each sum that it is a term of.

@@ -120,7 +120,21 @@ class Theory:
     def equality_keys(self, names: Sequence[str]) -> dict[str, object]:
         """A key for each symbol, shared by any that are equal and perhaps by others."""
         run = self._mostly_nonzero([Equation(Product(1, (name,)), ONE) for name in names])
-        return dict.fromkeys(names) if run.impossible() else {name: run.form(name) for name in names}
+        keys: dict[str, object] = {name: None if run.impossible() else run.form(name) for name in names}
+        return keys | {name: name for name in self._loose().intersection(names)}
+
+    def _loose(self) -> set[str]:
+        """The symbols that are tied only in products with another that may be 0.
+
+        Where those are 0, such a symbol may be anything, so it equals no other. Each -1 of a reshape gives one.
+        """
+        held: set[Atom] = set(self.run.nonzero)
+        for product in self._roots:
+            if len(may_be_zero := set(product.atoms) - self.run.nonzero) == 1:
+                held |= may_be_zero
+            for atom in filter(is_compound, product.atoms):
+                held.update([atom, *opaque.mentioned(size_of(atom))])
+        return {str(atom) for product in self._roots for atom in product.atoms if atom not in held}
 
     def _compact(self) -> Premises:
         """The ties restated, each product against its root: repeats and cycles go, and long chains need fewer
