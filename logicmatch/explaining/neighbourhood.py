@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
+from functools import cache
 
 from logicmatch.compiler.joins import anchors
 from logicmatch.compiler.plan import Plan
-from logicmatch.explaining.repeats import first_of_each_sort
+from logicmatch.explaining.repeats import Sorts
 from logicmatch.explaining.requirements import LONGEST_GAP
 from logicmatch.ir.graph import Graph
 from logicmatch.ir.parts import Op, Value
@@ -17,15 +18,24 @@ from logicmatch.slicing.slicer import Domains, Slice, candidates, slice_inner, v
 _FEW_CANDIDATES = 300
 # A value with more readers than this, such as a mask, joins layers and not the ops of one place.
 _FEW_READERS = 16
+_MANY_READERS = 100
 
 
 def relaxed_slice(
-    plan: Plan, graph: Graph, misses: int, taken: Collection[Op] = (), within: set[Op] | None = None
+    plan: Plan, graph: Graph, sorts: Sorts, misses: int, taken: set[Op], within: set[Op] | None = None
 ) -> Slice:
     """The slice of the ops that a near miss may bind.
 
-    `misses` is how many near misses are wanted, unless they are all that are `within` these ops.
+    `misses` is how many near misses are wanted at most. With `within`, those are all that lie among these ops.
     """
+
+    @cache
+    def readers(value: Value) -> Collection[Op]:
+        """The readers worth trying. Of thousands of branches, a few of each sort are enough."""
+        if len(value.users) <= _MANY_READERS:
+            return value.users
+        return sorts.first_of_each(set(value.users) - taken, misses * len(calls))
+
     calls = [call._replace(commutative=len(call.operands) == 2) for call in plan.variant.calls]
     anchored = values_named(anchors(plan.variant), graph)
     starts_anywhere = not anchored and not any(call.kinds for call in calls)
@@ -40,19 +50,19 @@ def relaxed_slice(
         for call in calls
     ]
     if within is None and sum(map(len, near)) > _FEW_CANDIDATES:
-        kept = first_of_each_sort(plan, graph, set().union(*near), misses)
+        kept = sorts.first_of_each(set().union(*near), misses)
         kept |= {
             op
             for values in anchored.values()
             for value in values
-            for op in (value.producer, *value.users)
+            for op in (value.producer, *readers(value))
             if op
         }
         kept = ops_around(kept, len(calls))
         near = [ops & kept for ops in near]
     # An op of any kind has no candidates of its own, so each takes one more round to reach.
     for _ in range(1 + bool(anchored) + sum(not call.kinds for call in calls)):
-        near = _widened(calls, near, anchored, _path_ends(plan), graph)
+        near = _widened(calls, near, anchored, _path_ends(plan), readers)
     near = [{op for op in ops if op not in taken} for ops in near]
     part = Slice(plan, {position: sorted(ops, key=lambda op: op.id) for position, ops in enumerate(near)})
     part.values = {label: set() for label in plan.variant.labels}
@@ -90,7 +100,11 @@ def _path_ends(plan: Plan) -> dict[Label, set[Label]]:
 
 
 def _widened(
-    calls: list[Call], near: list[set[Op]], anchored: Domains, same: dict[Label, set[Label]], graph: Graph
+    calls: list[Call],
+    near: list[set[Op]],
+    anchored: Domains,
+    same: dict[Label, set[Label]],
+    readers: Callable[[Value], Collection[Op]],
 ) -> list[set[Op]]:
     wider = []
     for position, call in enumerate(calls):
@@ -103,6 +117,9 @@ def _widened(
                 if at != position
             ]
             values = anchored.get(label) or set().union(*others)
-            ops.update(candidates(call._replace(kinds=()), label, {label: values}, graph))
+            if label in call.results:
+                ops.update(value.producer for value in values if value.producer)
+            else:
+                ops.update(*map(readers, values))
         wider.append(ops)
     return wider

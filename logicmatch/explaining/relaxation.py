@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from itertools import groupby
 from typing import Any
 
 from logicmatch.base import limits
 from logicmatch.compiler.answer_sets import ChoiceWriter, ProgramText, bound
+from logicmatch.compiler.asp import Facts
 from logicmatch.compiler.joins import anchors
 from logicmatch.compiler.plan import REGION, Formula, Goal, Plan, Test
 from logicmatch.compiler.rules import Rule, atom, negation, variables_in
@@ -16,7 +17,6 @@ from logicmatch.compiler.shared_rules import encodings_for
 from logicmatch.engines.asp import grounding
 from logicmatch.engines.asp.ordered_answers import AnswerSet, OrderedAnswers
 from logicmatch.explaining.raw_miss import RawMiss, requirements, spent_by
-from logicmatch.explaining.requirements import Optionals, facts_for
 from logicmatch.ir.graph import Graph
 from logicmatch.ir.parts import Op
 from logicmatch.patterns.model import Condition, Through, all_labels
@@ -24,6 +24,8 @@ from logicmatch.querying.matching import oracle_for
 from logicmatch.slicing.slicer import Slice
 
 _SORTED_AT_MOST = 500
+# Where every miss is wanted, proving each the least costs as much as reading this many more answers.
+_SORTED_FOR_A_SEED = 100
 _TIES_COMPARED = 64
 # The faults whose place is a plain term, and the kinds of place at which a label can disagree.
 _FAULTS = (
@@ -47,16 +49,10 @@ _PLACES = ("operand", "attribute", "rest", "region")
 class Relaxation:
     """A search in clingo for the matches of a pattern whose requirements may be broken.
 
-    With `at_most`, no miss is heavier. With `seeds`, each holds one of these.
+    `facts` are those of the slices. With `at_most` among them no miss is heavier, and with `seed` each holds one.
     """
 
-    def __init__(
-        self,
-        slices: Mapping[Slice, Optionals],
-        graph: Graph,
-        at_most: int | None = None,
-        seeds: Collection[Op] = (),
-    ) -> None:
+    def __init__(self, slices: Collection[Slice], facts: Facts, graph: Graph) -> None:
         plans = {part.plan.number: part.plan for part in slices}
         texts = [_conditions(plan) for plan in plans.values()]
         shared = grounding.shared_text(
@@ -64,12 +60,11 @@ class Relaxation:
         )
         early = shared + "".join(text.early for text in texts)
         late = "".join(text.late for text in texts) + _show_directives()
-        facts = facts_for(slices, graph)
-        facts |= {("seed", 1): [(op.id,) for op in seeds], ("at_most", 1): [(at_most,)] if at_most else []}
         oracle = oracle_for(list(plans.values()), graph)
         control = grounding.ground(facts, early, late, oracle, ["--opt-strategy=bb,dec"])
         self._answers = OrderedAnswers(control, list(slices), shortest=0)
         self._plans, self._graph = plans, graph
+        self._sorted_at_most = _SORTED_AT_MOST + _SORTED_FOR_A_SEED * len(facts.get(("seed", 1), ()))
         self.gave_up = False  # proving that no miss is nearer
 
     def misses(self) -> Iterator[RawMiss]:
@@ -98,7 +93,7 @@ class Relaxation:
         A few are quicker to sort.
         """
         answers = self._answers
-        if answers.count(_SORTED_AT_MOST + 1) <= _SORTED_AT_MOST:
+        if answers.count(self._sorted_at_most + 1) <= self._sorted_at_most:
             yield from (list(tied) for _, tied in groupby(sorted(self._read(()), key=_order), _order))
         else:
             yield from filter(

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
-from collections import Counter
-from collections.abc import Collection
+from collections import defaultdict
+from collections.abc import Iterable
+from functools import cached_property
+from operator import attrgetter
 
 from logicmatch.compiler.plan import Plan
 from logicmatch.ir.graph import Graph
@@ -14,29 +16,38 @@ _NEARBY = 64
 _DEEPEST_COMPARISON = 6
 
 
-def first_of_each_sort(plan: Plan, graph: Graph, ops: Collection[Op], keep: int) -> set[Op]:
-    """The first `keep` of each group of `ops` whose surroundings are the same as far as the pattern reaches."""
-    colours = _own_colours(plan, graph)
-    operands = [[value.id for value in op.operands if value] for op in graph.ops]
-    results = [[value.id for value in op.results if value] for op in graph.ops]
-    for _ in range(min(len(plan.ops) - 1, _DEEPEST_COMPARISON)):
-        around = [0] * len(graph.values)
-        for colour, read, made in zip(colours, operands, results, strict=True):
-            for value in read:
-                around[value] += colour
-            for value in made:
-                around[value] -= colour
-        colours = [
-            hash((colour, *map(around.__getitem__, read + made)))
-            for colour, read, made in zip(colours, operands, results, strict=True)
-        ]
-    seen = Counter[int]()
-    kept = set()
-    for op in sorted(ops, key=lambda op: op.id):
-        seen[colours[op.id]] += 1
-        if seen[colours[op.id]] <= keep:
-            kept.add(op)
-    return kept
+class Sorts:
+    """The sorts of a graph's ops. Two are of one sort if their surroundings are the same as far as a plan reaches."""
+
+    def __init__(self, plan: Plan, graph: Graph) -> None:
+        self._plan, self._graph = plan, graph
+
+    def first_of_each(self, ops: Iterable[Op], keep: int) -> set[Op]:
+        """The first `keep` of each sort among `ops`."""
+        groups = defaultdict(list)
+        colours = self._colours
+        for op in sorted(ops, key=attrgetter("id")):
+            groups[colours[op.id]].append(op)
+        return {op for group in groups.values() for op in group[:keep]}
+
+    @cached_property
+    def _colours(self) -> list[int]:
+        plan, graph = self._plan, self._graph
+        colours = _own_colours(plan, graph)
+        operands = [[value.id for value in op.operands if value] for op in graph.ops]
+        results = [[value.id for value in op.results if value] for op in graph.ops]
+        for _ in range(min(len(plan.ops) - 1, _DEEPEST_COMPARISON)):
+            around = [0] * len(graph.values)
+            for colour, read, made in zip(colours, operands, results, strict=True):
+                for value in read:
+                    around[value] += colour
+                for value in made:
+                    around[value] -= colour
+            colours = [
+                hash((colour, *map(around.__getitem__, read + made)))
+                for colour, read, made in zip(colours, operands, results, strict=True)
+            ]
+        return colours
 
 
 def _own_colours(plan: Plan, graph: Graph) -> list[int]:

@@ -7,6 +7,7 @@ from proof_checker import check
 
 from logicmatch.base.errors import LogicmatchError
 from logicmatch.cli.commands.shapes import command
+from logicmatch.shapes import assumptions, prover
 
 FLATTEN = str(Path(__file__).parents[1] / "dumps/shapes/flatten.mlir")
 
@@ -53,3 +54,14 @@ def test_listing():
 def test_errors(arguments, message):
     with pytest.raises(LogicmatchError, match=message):
         shapes(*arguments)
+
+
+def test_sizes_that_a_zero_leaves_free_are_not_compared_in_pairs(monkeypatch):
+    ties = [f"batch*rest{at} == 4*batch" for at in range(30)] + ["one == rest0", "other == one"]
+    asked, equal = [], prover.Prover.equal
+    monkeypatch.setattr(prover.Prover, "equal", lambda self, goals: asked.append(goals) or equal(self, goals))
+    for nonzero, size in (([], 3), (["batch"], 32)):
+        scope = assumptions.stated_scope(ties, nonzero)
+        classes = prover.Prover(scope).classes(assumptions.symbols_in(scope))
+        assert [len(members) for members in classes if len(members) > 1] == [size]
+    assert len(asked) <= 2
