@@ -1,0 +1,171 @@
+"""Times every command on every shape of graph, and prints the worst cells first.
+
+    python benchmarks/matrix.py --command explain --shape fan-out --size 1000 --size 10000
+
+Times are CPU seconds. Each target is a ratio of two cells of one run, so it holds on any machine.
+"""
+
+import json
+import math
+import subprocess
+import sys
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+import click
+from measuring import LOGICMATCH
+from shapes_of_graph import SHAPES, Shape
+
+import logicmatch
+
+# Ten times the ops may take this many times the time and the memory.
+MOST_GROWTH = 12
+MOST_OVER_QUERY, MOST_OVER_QUERY_WITH_ONNX = 10, 15
+MOST_OVER_FLAT = 3
+# A child's peak memory starts from its parent's, so commands are started by a small process of their own.
+_LAUNCHER = """
+import json, os, resource, subprocess, sys
+resource.setrlimit(resource.RLIMIT_CPU, (int(sys.argv[1]),) * 2)
+_, status, usage = os.wait4(subprocess.Popen(sys.argv[2:], stdout=subprocess.DEVNULL).pid, 0)
+print(json.dumps([usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024, os.waitstatus_to_exitcode(status)]))
+"""
+_API = (
+    "import sys, logicmatch as lm; [match.bindings for match in lm.find(sys.argv[1], lm.load(sys.argv[2]))]"
+)
+COMMANDS = {
+    "query": ["query", "{pattern}", "{dump}"],
+    "explain": ["explain", "{miss}", "{dump}"],
+    "explain-misses": ["explain", "{miss}", "{dump}", "--misses"],
+    "scan": ["scan", "{dump}"],
+    "cost": ["cost", "{dump}"],
+    "lint": ["lint", "{dump}"],
+    "facts": ["facts", "{dump}"],
+    "shapes-infer": ["shapes", "{dump}", "--infer"],
+    "stats": ["stats", "{dump}"],
+    "show": ["show", "{dump}", "{name}"],
+    "diff": ["diff", "{dump}", "{copy}"],
+    "rewrite": ["rewrite", "{rule}", "{dump}", "-o", "{output}"],
+    "partition": ["partition", "{pattern}", "{dump}", "-o", "{output}"],
+    "verify": ["verify", "{suite}", "{dump}"],
+    "encode": ["encode", "{pattern}", "{dump}"],
+    "api": ["-c", _API, "{pattern}", "{dump}"],
+}
+IMPORT_ONNX = ("shapes-infer", "rewrite", "partition")
+
+
+class Cell(NamedTuple):
+    command: str
+    shape: str
+    size: int
+
+
+class Run(NamedTuple):
+    """What a cell took. One that has timed out would have taken more."""
+
+    seconds: float
+    megabytes: float
+    fault: str
+
+
+def inputs(shape: Shape, size: int, folder: Path) -> dict[str, object]:
+    """Writes a dump and what goes with it, and gives the words that `COMMANDS` leaves open."""
+    dump, copy, suite = folder / "dump", folder / "copy", folder / "suite.toml"
+    dump.write_bytes(content := shape.make(size))
+    copy.write_bytes(content)
+    inner = f"m = {shape.inner}(x, w, ...)"
+    pattern = f"{inner}; y = commutative({shape.outer}(m, b))"
+    suite.write_text(f'[[check]]\npattern = "{pattern}"\ndumps = ["dump"]\nmin = 1\n')
+    return {
+        "dump": dump,
+        "copy": copy,
+        "suite": suite,
+        "output": folder / ("output" if shape.can_be_written else "output.lp"),
+        "name": next(iter(logicmatch.find(pattern, logicmatch.load(dump), limit=1))).ops[-1].name,
+        "pattern": pattern,
+        "miss": f"{inner}; y = {shape.outer}(m, x); z = {shape.outer}(y, y)",
+        "rule": f"{pattern}; replace(y, {shape.outer}(b, m))",
+    }
+
+
+def measured(command: str, words: dict[str, object], timeout: int) -> Run:
+    start = [sys.executable] if command == "api" else LOGICMATCH
+    line = [*start, *(word.format(**words) for word in COMMANDS[command])]
+    launcher = [sys.executable, "-S", "-c", _LAUNCHER, str(timeout)]
+    done = subprocess.run([*launcher, *line], capture_output=True, text=True, check=True)
+    seconds, megabytes, status = json.loads(done.stdout)
+    if status < 0:
+        return Run(seconds, megabytes, "timed out" if seconds > 0.9 * timeout else f"signal {-status}")
+    has_failed = status > 1 or "Traceback" in done.stderr
+    return Run(seconds, megabytes, (done.stderr.strip() or f"exit {status}").splitlines()[-1] * has_failed)
+
+
+def ratios(cell: Cell, runs: dict[Cell, Run]) -> list[tuple[float, float] | None]:
+    """A cell's ratios in the order of the table, each with its target. It has none to a cell that was not run."""
+    smaller = max((other.size for other in runs if other.size < cell.size), default=cell.size)
+    growth = MOST_GROWTH ** math.log10(cell.size / smaller)
+    over_query = MOST_OVER_QUERY_WITH_ONNX if cell.command in IMPORT_ONNX else MOST_OVER_QUERY
+
+    def against(other: Cell, target: float, measure: str = "seconds") -> tuple[float, float] | None:
+        if other == cell or other not in runs or runs[other].fault:
+            return None
+        return getattr(runs[cell], measure) / getattr(runs[other], measure), target
+
+    return [
+        against(cell._replace(command="query"), over_query),
+        against(cell._replace(shape="flat"), MOST_OVER_FLAT),
+        against(cell._replace(size=smaller), growth),
+        against(cell._replace(size=smaller), growth, "megabytes"),
+    ]
+
+
+def table(runs: dict[Cell, Run]) -> Iterator[str]:
+    """The cells, those furthest over a target first. A ratio that misses its target is bold."""
+
+    def badness(cell: Cell) -> tuple[bool, float]:
+        shares = (ratio / target for ratio, target in filter(None, ratios(cell, runs)))
+        return bool(runs[cell].fault), max(shares, default=0)
+
+    def shown(ratio: float, target: float) -> str:
+        return f"**{ratio:.1f}**" if ratio > target else f"{ratio:.1f}"
+
+    yield "| command | shape | ops | CPU s | MB | over query | over flat | growth of time | of memory | |"
+    yield "| --- " * 10 + "|"
+    for cell in sorted(runs, key=badness, reverse=True):
+        seconds, megabytes, fault = runs[cell]
+        figures = (shown(*pair) if pair else "" for pair in ratios(cell, runs))
+        row = [
+            cell.command,
+            cell.shape,
+            f"{cell.size:,}",
+            f"{seconds:.2f}",
+            f"{megabytes:,.0f}",
+            *figures,
+            fault,
+        ]
+        yield f"| {' | '.join(row)} |"
+
+
+@click.command()
+@click.option(
+    "--command", "commands", multiple=True, type=click.Choice(list(COMMANDS)), default=list(COMMANDS)
+)
+@click.option("--shape", "shapes", multiple=True, type=click.Choice(list(SHAPES)), default=list(SHAPES))
+@click.option("--size", "sizes", multiple=True, default=[5000, 50_000], show_default=True, help="Ops, about.")
+@click.option("--timeout", default=60, show_default=True, help="CPU seconds for one cell.")
+def main(commands: tuple[str, ...], shapes: tuple[str, ...], sizes: tuple[int, ...], timeout: int) -> None:
+    """Time these commands on these shapes, or all on all. `query` always runs, as the others are held against it."""
+    runs: dict[Cell, Run] = {}
+    for shape in shapes:
+        for size in sizes:
+            with tempfile.TemporaryDirectory() as folder:
+                words = inputs(SHAPES[shape], size, Path(folder))
+                for command in dict.fromkeys(["query", *commands]):
+                    runs[Cell(command, shape, size)] = run = measured(command, words, timeout)
+                    click.echo(f"{command}, {shape}, {size:,} ops: {run.seconds:.2f} s {run.fault}", err=True)
+    click.echo("\n".join(table(runs)))
+
+
+if __name__ == "__main__":
+    main()
