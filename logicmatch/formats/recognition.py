@@ -11,7 +11,7 @@ from logicmatch.formats.table import FORMATS, NAMES, Form, Format
 
 _HEAD_BYTES = 4096
 _STRAY_BYTES = 2  # so many control bytes, such as a bell or a NUL, do not make a text binary
-_TRIPLE_QUOTED = re.compile(r"(\"{3}|'{3}).*?\1", re.DOTALL)
+_TRIPLE_QUOTED = re.compile(r'""".*?"""|' r"'''.*?'''", re.DOTALL)
 _CONTROL_BYTE = re.compile(rb"[\x00-\x07\x0e-\x1a\x1c-\x1f]")
 
 

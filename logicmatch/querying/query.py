@@ -12,7 +12,6 @@ from logicmatch.base.errors import TooManyMatchesError
 from logicmatch.compiler.asp import Facts
 from logicmatch.compiler.plan import Plan
 from logicmatch.compiler.planning import compile_open_choices, compile_pattern
-from logicmatch.engines.guessing import GuessingSearch
 from logicmatch.engines.interface import EngineName, NoMatches, Search, engine_named
 from logicmatch.ir.graph import Graph
 from logicmatch.ir.parts import Op
@@ -221,6 +220,8 @@ class Query:
 
     @cached_property
     def _search(self) -> Search:
+        from logicmatch.engines.guessing import GuessingSearch
+
         if not self._engine.HAS_ANSWER_SETS and any(plan.has_choices for plan in self._plans):
             self._use(compile_pattern(self._pattern, self._graph.ops_by_kind, self._permutes))
         for part in self._sliced:

@@ -17,6 +17,7 @@ def match_record(match: Match, graph: Graph) -> Record:
     record: Record = {"file": graph.file, "pattern": match.pattern.name, "function": function.name}
     if len(graph.modules) > 1:
         record |= {"module": function.module, "module_title": graph.modules[function.module]}
+    ops = [op_record(op, graph) for op in match.ops]
     bindings: Record = {label: value.name for label, value in match.bindings.items()}
     variant = match.variant
     if len(bindings) < len(variant.reported):
@@ -24,7 +25,7 @@ def match_record(match: Match, graph: Graph) -> Record:
             label: [value and value.name for value in values] for label, values in match.lists.items()
         }
         bindings |= {label: for_json(value) for label, value in match.attributes.items()}
-    record |= {"bindings": bindings, "ops": [op_record(op, graph) for op in match.ops]}
+    record |= {"bindings": bindings, "ops": ops}
     if match.passed:
         record["passed"] = [op_record(op, graph) for op in match.passed]
     if calls := entered(match):

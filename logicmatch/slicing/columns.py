@@ -52,7 +52,8 @@ class Columns:
     def _add_columnar(self, body: Any) -> None:
         placed, columnar = body.placed, body.placed.columnar
         first_value, first_slot = placed.first_value, len(self.slots)
-        ids = [place + first_value for place in columnar.index.places] + [NONE]
+        places = columnar.index.places
+        ids = [*([place + first_value for place in places] if first_value else places), NONE]
         bounds = columnar.bounds[1:]
         self._bounds += array("i", [bound + first_slot for bound in bounds]) if first_slot else bounds
         self.slots.fromlist([ids[number] for number in columnar.slots])

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 from functools import cache
-from importlib.resources import files
+from pathlib import Path
 from typing import Any
 
 from logicmatch.base.spelling import did_you_mean
@@ -72,4 +72,4 @@ def check_call(edit: Edit, op: NewOp, count: int) -> None:
 
 @cache
 def _table() -> Any:
-    return json.loads(files(__package__).joinpath("ops.json").read_bytes())
+    return json.loads(Path(__file__).with_name("ops.json").read_bytes())
