@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from enum import IntEnum
 from functools import cached_property
 
@@ -35,6 +36,12 @@ _FILES = {
     Depth.NODES: (*_NODES, "attributes", "forms"),
     Depth.INSTANCES: (*_NODES, *_IDIOMS, *_BLOCKS, *_DETAILS),
     Depth.LAYOUTS: (*_NODES, *_IDIOMS, *_BLOCKS, *_DETAILS, "rewriting"),
+}
+# Grounding a file takes time even if none of its rules applies. These find nothing unless a fact has such a word.
+_WORDS_NEEDED = {
+    "idioms/losses.lp": {"log", "log_softmax", "cross_entropy"},
+    "idioms/experts.lp": {"top_values", "top_indices", "moe"},
+    "idioms/quantised.lp": {"narrow", "wide"},
 }
 COMPOSITES = frozenset(
     operations.PREFIX + name
@@ -73,11 +80,15 @@ class Meaning:
         self.nodes, self.graph, self.depth = nodes, nodes.graph, depth
         self.views: dict[object, object] = {}
         self._included: set[str] = set()
-        rules = "".join(map(library.encoding, (operations.FILE, *files_at(depth))))
         with collector.paused():
             values = values or ValueFacts(nodes)
             kept, mentioned = (short.rows, short.values) if short else (list, None)
-            self.grounding = Grounding(rules, [*nodes.facts(_READ, kept), *values.runs(kept, mentioned)])
+            runs = [*nodes.facts(_READ, kept), *values.runs(kept, mentioned)]
+            words = set(re.findall(r"\w+", " ".join(sample for sample, _ in runs)))
+            files = [
+                file for file in files_at(depth) if file not in _WORDS_NEEDED or words & _WORDS_NEEDED[file]
+            ]
+            self.grounding = Grounding("".join(map(library.encoding, (operations.FILE, *files))), runs)
 
     def include(self, file: str) -> None:
         """Grounds one more file of rules, unless it has been."""

@@ -122,3 +122,21 @@ def test_a_predicate_that_users_rules_define_is_theirs(tmp_path):
     assert run("query", "--rules", tmp_path / "own.lp", EXAMPLES / "bert.onnx").out.endswith(
         ": match(mine)\n"
     )
+
+
+@pytest.mark.parametrize(
+    "dump",
+    [
+        EXAMPLES / "llama.relax",
+        *(DUMPS / "blocks" / f"{name}.fx.txt" for name in ("losses", "switch", "quant")),
+    ],
+)
+def test_files_that_are_left_out_would_find_nothing(dump, monkeypatch):
+    def found():
+        meaning = meaning_of(logicmatch.load(dump), Depth.INSTANCES)
+        return [set(meaning.rows(*signature)) for signature in (("is_found", 3), ("block", 4), ("trail", 3))]
+
+    with_fewer = found()
+    monkeypatch.setattr("logicmatch.meaning.program._WORDS_NEEDED", {})
+    assert with_fewer[0]
+    assert with_fewer == found()
