@@ -89,7 +89,7 @@ def divergence(
 
 
 def _ports(old: Graph, new: Graph, side: str) -> list[Pair]:
-    """The models' inputs or outputs, paired by name if both have the same names, and else by place."""
+    """The models' inputs or outputs, paired by name where both have it, and the rest by place."""
     bodies = (graph.functions[0].body for graph in (old, new))
     ours, theirs = (
         body.outputs if side == "outputs" else [one for one in body.arguments if not one.is_const]
@@ -103,7 +103,10 @@ def _ports(old: Graph, new: Graph, side: str) -> list[Pair]:
         raise LogicmatchError(
             cause, file=new.file, advice="Export both with the same ones, or leave out --run."
         )
-    return list(zip(ours, theirs, strict=True))
+    # An exporter numbers the values that have no name, so such a name may have passed to another value.
+    kept = {value.name for value in ours if value.name in named and not value.name[-1:].isdigit()}
+    rest = (value for value in theirs if value.name not in kept)
+    return [(value, named[value.name] if value.name in kept else next(rest, theirs[-1])) for value in ours]
 
 
 def _rename(model: RunnableModel, inputs: Sequence[Pair], outputs: Sequence[Pair]) -> dict[str, str]:

@@ -117,3 +117,13 @@ def test_a_piece_holds_the_external_weights_of_each_branch(tmp_path):
     assert run("show", tmp_path / "m.onnx", "a", "-o", tmp_path / "piece.onnx").status == 0
     piece, x = onnx.load(tmp_path / "piece.onnx"), numpy.ones((4, 4), "float32")
     assert [outputs(piece, x=x, c=numpy.array(c))["y"][0, 0] for c in (True, False)] == [3, 4.5]
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "operands", "status"),
+    [("x, z", "z, k", "k, z", 0), ("x, z", "z, k", "z, k", 1), ("v1, v2", "v2, v3", "v2, v3", 0)],
+)
+def test_an_input_that_keeps_its_name_pairs_by_it(tmp_path, old, new, operands, status):
+    (tmp_path / "old.onnxtxt").write_text(onnx_text(old, "y", f"y = Sub({old})"))
+    (tmp_path / "new.onnxtxt").write_text(onnx_text(new, "y", f"y = Sub({operands})"))
+    assert run("diff", tmp_path / "old.onnxtxt", tmp_path / "new.onnxtxt", "--run").status == status
