@@ -71,12 +71,12 @@ class ColumnarBody:
         self.kinds.append(kind)
         return len(self.kinds) - 1
 
-    def add_ops(self, kinds: Iterable[str], slots: list[int], bounds: list[int]) -> None:
+    def add_ops(self, kinds: Iterable[str], slots: array[int], bounds: array[int]) -> None:
         """Appends many ops at once, whose operands and results lie between `bounds` in `slots`."""
         self.kinds += kinds
         moved = self.bounds.pop() - bounds[0]
-        self.bounds.fromlist([bound + moved for bound in bounds] if moved else bounds)
-        self.slots.fromlist(slots[bounds[0] : bounds[-1]])
+        self.bounds += array("i", [bound + moved for bound in bounds]) if moved else bounds
+        self.slots += slots[bounds[0] : bounds[-1]]
 
     def open(self, arguments: Sequence[int], parent: int = -1, origin: Any = None) -> Block:
         """Starts the function's body, or a region of the op at row `parent`."""
@@ -132,12 +132,12 @@ class ColumnarBody:
             start = end
         runs += [self.slots[start:], *(block.outputs for blocks in self.nested.values() for block in blocks)]
         # One spare entry at the end, so that OMITTED needs no test.
-        order, places = list[int](), [-1] * len(self.names) + [0]
+        order, places = array("i"), [-1] * len(self.names) + [0]
         for number in chain.from_iterable(runs):
             if places[number] < 0:
                 places[number] = len(order)
                 order.append(number)
-        return _Index(array("i", order), array("i", places)[:-1])
+        return _Index(order, array("i", places)[:-1])
 
     @cached_property
     def mentions(self) -> tuple[array[int], array[int]]:

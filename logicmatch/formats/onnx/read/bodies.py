@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import sys
+from array import array
 from bisect import bisect_right
 from collections import Counter
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
@@ -41,8 +42,8 @@ class _Nodes(NamedTuple):
     """The nodes of one graph, in columns like those of a `ColumnarBody`."""
 
     kinds: list[str]
-    slots: list[int]
-    bounds: list[int]
+    slots: array[int]
+    bounds: array[int]
     pending: dict[int, str]  # the name in each slot whose value comes later, or from an outer graph
 
 
@@ -278,7 +279,7 @@ def _contradicts(declared: Type, own: Type) -> bool:
 
 def _read_nodes(rows: Rows, names: list[str], numbers: dict[str, int]) -> _Nodes:
     """Reads a graph's nodes, and adds their results to `names` and `numbers`."""
-    nodes = _Nodes([], [], [0], {})
+    nodes = _Nodes([], array("i"), array("i", [0]), {})
     slots, bounds = nodes.slots, nodes.bounds
     for inputs, outputs, kinds, domains in rows.columns(("input", "output"), ("op_type", "domain")):
         nodes.kinds.extend(_kinds(kinds, domains))

@@ -18,7 +18,7 @@ from google.protobuf.message import DecodeError
 END = "\0"
 """Follows each row's entries in a column. No name is this, and Python keeps one object for it."""
 
-_ROWS_AT_ONCE = 4096
+_ROWS_AT_ONCE = 1024  # few enough that each chunk reuses the memory of the last
 _PAGE = 256
 _FIELD_NUMBERS = range(1, 26)
 _TEXT_FIELD_NUMBERS = range(1, 9)
@@ -77,7 +77,7 @@ class Rows:
                 yield from (number for number, row in numbered if any(map(row.__contains__, marks)))
 
     def columns(self, repeated: Sequence[str] = (), single: Sequence[str] = ()) -> Iterator[list[list[str]]]:
-        """A column for each of these fields, some thousands of rows at a time.
+        """A column for each of these fields, a chunk of rows at a time.
 
         That of a repeated field holds each row's entries, then END. Text that is not UTF-8 comes as bytes.
         """
