@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any
 
+from logicmatch.formats.onnx.read.subgraphs import whole_node
 from logicmatch.formats.onnx.tensors import DTYPES
 from logicmatch.ir.dims import Dim
 from logicmatch.ir.parts import Op, Type
@@ -20,7 +21,7 @@ def result_types(
 
     sizes = {str(size): size for type_, _ in operands for size in type_.shape or ()}
     try:
-        node = onnx.NodeProto.FromString(op.origin.SerializeToString())
+        node = onnx.NodeProto.FromString(whole_node(op).SerializeToString())
         schema = onnx.defs.get_schema(node.op_type, opset or 1, node.domain)
         types, data = {}, {}
         for name, (type_, items) in zip(node.input, operands, strict=False):

@@ -9,6 +9,7 @@ from support import EXAMPLES, named, onnx_graph, onnx_text
 
 from logicmatch import DumpError, find, load
 from logicmatch.facts.of_graph import facts_text
+from logicmatch.formats.onnx.read.subgraphs import whole_node
 
 TEXT = (EXAMPLES / "control_flow.onnxtxt").read_text()
 
@@ -178,3 +179,18 @@ def test_a_model_that_lost_an_exporters_function_is_refused():
     header = '<ir_version: 10, opset_import: ["" : 18, "pkg.torch" : 1]>\n'
     with pytest.raises(DumpError, match=r"2: the dump is cut short: g calls `pkg\.torch\.f`"):
         load(header + "g (float[2] a) => (float[2] y) { y = pkg.torch.f(a) }\n")
+
+
+def test_a_node_keeps_no_copy_of_what_its_subgraphs_hold():
+    body = "r0 = Neg(x)"
+    for level in range(1, 21):
+        then = f"then_branch = t{level} () => (float[2] r{level - 1}) {{ {body} }}"
+        other = f"else_branch = e{level} () => (float[2] a{level}) {{ a{level} = Abs(x) }}"
+        body = f"r{level} = If(c) <{then}, {other}>"
+    header = '<ir_version: 10, opset_import: ["" : 18]>\nmain (float[2] x, bool c) => (float[2] r20)'
+    graph = load(f"{header} {{ {body} }}\n".encode())
+    assert [op.kind for op in graph.ops] == ["If"] * 20 + ["Neg"] + ["Abs"] * 20
+    assert graph.ops[0].attributes["then_branch"] == "t20"
+    assert max(op.origin.ByteSize() for op in graph.ops) < 200
+    original = onnx.parser.parse_model(f"{header} {{ {body} }}").graph.node[0]
+    assert whole_node(graph.ops[0]).SerializeToString() == original.SerializeToString()

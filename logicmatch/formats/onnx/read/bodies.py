@@ -14,17 +14,15 @@ from typing import Any, NamedTuple
 from logicmatch.formats.common.scopes import Scopes
 from logicmatch.formats.common.source import Source
 from logicmatch.formats.onnx import details
-from logicmatch.formats.onnx.attributes import GRAPH, GRAPHS, NodeAttributes
+from logicmatch.formats.onnx.attributes import NodeAttributes
 from logicmatch.formats.onnx.meaning import function_name, kind_of
 from logicmatch.formats.onnx.messages import messages
 from logicmatch.formats.onnx.read import constants
 from logicmatch.formats.onnx.read.rows import END, Rows, split, taken_apart
+from logicmatch.formats.onnx.read.subgraphs import Subgraphs, take_out
 from logicmatch.ir.columnar_body import OMITTED, ColumnarBody, Keys
 from logicmatch.ir.lazy_body import lazy_body
 from logicmatch.ir.parts import Attribute, Op, Region, Type, Value
-
-# An attribute that holds subgraphs has its `type`, field 20, set to GRAPH or GRAPHS.
-_SUBGRAPH_MARKS = (bytes([0xA0, 0x01, GRAPH]), bytes([0xA0, 0x01, GRAPHS]))
 
 
 class Model(NamedTuple):
@@ -144,13 +142,13 @@ class BodyReader:
         self._row_owners: list[tuple[Parts, int]] = []
 
     def read(self, parts: Parts) -> Region:
-        self._add_region(parts, -1)
+        for rows in (parts.nodes, parts.infos, parts.initializers):
+            rows.check()
+        self._add_region(parts, take_out(parts.nodes), -1)
         self._columnar.keys = self._keys
         return lazy_body(self._columnar, self._describe_op, self._describe_value)
 
-    def _add_region(self, parts: Parts, parent: int) -> None:
-        for rows in (parts.nodes, parts.infos, parts.initializers):
-            rows.check()
+    def _add_region(self, parts: Parts, subgraphs: Subgraphs, parent: int) -> None:
         if self._model.may_have_weight_files:
             self._model.weight_files.update(
                 constants.weight_files(parts.initializers, parts.sparse, parts.nodes)
@@ -161,7 +159,7 @@ class BodyReader:
             arguments = [self._scopes.innermost[name] for name in parts.inputs]
             parts.arguments.update(arguments)
             self._columnar.open(arguments, parent, parts.proto)
-            self._add_nodes(parts, nodes)
+            self._add_nodes(parts, nodes, subgraphs)
             self._columnar.close([self._scopes.get(name, line) for name in parts.outputs])
 
     def _define(self, parts: Parts) -> _Nodes:
@@ -186,12 +184,12 @@ class BodyReader:
             )
         return nodes
 
-    def _add_nodes(self, parts: Parts, nodes: _Nodes) -> None:
+    def _add_nodes(self, parts: Parts, nodes: _Nodes, subgraphs: Subgraphs) -> None:
         columnar, kinds, start = self._columnar, nodes.kinds, 0
         if not all(kinds):
             raise self._model.source.error(f"node {kinds.index('') + 1} of a graph has no `op_type`")
         undefined = self._resolve(nodes)
-        for holder in [*_holders_of_subgraphs(parts.nodes), None]:
+        for holder in [*subgraphs, None]:
             end, offset = len(kinds) if holder is None else holder + 1, start - len(columnar.kinds)
             self._row_starts.append(len(columnar.kinds))
             self._row_owners.append((parts, offset))
@@ -201,8 +199,8 @@ class BodyReader:
                 self._scopes.get(undefined[1], self._line(undefined[0] - offset))
             columnar.add_ops(kinds[start:end], nodes.slots, nodes.bounds[2 * start : 2 * end + 1])
             start, row = end, len(columnar.kinds) - 1
-            for graph in () if holder is None else _subgraphs(parts.nodes[holder]):
-                self._add_region(graph_parts(taken_apart(graph.SerializeToString())), row)
+            for encoded, inner in () if holder is None else subgraphs[holder]:
+                self._add_region(graph_parts(taken_apart(encoded)), inner, row)
 
     def _resolve(self, nodes: _Nodes) -> tuple[int, str] | None:
         """Fills the pending slots. Gives the row and name of the first operand that is defined nowhere."""
@@ -316,13 +314,3 @@ def _check_text(names: Iterable[str | bytes]) -> None:
     """Raises UnicodeError for a name that is not UTF-8, which protobuf gives as bytes."""
     if bytes in set(map(type, names)):
         raise UnicodeError
-
-
-def _holders_of_subgraphs(nodes: Rows) -> Iterable[int]:
-    return [row for row in nodes.rows_with(_SUBGRAPH_MARKS) if any(True for _ in _subgraphs(nodes[row]))]
-
-
-def _subgraphs(node: Any) -> Iterator[Any]:
-    for attribute in node.attribute:
-        if attribute.type in (GRAPH, GRAPHS) and not attribute.ref_attr_name:
-            yield from [attribute.g] if attribute.type == GRAPH else attribute.graphs

@@ -26,8 +26,8 @@ _LOCAL_DOMAINS = ("local", "this")
 def to_graph(encoded: bytes, source: Source, lines: Iterator[int] | None = None) -> Graph:
     """The graph of an encoded model. `lines` gives each node's line, parents before their subgraphs.
 
-    An op's origin is its node. A region's is its GraphProto or FunctionProto, and the graph's the ModelProto,
-    each without its nodes, initializers and inner types.
+    An op's origin is its node, less the nodes of its subgraphs. A region's is its GraphProto or FunctionProto, and the
+    graph's the ModelProto, each without its nodes, initializers and inner types.
     """
     try:
         return _read(encoded, source, lines)

@@ -10,7 +10,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cache
 from itertools import chain, pairwise
-from typing import Any
+from typing import Any, cast
 
 from google.protobuf import descriptor_pb2, descriptor_pool, message_factory
 from google.protobuf.message import DecodeError
@@ -60,9 +60,16 @@ class Rows:
         if page not in self._pages:
             self._reads[page] += 1
             if self._reads[page] < _PAGE // 4:
-                return self._kind.FromString(self.encoded[row])
+                return self.copy_of(row)
             self._pages[page] = self._decoded(self.encoded[row - place : row - place + _PAGE])
         return self._pages[page][place]
+
+    def copy_of(self, row: int) -> Any:
+        return self._kind.FromString(self.encoded[row])
+
+    def replace(self, row: int, message: Any) -> None:
+        cast(list[bytes], self.encoded)[row] = message.SerializeToString()
+        self._pages.pop(row // _PAGE, None)
 
     def check(self) -> None:
         """Raises DecodeError for a row that could not be decoded later."""

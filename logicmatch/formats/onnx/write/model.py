@@ -35,7 +35,7 @@ class Editor:
         self._rename()
         self._drop_unused()
         constants = self._add_tensors()
-        # Inner regions first: refilling a graph copies its nodes, subgraphs and all.
+        # Inner regions first: lifting a node copies it, subgraphs and all.
         for region in sorted(self._bodies, key=lambda region: -region.id):
             outputs = [value for value in dict.fromkeys(region.outputs) if value in edit.replacements]
             if region in edit.bodies or region in constants or outputs:
@@ -121,9 +121,7 @@ class Editor:
             if value not in names.name_takers:
                 protos.imported("", owners)
                 nodes.append(names.node("Identity", [names.of(edit.replacements[value])], [value.name]))
-        old_count = len(proto.node)
-        proto.node.extend(nodes)
-        del proto.node[:old_count]
+        _set_nodes(proto, nodes)
         if proto.value_info:
             kept = set(items)
             gone = {v.name for op in region.ops if op not in kept for v in op.results if v and v not in made}
@@ -131,6 +129,20 @@ class Editor:
             old_count = len(proto.value_info)
             proto.value_info.extend([info for info in proto.value_info if info.name not in gone])
             del proto.value_info[:old_count]
+
+
+def _set_nodes(graph: Any, nodes: list[Any]) -> None:
+    """Makes these a graph's nodes. Those that it has already are moved, as a copy would take their subgraphs along."""
+    own = {id(node): node for node in graph.node}
+    placed = []
+    for node in nodes:
+        if own.pop(id(node), None) is None:
+            graph.node.append(node)
+            node = graph.node[-1]
+        placed.append(node)
+    places = {id(node): place for place, node in enumerate(placed)}
+    graph.node.sort(key=lambda node: places.get(id(node), len(placed)))
+    del graph.node[len(placed) :]
 
 
 def _outwards(region: Region) -> Iterator[Region]:
