@@ -21,7 +21,7 @@ _COMMANDS_BY_JOB = {
     "Search a dump": ("query", "explain", "scan"),
     "Look at a dump": ("lint", "cost", "stats", "show", "shapes"),
     "See what a compiler changed": ("passes", "diff"),
-    "Change a model": ("rewrite", "partition"),
+    "Change a model": ("rewrite", "partition", "test"),
     "Check dumps in CI": ("verify",),
     "Read the logic": ("facts", "encode"),
 }

@@ -28,6 +28,8 @@ if TYPE_CHECKING:
     from logicmatch.patterns.model import Pattern
     from logicmatch.patterns.text.parsing import load_patterns, parse_pattern, parse_patterns
     from logicmatch.querying.match import Match
+    from logicmatch.rule_testing.report import Counterexample, RuleReport
+    from logicmatch.rule_testing.search import check_rules
     from logicmatch.scanning.instance import Instance
     from logicmatch.shapes.manager import SymbolicDimManager
     from logicmatch.shapes.prover import ContradictionError
@@ -41,6 +43,7 @@ __all__ = [
     "ContradictionError",
     "Cost",
     "CostRow",
+    "Counterexample",
     "DatalogSession",
     "DivergenceError",
     "DumpError",
@@ -55,10 +58,12 @@ __all__ = [
     "Op",
     "Pattern",
     "PatternError",
+    "RuleReport",
     "SymbolicDimManager",
     "TooManyMatchesError",
     "Type",
     "Value",
+    "check_rules",
     "cost",
     "diff",
     "explain",
@@ -106,6 +111,8 @@ _HOMES = {
     "querying.match": ("Match",),
     "patterns.model": ("Pattern",),
     "patterns.text.parsing": ("load_patterns", "parse_pattern", "parse_patterns"),
+    "rule_testing.report": ("Counterexample", "RuleReport"),
+    "rule_testing.search": ("check_rules",),
     "scanning.instance": ("Instance",),
     "shapes.manager": ("SymbolicDimManager",),
     "shapes.prover": ("ContradictionError",),

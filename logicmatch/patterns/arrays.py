@@ -138,7 +138,7 @@ def _indexed(array: Any, indices: tuple[Any, ...]) -> Any:
     import numpy
 
     # Lists can repeat elements, so the selection may be larger than the array.
-    if any(isinstance(index, list) for index in indices):
+    if array.size and any(isinstance(index, list) for index in indices):
         picks = [numpy.shape(index) for index in indices if isinstance(index, list)]
         whole = tuple(0 if isinstance(index, list) else index for index in indices)
         check_size(math.prod(numpy.broadcast_shapes(*picks)) * numpy.size(array[whole]))

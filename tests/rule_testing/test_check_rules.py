@@ -1,0 +1,128 @@
+"""`check_rules` refutes wrong rules, passes right ones, and says when it could not test one."""
+
+import pytest
+
+import logicmatch
+from logicmatch import DivergenceError, LogicmatchError, check_rules, load, parse_patterns, rewrite
+from logicmatch.facts import library, operations
+from logicmatch.rule_testing.outline import Outline
+from logicmatch.rule_testing.search import OPSETS
+from logicmatch.rule_testing.skeletons import Skeletons
+
+WRONG = {
+    "an attribute": ("y = Elu(x); replace(y, Elu(x))", "differs", "the `alpha` of `Elu` is"),
+    "a text": (
+        "y = DepthToSpace(x, blocksize=2); replace(y, DepthToSpace(x, blocksize=2))",
+        "differs",
+        "the `mode` of `DepthToSpace` is CRD",
+    ),
+    "a dtype": ("y = Mul(Div(x, k), k); assert shape(y) == shape(x); replace(y, x)", "differs", "is int"),
+    "an old opset": ("y = Not(Less(a, b)); replace(y, GreaterOrEqual(a, b))", "refused", "the opset is 11"),
+    "a broadcast": ("y = Where(c, x, x); replace(y, x)", "refused", "the shape of `c`"),
+    "a negative index": (
+        "y = Gather(x, i, axis=0); assert shape(i) == (1,) and dtype(i) == 'int64';"
+        " replace(y, Slice(x, i, const(value(i) + 1), [0]))",
+        "refused",
+        "`i` holds a negative number: [-1]",
+    ),
+    "a swap": ("y = commutative(Sub(x, Relu(x))); replace(y, Min(x, 0))", None, None),
+    "a chain": ("y = Relu(through(r := Relu(x), Neg | Abs)); replace(y, r)", "differs", None),
+    "any op": ("y = Relu(inner := _(x)); replace(y, inner)", "differs", None),
+    "onnxruntime's op": ("y = com.microsoft.QuickGelu(x); replace(y, Mul(x, Sigmoid(x)))", "differs", None),
+    "an idiom": ("y = ml.rms_norm(x, w, eps=e); replace(y, ml.rms_norm(x, w))", "differs", None),
+}
+RIGHT = {
+    "rounding": "y = Add(Mul(a, c), Mul(b, c)); replace(y, Mul(Add(a, b), c))",
+    "overflow": "y = Mul(Exp(a), Exp(b)); replace(y, Exp(Add(a, b)))",
+    "no finite number before": "y = Mul(Sqrt(a), Sqrt(b)); replace(y, Sqrt(Mul(a, b)))",
+    "an output's name": "y = Identity(x); replace(y, x)",
+    "a shared attribute": "a, b = Split(x, ..., axis=k); y = Concat(a, b, axis=k); replace(y, x)",
+    "carried attributes": "(y,) = MaxPool(Relu(x), **attrs); replace(y, Relu(MaxPool(x, **attrs)))",
+    "a newer op": "y = Not(Less(a, b)); replace(y, op('GreaterOrEqual-12')(a, b))",
+    "stated sizes": "y = MatMul(x, w); assert shape(w) == (64, 32) and exists(Relu(y));"
+    " replace(y, Identity(MatMul(x, w)))",
+}
+
+
+@pytest.mark.parametrize(("rule", "fault", "special"), WRONG.values(), ids=WRONG)
+def test_a_wrong_rule_is_refuted_by_a_model_that_fails_the_check(rule, fault, special):
+    (report,) = check_rules(rule)
+    found = report.counterexample
+    assert found and not report.passed
+    assert fault in (None, found.fault)
+    assert special is None or special in "; ".join(found.special)
+    with pytest.raises(LogicmatchError if found.fault == "refused" else DivergenceError):
+        rewrite(rule, load(found.text), compare=True)
+
+
+@pytest.mark.parametrize("rule", RIGHT.values(), ids=RIGHT)
+def test_a_right_rule_is_not(rule):
+    (report,) = check_rules(rule, graphs=15)
+    assert report.passed
+    assert report.graphs == 15
+
+
+def test_a_counterexample_is_shrunk():
+    (report,) = check_rules("y = Gemm(a, b, transA=0, transB=0); replace(y, MatMul(a, b))")
+    text = report.counterexample.text
+    assert "(float[1,1] y)" in text
+    assert '"" : 23' in text
+    assert "alpha" in text
+    assert "beta" not in text
+
+
+def test_a_seed_gives_the_same_again_and_another_does_not():
+    rule = "y = Add(x, k); assert is_const(k) and rank(k) == 0; replace(y, x)"
+    first, again, *others = (check_rules(rule, seed=seed)[0].counterexample for seed in (0, 0, 1, 2))
+    assert first == again
+    assert any(other != first for other in others)
+
+
+def test_the_report_says_what_was_reached():
+    told = []
+    (report,) = check_rules(
+        "y = Relu(Abs(x) | Gelu(x)); replace(y, Abs(x))",
+        graphs=5,
+        opset=13,
+        progress=lambda *now: told.append(now),
+    )
+    assert (report.opsets, report.unreached) == ((13,), ("Gelu at line 1",))
+    assert told[-1] == (report.rule, 5, 5)
+
+
+@pytest.mark.parametrize(
+    ("body", "line", "cause"),
+    [
+        ("y = relax.add(x, x)\n    replace(y, x)", 2, "`relax.add` is no op of ONNX"),
+        ("y = If(x)\n    replace(y, x)", 2, "`If` cannot be drawn"),
+        ("y = ml.moe(x, s)\n    replace(y, x)", 2, "no spelling of `ml.moe`"),
+        ("y = Relu(x, x)\n    replace(y, x)", 1, "take no such operands"),
+        ("y = Not(x)\n    assert dtype(x) == 'float32'\n    replace(y, x)", 1, "take no such operands"),
+        ("y = Abs(x)\n    assert rank(x) < rank(y)\n    replace(y, x)", 2, "conditions were never met"),
+        ("y = Abs(x)\n    assert name(x) == 'other'\n    replace(y, x)", 1, "the pattern does not match"),
+        ("y = Abs(x)\n    replace(y, my.Abs(x))", 1, "onnxruntime lacks a new op"),
+    ],
+)
+def test_a_rule_that_is_never_tested_is_an_error(body, line, cause):
+    (report,) = check_rules(f"def rule():\n    {body}\n", graphs=2)
+    assert not report.passed
+    assert cause in report.error.cause
+    assert report.error.line == line
+
+
+def test_a_pattern_that_replaces_nothing_is_refused():
+    with pytest.raises(logicmatch.PatternError, match="replace"):
+        check_rules("y = Relu(x)")
+
+
+def test_every_spelling_is_of_a_known_operation_and_has_a_skeleton():
+    for spelling in parse_patterns(library.encoding("spellings.lm")):
+        assert spelling.name.removeprefix("ml_").partition("__")[0] in operations.table().operands
+        Skeletons(Outline(spelling), OPSETS)
+
+
+def test_two_transposes_of_a_scalar_are_composed():
+    rule = "y = Transpose(Transpose(x, perm=a), perm=b); replace(y, Transpose(x, perm=a[b]))"
+    model = """<ir_version: 8, opset_import: ["" : 18]>
+        g (float x) => (float y) { t = Transpose <perm: ints = []> (x) y = Transpose <perm: ints = []> (t) }"""
+    assert len(rewrite(rule, load(model), compare=True).applied) == 1
