@@ -106,7 +106,8 @@ def test_clingo_is_started_in_one_place():
 def test_no_format_imports_another_and_no_reader_a_writer():
     folders = [f"logicmatch.formats.{format.folder}." for format in FORMATS]
     for name, others in IMPORTS.items():
-        if name.startswith(("logicmatch.running.", "logicmatch.fx")):  # each edits models of one format
+        # Each of these makes or edits models of one format.
+        if name.startswith(("logicmatch.running.", "logicmatch.rule_testing.", "logicmatch.fx")):
             continue
         homes = {folder for folder in folders for module in (name, *others) if module.startswith(folder)}
         assert name == "logicmatch.formats.table" or homes <= {f for f in folders if name.startswith(f)}, name

@@ -54,6 +54,8 @@ class OnnxLowering(Lowering):
     def op(self, name: str, /, *operands: Any, **options: Any) -> Value:
         if name in ("gelu", "rope") and self.type(operands[0]).dtype == "float64":
             raise UnfitError(f"onnxruntime has no kernel for `ml.{name}` in float64")
+        if name == "rope" and "int" in (self.type(operands[0]).dtype or ""):
+            raise UnfitError("ONNX's rotation takes no integers")
         return super().op(name, *operands, **options)
 
     def written(self, kind: str, given: Mapping[int | str, Any]) -> Value:
