@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import replace
 
@@ -19,7 +19,7 @@ from logicmatch.verifying import snapshots
 from logicmatch.verifying.dump_task import CheckVerdict, DumpTask, DumpToCheck, Findings
 from logicmatch.verifying.report import Problem, Report, Result, worst
 from logicmatch.verifying.suite import Suite, load_suite, snapshot_file
-from logicmatch.workers import running as workers
+from logicmatch.workers.child import Lost, lost_to
 
 
 @files.guarded()
@@ -51,16 +51,34 @@ def verify(
     visitor = DumpTask(suite.checks, engine, cross_check, run.recorded)
     tell = progress or (lambda done, total: None)
     tell(0, run.dump_count)
-    outcomes = workers.run(visitor, run.visits(), jobs, scheduler, timeout)
+    if run.dump_count == 1 and (jobs, scheduler, timeout) == (1, None, None):
+        outcomes = _without_workers(visitor, run.visits())
+    else:
+        from logicmatch.workers import running as workers
+
+        outcomes = workers.run(visitor, run.visits(), jobs, scheduler, timeout)
     with closing(outcomes):
         for done, (visit, outcome) in enumerate(outcomes, 1):
-            if isinstance(outcome, workers.Lost):
+            if isinstance(outcome, Lost):
                 outcome = Findings(
                     dict.fromkeys(visit.checks, CheckVerdict(error=outcome.message(visit.file))), []
                 )
             run.add(visit, outcome)
             tell(done, run.dump_count)
     return run.finish()
+
+
+def _without_workers(
+    task: DumpTask, visits: Iterable[DumpToCheck]
+) -> Generator[tuple[DumpToCheck, Findings | Lost], None, None]:
+    """Checks in this process. A lone dump can spoil no other's results, and a worker would double a small run."""
+    for visit in visits:
+        outcome: Findings | Lost
+        try:
+            outcome = task(visit)
+        except Exception as fault:
+            outcome = lost_to(fault)
+        yield visit, outcome
 
 
 class _Run:

@@ -66,7 +66,7 @@ def serve() -> None:
             try:
                 reply = pickle.dumps(task(pickle.loads(item)))
             except Exception as fault:
-                reply = pickle.dumps(_lost_to(fault))
+                reply = pickle.dumps(lost_to(fault))
             send(replies, reply)
     os._exit(0)
 
@@ -80,7 +80,7 @@ def _listen(stream: IO[bytes], requests: SimpleQueue[bytes]) -> None:
         os._exit(0)
 
 
-def _lost_to(fault: Exception) -> Lost:
+def lost_to(fault: Exception) -> Lost:
     if isinstance(fault, MemoryError):
         return Lost("out of memory", "Narrow the pattern, or use fewer --jobs.")
     return Lost(

@@ -193,3 +193,14 @@ def test_assertions_carry_the_explanation():
         assert_count("Relu(x)", "m.onnxtxt", 2)
     with pytest.raises(logicmatch.PatternError, match="Did you mean `Relu`"):
         assert_no_match("relu(x)", "m.onnxtxt")
+
+
+def test_a_lone_dump_needs_no_worker_and_its_crash_is_an_error(tmp_path, monkeypatch):
+    def exhaust(*_):
+        raise MemoryError
+
+    (tmp_path / "checks.txt").write_text("// MATCH: Relu(x)\n")
+    monkeypatch.setattr("logicmatch.verifying.dump_task.DumpTask.__call__", exhaust)
+    report = logicmatch.verify(tmp_path / "checks.txt", EXAMPLES / "resnet.onnx")
+    assert report.status == "error"
+    assert "out of memory" in report.results[0].error
