@@ -365,6 +365,19 @@ def test_queries_that_are_scaled_before_their_heads_are_set_apart():
     assert_same_numbers(outcome)
 
 
+@pytest.mark.parametrize("rules", ["@fuse", "@fuse_onnxruntime"])
+def test_keys_whose_batch_has_a_name_of_its_own_may_still_be_broadcast(rules):
+    outcome = fused(QKV.replace("[b,4,t", "[u,4,t"), "float[b,4,s,8] y", attention(), rules)
+    shared = numpy.random.default_rng(1).normal(size=(1, 4, 3, 8))
+    assert outcome.applied
+    assert_same_numbers(outcome, k=shared, v=shared)
+
+
+def test_a_norm_is_skipped_if_its_weight_may_broadcast_it():
+    outcome = fused("float[b,n] x, float[8] w", "float[b,8] y", rms_norm(-1, "y = Mul (normed, w)"))
+    assert "may broadcast `x`" in outcome.skipped[0].reason
+
+
 def test_a_cast_is_written_by_its_dtype():
     rule = 'y = CastLike(x, _); replace(y, ml.cast(x, dtype="float16"))'
     outcome = fused("x, float16[1] h", "float16[4,4] y", ["y = CastLike (x, h)"], rule, 18)

@@ -6,11 +6,13 @@ import ast
 import math
 import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from functools import cache
+from functools import cache, cached_property
 from typing import Any
 
 from logicmatch.facts import operations
 from logicmatch.facts.operations import PREFIX
+from logicmatch.ir import dims
+from logicmatch.ir.dims import Dim
 from logicmatch.ir.dtypes import numpy_dtype
 from logicmatch.ir.edits import NewConstant, NewOp, is_new
 from logicmatch.ir.graph import Graph
@@ -121,6 +123,11 @@ class Lowering:
         if (offset := options.pop("offset")) and weight:
             weight = self.op("add", weight, offset)
         axes = _axes(options.pop("axes"))
+        own = self.type(x).shape
+        for sizes in (self.type(value).shape for value in parameters if value and own):
+            pairs = zip((own[axis] for axis in axes if own), sizes or (), strict=False)
+            if any(self.may_broadcast(size, its) and not isinstance(size, int) for size, its in pairs):
+                raise UnfitError(f"its weight or its bias may broadcast {quoted(x)}")
         if axes == tuple(range(-len(axes), 0)):
             return self.norm_of_last_axes(name, x, len(axes), [weight, *bias], options)
         rank = len(self.shape(x))
@@ -255,6 +262,16 @@ class Lowering:
         if (shape := () if isinstance(value, NewConstant) else self.type(value).shape) is None:
             raise UnstatedError(f"the dump does not state the rank of {quoted(value)}")
         return shape
+
+    def may_broadcast(self, *sizes: Dim) -> bool:
+        """Whether these sizes differ, and only by what a caller chooses, so that one may be 1 while another is not."""
+        is_chosen = all(size is not None and dims.symbols(size) <= self._input_symbols for size in sizes)
+        return is_chosen and len(set(sizes)) > 1
+
+    @cached_property
+    def _input_symbols(self) -> set[str]:
+        arguments = (value for function in self.graph.functions for value in function.body.arguments)
+        return {name for value in arguments for size in value.type.shape or () for name in dims.symbols(size)}
 
     def last_sizes(self, count: int, x: Value, *others: Value | None) -> tuple[int, ...]:
         """The last sizes of `x` as numbers, which any of the `others` that is present has too."""

@@ -97,6 +97,7 @@ class OnnxLowering(Lowering):
     def attention(self, q: Value, k: Value, v: Value, mask: Value | None, options: Options) -> Value:
         k, v = self.ungrouped(k, v)
         self.check_heads(q, k, v)
+        q, k, v = self._of_one_batch(q, k, v)
         scale, cap = options["scale"], options["softcap"]
         if any(isinstance(number, int | float) and number < 0 for number in (scale, cap)) or scale == 0:
             raise UnfitError("onnxruntime takes only a positive scale and cap")
@@ -116,6 +117,24 @@ class OnnxLowering(Lowering):
             y, *present = new_op_results(3, y.producer.kind, q, new_k, new_v, mask, *past, **attributes)
             self.taken_over |= dict(zip((k, v), present, strict=True))
         return self.typed(y, Type(self.dtype(q), (*self.shape(q)[:3], self.shape(v)[3])))
+
+    def _of_one_batch(self, *parts: Value) -> Sequence[Value]:
+        """The queries, keys and values, each spread over the largest batch unless they are known to have one."""
+        batches = [self.shape(value)[0] for value in parts]
+        for at, op in enumerate(value.producer for value in parts):
+            # A cache has the batch of the tokens that are joined to it, whatever its input calls that.
+            if op and op.kind == "Concat" and op.attributes.get("axis") in (2, -2) and op.operands[-1]:
+                joined = [(value.type.shape or [None])[0] for value in op.operands if value]
+                batches[at] = batches[0] if batches[0] in joined else batches[at]
+        if not self.may_broadcast(*batches):
+            return parts
+        sizes = new_op("Concat", new_op("Max", *(self._size(value, 0) for value in parts)), (1, 1, 1), axis=0)
+        return [
+            self.typed(
+                new_op("Expand", value, sizes), Type(self.dtype(value), (None, *self.shape(value)[1:]))
+            )
+            for value in parts
+        ]
 
     def negation(self, mask: Value) -> Value:
         return self.typed(self._once("Not", mask), self.type(mask))

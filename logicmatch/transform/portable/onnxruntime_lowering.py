@@ -42,6 +42,7 @@ class OnnxRuntimeLowering(OnnxLowering):
         """Its op takes the queries, and gives the result, with their heads side by side."""
         self._check_defaults("attention", options, "scale", "fill", "mask_inverted")
         self.check_heads(q, k, v)
+        q, k, v = self._of_one_batch(q, k, v)
         (batch, heads, queries, _), (*_, keys, _), width = self.shape(q), self.shape(k), self.shape(v)[3]
         if not isinstance(heads, int):
             raise UnstatedError(f"the dump does not state how many heads {quoted(q)} has")
