@@ -6,6 +6,7 @@ import gc
 import os
 import signal
 import sys
+from contextlib import AbstractContextManager, nullcontext
 from importlib import import_module
 from types import FrameType
 from typing import Any
@@ -95,6 +96,14 @@ def _interrupt(_: int, frame: FrameType | None) -> None:
     raise KeyboardInterrupt
 
 
+def _seconds_shown() -> AbstractContextManager[None]:
+    if not (sys.stderr and sys.stderr.isatty()) or os.environ.get("TERM") == "dumb":
+        return nullcontext()
+    from .output.waiting import seconds_shown
+
+    return seconds_shown()
+
+
 def main() -> None:
     if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
         signal.signal(signal.SIGINT, _interrupt)
@@ -102,6 +111,7 @@ def main() -> None:
     # Most commands hold one graph until they exit. Those that go through many turn the collector back on.
     gc.disable()
     try:
-        logicmatch(prog_name="logicmatch")
+        with _seconds_shown():
+            logicmatch(prog_name="logicmatch")
     finally:
         gc.freeze()  # spares the exit a last walk over a large graph
