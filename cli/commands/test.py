@@ -40,7 +40,7 @@ _CLEAR_LINE = "\r\033[K"
     "--graphs",
     type=click.IntRange(1),
     metavar="N",
-    help="Try each rule on this many graphs.  [default: 200, or 20 for an ml. rule]",
+    help="Try each rule on this many graphs.  [default: 200, or 40 for an ml. rule]",
 )
 @click.option("--opset", type=int, metavar="N", help="Keep to this opset.  [default: 11 to 23]")
 @click.option("--seed", type=click.IntRange(0), default=0, metavar="N", help="Draw other graphs.")

@@ -3,18 +3,23 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator, Sequence
 from enum import Enum
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy
+from onnx import ModelProto, compose
 
 from logicmatch.base.errors import LogicmatchError
 from logicmatch.dumps.loading import load
+from logicmatch.ir.graph import Graph
 from logicmatch.patterns.model import Pattern
+from logicmatch.querying.match import Match
 from logicmatch.running.differences import is_float
 from logicmatch.running.runner import Runner, Trial, described
 from logicmatch.transform.entry_points import rewrite
+from logicmatch.transform.outcome import Outcome
 
 # A runtime that lacks an op says nothing about the rule.
 _LACKS_THE_OP = re.compile(r"NOT_IMPLEMENTED|is not a registered function/op")
@@ -46,18 +51,53 @@ class Judgement(NamedTuple):
 
 def judged(rule: Pattern, model: bytes | str, folder: Path) -> Judgement:
     """Tries a rule on a model's bytes or text. The models are laid out in `folder`."""
-    graph, refusal = load(model, format="onnx"), ""
+    graph = load(model, format="onnx")
+    return _judgement(rule, graph, _rewritten(rule, graph), folder)
+
+
+def judged_together(rule: Pattern, models: Sequence[bytes], folder: Path) -> Iterator[Judgement]:
+    """Tries a rule on several models of one opset, side by side in one. Only if that fails is each tried alone."""
+    if len(models) > 1:
+        graph = load(_side_by_side(models), format="onnx")
+        outcome = _rewritten(rule, graph)
+        if isinstance(outcome, Outcome) and (
+            not outcome.applied or _judgement(rule, graph, outcome, folder).result is Result.AGREES
+        ):
+            found = {_part_of(one.match): Judgement(Result.SKIPPED, one.reason) for one in outcome.skipped}
+            found |= {_part_of(match): Judgement(Result.AGREES) for match in outcome.applied}
+            yield from (found.get(f"part{at}", Judgement(Result.UNMATCHED)) for at in range(len(models)))
+            return
+    yield from (judged(rule, model, folder) for model in models)
+
+
+def _side_by_side(models: Sequence[bytes]) -> bytes:
+    whole, *others = (
+        compose.add_prefix(ModelProto.FromString(model), f"part{at}_") for at, model in enumerate(models)
+    )
+    for other in others:
+        whole.graph.MergeFrom(other.graph)
+        whole.opset_import.extend([one for one in other.opset_import if one not in whole.opset_import])
+    return bytes(whole.SerializeToString())
+
+
+def _part_of(match: Match) -> str:
+    """The model that a match lies in. Converting to another opset may add values, which are named for none."""
+    names = (value.name for op in match.ops for value in op.results if value)
+    return next((name.partition("_")[0] for name in names if name.startswith("part")), "")
+
+
+def _rewritten(rule: Pattern, graph: Graph) -> Outcome | LogicmatchError:
     try:
-        outcome = rewrite(rule, graph)
-    except LogicmatchError as fault:
-        refusal = fault.cause
-    else:
-        if not outcome.applied:
-            return (
-                Judgement(Result.SKIPPED, outcome.skipped[0].reason)
-                if outcome.skipped
-                else Judgement(Result.UNMATCHED)
-            )
+        return rewrite(rule, graph)
+    except LogicmatchError as refusal:
+        return refusal
+
+
+def _judgement(rule: Pattern, graph: Graph, outcome: Outcome | LogicmatchError, folder: Path) -> Judgement:
+    if isinstance(outcome, Outcome) and not outcome.applied:
+        if outcome.skipped:
+            return Judgement(Result.SKIPPED, outcome.skipped[0].reason)
+        return Judgement(Result.UNMATCHED)
     try:
         runner = Runner(graph, folder, {}, {})
     except LogicmatchError as fault:
@@ -65,8 +105,10 @@ def judged(rule: Pattern, model: bytes | str, folder: Path) -> Judgement:
     runner.trials = list(filter(_is_finite, runner.trials))
     if not runner.trials:
         return Judgement(Result.UNCOMPARED, "the graph gives no finite numbers")
-    if refusal:
-        return Judgement(Result.REFUSED, re.sub(rf"^`{re.escape(rule.name)}`( at `[^`]*`)?: ", "", refusal))
+    if isinstance(outcome, LogicmatchError):
+        return Judgement(
+            Result.REFUSED, re.sub(rf"^`{re.escape(rule.name)}`( at `[^`]*`)?: ", "", outcome.cause)
+        )
     verdict = runner.compare(outcome.source())
     if not verdict.fault:
         return Judgement(Result.UNCOMPARED, verdict.gaps[0]) if verdict.gaps else Judgement(Result.AGREES)

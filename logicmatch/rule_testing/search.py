@@ -18,7 +18,7 @@ from logicmatch.formats.onnx.write.text import as_text
 from logicmatch.patterns.model import Call, Pattern
 from logicmatch.patterns.portable import is_portable, portable_name
 from logicmatch.querying.matching import Patterns, as_patterns
-from logicmatch.rule_testing.judging import Judgement, Result, judged
+from logicmatch.rule_testing.judging import Judgement, Result, judged, judged_together
 from logicmatch.rule_testing.outline import Outline
 from logicmatch.rule_testing.report import Counterexample, RuleReport
 from logicmatch.rule_testing.samples import Miss, Request, Sample, draw
@@ -29,9 +29,10 @@ from logicmatch.transform.replacement_ops import check_replacements
 OPSETS = range(11, 24)
 _OLDEST_OPSET = 7  # that onnxruntime runs
 GRAPHS = 200
-GRAPHS_BY_MEANING = 20  # an `ml.` rule takes far longer to apply
+GRAPHS_BY_MEANING = 40  # an `ml.` rule takes far longer to apply
 _TRIES_A_GRAPH = 4
-_FEWEST_TRIES, _FEWEST_JUDGED = 100, 30
+_FEWEST_TRIES = 100
+_BATCH = 8
 
 Progress = Callable[[Pattern, int, int], None]
 """Is told the rule that is being tested, how many graphs it has fired on, and how many are wanted."""
@@ -84,20 +85,23 @@ class _Search:
         self._fired: list[Sample] = []
         self._misses: list[Miss] = []
         self._passed_over = Counter[Judgement]()
+        self._seen: set[bytes] = set()
+        self._is_portable, self._tries = is_portable(rule), 0
 
     def report(self, wanted: int, progress: Progress | None) -> RuleReport:
-        seen: set[bytes] = set()
-        for _ in range(max(wanted * _TRIES_A_GRAPH, _FEWEST_TRIES)):
+        self._tries = max(wanted * _TRIES_A_GRAPH, _FEWEST_TRIES)
+        while True:
             if progress:
                 progress(self._rule, len(self._fired), wanted)
-            if len(self._fired) >= wanted or self._passed_over.total() >= max(2 * wanted, _FEWEST_JUDGED):
+            is_hopeless = not self._fired and self._passed_over.total() >= max(wanted, _FEWEST_TRIES)
+            if (
+                len(self._fired) >= wanted
+                or is_hopeless
+                or not (batch := self._batch(wanted - len(self._fired)))
+            ):
                 break
-            sample = draw(self._request())
-            if isinstance(sample, Miss):
-                self._misses.append(sample)
-            elif sample.model not in seen:
-                seen.add(sample.model)
-                judgement = self._judge(sample)
+            judgements = judged_together(self._rule, [sample.model for sample in batch], self._folder)
+            for sample, judgement in zip(batch, judgements, strict=True):
                 if judgement.is_fault and (found := self._counterexample(sample, judgement)):
                     self._fired.append(sample)
                     return self._report(found)
@@ -109,24 +113,39 @@ class _Search:
             raise self._why_none()
         return self._report(None)
 
-    def _request(self) -> Request:
+    def _batch(self, most: int) -> list[Sample]:
+        """New graphs of one opset. An `ml.` rule takes about as long on several as on one."""
+        batch: list[Sample] = []
+        while self._tries and len(batch) < (min(most, _BATCH) if self._is_portable else 1):
+            self._tries -= 1
+            sample = draw(self._request(batch[0].skeleton.opset if batch else None))
+            if isinstance(sample, Miss):
+                self._misses.append(sample)
+            elif sample.model not in self._seen:
+                self._seen.add(sample.model)
+                batch.append(sample)
+        return batch
+
+    def _request(self, opset: int | None) -> Request:
         """A new graph; or, as operands that agree are hard to come by, one that fired with one draw changed."""
         random, seed = self._random, self._random.getrandbits(32)
-        share = 0.6 if len(self._misses) > len(self._fired) else 0.3
-        if self._fired and random.random() < share and (parent := random.choice(self._fired)).draws:
+        share = 0.6 if len(self._misses) + self._passed_over.total() > len(self._fired) else 0.3
+        parents = [one for one in self._fired if one.draws and opset in (None, one.skeleton.opset)]
+        if parents and random.random() < share:
+            parent = random.choice(parents)
             redraw = random.choice(list(parent.draws))
             return Request(parent.skeleton, seed, parent.draws, redraw=redraw, has_readers=parent.has_readers)
         # A match may be skipped only because its result is an output.
         is_skipped = any(one.result is Result.SKIPPED for one in self._passed_over)
         has_readers = random.random() < (0.6 if is_skipped else 0.15)
-        is_plain = is_portable(self._rule) and random.random() < 0.7
-        return Request(self._skeletons.drawn(random), seed, plain=is_plain, has_readers=has_readers)
+        is_plain = self._is_portable and random.random() < 0.7
+        return Request(self._skeletons.drawn(random, opset), seed, plain=is_plain, has_readers=has_readers)
 
     def _judge(self, sample: Sample) -> Judgement:
         return judged(self._rule, sample.model, self._folder)
 
     def _counterexample(self, sample: Sample, fault: Judgement) -> Counterexample | None:
-        budget = 12 if is_portable(self._rule) else 60
+        budget = 12 if self._is_portable else 60
         shrinker = Shrinker(sample, fault, self._skeletons, self._judge, self._opsets[-1], budget)
         special = shrinker.shrink()
         # What is printed must fail too, and not only what it was printed from.

@@ -113,11 +113,11 @@ class Skeletons:
                 "Compare the pattern with the ops' schemas.",
             )
 
-    def drawn(self, random: Random) -> Skeleton:
+    def drawn(self, random: Random, opset: int | None = None) -> Skeleton:
         main = self._shuffled_dtypes(random)[0]
         self._assumed = []
         opsets = [self._opsets[0], self._opsets[-1], *self._opsets]
-        self._prefer(("opset", opset) for opset in random.sample(opsets, len(opsets)))
+        self._prefer(("opset", one) for one in (opset, *random.sample(opsets, len(opsets))) if one)
         # A choice comes after its branches, and decides which of those are there.
         for number, step in reversed(list(enumerate(self._outline.steps))):
             options = range(len(step.operands)) if isinstance(step, Either) else self._forms_of[number]
