@@ -277,7 +277,9 @@ class Drawing:
             stems += [node.kind.rpartition(".")[2].lower()] * len(node.results)
             for label, stem in zip((*node.operands, *node.results), stems, strict=True):
                 if label and label not in names:
-                    numbered = (f"{stem}_{number}" for number in count(1))
+                    inner = label.rpartition(".")[2]  # a sub-pattern's or a spelling's own label
+                    word = inner if inner.isascii() and inner.isidentifier() else stem
+                    numbered = (f"{word}_{number}" for number in count(1))
                     names[label] = next(name for name in numbered if name not in names.values())
         return names
 

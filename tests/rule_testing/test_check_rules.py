@@ -126,3 +126,36 @@ def test_two_transposes_of_a_scalar_are_composed():
     model = """<ir_version: 8, opset_import: ["" : 18]>
         g (float x) => (float y) { t = Transpose <perm: ints = []> (x) y = Transpose <perm: ints = []> (t) }"""
     assert len(rewrite(rule, load(model), compare=True).applied) == 1
+
+
+def test_graphs_that_are_tried_together_count_only_if_the_rule_fired_on_them():
+    (report,) = check_rules("y = ml.relu(x); assert name(x) == 'other'; replace(y, x)", graphs=8)
+    assert "the pattern does not match" in report.error.cause
+    (report,) = check_rules("y = ml.neg(ml.neg(x)); replace(y, x)", graphs=8)
+    assert (report.passed, report.graphs) == (True, 8)
+
+
+@pytest.mark.parametrize(
+    ("rules", "signature", "body", "reason"),
+    [
+        (
+            "fuse",
+            "(int32[1,1,2] x, int32[1,1] c, int32[1,1] s) => (int32[1,1,2] y)"
+            " <int64[1] i0 = {0}, int64[1] i1 = {1}, int64[1] i2 = {2}>",
+            "a = Slice(x, i0, i1, i2) b = Slice(x, i1, i2, i2) ac = Mul(a, c) bs = Mul(b, s) bc = Mul(b, c)"
+            " sa = Mul(a, s) l = Sub(ac, bs) r = Add(bc, sa) y = Concat<axis = -1>(l, r)",
+            "no integers",
+        ),
+        (
+            "fuse_onnxruntime",
+            "(float[1,1,3,2] q, float[1,1,5,2] k, float[1,1,5,4] v) => (float[1,1,3,4] y)",
+            "t = Transpose<perm = [0, 1, 3, 2]>(k) p = MatMul(q, t) w = Softmax(p) y = MatMul(w, v)",
+            "differ in width",
+        ),
+    ],
+)
+def test_shipped_rules_skip_what_the_fused_op_cannot_take(rules, signature, body, reason):
+    graph = load(f'<ir_version: 11, opset_import: ["" : 23]>\ng {signature} {{ {body} }}', infer=True)
+    outcome = rewrite(parse_patterns(library.encoding(f"rules/{rules}.lm")), graph)
+    assert not outcome.applied
+    assert any(reason in skipped.reason for skipped in outcome.skipped)
