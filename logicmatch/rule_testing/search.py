@@ -130,7 +130,10 @@ class _Search:
         """A new graph; or, as operands that agree are hard to come by, one that fired with one draw changed."""
         random, seed = self._random, self._random.getrandbits(32)
         share = 0.6 if len(self._misses) + self._passed_over.total() > len(self._fired) else 0.3
-        parents = [one for one in self._fired if one.draws and opset in (None, one.skeleton.opset)]
+        # A batch starts from a new graph, or all batches would keep to one opset.
+        parents = [
+            one for one in self._fired if one.draws and (not self._is_portable or one.skeleton.opset == opset)
+        ]
         if parents and random.random() < share:
             parent = random.choice(parents)
             redraw = random.choice(list(parent.draws))

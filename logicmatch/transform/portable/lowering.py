@@ -151,9 +151,9 @@ class Lowering:
 
     def check_heads(self, q: Value, k: Value, v: Value) -> None:
         """A product broadcasts its operands, and a fused attention does not."""
-        (batch, heads, *_), keys, values = (self.shape(value) for value in (q, k, v))
         if any(len(self.shape(value)) != 4 for value in (q, k, v)):
             raise UnfitError("an attention's `q`, `k` and `v` must be [batch, heads, tokens, width]")
+        (batch, heads, *_), keys, values = (self.shape(value) for value in (q, k, v))
         if (
             len({size == 1 for size in (batch, keys[0], values[0]) if isinstance(size, int)}) > 1
             or (keys[1] == 1) != (values[1] == 1)
