@@ -97,7 +97,9 @@ def measured(command: str, words: dict[str, object], timeout: int) -> Run:
     seconds, megabytes, status = json.loads(done.stdout)
     if status < 0:
         return Run(seconds, megabytes, "timed out" if seconds > 0.9 * timeout else f"signal {-status}")
-    has_failed = status > 1 or "Traceback" in done.stderr
+    # diff also exits 2 when it has compared all that it could, as in dumps that leave their weights out.
+    is_undecided = command == "diff" and "--no-weights" in done.stderr
+    has_failed = (status > 1 and not is_undecided) or "Traceback" in done.stderr
     return Run(seconds, megabytes, (done.stderr.strip() or f"exit {status}").splitlines()[-1] * has_failed)
 
 
