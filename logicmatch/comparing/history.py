@@ -154,7 +154,8 @@ def _with_costs(
     from logicmatch.costing.changes import summary
     from logicmatch.costing.job import Cost
 
-    wholes, known = WholeStates(read), dict[object, Summary]()
+    wholes = WholeStates(read)
+    known: dict[object, Summary] = {}
     last = None
     for row, run in zip(rows, timeline.runs, strict=True):
         if not run.after or row.fault or row.is_aside or row.inside:

@@ -211,7 +211,8 @@ def _rms_norm(x, weight, epsilon, axes, eps, **flags):
     return x / numpy.sqrt((x * x).mean(_axes(x, axes), keepdims=True) + _or(epsilon, eps)) * _or(weight, 1)
 
 
-def _group_norm(x, weight, bias, epsilon, channel_axis, eps, groups=None):
+def _group_norm(x, weight, bias, epsilon, channel_axis, eps, groups=None, **variants):
+    assert not any(variants.values()), "no op has these variants"
     x = numpy.moveaxis(x, channel_axis, 1)
     y = _standardised(x.reshape(len(x), groups or x.shape[1], -1), -1, _or(epsilon, eps)).reshape(x.shape)
     return numpy.moveaxis(y * _along(weight, y, 1) + _along(bias, y, 1), 1, channel_axis)
@@ -302,13 +303,13 @@ def _broadcast(x, layout, sizes=None, operand_of=None):
     return numpy.expand_dims(ordered, [axis for axis, letter in enumerate(result) if letter not in kept])
 
 
-def _slice(x, layout, cut=(), piece=None, even=0, drops=()):
+def _slice(x, layout, cut=(), piece=None, even=0, drops=(), index=None):
     if not cut and not even:
         raise UntoldError
-    index = [slice(None)] * x.ndim
+    ranges = [slice(None)] * x.ndim
     for axis, start, stop, step in cut:
-        index[axis] = slice(_only(start), None if stop == "end" else _only(stop), _only(step))
-    y = x[tuple(index)].squeeze(drops)
+        ranges[axis] = slice(_only(start), None if stop == "end" else _only(stop), _only(step))
+    y = x[tuple(ranges)].squeeze(drops)
     if not even:
         return y
     axis, number, count = piece

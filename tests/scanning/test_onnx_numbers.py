@@ -23,7 +23,8 @@ UNTOLD |= {"MatMulInteger", "ConvInteger", "QLinearMatMul", "QLinearConv"}
 PARTLY_TOLD = {"Attention", "Cast", "CastLike", "Conv", "ConvTranspose", "Dropout", "Einsum", "GatherND"}
 PARTLY_TOLD |= {"Reshape", "RotaryEmbedding", "Split"}
 
-QUOTED = set(re.findall(r'"(\w+)"', library.encoding("vocabulary/onnx.lp")))
+# An op that only has a role has no node, and so no numbers.
+QUOTED = set(re.findall(r'"(\w+)"', library.encoding("vocabulary/onnx.lp").partition("%%% Roles")[0]))
 KINDS = sorted(QUOTED & {schema.name for schema in onnx.defs.get_all_schemas()} - UNTOLD)
 SETTINGS = {"axes", "shape", "starts", "ends", "steps", "split", "repeats", "indices", "training_mode"}
 MODULES = {
