@@ -16,7 +16,7 @@ def names(folder: str = "") -> list[str]:
 
 def every_name() -> list[str]:
     """The shared rules, and then the files of each folder."""
-    inner = (path for path in _FOLDER.glob("*/*") if path.suffix in (".lp", ".lm"))
+    inner = (path for path in (*_FOLDER.glob("*.lm"), *_FOLDER.glob("*/*")) if path.suffix in (".lp", ".lm"))
     return names() + sorted(path.relative_to(_FOLDER).as_posix() for path in inner)
 
 
