@@ -45,7 +45,7 @@ LAYERS = {
     "workers": "",
     "running": "ir formats workers comparing",
     "transform": "costing running meaning ir facts patterns formats dumps compiler engines views querying",
-    "rule_testing": "facts patterns formats dumps querying running transform",
+    "rule_testing": "ir facts patterns formats dumps querying running transform",
     "linting": "ir registries facts patterns slicing views meaning formats querying costing running transform",
     "verifying": "linting costing scanning meaning ir facts patterns formats shapes engines dumps querying"
     " explaining workers",
