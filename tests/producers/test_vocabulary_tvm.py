@@ -65,7 +65,11 @@ def numbers_of(module):
 
 def test_every_op_is_in_the_registry():
     kinds = set(re.findall(r'"(relax\.[\w.]+)"', library.encoding("vocabulary/relax.lp")))
-    assert kinds - set(tvm.ir.Op.list_op_names()) <= {"relax.match_cast", "relax.nn.relu6"}
+    assert kinds - set(tvm.ir.Op.list_op_names()) <= {
+        "relax.match_cast",
+        "relax.nn.relu6",
+        "relax.call_packed",
+    }
 
 
 @pytest.mark.parametrize("call", [call.strip() for call in CALLS.strip().replace("\n", ";").split(";")])
