@@ -118,6 +118,7 @@ sum(Value, Left, Right; Value, Right, Left) :- binary(Value, add, Left, Right).
 times(Value, Left, Right; Value, Right, Left) :- binary(Value, mul, Left, Right).
 greater(Value, Left, Right; Value, Right, Left) :- binary(Value, maximum, Left, Right).
 greater(Value, Origin, Bound) :- clipped(Value, Origin, Bound, none).
+greater(Value, Origin, Bound) :- clipped(Value, Origin, Bound, Highest), number(Highest, 1, huge).
 ratio(Value, Above, Below) :- binary(Value, div, Above, Below).
 matmul(Value, Left, Right) :- binary(Value, matmul, Left, Right).
 

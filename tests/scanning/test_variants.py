@@ -72,6 +72,8 @@ SOFTMAXES = [
     ("@softmax", "e = Exp(Reshape(x, [1, 1, 1, 1, 1, 1, 1, 1, 1, 2, 4, 4, 4])); y = e / sum(e)", INEXACT),
 ]
 NORMS = [
+    ("ml.rms_norm(x, eps_floor=1)", "y = x / Sqrt(Clip(mean(x * x), 0.1, 1e999))", EXACT),
+    ("@rms_norm", "y = x / Sqrt(Clip(mean(x * x), 0.1, 9.0))", NONE),
     ("ml.rms_norm(x, w, offset=1)", "y = x / Sqrt(mean(x * x) + 0.1) * (w + 1.0)", EXACT),
     ("ml.rms_norm(x, w, eps=None)", "y = x / Sqrt(mean(x * x) + b) * w", EXACT),
     ("ml.rms_norm(x, eps=0)", f"y = x / {LENGTH} * 2.0", EXACT),
