@@ -74,7 +74,7 @@ class _Job(NamedTuple):
     load_options: LoadOptions
 
     def reports(self, dump: Dump) -> list[Report]:
-        """One for each program of a log, and none for a file in a folder that is no dump."""
+        """A report for each program of a log. A file in a folder that is no dump has none."""
         try:
             return [
                 self._report(graph, state) if isinstance(graph, Graph) else Report(errors=[str(graph)])

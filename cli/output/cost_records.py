@@ -15,7 +15,7 @@ Record = dict[str, Any]
 
 
 def records(cost: Cost, view: View, state: str) -> Iterator[Record]:
-    """One for each row, and then one for the total."""
+    """A JSON record for each row, and then one for the total."""
     graph = cost.graph
     about = {"file": graph.file} | ({"state": state} if state else {})
     for row in view.rows(cost)[: view.top or None]:

@@ -106,7 +106,7 @@ def caveats(cost: Cost) -> Iterator[str]:
 
 
 def details(row: CostRow, graph: Graph) -> str:
-    """Of a row that is one op: its kind, what it holds, and where it came from."""
+    """The details of a row that is one op: its kind, what it holds, and where it came from."""
     if not row.op:
         return ""
     held = [f"{count} {kind}" if count > 1 else kind for kind, count in row.holds.items()]
@@ -166,7 +166,7 @@ def amount(number: int | None, unit: str = "") -> str:
 
 
 def formula(cost: Cost, size: Dim, width: int = _WIDEST_FORMULA) -> str:
-    """As many of its terms as fit, the largest first. It is empty for a number."""
+    """The terms of a formula that fit the width, the largest first. A number has none."""
     if size is None or isinstance(size, int):
         return ""
     ranked = sorted(size.terms, key=lambda term: -abs(term[1]) * cost.estimate(dims.from_terms({term[0]: 1})))
@@ -181,7 +181,7 @@ def formula(cost: Cost, size: Dim, width: int = _WIDEST_FORMULA) -> str:
 
 
 def _rounded(number: int) -> str:
-    """With a space before its prefix, or before its unit."""
+    """A number in short, with a space before its prefix or its unit."""
     for power, prefix in enumerate(_PREFIXES):
         if 2 * abs(number) < 1999 * 1000**power:
             return f"{number / 1000**power:.3g} {prefix}"

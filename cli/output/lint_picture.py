@@ -23,7 +23,7 @@ class _Box(NamedTuple):
 
 
 def picture(finding: Finding) -> str:
-    """Of a long finding, it shows the ops at the end."""
+    """A picture of a finding's ops, or of the last of them if they are many."""
     own = [finding.graph.op_at(op) for op in finding.op_ids[-_MOST_OPS:]]
     edges: dict[tuple[Op | Value, Op], None] = {}
     for op in own:
@@ -58,7 +58,7 @@ def _places(own: list[Op], edges: list[tuple[Op | Value, Op]]) -> dict[Op | Valu
 
 
 def _arrow(source: tuple[int, int], target: tuple[int, int]) -> str:
-    """One that passes a row leaves by the side, so that it is not hidden behind the boxes there."""
+    """An arrow between two boxes. If it passes a row it leaves by the side, so that no box hides it."""
     (left, top), (other_left, other_top) = source, target
     x, y, end_x, end_y = left + _WIDTH // 2, top + _HEIGHT, other_left + _WIDTH // 2, other_top
     if other_top - top > _DOWN and left == other_left:

@@ -76,7 +76,7 @@ def follow(dump: object, text: str, load_options: LoadOptions) -> tuple[list[Sig
 
 
 def _value_called(graph: Graph, text: str) -> Value | None:
-    """Where several functions have the name, it means that of one which nothing calls, or `FUNCTION:NAME`."""
+    """The value of a name. Among several, it is that of a function which nothing calls, or `FUNCTION:NAME`."""
     found = values_called(graph, text)
     if not found and ":" in text:
         function, _, rest = text.partition(":")

@@ -94,7 +94,7 @@ def history(
     dims: Mapping[str, int] | None = None,
     rules: tuple[str, str] | None = None,
 ) -> History:
-    """With `dims`, even empty, each pass gets its cost for those sizes.
+    """A log's passes, with the warnings. With `dims`, even empty, each pass gets its cost for those sizes.
 
     `rules` are a user's own, as a file's name and its text. What they show is counted, in place of matches.
     """

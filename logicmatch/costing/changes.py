@@ -21,7 +21,7 @@ class CostChange(NamedTuple):
     assumed: Mapping[str, int]
 
     def difference(self, measure: str) -> Dim:
-        """None if an op of either cannot be costed, as its work may only have gone out of sight."""
+        """The change in a measure, or None if an op cannot be costed, as its work may only be out of sight."""
         if self.old.unknown or self.new.unknown:
             return None
         return formulas.minus(getattr(self.new, measure), getattr(self.old, measure))
@@ -39,7 +39,7 @@ class CostChange(NamedTuple):
 
 
 class Summary(NamedTuple):
-    """As much of a `Cost` as a comparison needs. It holds no graph."""
+    """The part of a `Cost` that a comparison needs. It holds no graph."""
 
     total: CostRow
     kinds: Mapping[str, CostRow]

@@ -33,7 +33,7 @@ class Counts(NamedTuple):
 
 
 def _sound(count: Dim) -> Dim:
-    """Only the settings of a broken op give a negative count."""
+    """The count, unless it is negative, which only the settings of a broken op make it."""
     return None if isinstance(count, int) and count < 0 else count
 
 

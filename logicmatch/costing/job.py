@@ -46,7 +46,7 @@ class CostRow:
     holds: Mapping[str, int] = field(default_factory=dict, repr=False)
 
     def measures(self) -> dict[str, Any]:
-        """As JSON has them: a formula is its text."""
+        """The row's measures for JSON, in which a formula is its text."""
         found = {name: plain(getattr(self, name)) for name in MEASURES}
         return found if self.seconds is None else found | {"seconds": self.seconds}
 
@@ -127,7 +127,7 @@ class Cost:
         return list(dict.fromkeys(work for key in keys for work in self._by_op.get(key, ())))
 
     def of_ids(self, ids: Container[int]) -> CostRow:
-        """As `of`, for ops by their ids in the graph with its calls inlined."""
+        """The cost of some ops, by their ids in the graph with its calls inlined."""
         return self.summed("", [work for work in self.walk.works if work.op in ids])
 
     @cached_property
@@ -272,7 +272,7 @@ def _sum(sizes: Sequence[Dim]) -> Size | None:
 
 
 def walk_of(graph: Graph, dims: Mapping[str, int]) -> Walk:
-    """It is kept with the graph."""
+    """The costs of a graph's ops for these sizes. They are kept with the graph."""
     kept: dict[object, Walk] = vars(graph).setdefault("cost_walks", {})
     key = frozenset(dims.items())
     if key not in kept:
@@ -281,7 +281,7 @@ def walk_of(graph: Graph, dims: Mapping[str, int]) -> Walk:
 
 
 def cost(graph: Graph, dims: Mapping[str, int], profile: str | os.PathLike[str] | None = None) -> Cost:
-    """As `Cost`, but it checks `dims` and reads the profile."""
+    """The cost of a graph, once `dims` are checked and the profile is read."""
     for name, size in dims.items():
         if not isinstance(size, int) or size < 0:
             raise LogicmatchError(f"the size `{name}` is {size!r}", advice="Give a whole number, 0 or more.")

@@ -14,7 +14,7 @@ _MILLION = 1_000_000
 
 
 def _cost_of_dump(graph: Graph) -> Cost:
-    """It is kept with the dump that `graph` is a view of."""
+    """The cost of the dump that `graph` is a view of. It is kept with that dump."""
     while graph.viewed:
         graph = graph.viewed
     if "cost" not in vars(graph):
@@ -24,7 +24,7 @@ def _cost_of_dump(graph: Graph) -> Cost:
 
 
 def measure_of(graph: Graph, op: Op, measure: str) -> int | None:
-    """None unless all of it is known as a number. A portable op costs what the ops that it stands for do."""
+    """An op's measure, if it is known as a number. A portable op costs what the ops that it stands for do."""
     row = _cost_of_dump(graph).of(_members(graph, op) if isinstance(op, PortableOp) else [op])
     size = getattr(row, measure)
     return size if isinstance(size, int) and not row.unknown else None

@@ -98,7 +98,7 @@ class Recipes:
 
 
 def recipes_of(nodes: Nodes) -> Recipes:
-    """They are kept with the nodes, whose grounding they extend."""
+    """The recipe for each sort of op. They are kept with the nodes, whose grounding they extend."""
     if "recipes" not in vars(nodes):
         vars(nodes)["recipes"] = Recipes(nodes)
     found: Recipes = vars(nodes)["recipes"]
@@ -123,7 +123,7 @@ def _without_vocabulary(nodes: Nodes) -> Iterator[tuple[Op, list[Sequence[int]]]
 
 
 def _plain(number: int, op: Op) -> Iterator[str]:
-    """Those of the vocabulary's facts that kinds.lp reads of an op with no row there."""
+    """The facts that kinds.lp reads of an op that has no row in the vocabulary."""
     name, count = f"sort({number})", len(op.operands)
     yield f"operand_total({name},{count}). result_total({name},{len(op.results)})."
     for at, value in enumerate((*op.operands, *op.results)):

@@ -42,7 +42,7 @@ class Tensor(NamedTuple):
 
     @property
     def item(self) -> Any:
-        """Its only element."""
+        """The tensor's only element."""
         return self.items[0] if self.items and len(self.items) == 1 else None
 
     def size(self, axis: object) -> Dim:

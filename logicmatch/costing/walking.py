@@ -80,7 +80,7 @@ class Walk:
         )
 
     def _entries(self) -> list[Function]:
-        """Of each module, the function that it marks or names as its entry, or else all that no op names."""
+        """The entry functions: in each module, the one that is marked or named so, or else all that no op names."""
         by_module: defaultdict[int, list[Function]] = defaultdict(list)
         for function in self.graph.functions:
             by_module[function.module].append(function)
@@ -199,7 +199,7 @@ class Walk:
             work.bytes = formulas.plus(*moved)
 
     def _control(self, id_: int, recipe: Recipe, within: tuple[Op, ...], kernel: int) -> list[Work] | None:
-        """None if the dump does not hold the op's bodies, or they call themselves."""
+        """The work in an op's bodies, or None if the dump does not hold them or they call themselves."""
         op = self.graph.op_at(id_)
         named = [callee.body for callee in self.graph.callees(op)]
         bodies = list(op.regions) or [body for body in named if body]

@@ -43,7 +43,7 @@ class Block(NamedTuple):
 
 
 class Kernel(NamedTuple):
-    """Its blocks run one after another. A parameter that is not among the buffers is a size."""
+    """A kernel, whose blocks run one after another. A parameter that is not among the buffers is a size."""
 
     parameters: tuple[str, ...]
     buffers: Mapping[str, Type]

@@ -61,7 +61,7 @@ class Packed(Tensor):
         self.read = read
 
     def start(self, count: int) -> bytes | None:
-        """Its first bytes. A format that keeps its weights on disk need read no others."""
+        """The tensor's first bytes. A format that keeps its weights on disk need read no others."""
         raw = self.read()
         return None if raw is None else bytes(raw[:count])
 

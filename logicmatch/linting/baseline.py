@@ -37,7 +37,7 @@ class Baseline(NamedTuple):
         return Entry(place, finding.rule, listed, finding.op.name)
 
     def new(self, findings: Sequence[Finding]) -> list[Finding]:
-        """Those that it does not hold. Exporters renumber ops, so an entry whose name is gone stands for a like one."""
+        """The findings that are not in it. Exporters renumber ops, so an entry whose name is gone takes a like one."""
         spare, entries = Counter(self.entries), {finding: self.entry(finding) for finding in findings}
         renamed = [finding for finding in findings if not _taken(spare, entries[finding])]
         unnamed = Counter(entry._replace(name="") for entry in spare.elements())

@@ -45,7 +45,7 @@ class Finding:
         return self.op.region.function
 
     def record(self) -> dict[str, Any]:
-        """As `--json` prints it: a match's keys, and its own."""
+        """The finding as `--json` prints it: a match's keys, and its own."""
         graph, function, ops = self.graph, self.function, self.ops
         dump = graph
         while dump.viewed:

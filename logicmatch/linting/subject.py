@@ -70,7 +70,7 @@ class Subject:
 
     @cached_property
     def aliases(self) -> AliasAnalysis | None:
-        """None if nothing is written in place."""
+        """The graph's aliases, or None if nothing is written in place."""
         if not (any(sample.writes for sample in set(self.nodes.op_samples)) or unstated_writes(self.graph)):
             return None
         from logicmatch.transform.aliasing import AliasAnalysis

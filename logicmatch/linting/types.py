@@ -130,7 +130,7 @@ class _Prover:
         return None if step.settings.get("squeezes_all") and fixed(operands[0].shape) is None else shape
 
     def _broadcast(self, shape: Shape, given: Sequence[Shape | None]) -> Shape:
-        """Of two open sizes that meet, either may be 1. The same sizes always give the same symbol."""
+        """A broadcast's shape. Either of two open sizes may be 1, and the same sizes give the same symbol."""
         sizes = list(shape)
         for axis in (axis for axis in range(-len(shape), 0) if not isinstance(shape[axis], int)):
             met = {one[axis] for one in given if one and len(one) >= -axis} - {1}

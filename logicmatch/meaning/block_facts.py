@@ -91,7 +91,7 @@ def _amount(step: Step) -> dims.Size | None:
 
 
 def _factors(size: dims.Size) -> Counter[int | str]:
-    """Its primes and symbols. A sum is a multiple of one more symbol. Every size has the factor 1, to the power 0."""
+    """A size's primes and symbols. A sum is a multiple of one more symbol. 1 is a factor, to the power 0."""
     terms, factors = dims.terms(size), Counter[int | str]({1: 0})
     symbols, rest = terms[0]
     if terms[1:] or rest < 0:

@@ -82,7 +82,7 @@ def _settings(op: Op) -> Iterator[tuple[str, Attribute]]:
 
 @lru_cache(maxsize=1024)
 def map_facts(text: str) -> Sequence[str]:
-    """None if it is no affine map, or cannot be read."""
+    """The facts of an affine map. There are none if the text is no such map, or cannot be read."""
     found = _MAP.fullmatch(text)
     if not found or len(tokens := _TOKEN.findall(found[3])) > _LONGEST_MAP:
         return ()

@@ -29,13 +29,13 @@ class Window(NamedTuple):
         return self.sizes == shape and set(self.offsets) <= {0} and set(self.strides) <= {1}
 
     def spanning(self) -> Window:
-        """With each computed size that starts at 0 taken for the tensor's own."""
+        """The window, with each computed size that starts at 0 taken for the tensor's own."""
         pairs = zip(self.offsets, self.sizes, strict=True)
         return self._replace(sizes=tuple(_WHOLE if pair == (0, None) else pair[1] for pair in pairs))
 
 
 def window_of(op: Op) -> Window | None:
-    """None if the op does not state one."""
+    """The part of a tensor that an op reads or writes, or None if it does not state one."""
     others = op.operands[1 + (op.kind in INSERTIONS) :]
     if op.kind.startswith("flow.tensor."):
         part = next(iter(op.operands if op.kind in INSERTIONS else op.results), None)

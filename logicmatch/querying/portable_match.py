@@ -121,7 +121,7 @@ class PortableMatch(Match):
         return [op for op in ops if op.region is beside.region]
 
     def _back(self, value: Value) -> Value:
-        """One that lies inside an op of the dump, or is an attribute there, stays the view's."""
+        """The dump's value for a view's. One that lies inside an op, or is an attribute, stays the view's."""
         return self.view.in_dump(self.view.terms[value]) or value
 
 

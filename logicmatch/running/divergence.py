@@ -136,7 +136,7 @@ def _compared(
     feeds: Arrays,
     tolerance: Tolerance,
 ) -> dict[Pair, ValueDifference]:
-    """Both models run once for each batch of pairs, so that few tensors are held at once."""
+    """How far apart each pair is. Both models run once for each batch, so that few tensors are held at once."""
     found = {}
     for start in range(0, len(pairs), _TENSORS_AT_ONCE):
         batch = pairs[start : start + _TENSORS_AT_ONCE]

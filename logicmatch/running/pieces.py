@@ -39,7 +39,7 @@ class Piece(NamedTuple):
 def piece(
     graph: Graph, ops: Sequence[Op], focus: Value | None, sizes: Mapping[str, int], given: Mapping[str, Any]
 ) -> Piece:
-    """It holds the constants that the ops read. It gives out `focus`, and each result that the rest would read."""
+    """A model of these ops and their constants. It gives out `focus`, and each result that the rest reads."""
     body = graph.functions[0].body
     ops = list(dict.fromkeys(map(_outermost, ops)))
     is_outside = any(op.region is not body for op in ops) or (focus and not _is_of_main_graph(focus, graph))

@@ -96,7 +96,7 @@ def _as_instance(match: Match, graph: Graph) -> Instance:
 def _instances(graph: Graph, idioms: Collection[str], with_members: bool) -> Iterator[Instance]:
     @cache
     def matches(idiom: str) -> dict[int, list[Match]]:
-        """By the op that gives the result."""
+        """An idiom's matches, by the op that gives the result."""
         by_op: dict[int, list[Match]] = {}
         found = [one for one in find(parse_pattern(f"@{idiom}"), graph) if isinstance(one, PortableMatch)]
         for match in sorted(found, key=lambda one: position(one.nodes[0], 0)):

@@ -26,7 +26,7 @@ def inside(wanted: FunctionName, graph: Graph) -> Callable[[Op], bool] | None:
         modules = [module for module in modules if module == wanted.part]
 
     def is_inside(op: Op) -> bool:
-        """Where calls are looked through, an op lies in its own function and in each that leads to it."""
+        """Whether an op lies in the function. With calls looked through, it also lies in each that leads to it."""
         functions = (one.region.function for one in (op.source, *op.via))
         return any(one.name == wanted.name and one.module in modules for one in functions)
 

@@ -84,7 +84,7 @@ class RelaxLowering(Lowering):
         return new_op("relax.astype", value, dtype=dtype)
 
     def attention(self, q: Value, k: Value, v: Value, mask: Value | None, options: Options) -> Value:
-        """Its op takes [batch, tokens, heads, width], with as many heads in each, and a bias with every key."""
+        """An attention op that takes [batch, tokens, heads, width], as many heads in each, and a bias per key."""
         self.check_heads(q, k, v)
         if self.shape(q)[1] != self.shape(k)[1]:
             raise self.lacks("attention", "with fewer heads of keys")

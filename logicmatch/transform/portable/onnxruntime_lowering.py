@@ -39,7 +39,7 @@ class OnnxRuntimeLowering(OnnxLowering):
         return self._own("RotaryEmbedding", name, x, positions, *rows, interleaved=options["interleaved"])
 
     def attention(self, q: Value, k: Value, v: Value, mask: Value | None, options: Options) -> Value:
-        """Its op takes the queries, and gives the result, with their heads side by side."""
+        """An attention op that takes the queries, and gives the result, with their heads side by side."""
         self._check_defaults("attention", options, "scale", "fill", "mask_inverted")
         self.check_heads(q, k, v)
         q, k, v = self._of_one_batch(q, k, v)

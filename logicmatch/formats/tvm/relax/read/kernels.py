@@ -33,7 +33,7 @@ _OPERATORS: dict[type[ast.AST], str] = {
 
 @lru_cache(maxsize=4096)
 def read_kernel(text: str) -> Kernel | None:
-    """None if it holds anything but buffers, and loops that each hold one loop or one block."""
+    """A TIR function as a kernel, or None unless it holds only buffers, and loops around one block each."""
     plain = _NAME.sub("def kernel", _WHOLE_NUMBER.sub(r"\1", _ANNOTATION.sub("pass", text)), 1)
     try:
         with warnings.catch_warnings(action="ignore"):
