@@ -77,7 +77,7 @@ class TypedInterpreter(Interpreter):
             weight = numpy.moveaxis(weight, -1, 0 if is_depthwise else 1)
         return OPERATIONS["conv"](x, weight, bias, groups, channel_axis)
 
-    def _slice(self, shape, x, cut=(), piece=None, even=0, drops=()):
+    def _slice(self, shape, x, cut=(), piece=None, even=0, drops=(), index=None):
         if any("unknown" in each for each in cut):
             raise UntoldError
         return OPERATIONS["slice"](x, None, cut, piece, even, ()).squeeze(drops)

@@ -37,7 +37,7 @@ def test_the_attributes_that_no_row_mentions_are_off_when_empty():
         if isinstance(member, property) and "attributes" in member.fget.__code__.co_names
     }
     assert getters - QUOTED == {"edge_padding_low", "edge_padding_high", "interior_padding"} | {
-        *("window_reversal", "composite_attributes", "called_computations", "output_operand_aliases")
+        *("window_reversal", "called_computations", "output_operand_aliases")
     }
 
 
