@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from logicmatch.costing.job import MEASURES, Cost
 from logicmatch.facts.terms import attribute_term
-from logicmatch.ir.graph import Graph
+from logicmatch.ir.graph import Graph, dump_of
 from logicmatch.ir.parts import Op
 from logicmatch.meaning.view import PortableOp
 
@@ -15,8 +15,7 @@ _MILLION = 1_000_000
 
 def _cost_of_dump(graph: Graph) -> Cost:
     """The cost of the dump that `graph` is a view of. It is kept with that dump."""
-    while graph.viewed:
-        graph = graph.viewed
+    graph = dump_of(graph)
     if "cost" not in vars(graph):
         vars(graph)["cost"] = Cost(graph, {})
     cost: Cost = vars(graph)["cost"]

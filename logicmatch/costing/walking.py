@@ -16,6 +16,7 @@ from logicmatch.costing.recipes import Recipe, recipes_of
 from logicmatch.costing.tensors import COUNTER, UNKNOWN, Tensor, has_counter
 from logicmatch.ir import dims
 from logicmatch.ir.dims import Dim, Size
+from logicmatch.ir.graph import dump_of
 from logicmatch.ir.parts import Function, Op, Region, Value
 from logicmatch.meaning.block_view import KERNEL_CALLS
 from logicmatch.meaning.nodes import Nodes
@@ -69,9 +70,7 @@ class Walk:
     def _is_kernel(self, call: Op) -> bool:
         if call.kind in self.recipes.kernels:
             return True
-        dump = self.graph
-        while dump.viewed:
-            dump = dump.viewed
+        dump = dump_of(self.graph)
         bodies = [callee.body for callee in dump.callees(call) if callee.body]
         if call.kind in KERNEL_CALLS and not bodies:
             return True

@@ -7,7 +7,7 @@ from collections import Counter
 from logicmatch.costing import formulas
 from logicmatch.costing.tensors import Tensor, is_literal
 from logicmatch.ir.dims import Dim
-from logicmatch.ir.graph import Graph
+from logicmatch.ir.graph import Graph, dump_of
 from logicmatch.ir.parts import Type, Value
 from logicmatch.meaning.nodes import Nodes
 
@@ -17,9 +17,7 @@ _LIFTED = ("p_", "b_")
 
 def bytes_of_weights(nodes: Nodes) -> Dim:
     """Constants with an axis, globals, and the inputs that the dump marks as parameters."""
-    graph = nodes.graph
-    while graph.viewed:
-        graph = graph.viewed
+    graph = dump_of(nodes.graph)
     samples = Counter(nodes.value_samples if graph is nodes.graph else graph.samples()[1])
     values = Counter({value: count for value, count in samples.items() if _is_held(value, graph)})
     # What TVM keeps as metadata is a constant or a parameter too, and has been counted as that.

@@ -253,6 +253,13 @@ def names_in(attribute: Attribute) -> Iterator[str]:
             yield from (quoted or plain for quoted, plain in SYMBOL.findall(attribute))
 
 
+def dump_of(graph: Graph) -> Graph:
+    """The graph as it was read, behind any views of it."""
+    while graph.viewed:
+        graph = graph.viewed
+    return graph
+
+
 def require_graph(given: object) -> None:
     if not isinstance(given, Graph):
         raise TypeError(f"expected a graph, not a {type(given).__name__}: pass what `logicmatch.load` gives")

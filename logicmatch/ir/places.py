@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from logicmatch.ir.graph import Graph
+from logicmatch.ir.graph import Graph, dump_of
 from logicmatch.ir.parts import Value
 
 
@@ -19,8 +19,7 @@ def place_of(graph: Graph, value: Value, which: str) -> str | None:
 
 
 def _is_ever_stated(graph: Graph, which: str) -> bool:
-    while graph.viewed:
-        graph = graph.viewed
+    graph = dump_of(graph)
     known: dict[str, bool] = vars(graph).setdefault("stated_places", {})
     if which not in known:
         locations = map(graph.dialect.location, map(graph.op_at, range(graph.op_count)))

@@ -8,7 +8,7 @@ from typing import Any
 
 from logicmatch.costing.job import plain
 from logicmatch.ir.dims import Dim
-from logicmatch.ir.graph import Graph
+from logicmatch.ir.graph import Graph, dump_of
 from logicmatch.ir.parts import Function, Op, Value
 from logicmatch.querying.records import op_record
 
@@ -47,9 +47,7 @@ class Finding:
     def record(self) -> dict[str, Any]:
         """The finding as `--json` prints it: a match's keys, and its own."""
         graph, function, ops = self.graph, self.function, self.ops
-        dump = graph
-        while dump.viewed:
-            dump = dump.viewed
+        dump = dump_of(graph)
         record: dict[str, Any] = {"file": graph.file, "pattern": self.rule, "function": function.name}
         if len(graph.modules) > 1:
             record |= {"module": function.module, "module_title": graph.modules[function.module]}

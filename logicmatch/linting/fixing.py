@@ -9,14 +9,14 @@ from typing import Any
 from logicmatch.base import collector, limits
 from logicmatch.formats.writing import writer_for, writer_of
 from logicmatch.ir.edits import NewTensor
-from logicmatch.ir.graph import Graph
+from logicmatch.ir.graph import Graph, dump_of
 from logicmatch.ir.parts import Op, Value
 from logicmatch.linting import own_rules, solving
 from logicmatch.linting.rules import Rule
 from logicmatch.linting.subject import Subject
 from logicmatch.patterns.model import Pattern
 from logicmatch.transform import replacement_ops
-from logicmatch.transform.candidates import Skipped, dump_of
+from logicmatch.transform.candidates import Skipped
 from logicmatch.transform.driver import Test
 from logicmatch.transform.entry_points import to_a_fixpoint
 from logicmatch.transform.mutable_constants import MutableConstants, with_defaults_frozen

@@ -19,7 +19,7 @@ from logicmatch.meaning.value_facts import ValueFacts
 _FEW_OPS = 500
 
 
-class Placed(Protocol):
+class AboutAnOp(Protocol):
     """A named tuple that says something of an op and its members, by their ids."""
 
     @property
@@ -31,7 +31,7 @@ class Placed(Protocol):
     def _replace(self) -> Callable[..., Self]: ...
 
 
-Found = TypeVar("Found", bound=Placed)
+Found = TypeVar("Found", bound=AboutAnOp)
 
 
 class Located(NamedTuple):

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cache
 
-from logicmatch.ir.graph import Graph
+from logicmatch.ir.graph import Graph, dump_of
 from logicmatch.ir.parts import Op
 from logicmatch.meaning.kernel_view import DISPATCHES
 
@@ -48,9 +48,7 @@ def kernel_facts(graph: Graph) -> Iterator[tuple[str, int]]:
 
 
 def _held(graph: Graph) -> Iterator[tuple[int, Kernel]]:
-    dump = graph
-    while dump.viewed:
-        dump = dump.viewed
+    dump = dump_of(graph)
 
     @cache
     def kernel_among(calls: Kernel) -> Kernel:

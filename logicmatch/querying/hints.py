@@ -48,7 +48,7 @@ def about_op_names(pattern: Pattern, graph: Graph) -> Iterator[str]:
     """
     for name, unknown in names.unknown_names([pattern], graph).items():
         if not (name.dtype or name.key) and (unknown.hint or not unknown.is_foreign):
-            yield f"the dump has no op `{name.kinds[0]}`. {names.hint_for(name, unknown)}".strip()
+            yield _no_such_op(name, unknown)
     yield from cautions(pattern, graph)
 
 
@@ -62,7 +62,11 @@ def about_domains(pattern: Pattern, graph: Graph) -> Iterator[str]:
     """A warning for each ONNX op that a search names without its domain."""
     for name, unknown in names.unknown_names([pattern], graph).items() if graph.format == "onnx" else ():
         if unknown.lacks_domain:
-            yield f"the dump has no op `{name.kinds[0]}`. {names.hint_for(name, unknown)}".strip()
+            yield _no_such_op(name, unknown)
+
+
+def _no_such_op(name: names.Name, unknown: names.UnknownName) -> str:
+    return f"the dump has no op `{name.kinds[0]}`. {names.hint_for(name, unknown)}".strip()
 
 
 def about_inlined_calls(pattern: Pattern, graph: Graph) -> str | None:

@@ -11,7 +11,7 @@ from typing import Any
 
 from onnx import AttributeProto, helper
 
-from logicmatch.formats.onnx.tensors import DTYPES
+from logicmatch.formats.onnx.tensors import CODES
 from logicmatch.formats.onnx.write.literals import Signature
 from logicmatch.patterns.model import Apply, Expression, Label, Literal, Reference, mentioned, parts
 from logicmatch.rule_testing import onnx_models
@@ -24,7 +24,6 @@ from logicmatch.rule_testing.skeletons import DTYPE_KEYS, Site, signature
 
 _ATTEMPTS, _ATTEMPTS_A_HOLD, _LAST_HELD_ATTEMPT = 48, 12, 36
 _NO_KERNEL = "NOT_IMPLEMENTED : Could not find an implementation"
-_CODES = {name: code for code, name in DTYPES.items()}
 _UNMET = "the conditions were never met"
 
 
@@ -135,7 +134,7 @@ class Drawing:
             key, written = (site.step, name), site.attributes.get(name)
             default = _default(site.kind, self._skeleton.opset, name)
             if name in DTYPE_KEYS and (written or name in found.required or name == "dtype"):
-                value = _CODES[self._skeleton.dtypes[site.results[0]]]
+                value = CODES[self._skeleton.dtypes[site.results[0]]]
             elif written and (value := self._dictated(written, bound)) is not None:
                 # A rule may be wrong only where the default is left out, or only where it is stated.
                 is_omitted = (

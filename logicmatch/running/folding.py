@@ -9,13 +9,12 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from logicmatch.formats.onnx.messages import messages
-from logicmatch.formats.onnx.tensors import DTYPES
+from logicmatch.formats.onnx.tensors import CODES
 from logicmatch.ir.graph import Graph
 from logicmatch.ir.parts import Op, Value
 from logicmatch.running import runtime
 from logicmatch.running.isolation import CrashError, in_own_process
 
-_CODES = {name: code for code, name in DTYPES.items()}
 # Each retry starts a session, so those that fail are given up once there have been so many.
 _MOST_RUNS = 64
 
@@ -47,7 +46,7 @@ def _run(graph: Graph, wanted: Sequence[Value], known: Known) -> list[Any] | Non
             ops.add(value.producer)
             pending += (one for one in dict.fromkeys(value.producer.operands) if one and one not in seen)
             seen.update(filter(None, value.producer.operands))
-    if not {array.dtype.name for array in feeds.values()} <= _CODES.keys():
+    if not {array.dtype.name for array in feeds.values()} <= CODES.keys():
         return None
     model = _model(graph, sorted(ops, key=lambda op: op.id), feeds, wanted)
     arrays = (_in_onnxruntime if find_spec("onnxruntime") else _in_the_reference)(model, feeds)
@@ -64,7 +63,7 @@ def _model(graph: Graph, ops: Sequence[Op], feeds: Mapping[str, Any], wanted: Se
     model.graph.name = "constants"
     for name, array in feeds.items():
         tensor = model.graph.input.add(name=name).type.tensor_type
-        tensor.elem_type = _CODES[array.dtype.name]
+        tensor.elem_type = CODES[array.dtype.name]
         tensor.shape.SetInParent()
         for size in array.shape:
             tensor.shape.dim.add(dim_value=size)

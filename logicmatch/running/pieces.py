@@ -13,7 +13,7 @@ from zipfile import ZipFile
 import numpy
 
 from logicmatch.base.errors import LogicmatchError
-from logicmatch.formats.onnx.tensors import elements
+from logicmatch.formats.onnx.tensors import CODES, elements
 from logicmatch.formats.onnx.write import protos
 from logicmatch.ir.graph import Graph
 from logicmatch.ir.parts import Op, Type, Value
@@ -21,8 +21,6 @@ from logicmatch.ir.tensors import packed
 from logicmatch.running.changes import made_by, reads
 from logicmatch.running.runner import Runner
 from logicmatch.running.runtime import Arrays, RunError
-
-_FIRST_IR_WITH_PLAIN_INITIALIZERS = 4
 
 
 class Piece(NamedTuple):
@@ -69,7 +67,7 @@ def piece(
         del ports[:]
         for value in wanted:
             _state(ports.add(name=value.name), value, arrays.get(value.name), graph)
-    model.ir_version = max(model.ir_version, _FIRST_IR_WITH_PLAIN_INITIALIZERS)
+    model.ir_version = max(model.ir_version, protos.FIRST_IR_WITH_PLAIN_INITIALIZERS)
     _take_weights_in(protos.tensors_in(model), graph)
     archive = io.BytesIO()
     # numpy.savez takes the names as keywords, and has some of its own.
@@ -115,13 +113,13 @@ def _state(info: Any, value: Value, array: Any, graph: Graph) -> None:
         value.type.dtype or seen.dtype,
         seen.shape if value.type.shape is None else value.type.shape,
     )
-    if dtype not in protos.CODES or shape is None:
+    if dtype not in CODES or shape is None:
         cause = f"`{value.name}` is not known to be a tensor of some dtype and rank"
         raise LogicmatchError(
             cause, file=graph.file, advice="Add --infer, or cut elsewhere with --up and --down."
         )
     tensor = info.type.tensor_type
-    tensor.elem_type = protos.CODES[dtype]
+    tensor.elem_type = CODES[dtype]
     tensor.shape.SetInParent()
     for size in shape:
         stated = (

@@ -13,7 +13,7 @@ import ml_dtypes
 import numpy
 
 from logicmatch.formats.onnx.messages import messages
-from logicmatch.formats.onnx.tensors import DTYPES
+from logicmatch.formats.onnx.tensors import CODES, DTYPES
 from logicmatch.formats.onnx.write import protos
 from logicmatch.formats.onnx.write.attributes import literal_attribute
 from logicmatch.ir.dtypes import numpy_dtype
@@ -26,7 +26,6 @@ _FLOAT32_STEP = 2.0**-23
 _FLOAT32_SHARE = 1e-5  # long sums round by many steps
 _STEPS_ALLOWED = 4
 _SHAKES = 8
-_FIRST_IR_WITH_PLAIN_INITIALIZERS = 4
 # Their results jump, so what leads to them is not shaken: at a tie, that would excuse any difference.
 _JUMPING = frozenset(
     {"Equal", "Less", "LessOrEqual", "Greater", "GreaterOrEqual", "Floor", "Ceil", "Round", "Sign", "Mod"}
@@ -173,7 +172,7 @@ class _Piece:
     def _built(self, given: Arrays, shaken: Arrays, outputs: Sequence[str]) -> RunnableModel:
         whole = self._model.proto
         proto = messages().ModelProto(
-            ir_version=max(whole.ir_version, _FIRST_IR_WITH_PLAIN_INITIALIZERS),
+            ir_version=max(whole.ir_version, protos.FIRST_IR_WITH_PLAIN_INITIALIZERS),
             opset_import=whole.opset_import,
             functions=whole.functions,
             graph={"name": "piece", "output": [{"name": self._own(name)} for name in outputs]},
@@ -185,7 +184,7 @@ class _Piece:
         for name, array in feeds.items():
             if not isinstance(array, numpy.ndarray):
                 raise UnclearError
-            graph.input.add(name=name).type.tensor_type.elem_type = protos.CODES.get(array.dtype.name, 0)
+            graph.input.add(name=name).type.tensor_type.elem_type = CODES.get(array.dtype.name, 0)
         # An input keeps its name, so its readers take the shaken one. A result is made under another name.
         renamed = {name: f"{name} (shaken)" for name in feeds if name in shaken}
         for name, new_name in renamed.items():
@@ -211,7 +210,7 @@ def _shake(graph: Any, source: str, target: str, like: Any) -> None:
             draw,
             {"low": 1 - reach, "high": 1 + reach, "dtype": 1, "seed": seed},
         ),
-        ("Cast", [draw], factor, {"to": protos.CODES[like.dtype.name]}),
+        ("Cast", [draw], factor, {"to": CODES[like.dtype.name]}),
         ("Mul", [source, factor], target, {}),
     ):
         stated = [literal_attribute(key, value) for key, value in attributes.items()]

@@ -11,12 +11,11 @@ from typing import Any, NamedTuple
 
 import numpy
 
-from logicmatch.formats.onnx.tensors import DTYPES
+from logicmatch.formats.onnx.tensors import CODES, DTYPES
 from logicmatch.ir.dtypes import numpy_dtype
 
 Arrays = dict[str, Any]
 
-_CODES = {name: code for code, name in DTYPES.items()}
 # numpy lacks these, so they go in and come out as bytes.
 _FOREIGN = ("bfloat", "float8")
 _TIMED_SECONDS, _FEWEST_TIMED, _MOST_TIMED = 0.5, 4, 200
@@ -105,7 +104,7 @@ def _as_value(array: Any) -> Any:
     if not array.dtype.name.startswith(_FOREIGN):
         return OrtValue.ortvalue_from_numpy(array)
     return OrtValue.ortvalue_from_numpy_with_onnx_type(
-        array.view(f"u{array.itemsize}"), _CODES[array.dtype.name]
+        array.view(f"u{array.itemsize}"), CODES[array.dtype.name]
     )
 
 

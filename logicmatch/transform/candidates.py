@@ -10,7 +10,6 @@ from itertools import takewhile
 from typing import NamedTuple
 
 from logicmatch.ir.edits import NewOp
-from logicmatch.ir.graph import Graph
 from logicmatch.ir.parts import Op, Value
 from logicmatch.querying.match import Match
 
@@ -75,12 +74,6 @@ def quoted(named: Op | Value) -> str:
 def shortened(name: str) -> str:
     """A name cut to fit a message. Its end is kept, as that says the most."""
     return name if len(name) <= _NAME_WIDTH else f"...{name[3 - _NAME_WIDTH :]}"
-
-
-def dump_of(graph: Graph) -> Graph:
-    while graph.viewed:
-        graph = graph.viewed
-    return graph
 
 
 def identity(match: Match) -> Hashable:

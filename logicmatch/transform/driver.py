@@ -10,14 +10,14 @@ from logicmatch.base.errors import DumpError, LogicmatchError, TooManyMatchesErr
 from logicmatch.formats.common.clashes import ClashError, check_replacements
 from logicmatch.formats.writing import unwritable, writer_for
 from logicmatch.ir.edits import Edit, Lifted, NewOp, NewOpError, is_new
-from logicmatch.ir.graph import Graph
+from logicmatch.ir.graph import Graph, dump_of
 from logicmatch.ir.parts import Value
 from logicmatch.patterns.model import Pattern
 from logicmatch.querying.match import Match
 from logicmatch.querying.matching import Check, Options, could_exceed, find_with, largest_first
 from logicmatch.querying.undecided import Undecided, undecided
 from logicmatch.querying.unknowns import Unknowns
-from logicmatch.transform.candidates import Candidate, Skipped, UnfitError, UnstatedError, dump_of, quoted
+from logicmatch.transform.candidates import Candidate, Skipped, UnfitError, UnstatedError, quoted
 from logicmatch.transform.cycles import own_cycle
 from logicmatch.transform.dependencies import RegionDependencies
 from logicmatch.transform.fact_types import type_for_facts

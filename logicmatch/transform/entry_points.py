@@ -12,14 +12,13 @@ from logicmatch.base import collector, limits
 from logicmatch.base.errors import LogicmatchError
 from logicmatch.dumps.loading import load
 from logicmatch.formats.writing import writer_of
-from logicmatch.ir.graph import Graph
+from logicmatch.ir.graph import Graph, dump_of
 from logicmatch.ir.parts import Attribute
 from logicmatch.patterns.model import Pattern
 from logicmatch.patterns.portable import is_portable
 from logicmatch.querying import names
 from logicmatch.querying.matching import Check, Patterns, as_patterns
 from logicmatch.transform import replacement_ops
-from logicmatch.transform.candidates import dump_of
 from logicmatch.transform.dependencies import is_self_contained
 from logicmatch.transform.driver import Driver, Test, UntypedError
 from logicmatch.transform.inferring import inferred

@@ -13,11 +13,11 @@ from logicmatch.base import files
 from logicmatch.formats.common.source import Source
 from logicmatch.formats.reading import read
 from logicmatch.ir.edits import Lifted
-from logicmatch.ir.graph import Graph
+from logicmatch.ir.graph import Graph, dump_of
 from logicmatch.patterns.model import Pattern
 from logicmatch.querying.match import Match
 from logicmatch.transform import saving
-from logicmatch.transform.candidates import Skipped, dump_of
+from logicmatch.transform.candidates import Skipped
 
 if TYPE_CHECKING:
     from logicmatch.transform.coverage import Coverage

@@ -6,11 +6,9 @@ from collections.abc import Sequence
 from typing import Any
 
 from logicmatch.formats.onnx.read.subgraphs import whole_node
-from logicmatch.formats.onnx.tensors import DTYPES
+from logicmatch.formats.onnx.tensors import CODES, DTYPES
 from logicmatch.ir.dims import Dim
 from logicmatch.ir.parts import Op, Type
-
-_CODES = {dtype: code for code, dtype in DTYPES.items()}
 
 
 def result_types(
@@ -27,7 +25,7 @@ def result_types(
         for name, (type_, items) in zip(node.input, operands, strict=False):
             if name:
                 shape = [size if isinstance(size, int) else str(size) for size in type_.shape or ()]
-                code = _CODES[type_.dtype or ""]
+                code = CODES[type_.dtype or ""]
                 types[name] = onnx.helper.make_tensor_type_proto(code, shape)
                 if items is not None and all(isinstance(item, int | float) for item in items):
                     data[name] = onnx.helper.make_tensor(name, code, shape, items)  # type: ignore[arg-type]

@@ -20,6 +20,7 @@ _NAMES = """float32 uint8 int8 uint16 int16 int32 int64 object bool float16 floa
     complex128 bfloat16 float8_e4m3fn float8_e4m3fnuz float8_e5m2 float8_e5m2fnuz uint4 int4 float4_e2m1fn
     float8_e8m0fnu uint2 int2"""
 DTYPES = dict(enumerate(_NAMES.split(), start=1))
+CODES = {name: code for code, name in DTYPES.items()}
 
 # The field that holds each dtype's numbers when they are not raw. Any other's bits lie in `int32_data`.
 _NUMBER_FIELDS = {

@@ -8,10 +8,9 @@ from dataclasses import replace
 from logicmatch.base.errors import LogicmatchError
 from logicmatch.dumps.loading import load
 from logicmatch.formats.writing import writer_of
-from logicmatch.ir.graph import Graph
+from logicmatch.ir.graph import Graph, dump_of
 from logicmatch.patterns.model import Pattern
 from logicmatch.patterns.portable import portable_name
-from logicmatch.transform.candidates import dump_of
 from logicmatch.transform.inferring import inferred
 from logicmatch.transform.outcome import Outcome
 from logicmatch.transform.portable.onnx_lowering import opset_for

@@ -6,8 +6,8 @@ from typing import Any
 
 from logicmatch.formats.onnx import attributes as kinds
 from logicmatch.formats.onnx.messages import messages
+from logicmatch.formats.onnx.tensors import CODES
 from logicmatch.formats.onnx.write.literals import natural_dtype, tensor_of
-from logicmatch.formats.onnx.write.protos import CODES
 from logicmatch.ir.dtypes import checked_array
 from logicmatch.ir.parts import Attribute
 

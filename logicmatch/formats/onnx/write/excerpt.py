@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from logicmatch.formats.onnx.messages import messages
+from logicmatch.formats.onnx.tensors import CODES
 from logicmatch.formats.onnx.write import protos
 from logicmatch.formats.onnx.write.model import Editor
 from logicmatch.ir.edits import is_new
@@ -64,7 +65,7 @@ def excerpt(editor: Editor) -> Any:
 
 
 def _is_stated(value: Value) -> bool:
-    return value.type.dtype in protos.CODES and value.type.shape is not None and None not in value.type.shape
+    return value.type.dtype in CODES and value.type.shape is not None and None not in value.type.shape
 
 
 def _info(value: Value, editor: Editor) -> Any:
@@ -72,5 +73,5 @@ def _info(value: Value, editor: Editor) -> Any:
         {"dim_value": size} if isinstance(size, int) else {"dim_param": str(size)}
         for size in value.type.shape or ()
     ]
-    type_ = {"elem_type": protos.CODES[value.type.dtype or ""], "shape": {"dim": sizes}}
+    type_ = {"elem_type": CODES[value.type.dtype or ""], "shape": {"dim": sizes}}
     return messages().ValueInfoProto(name=editor.names.of(value), type={"tensor_type": type_})

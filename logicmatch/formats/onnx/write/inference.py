@@ -10,7 +10,7 @@ from typing import Any
 
 from logicmatch.base import limits
 from logicmatch.formats.onnx.messages import messages
-from logicmatch.formats.onnx.tensors import DTYPES
+from logicmatch.formats.onnx.tensors import CODES, DTYPES
 from logicmatch.formats.onnx.write import large_weights, protos
 from logicmatch.formats.onnx.write.calls import calls_by_function
 from logicmatch.ir.graph import Graph
@@ -69,7 +69,7 @@ def dtype_of(type_: Any) -> str | None:
 
 
 def tensor_type(dtype: str) -> Any:
-    return messages().TypeProto(tensor_type={"elem_type": protos.CODES[dtype]})
+    return messages().TypeProto(tensor_type={"elem_type": CODES[dtype]})
 
 
 class Functions:

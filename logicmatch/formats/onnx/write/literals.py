@@ -10,8 +10,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from logicmatch.formats.onnx.attributes import schema_of
 from logicmatch.formats.onnx.messages import messages
-from logicmatch.formats.onnx.tensors import DTYPES
-from logicmatch.formats.onnx.write.protos import CODES
+from logicmatch.formats.onnx.tensors import CODES, DTYPES
 from logicmatch.ir.dtypes import checked_array
 from logicmatch.ir.parts import Attribute
 from logicmatch.ir.tensors import packed

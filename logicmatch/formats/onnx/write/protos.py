@@ -9,11 +9,11 @@ from typing import Any
 from logicmatch.formats.common.source import Source
 from logicmatch.formats.onnx.attributes import GRAPH, GRAPHS, canonical_domain
 from logicmatch.formats.onnx.messages import messages
-from logicmatch.formats.onnx.tensors import DTYPES
 
-CODES = {name: code for code, name in DTYPES.items()}
 # Shape inference reads the elements of smaller initializers.
 _WEIGHT_ELEMENTS = 4096
+
+FIRST_IR_WITH_PLAIN_INITIALIZERS = 4
 
 
 def parsed(source: Source) -> Any:
