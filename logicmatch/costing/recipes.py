@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import cache
 from typing import Any, NamedTuple
 
 from logicmatch.facts import library
@@ -77,17 +78,14 @@ class Recipes:
             Recipe(range(sort.operand_count, sort.operand_count + sort.result_count)) for sort in nodes.rows
         ]
         all_rows = list(nodes.rows.values())
-        facts = [
-            fact for at, rows in enumerate(all_rows) for fact in _named(at, nodes.graph.op_at(rows[0][0]))
-        ]
+        facts = [fact for at, rows in enumerate(all_rows) for fact in _noted(at, graph.op_at(rows[0][0]))]
         for op, rows in _without_vocabulary(nodes):
             facts += _plain(len(recipes), op)
             recipes.append(Recipe(range(len(op.operands), len(op.operands) + len(op.results))))
             all_rows.append(rows)
-        calls = {call.kind: call for call in self.calls}
-        facts += (fact for at, op in enumerate(calls.values(), len(recipes)) for fact in _named(at, op))
-        of_calls = {kind: Recipe(range(0)) for kind in calls}
-        nodes.grounding.add("".join(map(library.encoding, FILES)) + "\n".join(dict.fromkeys(facts)))
+        of_calls = {call.kind: Recipe(range(0)) for call in self.calls}
+        facts += (_named(at, kind) for at, kind in enumerate(of_calls, len(recipes)))
+        nodes.grounding.add(_rules() + "\n".join(dict.fromkeys(facts)))
         _fill([*recipes, *of_calls.values()], nodes.grounding)
         self.kernels = {kind for kind, recipe in of_calls.items() if "runs_whole" in recipe.flags}
         self.of_op: list[Recipe] = [Recipe(range(0))] * nodes.graph.op_count
@@ -109,6 +107,7 @@ def _without_vocabulary(nodes: Nodes) -> Iterator[tuple[Op, list[Sequence[int]]]
     """The ops whose kind has no row there, in groups that differ only in their values."""
     columns, known = nodes.columns, nodes.vocabulary.rows
     groups: dict[object, list[Sequence[int]]] = {}
+    seen = cache(lambda sample: (*_settings(0, sample), *_noted(0, sample)))
     ops = zip(columns.kinds, nodes.op_samples, columns.starts, columns.middles, columns.ends, strict=True)
     for id_, (kind, sample, start, middle, end) in enumerate(ops):
         if kind not in known:
@@ -117,7 +116,7 @@ def _without_vocabulary(nodes: Nodes) -> Iterator[tuple[Op, list[Sequence[int]]]
                 key: object = kind, end - start  # each constant has attributes of its own
             else:
                 ranks = [-2 if one < 0 else len(nodes.value_samples[one].type.shape or ()) for one in ids]
-                key = kind, repr(sample.attributes and dict(sample.attributes)), middle - start, *ranks
+                key = kind, seen(sample), middle - start, *ranks
             groups.setdefault(key, []).append((id_, *ids))
     return ((nodes.graph.op_at(rows[0][0]), rows) for rows in groups.values())
 
@@ -132,17 +131,37 @@ def _plain(number: int, op: Op) -> Iterator[str]:
             yield f"reads({name},{at},{slot})." if at < count else f"gives({name},{at - count},{slot})."
         if value and value.type.shape is not None:
             yield f"value_rank({slot},{len(value.type.shape)})."
-    for key, setting in op.attributes.items() if count else ():
-        yield f"has({name},{quote(key)},{attribute_term(setting)})."
-        yield from setting_facts(setting)
-    yield from _named(number, op)
+    yield from _settings(number, op) if count else ()
+    yield from _noted(number, op)
 
 
-def _named(number: int, op: Op) -> Iterator[str]:
+def _settings(number: int, op: Op) -> Iterator[str]:
+    """Its attributes that a rule names. Others, such as a branch's name, would make each op a sort of its own."""
+    for key in op.attributes:
+        if _is_named(key):
+            yield f"has(sort({number}),{quote(key)},{attribute_term(op.attributes[key])})."
+            yield from setting_facts(op.attributes[key])
+
+
+@cache
+def _is_named(key: str) -> bool:
+    return quote(key) in _rules()
+
+
+@cache
+def _rules() -> str:
+    return "".join(map(library.encoding, FILES))
+
+
+def _named(number: int, kind: str) -> str:
+    namespace, stem = split_kind(kind)
+    return f"named(sort({number}),{quote(namespace)},{quote(stem)})."
+
+
+def _noted(number: int, op: Op) -> Iterator[str]:
     """The facts that only the rules of cost read."""
     name, attributes = f"sort({number})", op.attributes
-    namespace, stem = split_kind(op.kind)
-    yield f"named({name},{quote(namespace)},{quote(stem)})."
+    yield _named(number, op.kind)
     if (trips := _TRIPS.search(str(attributes.get("backend_config")))) and int(trips[1]) <= _LARGEST_TERM:
         yield f"stated_trips({name},{trips[1]})."
     if op.kind == "affine.apply" and (

@@ -10,7 +10,7 @@ from logicmatch.ir.dtypes import NARROW_FLOATS, byte_size, is_lossless_cast
 from logicmatch.ir.graph import Graph
 from logicmatch.ir.parts import UNREAD, Op, Region, Value
 from logicmatch.ir.tensors import Packed
-from logicmatch.linting.subject import captured
+from logicmatch.linting.subject import Subject
 from logicmatch.meaning.numbers import splat
 
 HIDDEN = "hidden"
@@ -50,13 +50,13 @@ def contents_key(constant: Value, graph: Graph) -> Hashable:
     return None
 
 
-def sort_key(op: Op, graph: Graph, enters_callees: bool = True) -> Hashable:
+def sort_key(op: Op, subject: Subject, enters_callees: bool = True) -> Hashable:
     """A key that is equal for ops which compute alike from the same inputs."""
-    dialect = graph.dialect
+    graph, dialect = subject.graph, subject.graph.dialect
     callees = graph.callees(op) if enters_callees else []
     bodies = {callee.name: callee.body for callee in callees if callee.body}
     attributes = {
-        key: _body_key(bodies[value], graph, {}, False)
+        key: _body_key(bodies[value], subject, {}, False)
         if isinstance(value, str) and value in bodies
         else repr(value)
         for key, value in sorted(op.attributes.items())
@@ -69,12 +69,14 @@ def sort_key(op: Op, graph: Graph, enters_callees: bool = True) -> Hashable:
         and (dialect.result_types or (value.type, repr(dialect.details and dialect.details(value.source))))
         for value in op.results
     ]
-    numbers = {value: at for at, value in enumerate(captured(op))} if op.regions else {}
-    regions = tuple(_body_key(region, graph, dict(numbers), enters_callees) for region in op.regions)
+    numbers = {value: at for at, value in enumerate(subject.captured(op))}
+    regions = tuple(_body_key(region, subject, dict(numbers), enters_callees) for region in op.regions)
     return op.kind, *attributes.items(), op.id if UNREAD in details else details, *types, regions
 
 
-def _body_key(region: Region, graph: Graph, numbers: dict[Value, int], enters_callees: bool) -> Hashable:
+def _body_key(region: Region, subject: Subject, numbers: dict[Value, int], enters_callees: bool) -> Hashable:
+    graph = subject.graph
+
     def key_of(value: Value | None) -> Hashable:
         if value is None or value in numbers:
             return value and numbers[value]
@@ -84,8 +86,8 @@ def _body_key(region: Region, graph: Graph, numbers: dict[Value, int], enters_ca
     steps = []
     for op in region.ops:
         constants = [contents_key(one, graph) or one for one in op.results if one and one.is_const]
-        reads = map(key_of, [*op.operands, *(captured(op) if op.regions else ())])
-        steps.append((sort_key(op, graph, enters_callees), *reads, *constants))
+        reads = map(key_of, [*op.operands, *subject.captured(op)])
+        steps.append((sort_key(op, subject, enters_callees), *reads, *constants))
         numbers |= {value: at for at, value in enumerate(filter(None, op.results), len(numbers))}
     return tuple(value.type for value in region.arguments), *steps, tuple(map(key_of, region.outputs))
 

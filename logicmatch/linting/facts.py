@@ -117,7 +117,7 @@ class Facts:
         if recipe.role == "view" and all(step.operation in ("nothing", "alias") for step in recipe.steps):
             yield _template("is_idle")
         if is_compared:
-            yield _template("op_sort", self._number(contents.sort_key(op, graph)))
+            yield _template("op_sort", self._number(contents.sort_key(op, self._subject)))
 
     def _writes(self) -> Mapping[Value, list[int]]:
         """The ops that write each piece of memory, in order."""

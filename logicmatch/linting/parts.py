@@ -2,12 +2,16 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
-from collections.abc import Hashable, Iterable, Mapping, Set
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Iterable, Mapping, Sequence, Set
+from itertools import pairwise
+from operator import lt
 from typing import NamedTuple
 
 from logicmatch.linting.subject import Subject
 from logicmatch.slicing.columns import NONE
+
+_FEW_COPIES = 3
 
 
 class Part(NamedTuple):
@@ -34,7 +38,7 @@ def like_parts(
     neighbours: dict[int, list[int]] = {op: [] for op in ops}
     edges = [(op, maker) for op, its in slots.items() for one in its if (maker := makers[one]) != op]
     for op, other in (*edges, *links):
-        if other in neighbours:
+        if op in neighbours and other in neighbours:
             neighbours[op].append(other)
             neighbours[other].append(op)
     groups: defaultdict[Hashable, list[Part]] = defaultdict(list)
@@ -48,3 +52,24 @@ def like_parts(
             sorts = [(recipes.of_op[op], len(slots[op]), of_op[op]) for op in members]
             groups[*sorts, *wiring, *map(of_value.get, numbers)].append(Part(members, list(numbers)))
     return list(groups.values())
+
+
+def like_copies(
+    subject: Subject,
+    links: Sequence[tuple[int, int]],
+    of_op: Mapping[int, Hashable],
+    of_value: Mapping[int, Hashable],
+) -> list[list[Part]]:
+    """Groups of like parts that read the same values, and that `links` pair with the same earlier ops.
+
+    The earliest of each group is left out of it: if it does not repeat those ops, it is what the others repeat.
+    """
+    models = {op: first for first, op in links} | {first: first for first, _ in links}
+    if max(Counter(models.values()).values(), default=0) <= _FEW_COPIES:
+        return []
+    makers = subject.columns.producers
+    ops = {op: (facts, models.get(op)) for op, facts in of_op.items()}
+    values = {value: facts if makers[value] in ops else value for value, facts in of_value.items()}
+    groups = like_parts(subject, ops.keys(), (), ops, values)
+    in_turn = (its for its in groups if all(all(map(lt, a.ops, b.ops)) for a, b in pairwise(its)))
+    return [its[1:] for its in in_turn if its[2:] and not models.keys().isdisjoint(its[0].ops)]

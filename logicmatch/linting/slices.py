@@ -32,7 +32,7 @@ def _dead(subject: Subject) -> Iterable[int]:
 
 
 def look_alikes(subject: Subject) -> list[tuple[int, int]]:
-    """Pairs of ops of one kind whose inputs look alike. Only where all else agrees is a weight's start read."""
+    """Pairs of ops of one kind and region whose inputs look alike. A weight's start is read only if all else agrees."""
     tensors, kinds, constants = subject.tensors, subject.columns.kinds, subject.constants
     looks: list[Hashable] = [*range(subject.graph.value_count), NONE]
     numbers: dict[Hashable, int] = {}
@@ -46,10 +46,10 @@ def look_alikes(subject: Subject) -> list[tuple[int, int]]:
         return tuple(one.start(_HEAD_BYTES) for one in held if isinstance(one, Packed))
 
     earliest: dict[Hashable, int] = {}
-    found = []
+    found, regions = [], subject.columns.regions
     for op in subject.order:
         if inputs := subject.inputs[op]:
-            key = kinds[op], *map(looks.__getitem__, inputs)
+            key = kinds[op], regions[op], *map(looks.__getitem__, inputs)
             first = earliest.setdefault(key, op)
             if first != op and starts(first) != starts(op):
                 first = earliest.setdefault((key, starts(op)), op)

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from logicmatch.facts import library, operations
 from logicmatch.facts.terms import quote, restore
 from logicmatch.linting.facts import Facts, Scope
-from logicmatch.linting.parts import Part, like_parts
+from logicmatch.linting.parts import Part, like_copies, like_parts
 from logicmatch.linting.rules import COMMON, Rule
 from logicmatch.linting.slices import SLICES, UNTYPED, look_alikes
 from logicmatch.linting.subject import Subject
@@ -31,9 +31,10 @@ class Spot(NamedTuple):
     lacks: str = ""
 
     def moved(self, ops: Mapping[int, int]) -> Spot:
-        """The same, at the ops that stand for its own."""
+        """The same, at the ops that stand for its own. An op that it only mentions may have none."""
         mentions = (
-            (key, ("op", ops[term[1]]) if term[:1] == ("op",) else term) for key, term in self.mentions
+            (key, ("op", ops.get(term[1], term[1])) if term[:1] == ("op",) else term)
+            for key, term in self.mentions
         )
         return Spot(
             self.rule, ops[self.op], tuple(map(ops.__getitem__, self.members)), (*mentions,), self.lacks
@@ -67,8 +68,10 @@ def on_ops(subject: Subject, rules: Collection[Rule], is_sliced: bool = True) ->
     typed = set[int]().union(*(its for name, its in slices.items() if name not in UNTYPED or not is_sliced))
     typed |= ops.intersection([*subject.kernel_ops, *subject.ops_doing("dropout")])
     facts = Facts(subject, Scope(ops, typed, slices.get("duplicate", set())))
-    groups = like_parts(subject, ops, links or (), facts.of_op, facts.of_value) if is_sliced else []
-    shown = ops.difference(*(part.ops for _, *others in groups for part in others))
+    copies = like_copies(subject, links or (), facts.of_op, facts.of_value)
+    shown = _only_firsts(ops, copies)
+    groups = like_parts(subject, shown, links or (), facts.of_op, facts.of_value) if is_sliced else []
+    shown = _only_firsts(shown, groups)
     shared = library.encoding(operations.FILE) + library.encoding(COMMON)
     grounding = Grounding(
         shared + "".join(rule.logic for rule in rules if slices[rule.name]), facts.runs(shown)
@@ -82,6 +85,7 @@ def on_ops(subject: Subject, rules: Collection[Rule], is_sliced: bool = True) ->
         list(_spots(grounding, int)), rows("becomes", 3), rows("folds", 2), rows("drops", 2), told
     )
     _fill_in(verdicts, groups, subject.columns.producers)
+    _fill_in(verdicts, copies, subject.columns.producers)
     return verdicts
 
 
@@ -97,6 +101,10 @@ def _every_op(subject: Subject) -> Iterable[int]:
     return subject.order
 
 
+def _only_firsts(ops: set[int], groups: Sequence[Sequence[Part]]) -> set[int]:
+    return ops.difference(op for _, *others in groups for part in others for op in part.ops)
+
+
 def _fill_in(verdicts: Verdicts, groups: Sequence[Sequence[Part]], makers: Sequence[int]) -> None:
     """Gives each part the verdicts of the first of its group."""
     copies: dict[int, list[tuple[dict[int, int], dict[int, int]]]] = defaultdict(list)
@@ -109,7 +117,7 @@ def _fill_in(verdicts: Verdicts, groups: Sequence[Sequence[Part]], makers: Seque
     verdicts.spots += [spot.moved(ops) for spot in verdicts.spots for ops, _ in copies[spot.op]]
     verdicts.drops += [(rule, ops[op]) for rule, op in verdicts.drops for ops, _ in copies[op]]
     verdicts.becomes += [
-        (rule, values[old], values[new])
+        (rule, values[old], values.get(new, new))
         for rule, old, new in verdicts.becomes
         for _, values in copies[makers[old]]
     ]

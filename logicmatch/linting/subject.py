@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Collection, Sequence
 from functools import cached_property
 from itertools import chain
@@ -13,7 +13,7 @@ from logicmatch.costing.recipes import Recipe, recipes_of
 from logicmatch.costing.tensors import Tensor
 from logicmatch.formats.writing import own_writer
 from logicmatch.ir.graph import Graph
-from logicmatch.ir.parts import Op, Value
+from logicmatch.ir.parts import Op, Region, Value
 from logicmatch.linting.types import proved_types
 from logicmatch.meaning.program import nodes_of
 from logicmatch.slicing.columns import NONE
@@ -37,10 +37,32 @@ class Subject:
         slots, columns = self.columns.slots.tolist(), self.columns
         self.inputs = [slots[start:end] for start, end in zip(columns.starts, columns.middles, strict=True)]
         self.results = [slots[start:end] for start, end in zip(columns.middles, columns.ends, strict=True)]
-        for parent in {region.parent for region in self.graph.regions if region.parent}:
-            self.inputs[parent.id] += (value.id for value in captured(parent))
+        self._add_captured()
         self.returned = {value.id for region in self.graph.regions for value in region.outputs}
         self.kernel_ops: set[int] = set()  # those that lie in a kernel, where the caller knows
+
+    def _add_captured(self) -> None:
+        """Inner regions go first, so that each op is looked at once, however deep it lies."""
+        held: defaultdict[int, list[Region]] = defaultdict(list)
+        for region in self.graph.regions:
+            if region.parent:
+                held[region.parent.id].append(region)
+        members: defaultdict[int, list[int]] = defaultdict(list)
+        for op, home in enumerate(self.columns.regions if held else ()):
+            members[home].append(op)
+        for parent, regions in sorted(held.items(), reverse=True):
+            read, own = list[int](), {NONE}
+            for region in regions:
+                own.update(value.id for value in region.arguments)
+                for op in members[region.id]:
+                    read += self.inputs[op]
+                    own.update(self.results[op])
+                read += (value.id for value in region.outputs)
+            self.inputs[parent] += (value for value in dict.fromkeys(read) if value not in own)
+
+    def captured(self, op: Op) -> list[Value]:
+        """The values from outside that an op's regions read or return."""
+        return list(map(self.graph.value_at, self.inputs[op.id][len(op.operands) :])) if op.regions else []
 
     @cached_property
     def order(self) -> Sequence[int]:
@@ -95,12 +117,3 @@ class Subject:
     @cached_property
     def _recipes(self) -> set[Recipe]:
         return set(self.recipes.of_op)
-
-
-def captured(op: Op) -> list[Value]:
-    """The values from outside that an op's regions read or return."""
-    inner = [one for region in op.regions for one in region.walk()]
-    regions = [region for one in (op, *inner) for region in one.regions]
-    own = {*(value for one in inner for value in one.results), *(v for one in regions for v in one.arguments)}
-    read = [*(value for one in inner for value in one.operands), *(v for one in regions for v in one.outputs)]
-    return [value for value in dict.fromkeys(read) if value and value not in own]

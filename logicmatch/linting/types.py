@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
+from typing import TypeVar
 
 from logicmatch.costing import shapes
 from logicmatch.costing.evaluating import Evaluation
@@ -14,6 +15,8 @@ from logicmatch.ir.dtypes import Scalar
 from logicmatch.ir.parts import Type, Value
 from logicmatch.meaning.nodes import Nodes
 
+T = TypeVar("T")
+
 _FEW_FLOATS = 8
 _MOST_MERGED = 16
 # Runtimes round the sizes of these in more ways than their steps tell.
@@ -22,9 +25,16 @@ _ROUNDED = ("interpolate", "attention", "range")
 
 def proved_types(nodes: Nodes, recipes: Recipes, order: Iterable[int], defaults_hold: bool) -> list[Tensor]:
     """Each value's type, by its id. A size that nothing proves is a symbol of its own."""
-    prover = _Prover(nodes, recipes, defaults_hold)
+    prover, homes = _Prover(nodes, recipes, defaults_hold), nodes.columns.regions
+    parents = [region.parent and region.parent.id for region in nodes.graph.regions]
+    holders, entered = set(parents), list[int]()
     for op in order:
-        prover.run(op)
+        # An op waits for those in its regions, as a branch's types follow from theirs.
+        while entered and entered[-1] != parents[homes[op]]:
+            prover.leave(entered.pop())
+        (entered.append if op in holders else prover.run)(op)
+    for op in reversed(entered):
+        prover.leave(op)
     return prover.tensors
 
 
@@ -76,6 +86,16 @@ class _Prover:
         for at, result in zip(recipe.results, known[0], strict=True):
             if ids[at] >= 0:
                 tensors[ids[at]] = _named(ids[at], result) if known[1] else result
+
+    def leave(self, op: int) -> None:
+        """Types an op that has regions. The result of a branch has what all its regions agree on."""
+        if self._recipes.of_op[op].role != "branch":
+            return self.run(op)
+        recipe, ids, tensors = self._recipes.of_op[op], self._recipes.values[op], self.tensors
+        outputs = ([tensors[one.id] for one in region.outputs] for region in self._graph.op_at(op).regions)
+        for at, choices in zip(recipe.results, zip(*outputs, strict=False), strict=False):
+            if ids[at] >= 0:
+                tensors[ids[at]] = _named(ids[at], self._merged(tensors[ids[at]], _common(choices)))
 
     def _results(self, op: int, recipe: Recipe, values: list[Tensor]) -> list[Tensor]:
         stated, operands = values[recipe.results.start : recipe.results.stop], values[: recipe.results.start]
@@ -155,6 +175,16 @@ class _Prover:
         self._is_stale |= any(isinstance(own, int) and other not in (None, own) for own, other in pairs)
         shape = tuple(own if other is None and not self._is_stale else other for own, other in pairs)
         return Tensor(dtype, shape, stated.items)
+
+
+def _common(choices: Sequence[Tensor]) -> Tensor:
+    def agreed(items: Iterable[T]) -> T | None:
+        first, *others = items
+        return first if all(one == first for one in others) else None
+
+    rank = agreed(None if one.shape is None else len(one.shape) for one in choices)
+    shape = None if rank is None else tuple(agreed(one.size(at) for one in choices) for at in range(rank))
+    return Tensor(agreed(one.dtype for one in choices), shape)
 
 
 def _items(numbers: tuple[Scalar, ...] | None) -> tuple[Scalar, ...] | None:

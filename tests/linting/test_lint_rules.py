@@ -1,5 +1,6 @@
 """Each shipped rule does what its own file says, and the shortcuts of `lint` change no finding."""
 
+import random
 import re
 
 import numpy
@@ -88,6 +89,35 @@ def test_like_parts_get_the_verdicts_that_the_whole_graph_gives():
     subject = Subject(onnx_graph("x0", "x5, dead2", "two = Constant <value = float {2}> ()", *nodes))
     sliced, whole = (vars(solving.on_ops(subject, ON_OPS, is_sliced)) for is_sliced in (True, False))
     assert all(rows and sorted(rows) == sorted(whole[name]) for name, rows in sliced.items())
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_copies_of_one_branch_get_the_verdicts_that_the_whole_graph_gives(seed):
+    draw = random.Random(seed)
+    branches = [
+        [
+            f"a{at} = LeakyRelu <alpha = {draw.choice([0.1] + [0.2] * 5 * bool(at))}> (x)",
+            f"b{at} = Mul(a{at}, {draw.choice(['one', *['two'] * 8, 'same'])})",
+            f"y{at} = Exp(b{at})",
+        ]
+        for at in range(12)
+    ]
+    turns = [at for at in range(12) for _ in range(3)]
+    nodes = [branches[at].pop(0) for at in (draw.sample(turns, len(turns)) if seed % 3 == 0 else turns)]
+    numbers = {"one": 1, "two": 2, "same": 2}
+    constants = [f"{name} = Constant <value = float {{{number}}}> ()" for name, number in numbers.items()]
+    subject = Subject(onnx_graph("x", ", ".join(f"y{at}" for at in range(11)), *constants, *nodes))
+    sliced, whole = (vars(solving.on_ops(subject, ON_OPS, is_sliced)) for is_sliced in (True, False))
+    assert sliced["becomes"]
+    assert all(sorted(rows) == sorted(whole[name]) for name, rows in sliced.items())
+
+
+@pytest.mark.parametrize(("other", "expected"), [("Neg(x)", [["r"]]), ("Concat <axis = 0> (x, x)", [])])
+def test_a_branch_gives_the_sizes_that_both_its_sides_agree_on(other, expected):
+    sides = f"then_branch = t () => (a) {{ a = Exp(x) }}, else_branch = e () => (b) {{ b = {other} }}"
+    body = f"i = If (c) <{sides}>  r = Reshape(i, s)  y = Relu(r)"
+    graph = model(f"(float[2,3] x, bool c) => (float[2,3] y) <int64[2] s = {{2,3}}> {{ {body} }}")
+    assert found(graph, "no_op") == expected
 
 
 def test_no_rule_derives_what_another_file_does():
