@@ -6,6 +6,7 @@ from tvm_text import load
 
 import logicmatch
 from logicmatch.base.errors import LogicmatchError
+from logicmatch.formats.tvm.relay.read.function import FunctionReader
 
 T = "Tensor[(?, 4), float32]"
 CONV_RELU = "nn.relu(conv := nn.conv2d(x, w))"
@@ -74,6 +75,18 @@ def is_nchw(match):
 @pytest.mark.parametrize("name", PROGRAMS)
 def test_op_pairs_read_back_as_their_facts_do(name):
     assert check_pairs(load(PROGRAMS[name])) > 10
+
+
+@pytest.mark.parametrize("name", PROGRAMS)
+def test_ordinary_lines_are_written_as_parsed_ones_are(name, monkeypatch):
+    def written():
+        graph = load(PROGRAMS[name])
+        kinds = [kind for kind in graph.ops_by_kind if not kind.startswith("relay.")]
+        return [logicmatch.partition(f"y = {kind}(x, ...)", graph).data for kind in kinds]
+
+    quickly = written()
+    monkeypatch.setattr(FunctionReader, "_take_ordinary_lines", lambda reader: None)
+    assert written() == quickly
 
 
 def test_a_check_sees_attributes():

@@ -30,9 +30,10 @@ class RelaxPrinter(RelaxState):
         indent = header[: len(header) - len(header.lstrip())]
         text = header + self.block(body)
         functions = ["".join(f"{indent}{line}\n" for line in lines) + "\n" for lines in self._functions]
-        expected = used_unbound(self.text[start : body.end], variables, self.symbols)
-        for written in (*functions, text):
-            if lost := used_unbound(written, variables, self.symbols) - expected:
+        unbound = [used_unbound(written, variables, self.symbols) for written in (*functions, text)]
+        expected = used_unbound(self.text[start : body.end], variables, self.symbols) if any(unbound) else ()
+        for names in unbound:
+            if lost := names.difference(expected):
                 raise refusal(
                     self.edit,
                     f"a type or a shape needs `{min(lost)}`, and the edit would part it from what defines it",
@@ -85,7 +86,8 @@ class RelaxPrinter(RelaxState):
         groups = [(flow, list(lines)) for flow, lines in groupby(self.lines, lambda line: line.dataflow)]
         backwards: list[Line] = []
         later: set[str] = set()
-        for flow, lines in reversed(groups):
+        first_flow = next((at for at, (flow, _) in enumerate(groups) if flow), len(groups))
+        for at, (flow, lines) in reversed(list(enumerate(groups))):
             if flow and any(line.text and line.text[0] != "#" for line in lines):
                 # A local function may not capture a variable that ends with the block.
                 for line in lines:
@@ -96,7 +98,8 @@ class RelaxPrinter(RelaxState):
                 closing = flow.closing if outputs == flow.outputs else f"R.output({', '.join(outputs)})"
                 inner = next(line.indent for line in lines if line.text and line.text[0] != "#")
                 lines[:] = [Line(flow.opening, block.indent), *lines, Line(closing, inner)]
-            later.update(word for line in lines for word in words_in(line.text))
+            if at > first_flow:  # only a dataflow block above asks what these lines read
+                later.update(word for line in lines for word in words_in(line.text))
             backwards += reversed(lines)
         return "\n".join(line.indent + line.text for line in reversed(backwards)).lstrip()
 

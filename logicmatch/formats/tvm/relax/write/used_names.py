@@ -8,12 +8,12 @@ from collections.abc import Set
 _STRING = r"""(?:"(?:[^"\\]|\\.)*+"|'(?:[^'\\]|\\.)*+')"""
 _WORD = re.compile(rf"{_STRING}|#.*|(?<![\w.])(\w++)(?!=[^=])")
 _BOUND = re.compile(r"\s*(?:def )?(\w+)(?:[:(\[]| =)")
-_DECLARATION = re.compile(r"\s*[\w, ]+ = (?:T\.\w+\((?:\w+=\w+)?\),? ?|T\.(?:Size)?Var\(.*|TypeVar\(.*)+")
+_DECLARATION = re.compile(r"\s*+[\w, ]+ = (?:T\.\w+\((?:\w+=\w+)?\),? ?|T\.(?:Size)?Var\(.*|TypeVar\(.*)+")
 
 
 def words_in(text: str) -> list[str]:
     """The names in `text`, outside strings and comments, except keywords and what follows a dot."""
-    return [word for word in _WORD.findall(text) if word]
+    return list(filter(None, _WORD.findall(text)))
 
 
 def is_declaration(line: str) -> bool:
@@ -38,5 +38,5 @@ def used_unbound(function: str, variables: Set[str], symbols: Set[str]) -> set[s
             bound.update(word for word in words_in(line.partition("R.match_cast(")[2]) if word in symbols)
         if found := _BOUND.match(line):
             bound.update([found[1]] if " = " in line else [])
-        unbound.update(word for word in words if word not in bound and (word in variables or word in symbols))
-    return {word for word in unbound if not word.isdecimal()}
+        unbound |= set(words) - bound
+    return {word for word in unbound if (word in variables or word in symbols) and not word.isdecimal()}

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
@@ -40,6 +41,10 @@ class _TokensWithSpans(Tokens):
             *self._source_map.token_spans(self._reversed[:1:-1], line, self._cursor.number),
         )
 
+    def skip_to(self, end: int) -> None:
+        """Notes that the text up to this offset was read without tokens."""
+        self._spans[:] = [(end, end)]
+
     def end(self) -> int:
         """The offset at which the last token taken ends."""
         return self._spans[1 - len(self._reversed)][1]
@@ -77,8 +82,20 @@ class _MappingReader(FunctionReader):
             yield region
         self._block_depths.pop()
 
-    def _take_ordinary_lines(self) -> None:
-        """Takes none, because that short cut records no spans."""
+    def _ordinary(self, found: re.Match[str]) -> None:
+        source_map, number = self._source_map, self._lines.number
+        statement = source_map.begin(number)
+        offset = statement.end - len(found.string)
+        at = offset + found.start(4)
+        for word in found[4].removesuffix(", ").split(", ") if found[4] else ():
+            self._add_name(word, at, at + len(word), self._names.get(word))
+            at += len(word) + len(", ")
+        self._starts.append(offset + found.start(3))
+        self._tokens.skip_to(offset + found.end(6))
+        super()._ordinary(found)
+        self._starts.pop()
+        statement.name = found[1]
+        source_map.add(statement)
 
     def _parameter(self, region: Region) -> tuple[str, Meaning]:
         name, meaning = super()._parameter(region)
@@ -121,15 +138,18 @@ class _MappingReader(FunctionReader):
         meaning = super()._primary(name, stated)
         end = self._tokens.end()
         if token[0] == "%":
-            while self._names.scopes.find(token) is None and token.rpartition(".")[2].isdecimal():
-                token = token.rpartition(".")[0]
-            source_map.add_name(token, start, end, meaning, self._names.get(token))
+            self._add_name(token, start, end, meaning)
         elif token in ("(", "fn"):
             op = self._region.ops[-1] if token == "fn" else None
             source_map.add_expression("op" if op else "tuple", start, end, meaning, op)
         elif isinstance(meaning, Value) and meaning.is_const and token != "let":
             source_map.add_expression("literal", start, end, meaning)
         return meaning
+
+    def _add_name(self, name: str, start: int, end: int, meaning: Meaning) -> None:
+        while self._names.scopes.find(name) is None and name.rpartition(".")[2].isdecimal():
+            name = name.rpartition(".")[0]
+        self._source_map.add_name(name, start, end, meaning, self._names.get(name))
 
     def _variable(self) -> list[Value]:
         return self._tuples.flatten(self._expression())
