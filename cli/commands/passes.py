@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import gc
 import json
+import os
 import sys
 from collections.abc import Callable
 from itertools import groupby
@@ -13,6 +14,7 @@ import click
 
 from logicmatch.base import files
 from logicmatch.comparing.history import history
+from logicmatch.comparing.log_search import crosses_functions
 from logicmatch.dumps.loading import LoadOptions
 from logicmatch.engines.interface import EngineName
 from logicmatch.patterns.model import Pattern
@@ -65,7 +67,11 @@ def command(
     patterns = read_patterns(pattern[0]) if pattern else []
     names = [rules] if rules else [pattern.name for pattern in patterns]
     dump = options.standard_input() if log == "-" else log
-    gc.enable()
+    # A log that is read as one graph leaves the collector nothing to free.
+    goes_by_states = follow or rules or with_cost or any(one.conditions for one in patterns)
+    is_folder = os.path.isdir(log)  # noqa: PTH112 (never raises)
+    if is_folder or goes_by_states or crosses_functions(patterns, load_options):
+        gc.enable()
     if follow is not None:
         _follow(dump, log, follow, load_options, as_json, unfolded)
     own = (rules, files.read_typed(rules)) if rules else None

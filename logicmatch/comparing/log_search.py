@@ -41,14 +41,19 @@ class Found(NamedTuple):
     names: set[str]  # of all its functions
 
 
+def crosses_functions(patterns: Sequence[Pattern], load_options: LoadOptions) -> bool:
+    """Whether what is found in one function may depend on the others."""
+    return load_options.inline or any(
+        is_portable(one) or looks_inside(one) or _asks_for_places(one) for one in patterns
+    )
+
+
 class Search:
     """A search of a log for `patterns`, or for all ops if there are no patterns."""
 
     def __init__(self, patterns: Sequence[Pattern], load_options: LoadOptions, engine: EngineName) -> None:
         self.patterns, self._load_options, self._engine = patterns, load_options, engine
-        self.crosses_functions = load_options.inline or any(
-            is_portable(one) or looks_inside(one) or _asks_for_places(one) for one in patterns
-        )
+        self.crosses_functions = crosses_functions(patterns, load_options)
         self.warnings: list[str] = []
         self._skeletons: dict[object, Skeleton] = {}
         self._unknown: list[UnknownNames] = []

@@ -7,6 +7,7 @@ counted only in kinds of op whose number the pass left alone, and by the argumen
 from __future__ import annotations
 
 import re
+from array import array
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -38,8 +39,8 @@ class Skeleton:
     """
 
     kinds: tuple[str, ...]
-    slots: tuple[int, ...]
-    bounds: tuple[int, ...]
+    slots: bytes  # those of the array, which are quicker to copy, hash and compare than a tuple
+    bounds: bytes
     arguments: tuple[int, ...]
     outputs: tuple[tuple[int, tuple[int, ...]], ...]  # each region's parent and outputs, the body's first
     callees: frozenset[str]
@@ -68,8 +69,8 @@ def skeleton(function: Function, matches: Iterable[tuple[Op, str]], graph: Graph
     return Skeleton(
         tuple(kind if up < 0 else f"{own[up]}\n{kind}" for up, kind in zip(parents, own, strict=False))
         or tuple(own),
-        tuple(columnar.slots),
-        tuple(columnar.bounds),
+        columnar.slots.tobytes(),
+        columnar.bounds.tobytes(),
         tuple(columnar.blocks[0].arguments),
         tuple((block.parent, tuple(block.outputs)) for block in columnar.blocks),
         frozenset(callee.name for op in callers for callee in graph.dialect.callees(op)),
@@ -180,7 +181,8 @@ def _without(matches: Iterable[list[_Key]], which: int, taken: Counter[_Key]) ->
 
 def _keys(function: Skeleton, steady: Collection[str]) -> Iterator[list[_Key]]:
     """Yields a list for each match: the kind of op that holds it, and then the keys by which it is known."""
-    runs = [function.slots[start:end] for start, end in pairwise(function.bounds)]
+    slots = tuple(array("i", function.slots))
+    runs = [slots[start:end] for start, end in pairwise(array("i", function.bounds))]
     operands, results = runs[::2], runs[1::2]
     for parent, outputs in function.outputs[1:]:
         operands[parent] += outputs
