@@ -65,7 +65,9 @@ class HunkWriter:
     def write(self, hunk: Hunk) -> HunkText:
         """Writes a hunk. A model repeats a change in every layer, so each wiring is written once."""
         old, new = self._pairs.old, self._pairs.new
-        if hunk.altered or not (_are_plain(old, hunk.old) and _are_plain(new, hunk.new)):
+        if max(len(hunk.old), len(hunk.new), len(hunk.replaced)) > _OPS_SPELLED:
+            return HunkText(_counted(old, hunk.old), _counted(new, hunk.new), [])
+        if not (_are_plain(old, hunk.old) and _are_plain(new, hunk.new)):
             return self._written(hunk)
         wiring, nodes = self._wiring(hunk)
         if wiring not in self._known:
@@ -85,13 +87,14 @@ class HunkWriter:
                 tuple([side.labels[node] for node in own]),
                 tuple([(side.kinds[node], node in side.contents) for node in near]),
             ]
+        for node, other in hunk.altered:
+            if pairs.old.labels[node] != pairs.new.labels[other]:
+                wiring.append((hunk.old.index(node), *map(tuple, _attribute_changes(pairs, node, other))))
         others = (~node if (old := pairs.to_old[node]) is None else old for node in nodes[pairs.new])
         return (*wiring, *map(Interner().__getitem__, (*nodes[pairs.old], *others))), nodes
 
     def _written(self, hunk: Hunk) -> HunkText:
         pairs, names = self._pairs, _BoundaryNames()
-        if max(len(hunk.old), len(hunk.new), len(hunk.replaced)) > _OPS_SPELLED:
-            return HunkText(_counted(pairs.old, hunk.old), _counted(pairs.new, hunk.new), [])
         old = _Half(pairs.old, hunk.old, None, names, self._numbers)
         new = _Half(pairs.new, hunk.new, pairs.to_old, names, self._numbers)
         for node, other in hunk.altered:

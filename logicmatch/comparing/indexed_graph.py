@@ -90,6 +90,7 @@ class IndexedGraph:
         self.arguments: dict[int, list[int]] = {}
         self.details: dict[int, Attributes] = {}  # of the values that have any
         self.named: list[int] = []  # the ops with an attribute that the outside knows them by
+        self.fed: list[int] = []  # the ops whose first result is an argument
         self.unread: list[tuple[int, str]] = []  # the ops with a detail that was not read, and its key
         self.called: set[int] = set()
         self.with_regions = {region.parent.id for region in graph.regions if region.parent}
@@ -98,8 +99,7 @@ class IndexedGraph:
         self._nodes = [-1] * graph.value_count + [self.omitted]  # by value; NONE finds the last
         self._columns = columns_of(graph)
         self._content = cache(partial(content, with_weights=with_weights, spell=spell))
-        ops, values = graph.samples()
-        self._op_samples = ops
+        ops, values = self.op_samples, self.value_samples = graph.samples()
         callers = set(ops) if graph.format in _WITH_KEYWORDS else ()
         self._by_keyword = {op: ordered for op in callers if (ordered := keywords.in_key_order(op))}
         self.controls = predecessors(graph, ops, with_details)  # the ops that must run first, in no order
@@ -139,7 +139,7 @@ class IndexedGraph:
 
     def operands(self, node: int) -> Sequence[Value | None]:
         """The operands of an op. Those that it is passed by keyword are in the order of their keys."""
-        operands, ordered = self.op(node).operands, self._by_keyword.get(self._op_samples[node])
+        operands, ordered = self.op(node).operands, self._by_keyword.get(self.op_samples[node])
         return [operands[index] for index in ordered[0]] if ordered else operands
 
     def outputs(self, node: int) -> list[Value]:
@@ -171,7 +171,7 @@ class IndexedGraph:
         names = self._names.get(node)
         if node < self.op_count:
             attributes = (op := self.op(node)).attributes
-            if ordered := self._by_keyword.get(self._op_samples[node]):
+            if ordered := self._by_keyword.get(self.op_samples[node]):
                 attributes = ordered[1]
             if self._unnamed:
                 attributes = {key: value for key, value in attributes.items() if key not in self._unnamed}
@@ -181,7 +181,7 @@ class IndexedGraph:
             is_global = self._globals and (function.module, attributes.get("sym_name")) in self._globals
             if is_global or self.contents.get(node) is not None:
                 attributes = {key: value for key, value in attributes.items() if not _HOLDS_ELEMENTS(key)}
-            if details := self._op_details and self._op_details(self._op_samples[node].source):
+            if details := self._op_details and self._op_details(self.op_samples[node].source):
                 attributes = {**attributes, **details}
         elif self.is_region(node) and (region := self.region(node)).parent is None:
             function = region.function
@@ -204,7 +204,7 @@ class IndexedGraph:
     def restated(self, node: int) -> Mapping[str, str]:
         """What the dump says a second time of an op or a region. A view's regions are not the dump's."""
         if self._restated and node < self.op_count:
-            return self._restated(self._op_samples[node].source)
+            return self._restated(self.op_samples[node].source)
         return self._restated(self.region(node)) if self._restated and not self.graph.viewed else {}
 
     @cached_property
@@ -239,6 +239,8 @@ class IndexedGraph:
                 else:
                     node = nodes[value] = op
                     types[node] = sample.type
+                    if sample.is_arg:
+                        self.fed.append(op)
                 if details_of and (details := details_of(sample.source)):
                     self.details[node] = self._in_old_names(details, self.homes[op])
                 if start == middle and sample.is_const:
@@ -255,9 +257,9 @@ class IndexedGraph:
             for node in self.arguments[home]:
                 if (sample := samples[self._value_ids[node]]).tensor:
                     self.bound[node] = self._content(sample)
-            for argument in region.arguments if details_of else ():
-                if details_of and nodes[argument.id] >= 0 and (details := details_of(argument.source)):
-                    self.details[nodes[argument.id]] = self._in_old_names(details, home)
+            for value in (argument.id for argument in region.arguments):
+                if details_of and nodes[value] >= 0 and (details := details_of(samples[value].source)):
+                    self.details[nodes[value]] = self._in_old_names(details, home)
         for value in [value for value, node in enumerate(nodes) if node < 0]:
             sample = samples[value]
             if not sample.is_const:
@@ -287,7 +289,7 @@ class IndexedGraph:
         """A constant's content. Elements that are no numbers are compared as a detail or an attribute."""
         held = self._content(sample)
         if held is None and op is not None:
-            maker = self._op_samples[op]
+            maker = self.op_samples[op]
             details = {
                 **details,
                 **maker.attributes,

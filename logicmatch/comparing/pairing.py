@@ -102,8 +102,7 @@ def _join_by_outside_names(growth: Growth) -> None:
 def _known_by_name(side: IndexedGraph) -> dict[Hashable, dict[Hashable, list[int]]]:
     """The nodes that only a name identifies, such as inputs, by kind and then by name."""
     lacking = (node for node, held in side.contents.items() if held is None and node > side.omitted)
-    sources = (node for node in range(side.op_count) if not side.inputs[node] and side.op(node).own_name)
-    fed = [node for node in sources if (value := side.value(node)) and value.is_arg]
+    fed = (node for node in side.fed if not side.inputs[node] and side.op(node).own_name)
     nodes = [*fed, *side.named, *(node for node in lacking if side.types[node].shape)]
     return {kind: by_name(side, own) for kind, own in grouped(nodes, side.kinds.__getitem__).items()}
 
@@ -177,8 +176,7 @@ def _join_twins(growth: Growth, by_users: bool) -> None:
     pairs, numbers = growth.pairs, Interner()
     old, new, (nodes, others) = pairs.old, pairs.new, pairs.unpaired()
     nodes = in_order(old, nodes)
-    keys: Sequence[int] | dict[int, int] = old.labels
-    other_keys: Sequence[int] | dict[int, int] = new.labels
+    keys, other_keys = old.labels, new.labels
     if by_users:
         own = [None if partner is None else node for node, partner in enumerate(pairs.to_old)]
         keys = neighbourhood_hashes(old, nodes, pairs.to_new, numbers)

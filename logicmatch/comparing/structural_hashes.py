@@ -23,22 +23,15 @@ def in_order(side: IndexedGraph, nodes: Sequence[int]) -> list[int]:
 
 def neighbourhood_hashes(
     side: IndexedGraph, order: list[int], settled: Sequence[int | None], numbers: Interner
-) -> dict[int, int]:
-    """A number for all that lies above each node and below it, as far as the `settled` nodes."""
-    above: dict[int, int] = {}
-    below: dict[int, int] = {}
-
-    def colour(node: int, known: dict[int, int]) -> int:
-        partner = settled[node]
-        return known.get(node, -1) if partner is None else -2 - partner
-
+) -> list[int]:
+    """A number for all that lies above each node of `order` and below it, as far as the `settled` nodes."""
+    above = [-1 if partner is None else -2 - partner for partner in settled]
+    below, colour = above.copy(), above.__getitem__
     for node in order:
-        first = sorted(colour(source, above) for source in side.controls.get(node, ()))
-        inputs = (colour(source, above) for source in side.inputs[node])
-        above[node] = numbers[side.labels[node], side.types[node], tuple(first), *inputs]
+        first = tuple(sorted(map(colour, side.controls[node]))) if node in side.controls else ()
+        above[node] = numbers[side.labels[node], side.types[node], first, *map(colour, side.inputs[node])]
     for node in reversed(order):
-        uses = sorted((colour(user, below), slot) for user, slot in side.users[node])
-        below[node] = numbers[above[node], *uses]
+        below[node] = numbers[above[node], *sorted([(below[user], slot) for user, slot in side.users[node]])]
     return below
 
 

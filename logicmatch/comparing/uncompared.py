@@ -7,7 +7,6 @@ from collections.abc import Iterator, Sequence
 from logicmatch.comparing.definitions import PairedDefinitions
 from logicmatch.comparing.indexed_graph import ComparisonTerms, IndexedGraph
 from logicmatch.comparing.node_pairs import Pairs
-from logicmatch.ir.graph import Graph
 from logicmatch.ir.parts import UNREAD
 
 _NAMES_SHOWN = 3
@@ -27,7 +26,7 @@ def uncompared(pairs: Pairs, definitions: PairedDefinitions, terms: ComparisonTe
     arguments = max(_unbound(*sides, pairs.to_new), _unbound(*sides[::-1], pairs.to_old), key=len)
     if arguments and terms.with_weights:
         yield f"the weights of {len(arguments):,} argument(s) are not in both dumps{_some(arguments)}"
-    if callees := _absent_callees(graph):
+    if callees := _absent_callees(pairs.new):
         yield f"the bodies of {len(callees):,} callee(s) are not in the dump{_some(callees)}"
     if unread := _unread(pairs.new) or _unread(pairs.old):
         key, name = unread[0]
@@ -35,7 +34,7 @@ def uncompared(pairs: Pairs, definitions: PairedDefinitions, terms: ComparisonTe
     # Where any node can be fetched, each that both graphs have computes the same, wherever they end.
     if not terms.dialect.fetches_by_name:
         yield from dict.fromkeys(side.graph.may_be_cut for side in sides if side.graph.may_be_cut)
-    if not terms.with_details and any(_has_details(side.graph) for side in sides):
+    if not terms.with_details and any(_has_details(side) for side in sides):
         yield "facts before version 3 keep no opsets, layouts, shardings, scales, globals or kernels"
 
 
@@ -67,9 +66,10 @@ def _some(names: Sequence[str]) -> str:
     return f": {shown}{', ...' * (len(names) > _NAMES_SHOWN)}"
 
 
-def _absent_callees(graph: Graph) -> list[str]:
+def _absent_callees(side: IndexedGraph) -> list[str]:
     """The names of the callees that the dump neither defines nor declares."""
-    callers = (op for op in dict.fromkeys(graph.samples()[0]) if graph.dialect.callees(op))
+    graph = side.graph
+    callers = (op for op in dict.fromkeys(side.op_samples) if graph.dialect.callees(op))
     absent = (
         callee.name
         for op in callers
@@ -80,10 +80,10 @@ def _absent_callees(graph: Graph) -> list[str]:
     return list(dict.fromkeys(absent))
 
 
-def _has_details(graph: Graph) -> bool:
-    dialect, (ops, values) = graph.dialect, graph.samples()
+def _has_details(side: IndexedGraph) -> bool:
+    dialect, ops, values = side.graph.dialect, side.op_samples, side.value_samples
     return bool(
-        graph.definitions
+        side.graph.definitions
         or (dialect.details and any(dialect.details(value.source) for value in set(values)))
         or (dialect.op_details and any(dialect.op_details(op.source) for op in set(ops)))
     )

@@ -9,6 +9,7 @@ from support import EXAMPLES, onnx_text
 
 import logicmatch
 from logicmatch import diff
+from logicmatch.comparing import hunks
 from logicmatch.ir.graph import Graph
 from logicmatch.ir.parts import Function, Op, Region, Type, Value
 from logicmatch.views.copying import copied
@@ -125,6 +126,25 @@ def test_a_difference_is_never_missed_and_the_entries_add_up():
             net.subtract(list(change.removed) * change.count)
         assert {kind: count for kind, count in net.items() if count} == difference.counts, seed
     assert differing > 240
+
+
+def test_hunks_of_one_wiring_read_as_each_would_alone(monkeypatch):
+    def entries():
+        for seed in range(150):
+            rng = random.Random(seed)
+            graph = with_dead_twins(rng)
+            for op in rng.sample(graph.ops, 2):
+                op.attributes = {"axis": rng.randrange(2)}
+            other = copied(graph, graph.functions)
+            for op in rng.sample(other.ops, len(other.ops) // 3):
+                op.operands = op.operands[:: rng.choice([1, -1])]
+                op.attributes = rng.choice([op.attributes, {"axis": 0}, {"axis": 2}])
+            yield [change.record() for change in diff(graph, copied(other, other.functions)).changes]
+
+    shared = list(entries())
+    assert sum(entry["count"] > 1 for own in shared for entry in own) > 10
+    monkeypatch.setattr(hunks, "_are_plain", lambda side, nodes: False)
+    assert list(entries()) == shared
 
 
 # Each rule's pattern and replacement, as `diff` writes them, and the nodes of one site from `x` to `y`.
