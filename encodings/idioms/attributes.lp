@@ -67,13 +67,13 @@ stated_attribute(Value, Key, Term) :- works_along(Value, Set), axes_attribute(Se
 
 %%% What Python needs to work a number out: number_step(Value, Operation, Left, Right)
 
-number_step(Value, numeral, Term, none) :- numeral(Value, Term), is_number(Value).
+number_step(Value, numeral, number(Term), none) :- numeral(Value, Term), is_number(Value).
 number_step(Value, identity, Operand, none) :- is_number(Operand), view(Value, Operand).
 number_step(Value, Operation, Operand, none) :-
     is_number(Operand), node(Value, Operation, Operand), is_number(Value), not view(Value, Operand), not is_size(Value).
 number_step(Value, Operation, Left, Right) :-
     numbers(Value, Operation, _, _), is_number(Value), node(Value, Operation, Left, Right).
-number_step(Value, size, Log, none) :- is_size(Value), number(Value, 1, Log).
+number_step(Value, size, number(Log), none) :- is_size(Value), number(Value, 1, Log).
 is_size(Value) :- lone_amount(Value, Log), not integers(Value, 0, _), not is_derived(Value).
 
 % A value inside an op goes by the op's result, if only views lie between.

@@ -1,5 +1,5 @@
 % What the rules work out of a value, and could change from layer to layer though the dump states the same of each.
-% Builds on noise.lp. `scan` solves a few of a run of like layers, and holds them to having the same of these.
+% Builds on noise.lp. The few layers of a run that the rules see are held to having the same of these.
 
 has_node(Value) :- operand_of(Value, Operand).
 worked_out(Value, Axis, 1, Log) :- size(of(Value), Axis, Log), has_node(Value).

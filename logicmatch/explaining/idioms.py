@@ -69,9 +69,11 @@ def refuted(pattern: Pattern, graph: Graph) -> Iterator[Miss]:
         return
     meaning = meaning_of(graph, Depth.INSTANCES)
     members: dict[object, set[int]] = {}
-    for result, (name,), value in meaning.rows("refuted_member", 3):
+    for result, (name,), value in meaning.rows("refuted_member", 3, values=[0, 2]):
         members.setdefault(result, set()).update([meaning.op_id(value)] * (name == idiom))
-    rows = sorted(meaning.rows("refuted_at", 3), key=lambda row: (meaning.op_id(row[0]), str(row[2])))
+    rows = sorted(
+        meaning.rows("refuted_at", 3, values=[0]), key=lambda row: (meaning.op_id(row[0]), str(row[2]))
+    )
     anchors = {anchor[1] for condition in pattern.conditions if (anchor := anchor_in(condition))}
     for result, (reason, *details) in {result: why for result, (name,), why in rows if name == idiom}.items():
         op = meaning.graph.op_at(meaning.op_id(result))

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from typing import NamedTuple
 
 from logicmatch.facts import library, operations
@@ -14,7 +15,6 @@ from logicmatch.linting.parts import Part, like_copies, like_parts
 from logicmatch.linting.rules import COMMON, Rule
 from logicmatch.linting.slices import SLICES, UNTYPED, look_alikes
 from logicmatch.linting.subject import Subject
-from logicmatch.meaning.instances import from_few_layers
 from logicmatch.meaning.program import Depth, Meaning
 from logicmatch.meaning.solving import Grounding, Term
 from logicmatch.meaning.value_facts import ValueFacts
@@ -82,7 +82,7 @@ def on_ops(subject: Subject, rules: Collection[Rule], is_sliced: bool = True) ->
 
     told = [value for _, value in rows("told", 2)]
     verdicts = Verdicts(
-        list(_spots(grounding, int)), rows("becomes", 3), rows("folds", 2), rows("drops", 2), told
+        list(_spots(grounding.rows, int)), rows("becomes", 3), rows("folds", 2), rows("drops", 2), told
     )
     _fill_in(verdicts, groups, subject.columns.producers)
     _fill_in(verdicts, copies, subject.columns.producers)
@@ -135,14 +135,9 @@ def on_idioms(subject: Subject, rules: Sequence[Rule], is_shortened: bool = True
         return []
     values = ValueFacts(subject.nodes)
     _add_facts(subject, values)
-
-    def spots(meaning: Meaning) -> list[Spot]:
-        meaning.grounding.add("".join(rule.logic for rule in rules))
-        return list(_spots(meaning.grounding, lambda place: meaning.op_id(place[1])))
-
-    if is_shortened and (found := from_few_layers(subject.nodes, values, Depth.INSTANCES, spots)) is not None:
-        return found
-    return spots(Meaning(subject.nodes, Depth.INSTANCES, values))
+    meaning = Meaning(subject.nodes, Depth.INSTANCES, values, is_shortened)
+    meaning.add("".join(rule.logic for rule in rules))
+    return list(_spots(partial(meaning.rows, values=()), lambda place: meaning.op_id(place[1])))
 
 
 def _add_facts(subject: Subject, values: ValueFacts) -> None:
@@ -161,15 +156,17 @@ def _add_facts(subject: Subject, values: ValueFacts) -> None:
             values.of_values["is_shared(%d)"].append(value)
 
 
-def _spots(grounding: Grounding, op_of: Callable[[Term], int]) -> Iterator[Spot]:
+def _spots(
+    rows: Callable[[str, int], list[tuple[Term, ...]]], op_of: Callable[[Term], int]
+) -> Iterator[Spot]:
     members: defaultdict[tuple[Term, Term], set[int]] = defaultdict(set)
-    for rule, place, other in grounding.rows("involves", 3):
+    for rule, place, other in rows("involves", 3):
         members[rule, place].add(op_of(other))
     mentions: defaultdict[tuple[Term, Term], dict[str, Term]] = defaultdict(dict)
-    for rule, place, (key,), term in sorted(grounding.rows("mentions", 4), key=repr):
+    for rule, place, (key,), term in sorted(rows("mentions", 4), key=repr):
         mentions[rule, place][key] = term
-    for rule, place in grounding.rows("finding", 2):
+    for rule, place in rows("finding", 2):
         ops = tuple(sorted({op_of(place), *members[rule, place]} - {NONE}))
         yield Spot(rule[0], op_of(place), ops, tuple(mentions[rule, place].items()))
-    for (rule,), place, lack in grounding.rows("undecided", 3):
+    for (rule,), place, lack in rows("undecided", 3):
         yield Spot(rule, op_of(place), lacks=restore(lack))

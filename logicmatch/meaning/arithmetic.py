@@ -38,9 +38,8 @@ class Arithmetic:
 
     @cached_property
     def _steps(self) -> dict[Term, tuple[str, Term, Term]]:
-        return {
-            value: (name, left, right) for value, (name,), left, right in self._meaning.rows("number_step", 4)
-        }
+        rows = self._meaning.rows("number_step", 4, values=[0, 2, 3])
+        return {value: (name, left, right) for value, (name,), left, right in rows}
 
     def is_number(self, value: Term) -> bool:
         return value in self._steps
@@ -51,9 +50,9 @@ class Arithmetic:
         while pending:
             name, *operands = self._steps[current := pending[-1]]
             if name == "numeral":
-                known[current] = self._numeral(current, operands[0])
+                known[current] = self._numeral(current, operands[0][1])
             elif name == "size":
-                known[current] = _count(operands[0])
+                known[current] = _count(operands[0][1])
             elif unknown := [one for one in operands if one != _NONE and one not in known]:
                 pending += unknown
                 continue

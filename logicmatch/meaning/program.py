@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Collection, Container, Iterable
 from enum import IntEnum
 from functools import cached_property
 
@@ -10,6 +11,7 @@ from logicmatch.base import collector
 from logicmatch.facts import library, operations
 from logicmatch.ir.graph import Graph
 from logicmatch.meaning.block_view import with_blocks_opened
+from logicmatch.meaning.filling import Filling, Row
 from logicmatch.meaning.kernel_view import with_kernels_opened
 from logicmatch.meaning.nodes import Nodes
 from logicmatch.meaning.repeats import Shortened
@@ -43,6 +45,8 @@ _WORDS_NEEDED = {
     "idioms/experts.lp": {"top_values", "top_indices", "moe"},
     "idioms/quantised.lp": {"narrow", "wide"},
 }
+# These put weights in the order of their ids, in which like layers may differ.
+_BY_IDS = ("idioms/products.lp",)
 COMPOSITES = frozenset(
     operations.PREFIX + name
     for name in ("attention", "layer_norm", "rms_norm", "gelu", "silu", "softmax", "rope")
@@ -71,33 +75,62 @@ def files_at(depth: Depth) -> list[str]:
 class Meaning:
     """The grounded meaning of one dump.
 
-    `graph` is the dump with its calls inlined. The rules' values go by their ids in it.
+    `graph` is the dump with its calls inlined. The rules' values go by their ids in it. Of a run of like layers the
+    rules see a few, and `rows` fills in the others. Where it cannot, it has the whole graph grounded after all.
     """
 
     def __init__(
-        self, nodes: Nodes, depth: Depth, values: ValueFacts | None = None, short: Shortened | None = None
+        self, nodes: Nodes, depth: Depth, values: ValueFacts | None = None, may_shorten: bool = True
     ) -> None:
         self.nodes, self.graph, self.depth = nodes, nodes.graph, depth
         self.views: dict[object, object] = {}
-        self._included: set[str] = set()
+        self._added: list[str] = []
         with collector.paused():
-            values = values or ValueFacts(nodes)
-            kept, mentioned = (short.rows, short.values) if short else (list, None)
-            runs = [*nodes.facts(_READ, kept), *values.runs(kept, mentioned)]
-            words = set(re.findall(r"\w+", " ".join(sample for sample, _ in runs)))
-            files = [
-                file for file in files_at(depth) if file not in _WORDS_NEEDED or words & _WORDS_NEEDED[file]
-            ]
-            self.grounding = Grounding("".join(map(library.encoding, (operations.FILE, *files))), runs)
+            self._values = values or ValueFacts(nodes)
+            self._ground(Shortened(nodes, self._values) if may_shorten else None)
+
+    def _ground(self, short: Shortened | None) -> None:
+        self.short = short or None
+        vars(self).pop("grounding", None)  # so that two are never in memory
+        kept, hidden = (short.rows, short.hidden) if short else (list, set())
+        runs = [*self.nodes.facts(_READ, kept), *self._values.runs(kept, hidden)]
+        words = set(re.findall(r"\w+", " ".join(sample for sample, _ in runs)))
+        files = [
+            file for file in files_at(self.depth) if file not in _WORDS_NEEDED or words & _WORDS_NEEDED[file]
+        ]
+        self.grounding = Grounding("".join(map(library.encoding, (operations.FILE, *files))), runs)
+        for rules in self._added:
+            self.grounding.add(rules)
+        if short:
+            self.grounding.add(library.encoding("idioms/drift.lp"))
+            self.rows("worked_out", 4, values=[0])
+
+    def add(self, rules: str, about: Iterable[Container[int]] = ()) -> None:
+        """Grounds more rules, unless they have been. `about` has the values of each sort of fact among them."""
+        if rules not in self._added:
+            if self.short and not all(map(self.short.repeats, about)):
+                self._ground(None)
+            self._added.append(rules)
+            self.grounding.add(rules)
 
     def include(self, file: str) -> None:
-        """Grounds one more file of rules, unless it has been."""
-        if file not in self._included:
-            self._included.add(file)
-            self.grounding.add(library.encoding(file))
+        if file in _BY_IDS and self.short:
+            self._ground(None)
+        self.add(library.encoding(file))
 
-    def rows(self, predicate: str, arity: int) -> list[tuple[Term, ...]]:
+    def rows(self, predicate: str, arity: int, values: Collection[int] | None = None) -> list[Row]:
+        """The arguments of each atom. Unless `values` gives the places of those that are values, no layer is spared."""
         with collector.paused():
+            while self.short and values is not None:
+                filling = Filling(self.short, self.grounding.rows(predicate, arity), values)
+                if not filling.unlike:
+                    return filling.rows
+                # Each try costs a grounding, so there is one more at most.
+                self._ground(
+                    None if self.short.whole else Shortened(self.nodes, self._values, filling.unlike)
+                )
+            if self.short:
+                self._ground(None)
             return self.grounding.rows(predicate, arity)
 
     @cached_property
@@ -106,10 +139,10 @@ class Meaning:
         found = {
             value: (operation, tuple([None if operand == ("none",) else operand for operand in operands]))
             for arity in (3, 4, 5, 6, 8)
-            for value, (operation,), *operands in self.rows("node", arity)
+            for value, (operation,), *operands in self.rows("node", arity, values=[0, *range(2, arity)])
         }
         joined: dict[Term, list[Term]] = {}
-        for value, _, operand in sorted(self.rows("joined", 3), key=lambda row: row[1]):
+        for value, _, operand in sorted(self.rows("joined", 3, values=[0, 2]), key=lambda row: row[1]):
             joined.setdefault(value, []).append(operand)
         return found | {value: ("concat", tuple(operands)) for value, operands in joined.items()}
 

@@ -7,8 +7,9 @@ layers share, such as a mask. Ops with no operands are left aside, as exporters 
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterable, Iterator, Sequence
-from itertools import accumulate
+from bisect import bisect_right
+from collections.abc import Collection, Container, Hashable, Iterable, Iterator, Sequence
+from itertools import accumulate, chain
 from typing import NamedTuple
 
 from logicmatch.meaning.nodes import Nodes
@@ -18,6 +19,7 @@ from logicmatch.slicing.columns import NONE
 KEPT_BEFORE, KEPT_AFTER = 4, 3  # more layers than any rule counts its way through
 _SMALLEST_LAYER = 16
 _MOST_TRIES = 200
+_LEAST_SPARED = 0.1
 
 
 class Run(NamedTuple):
@@ -36,37 +38,79 @@ class Run(NamedTuple):
 
 
 class Shortened:
-    """A graph without the middle of each run. `ops` holds the ids of all the whole graph's ops that have operands."""
+    """A graph without the middle of each run, which is its gap. The runs in `whole` keep theirs.
 
-    def __init__(self, nodes: Nodes, values: ValueFacts) -> None:
-        columns = nodes.columns
-        self.ops = [
-            op for op, (a, b) in enumerate(zip(columns.starts, columns.middles, strict=True)) if a < b
-        ]
+    `ops` holds the ids of all the whole graph's ops that have operands. A value's home is the place of its first
+    mention among their operands and results. `hidden` holds the values that only a gap mentions.
+    """
+
+    def __init__(self, nodes: Nodes, values: ValueFacts, whole: Collection[Run] = ()) -> None:
+        self.whole = whole
+        columns = self.columns = nodes.columns
+        bounds = enumerate(zip(columns.starts, columns.middles, strict=True))
+        self.ops = [op for op, (start, middle) in bounds if start < middle]
         self._leaves = set(range(len(columns.kinds))).difference(self.ops)
         slots = [columns.slots[columns.starts[op] : columns.ends[op]] for op in self.ops]
-        self._slots = [value for its in slots for value in its]
+        self._slots = [*chain.from_iterable(slots)]
         self._starts = [*accumulate(map(len, slots), initial=0)]
         self._renamed: dict[int, int] = {}
-        self.runs = [run for run in _runs(self._signatures(nodes, values)) if self._bridge(run)]
+        runs = _runs(self._signatures(nodes, values))
+        self.runs = sorted(run for run in runs if run not in whole and self._bridge(run))
+        self._run_starts = [self._starts[run.start] for run in self.runs]
         self._left_out = {self.ops[place] for run in self.runs for place in run.left_out}
-        self.values = {
-            value
-            for op, its in zip(self.ops, slots, strict=True)
-            if op not in self._left_out
-            for value in its
-        }
-        # An op with no operands goes with the ops that read it.
-        self._left_out.update(
-            op
-            for op in self._leaves
-            if self.values.isdisjoint(columns.slots[columns.middles[op] : columns.ends[op]])
+        self.homes = dict(zip(reversed(self._slots), reversed(range(len(self._slots))), strict=True))
+        self.homes.pop(NONE, None)
+        gaps = (range(self._starts[run.left_out.start], self._starts[run.left_out.stop]) for run in self.runs)
+        self.hidden = {value for gap in gaps for value in self._slots[gap.start : gap.stop]}
+        self.hidden.difference_update(
+            *(its for op, its in zip(self.ops, slots, strict=True) if op not in self._left_out)
         )
+        self.hidden.update(self._renamed)
+        # An op with no operands goes with the ops that read it.
+        self._left_out.update(op for op in self._leaves if self.hidden.issuperset(self._results(op)))
+
+    def __bool__(self) -> bool:
+        """Whether it spares enough to be worth the risk of having to solve the whole graph after all."""
+        return bool(self.runs) and len(self._left_out) > _LEAST_SPARED * len(self.columns.kinds)
+
+    def layer_at(self, home: int) -> tuple[Run | None, int]:
+        """The run that holds a place among the mentions, and which of its layers does."""
+        if index := bisect_right(self._run_starts, home):
+            run = self.runs[index - 1]
+            if (layer := (home - self._run_starts[index - 1]) // self._width(run)) < run.length:
+                return run, layer
+        return None, 0
+
+    def twins(self, value: int, run: Run, steps: range) -> Sequence[int]:
+        """What stands in the place of a run's value, each of these numbers of layers later."""
+        home, width = self.homes[value], self._width(run)
+        return self._slots[home + steps.start * width : home + steps.stop * width : width]
+
+    def repeats(self, values: Container[int]) -> bool:
+        """Whether these values lie alike in the layers of each gap, and in those beside it."""
+        for run in self.runs:
+            first, last = run.layer(KEPT_BEFORE - 2), run.layer(run.length - KEPT_AFTER)
+            marks = [
+                value in values for value in self._slots[self._starts[first.start] : self._starts[last.stop]]
+            ]
+            if marks[self._width(run) :] != marks[: -self._width(run)]:
+                return False
+        return True
+
+    def result_of(self, op: int) -> int:
+        return max(self._results(op), default=NONE)
 
     def rows(self, rows: Iterable[Sequence[int]]) -> list[Sequence[int]]:
         """Each row is an op and some of its values."""
         renamed, left_out = self._renamed, self._left_out
         return [(op, *map(renamed.get, values, values)) for op, *values in rows if op not in left_out]
+
+    def _results(self, op: int) -> Sequence[int]:
+        return self.columns.slots[self.columns.middles[op] : self.columns.ends[op]]
+
+    def _width(self, run: Run) -> int:
+        """The number of mentions in a layer."""
+        return self._starts[run.start + run.period] - self._starts[run.start]
 
     def _signatures(self, nodes: Nodes, values: ValueFacts) -> list[int]:
         columns, numbers = nodes.columns, dict[Hashable, int]()
@@ -79,7 +123,7 @@ class Shortened:
         for number, ids in enumerate(values.of_values.values()):
             described |= {id_: (described.get(id_), number) for id_ in ids}
         for op in self._leaves:
-            for value in columns.slots[columns.middles[op] : columns.ends[op]]:
+            for value in self._results(op):
                 described[value] = described.get(value), sorts[op]
         last, mentions = dict[int, int](), list[Hashable]()
         for place, value in enumerate(self._slots):

@@ -33,7 +33,7 @@ class Steps:
 
     def __init__(self, view: View) -> None:
         self.view, self.meaning, self.node = view, view.meaning, view.meaning.node
-        self.passes: dict[Term, Term] = dict(self.meaning.rows("passes", 2))
+        self.passes: dict[Term, Term] = dict(self.meaning.rows("passes", 2, values=[0, 1]))
         self._dtypes: dict[Term, str | None] = {}
 
     def effect(self, value: Term) -> Effect:
@@ -129,15 +129,18 @@ class Steps:
 
     @cached_property
     def _attributes(self) -> dict[tuple[Term, str], Term]:
-        return {(value, key_name(key)): term for value, key, term in self.meaning.rows("node_attribute", 3)}
+        return {
+            (value, key_name(key)): term
+            for value, key, term in self.meaning.rows("node_attribute", 3, values=[0])
+        }
 
     @cached_property
     def _shapes(self) -> defaultdict[Term, list[tuple[Term, int]]]:
         shapes: defaultdict[Term, list[tuple[Term, int]]] = defaultdict(list)
-        for value, shape, rank in self.meaning.rows("value_shape", 3):
+        for value, shape, rank in self.meaning.rows("value_shape", 3, values=[0]):
             shapes[value].append((shape, rank))
         return shapes
 
     @cached_property
     def _sizes(self) -> dict[tuple[Term, int], int]:
-        return {(shape, axis): log for shape, axis, log in self.meaning.rows("size", 3)}
+        return {(shape, axis): log for shape, axis, log in self.meaning.rows("size", 3, values=[])}

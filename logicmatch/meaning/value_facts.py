@@ -46,13 +46,11 @@ class ValueFacts:
         self._add_stale_reads()
         self._add_arithmetic({sample.type.dtype for sample in alike})
 
-    def runs(
-        self, kept: Rows = list, values: Container[int] | None = None
-    ) -> Iterator[tuple[str, list[str]]]:
+    def runs(self, kept: Rows = list, hidden: Container[int] = ()) -> Iterator[tuple[str, list[str]]]:
         """The atoms, in runs of one signature. They may be held to some of the ops and values."""
         yield from ((atoms[0], atoms) for atoms in self._atoms.values() if atoms)
         for template, ids in self.of_values.items():
-            yield template, [template % id_ for id_ in ids if values is None or id_ in values]
+            yield template, [template % id_ for id_ in ids if id_ not in hidden]
         for template, rows in self.of_ops.items():
             yield template, [template.format(*row) for row in kept(rows)]
 

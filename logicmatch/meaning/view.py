@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import replace
 from functools import cached_property, partial
 from typing import NamedTuple
@@ -92,25 +92,31 @@ class View:
             for file in request.files[:-1]:
                 meaning.include(file)
             rules = library.encoding(request.files[-1]) + "".join(self.request_facts())
-            meaning.grounding.add(rules.replace("view_", self._prefix))
-            self.sides = {name: Side() for name in (LITERAL, NORMAL) if ((name,),) in self.rows("has", 1)}
+            meaning.add(rules.replace("view_", self._prefix), about=self._marked.values())
+            self.sides = {name: Side() for name in (LITERAL, NORMAL) if ((name,),) in self.rows("has", 1, [])}
             self._read()
             self.graph = self._graph()
 
-    def rows(self, predicate: str, arity: int) -> list[tuple[Term, ...]]:
-        return self.meaning.rows(self._prefix + predicate, arity)
+    def rows(self, predicate: str, arity: int, values: Collection[int]) -> list[tuple[Term, ...]]:
+        return self.meaning.rows(self._prefix + predicate, arity, values)
 
     def request_facts(self) -> Iterator[str]:
         request = self.request
         yield from (f"view_names({name}). " for name in sorted(request.names))
         flags = ("joins", "whole", "literal", "idioms_only")
         yield from (f"view_{flag}. " for flag in flags if getattr(request, flag))
-        own = sorted(self.own, key=lambda op: op.id)
-        yield from (f"view_own({value.id}). " for op in own for value in op.results if value)
-        if request.whole:
+        for predicate, ids in self._marked.items():
+            yield from (f"{predicate}({id_}). " for id_ in sorted(ids))
+
+    @cached_property
+    def _marked(self) -> dict[str, set[int]]:
+        """The values that the request has a fact about."""
+        marked = {"view_own": {value.id for op in self.own for value in op.results if value}}
+        if self.request.whole:
             outputs = (value for region in self.meaning.graph.regions for value in region.outputs)
             read = (value for op in self.kept_ops for value in op.operands if value)
-            yield from (f"view_needed({id_}). " for id_ in sorted({value.id for value in (*outputs, *read)}))
+            marked["view_needed"] = {value.id for value in (*outputs, *read)}
+        return marked
 
     @cached_property
     def kept_ops(self) -> list[Op]:
@@ -151,22 +157,22 @@ class View:
 
     @cached_property
     def _given_as(self) -> dict[Term, Term]:
-        return dict(self.meaning.rows("given_as", 2))
+        return dict(self.meaning.rows("given_as", 2, values=[0, 1]))
 
     def _read(self) -> None:
         sides, table, meaning = self.sides, operations.table(), self.meaning
-        for (view,), value, operand in self.rows("hidden", 3):
+        for (view,), value, operand in self.rows("hidden", 3, values=[1, 2]):
             sides[view].hidden[value] = operand
-        for (view,), value, origin in self.rows("stands_for", 3):
+        for (view,), value, origin in self.rows("stands_for", 3, values=[1, 2]):
             sides[view].stands_for[value] = origin
-        for (view,), value, member in self.rows("member", 3):
+        for (view,), value, member in self.rows("member", 3, values=[1, 2]):
             sides[view].members[value].append(member)
-        for (view,), value, index, operand in self.rows("reads", 4):
+        for (view,), value, index, operand in self.rows("reads", 4, values=[1, 3]):
             if operand != ("none",):
                 sides[view].reads[value][index] = operand
-        for (view,), value, is_shaped in self.rows("number", 3):
+        for (view,), value, is_shaped in self.rows("number", 3, values=[1]):
             sides[view].numbers[value] = bool(is_shaped)
-        for (view,), value, (kind,) in self.rows("op", 3):
+        for (view,), value, (kind,) in self.rows("op", 3, values=[1]):
             side, op = sides[view], PortableOp(meaning.graph.op_at(meaning.op_id(value)))
             op.kind, op.node, op.attributes, op.stated, op.defaults = PREFIX + kind, value, {}, set(), set()
             reads = side.reads[value]
@@ -176,14 +182,18 @@ class View:
             ]
             op.results = [self._own_value(side, value)]
             side.ops[value] = op
-        for (view,), value, _, result in sorted(self.rows("result", 4), key=lambda row: row[2]):
+        for (view,), value, _, result in sorted(
+            self.rows("result", 4, values=[1, 3]), key=lambda row: row[2]
+        ):
             op = sides[view].ops[value]
             op.results = [*op.results, self._own_value(sides[view], result)]
         self._read_attributes()
 
     def _read_attributes(self) -> None:
         for predicate in ("attribute", "default"):
-            for (view,), value, key, term in sorted(self.rows(predicate, 4), key=lambda row: str(row[2])):
+            for (view,), value, key, term in sorted(
+                self.rows(predicate, 4, values=[1]), key=lambda row: str(row[2])
+            ):
                 op, name = self.sides[view].ops[value], key_name(key)
                 assert isinstance(op.attributes, dict)
                 op.attributes[name] = self.arithmetic.attribute(term)
@@ -196,7 +206,9 @@ class View:
             # A setting that has no portable name, such as a convolution's strides, goes by the dump's.
             own = op.original.attributes
             op.attributes |= {key: own[key] for key in self.request.keys - op.attributes.keys() if key in own}
-        for (view,), value, input_, rank in self.rows("input", 4) if self.request.ranks else ():
+        for (view,), value, input_, rank in (
+            self.rows("input", 4, values=[1, 2]) if self.request.ranks else ()
+        ):
             whole, op = self.in_dump(input_) or Value(self.name_of(input_)), self.sides[view].ops[value]
             shaped = Value(whole.name, Type(whole.type.dtype, (None,) * rank if type(rank) is int else None))
             op.results, self.terms[shaped] = [*op.results, shaped], ("input", value)

@@ -40,7 +40,7 @@ def sections(view: View, plans: Sequence[Plan], rules: str) -> Iterator[str]:
     yield heading("Numbers for the ops and values that a view may have, and what the dump states of each")
     yield "\n".join(_numbering(view)) + "\n\n"
     yield heading("Arithmetic that the rules leave as expressions")
-    terms = {row[-1] for row in view.rows("attribute", 4) if is_expression(row[-1])}
+    terms = {row[-1] for row in view.rows("attribute", 4, values=[1]) if is_expression(row[-1])}
     lines = (
         f"evaluated({term_text(term)},{attribute_term(view.arithmetic.attribute(term))}).\n" for term in terms
     )

@@ -74,7 +74,13 @@ def catalogue_at(path: str) -> list[Pattern]:
 def census(graph: Graph) -> Counter[str]:
     """Counts each idiom, and each portable operation outside them. Transparent ones are left out."""
     meaning = meaning_of(graph, Depth.INSTANCES)
-    passed = {row[-1] for row in (*meaning.rows("instance_member", 3), *meaning.rows("is_transparent", 1))}
+    passed = {
+        row[-1]
+        for row in (
+            *meaning.rows("instance_member", 3, values=[0, 2]),
+            *meaning.rows("is_transparent", 1, values=[0]),
+        )
+    }
     found = [instance.idiom for instance in locate(graph)]
     found += sorted(name for value, (name, _) in meaning.node.items() if value not in passed)
     return Counter(operations.PREFIX + name for name in found)

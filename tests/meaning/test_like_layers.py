@@ -1,15 +1,18 @@
 """Solving a few of a run of like layers gives what solving them all does."""
 
 import random
+import re
 
 import pytest
 from random_idioms import RULES, Model
+from support import DUMPS, onnx_text
 
 import logicmatch
-from logicmatch.meaning import instances
+from logicmatch.meaning import instances, repeats
 from logicmatch.meaning.program import nodes_of
 from logicmatch.meaning.repeats import Shortened
 from logicmatch.meaning.value_facts import ValueFacts
+from logicmatch.querying.records import match_record
 
 
 class Stack(Model):
@@ -34,14 +37,15 @@ class Stack(Model):
             self.last = self.op("Add", self.op("Mul", self.shared, total), self.last)
 
 
-def both_ways(model, monkeypatch):
-    graph = logicmatch.load(model.finished(model.last))
-    monkeypatch.setattr(instances, "_FEW_OPS", 0)
-    quick = instances.locate(graph, with_members=True)
-    was_shortened = "meaning" not in vars(graph)
-    monkeypatch.setattr(instances, "_FEW_OPS", 10**9)
-    assert quick == instances.locate(graph, with_members=True)
-    return quick, was_shortened
+def both_ways(model, monkeypatch, ask=lambda graph: instances.locate(graph, with_members=True)):
+    """The answer, and how many runs had a gap in the end."""
+    dump = model if isinstance(model, bytes) else model.finished(model.last)
+    quick = ask(graph := logicmatch.load(dump))
+    with monkeypatch.context() as patch:
+        patch.setattr(repeats, "_LEAST_SPARED", 1)
+        assert quick == ask(logicmatch.load(dump))
+    (meaning,) = graph.meaning.values()
+    return quick, len(meaning.short.runs) if meaning.short else 0
 
 
 @pytest.mark.parametrize("seed", range(3))
@@ -49,8 +53,8 @@ def test_two_runs_and_an_odd_layer_between_them(seed, monkeypatch):
     model = Stack()
     for layer in [seed] * 11 + [seed + 100] + [seed + 200] * 10:
         model.layer(layer, spoils=layer >= 100)
-    found, was_shortened = both_ways(model, monkeypatch)
-    assert was_shortened
+    found, gaps = both_ways(model, monkeypatch)
+    assert gaps == 2
     assert len(found) >= 33
 
 
@@ -71,5 +75,55 @@ def test_a_size_that_grows_from_layer_to_layer_is_followed(monkeypatch):
         x = model.op("Concat", x, row, axis=0)
         mean = model.op("Div", model.op("ReduceSum", model.op("Mul", x, x), [0]), 16.0)
         x = model.last = model.op("Div", x, model.op("Sqrt", model.op("Add", mean, 0.1)))
-    found, was_shortened = both_ways(model, monkeypatch)
-    assert ([one.idiom for one in found], was_shortened) == (["rms_norm"], False)
+    found, gaps = both_ways(model, monkeypatch)
+    assert ([one.idiom for one in found], gaps) == (["rms_norm"], 0)
+
+
+PATTERNS = [
+    *(f"@{idiom}" for idiom in ("attention", "softmax", "layer_norm", "rms_norm", "gelu", "linear")),
+    "y = ml.scaled(x, k); assert value(k) > 1",
+    "y = ml.add(ml.mul(a, b), c); assert uses(y) == 2",
+    "ml.reduce_sum(Mul(x, y), axes=axes)",
+]
+
+
+def described(graph, patterns=PATTERNS):
+    return [
+        (pattern, match_record(match, graph), [op.id for op in match.passed], dict(match.attributes))
+        for pattern in patterns
+        for match in logicmatch.find(pattern, graph)
+    ]
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_matches_in_a_gap(seed, monkeypatch):
+    model = Stack()
+    for _ in range(10):
+        model.layer(seed)
+    found, gaps = both_ways(model, monkeypatch, described)
+    assert (gaps, len(found) > 20) == (1, True)
+
+
+def test_values_inside_kernels_are_moved_too(monkeypatch):
+    text = (DUMPS / "kernels" / "neox_linalg.mlir").read_text()
+    start, end = re.search(r"^  func.func.*?^  }\n", text, re.DOTALL | re.MULTILINE).span()
+    copies = (re.sub(r"@\w+", f"@copy{copy}", text[start:end], count=1) for copy in range(9))
+    found, gaps = both_ways("".join([text[:start], *copies, text[end:]]).encode(), monkeypatch)
+    assert (gaps, len(found) >= 9) == (1, True)
+
+
+def test_a_value_that_only_one_layer_in_a_gap_gives_out(monkeypatch):
+    nodes = [f"v{at + 1} = Softmax(v{at})" for at in range(400)]
+    dump = onnx_text("v0", "v200, v400", *nodes).encode()
+    found, _ = both_ways(
+        dump, monkeypatch, lambda graph: described(graph, ["y = ml.softmax(x); assert uses(y) == 1"])
+    )
+    assert len(found) == 399
+
+
+def test_an_instance_that_holds_a_whole_run(monkeypatch):
+    """That run is solved whole, and the other keeps its gap."""
+    nodes = ["t0 = MatMul(q, k)", *(f"t{at + 1} = Transpose(t{at})" for at in range(300))]
+    nodes += ["p = Softmax(t300)", "v0 = MatMul(p, v)", *(f"v{at + 1} = Softmax(v{at})" for at in range(900))]
+    found, gaps = both_ways(onnx_text("q, k, v", "v900", *nodes).encode(), monkeypatch)
+    assert (found[0].idiom, len(found[0].members), gaps) == ("attention", 303, 1)

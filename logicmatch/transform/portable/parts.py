@@ -51,26 +51,31 @@ class _LaterMask(NamedTuple):
     number: float | None
 
 
+# Which arguments of each of these are values, beside the first.
+_VALUE_PLACES = {
+    ("lands_at", 6): [2],
+    ("summed_at", 4): [2],
+    ("kept_at", 4): [2],
+    ("is_lost_at", 3): [2],
+    ("instance_entry", 4): [3],
+    ("instance_member", 3): [2],
+    ("instance_scores", 3): [2],
+    ("instance_layer", 4): [3],
+    ("later_mask", 6): [2, 4, 5],
+    ("instance_masked", 3): [2],
+}
+
+
 class Routes:
     """The atoms of rewriting.lp, by instance."""
 
     def __init__(self, values: Values) -> None:
         self.rows: defaultdict[tuple[str, Term, str], list[tuple[Term, ...]]] = defaultdict(list)
-        arities = {"lands_at": 6, "summed_at": 4, "kept_at": 4, "is_lost_at": 3, "instance_entry": 4}
-        for predicate, arity in (
-            arities
-            | {
-                "instance_member": 3,
-                "instance_scores": 3,
-                "instance_layer": 4,
-                "later_mask": 6,
-                "instance_masked": 3,
-            }
-        ).items():
-            for result, (idiom,), *others in values.meaning.rows(predicate, arity):
+        for (predicate, arity), places in _VALUE_PLACES.items():
+            for result, (idiom,), *others in values.meaning.rows(predicate, arity, values=[0, *places]):
                 self.rows[predicate, result, idiom].append(tuple(others))
-        self.widths: dict[Term, int] = dict(values.meaning.rows("instance_width", 2))
-        self.vectors = {value for (value,) in values.meaning.rows("is_vector", 1)}
+        self.widths: dict[Term, int] = dict(values.meaning.rows("instance_width", 2, values=[0]))
+        self.vectors = {value for (value,) in values.meaning.rows("is_vector", 1, values=[0])}
 
 
 class Layout:

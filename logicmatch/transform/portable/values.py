@@ -181,14 +181,16 @@ class Values(Steps):
     @cached_property
     def _guards(self) -> set[Op]:
         terms = [term for term in self.passes if self.node[term][0] == "where"]
-        terms += [term for _, term in self.meaning.rows("guards_rows", 2)]
+        terms += [term for _, term in self.meaning.rows("guards_rows", 2, values=[0, 1])]
         return {self.meaning.graph.op_at(self.meaning.op_id(term)).source for term in terms}
 
     @cached_property
     def angle_tables(self) -> tuple[dict[Term, Term], set[tuple[Term, ...]]]:
         """The atoms of encodings/idioms/tables.lp: `same_features` and `doubled`."""
         self.meaning.include("idioms/tables.lp")
-        return dict(self.meaning.rows("same_features", 2)), set(self.meaning.rows("doubled", 2))
+        return dict(self.meaning.rows("same_features", 2, values=[0, 1])), set(
+            self.meaning.rows("doubled", 2, values=[0])
+        )
 
     def copied(self, term: Term, operand: Value) -> Value:
         """The op of a layout step, on another operand."""
