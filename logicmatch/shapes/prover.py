@@ -56,6 +56,7 @@ class Prover:
         self._negative: dict[str, Size] = {
             name: -1 for name, known in self._known.items() if known.negative_one
         }
+        self._constants: dict[Size, int | None] = {}
         self._theories: dict[frozenset[int], Theory] = {}
         self._divisions: dict[frozenset[int], DivisionProver] = {}
 
@@ -113,12 +114,19 @@ class Prover:
 
     def constants(self, sizes: Sequence[Size]) -> list[int | None]:
         """The number that each size is proved to be."""
+        if new := [size for size in sizes if size not in self._constants]:
+            self._constants.update(zip(new, self._find_constants(new), strict=True))
+        return [self._constants[size] for size in sizes]
+
+    def _find_constants(self, sizes: Sequence[Size]) -> list[int | None]:
         plain = dict(zip(sizes, self._plain(sizes), strict=True))
         pending = [
             size for size, form in plain.items() if not isinstance(form, int) and self._groups_of([size])
         ]
         if pending:
             theory = self._theory(self._groups_of(pending))
+            loose = set(map(dims.symbol, theory.loose))
+            pending = [size for size in pending if size not in loose]
             for size in pending:
                 plain[size] = self._forms(theory, (size, 0))[-1][0]
             numbers = self._numbers(theory, [plain[size] for size in pending])

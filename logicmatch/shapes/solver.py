@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterator, Sequence, Set
-from functools import cached_property
+from functools import cached_property, lru_cache
 from math import gcd, lcm
 from typing import NamedTuple
 
@@ -29,6 +29,7 @@ GREATEST_POWER = 32767  # as in the encoding
 ROUNDS = 2_000
 NUMBER_BITS = 8_192  # Python declines to print much longer ones
 _GREATEST_VALUE_DEGREE = 256
+_SMALL_PROGRAM = 10_000  # letters of facts
 
 
 class Premises(NamedTuple):
@@ -66,15 +67,8 @@ class ShapeGrounding:
         self._numbers: dict[int, int] = {}
         self._left_out = False
         facts = self._facts(cases or [Case(Product(1), range(len(goals)))], marked)
-        self._control = grounded("".join(facts) + encoding("shapes.lp"))
-        for turn in range(ROUNDS):
-            self._ground("tidy", turn)
-            self._ground("eliminate", turn)
-            if not self._has("busy", turn):
-                break
-        scale = lcm(*(power for when, power in self._read("leading_power", 2) if when == turn))
-        self._scale = scale if scale <= GREATEST_POWER else 1
-        self._ground("conclude", turn, self._scale)
+        text = "".join(facts)
+        self._control, turn, self._scale = (_remembered if len(text) < _SMALL_PROGRAM else _concluded)(text)
         self.bounded = self._has("bounded") or self._has("busy", turn) or self._left_out
         self.undecided = self._has("undecided")
 
@@ -243,14 +237,37 @@ class ShapeGrounding:
     def _meanings(self) -> list[Atom | int]:
         return [*self._atoms, *self._numbers]
 
-    def _ground(self, part: str, *arguments: int) -> None:
-        self._control.ground([(part, [clingo.Number(argument) for argument in arguments])])
-
     def _has(self, name: str, *arguments: int) -> bool:
-        atom = self._control.symbolic_atoms[clingo.Function(name, [*map(clingo.Number, arguments)])]
-        return atom is not None and atom.is_fact
+        return _has(self._control, name, *arguments)
 
     def _read(self, name: str, arity: int) -> Iterator[tuple[int, ...]]:
-        for atom in self._control.symbolic_atoms.by_signature(name, arity):
-            # One call for the text is several times quicker than one for each argument.
-            yield tuple(map(int, str(atom.symbol)[len(name) + 1 : -1].split(",")))
+        return _read(self._control, name, arity)
+
+
+def _concluded(facts: str) -> tuple[clingo.Control, int, int]:
+    """Grounds the encoding's rounds on these facts. Also gives the last round, and the scale of the powers."""
+    control = grounded(facts + encoding("shapes.lp"))
+    for turn in range(ROUNDS):
+        for part in ("tidy", "eliminate"):
+            control.ground([(part, [clingo.Number(turn)])])
+        if not _has(control, "busy", turn):
+            break
+    scale = lcm(*(power for when, power in _read(control, "leading_power", 2) if when == turn))
+    scale = scale if scale <= GREATEST_POWER else 1
+    control.ground([("conclude", [clingo.Number(turn), clingo.Number(scale)])])
+    return control, turn, scale
+
+
+# The facts number their symbols, so a dump's like functions state the same ones.
+_remembered = lru_cache(maxsize=32)(_concluded)
+
+
+def _has(control: clingo.Control, name: str, *arguments: int) -> bool:
+    atom = control.symbolic_atoms[clingo.Function(name, [*map(clingo.Number, arguments)])]
+    return atom is not None and atom.is_fact
+
+
+def _read(control: clingo.Control, name: str, arity: int) -> Iterator[tuple[int, ...]]:
+    for atom in control.symbolic_atoms.by_signature(name, arity):
+        # One call for the text is several times quicker than one for each argument.
+        yield tuple(map(int, str(atom.symbol)[len(name) + 1 : -1].split(",")))

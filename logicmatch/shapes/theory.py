@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence, Set
+from functools import cached_property
 from math import prod
 from typing import NamedTuple
 
@@ -119,14 +120,18 @@ class Theory:
 
     def equality_keys(self, names: Sequence[str]) -> dict[str, object]:
         """A key for each symbol, shared by any that are equal and perhaps by others."""
-        run = self._mostly_nonzero([Equation(Product(1, (name,)), ONE) for name in names])
-        keys: dict[str, object] = {name: None if run.impossible() else run.form(name) for name in names}
-        return keys | {name: name for name in self._loose().intersection(names)}
+        keys: dict[str, object] = {name: name for name in names}
+        if held := [name for name in names if name not in self.loose]:
+            run = self._mostly_nonzero([Equation(Product(1, (name,)), ONE) for name in held])
+            keys |= {name: None if run.impossible() else run.form(name) for name in held}
+        return keys
 
-    def _loose(self) -> set[str]:
+    @cached_property
+    def loose(self) -> set[str]:
         """The symbols that are tied only in products with another that may be 0.
 
-        Where those are 0, such a symbol may be anything, so it equals no other. Each -1 of a reshape gives one.
+        Where those are 0, such a symbol may be anything, so it is no constant and equals no other. Each -1 of a
+        reshape gives one.
         """
         held: set[Atom] = set(self.run.nonzero)
         for product in self._roots:
