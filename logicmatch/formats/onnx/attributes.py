@@ -43,6 +43,9 @@ class NodeAttributes(Mapping[str, Attribute]):
     def __len__(self) -> int:
         return sum(1 for _ in self)
 
+    def __bool__(self) -> bool:
+        return bool(self._node.attribute or self._defaults())
+
     def _defaults(self) -> Mapping[str, Attribute]:
         domain = canonical_domain(self._node.domain)
         return self._own_defaults or schema_defaults(self._node.op_type, self._opsets.get(domain, 0), domain)

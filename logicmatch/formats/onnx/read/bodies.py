@@ -278,18 +278,18 @@ def _contradicts(declared: Type, own: Type) -> bool:
 def _read_nodes(rows: Rows, names: list[str], numbers: dict[str, int]) -> _Nodes:
     """Reads a graph's nodes, and adds their results to `names` and `numbers`."""
     nodes = _Nodes([], array("i"), array("i", [0]), {})
-    slots, bounds = nodes.slots, nodes.bounds
     for inputs, outputs, kinds, domains in rows.columns(("input", "output"), ("op_type", "domain")):
         nodes.kinds.extend(_kinds(kinds, domains))
-        results = iter(outputs)
+        slots: list[int] = []  # a list takes an item several times as fast as an array does
+        bounds, first, results = [], len(nodes.slots), iter(outputs)
         for operand in inputs:
             if operand != END:
                 number = numbers.get(operand) if operand else OMITTED
                 if number is None:
-                    nodes.pending[len(slots)], number = operand, OMITTED
+                    nodes.pending[first + len(slots)], number = operand, OMITTED
                 slots.append(number)
                 continue
-            bounds.append(len(slots))
+            bounds.append(first + len(slots))
             for result in results:
                 if result == END:
                     break
@@ -298,7 +298,9 @@ def _read_nodes(rows: Rows, names: list[str], numbers: dict[str, int]) -> _Nodes
                     number = numbers[result] = len(names)
                     names.append(result)
                 slots.append(number)
-            bounds.append(len(slots))
+            bounds.append(first + len(slots))
+        nodes.slots.fromlist(slots)
+        nodes.bounds.fromlist(bounds)
     return nodes
 
 
@@ -310,7 +312,9 @@ def _kinds(op_types: list[str], domains: list[str]) -> Iterator[str]:
     return map(sys.intern, op_types)
 
 
-def _check_text(names: Iterable[str | bytes]) -> None:
+def _check_text(names: Iterable[str]) -> None:
     """Raises UnicodeError for a name that is not UTF-8, which protobuf gives as bytes."""
-    if bytes in set(map(type, names)):
-        raise UnicodeError
+    try:
+        "".join(names)
+    except TypeError:
+        raise UnicodeError from None

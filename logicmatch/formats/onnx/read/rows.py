@@ -6,9 +6,8 @@ thousands of rows. That takes a fraction of the time and the memory of a message
 
 from __future__ import annotations
 
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from functools import cache
+from functools import cache, cached_property
 from itertools import chain, pairwise
 from typing import Any, cast
 
@@ -19,7 +18,6 @@ END = "\0"
 """Follows each row's entries in a column. No name is this, and Python keeps one object for it."""
 
 _ROWS_AT_ONCE = 1024  # few enough that each chunk reuses the memory of the last
-_PAGE = 256
 _FIELD_NUMBERS = range(1, 26)
 _TEXT_FIELD_NUMBERS = range(1, 9)
 
@@ -48,33 +46,34 @@ class Rows:
     def __init__(self, encoded: Sequence[bytes], field: Any) -> None:
         self.encoded, self._field = encoded, field
         self._kind = message_factory.GetMessageClass(field.message_type)
-        self._pages: dict[int, Sequence[Any]] = {}
-        self._reads = defaultdict[int, int](int)
+        self._decoded: dict[int, Any] = {}
 
     def __len__(self) -> int:
         return len(self.encoded)
 
     def __getitem__(self, row: int) -> Any:
-        """One row, decoded. Rows are decoded a page at a time, in a third of the memory of a message for each."""
-        page, place = divmod(row, _PAGE)
-        if page not in self._pages:
-            self._reads[page] += 1
-            if self._reads[page] < _PAGE // 4:
-                return self.copy_of(row)
-            self._pages[page] = self._decoded(self.encoded[row - place : row - place + _PAGE])
-        return self._pages[page][place]
+        """One row, decoded. All belong to one message, as a message of its own takes many times the memory."""
+        if row not in self._decoded:
+            message = self._holder.add()
+            message.MergeFromString(self.encoded[row])
+            self._decoded[row] = message
+        return self._decoded[row]
+
+    @cached_property
+    def _holder(self) -> Any:
+        return getattr(message_factory.GetMessageClass(self._field.containing_type)(), self._field.name)
 
     def copy_of(self, row: int) -> Any:
         return self._kind.FromString(self.encoded[row])
 
     def replace(self, row: int, message: Any) -> None:
         cast(list[bytes], self.encoded)[row] = message.SerializeToString()
-        self._pages.pop(row // _PAGE, None)
+        self._decoded.pop(row, None)
 
     def check(self) -> None:
         """Raises DecodeError for a row that could not be decoded later."""
         for rows in self._chunks():
-            self._decoded([b"".join(rows)])
+            self._kind.FromString(b"".join(rows))
 
     def rows_with(self, marks: Sequence[bytes]) -> Iterator[int]:
         """The rows whose encoding holds one of these."""
@@ -111,11 +110,6 @@ class Rows:
     def single(self, field: str) -> Iterator[str]:
         """Each row's text in a field that is not repeated."""
         return chain.from_iterable(column for (column,) in self.columns(single=[field]))
-
-    def _decoded(self, rows: Sequence[bytes]) -> Any:
-        encoded = _fields_of("TYPE_BYTES", None)(**{f"f{self._field.number}": rows}).SerializeToString()
-        holder = message_factory.GetMessageClass(self._field.containing_type).FromString(encoded)
-        return getattr(holder, self._field.name)
 
     def _chunks(self) -> Iterator[Sequence[bytes]]:
         return (self.encoded[start : start + _ROWS_AT_ONCE] for start in range(0, len(self), _ROWS_AT_ONCE))
