@@ -19,7 +19,9 @@ OMITTED = -1
 """In place of a value's number."""
 
 Keys = tuple[Sequence[Hashable], Sequence[Hashable]]
-"""A key for each row, and one for each value. Those of one key differ only in their names, places and edges."""
+"""A key for each row, and one for each value. Those of one key differ only in their names, places and edges,
+whichever functions of a module they are in.
+"""
 
 
 @dataclass(slots=True, eq=False, repr=False)
@@ -53,7 +55,10 @@ class ColumnarBody:
         self.slots = array("i")
         self.bounds = array("i", [0])
         self.blocks: list[Block] = []
-        self.keys: Callable[[], Keys] = lambda: (range(len(self.kinds)), range(len(self.names)))
+        self.keys: Callable[[], Keys] = lambda: (
+            [object() for _ in self.kinds],
+            [object() for _ in self.names],
+        )
         self._open: list[Block] = []
         self._run_starts: list[int] = []
         self._run_blocks: list[Block] = []
@@ -117,6 +122,13 @@ class ColumnarBody:
     @cached_property
     def kind_counts(self) -> Counter[str]:
         return Counter(self.kinds)
+
+    @cached_property
+    def rows_by_kind(self) -> dict[str, list[int]]:
+        rows: dict[str, list[int]] = {kind: [] for kind in self.kind_counts}
+        for row, kind in enumerate(self.kinds):
+            rows[kind].append(row)
+        return rows
 
     @cached_property
     def returned(self) -> set[int]:

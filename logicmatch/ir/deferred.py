@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import Any, NamedTuple
 
+from logicmatch.ir.columnar_body import Keys
 from logicmatch.ir.parts import Function, Op, Region, Value
 
 
@@ -40,8 +41,8 @@ class DeferredBody(Region):
         """Makes all of the body's ops and values."""
         raise NotImplementedError
 
-    def samples(self) -> tuple[list[Op], list[Value]]:
-        """A sample for each op and each value, in the order of their ids: see `Graph.samples`."""
+    def keys(self) -> Keys:
+        """A key for each op and each value, in the order of their ids: see `Graph.samples`."""
         raise NotImplementedError
 
     def ops_of(self, kind: str) -> Iterator[Op]:

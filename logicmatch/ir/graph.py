@@ -8,8 +8,10 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_right
-from collections.abc import Iterator, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from functools import cached_property
+from itertools import count
 from typing import TYPE_CHECKING, Any, cast
 
 from logicmatch.ir.deferred import DeferredBody, Numbering, OpsOfKind
@@ -21,6 +23,8 @@ if TYPE_CHECKING:
 
 SYMBOL = re.compile(r'@(?:"([^"]*)"|([\w$.-]+))')
 """How a text names a function or a definition."""
+
+_Ids = dict[Hashable, int]
 
 
 class Graph:
@@ -55,7 +59,7 @@ class Graph:
         self.companions: Sequence[str] = ()  # files that it refers to, relative to its own
         self.viewed: Graph | None = None  # the graph that this is a view of
         self.other_names: Sequence[tuple[str, Value]] = ()  # in a view, what the dump also calls some values
-        self.is_retyped = False  # whether it has more types than its reader gave it
+        self.is_retyped = False  # whether its sizes were worked out, beyond what ONNX's own inference gives
         self.warnings: list[str] = []
         self.may_be_cut: str | None = None  # the warning, if it lacks what a whole dump mostly has
         self.regions: list[Region] = []
@@ -65,15 +69,19 @@ class Graph:
         self._deferred: list[DeferredBody] = []
         self._first_ops: list[int] = []
         self._first_values: list[int] = []
+        self._changed: dict[int, Value] = {}  # by id, the values whose types are not as they were read
+        self.value_spans: list[range] = []  # the ids of each function's values
         by_kind: dict[str, list[Op]] = {}
         for function in functions:
+            first_value = len(self._values)
             if isinstance(function.body, DeferredBody):
                 self._deferred.append(function.body)
                 self._first_ops.append(len(self._ops))
-                self._first_values.append(len(self._values))
+                self._first_values.append(first_value)
                 function.body.place(function, Numbering(self._ops, self._values, self.regions))
             else:
                 self._link(function, by_kind)
+            self.value_spans.append(range(first_value, len(self._values)))
         self.op_count, self.value_count = len(self._ops), len(self._values)
         self.ops_by_kind: Mapping[str, Sequence[Op]] = (
             self._with_deferred(by_kind) if self._deferred else by_kind
@@ -85,8 +93,8 @@ class Graph:
     def __getstate__(self) -> dict[str, Any]:
         """The state for a copy, with all its ops and values made."""
         by_kind = {kind: list(ops) for kind, ops in self.ops_by_kind.items()}
-        made = {"_ops": self.ops, "_values": self.values, "_deferred": [], "ops_by_kind": by_kind}
-        return vars(self) | made
+        made = {"_ops": self.ops, "_values": self.values, "ops_by_kind": by_kind}
+        return vars(self) | made | {"_deferred": [], "_first_ops": [], "_first_values": []}
 
     @cached_property
     def ops(self) -> list[Op]:
@@ -121,32 +129,35 @@ class Graph:
         return self._values[id_] or self._deferred[bisect_right(self._first_values, id_) - 1].value_at(id_)
 
     def samples(self) -> tuple[list[Op], list[Value]]:
-        """A sample for each op and each value: one that differs from it at most in its name, its place and its
-        edges.
+        """A sample for each op and each value: the first of its module that differs from it at most in its name,
+        its place and its edges.
         """
         ops, values = self._ops.copy(), self._values.copy()
+        op_ids, value_ids = defaultdict[int, _Ids](dict), defaultdict[int, _Ids](dict)
         for body, first_op, first_value in zip(
             self._deferred, self._first_ops, self._first_values, strict=True
         ):
-            own_ops, own_values = body.samples()
-            ops[first_op : first_op + len(own_ops)] = own_ops
-            values[first_value : first_value + len(own_values)] = own_values
+            (op_keys, value_keys), module = body.keys(), body.function.module
+            if self._changed:
+                value_keys = [self._changed.get(id_, key) for id_, key in enumerate(value_keys, first_value)]
+            _sample(ops, first_op, op_keys, op_ids[module], self.op_at)
+            _sample(values, first_value, value_keys, value_ids[module], self.value_at)
         return cast(list[Op], ops), cast(list[Value], values)
 
     def retype(self, types: Mapping[Value, Type]) -> None:
-        """Gives values other types, before anything has been searched. Each value is then its own sample."""
-        vars(self).update(self.__getstate__(), _first_ops=[], _first_values=[], is_retyped=True)
+        """Gives values other types, before anything has been searched. Each is then its own sample."""
         for value, type_ in types.items():
-            value.type = type_
+            if value.type != type_:
+                value.type, self._changed[value.id] = type_, value
 
     def _with_deferred(self, made: Mapping[str, list[Op]]) -> Mapping[str, Sequence[Op]]:
         by_kind = {kind: OpsOfKind(kind, ops) for kind, ops in made.items()}
         for body in self._deferred:
-            for kind, count in body.kind_counts().items():
+            for kind, number in body.kind_counts().items():
                 if kind not in by_kind:
                     by_kind[kind] = OpsOfKind(kind)
                 by_kind[kind].bodies.append(body)
-                by_kind[kind].length += count
+                by_kind[kind].length += number
         return by_kind
 
     def callees(self, op: Op) -> list[Callee]:
@@ -240,6 +251,15 @@ class Graph:
             if value.id < 0:
                 value.id = len(self._values)
                 self._values.append(value)
+
+
+def _sample(
+    samples: list[Any], first: int, keys: Sequence[Hashable], ids: _Ids, part_at: Callable[[int], object]
+) -> None:
+    """Fills `samples` from `first` on. `ids` has the first id with each key, and gains the new keys."""
+    sample_ids = list(map(ids.setdefault, keys, count(first)))
+    parts = {id_: part_at(id_) for id_ in set(sample_ids)}
+    samples[first : first + len(keys)] = map(parts.__getitem__, sample_ids)
 
 
 def names_in(attribute: Attribute) -> Iterator[str]:

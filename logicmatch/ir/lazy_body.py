@@ -9,10 +9,9 @@ from bisect import bisect_right
 from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import fields
-from itertools import compress, count
 from typing import Any, SupportsIndex
 
-from logicmatch.ir.columnar_body import Block, ColumnarBody
+from logicmatch.ir.columnar_body import Block, ColumnarBody, Keys
 from logicmatch.ir.deferred import DeferredBody, Numbering
 from logicmatch.ir.parts import Function, Op, Region, Value
 
@@ -212,19 +211,15 @@ class _Body(DeferredBody):
     def fill(self) -> None:
         self.placed.fill_all()
 
-    def samples(self) -> tuple[list[Op], list[Value]]:
-        placed, columnar = self.placed, self.placed.columnar
+    def keys(self) -> Keys:
+        columnar = self.placed.columnar
         op_keys, value_keys = map(list, columnar.keys())
         for row in columnar.nested.keys() - {-1}:
             op_keys[row] = object()
-        ops = {key: placed.op(row) for key, row in dict(zip(op_keys, count())).items()}
-        value_keys = list(map(value_keys.__getitem__, columnar.index.order))
-        numbers = dict(zip(value_keys, columnar.index.order, strict=True))
-        values = {key: placed.value(number) for key, number in numbers.items()}
-        return list(map(ops.__getitem__, op_keys)), list(map(values.__getitem__, value_keys))
+        return op_keys, list(map(value_keys.__getitem__, columnar.index.order))
 
     def ops_of(self, kind: str) -> Iterator[Op]:
-        return map(self.placed.op, compress(count(), map(kind.__eq__, self.placed.columnar.kinds)))
+        return map(self.placed.op, self.placed.columnar.rows_by_kind.get(kind, ()))
 
     def op_at(self, id_: int) -> Op:
         return self.placed.op(id_ - self.placed.first_op)

@@ -79,10 +79,9 @@ def parse_equation(text: str, option: str) -> tuple[Size, Size]:
 def symbols_by_scope(graph: Graph) -> dict[ShapeScope, set[str]]:
     """The symbols in each scope's types, ties and flags."""
     shapes: dict[ShapeScope, set[tuple[dims.Dim, ...] | None]] = {f.scope: set() for f in graph.functions}
-    for region in graph.regions:
-        values = [*region.arguments, *region.outputs]
-        values += [value for op in region.ops for value in (*op.operands, *op.results) if value]
-        shapes[region.function.scope].update(value.type.shape for value in values)
+    _, samples = graph.samples()
+    for function, span in zip(graph.functions, graph.value_spans, strict=True):
+        shapes[function.scope].update(value.type.shape for value in set(samples[span.start : span.stop]))
     return {
         scope: symbols_in(scope, (dim for shape in found for dim in shape or () if dim is not None))
         for scope, found in shapes.items()

@@ -27,7 +27,7 @@ def tie_reshapes(graph: Graph) -> None:
             stem = value.name if value.name not in taken else f"{value.name}#{value.id}"
             taken.add(stem)
             shape = tuple(dims.symbol(f"?{stem}[{i}]") if d is None else d for i, d in enumerate(shape))
-            value.type = value.type._replace(shape=shape)
+            graph.retype({value: value.type._replace(shape=shape)})
         if shape not in counts:
             counts[shape] = dims.product(dim for dim in shape if dim is not None)
         return counts[shape]

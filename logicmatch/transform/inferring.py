@@ -35,6 +35,7 @@ def _work_sizes_out(graph: Graph) -> None:
     from logicmatch.meaning.nodes import Nodes
 
     tensors = Walk(Nodes(graph), {}).inference.tensors
+    graph.is_retyped = True
     graph.retype(
         {
             value: Type(tensor.dtype, tensor.shape)

@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pytest
 
+from logicmatch import load
 from logicmatch.base.errors import DumpError, LogicmatchError
 from logicmatch.formats.common import shape_dialect
 from logicmatch.formats.common.source import Source
@@ -17,6 +18,7 @@ from logicmatch.shapes.prover import Prover
 
 ROOT = Path(__file__).parents[2]
 FLATTEN = ROOT / "tests/dumps/shapes/flatten.mlir"
+OPEN = "tensor<?x4xf32>"
 DISC = ROOT.parent / "shared/corpus/disc/reduce_after_lowering.mlir"
 
 
@@ -126,3 +128,11 @@ def test_a_malformed_tie_points_at_the_place(tie, column):
 def test_malformed_nonzero(text):
     with pytest.raises(LogicmatchError, match="expected a symbol"):
         assume(reshaping()[0], [], [text], infer=False)
+
+
+def test_a_name_that_inference_gives_one_value_is_not_taken_for_another_s():
+    body = "".join(f"  %r{n} = tensor.reshape %{n}(%s) : ({OPEN}, tensor<2xindex>) -> {OPEN}\n" for n in "ab")
+    text = f"func.func @main(%a: {OPEN}, %b: {OPEN}, %s: tensor<2xindex>) {{\n{body}  return\n}}\n"
+    graph = load(text, infer=True)
+    assert {str(value.type) for value in graph.values} >= {"float32[?%a[0], 4]", "float32[?%b[0], 4]"}
+    assert [sample.type for sample in graph.samples()[1]] == [value.type for value in graph.values]

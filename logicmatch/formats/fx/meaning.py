@@ -9,8 +9,8 @@ import re
 from collections.abc import Callable, Collection, Mapping, Sequence
 from functools import lru_cache, partial
 
+from logicmatch.formats.common.details import details_of
 from logicmatch.formats.fx import schemas
-from logicmatch.formats.fx.read.sizes import Detailed
 from logicmatch.ir.dialect import Access, Callee, Dialect, Location
 from logicmatch.ir.parts import ELEMENTS, NO_ATTRIBUTES, Attribute, Function, Op, Region, Value
 
@@ -60,8 +60,8 @@ def is_literal(value: Value) -> bool:
 
 
 def _details(value: Value) -> Mapping[str, Attribute]:
-    if isinstance(value.type, Detailed):
-        return value.type.details
+    if details := details_of(value):
+        return details
     is_text = is_literal(value) and value.tensor is None and value.scalar is None
     return {ELEMENTS: value.name} if is_text else NO_ATTRIBUTES
 

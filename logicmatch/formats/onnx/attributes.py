@@ -81,7 +81,7 @@ def schema_defaults(op_type: str, version: int, domain: str) -> dict[str, Attrib
         rows = rows or _table()["ops"].get(op_type, ())
         earlier = [defaults for since, defaults in rows if since <= version]
         return {name: plain_attribute(value) for name, value in earlier[-1].items()} if earlier else {}
-    schema = schema_of(op_type, version, domain) if not domain.startswith("com.m") else None
+    schema = schema_of(op_type, version, domain) if not domain or domain.startswith("ai.onnx") else None
     return defaults_in(schema) if schema else {}
 
 

@@ -5,42 +5,23 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import Any
 
+from logicmatch.formats.common.details import detailed
 from logicmatch.formats.common.source import Source
 from logicmatch.formats.onnx import tensors
 from logicmatch.formats.onnx.attributes import FLOAT, FLOATS, INT, INTS, STRING, STRINGS, canonical_domain
 from logicmatch.ir.digests import digest
-from logicmatch.ir.parts import ELEMENTS, NO_ATTRIBUTES, UNREAD, Attribute, Op, Type, Value
+from logicmatch.ir.parts import ELEMENTS, UNREAD, Attribute, Op, Type
 from logicmatch.ir.tensors import SMALL_ELEMENTS
 
 _PLAIN = frozenset({FLOAT, INT, STRING, FLOATS, INTS, STRINGS})
 _CONSTANT_KEYS = ("value", "sparse_value")
 
 
-class Detailed(Type):
-    """A type that carries its value's details, as those are found when the value is first touched."""
-
-    details: Mapping[str, Attribute]
-
-
-def with_details(type_: Type, **details: Attribute) -> Type:
-    detailed = Detailed(*type_)
-    detailed.details = {**details_in(type_), **details}
-    return detailed
-
-
-def details_in(type_: Type | None) -> Mapping[str, Attribute]:
-    return type_.details if isinstance(type_, Detailed) else NO_ATTRIBUTES
-
-
-def of_value(value: Value) -> Mapping[str, Attribute]:
-    return details_in(value.type)
-
-
 def stated_type(proto: Any) -> Type:
     """A sequence, a map, an optional or a sparse tensor has its text as the detail `type`."""
     type_ = tensors.value_type(proto)
     is_whole = proto.HasField("tensor_type") and (type_.dtype or not proto.tensor_type.elem_type)
-    return type_ if is_whole else with_details(type_, type=_type_text(proto))
+    return type_ if is_whole else detailed(type_, {"type": _type_text(proto)})
 
 
 def _type_text(proto: Any) -> str:

@@ -6,6 +6,7 @@ import re
 from collections.abc import Collection, Mapping
 from functools import partial
 
+from logicmatch.formats.common.details import details_of
 from logicmatch.formats.common.source import Source
 from logicmatch.formats.onnx import details, node_types
 from logicmatch.formats.onnx.attributes import GRAPH, canonical_domain
@@ -36,7 +37,7 @@ def dialect_for(functions: Collection[str], source: Source, opsets: Mapping[str,
         location=_location,
         trims_operands=True,
         result_types=node_types.result_types,
-        details=details.of_value,
+        details=details_of,
         op_details=partial(details.of_op, source, opsets),
         region_keys=_region_keys,
     )

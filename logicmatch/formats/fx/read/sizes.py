@@ -6,8 +6,9 @@ import re
 from collections.abc import Mapping
 from functools import lru_cache
 
+from logicmatch.formats.common import details
 from logicmatch.ir import dims
-from logicmatch.ir.parts import NO_ATTRIBUTES, UNKNOWN_TYPE, Attribute, Known, Type
+from logicmatch.ir.parts import UNKNOWN_TYPE, Attribute, Known, Type
 
 SCALAR = Type(None, ())
 
@@ -19,20 +20,9 @@ _INTEGER = re.compile(r"\bInteger\((-?\d+)\)")
 _POWER = re.compile(r"\bPow(?:ByNatural)?\((\w+), (\d+)\)")
 
 
-class Detailed(Type):
-    """A type with the rest of its annotation. Lines of one template share a type, and so these details."""
-
-    details: Mapping[str, Attribute] = NO_ATTRIBUTES
-
-
-def detailed(type_: Type, **details: Attribute) -> Type:
+def detailed(type_: Type, **given: Attribute) -> Type:
     """The type with those of these details that are not None."""
-    stated = {key: detail for key, detail in details.items() if detail is not None}
-    if not stated:
-        return type_
-    type_ = Detailed(*type_)
-    type_.details = stated
-    return type_
+    return details.detailed(type_, {key: detail for key, detail in given.items() if detail is not None})
 
 
 @lru_cache(maxsize=8192)
@@ -59,7 +49,7 @@ def type_hint(text: str) -> str:
 
 def with_default(type_: Type, default: object) -> Type:
     """The type of a placeholder that a caller may leave out, with its default as a detail."""
-    return detailed(type_, **getattr(type_, "details", {}), default=repr(default))
+    return detailed(type_, default=repr(default))
 
 
 def size_attribute(size: dims.Dim) -> Attribute:

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import partial
 from itertools import pairwise
 
 from logicmatch.base.errors import DumpError, NotADumpError, ParseError
-from logicmatch.formats.common.details import tally
+from logicmatch.formats.common.details import LazyTally, tally
 from logicmatch.formats.common.logs.reader import LogReader
 from logicmatch.formats.common.logs.splitter import Span
 from logicmatch.formats.common.source import Source
@@ -189,7 +189,11 @@ def _restated(text: str, part: Op | Region) -> Mapping[str, str]:
     if isinstance(part, Op) or not part.origin:
         return {}
     span, unused = part.origin
-    shapes = re.findall(_SHAPE_OR_INDEX, _COMMENT.sub("", text[span]))
+    return LazyTally(text[span], partial(_tallies, unused))
+
+
+def _tallies(unused: Sequence[str], text: str) -> Mapping[str, str]:
+    shapes = re.findall(_SHAPE_OR_INDEX, _COMMENT.sub("", text))
     return tally("shapes and indices", shapes, _unspaced) | tally("unused constants", unused, _unspaced)
 
 

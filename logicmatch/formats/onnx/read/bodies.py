@@ -8,9 +8,10 @@ from bisect import bisect_right
 from collections import Counter
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property, lru_cache
-from itertools import compress, count, islice, pairwise
+from itertools import compress, count, islice, pairwise, repeat
 from typing import Any, NamedTuple
 
+from logicmatch.formats.common.details import detailed, details_in
 from logicmatch.formats.common.scopes import Scopes
 from logicmatch.formats.common.source import Source
 from logicmatch.formats.onnx import details
@@ -71,9 +72,7 @@ class Parts:
         """A key for each value, equal for those that are alike. The values are `names`, numbered from `first`."""
         infos = list(map(_after_name, self.infos.encoded))
         types: dict[str, Hashable] = {name: infos[row] for name, row in self._info_rows.items()}
-        types |= {
-            name: (type_, *details.details_in(type_).items()) for name, type_ in self._end_types.items()
-        }
+        types |= {name: (type_, *details_in(type_).items()) for name, type_ in self._end_types.items()}
         tensors = zip(self.initializers.encoded, names, strict=False)
         keys: list[Hashable] = [
             (row.replace(_name_field(name), b"", 1), types.get(name)) for row, name in tensors
@@ -216,17 +215,18 @@ class BodyReader:
     def _keys(self) -> Keys:
         columnar, ops, values = self._columnar, list[Hashable](), list[Hashable]()
         node_keys = {parts: parts.node_keys() for parts in self._value_owners}
+        opsets = repeat(repr(self._opsets))
         runs = zip(self._row_owners, pairwise([*self._row_starts, len(columnar.kinds)]), strict=True)
         for (parts, offset), (start, end) in runs:
-            ops += zip(
-                columnar.kinds[start:end], node_keys[parts][start + offset : end + offset], strict=True
-            )
+            own = node_keys[parts][start + offset : end + offset]
+            ops += zip(columnar.kinds[start:end], own, opsets, strict=False)
         spans = pairwise([*self._value_starts, len(columnar.names)])
         for parts, (start, end) in zip(self._value_owners, spans, strict=True):
             values += parts.value_keys(columnar.names[start:end], start)
         for row in compress(count(), map("Constant".__eq__, columnar.kinds)):
-            for number in columnar.slots[columnar.bounds[2 * row + 1] : columnar.bounds[2 * row + 2]]:
-                values[number] = object()
+            for at, number in enumerate(columnar.slots[slice(*columnar.bounds[2 * row + 1 : 2 * row + 3])]):
+                if number != OMITTED:
+                    values[number] = ops[row], at, values[number]
         return ops, values
 
     def _describe_op(self, row: int, op: Op) -> None:
@@ -256,10 +256,10 @@ class BodyReader:
                 constants.describe_node(value, value.producer.origin, source)
         if value.is_const and (declared := parts.stated_type(value.name)):
             own = value.type
-            if value.is_arg and self._model.can_be_fed and not details.details_in(own):
+            if value.is_arg and self._model.can_be_fed and not details_in(own):
                 value.type = Type(own.dtype, declared.shape)
             if _contradicts(declared, own):
-                value.type = details.with_details(value.type, declared=str(declared), held=str(own))
+                value.type = detailed(value.type, {"declared": str(declared), "held": str(own)})
         elif value.is_arg and value.is_const and self._model.can_be_fed:
             value.type = Type(value.type.dtype)
 

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from functools import partial
 from typing import Any
 
+from logicmatch.formats.common.details import with_elements
 from logicmatch.formats.common.source import Source
 from logicmatch.formats.onnx import details, tensors
 from logicmatch.formats.onnx.read.rows import Rows
@@ -21,7 +22,7 @@ def describe_tensor(value: Value, tensor: Any, source: Source) -> None:
     value.tensor = tensors.elements(tensor, source)
     value.scalar = value.tensor and value.tensor.scalar()
     if value.type.dtype == "object":
-        value.type = details.with_details(value.type, elements=details.strings(tensor.string_data))
+        value.type = with_elements(value.type, details.strings(tensor.string_data))
 
 
 def describe_sparse(value: Value, sparse: Any, source: Source) -> None:
@@ -49,12 +50,12 @@ def describe_node(value: Value, node: Any, source: Source) -> None:
             case "value_ints":
                 _describe_listed(value, "int64", (len(attribute.ints),), attribute.ints)
             case "value_string":
-                value.type = details.with_details(Type("object", ()), elements=details.strings([attribute.s]))
+                value.type = with_elements(Type("object", ()), details.strings([attribute.s]))
             case "value_strings":
                 stated = Type("object", (len(attribute.strings),))
-                value.type = details.with_details(stated, elements=details.strings(attribute.strings))
+                value.type = with_elements(stated, details.strings(attribute.strings))
             case "":
-                value.type = details.with_details(value.type, elements=f"@{attribute.ref_attr_name}")
+                value.type = with_elements(value.type, f"@{attribute.ref_attr_name}")
 
 
 def _describe_listed(value: Value, dtype: str, shape: tuple[int, ...], numbers: Iterable[float]) -> None:
