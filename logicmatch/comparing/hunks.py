@@ -108,8 +108,7 @@ class HunkWriter:
 def _are_plain(side: IndexedGraph, nodes: list[int]) -> bool:
     """Whether these ops have one result and no region, so that their labels and inputs say all that is written."""
     return all(
-        node < side.op_count and node not in side.items and not any(map(side.is_region, side.inputs[node]))
-        for node in nodes
+        node < side.op_count and node not in side.items and not side.has_bodies(node) for node in nodes
     )
 
 

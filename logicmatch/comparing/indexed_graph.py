@@ -124,6 +124,10 @@ class IndexedGraph:
     def is_function(self, node: int) -> bool:
         return self.is_region(node) and self.homes[node] == self.omitted
 
+    def has_bodies(self, op: int) -> bool:
+        """Whether an op holds a region or names a function. Those come last among its inputs."""
+        return any(map(self.is_region, self.inputs[op][-1:]))
+
     def is_item(self, node: int) -> bool:
         return node > self.omitted and bool(self.inputs[node])
 

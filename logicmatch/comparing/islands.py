@@ -63,9 +63,7 @@ def _label_and_name(side: IndexedGraph) -> Callable[[int], Hashable]:
 
 
 def _may_stay(side: IndexedGraph, node: int) -> bool:
-    return (
-        node < side.op_count and bool(side.inputs[node]) and not any(map(side.is_region, side.inputs[node]))
-    )
+    return node < side.op_count and bool(side.inputs[node]) and not side.has_bodies(node)
 
 
 def _above(side: IndexedGraph, partners: Sequence[int | None], start: int) -> dict[int, tuple[int, ...]]:

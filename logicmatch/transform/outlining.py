@@ -43,10 +43,11 @@ class Outlining:
         lifted = self._lift(ops)
         if reason := self._writers_objection(lifted):
             raise UnfitError(reason)
-        needs: list[Op | Value] = [v for op in ops for v in dependencies.inputs[op] if v.producer not in ops]
-        needs += [
-            source for op in ops for source in dependencies.constrained_by.get(op, ()) if source not in ops
+        inside = set(ops)
+        needs: list[Op | Value] = [
+            v for op in ops for v in dependencies.inputs[op] if v.producer not in inside
         ]
+        needs += [one for op in ops for one in dependencies.constrained_by.get(op, ()) if one not in inside]
         candidate = Candidate(match, ops, [Supernode(needs, ops)])
         self._lifted[candidate] = lifted
         return candidate

@@ -18,10 +18,11 @@ def name_takers(edit: Edit) -> dict[Value, Value]:
     """
     taken: dict[Value, Value] = {}
     outputs = [(old.producer, old) for old in edit.replacements if old.returned and old.producer]
+    returned = {region: set(region.outputs) for region in {op.region for op, _ in outputs}}
     for op, old in sorted(outputs, key=lambda pair: (pair[0].kind != "Identity", pair[0].id)):
         new = edit.replacements[old]
         is_local = not is_new(new) and new.producer is not None and new.producer.region is op.region
-        if is_local and old in op.region.outputs and not new.returned:
+        if is_local and old in returned[op.region] and not new.returned:
             taken.setdefault(new, old)
     return {old: new for new, old in taken.items()}
 

@@ -30,9 +30,10 @@ class OpenTuples:
                 self._partners[reader].append((maker, use))
 
     def objection(self, lifted: Lifted) -> str | None:
+        inside = set(lifted.ops)
         for op in lifted.ops:
             for partner, use in self._partners.get(op, ()):
-                if partner not in lifted.ops:
+                if partner not in inside:
                     item = next(values_in(use.meaning))
                     return f"the tuple that holds `{item.name}` is used whole, and its length is not stated"
         return None

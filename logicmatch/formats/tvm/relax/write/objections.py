@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import defaultdict
+from collections.abc import Iterator
 from functools import cached_property
 
 from logicmatch.formats.tvm.relax.read.source_map import RelaxSourceMap, source_map_of
@@ -28,9 +29,8 @@ class _NamesInTypes:
         self._builders = dict(zip(graph.functions, self._source_map.builders, strict=True))
 
     def objection(self, lifted: Lifted) -> str | None:
-        for cast in (op for op in lifted.ops if op.kind == "relax.match_cast"):
-            if symbol := self._escaping_symbol(cast, lifted):
-                return f"`{cast.name}` defines the size `{symbol}`, which is needed outside the match"
+        for cast, symbol in self._escaping_sizes(lifted):
+            return f"`{cast.name}` defines the size `{symbol}`, which is needed outside the match"
         values = [*lifted.operands, *(value for op in lifted.ops for value in op.results if value)]
         variables, own = self._variables[lifted.ops[0].region.function], {value.name for value in values}
         for value in values:
@@ -39,14 +39,17 @@ class _NamesInTypes:
                     return f"the type of `{value.name}` needs `{word}`, which the match does not read"
         return None
 
-    def _escaping_symbol(self, cast: Op, lifted: Lifted) -> str | None:
-        function, inside = cast.region.function, {op.line for op in lifted.ops}
-        result_types = " ".join(self._source_map.annotations.get(value, "") for value in lifted.results)
-        for symbol, lines in self._mentions[function].items():
-            is_needed = not inside.issuperset(lines) or symbol in words_in(result_types)
-            if lines[0] == cast.line and is_needed:
-                return symbol
-        return None
+    def _escaping_sizes(self, lifted: Lifted) -> Iterator[tuple[Op, str]]:
+        """Each size that a cast of the match defines and that is needed outside, with the cast."""
+        if not (casts := [op for op in lifted.ops if op.kind == "relax.match_cast"]):
+            return
+        inside = {op.line for op in lifted.ops}
+        result_types = (self._source_map.annotations.get(value, "") for value in lifted.results)
+        returned = set(words_in(" ".join(result_types)))
+        for cast in casts:
+            for symbol, lines in self._mentions.get(cast.line, ()):
+                if symbol in returned or not inside.issuperset(lines):
+                    yield cast, symbol
 
     @cached_property
     def _variables(self) -> dict[Function, set[str]]:
@@ -57,9 +60,9 @@ class _NamesInTypes:
         return variables
 
     @cached_property
-    def _mentions(self) -> dict[Function, dict[str, list[int]]]:
-        """The lines of each function that mention each symbolic size."""
-        text, mentions = self._source_map.text, {}
+    def _mentions(self) -> dict[int | None, list[tuple[str, list[int]]]]:
+        """Each symbolic size with the lines of its function that mention it, under the first of those."""
+        text, mentions = self._source_map.text, dict[int | None, list[tuple[str, list[int]]]]()
         for block in self._source_map.blocks:
             function = block.region.function
             if block.region is not function.body:
@@ -72,5 +75,6 @@ class _NamesInTypes:
                 words = re.findall(r"\w+", line) if "def " in line else words_in(line)
                 for symbol in () if is_declaration(line) else sorted(symbols.intersection(words)):
                     lines[symbol].append(number)
-            mentions[function] = dict(lines)
+            for symbol, numbers in lines.items():
+                mentions.setdefault(numbers[0], []).append((symbol, numbers))
         return mentions
