@@ -16,13 +16,13 @@ from logicmatch.linting.rules import Rule
 from logicmatch.linting.subject import Subject
 from logicmatch.patterns.model import Pattern
 from logicmatch.transform import replacement_ops
-from logicmatch.transform.candidates import Skipped
-from logicmatch.transform.driver import Test
+from logicmatch.transform.candidates import Skipped, StatedMatch
+from logicmatch.transform.driver import Driver, Test
 from logicmatch.transform.entry_points import to_a_fixpoint
 from logicmatch.transform.mutable_constants import MutableConstants, with_defaults_frozen
 from logicmatch.transform.numeric_check import Comparison, DivergenceError, checker_for
 from logicmatch.transform.outcome import Outcome
-from logicmatch.transform.stated import Removing, StatedDriver, StatedMatch, StatedReplacing
+from logicmatch.transform.stated import Removing, StatedReplacing
 
 _LARGEST_FOLD = 1 << 30
 
@@ -98,9 +98,11 @@ class _Pass:
         patterns: Sequence[Pattern],
         test: Test | None,
     ) -> Outcome:
-        driver = StatedDriver(self._graph, self._as_facts, matches)
+        driver = Driver(self._graph, self._as_facts)
         mutable = MutableConstants(self._graph, driver.regions, self._has_defaults, False)
-        return driver.run(patterns, job(driver.regions, None, mutable, driver.writer), None, False, test)
+        return driver.run(
+            patterns, job(driver.regions, None, mutable, driver.writer), None, False, test, matches
+        )
 
     def _stated(self, verdicts: solving.Verdicts, named: dict[str, Pattern]) -> Iterator[StatedMatch]:
         """A match for each op, by the first rule that has a fix for it."""

@@ -11,11 +11,34 @@ from typing import NamedTuple
 
 from logicmatch.ir.edits import NewOp
 from logicmatch.ir.parts import Op, Value
+from logicmatch.patterns.model import Pattern
+from logicmatch.patterns.variants import Variant
 from logicmatch.querying.match import Match
 
 _NAME_WIDTH = 70
 _REASON_WIDTH = 250
 _NAMES = re.compile(r"`[^`]*`(?:, `[^`]*`)*(?: and [\d,]+ more)?")
+
+
+class StatedMatch(Match):
+    """An op, and the values that take the place of its results. With none, the op is only to be removed."""
+
+    __slots__ = ("_pattern", "replacements")
+
+    def __init__(self, pattern: Pattern, op: Op, replacements: Mapping[Value, Value]) -> None:
+        self._pattern, self.ops, self.passed, self.replacements = pattern, (op,), (), replacements
+
+    @property
+    def pattern(self) -> Pattern:
+        return self._pattern
+
+    @property
+    def bindings(self) -> Mapping[str, Value]:
+        return {}
+
+    @property
+    def variant(self) -> Variant:
+        return Variant(self._pattern, {}, {}, {}, {}, (), (), (), ())
 
 
 @dataclass(eq=False)

@@ -60,8 +60,12 @@ class Driver:
         check: Check | None,
         optimal: bool,
         test: Test | None = None,
+        stated: Sequence[Match] = (),
     ) -> Outcome:
-        taken, skipped, edit = self._choose(self._candidates(patterns, job, check, optimal), job, optimal)
+        """Applies the `stated` matches, which no pattern found, and those of `patterns`."""
+        found = self._candidates(patterns, job, check, optimal) if patterns else []
+        candidates = [*(self._candidate_for(job, match) for match in stated), *found]
+        taken, skipped, edit = self._choose(candidates, job, optimal)
         try:
             outcome = self._written(edit, taken, test)
         except LogicmatchError as fault:

@@ -16,6 +16,7 @@ from logicmatch.querying.match import Match
 from logicmatch.transform import replacement_ops
 from logicmatch.transform.candidates import (
     Candidate,
+    StatedMatch,
     Supernode,
     UnfitError,
     ops_in_dump,
@@ -58,7 +59,7 @@ class Replacing:
         self._regions[ops[0].region].check_one_mode(ops)
         stated, evaluator = (
             (self._built(fitted), None)
-            if self._build
+            if self._build or isinstance(match, StatedMatch)
             else replacement_ops.replacements_for(fitted, self._readable)
         )
         if not all(
@@ -109,7 +110,7 @@ class Replacing:
 
     def _fitted(self, match: Match) -> Match:
         """The match itself or, for one of `ml.` names, a match whose labels say all that it computes."""
-        if type(match) is Match:
+        if type(match) in (Match, StatedMatch):
             return match
         from logicmatch.querying.portable_match import PortableMatch
         from logicmatch.transform.portable.fitting import Fitter
@@ -146,6 +147,8 @@ class Replacing:
         return frozenset(shared)
 
     def _built(self, match: Match) -> dict[Value, Value]:
+        if isinstance(match, StatedMatch):
+            return dict(match.replacements)
         built = self._build(match) if self._build else None
         return {old: replacement_ops.as_value(new) for old, new in (built or {}).items()}
 
@@ -178,7 +181,7 @@ class Replacing:
         # Matches may share a new op, which then goes with the first.
         owners = {op: candidate for candidate in reversed(taken) for op in candidate.new_ops}
         everything = [op for candidate in taken for op in candidate.new_ops if owners[op] is candidate]
-        self._remove_dead(edit, everything)
+        self.remove_dead(edit, everything)
         edit.warnings += _warnings_of_kept_ops(edit, taken)
         _reuse_names(edit, everything)
         added: dict[Op, list[Item]] = {}
@@ -193,7 +196,7 @@ class Replacing:
             schedule(edit, self._regions[region], added, homes)
         return edit
 
-    def _remove_dead(self, edit: Edit, new_ops: Sequence[NewOp]) -> None:
+    def remove_dead(self, edit: Edit, new_ops: Sequence[NewOp]) -> None:
         """Removes the ops that the rewrite leaves unused. One that nothing read before may be an unlisted output."""
         change = Counter(value for op in new_ops for value in op.operands if value)
         for old, new in edit.replacements.items():
@@ -209,7 +212,7 @@ class Replacing:
             checks = self._type_checks(op, edit)
             if sum(v.use_count + change[v] for v in op.results if v) > len(checks):
                 continue
-            if op in replaced or isinstance(op, NewOp) or op in checked or not self._must_stay(op):
+            if op in replaced or isinstance(op, NewOp) or op in checked or not self.must_stay(op):
                 edit.removed.add(op)
                 waiting += checks
                 checked.update(checks)
@@ -230,7 +233,8 @@ class Replacing:
         users = (user for value in results for user in value.users)
         return [user for user in users if user.kind in kinds and user not in edit.removed]
 
-    def _must_stay(self, op: Op) -> bool:
+    def must_stay(self, op: Op) -> bool:
+        """Whether an op is kept even if nothing reads its results."""
         is_input = any(result and result.is_arg for result in op.results)
         is_controlled = op.control_inputs or op in self._awaited
         # Most writers leave branches and functions in place, which their formats keep in regions.
