@@ -59,6 +59,8 @@ def preamble(cost: Cost, state: str) -> Iterator[str]:
         yield f"in the log's last state: {state}"
     if len(entries := cost.walk.entries) > 1:
         yield f"the sum of {len(entries):,} functions: {_some([function.name for function in entries])}"
+    if len(signatures := list(cost.walk.signatures)) > 1:
+        yield f"for the signature {signatures[0]}, and not {_some(signatures[1:])}"
     if cost.assumed:
         sizes = _some([f"{name}={size}" for name, size in cost.assumed.items()])
         yield f"the numbers assume {sizes}; set sizes with --dim"

@@ -20,7 +20,7 @@
 %   op_sort(Op, Number)                   equal for equal kinds, attributes, regions and result types
 %   writes_before(Op, Count)              how often its inputs' memory has been written, or a mode switched
 %   is_constant(Value), is_scalar(Value), is_literal(Value)   the last is a setting that is written in a call
-%   is_arg(Value), is_overwritten(Value), returned(Value)
+%   is_arg(Value), is_overwritten(Value), returned(Value), leaves_callee(Value)   the last: an inlined body returns it
 %   contents(Value, Number)               equal for constants with equal types and elements
 %   filled_with(Value, Number)            each element is 0, or 1; `hidden` if the dump leaves its one element out
 %   dtype(Value, Name), elements(Value, Count), open_sizes(Value, Count)
@@ -35,7 +35,7 @@
 #defined open_sizes/2. #defined type_class/2. #defined holds_sizes/1. #defined has_one_use/1.
 #defined read_elsewhere/1. #defined lacks_outputs/1. #defined widens/2. #defined is_scalar/1. #defined wasted/2.
 #defined node/3. #defined node/4. #defined node/5. #defined node_op/2. #defined shares_op/2. #defined unaccounted/3.
-#defined node_attribute/3. #defined entry/3. #defined joined/3.
+#defined node_attribute/3. #defined entry/3. #defined joined/3. #defined leaves_callee/1.
 
 maker(Value, Op) :- result(Op, Index, Value).
 reader(Value, Op) :- input(Op, Index, Value), Value != none.
@@ -69,6 +69,7 @@ is_pure(Op) :- op(Op, Kind, Region), not is_impure(Op).
 
 % An output may need an identity for its name, and the steps inside a kernel move nothing through memory.
 may_be_output(Value) :- returned(Value).
+may_be_output(Value) :- leaves_callee(Value).
 may_be_output(Value) :-
     lacks_outputs(Region), op(Op, Kind, Region), maker(Value, Op), not reader(Value, _), not read_elsewhere(Value).
 is_excused(Op) :- may_be_output(Value), maker(Value, Op), op_stem(Op, "identity").

@@ -7,6 +7,9 @@
 % Reports:
 %   (float[4] x) => (float[4] y) { a = Exp(x)  b = Exp(x)  y = Add(a, b) }
 %   (float[4] x) => (float[4] y) <float c = {2}, float d = {2}> { a = Mul(x, c)  b = Mul(x, d)  y = Add(a, b) }
+%   (int8[4] x) => (float[4] y) <float s = {2}> {
+%     a = DequantizeLinear(x, s)  b = DequantizeLinear(x, s)  y = Add(a, b) }
+%   (float x) => (float y) <float c = {2}> { a = Sqrt(c)  b = Sqrt(c)  y = Sum(x, a, b) }
 % Passes:
 %   (float[4] x) => (float[4] y) <float c = {2}, float d = {3}> { a = Mul(x, c)  b = Mul(x, d)  y = Add(a, b) }
 %   (float[4] x) => (float[4] y) { a = RandomNormalLike(x)  b = RandomNormalLike(x)  y = Add(a, b) }
@@ -33,11 +36,10 @@ is_term(Term) :- computes(Op, Term).
 first(Term, First) :- is_term(Term), First = #min { Op : computes(Op, Term) }.
 repeats(Op, First) :- computes(Op, Term), first(Term, First), Op != First.
 
-% An op on lone numbers is how some IRs state a constant. A compiler copies cheap steps into each kernel on purpose,
-% and gives each quantised op a dequantiser of its own.
+% To fill a tensor with one number is how some IRs state a constant. A compiler copies cheap steps into each kernel.
 reads_more(Op) :- reader(Value, Op), not is_scalar(Value), not is_literal(Value).
-wasted(duplicate, Op) :-
-    repeats(Op, First), reads_more(Op), not is_excused(Op), not op_stem(Op, "dequantizelinear").
+fills(Op) :- node(Value, broadcast, Operand), maker(Value, Op), not reads_more(Op).
+wasted(duplicate, Op) :- repeats(Op, First), not fills(Op), not is_excused(Op).
 wasted(duplicate, Op) :- repeats(Op, First), multiplies(Op).
 mentions(duplicate, Op, first, op(First)) :- repeats(Op, First).
 

@@ -9,6 +9,7 @@
 %   (float[n,3] x) => (int64 y) <int64 i = {1}> { s = Shape(x)  g = Gather(s, i)  y = Mul(g, g) }
 % Passes:
 %   (float[n,3] x) => (int64 y) <int64 i = {0}> { s = Shape(x)  g = Gather(s, i)  y = Mul(g, g) }
+%   (float[n,3] x) => (int64[1] y, int64[1] z) { s = Shape(x)  y, z = Split <num_outputs = 2> (s) }
 %   (float[9] x, int64[1] n) => (int64[1] y) <int64[1] z = {0}> { c = Slice(x, z, n)  y = Shape(c) }
 
 % Some of a list of sizes may be known where others are not.
@@ -28,7 +29,10 @@ is_open(Value) :- reader(Value, Op), not may_be_known(Value).
 is_open(Value) :- reads_open(Op), maker(Value, Op), not is_told(Value).
 reads_open(Op) :- is_open(Value), reader(Value, Op).
 
-follows(Op) :- is_told(Value), maker(Value, Op).
+% An op stays if only some of its results are known, such as a split of a shape.
+gives_untold(Op) :- lists_sizes(Value), maker(Value, Op), not is_told(Value).
+follows(Op) :- is_told(Value), maker(Value, Op), not gives_untold(Op).
+from_sizes(Value) :- is_told(Value).
 from_sizes(Value) :- follows(Op), maker(Value, Op).
 follows(Op) :- from_sizes(Value), reader(Value, Op), is_foldable(Op), not reads_open(Op).
 

@@ -13,6 +13,7 @@ from logicmatch.costing import formulas, loops
 from logicmatch.costing.evaluating import Counts, Evaluation
 from logicmatch.costing.inference import Inference
 from logicmatch.costing.recipes import Recipe, recipes_of
+from logicmatch.costing.signatures import outermost, signatures_of
 from logicmatch.costing.tensors import COUNTER, UNKNOWN, Tensor, has_counter
 from logicmatch.ir import dims
 from logicmatch.ir.dims import Dim, Size
@@ -62,6 +63,7 @@ class Walk:
         self._active: list[Region] = []
         self._visited = 0
         self.entries = self._entries()
+        self.signatures = signatures_of(self.graph)  # only the first counts
         self.works: list[Work] = []
         for function in self.entries:
             self.inference.enter(self._inputs(function))
@@ -109,6 +111,9 @@ class Walk:
         found: defaultdict[int, list[int]] = defaultdict(list)
         for op in range(self.graph.op_count) if self.graph.dialect.runs_in_order else self._producers_first():
             found[self._columns.regions[op]].append(op)
+        if served := next(iter(self.signatures.values()), None):
+            for body in (function.body.id for function in self.entries):
+                found[body] = [op for op in found[body] if outermost(self.graph.op_at(op)) in served]
         return found
 
     def _producers_first(self) -> Iterator[int]:

@@ -149,6 +149,7 @@ class Facts:
             "is_literal": [one for one in constants if is_in_call(samples[one])],
             "is_scalar": [one for one in constants if samples[one].scalar is not None],
             "returned": values.keys() & subject.returned,
+            "leaves_callee": [one for one in values if graph.viewed and graph.value_at(one).source.returned],
             "is_arg": [one for one in values if samples[one].is_arg],
             "read_elsewhere": [one for one in values if subject.reads[one] > reads[one]] + hidden,
             "is_overwritten": [*filter(subject.is_overwritten, values if subject.aliases else ())],

@@ -10,6 +10,7 @@ from typing import NamedTuple
 from logicmatch.base import collector
 from logicmatch.base.errors import DumpError
 from logicmatch.costing.job import Cost, CostRow
+from logicmatch.costing.signatures import outermost
 from logicmatch.costing.walking import Work
 from logicmatch.facts.terms import restore
 from logicmatch.formats.writing import unwritable
@@ -96,6 +97,8 @@ class Lint:
         subject, named = self._subject, {rule.name: rule for rule in rules}
         verdicts = solving.on_ops(subject, [rule for rule in rules if not rule.reads_idioms])
         spots = verdicts.spots + solving.on_idioms(subject, [rule for rule in rules if rule.reads_idioms])
+        if served := set[Op]().union(*self.cost.walk.signatures.values()):
+            spots = [spot for spot in spots if self._is_served(subject.graph.op_at(spot.op), served)]
         mended = self._mended(verdicts, rules, solving.kinds_at(subject, spots))
         for spot in sorted(spots, key=lambda spot: spot[:3]):
             if spot.lacks:
@@ -107,6 +110,10 @@ class Lint:
                 self._add(
                     spot.rule, message, spot.op, spot.members, not mended[spot.rule].isdisjoint(spot.members)
                 )
+
+    def _is_served(self, op: Op, served: Collection[Op]) -> bool:
+        """Whether a SavedModel's signature may run it. One in a function that is not inlined is taken to be."""
+        return outermost(op) in served or op.region.function not in self.cost.walk.entries
 
     def _mended(
         self, verdicts: solving.Verdicts, rules: Sequence[Rule], kinds: Mapping[str, Collection[str]]

@@ -191,4 +191,4 @@ SLICES: dict[str, Callable[[Subject], Iterable[int]]] = {
 """`duplicate` gets the ops of `look_alikes`, and any other rule gets every op."""
 
 UNTYPED = ("dead", "duplicate")
-"""These read no type, and no node but a dropout's or one in a kernel."""
+"""These read no type, and no node but a dropout's, a broadcast's or one in a kernel."""

@@ -66,7 +66,7 @@ def on_ops(subject: Subject, rules: Collection[Rule], is_sliced: bool = True) ->
     if not ops:
         return Verdicts()
     typed = set[int]().union(*(its for name, its in slices.items() if name not in UNTYPED or not is_sliced))
-    typed |= ops.intersection([*subject.kernel_ops, *subject.ops_doing("dropout")])
+    typed |= ops.intersection([*subject.kernel_ops, *subject.ops_doing("dropout", "broadcast")])
     facts = Facts(subject, Scope(ops, typed, slices.get("duplicate", set())))
     copies = like_copies(subject, links or (), facts.of_op, facts.of_value)
     shown = _only_firsts(ops, copies)
