@@ -3,7 +3,8 @@
 % Message: it repeats {first}
 % Why: The same op on the same operands gives the same result, so the second is paid for in vain. Exporters often
 %   rebuild a mask or a shape in each layer.
-% Fix: Read the first result. --fix does so, which keeps that result in memory for longer.
+% Fix: Read the first result. --fix does so, which keeps that result in memory for longer. Ignore this rule if
+%   your runtime wants a quantiser and a dequantiser for each reader.
 % Reports:
 %   (float[4] x) => (float[4] y) { a = Exp(x)  b = Exp(x)  y = Add(a, b) }
 %   (float[4] x) => (float[4] y) <float c = {2}, float d = {2}> { a = Mul(x, c)  b = Mul(x, d)  y = Add(a, b) }

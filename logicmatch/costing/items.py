@@ -11,7 +11,7 @@ from typing import Any
 from logicmatch.costing import formulas, shapes
 from logicmatch.costing.recipes import Call
 from logicmatch.costing.shapes import Settings
-from logicmatch.costing.tensors import FEW_ITEMS, Comparison, Tensor, fixed, has_counter
+from logicmatch.costing.tensors import FEW_ITEMS, Comparison, Tensor, fixed, has_counter, whole_numbers
 from logicmatch.ir import dims
 from logicmatch.ir.dims import Polynomial
 
@@ -124,8 +124,12 @@ def _cast(item: Any, dtype: str) -> Any:
     if dtype == "bool":
         return item != 0 if isinstance(item, int | float) else item if isinstance(item, Comparison) else None
     if isinstance(item, float) and "int" in dtype:
-        return int(item) if math.isfinite(item) else None
-    return item
+        item = int(item) if math.isfinite(item) else None
+    least, most = whole_numbers(dtype)
+    if least is None or most is None or not isinstance(item, int | Polynomial):
+        return None if dtype.startswith(("float8", "float4")) else item
+    # An open size is taken to fit in 32 bits.
+    return item if (least <= item <= most if isinstance(item, int) else most >= 2**24) else None
 
 
 def _on_sizes(rule: Callable[..., Any]) -> Callable[..., Any]:

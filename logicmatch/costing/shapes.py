@@ -188,7 +188,10 @@ def _cut_length(size: Dim, start: Any, stop: Any, step: Any) -> Dim:
     if not isinstance(step, int) or not step or ends is None or None in ends:
         return None
     if isinstance(size, int) and isinstance(start, int) and (stop == "end" or isinstance(stop, int)):
-        return len(range(size)[start : None if stop == "end" else stop : step])
+        count = len(range(size)[start : None if stop == "end" else stop : step])
+        return count or (
+            0 if step > 0 else None
+        )  # runtimes clamp a backward slice's bounds in their own ways
     first, last = (_position(end, size) for end in ends)
     if step < 0:
         return size if step == -1 and start == -1 and last == 0 else None
@@ -323,9 +326,18 @@ def _places(sizes: Shape, window: object, settings: Settings, transposed: bool) 
             extra = per_axis(settings.get("output_padding"), 0)[axis]
             found.append(minus(plus(times(minus(size, 1), strides[axis]), reach, extra), padding))
         else:
-            divide = over_rounded_up if settings.get("rounds_up") else over
-            found.append(plus(divide(minus(plus(size, padding), reach), strides[axis]), 1))
+            room, before = minus(plus(size, padding), reach), 0 if mode == "VALID" else widths[axis]
+            found.append(_windows(room, strides[axis], plus(size, before), bool(settings.get("rounds_up"))))
     return tuple(found)
+
+
+def _windows(room: Dim, stride: Dim, end: Dim, rounds_up: bool) -> Dim:
+    """How many windows there are, if one can move by `room`. Rounding up adds none that starts past `end`."""
+    if isinstance(room, int) and room < 0:
+        return None  # runtimes differ on a window that does not fit
+    steps = (over_rounded_up if rounds_up else over)(room, stride)
+    spare = minus(end, times(steps, stride))
+    return steps if rounds_up and isinstance(spare, int) and spare <= 0 else plus(steps, 1)
 
 
 def _attended(operands: Sequence[Tensor], settings: Settings) -> Shape | None:

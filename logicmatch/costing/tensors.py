@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from logicmatch.costing import formulas
 from logicmatch.ir.dims import Dim, Size
-from logicmatch.ir.dtypes import byte_size
+from logicmatch.ir.dtypes import NARROW_FLOATS, byte_size
 from logicmatch.ir.parts import Value
 
 Shape = tuple[Dim, ...]
@@ -86,3 +86,18 @@ def fixed(shape: Sequence[Dim] | None) -> tuple[int, ...] | None:
     """The shape, if every size is a number."""
     numbers = tuple(size for size in shape or () if isinstance(size, int))
     return numbers if shape is not None and len(numbers) == len(shape) else None
+
+
+def whole_numbers(dtype: str) -> tuple[int, int] | tuple[None, None]:
+    """The ends of the run of whole numbers that a dtype holds."""
+    kind, bits = dtype.rstrip("0123456789"), dtype.lstrip("uint")
+    if dtype == "bool":
+        return 0, 1
+    if kind in ("int", "uint") and bits.isdecimal():
+        return (
+            (0, 2 ** int(bits) - 1) if kind == "uint" else (-(2 ** (int(bits) - 1)), 2 ** (int(bits) - 1) - 1)
+        )
+    if dtype in ("float16", "bfloat16", "float32", "float64"):
+        most = 2 ** (NARROW_FLOATS[dtype].fraction_bits + 1 if dtype in NARROW_FLOATS else 53)
+        return -most, most
+    return None, None

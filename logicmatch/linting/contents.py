@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Hashable, Iterator
 
-from logicmatch.costing.tensors import Tensor, is_literal
+from logicmatch.costing.tensors import Tensor, is_literal, whole_numbers
 from logicmatch.ir.digests import digest_of
-from logicmatch.ir.dtypes import NARROW_FLOATS, byte_size, is_lossless_cast
+from logicmatch.ir.dtypes import byte_size, is_lossless_cast
 from logicmatch.ir.graph import Graph
 from logicmatch.ir.parts import UNREAD, Op, Region, Value
 from logicmatch.ir.tensors import Packed
@@ -107,25 +107,10 @@ def inner_ops(op: Op, graph: Graph) -> Iterator[Op]:
 
 def widens(narrow: str, wide: str) -> bool:
     """Whether the second dtype is another, and holds every value of the first."""
-    least, most = _whole_numbers(narrow) if "float" not in narrow else (None, None)
-    low, high = _whole_numbers(wide)
+    least, most = whole_numbers(narrow) if "float" not in narrow else (None, None)
+    low, high = whole_numbers(wide)
     if narrow.startswith("float8") and wide in ("float32", "float64"):
         return True
     if least is None or most is None or low is None or high is None:
         return narrow != wide and is_lossless_cast(narrow, wide)
     return narrow != wide and low <= least and most <= high
-
-
-def _whole_numbers(dtype: str) -> tuple[int, int] | tuple[None, None]:
-    """The ends of the run of whole numbers that a dtype holds."""
-    kind, bits = dtype.rstrip("0123456789"), dtype.lstrip("uint")
-    if dtype == "bool":
-        return 0, 1
-    if kind in ("int", "uint") and bits.isdecimal():
-        return (
-            (0, 2 ** int(bits) - 1) if kind == "uint" else (-(2 ** (int(bits) - 1)), 2 ** (int(bits) - 1) - 1)
-        )
-    if dtype in ("float16", "bfloat16", "float32", "float64"):
-        most = 2 ** (NARROW_FLOATS[dtype].fraction_bits + 1 if dtype in NARROW_FLOATS else 53)
-        return -most, most
-    return None, None

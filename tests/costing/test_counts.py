@@ -1,6 +1,7 @@
 """FLOPs and bytes, against counts that other tools made and against small cases worked out by hand."""
 
 import json
+import math
 
 import pytest
 from support import DUMPS, onnx_graph, onnx_text
@@ -158,3 +159,11 @@ func.func @main(%a: tensor<?x3xf32>, %b: tensor<3x5xf32>, %c: tensor<?x5xf32>) -
 }""")
     total = logicmatch.cost(graph, dims={"a_dim0": 2, "c_dim0": 2}).total
     assert (total.product_flops, total.flops, total.bytes) == (60, 90, 4 * (6 + 15 + 10 + 10))
+
+
+def test_a_saved_model_costs_its_default_signature_and_weighs_its_variables():
+    cost = logicmatch.cost(logicmatch.load(DUMPS / "graphdef" / "saved_model.pb"))
+    assert [row.count for row in cost.rows() if row.name == "Conv2D"] == [2]
+    assert (list(cost.assumed), cost.unknown) == (["serving_default_keras_tensor_6_dim0"], [])
+    held = (op.attributes["shape"] for op in cost.graph.ops_by_kind["VarHandleOp"])
+    assert 0 <= cost.weights - 4 * sum(map(math.prod, held)) < 50

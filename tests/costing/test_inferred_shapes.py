@@ -4,7 +4,7 @@ import numpy
 import onnx
 import onnxruntime
 import pytest
-from support import DUMPS, EXAMPLES
+from support import DUMPS, EXAMPLES, onnx_text
 
 import logicmatch
 
@@ -46,3 +46,14 @@ def test_every_value(path):
         value.name: (array.dtype.name, array.shape) for value, array in zip(values, arrays, strict=True)
     }
     assert not cost.unknown
+
+
+@pytest.mark.parametrize("size", range(3, 8))
+@pytest.mark.parametrize("pad", [0, 1])
+def test_rounding_up_adds_no_window_that_starts_in_the_padding(size, pad):
+    pool = f"y = MaxPool <kernel_shape = [2], strides = [3], pads = [{pad}, {pad}], ceil_mode = 1> (x)"
+    model = onnx.parser.parse_model(onnx_text(f"float[1,1,{size}] x", "y", pool))
+    model.graph.output[0].ClearField("type")
+    session = onnxruntime.InferenceSession(model.SerializeToString())
+    (pooled,) = session.run(None, {"x": numpy.ones((1, 1, size), "float32")})
+    assert logicmatch.cost(logicmatch.load(model.SerializeToString())).total.bytes == 4 * (size + pooled.size)

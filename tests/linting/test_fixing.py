@@ -208,3 +208,25 @@ def test_the_sizes_that_a_loop_states_for_its_first_trip_are_not_folded():
       y, sizes = Loop(n, go, x) <body = trip (int64 i, bool c, float[1] v) => (bool d, float[?] w, int64[1] s) {
         d = Identity(c)  w = Concat <axis = 0> (v, v)  s = Shape(v) }> }"""
     assert not logicmatch.fix(logicmatch.load(text)).applied
+
+
+@pytest.mark.parametrize(("code", "size"), [(10, 2049), (2, 300)])
+def test_a_size_that_a_cast_changes_is_folded_as_it_is_changed(code, size):
+    nodes = "s = Shape(x)", f"n = Cast <to = {code}> (s)", "w = Cast <to = 7> (n)", "y = Neg(w)"
+    assert logicmatch.fix(onnx_graph(f"float[{size}] x", "int64[1] y", *nodes), compare=True).applied
+
+
+def test_a_graph_def_keeps_no_name_for_a_value_that_is_gone():
+    def node(name, kind, *inputs):
+        keys = {"Placeholder": ["dtype"], "Cast": ["SrcT", "DstT"]}.get(kind, ["T"])
+        fields = [f'input: "{one}"' for one in inputs]
+        fields += [f'attr {{ key: "{key}" value {{ type: DT_FLOAT }} }}' for key in keys]
+        return f'node {{ name: "{name}" op: "{kind}" {" ".join(fields)} }}\n'
+
+    branches = (
+        node(f"e{at}", "Exp", "x") + node(f"c{at}", "Cast", f"e{at}") + node(f"n{at}", "Neg", f"c{at}")
+        for at in (1, 2)
+    )
+    text = node("x", "Placeholder") + "".join(branches) + node("y", "AddV2", "n1", "n2")
+    outcome = logicmatch.fix(logicmatch.load(text + "versions { producer: 1882 }\n"))
+    assert [kind for kind in kinds(outcome) if kind != "Identity"] == ["Placeholder", "Exp", "Neg", "AddV2"]

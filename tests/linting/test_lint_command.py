@@ -132,6 +132,52 @@ def test_sarif_places_each_finding_and_tells_of_errors(tmp_path):
     assert not report["invocations"][0]["executionSuccessful"]
 
 
+LOCATION = {
+    "physicalLocation": {"artifactLocation": {"uri": str}, "region?": {"startLine": int}},
+    "logicalLocations": [{"name": str, "fullyQualifiedName": str}],
+}
+TEXT = {"text": str}
+RULE = {"id": str, "shortDescription": TEXT, "fullDescription?": TEXT, "help?": TEXT}
+RESULT = {
+    **{"ruleId": str, "level": "warning", "message": TEXT, "properties": dict},
+    **{"locations": [LOCATION], "relatedLocations": [{"id": int, **LOCATION}]},
+    "partialFingerprints": {"op/v1": str},
+}
+RUN = {
+    "tool": {"driver": {"name": str, "version": str, "rules": [RULE]}},
+    "invocations": [
+        {"executionSuccessful": bool, "toolExecutionNotifications": [{"level": "error", "message": TEXT}]}
+    ],
+    "results": [RESULT],
+}
+
+
+def assert_form(found, form):
+    """A key that ends in `?` may be missing. SARIF allows no key that it does not define."""
+    if isinstance(form, dict):
+        assert found.keys() <= {key.removesuffix("?") for key in form}
+        for key, inner in form.items():
+            if not key.endswith("?") or key[:-1] in found:
+                assert_form(found[key.removesuffix("?")], inner)
+    elif isinstance(form, list):
+        assert len({json.dumps(item) for item in found}) == len(found)
+        for item in found:
+            assert_form(item, form[0])
+    else:
+        assert found == form or type(found) is form
+
+
+def test_sarif_has_the_structure_of_its_version(tmp_path):
+    run(
+        "lint", WASTEFUL, EXAMPLES / "bert.onnx", tmp_path / "missing.onnx", "--sarif", tmp_path / "out.sarif"
+    )
+    report = json.loads((tmp_path / "out.sarif").read_text())
+    assert_form(report, {"$schema": str, "version": "2.1.0", "runs": [RUN]})
+    results = report["runs"][0]["results"]
+    assert any(one["relatedLocations"] for one in results)
+    assert {"region" in one["locations"][0]["physicalLocation"] for one in results} == {True, False}
+
+
 @pytest.fixture
 def page(tmp_path):
     nodes = f'"{MARKUP}" = MatMul(x, x)', "i = Identity(x)", "y = Relu(i)"

@@ -230,3 +230,15 @@ def test_an_idiom_that_one_kernel_holds_is_not_unfused():
         == {one.op.id for one in spelled}
         != set()
     )
+
+
+def test_the_saver_of_a_saved_model_is_not_linted():
+    lint = Lint(logicmatch.load(DUMPS / "graphdef" / "saved_model.pb"), RULES)
+    assert (lint.findings, lint.warnings) == ([], [])
+
+
+def test_an_identity_that_a_function_returns_is_needed():
+    function = '<domain: "local", opset_import: ["" : 18]> f (a) => (b) { i = Identity(a)  b = Identity(i) }'
+    main = "main (float[2] x) => (float[2] y) { c = local.f(x)  y = Relu(c) }"
+    graph = logicmatch.load(f'<ir_version: 9, opset_import: ["" : 18, "local" : 1]>\n{main}\n{function}\n')
+    assert found(graph, "no_op") == [["i"]]

@@ -177,7 +177,9 @@ class _Planner:
                     yield context.new_node(op.name, "NoOp", waits, context.node(op).device)
 
     def _replacement(self, value: Value | None) -> Value | None:
-        return value and self._edit.replacements.get(value, value if value in self._made else None)
+        """What stands for an old value. Nothing does if its replacement has lost its readers, and is gone too."""
+        new = value and self._edit.replacements.get(value, value if value in self._made else None)
+        return None if new and new not in self._made and new.producer in self._edit.removed else new
 
     def _fetchable(self, op: Op) -> list[Value]:
         """The replacements of an op's results, up to the first result that has none."""
