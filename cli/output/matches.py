@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import cache, lru_cache
+from operator import attrgetter
 
 from logicmatch.ir.graph import Graph
 from logicmatch.ir.keywords import value_in
-from logicmatch.ir.parts import UNKNOWN_TYPE, Attribute, Function, Op, listed
+from logicmatch.ir.parts import UNKNOWN_TYPE, Attribute, Function, Op, Type, listed
 from logicmatch.patterns import notation
 from logicmatch.querying.match import Match
 from logicmatch.querying.records import entered
@@ -27,26 +29,26 @@ class MatchFormatter:
     def __init__(self, graph: Graph, paint: Paint) -> None:
         self._graph, self._paint = graph, paint
         self._shared: dict[str, dict[str, Attribute]] = {}
+        self._label_text = cache(lambda label: f"  {paint(label, 'yellow')}=")
 
     def text(self, match: Match) -> str:
         graph, paint = self._graph, self._paint
-        ops = sorted(match.ops + match.passed, key=lambda op: op.id)
+        ops = sorted(match.ops + match.passed, key=attrgetter("id"))
         heading = f"{place(graph, ops[0], paint)} {paint(match.pattern.name, bold=True)}"
         bound = {label: value.name for label, value in match.bindings.items()}
-        bound |= {label: f"[{listed(values)}]" for label, values in match.lists.items()}
-        bound |= {label: repr(value) for label, value in match.attributes.items()}
+        if len(bound) < len(match.variant.reported):
+            bound |= {label: f"[{listed(values)}]" for label, values in match.lists.items()}
+            bound |= {label: repr(value) for label, value in match.attributes.items()}
         lines = [f"{heading} in {paint(function_title(match.function, graph))}", *self._op_lines(ops)]
         if calls := entered(match):
             steps = (f"{call.name}{f' (line {call.line})' if call.line else ''}" for call in calls)
             lines.append(paint(f"  via {', '.join(steps)}", dim=True))
         if bound:
-            lines.append(
-                "  " + "  ".join(f"{paint(label, 'yellow')}={paint(name)}" for label, name in bound.items())
-            )
+            lines.append("".join([self._label_text(label) + paint(name) for label, name in bound.items()]))
         return "\n".join(lines) + "\n"
 
     def _op_lines(self, ops: Sequence[Op]) -> list[str]:
-        paint, width = self._paint, max(len(str(op.line or "")) for op in ops)
+        paint, width = self._paint, len(str(max([op.line or 0 for op in ops]) or ""))
         return [
             "  "
             + (paint(f"{op.line or '':>{width}}", "green") + "  " if width else "")
@@ -92,19 +94,19 @@ def function_title(function: Function, graph: Graph) -> str:
 
 def op_text(op: Op, graph: Graph, paint: Paint, attributes: str = "") -> str:
     """Formats an op as `y = Kind(x, attributes)`, followed by its results' types."""
-    names = [callee.name for callee in graph.dialect.callees(op.source)]
-    callees = "".join(f" @{name}" for name in names if name and name != op.kind)
-    results = f"{paint(listed(op.results))} = " if op.results else ""
+    callees = ""
+    for callee in graph.dialect.callees(op.source):
+        callees += f" @{callee.name}" if callee.name and callee.name != op.kind else ""
+    results = f"{listed(op.results)} = " if op.results else ""
     arguments = listed(op.operands)
     if attributes:
         arguments = f"{arguments}, {attributes}" if arguments else attributes
-    call = f"{paint(op.kind, 'cyan')}{paint(callees)}({paint(arguments)})"
-    types = _result_types(op)
-    return f"{results}{call}{paint(types, dim=True) if types else ''}"
+    types = _types_text(*[result.type if result else UNKNOWN_TYPE for result in op.results])
+    return paint(results) + paint(op.kind, "cyan") + paint(f"{callees}({arguments})") + paint(types, dim=True)
 
 
-def _result_types(op: Op) -> str:
-    types = [result.type if result else UNKNOWN_TYPE for result in op.results]
+@lru_cache(maxsize=1024)
+def _types_text(*types: Type) -> str:
     if types.count(UNKNOWN_TYPE) == len(types):
         return ""
     more = ", ..." if len(types) > TYPES_SHOWN else ""

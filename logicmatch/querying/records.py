@@ -37,7 +37,9 @@ def match_record(match: Match, graph: Graph) -> Record:
 
 def entered(match: Match) -> list[Op]:
     """The calls that lead to a match's ops, outermost first."""
-    calls = [call for op in match.ops + match.passed for call in op.via]
+    calls: list[Op] = []
+    for op in match.ops + match.passed:
+        calls += op.via
     return calls and list(dict.fromkeys(calls))
 
 

@@ -34,7 +34,10 @@ class Scopes(Generic[Meaning]):
     def find(self, name: str) -> Meaning | None:
         if name in self.innermost:
             return self.innermost[name]
-        return next((names[name] for names in reversed(self._outer) if name in names), None)
+        for names in reversed(self._outer):
+            if name in names:
+                return names[name]
+        return None
 
     def get(self, name: str, line: int | None) -> Meaning:
         meaning = self.find(name)

@@ -7,8 +7,9 @@ from array import array
 from bisect import bisect_right
 from collections import Counter
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
-from functools import cached_property, lru_cache
+from functools import cache, cached_property, lru_cache
 from itertools import compress, count, islice, pairwise, repeat
+from operator import attrgetter
 from typing import Any, NamedTuple
 
 from logicmatch.formats.common.details import detailed, details_in
@@ -52,13 +53,11 @@ class Parts:
     def __init__(self, proto: Any, nodes: Rows, infos: Rows, initializers: Rows | None = None) -> None:
         self.proto, self.nodes, self.infos = proto, nodes, infos
         self.is_graph = initializers is not None
-        self.initializers = initializers or Rows(
-            (), messages().GraphProto.DESCRIPTOR.fields_by_name["initializer"]
-        )
+        self.initializers = initializers or _no_initializers()
+        self.initializer_names = list(initializers.single("name")) if initializers else []
         self.sparse = proto.sparse_initializer if self.is_graph else ()
-        self.inputs, self.outputs = (
-            [end.name if self.is_graph else end for end in ends] for ends in (proto.input, proto.output)
-        )
+        name_of = attrgetter("name") if self.is_graph else lambda name: name
+        self.inputs, self.outputs = list(map(name_of, proto.input[:])), list(map(name_of, proto.output[:]))
         self.arguments: set[int] = set()
 
     def stated_type(self, name: str) -> Type | None:
@@ -84,17 +83,18 @@ class Parts:
         return keys
 
     @cached_property
-    def initializer_names(self) -> list[str]:
-        return list(self.initializers.single("name"))
-
-    @cached_property
     def _info_rows(self) -> dict[str, int]:
-        return dict(zip(self.infos.single("name"), count()))
+        return dict(zip(self.infos.single("name"), count())) if self.infos else {}
 
     @cached_property
     def _end_types(self) -> dict[str, Type]:
-        ends = (*self.proto.output, *self.proto.input) if self.is_graph else ()
+        ends = self.proto.output[:] + self.proto.input[:] if self.is_graph else ()
         return {info.name: type_ for info in ends if (type_ := _type_in(info.SerializeToString()))}
+
+
+@cache
+def _no_initializers() -> Rows:
+    return Rows((), messages().GraphProto.DESCRIPTOR.fields_by_name["initializer"])
 
 
 def graph_parts(whole: Any) -> Parts:

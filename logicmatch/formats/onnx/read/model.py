@@ -41,11 +41,11 @@ def _read(encoded: bytes, source: Source, lines: Iterator[int] | None) -> Graph:
     proto, main, function_rows = _model_parts(encoded, source)
     can_be_fed = proto.ir_version >= FIRST_IR_WITH_DEFAULTS and not source.frozen
     if source.infer:
-        initializers = main.initializers
-        fed = set(main.inputs).intersection(initializers.single("name")) if can_be_fed else set()
+        initializers, names = main.initializers, main.initializer_names
+        fed = set(main.inputs).intersection(names) if can_be_fed else set()
         inferred = _with_inferred_shapes(_without_initializers(encoded, fed) if fed else encoded, source)
         proto, main, function_rows = _model_parts(inferred, source)
-        main.initializers = initializers
+        main.initializers, main.initializer_names = initializers, names
     others = list(map(_function_parts, function_rows.encoded))
     proto.graph.CopyFrom(main.proto)
     proto.functions.extend(parts.proto for parts in others)

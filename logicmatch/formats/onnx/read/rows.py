@@ -9,6 +9,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from functools import cache, cached_property
 from itertools import chain, pairwise
+from operator import itemgetter
 from typing import Any, cast
 
 from google.protobuf import descriptor_pb2, descriptor_pool, message_factory
@@ -20,6 +21,7 @@ END = "\0"
 _ROWS_AT_ONCE = 1024  # few enough that each chunk reuses the memory of the last
 _FIELD_NUMBERS = range(1, 26)
 _TEXT_FIELD_NUMBERS = range(1, 9)
+_class_of = cache(message_factory.GetMessageClass)
 
 
 @cache
@@ -45,7 +47,7 @@ class Rows:
 
     def __init__(self, encoded: Sequence[bytes], field: Any) -> None:
         self.encoded, self._field = encoded, field
-        self._kind = message_factory.GetMessageClass(field.message_type)
+        self._kind = _class_of(field.message_type)
         self._decoded: dict[int, Any] = {}
 
     def __len__(self) -> int:
@@ -61,7 +63,7 @@ class Rows:
 
     @cached_property
     def _holder(self) -> Any:
-        return getattr(message_factory.GetMessageClass(self._field.containing_type)(), self._field.name)
+        return getattr(_class_of(self._field.containing_type)(), self._field.name)
 
     def copy_of(self, row: int) -> Any:
         return self._kind.FromString(self.encoded[row])
@@ -82,25 +84,27 @@ class Rows:
                 numbered = enumerate(rows, chunk * _ROWS_AT_ONCE)
                 yield from (number for number, row in numbered if any(map(row.__contains__, marks)))
 
-    def columns(self, repeated: Sequence[str] = (), single: Sequence[str] = ()) -> Iterator[list[list[str]]]:
+    def columns(
+        self, repeated: tuple[str, ...] = (), single: tuple[str, ...] = ()
+    ) -> Iterator[list[list[str]]]:
         """A column for each of these fields, a chunk of rows at a time.
 
         That of a repeated field holds each row's entries, then END. Text that is not UTF-8 comes as bytes.
         """
-        names = [f"f{self._kind.DESCRIPTOR.fields_by_name[field].number}" for field in (*repeated, *single)]
+        names, mark = _marking(self._kind, repeated + single)
         for rows in self._chunks():
-            merged = _fields_of("TYPE_STRING", None).FromString(_mark(*names).join([*rows, b""]))
-            columns = [getattr(merged, name)[:] for name in names]
-            if any(column.count(END) != len(rows) for column in columns):
-                raise DecodeError
-            yield columns[: len(repeated)] + [
-                _last_of_each(its, len(rows)) for its in columns[len(repeated) :]
-            ]
+            merged, columns = _fields_of("TYPE_STRING", None).FromString(mark.join(rows) + mark), []
+            for index, name in enumerate(names):
+                column = getattr(merged, name)[:]
+                if column.count(END) != len(rows):
+                    raise DecodeError
+                columns.append(column if index < len(repeated) else _last_of_each(column, len(rows)))
+            yield columns
 
     def grouped(self, field: str) -> Iterator[tuple[str, ...]]:
         """Each row's entries of a field."""
         entries: list[str] = []
-        for entry in chain.from_iterable(column for (column,) in self.columns([field])):
+        for entry in chain.from_iterable(column for (column,) in self.columns((field,))):
             if entry == END:
                 yield tuple(entries)
                 entries.clear()
@@ -109,16 +113,18 @@ class Rows:
 
     def single(self, field: str) -> Iterator[str]:
         """Each row's text in a field that is not repeated."""
-        return chain.from_iterable(column for (column,) in self.columns(single=[field]))
+        return chain.from_iterable(map(itemgetter(0), self.columns(single=(field,))))
 
     def _chunks(self) -> Iterator[Sequence[bytes]]:
-        return (self.encoded[start : start + _ROWS_AT_ONCE] for start in range(0, len(self), _ROWS_AT_ONCE))
+        for start in range(0, len(self.encoded), _ROWS_AT_ONCE):
+            yield self.encoded[start : start + _ROWS_AT_ONCE]
 
 
 @cache
-def _mark(*names: str) -> bytes:
-    """What follows each row, so that END does in these fields."""
-    return bytes(_fields_of("TYPE_STRING", None)(**{name: [END] for name in names}).SerializeToString())
+def _marking(kind: Any, fields: tuple[str, ...]) -> tuple[list[str], bytes]:
+    """The names that these fields have once taken apart, and what follows each row so that END does in them."""
+    names = [name for name, _ in _named(kind, fields)]
+    return names, _fields_of("TYPE_STRING", None)(**{name: [END] for name in names}).SerializeToString()
 
 
 def _last_of_each(column: list[str], rows: int) -> list[str]:
@@ -138,7 +144,13 @@ def taken_apart(encoded: bytes, inner: int | None = None) -> Any:
 def split(whole: Any, kind: Any, *fields: str) -> tuple[Any, list[Rows]]:
     """A message that was taken apart, as the class `kind` without these fields; and the rows of each."""
     rows = []
-    for field in map(kind.DESCRIPTOR.fields_by_name.__getitem__, fields):
-        rows.append(Rows(getattr(whole, f"f{field.number}"), field))
-        whole.ClearField(f"f{field.number}")
+    for name, field in _named(kind, fields):
+        rows.append(Rows(getattr(whole, name), field))
+        whole.ClearField(name)
     return kind.FromString(whole.SerializeToString()), rows
+
+
+@cache
+def _named(kind: Any, fields: tuple[str, ...]) -> list[tuple[str, Any]]:
+    """These fields of a message class, each with the name that it has once taken apart."""
+    return [(f"f{field.number}", field) for field in map(kind.DESCRIPTOR.fields_by_name.__getitem__, fields)]
