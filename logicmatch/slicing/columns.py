@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from array import array
 from bisect import bisect_left, bisect_right
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Sequence
 from functools import cached_property, partial, reduce
 from itertools import accumulate, compress, count
@@ -40,7 +40,6 @@ class Columns:
                 self._add_ops(list(function.body.walk()))
         self.starts, self.middles, self.ends = self._bounds[:-1:2], self._bounds[1::2], self._bounds[2::2]
         self._value_count = graph.value_count
-        self._of_kind: dict[str, list[int]] = {}
 
     def _add_ops(self, ops: Sequence[Op]) -> None:
         runs = [run for op in ops for run in (op.operands, op.results)]
@@ -68,9 +67,7 @@ class Columns:
         """The ops of these kinds whose ids lie in `span`, kind by kind."""
         found: list[int] = []
         for kind in kinds:
-            if kind not in self._of_kind:
-                self._of_kind[kind] = [op for op, its in enumerate(self.kinds) if its == kind]
-            ops = self._of_kind[kind]
+            ops = self._by_kind.get(kind, [])
             found += ops[bisect_left(ops, span.start) : bisect_left(ops, span.stop)]
         return found
 
@@ -114,6 +111,13 @@ class Columns:
                     producers[value] = op
         producers[NONE] = NONE
         return producers
+
+    @cached_property
+    def _by_kind(self) -> dict[str, list[int]]:
+        by_kind = defaultdict(list)
+        for op, kind in enumerate(self.kinds):
+            by_kind[kind].append(op)
+        return by_kind
 
     @cached_property
     def _mentions(self) -> Counter[int]:

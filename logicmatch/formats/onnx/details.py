@@ -8,12 +8,22 @@ from typing import Any
 from logicmatch.formats.common.details import detailed
 from logicmatch.formats.common.source import Source
 from logicmatch.formats.onnx import tensors
-from logicmatch.formats.onnx.attributes import FLOAT, FLOATS, INT, INTS, STRING, STRINGS, canonical_domain
+from logicmatch.formats.onnx.attributes import (
+    FLOAT,
+    FLOATS,
+    GRAPH,
+    GRAPHS,
+    INT,
+    INTS,
+    STRING,
+    STRINGS,
+    canonical_domain,
+)
 from logicmatch.ir.digests import digest
 from logicmatch.ir.parts import ELEMENTS, UNREAD, Attribute, Op, Type
 from logicmatch.ir.tensors import SMALL_ELEMENTS
 
-_PLAIN = frozenset({FLOAT, INT, STRING, FLOATS, INTS, STRINGS})
+_PLAIN = frozenset({FLOAT, INT, STRING, GRAPH, FLOATS, INTS, STRINGS, GRAPHS})
 _CONSTANT_KEYS = ("value", "sparse_value")
 
 
