@@ -45,7 +45,7 @@ class Evaluation:
     def infer(self, settle: Settle) -> None:
         for step in self.recipe.steps:
             operands = [self[operand] for operand in step.operands]
-            settings = {key: self._setting(term) for key, term in step.settings.items()}
+            settings = self.settings_of(step)
             shape = shapes.shape_of(step.operation, operands, settings, self[step.value].shape)
             shape = shape and tuple(None if isinstance(size, int) and size < 0 else size for size in shape)
             tensor = Tensor(self._dtype(step, operands, settings), shape)
@@ -56,6 +56,9 @@ class Evaluation:
             if tensor.items is None:
                 tensor = tensor._replace(items=items.items_of(step.operation, operands, settings, tensor))
             self.values[step.value.key] = tensor
+
+    def settings_of(self, step: Step) -> shapes.Settings:
+        return {key: self._setting(term) for key, term in step.settings.items()}
 
     def counts(self) -> Counts:
         recipe = self.recipe

@@ -9,12 +9,12 @@ from itertools import chain
 from typing import TYPE_CHECKING
 
 from logicmatch.base.graphs import postorder
+from logicmatch.costing.proving import proved_types
 from logicmatch.costing.recipes import Recipe, recipes_of
 from logicmatch.costing.tensors import Tensor
 from logicmatch.formats.writing import own_writer
 from logicmatch.ir.graph import Graph
 from logicmatch.ir.parts import Op, Region, Value
-from logicmatch.linting.types import proved_types
 from logicmatch.meaning.program import nodes_of
 from logicmatch.slicing.columns import NONE
 from logicmatch.views.custom_ops import unstated_writes

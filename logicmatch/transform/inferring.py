@@ -19,8 +19,7 @@ def inferred(source: Source, like: Graph, by_meaning: bool) -> Graph | None:
         graph = load(source, **reading)
     except DumpError:
         return None
-    has_defaults = any(one.is_const and "int" in (one.type.dtype or "") for one in graph.regions[0].arguments)
-    if by_meaning and len(graph.functions) == 1 and not (graph.viewed or has_defaults):
+    if by_meaning and len(graph.functions) == 1 and not graph.viewed:
         with suppress(DumpError):
             _work_sizes_out(graph)
     return graph
@@ -30,11 +29,14 @@ def _work_sizes_out(graph: Graph) -> None:
     """Gives a number or a formula for each size that has one, as the layouts of an idiom rest on them.
 
     ONNX makes a name up for a reshape's -1, for a slice with computed bounds, and for much that is broadcast.
+    No size may be guessed, as a replacement must hold at every run.
     """
-    from logicmatch.costing.walking import Walk
+    from logicmatch.costing.proving import proved_types
+    from logicmatch.costing.recipes import recipes_of
     from logicmatch.meaning.nodes import Nodes
 
-    tensors = Walk(Nodes(graph), {}).inference.tensors
+    nodes = Nodes(graph)
+    tensors = proved_types(nodes, recipes_of(nodes), range(graph.op_count), defaults_hold=False)
     graph.is_retyped = True
     graph.retype(
         {

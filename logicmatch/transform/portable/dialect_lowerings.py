@@ -27,8 +27,7 @@ class AtenLowering(Lowering):
     take_only_tensors = ("where", "maximum", "minimum", "pow")
 
     def attention(self, q: Value, k: Value, v: Value, mask: Value | None, options: Options) -> Value:
-        k, v = self.ungrouped(k, v)
-        self.check_heads(q, k, v)
+        q, k, v = self.of_one_batch(q, k, v, mask)
         result = Type(self.dtype(q), (*self.shape(q)[:3], self.shape(v)[3]))
         heads, groups = self.shape(q)[1], self.shape(k)[1]
         if mask and options["is_causal"]:
@@ -83,9 +82,12 @@ class RelaxLowering(Lowering):
     def cast(self, value: Value, dtype: str) -> Value:
         return new_op("relax.astype", value, dtype=dtype)
 
+    def ungrouped(self, k: Value, v: Value) -> tuple[Value, Value]:
+        return k, v
+
     def attention(self, q: Value, k: Value, v: Value, mask: Value | None, options: Options) -> Value:
         """An attention op that takes [batch, tokens, heads, width], as many heads in each, and a bias per key."""
-        self.check_heads(q, k, v)
+        q, k, v = self.of_one_batch(q, k, v, mask)
         if self.shape(q)[1] != self.shape(k)[1]:
             raise self.lacks("attention", "with fewer heads of keys")
         if mask:

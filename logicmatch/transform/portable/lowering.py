@@ -6,20 +6,21 @@ import ast
 import math
 import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from functools import cache, cached_property
+from functools import cache
 from typing import Any
 
+from logicmatch.costing.stretching import widest
 from logicmatch.facts import operations
 from logicmatch.facts.operations import PREFIX
-from logicmatch.ir import dims
 from logicmatch.ir.dims import Dim
 from logicmatch.ir.dtypes import numpy_dtype
 from logicmatch.ir.edits import NewConstant, NewOp, is_new
 from logicmatch.ir.graph import Graph
-from logicmatch.ir.parts import Attribute, Op, Type, Value
+from logicmatch.ir.parts import Attribute, Function, Op, Type, Value
 from logicmatch.meaning.own_ops import OwnOp, own_ops
 from logicmatch.meaning.result_types import TypeInference
-from logicmatch.meaning.shapes import MisfitError, Shape
+from logicmatch.meaning.shapes import MisfitError, Shape, shown
+from logicmatch.shapes.prover import Prover
 from logicmatch.transform.candidates import UnfitError, UnstatedError, quoted
 from logicmatch.transform.portable.parts import NEGLIGIBLE
 from logicmatch.transform.portable.repetition import without_repeated_heads
@@ -28,9 +29,12 @@ from logicmatch.transform.replacement_ops import as_value, new_op
 
 Operands = Sequence[Value | None]
 Options = dict[str, Attribute]
+Peers = Mapping[int, Sequence[tuple[Value, int]]]
+"""For some axes of a value, the values and their axes that each is broadcast against."""
 
 NORMS = ("layer_norm", "rms_norm")
 HEADS_AND_TOKENS_SWAPPED = (0, 2, 1, 3)
+_BATCH, _HEADS, _TOKENS, _WIDTH = range(-4, 0)
 
 _LOWEST = {"float16": -65504.0, "bfloat16": -3.3895313892515355e38, "float32": -3.4028234663852886e38}
 _ONE_AXIS = ("softmax", "log_softmax")
@@ -53,6 +57,7 @@ class Lowering:
         self.ops: Sequence[Op] = ()
         self.taken_over: dict[Value, Value] = {}
         self._types = types
+        self._provers: dict[Function, Prover] = {}
 
     def lowered(self, name: str, op: NewOp) -> Value:
         """The result of the dialect's own ops for one `ml.` op."""
@@ -123,23 +128,47 @@ class Lowering:
         if (offset := options.pop("offset")) and weight:
             weight = self.op("add", weight, offset)
         axes = _axes(options.pop("axes"))
-        own = self.type(x).shape
-        for sizes in (self.type(value).shape for value in parameters if value and own):
-            pairs = zip((own[axis] for axis in axes if own), sizes or (), strict=False)
-            if any(self.may_broadcast(size, its) and not isinstance(size, int) for size, its in pairs):
-                raise UnfitError(f"its weight or its bias may broadcast {quoted(x)}")
+        x, parameters = self._of_one_width(x, axes, [weight, *bias])
         if axes == tuple(range(-len(axes), 0)):
-            return self.norm_of_last_axes(name, x, len(axes), [weight, *bias], options)
+            return self.norm_of_last_axes(name, x, len(axes), parameters, options)
         rank = len(self.shape(x))
         last = [axis % rank for axis in axes]
         order = [*(axis for axis in range(rank) if axis not in last), *last]
-        normed = self.norm_of_last_axes(name, self.transposed(x, order), len(last), [weight, *bias], options)
+        normed = self.norm_of_last_axes(name, self.transposed(x, order), len(last), parameters, options)
         return self.transposed(normed, [order.index(axis) for axis in range(rank)])
+
+    def _of_one_width(self, x: Value, axes: Sequence[int], parameters: Operands) -> tuple[Value, Operands]:
+        """A norm's `x`, weight and bias, all of one size along its axes. Repeats do not change a mean."""
+        present = [value for value in parameters if value and not isinstance(value, NewConstant)]
+        places = list(zip(axes, range(-len(axes), 0), strict=True))
+        x = self.stretched(x, {axis: [(value, at) for value in present] for axis, at in places})
+        peers = {at: [(x, axis)] for axis, at in places}
+        return x, [
+            self.stretched(value, peers) if value and value in present else value for value in parameters
+        ]
 
     def norm_of_last_axes(
         self, name: str, x: Value, count: int, parameters: Operands, options: Options
     ) -> Value:
         raise self.lacks(name)
+
+    def of_one_batch(self, q: Value, k: Value, v: Value, mask: Value | None) -> tuple[Value, Value, Value]:
+        """An attention's `q`, `k` and `v`, each as large as its products and its mask would broadcast it."""
+        if any(len(self.shape(value)) != 4 for value in (q, k, v)):
+            raise UnfitError("an attention's `q`, `k` and `v` must be [batch, heads, tokens, width]")
+        masks = [mask] if mask else []
+        # An einsum also broadcasts the axes that it sums over.
+        is_einsum = any("einsum" in op.kind.lower() for op in self.ops)
+        peers = {_BATCH: [k, v, *masks], _HEADS: [q, k, v, *masks], _TOKENS: masks, _WIDTH: [k] * is_einsum}
+        q = self.stretched(q, along(peers))
+        k, v = self.ungrouped(k, v)
+        keys = [(k, _TOKENS), *((mask, -1) for mask in masks)] * is_einsum
+        v = self.stretched(v, along({_BATCH: [q], _HEADS: [k]}) | {_TOKENS: keys})
+        return (
+            q,
+            self.stretched(k, along({_BATCH: [q], _HEADS: [v], _TOKENS: [v], _WIDTH: [q] * is_einsum})),
+            v,
+        )
 
     def ungrouped(self, k: Value, v: Value) -> tuple[Value, Value]:
         """The keys and the values from before their heads were repeated, where both have been alike."""
@@ -148,18 +177,6 @@ class Lowering:
             if found[0] and found[1] and self.shape(found[0])[1] == self.shape(found[1])[1]:
                 return found[0], found[1]
         return k, v
-
-    def check_heads(self, q: Value, k: Value, v: Value) -> None:
-        """A product broadcasts its operands, and a fused attention does not."""
-        if any(len(self.shape(value)) != 4 for value in (q, k, v)):
-            raise UnfitError("an attention's `q`, `k` and `v` must be [batch, heads, tokens, width]")
-        (batch, heads, *_), keys, values = (self.shape(value) for value in (q, k, v))
-        if (
-            len({size == 1 for size in (batch, keys[0], values[0]) if isinstance(size, int)}) > 1
-            or (keys[1] == 1) != (values[1] == 1)
-            or (heads == 1 and isinstance(keys[1], int) and keys[1] != 1)
-        ):
-            raise UnfitError(f"{quoted(q)}, {quoted(k)} and {quoted(v)} are broadcast against each other")
 
     def added_mask(self, mask: Value, q: Value, options: Options, keeps_truth: bool) -> Value:
         """The mask as numbers to add or, with `keeps_truth`, as what is true where a score counts.
@@ -234,6 +251,40 @@ class Lowering:
 
         return as_value(numpy.full(shape, number, numpy_dtype(self.dtype(like))))
 
+    # Broadcasts
+
+    def stretched(self, value: Value, peers: Peers) -> Value:
+        """The value, as large as a broadcast against its peers makes it. A formula broadcasts, and a fused op does not."""
+        needed = {
+            axis: its
+            for axis, its in peers.items()
+            if not all(
+                self._covers(self.size(value, axis), self.size(*peer))
+                for peer in its
+                if peer != (value, axis)
+            )
+        }
+        return self.expanded(value, needed) if needed else value
+
+    def expanded(self, value: Value, peers: Peers) -> Value:
+        axis, its = next(iter(peers.items()))
+        other, at = next(peer for peer in its if not self._covers(self.size(value, axis), self.size(*peer)))
+        raise UnstatedError(
+            f"{quoted(other)} may broadcast {quoted(value)}, as the dump does not show that the sizes "
+            f"{shown((self.size(other, at), self.size(value, axis)))} are equal"
+        )
+
+    def _covers(self, size: Dim, other: Dim) -> bool:
+        """Whether a size stays as it is, at every run, when it is broadcast against another."""
+        if size is None or other is None:
+            return other == 1 or (isinstance(size, int) and size != 1)
+        if (isinstance(size, int) and size != 1) or widest((size, other)) == size:
+            return True
+        function = self.ops[0].region.function
+        if function not in self._provers:
+            self._provers[function] = Prover(function.scope, self.graph.file)
+        return self._provers[function].equal([(size, other)])[0]
+
     # Types
 
     def typed(self, value: Value, type: Type) -> Value:
@@ -263,15 +314,10 @@ class Lowering:
             raise UnstatedError(f"the dump does not state the rank of {quoted(value)}")
         return shape
 
-    def may_broadcast(self, *sizes: Dim) -> bool:
-        """Whether these sizes differ, and only by what a caller chooses, so that one may be 1 while another is not."""
-        is_chosen = all(size is not None and dims.symbols(size) <= self._input_symbols for size in sizes)
-        return is_chosen and len(set(sizes)) > 1
-
-    @cached_property
-    def _input_symbols(self) -> set[str]:
-        arguments = (value for function in self.graph.functions for value in function.body.arguments)
-        return {name for value in arguments for size in value.type.shape or () for name in dims.symbols(size)}
+    def size(self, value: Value, axis: int) -> Dim:
+        """A size, which is 1 for an axis before the first."""
+        shape = () if isinstance(value, NewConstant) else self.type(value).shape
+        return None if shape is None else shape[axis] if -len(shape) <= axis < len(shape) else 1
 
     def last_sizes(self, count: int, x: Value, *others: Value | None) -> tuple[int, ...]:
         """The last sizes of `x` as numbers, which any of the `others` that is present has too."""
@@ -280,6 +326,11 @@ class Lowering:
             if len(sizes) == count:
                 return sizes
         raise UnstatedError(f"the dump does not state the width of {quoted(x)} as a number")
+
+
+def along(peers: Mapping[int, Sequence[Value]]) -> dict[int, list[tuple[Value, int]]]:
+    """Peers that have each axis in the same place."""
+    return {axis: [(value, axis) for value in values] for axis, values in peers.items()}
 
 
 @cache

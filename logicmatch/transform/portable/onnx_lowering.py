@@ -7,13 +7,15 @@ import sys
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from typing import Any
 
+from logicmatch.costing import formulas
+from logicmatch.costing.stretching import widest
 from logicmatch.ir.edits import is_new
 from logicmatch.ir.graph import Graph
 from logicmatch.ir.parts import Op, Type, Value
 from logicmatch.meaning.own_ops import own_ops
 from logicmatch.patterns.dtypes import CODES
 from logicmatch.transform.candidates import UnfitError, UnstatedError, quoted
-from logicmatch.transform.portable.lowering import Lowering, Operands, Options, lowest
+from logicmatch.transform.portable.lowering import Lowering, Operands, Options, Peers, along, lowest
 from logicmatch.transform.portable.repetition import has_each_angle_twice
 from logicmatch.transform.replacement_ops import new_op, new_op_results
 
@@ -80,7 +82,42 @@ class OnnxLowering(Lowering):
         return self._shared[key]
 
     def _size(self, value: Value, axis: int) -> Value:
-        return self._once("Shape", value, start=axis, end=axis + 1)
+        return self._once("Shape", value, start=axis, **({} if axis == -1 else {"end": axis + 1}))
+
+    def expanded(self, value: Value, peers: Peers) -> Value:
+        if self.graph.format == "onnx" and not (self.graph.is_retyped or self.graph.load_flags.get("infer")):
+            return super().expanded(
+                value, peers
+            )  # which asks for inference, as that may show the sizes equal
+        dtype, shape = self.type(value)
+        if any(axis >= 0 for axis in peers):
+            peers = {axis - len(self.shape(value)) * (axis >= 0): its for axis, its in peers.items()}
+        axes = range(min(peers), 0)
+        sizes = [self._widest_size(peers.get(axis, ())) for axis in axes]
+        if all(isinstance(size, tuple) for size in sizes):
+            target = tuple(size[0] for size in sizes)
+        else:
+            target = self._once("Concat", *sizes, axis=0) if len(sizes) > 1 else sizes[0]
+        if shape is not None:
+            wide = [
+                widest(self.size(*peer) for peer in ((value, axis), *peers.get(axis, ()))) for axis in axes
+            ]
+            # An axis is its own peer if it may be a multiple of the others, as the heads of queries are.
+            wide = [None if (value, axis) in peers.get(axis, ()) else wide[axis] for axis in axes]
+            shape = (*shape[: axes.start], *wide)
+        return self.typed(self._once("Expand", value, target), Type(dtype, shape))
+
+    def _widest_size(self, peers: Sequence[tuple[Value, int]]) -> Any:
+        """A list of one size: the largest that these values have along their axes."""
+        by_size = {self.size(*peer) or peer: peer for peer in reversed(peers)}
+        sizes = [
+            (size,) if isinstance(size, int) else self._size(*peer)
+            for size, peer in by_size.items()
+            if size != 1
+        ]
+        if all(isinstance(size, tuple) for size in sizes):
+            return max(sizes, default=(1,))
+        return self._once("Max", *sizes) if len(sizes) > 1 else sizes[0]
 
     def norm_of_last_axes(
         self, name: str, x: Value, count: int, parameters: Operands, options: Options
@@ -95,9 +132,7 @@ class OnnxLowering(Lowering):
     # Attention
 
     def attention(self, q: Value, k: Value, v: Value, mask: Value | None, options: Options) -> Value:
-        k, v = self.ungrouped(k, v)
-        self.check_heads(q, k, v)
-        q, k, v = self._of_one_batch(q, k, v)
+        q, k, v = self.of_one_batch(q, k, v, mask)
         scale, cap = options["scale"], options["softcap"]
         if any(isinstance(number, int | float) and number < 0 for number in (scale, cap)) or scale == 0:
             raise UnfitError("onnxruntime takes only a positive scale and cap")
@@ -117,24 +152,6 @@ class OnnxLowering(Lowering):
             y, *present = new_op_results(3, y.producer.kind, q, new_k, new_v, mask, *past, **attributes)
             self.taken_over |= dict(zip((k, v), present, strict=True))
         return self.typed(y, Type(self.dtype(q), (*self.shape(q)[:3], self.shape(v)[3])))
-
-    def _of_one_batch(self, *parts: Value) -> Sequence[Value]:
-        """The queries, keys and values, each spread over the largest batch unless they are known to have one."""
-        batches = [self.shape(value)[0] for value in parts]
-        for at, op in enumerate(value.producer for value in parts):
-            # A cache has the batch of the tokens that are joined to it, whatever its input calls that.
-            if op and op.kind == "Concat" and op.attributes.get("axis") in (2, -2) and op.operands[-1]:
-                joined = [(value.type.shape or [None])[0] for value in op.operands if value]
-                batches[at] = batches[0] if batches[0] in joined else batches[at]
-        if not self.may_broadcast(*batches):
-            return parts
-        sizes = new_op("Concat", new_op("Max", *(self._size(value, 0) for value in parts)), (1, 1, 1), axis=0)
-        return [
-            self.typed(
-                new_op("Expand", value, sizes), Type(self.dtype(value), (None, *self.shape(value)[1:]))
-            )
-            for value in parts
-        ]
 
     def negation(self, mask: Value) -> Value:
         return self.typed(self._once("Not", mask), self.type(mask))
@@ -207,6 +224,7 @@ class OnnxLowering(Lowering):
 
     def rope(self, x: Value, cos: Value, sin: Value, options: Options) -> Value:
         """The op takes `x` as [batch, heads, tokens, width], and each angle once, as [batch, tokens, width / 2]."""
+        x = self.stretched(x, along(dict.fromkeys(range(-len(self.shape(x)), -1), (cos, sin))))
         shape = self.shape(x)
         padded = [(1, 1, 1, 1, *self.shape(value))[-4:] for value in (x, cos, sin)]
         free = [axis for axis in (1, 2, 0) if padded[1][axis] == padded[2][axis] == 1]
@@ -218,10 +236,6 @@ class OnnxLowering(Lowering):
             raise UnfitError(
                 f"{quoted(x)} has no axis of heads that share {quoted(cos)}, or has too many axes"
             )
-        if any(
-            size == 1 and its != 1 for table in padded[1:] for size, its in zip(padded[0], table, strict=True)
-        ):
-            raise UnfitError(f"{quoted(cos)} may broadcast {quoted(x)}")
         if options.pop("axis") not in (-1, len(shape) - 1):
             raise self.lacks("rope", "along another axis than the last")
         batch, tokens = (axis for axis in range(3) if axis != free[0])
@@ -254,19 +268,24 @@ class OnnxLowering(Lowering):
             (width,) = self.last_sizes(1, x, table)
             stop, step = (width, 2) if is_interleaved else (width // 2, 1)
             angles = self._once("Slice", angles, (0,), (stop,), (-1,), (step,))
-        elif shape[-1:] in ([], [1]) and self.shape(x)[3] != 2:
-            raise UnfitError(f"{quoted(table)} has one angle for all features")
-        batch, _, tokens, _ = self.shape(x)
-        if len(shape) == 3 and shape[:2] == [batch, tokens] and None not in (batch, tokens):
+        batch, _, tokens, features = self.shape(x)
+        pairs = 1  # what the angles are expanded to, unless they are known to have one for each pair
+        if options["half_width"] and (
+            not shape or features is None or formulas.times(2, shape[-1]) != features
+        ):
+            pairs = self.last_sizes(1, x)[0] // 2
+            if pairs == 1:
+                raise UnstatedError(f"{quoted(table)} may broadcast {quoted(x)}")
+        if len(shape) == 3 and shape[:2] == [batch, tokens] and None not in (batch, tokens) and pairs == 1:
             return angles
         if isinstance(batch, int) and isinstance(tokens, int):
-            return self._once("Expand", angles, (batch, tokens, 1))
+            return self._once("Expand", angles, (batch, tokens, pairs))
         # Values of one shape are measured at the first, which no later one is needed for.
         key = self.ops[0].region, table, batch or x, tokens or x
         first = self._shared.setdefault(key, x)
         is_earlier = not is_new(first) and not is_new(x) and first.id <= x.id
         measured = first if is_earlier else x
-        sizes = self._once("Concat", self._size(measured, 0), self._size(measured, 2), (1,), axis=0)
+        sizes = self._once("Concat", self._size(measured, 0), self._size(measured, 2), (pairs,), axis=0)
         return self._once("Expand", angles, sizes)
 
 

@@ -38,11 +38,13 @@ class OnnxRuntimeLowering(OnnxLowering):
         positions = self._once("Reshape", count, sizes)
         return self._own("RotaryEmbedding", name, x, positions, *rows, interleaved=options["interleaved"])
 
+    def ungrouped(self, k: Value, v: Value) -> tuple[Value, Value]:
+        return k, v
+
     def attention(self, q: Value, k: Value, v: Value, mask: Value | None, options: Options) -> Value:
         """An attention op that takes the queries, and gives the result, with their heads side by side."""
         self._check_defaults("attention", options, "scale", "fill", "mask_inverted")
-        self.check_heads(q, k, v)
-        q, k, v = self._of_one_batch(q, k, v)
+        q, k, v = self.of_one_batch(q, k, v, mask)
         (batch, heads, queries, _), (*_, keys, _), width = self.shape(q), self.shape(k), self.shape(v)[3]
         if not isinstance(heads, int):
             raise UnstatedError(f"the dump does not state how many heads {quoted(q)} has")

@@ -3,15 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from functools import cached_property, reduce
+from functools import cached_property
 from typing import NamedTuple
 
+from logicmatch.costing.stretching import broadcast
 from logicmatch.facts.operations import PREFIX
 from logicmatch.ir import dims
 from logicmatch.ir.edits import NewConstant, NewOp
 from logicmatch.ir.graph import Graph
 from logicmatch.ir.parts import Op, Type, Value
-from logicmatch.meaning.shapes import Shape, broadcast
+from logicmatch.meaning.shapes import Shape
 from logicmatch.meaning.solving import Term
 from logicmatch.meaning.steps import Effect, Steps
 from logicmatch.meaning.view import View
@@ -138,9 +139,7 @@ class Values(Steps):
         made = new_op(PREFIX + operation, *operands)
         types = [self.type_of(value) for value in operands if not isinstance(value, NewConstant)]
         known = [shape for _, shape in types if shape is not None]
-        self._types[made] = Type(
-            types[-1].dtype, reduce(broadcast, known) if len(known) == len(types) else None
-        )
+        self._types[made] = Type(types[-1].dtype, broadcast(known) if len(known) == len(types) else None)
         return made
 
     def widened(self, value: Value, dtype: str) -> Value:

@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from logicmatch.costing import shapes
 from logicmatch.costing.evaluating import Evaluation
 from logicmatch.costing.recipes import Recipe, Recipes, Step
+from logicmatch.costing.stretching import broadcast, cut_length
 from logicmatch.costing.tensors import FEW_ITEMS, UNKNOWN, Shape, Tensor, fixed, is_literal
 from logicmatch.ir import dims
-from logicmatch.ir.dims import Dim
 from logicmatch.ir.dtypes import Scalar
 from logicmatch.ir.parts import Type, Value
 from logicmatch.meaning.nodes import Nodes
@@ -18,9 +18,8 @@ from logicmatch.meaning.nodes import Nodes
 T = TypeVar("T")
 
 _FEW_FLOATS = 8
-_MOST_MERGED = 16
 # Runtimes round the sizes of these in more ways than their steps tell.
-_ROUNDED = ("interpolate", "attention", "range")
+_ROUNDED = ("interpolate", "attention")
 
 
 def proved_types(nodes: Nodes, recipes: Recipes, order: Iterable[int], defaults_hold: bool) -> list[Tensor]:
@@ -44,8 +43,6 @@ class _Prover:
         # An ONNX model's stated types are often left over from before its inputs were made dynamic.
         self._doubts_stated, self._is_stale = nodes.graph.dialect.result_types is not None, False
         self._seen: dict[object, tuple[list[Tensor], bool]] = {}
-        self._widest: dict[frozenset[Dim], Dim] = {}
-        self._parts: dict[Dim, frozenset[Dim]] = {}
         stated = {sample: self._stated(sample) for sample in set(nodes.value_samples)}
         self.tensors = [*map(stated.__getitem__, nodes.value_samples), UNKNOWN]
         for op in self._graph.ops_by_kind.get("ConstantOfShape", ()):
@@ -106,7 +103,7 @@ class _Prover:
         settled: dict[int, Tensor] = {}
 
         def settle(at: int, derived: Tensor) -> Tensor:
-            shape = derived.shape and self._sure(derived.shape, steps[at], evaluation)
+            shape = derived.shape and _sure(derived.shape, steps[at], evaluation)
             settled[at] = self._merged(values[at], derived._replace(shape=shape))
             return settled[at]
 
@@ -119,48 +116,6 @@ class _Prover:
             if asked := rule(own.source, self._graph.opset(own), given):
                 return [self._merged(one, Tensor(*type_)) for one, type_ in zip(results, asked, strict=True)]
         return results
-
-    def _sure(self, shape: Shape, step: Step, evaluation: Evaluation) -> Shape | None:
-        """The shape, less the sizes that rest on an assumption."""
-        recipe = evaluation.recipe
-        operands = [evaluation[operand] for operand in step.operands]
-        settings = [evaluation.values[at] for at in range(1, recipe.results.start)]
-        if any(one.operation in _ROUNDED or one.settings.get("rounds_up") for one in recipe.steps):
-            return (None,) * len(shape)
-        if len(recipe.steps) > 1 and fixed(shape) is None and not all(map(_is_exact, recipe.steps)):
-            return tuple(size if isinstance(size, int) else None for size in shape)
-        if step.operation in shapes.BROADCASTING:
-            return self._broadcast(shape, [one.shape for one in operands])
-        if step.operation == "matmul" and len(shape) > 2 and step.settings.get("contraction") is None:
-            batches = [(one.shape or ())[:-2] for one in operands]
-            return shape if not all(batches) else (*self._broadcast(shape[:-2], batches), *shape[-2:])
-        if step.operation == "broadcast" and "places" not in step.settings and operands[0].elements != 1:
-            target = next((one.items for one in settings if one.items), (None,) * len(shape))
-            return self._broadcast(shape, [operands[0].shape, shapes.sizes_in(target)])
-        if step.operation == "slice" and "cut" in step.settings and "drops" not in step.settings:
-            # A bound may lie outside an axis whose size is open.
-            are_plain = all(isinstance(item, int) for one in settings for item in one.items or ())
-            cut = shapes.axes_in(tuple(axis for axis, *_ in step.settings["cut"]), len(shape))
-            unsure = [
-                axis
-                for axis in (range(len(shape)) if cut is None else cut)
-                if not (are_plain and isinstance(operands[0].size(axis), int))
-            ]
-            return tuple(None if axis in unsure else size for axis, size in enumerate(shape))
-        return None if step.settings.get("squeezes_all") and fixed(operands[0].shape) is None else shape
-
-    def _broadcast(self, shape: Shape, given: Sequence[Shape | None]) -> Shape:
-        """A broadcast's shape. Either of two open sizes may be 1, and the same sizes give the same symbol."""
-        sizes = list(shape)
-        for axis in (axis for axis in range(-len(shape), 0) if not isinstance(shape[axis], int)):
-            met = {one[axis] for one in given if one and len(one) >= -axis} - {1}
-            parts = frozenset[Dim]().union(*(self._parts.get(size, (size,)) for size in met))
-            if None in parts or len(parts) > _MOST_MERGED:
-                sizes[axis] = None
-            elif len(parts) > 1:
-                sizes[axis] = self._widest.setdefault(parts, dims.symbol(f"widest {len(self._widest)}"))
-                self._parts[sizes[axis]] = parts
-        return tuple(sizes)
 
     def _merged(self, stated: Tensor, derived: Tensor) -> Tensor:
         dtype = stated.dtype or derived.dtype
@@ -187,6 +142,69 @@ def _common(choices: Sequence[Tensor]) -> Tensor:
     return Tensor(agreed(one.dtype for one in choices), shape)
 
 
+def _sure(shape: Shape, step: Step, evaluation: Evaluation) -> Shape | None:
+    """The shape, less the sizes that rest on an assumption."""
+    recipe = evaluation.recipe
+    operands = [evaluation[operand] for operand in step.operands]
+    given, settings = [one.shape or () for one in operands], evaluation.settings_of(step)
+    if any(one.operation in _ROUNDED or one.settings.get("rounds_up") for one in recipe.steps):
+        return (None,) * len(shape)
+    if len(recipe.steps) > 1 and fixed(shape) is None and not all(map(_is_exact, recipe.steps)):
+        return tuple(size if isinstance(size, int) else None for size in shape)
+    if any(one.operation == "range" for one in recipe.steps):
+        is_whole = len(recipe.steps) == 1 and all("int" in (one.dtype or "") for one in operands)
+        return tuple(size if is_whole and _has_one_sign(size, 1) else None for size in shape)
+    if step.operation in shapes.BROADCASTING:
+        return broadcast(given)
+    if step.operation == "matmul":
+        return _multiplied(shape, given, settings["contraction"])
+    if step.operation == "broadcast" and "places" not in settings and operands[0].elements != 1:
+        target = shapes.sizes_in(settings.get("sizes")) or ()
+        return broadcast([given[0], tuple(1 if size == -1 else size for size in target)])
+    if step.operation == "concat" and len(given[-1]) == len(shape):
+        # The operands agree on the other axes. A cache comes first, and often has its own names for those.
+        joined = shapes.axes_in(settings.get("axis"), len(shape)) or ()
+        pairs = enumerate(zip(shape, given[-1], strict=True))
+        return tuple(
+            size if axis in joined or isinstance(size, int) else last for axis, (size, last) in pairs
+        )
+    if step.operation == "slice" and "cut" in settings and "drops" not in settings:
+        return _sliced(shape, given[0], settings["cut"])
+    return None if settings.get("squeezes_all") and fixed(operands[0].shape) is None else shape
+
+
+def _multiplied(shape: Shape, given: Sequence[Shape], form: Any) -> Shape:
+    """A product broadcasts its batches, and an einsum every axis that has a letter on both sides."""
+    if form is None and min(map(len, given)) > 2:
+        return *broadcast([one[:-2] for one in given]), *shape[-2:]
+    if form is None or form[0] != "einsum":
+        return shape
+    sides = [shapes.lettered(one, letters) for one, letters in zip(given, form[1:3], strict=False)]
+    met = ([side.get(letter, ()) for side in sides] for letter in form[3])
+    return tuple(size for parts in met for size in broadcast(parts))
+
+
+def _sliced(shape: Shape, whole: Shape, cuts: Sequence[tuple[Any, ...]]) -> Shape:
+    """A bound may lie outside its axis, unless both are numbers."""
+    sizes = list(shape)
+    for axis, start, stop, step in cuts:
+        length, bounds = sizes[axis], (start, 0 if stop == "end" else stop)
+        is_plain = all(isinstance(one, int) for one in (whole[axis], *bounds))
+        if is_plain or (length == whole[axis] and start == 0):
+            continue
+        # A formula of mixed signs may count from either end.
+        has_ends = all(_has_one_sign(one, 1) or _has_one_sign(one, -1) for one in bounds)
+        is_bounded = step == 1 and has_ends and length is not None and _has_one_sign(length, 1)
+        sizes[axis] = cut_length(whole[axis], start, stop, length) if is_bounded and length else None
+    return tuple(sizes)
+
+
+def _has_one_sign(size: object, sign: int) -> bool:
+    return isinstance(size, int | dims.Polynomial) and all(
+        sign * factor > 0 for _, factor in dims.terms(size)
+    )
+
+
 def _items(numbers: tuple[Scalar, ...] | None) -> tuple[Scalar, ...] | None:
     """A NaN would keep equal tensors from comparing equal."""
     return numbers if numbers is not None and all(number == number for number in numbers) else None
@@ -194,7 +212,7 @@ def _items(numbers: tuple[Scalar, ...] | None) -> tuple[Scalar, ...] | None:
 
 def _is_exact(step: Step) -> bool:
     """Whether a step inside an op can be taken at its word."""
-    return step.operation not in ("slice", "broadcast")
+    return step.operation not in ("slice", "broadcast") or "piece" in step.settings
 
 
 def _needs_nothing(stated: Tensor) -> bool:
