@@ -35,7 +35,7 @@ def _sizes(_: click.Context, __: click.Parameter, words: Sequence[str]) -> dict[
     sizes = {}
     for word in words:
         name, _equals, size = (part.strip() for part in word.rpartition("="))
-        if not (name and size.isdecimal() and len(size) < 20):
+        if not (name and size.isdecimal() and len(size) < 19):
             raise click.BadParameter(f"`{word}` is not a symbol and a whole number, as in batch=1.")
         sizes[name] = int(size)
     return sizes

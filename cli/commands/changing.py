@@ -57,7 +57,7 @@ def _comparison_options(command: options.Command) -> options.Command:
     )
     @click.option("--rtol", type=tolerance, metavar="X", help="With --check, the relative tolerance.")
     @click.option("--atol", type=tolerance, metavar="X", help="With --check, the absolute tolerance.")
-    @click.option("--dim", "dims", multiple=True, metavar="NAME=N", help="With --check, fix a symbolic size.")
+    @options.dim_option
     @click.option(
         "--input", "inputs", multiple=True, metavar="NAME=FILE.npy", help="With --check, give an input."
     )
@@ -66,7 +66,7 @@ def _comparison_options(command: options.Command) -> options.Command:
         check: bool,
         rtol: float | None,
         atol: float | None,
-        dims: Sequence[str],
+        dims: dict[str, int],
         inputs: Sequence[str],
         **rest: Any,
     ) -> None:
@@ -74,7 +74,7 @@ def _comparison_options(command: options.Command) -> options.Command:
             raise click.UsageError("--rtol, --atol, --dim and --input go with --check.")
         try:
             command(
-                compare=check and Comparison(rtol, atol, dict(map(_dim, dims)), arrays_named(inputs)),
+                compare=check and Comparison(rtol, atol, dims, arrays_named(inputs)),
                 **rest,
             )
         except DivergenceError as fault:
@@ -82,13 +82,6 @@ def _comparison_options(command: options.Command) -> options.Command:
             sys.exit(1)
 
     return gathered
-
-
-def _dim(text: str) -> tuple[str, int]:
-    name, _, size = text.rpartition("=")
-    if not name.strip() or not size.strip().isdecimal() or len(size) > 18:
-        raise click.BadParameter(f"expected NAME=N, as in batch=2, not {text!r}", param_hint="--dim")
-    return name.strip(), int(size)
 
 
 def wants_facts(output: str | None, dry_run: bool, graph: Graph) -> bool:

@@ -144,15 +144,15 @@ def _common(choices: Sequence[Tensor]) -> Tensor:
 
 def _sure(shape: Shape, step: Step, evaluation: Evaluation) -> Shape | None:
     """The shape, less the sizes that rest on an assumption."""
-    recipe = evaluation.recipe
+    steps = [one for one in evaluation.recipe.steps if one.operation != "number"]
     operands = [evaluation[operand] for operand in step.operands]
     given, settings = [one.shape or () for one in operands], evaluation.settings_of(step)
-    if any(one.operation in _ROUNDED or one.settings.get("rounds_up") for one in recipe.steps):
+    if any(one.operation in _ROUNDED or one.settings.get("rounds_up") for one in steps):
         return (None,) * len(shape)
-    if len(recipe.steps) > 1 and fixed(shape) is None and not all(map(_is_exact, recipe.steps)):
+    if len(steps) > 1 and fixed(shape) is None and not all(map(_is_exact, steps)):
         return tuple(size if isinstance(size, int) else None for size in shape)
-    if any(one.operation == "range" for one in recipe.steps):
-        is_whole = len(recipe.steps) == 1 and all("int" in (one.dtype or "") for one in operands)
+    if any(one.operation == "range" for one in steps):
+        is_whole = len(steps) == 1 and all("int" in (one.dtype or "") for one in operands)
         return tuple(size if is_whole and _has_one_sign(size, 1) else None for size in shape)
     if step.operation in shapes.BROADCASTING:
         return broadcast(given)
@@ -169,7 +169,10 @@ def _sure(shape: Shape, step: Step, evaluation: Evaluation) -> Shape | None:
             size if axis in joined or isinstance(size, int) else last for axis, (size, last) in pairs
         )
     if step.operation == "slice" and "cut" in settings and "drops" not in settings:
-        return _sliced(shape, given[0], settings["cut"])
+        is_placed = len(shape) == len(given[0]) and all(
+            cut[0] in range(-len(shape), len(shape)) for cut in settings["cut"]
+        )
+        return _sliced(shape, given[0], settings["cut"]) if is_placed else (None,) * len(shape)
     return None if settings.get("squeezes_all") and fixed(operands[0].shape) is None else shape
 
 
@@ -188,13 +191,14 @@ def _sliced(shape: Shape, whole: Shape, cuts: Sequence[tuple[Any, ...]]) -> Shap
     """A bound may lie outside its axis, unless both are numbers."""
     sizes = list(shape)
     for axis, start, stop, step in cuts:
-        length, bounds = sizes[axis], (start, 0 if stop == "end" else stop)
-        is_plain = all(isinstance(one, int) for one in (whole[axis], *bounds))
+        length, end = sizes[axis], 0 if stop == "end" else stop
+        is_plain = all(isinstance(one, int) for one in (whole[axis], start, end))
         if is_plain or (length == whole[axis] and start == 0):
             continue
-        # A formula of mixed signs may count from either end.
-        has_ends = all(_has_one_sign(one, 1) or _has_one_sign(one, -1) for one in bounds)
-        is_bounded = step == 1 and has_ends and length is not None and _has_one_sign(length, 1)
+        # A stop of mixed signs may count from either end.
+        is_bounded = (
+            step == 1 and _has_one_sign(length, 1) and (_has_one_sign(end, 1) or _has_one_sign(end, -1))
+        )
         sizes[axis] = cut_length(whole[axis], start, stop, length) if is_bounded and length else None
     return tuple(sizes)
 

@@ -89,3 +89,10 @@ def test_stats_goes_through_a_folder_and_past_a_bad_dump(tmp_path):
     done = run("stats", tmp_path, EXAMPLES / "qkv.relax", "--json")
     assert [json.loads(line)["format"] for line in done.out.splitlines()] == ["onnx", "onnx", "relax"]
     assert (done.status, done.err.count("error:")) == (2, 1)
+
+
+def test_stats_counts_the_last_state_of_a_log():
+    log = EXAMPLES / "mlp_passes.log"
+    whole, last = (json.loads(run("stats", log, "--json", *flags).out) for flags in ((), ("--pass", "last")))
+    assert whole.pop("state") and whole == last
+    assert "in the log's last state: " in run("stats", log).out

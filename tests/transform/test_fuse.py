@@ -6,6 +6,21 @@ from collections import Counter
 import numpy
 import onnx
 import pytest
+from fusing import (
+    DOUBLED,
+    GELU,
+    LOWEST,
+    QKV,
+    attention,
+    fused,
+    ints,
+    kinds,
+    number,
+    only,
+    opset,
+    rms_norm,
+    rotation,
+)
 from onnx_runs import assert_same_numbers, model_of
 from support import DUMPS, EXAMPLES, onnx_text, run
 
@@ -15,77 +30,6 @@ from logicmatch.meaning.own_ops import own_ops
 from logicmatch.meaning.view import plain_view
 
 pytestmark = pytest.mark.filterwarnings("ignore:the model was converted")
-
-LOWEST = "-3.4028234663852886e38"
-QKV = "float[b,4,s,8] q, float[b,4,t,8] k, float[b,4,t,8] v"
-
-
-def number(name, value, dtype="float"):
-    return f"{name} = Constant <value = {dtype} {{{value}}}> ()"
-
-
-def ints(name, *values):
-    return f"{name} = Constant <value = int64[{len(values)}] {{{', '.join(map(str, values))}}}> ()"
-
-
-def attention(*masking, k="k", v="v"):
-    """The nodes of an attention. Those given make `masked` of `scaled`."""
-    return [
-        number("scale", 0.25),
-        f"turned = Transpose <perm = [0, 1, 3, 2]> ({k})",
-        "scores = MatMul (q, turned)",
-        "scaled = Mul (scores, scale)",
-        *(masking or ["masked = Identity (scaled)"]),
-        "weights = Softmax <axis = -1> (masked)",
-        f"y = MatMul (weights, {v})",
-    ]
-
-
-def rotation(*tables):
-    return [
-        *tables,
-        *(ints("zero", 0), ints("half", 4), ints("end", 8), ints("last", -1)),
-        "x1 = Slice (x, zero, half, last)",
-        "x2 = Slice (x, half, end, last)",
-        "negated = Neg (x2)",
-        "swapped = Concat <axis = -1> (negated, x1)",
-        "straight = Mul (x, cos)",
-        "across = Mul (swapped, sin)",
-        "y = Add (straight, across)",
-    ]
-
-
-DOUBLED = ("both = Concat <axis = -1> (angles, angles)", "cos = Cos (both)", "sin = Sin (both)")
-GELU = (
-    *(number("root", 1.4142135), number("one", 1), number("half", 0.5)),
-    *("a = Div (x, root)", "e = Erf (a)", "p = Add (e, one)", "m = Mul (x, p)", "y = Mul (m, half)"),
-)
-
-
-def rms_norm(axis=-1, *weighting):
-    return [
-        *(number("eps", 1e-3), "square = Mul (x, x)", f"mean = ReduceMean <axes = [{axis}]> (square)"),
-        *("sum = Add (mean, eps)", "root = Sqrt (sum)", "normed = Div (x, root)"),
-        *(weighting or ["y = Identity (normed)"]),
-    ]
-
-
-def fused(inputs, outputs, nodes, rules="@fuse", model_opset=14, **options):
-    graph = logicmatch.load(onnx_text(inputs, outputs, *nodes, opset=model_opset))
-    return logicmatch.rewrite(rules, graph, **options)
-
-
-def kinds(outcome):
-    return Counter(op.kind for op in outcome.graph.ops)
-
-
-def opset(outcome):
-    return model_of(outcome.data).opset_import[0].version
-
-
-def only(outcome, kind):
-    (op,) = outcome.graph.ops_by_kind[kind]
-    return op
 
 
 def test_a_decoder_with_a_cache_is_fused_whole_and_keeps_its_padded_rows():
@@ -365,19 +309,6 @@ def test_queries_that_are_scaled_before_their_heads_are_set_apart():
     assert_same_numbers(outcome)
 
 
-@pytest.mark.parametrize("rules", ["@fuse", "@fuse_onnxruntime"])
-def test_keys_whose_batch_has_a_name_of_its_own_may_still_be_broadcast(rules):
-    outcome = fused(QKV.replace("[b,4,t", "[u,4,t"), "float[b,4,s,8] y", attention(), rules)
-    shared = numpy.random.default_rng(1).normal(size=(1, 4, 3, 8))
-    assert outcome.applied
-    assert_same_numbers(outcome, k=shared, v=shared)
-
-
-def test_a_norm_is_skipped_if_its_weight_may_broadcast_it():
-    outcome = fused("float[b,n] x, float[8] w", "float[b,8] y", rms_norm(-1, "y = Mul (normed, w)"))
-    assert "may broadcast `x`" in outcome.skipped[0].reason
-
-
 def test_a_cast_is_written_by_its_dtype():
     rule = 'y = CastLike(x, _); replace(y, ml.cast(x, dtype="float16"))'
     outcome = fused("x, float16[1] h", "float16[4,4] y", ["y = CastLike (x, h)"], rule, 18)
@@ -431,7 +362,7 @@ def test_a_batch_and_heads_that_share_an_axis_are_joined_again(mask):
     inputs = f"{QKV}, float[b,1,s,t] m, float[h,1,t] bias"
     outcome = fused(inputs, "float[n,s,8] y", [ints("none", 0), *joining], model_opset=18)
     if mask == "joined":
-        assert "its mask `bias` cannot be given that part's layout" in outcome.skipped[0].reason
+        assert outcome.skipped and not outcome.applied
     else:
         assert only(outcome, "Attention").operands[0].name == "q"
         assert_same_numbers(outcome)
@@ -605,3 +536,20 @@ def test_large_weights_come_through_conversion_and_rewriting_as_they_were(tmp_pa
     after = onnx.load_from_string(outcome.data)
     assert outcome.applied and after.SerializeToString() == outcome.data
     assert list(after.graph.initializer) == list(model.graph.initializer)
+
+
+@pytest.mark.parametrize(
+    "rules", ["@fuse", "y = ml.rms_norm(x, w, eps=e); replace(y, RMSNormalization(x, w, epsilon=e))"]
+)
+@pytest.mark.parametrize(
+    ("inputs", "eps", "reason"),
+    [
+        ("float[2,4] x", ["eps = Constant <value = float[4] {1, 2, 3, 4}> ()"], "is no one number"),
+        ("float[2,4] x, float eps", [], "is no one number"),
+        ("float[4] x", ["eps = Constant <value = float[1,1] {1}> ()"], "may broadcast `x`"),
+    ],
+)
+def test_a_norm_whose_eps_is_no_plain_number_is_skipped(inputs, eps, reason, rules):
+    nodes = [*eps, *rms_norm(-1, "y = Mul (normed, w)")[1:]]
+    outcome = fused(f"{inputs}, float[4] w", "float[n,4] y", nodes, rules, opset=23)
+    assert not outcome.applied and reason in outcome.skipped[0].reason

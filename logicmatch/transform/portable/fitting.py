@@ -20,6 +20,7 @@ from logicmatch.patterns.variants import Variant
 from logicmatch.querying.match import Match
 from logicmatch.querying.portable_match import PortableMatch
 from logicmatch.transform.candidates import UnfitError, UnstatedError, quoted
+from logicmatch.transform.portable.attention_parts import AttentionLayout
 from logicmatch.transform.portable.parts import Layout, Placed, Routes
 from logicmatch.transform.portable.values import Values
 
@@ -173,7 +174,12 @@ class _Fitting:
                     raise UnfitError(f"the pattern does not name the {name} of {quoted(op)}")
         elif call and len(call.operands) < len(op.operands) and call.rest not in self._match.inner.lists:
             raise UnfitError(f"the pattern does not name every operand of {quoted(op)}")
-        options = table.options[kind]
+        options, used = table.options[kind], _read_by_replacements(self._match.pattern)
+        for key, bound in call.attributes if call else ():
+            # A new op would leave such an attribute out, and so take its default.
+            is_computed = key in op.stated and op.attributes[key] is None
+            if is_computed and not used.isdisjoint(mentioned(bound)):
+                raise UnfitError(f"the `{key}` of {quoted(op)} is no one number that the dump states")
         for key in (key for key in options if options[key] == "required" and key not in named):
             if not (call and call.other_attributes and key in op.attributes):
                 raise UnfitError(f"`{op.kind}` does not say all that {quoted(op)} does")
@@ -249,7 +255,8 @@ class _Fitting:
                 f"{quoted(op)} is cut from one product, so its parts do not say which third is which"
             )
         for weight, result in layers:
-            layout = Layout(self._values, self._routes, result, "linear" if weight else idiom, op.attributes)
+            kind = AttentionLayout if idiom == "attention" else Layout
+            layout = kind(self._values, self._routes, result, "linear" if weight else idiom, op.attributes)
             self._ways[result] = [layout.result] if layout.result else []
             for name, placed in layout.parts.items():
                 if (name := weight[0] if weight and name == "weight" else name) in names:

@@ -22,7 +22,7 @@ from logicmatch.meaning.result_types import TypeInference
 from logicmatch.meaning.shapes import MisfitError, Shape, shown
 from logicmatch.shapes.prover import Prover
 from logicmatch.transform.candidates import UnfitError, UnstatedError, quoted
-from logicmatch.transform.portable.parts import NEGLIGIBLE
+from logicmatch.transform.portable.attention_parts import NEGLIGIBLE
 from logicmatch.transform.portable.repetition import without_repeated_heads
 from logicmatch.transform.portable.values import Values
 from logicmatch.transform.replacement_ops import as_value, new_op
@@ -159,6 +159,8 @@ class Lowering:
         masks = [mask] if mask else []
         # An einsum also broadcasts the axes that it sums over.
         is_einsum = any("einsum" in op.kind.lower() for op in self.ops)
+        if is_einsum and not self._covers(self.size(k, _TOKENS), self.size(v, _TOKENS)):
+            raise UnstatedError(f"the dump does not show that there is a key for each of {quoted(v)}")
         peers = {_BATCH: [k, v, *masks], _HEADS: [q, k, v, *masks], _TOKENS: masks, _WIDTH: [k] * is_einsum}
         q = self.stretched(q, along(peers))
         k, v = self.ungrouped(k, v)
@@ -254,7 +256,7 @@ class Lowering:
     # Broadcasts
 
     def stretched(self, value: Value, peers: Peers) -> Value:
-        """The value, as large as a broadcast against its peers makes it. A formula broadcasts, and a fused op does not."""
+        """The value, as large as its peers would broadcast it. A formula broadcasts, and a fused op does not."""
         needed = {
             axis: its
             for axis, its in peers.items()
@@ -276,10 +278,18 @@ class Lowering:
 
     def _covers(self, size: Dim, other: Dim) -> bool:
         """Whether a size stays as it is, at every run, when it is broadcast against another."""
-        if size is None or other is None:
-            return other == 1 or (isinstance(size, int) and size != 1)
-        if (isinstance(size, int) and size != 1) or widest((size, other)) == size:
-            return True
+        is_wide = isinstance(size, int) and size != 1
+        return (
+            is_wide
+            or other == 1
+            or self.are_equal(widest((size, other)), size)
+            or self.are_equal(size, other)
+        )
+
+    def are_equal(self, size: Dim, other: Dim) -> bool:
+        """Whether two sizes are shown to be equal, by themselves or by the ties of the match's function."""
+        if size is None or other is None or size == other:
+            return size is not None and size == other
         function = self.ops[0].region.function
         if function not in self._provers:
             self._provers[function] = Prover(function.scope, self.graph.file)

@@ -48,8 +48,9 @@ class OnnxRuntimeLowering(OnnxLowering):
         (batch, heads, queries, _), (*_, keys, _), width = self.shape(q), self.shape(k), self.shape(v)[3]
         if not isinstance(heads, int):
             raise UnstatedError(f"the dump does not state how many heads {quoted(q)} has")
-        if isinstance(width, int) and isinstance(of_keys := self.shape(k)[3], int) and width != of_keys:
-            raise self.lacks("attention", "whose keys and values differ in width")
+        if not any(self.are_equal(width, self.shape(value)[3]) for value in (q, k)):
+            fault = self.lacks("attention", "whose keys and values may differ in width")
+            raise fault if isinstance(width, int) else UnstatedError(*fault.args)
         if self.shape(k)[1] != heads:
             k, v = (self._with_heads(value, heads) for value in (k, v))
         if options["scale"] == 0:

@@ -8,11 +8,9 @@ from __future__ import annotations
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from functools import partial
 from typing import NamedTuple
 
 from logicmatch.ir.dtypes import is_lossless_cast
-from logicmatch.ir.edits import NewConstant
 from logicmatch.ir.parts import Attribute, Value
 from logicmatch.meaning.numbers import DOUBLING
 from logicmatch.meaning.solving import Term
@@ -20,16 +18,15 @@ from logicmatch.meaning.steps import Effect
 from logicmatch.transform.candidates import UnfitError, UnstatedError
 from logicmatch.transform.portable.values import Regrouping, Values
 
-_FIELD, _TOP_RANK = 1024 * DOUBLING, 12  # as in the rules
-
-NEGLIGIBLE = -1e9
-"""A score that is set to this or less has no weight beside any other, so the number itself does not matter."""
+FIELD, _TOP_RANK = 1024 * DOUBLING, 12  # as in the rules
 
 Label = tuple[int, ...] | str | None
 """The places of an axis's parts, innermost first; how it is summed; or None if it has one element."""
 
-_SUMMED, _SUMMED_LATER, _MIXED = "summed", "summed later", "mixed"
-_LATER_MASK = "later mask"
+Wanted = Callable[[list[Label]], list[Label] | None]
+"""Gives the labels that a part should have, from those that a value has; or None if that value cannot serve."""
+
+SUMMED, SUMMED_LATER, MIXED = "summed", "summed later", "mixed"
 _READ_ONCE = ("attention", "linear", "gated_mlp")
 _LAID_OUT = frozenset(
     ("attention", "linear", "gated_mlp", "softmax", "layer_norm", "rms_norm", "gelu", "silu", "rope")
@@ -41,14 +38,6 @@ class Placed(NamedTuple):
 
     term: Term
     way: Callable[[Value], Value] | None = None
-
-
-class _LaterMask(NamedTuple):
-    """A step that masks an attention's scores again. rewriting.lp says `how`."""
-
-    how: str
-    part: Placed | None
-    number: float | None
 
 
 # Which arguments of each of these are values, beside the first.
@@ -102,15 +91,14 @@ class Layout:
         self._dtype = values.dtype(result)
         self._members = [member for (member,) in self._rows("instance_member")]
         self._check_members()
-        self._scores: dict[Label, int | None] = {}  # the sizes of an attention's batch, heads and queries
         self.parts: dict[str, Placed] = {}
-        if idiom == "attention":
-            labels = self._attention()
-        elif idiom in ("linear", "gated_mlp"):
-            labels = self._products()
-        else:
-            labels = self._in_place(attributes.get("axes"))
-        self.result = self._way_to_the_result(labels)
+        self.result = self._way_to_the_result(self._place_all())
+
+    def _place_all(self) -> list[Label]:
+        """Places each part, and gives the labels of the replacement's axes."""
+        if self._idiom in ("linear", "gated_mlp"):
+            return self._products()
+        return self._in_place(self._attributes.get("axes"))
 
     def _rows(self, predicate: str) -> list[tuple[Term, ...]]:
         return self._routes.rows.get((predicate, self._result, self._idiom), [])
@@ -150,13 +138,13 @@ class Layout:
             raise UnstatedError(f"the dump does not show where the axes of {self._values.quoted(value)} go")
         logs = self._values.logs(value)
         labels: list[Label] = [None] * (_TOP_RANK if logs is None else len(logs))
-        for fate, predicate in ((_SUMMED_LATER, "kept_at"), (_SUMMED, "summed_at")):
+        for fate, predicate in ((SUMMED_LATER, "kept_at"), (SUMMED, "summed_at")):
             for low in (low for its, low in self._rows(predicate) if its == value):
-                labels[-1 - low // _FIELD] = fate
+                labels[-1 - low // FIELD] = fate
         ends: dict[int, tuple[int, int]] = {}
         covered = Counter[int]()
         for low, high, place in sorted(self._pieces[value], key=lambda piece: (piece[0], -piece[1])):
-            axis, label = -1 - low // _FIELD, labels[-1 - low // _FIELD]
+            axis, label = -1 - low // FIELD, labels[-1 - low // FIELD]
             end, shift = ends.get(axis, (-1, 0))
             if low < end and place - low != shift:
                 raise UnfitError(f"it reads {self._values.quoted(value)} in two layouts")
@@ -165,21 +153,11 @@ class Layout:
             ends[axis] = max(end, high), place - low
             covered[axis] += max(0, high - max(low, end))
         # Only a part of such an axis reaches the result, as where heads and their features lie side by side.
-        summed = {-1 - low // _FIELD for its, low in self._rows("summed_at") if its == value}
+        summed = {-1 - low // FIELD for its, low in self._rows("summed_at") if its == value}
         for axis, log in covered.items() if self._idiom in _READ_ONCE else ():
             if axis in summed or log < ((logs and logs[axis]) or 0):
-                labels[axis] = _MIXED
-        for axis in (axis for axis in covered if labels[axis] in self._scores):
-            labels[axis] = labels[axis] if self._is_whole(value, axis, labels[axis]) else _MIXED
+                labels[axis] = MIXED
         return labels
-
-    def _is_whole(self, value: Term, axis: int, label: Label) -> bool:
-        """Whether an axis that starts where one of the scores' does is all of that one, and holds no other."""
-        others = {place for other in self._scores if other != label for place in _places(other)}
-        starts = {place for low, _, place in self._pieces[value] if -1 - low // _FIELD == axis}
-        sizes = self._values.sizes(value)
-        size, wanted = sizes and sizes[axis], self._scores[label]
-        return starts.isdisjoint(others) and (size == wanted or None in (size, wanted))
 
     def _earlier(self, name: str, past_layouts: bool = True) -> list[Term]:
         """A part as the instance reads it, and before each step that can be undone.
@@ -188,8 +166,6 @@ class Layout:
         """
         entry = self._entries[name]
         dtype = self._values.dtype(entry)
-        if name == _LATER_MASK and dtype == "bool":  # the rules follow such a one no further back
-            return [entry]
         found = list(self._earlier_in(self._dtype, name, past_layouts))
         if not found and self._is_narrower(dtype):
             found = list(self._earlier_in(dtype, name, past_layouts))
@@ -224,9 +200,7 @@ class Layout:
             return Placed(term, way)
         return Placed(term, lambda value: values.widened(way(value) if way else value, dtype))
 
-    def _place(
-        self, name: str, wanted: Callable[[list[Label]], list[Label] | None], broadcasts: bool = False
-    ) -> list[Label]:
+    def _place(self, name: str, wanted: Wanted, broadcasts: bool = False) -> list[Label]:
         """Takes a value that has the wanted layout if there is one, and else the first that can be given it."""
         fitting: list[tuple[Term, list[Label], list[Label]]] = []
         earlier = self._earlier(name)
@@ -237,12 +211,12 @@ class Layout:
                 continue
             own = self._labels(value)
             labels = wanted(own)
-            if labels is not None and _fits(own, labels):
+            if labels is not None and fits(own, labels):
                 fitting.append((value, own, labels))
                 if own == labels or (broadcasts and own == labels[len(labels) - len(own) :]):
                     self.parts[name] = self._placed(value)
                     return labels
-        if not fitting and (labels := self._place_after_its_scale(name, wanted)):
+        if not fitting and (labels := self._place_otherwise(name, wanted)):
             return labels
         if not fitting:
             raise UnfitError(
@@ -254,28 +228,8 @@ class Layout:
         self.parts[name] = self._placed(value, self._way(own, labels, wanted_sizes, value))
         return labels
 
-    def _place_after_its_scale(
-        self, name: str, wanted: Callable[[list[Label]], list[Label] | None]
-    ) -> list[Label] | None:
-        """Queries or keys may be scaled before their heads are set apart. The steps after the scale are then copied."""
-        values, entry, steps = self._values, self._entries[name], list[Term]()
-        value = entry
-        while name in ("q", "k") and values.dtype(entry) == self._dtype:
-            readers = [one for one in self._members if one in values.node and value in values.node[one][1]]
-            readers = [one for one in readers if values.node[one][0] != "shape"]
-            if len(readers) != 1:
-                break
-            (value,) = readers
-            effect = values.effect(value) if value in values.passes else None
-            if effect not in (Effect.NOTHING, Effect.LAYOUT) and values.node[value][0] not in ("mul", "div"):
-                break
-            steps += [value] * (effect is Effect.LAYOUT)
-            own = self._labels(value)
-            if (labels := wanted(own)) is not None and _fits(own, labels) and len(own) == len(labels):
-                last = self._way(own, labels, (), value)
-                copies = [partial(values.copied, step) for step in steps]
-                self.parts[name] = Placed(entry, partial(_in_turn, [*copies, last]))
-                return labels
+    def _place_otherwise(self, name: str, wanted: Wanted) -> list[Label] | None:
+        """Places a part that has no fitting layout where the instance first reads it, if the idiom has a way."""
         return None
 
     def _sizes(self, value: Term) -> list[int | None]:
@@ -298,7 +252,7 @@ class Layout:
             joined = [int(label is not None) for label in wanted]
         else:
             # Each part of an axis lies in the field of the result's axis that holds it.
-            fields = [{place // _FIELD for place in _places(label)} for label in wanted if label is not None]
+            fields = [{place // FIELD for place in places_in(label)} for label in wanted if label is not None]
             joined = [fields.count({field}) for field in reversed(range(len(sizes)))]
         dropped = [axis for axis, label in enumerate(own) if label is None]
         plan = Regrouping(dropped, joined) if sum(joined) + len(dropped) == len(own) else None
@@ -306,10 +260,9 @@ class Layout:
 
     def _way_to_the_result(self, labels: list[Label]) -> Callable[[Value], Value] | None:
         values, result = self._values, self._result
-        self._scores = {}
         own = self._labels(result)
         is_in_place = all(
-            label in (None, ((len(labels) - 1 - axis) * _FIELD,)) for axis, label in enumerate(labels)
+            label in (None, ((len(labels) - 1 - axis) * FIELD,)) for axis, label in enumerate(labels)
         )
         is_laid_out = any(
             member in values.passes and values.effect(member) is Effect.LAYOUT for member in self._members
@@ -361,6 +314,8 @@ class Layout:
             raise UnfitError(f"{self._values.quoted(x)} is not read whole")
         for name in self._entries.keys() - {"x"}:
             if name == "eps":
+                if not self._values.keeps_shape(x, self._entries[name]):
+                    raise UnstatedError(f"its eps may broadcast {self._values.quoted(x)}")
                 self.parts[name] = Placed(self._entries[name])
             elif self._idiom == "rope":
                 self._place(name, lambda own: own if _lines_up(own, labels) else None)
@@ -371,117 +326,21 @@ class Layout:
 
     def _products(self) -> list[Label]:
         """x is [..., in], each weight [in, out], and a bias [out]."""
-        x = self._place("x", lambda own: _with_last(own, _SUMMED))
+        x = self._place("x", lambda own: _with_last(own, SUMMED))
         last = "weight" if self._idiom == "linear" else "w_down"
         for name in self._entries.keys() & {"w_gate", "w_up"}:
-            self._place(name, lambda _: [_SUMMED, _SUMMED_LATER])
+            self._place(name, lambda _: [SUMMED, SUMMED_LATER])
         _, out = self._place(last, _matrix)
         if "bias" in self._entries:
             self._place("bias", lambda _: [out])
         return [*x[:-1], out]
 
-    def _attention(self) -> list[Label]:
-        """The labels of an attention's axes. Its probabilities tell the batch, the heads and the queries apart."""
-        values = self._values
-        ((probabilities,),) = self._rows("instance_scores")
-        # A batch and heads that share an axis are set apart for the mask.
-        masked = [step for (step,) in self._rows("instance_masked") if len(values.sizes(step) or ()) == 4]
-        probabilities = masked[0] if len(self._sizes(probabilities)) == 3 and masked else probabilities
-        others = self._labels(probabilities)
-        pairs = zip(others, self._sizes(probabilities), strict=True)
-        self._scores = {label: size for label, size in pairs if isinstance(label, tuple)}
-        shared = {
-            place for name in "kv" for label in self._labels(self._entries[name]) for place in _places(label)
-        }
-        keys = _SUMMED if _SUMMED in others else None
-        own = [axis for axis, label in enumerate(others) if label == keys]
-        if own:
-            del others[own[-1]]
-        own = [axis for axis, label in enumerate(others) if shared.isdisjoint(_places(label))]
-        queries = others.pop(own[-1]) if own else None
-        others = list(filter(None, others)) if len(others) > 2 else others
-        if len(others) > 2 or any(isinstance(label, str) for label in others):
-            raise UnfitError(
-                f"{values.quoted(probabilities)} has more axes than a batch, heads, queries and keys"
-            )
-        batch, heads = [None, None, *others][-2:]
 
-        def if_in(own: list[Label], label: Label) -> Label:
-            return label if label in own else None
-
-        self._place("q", lambda own: [batch, heads, queries, if_in(own, _SUMMED)])
-        self._place("k", lambda own: [batch, if_in(own, heads), keys and _SUMMED_LATER, if_in(own, _SUMMED)])
-        *_, width = self._place(
-            "v", lambda own: [batch, if_in(own, heads), keys, *_rest(own, batch, heads, keys)]
-        )
-
-        def mask_layout(own: list[Label]) -> list[Label]:
-            return [if_in(own, label) for label in (batch, heads, queries, keys)]
-
-        if "mask" in self._entries:
-            self._place("mask", mask_layout, True)
-        later: list[_LaterMask] = []
-        rows = sorted(self._rows("later_mask"), key=lambda row: values.meaning.op_id(row[0]))
-        for _, (how,), operand, fill in rows:
-            if how != "floor":
-                self._entries[_LATER_MASK] = operand
-                self._sizes(operand)
-                self._place(_LATER_MASK, mask_layout, True)
-            number = None if how == "added" else _negligible(values.view.arithmetic.number(fill))
-            later.append(_LaterMask(how, self.parts.pop(_LATER_MASK, None), number))
-        if later:
-            self._join_masks(later)
-        return [batch, heads, queries, width]
-
-    def _join_masks(self, later: Sequence[_LaterMask]) -> None:
-        """Makes the mask one that is added to the scores, and does to them what all the masks do."""
-        values, first = self._values, self.parts["mask"]
-        fill = _negligible(self._attributes.get("fill")) if values.dtype(first.term) == "bool" else None
-        if fill and later[0].how != "added":
-            raise UnfitError("it chooses among its scores more than once")
-
-        def laid_out(part: Placed | None) -> Value:
-            assert part
-            return part.way(values.own(part.term)) if part.way else values.own(part.term)
-
-        def way(own: Value) -> Value:
-            mask = first.way(own) if first.way else own
-            if fill:
-                added = laid_out(later[0].part)
-                ends = [added, values.combined("add", added, NewConstant(fill))]
-                mask = values.combined(
-                    "where", mask, *ends[:: -1 if self._attributes["mask_inverted"] else 1]
-                )
-            for how, part, number in later[bool(fill) :]:
-                if how == "added":
-                    mask = values.combined("add", mask, laid_out(part))
-                elif how == "floor":
-                    mask = values.combined("maximum", mask, NewConstant(number))
-                else:
-                    ends = [mask, NewConstant(number)]
-                    mask = values.combined("where", laid_out(part), *ends[:: -1 if how == "dropped" else 1])
-            return mask
-
-        self.parts["mask"] = Placed(first.term, way)
-
-
-def _in_turn(ways: Sequence[Callable[[Value], Value]], value: Value) -> Value:
-    for way in ways:
-        value = way(value)
-    return value
-
-
-def _fits(own: Sequence[Label], wanted: Sequence[Label]) -> bool:
+def fits(own: Sequence[Label], wanted: Sequence[Label]) -> bool:
     """Whether moving whole axes takes the one layout to the other."""
     return (
-        _MIXED not in own and _wide(own) == _wide(wanted) and len(_wide(own)) == len(list(filter(None, own)))
+        MIXED not in own and _wide(own) == _wide(wanted) and len(_wide(own)) == len(list(filter(None, own)))
     )
-
-
-def _negligible(fill: Attribute) -> float:
-    if not (isinstance(fill, int | float) and fill <= NEGLIGIBLE):
-        raise UnfitError(f"its mask sets scores to {fill}, which is not low enough to be added instead")
-    return fill
 
 
 def _is_float(dtype: str | None) -> bool:
@@ -492,11 +351,11 @@ def _wide(labels: Sequence[Label]) -> set[Label]:
     return set(labels) - {None}
 
 
-def _places(label: Label) -> tuple[int, ...]:
+def places_in(label: Label) -> tuple[int, ...]:
     return label if isinstance(label, tuple) else ()
 
 
-def _rest(own: Sequence[Label], *taken: Label) -> list[Label]:
+def first_other(own: Sequence[Label], *taken: Label) -> list[Label]:
     """The first wide axis that is not taken, or one of one element."""
     return [next((label for label in own if label and label not in taken), None)]
 
@@ -508,7 +367,7 @@ def _with_last(own: list[Label], last: str) -> list[Label] | None:
 
 
 def _matrix(own: list[Label]) -> list[Label]:
-    return [_SUMMED if _SUMMED in own else None, *_rest(own, _SUMMED)]
+    return [SUMMED if SUMMED in own else None, *first_other(own, SUMMED)]
 
 
 def _lines_up(own: Sequence[Label], labels: Sequence[Label]) -> bool:
