@@ -95,7 +95,7 @@ class OnnxLowering(Lowering):
         axes = range(min(peers), 0)
         sizes = [self._widest_size(peers.get(axis, ())) for axis in axes]
         if all(isinstance(size, tuple) for size in sizes):
-            target = tuple(size[0] for size in sizes)
+            target: Any = tuple(size[0] for size in sizes)
         else:
             target = self._once("Concat", *sizes, axis=0) if len(sizes) > 1 else sizes[0]
         if shape is not None:
@@ -110,7 +110,7 @@ class OnnxLowering(Lowering):
     def _widest_size(self, peers: Sequence[tuple[Value, int]]) -> Any:
         """A list of one size: the largest that these values have along their axes."""
         by_size = {self.size(*peer) or peer: peer for peer in reversed(peers)}
-        sizes = [
+        sizes: list[Any] = [
             (size,) if isinstance(size, int) else self._size(*peer)
             for size, peer in by_size.items()
             if size != 1
