@@ -8,8 +8,9 @@ from collections.abc import Callable
 
 from logicmatch.facts.terms import as_float32
 from logicmatch.ir import tensors
-from logicmatch.ir.digests import digest
 from logicmatch.ir.parts import Attribute, Value
+
+Digest = Callable[[tensors.Tensor], bytes | None]
 
 IGNORED = b"ignored"
 _STRUCTURAL = ("int32", "int64", "uint32", "uint64", "bool")
@@ -38,7 +39,9 @@ def without_weights(text: str) -> str:
     return re.sub(_LITERAL, masked, text) if "dense" in text else text
 
 
-def content(value: Value, with_weights: bool, spell: Callable[[Attribute], str]) -> bytes | None:
+def content(
+    value: Value, with_weights: bool, spell: Callable[[Attribute], str], digest: Digest
+) -> bytes | None:
     """A key for a constant that is equal for equal elements, however they are stored.
 
     None if the dump does not hold them.

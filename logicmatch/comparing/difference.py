@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter, defaultdict
+from functools import cache
 from typing import NamedTuple
 
 from logicmatch.base import collector
@@ -20,6 +21,7 @@ from logicmatch.comparing.symbols import Renaming
 from logicmatch.comparing.uncompared import uncompared
 from logicmatch.describing.summary import op_counts
 from logicmatch.facts.terms import attribute_term
+from logicmatch.ir.digests import digest
 from logicmatch.ir.dims import Polynomial
 from logicmatch.ir.graph import Graph
 from logicmatch.ir.parts import VERSIONS, ShapeScope, Type
@@ -40,7 +42,7 @@ def structural(old: Graph, new: Graph, weights: bool) -> Difference:
     in_full = attribute_term if facts else repr
     spell = in_full if weights else lambda value: without_weights(in_full(value))
     dialect = min(facts or [old], key=lambda graph: graph.dialect.states_details).dialect
-    terms = ComparisonTerms(Interner(), weights, with_details, spell, dialect)
+    terms = ComparisonTerms(Interner(), weights, with_details, spell, dialect, cache(digest))
     with collector.paused():
         held = (
             [one for one in graph.definitions if with_details and one.kind != VERSIONS]

@@ -13,7 +13,7 @@ from itertools import count
 from typing import NamedTuple
 
 from logicmatch.base.graphs import postorder
-from logicmatch.comparing.constant_keys import content
+from logicmatch.comparing.constant_keys import Digest, content
 from logicmatch.comparing.control_edges import predecessors
 from logicmatch.comparing.definitions import renamed
 from logicmatch.comparing.interfaces import Interface
@@ -48,6 +48,7 @@ class ComparisonTerms(NamedTuple):
     with_details: bool
     spell: Callable[[Attribute], str]
     dialect: Dialect
+    digest: Digest  # cached, as a graph is indexed again with its calls inlined or its symbols renamed
 
 
 class IndexedGraph:
@@ -65,7 +66,7 @@ class IndexedGraph:
         renamings: Mapping[ShapeScope, Renaming],
         old_names: Mapping[int, Mapping[str, str]],
     ) -> None:
-        numbers, with_weights, with_details, spell, dialect = terms
+        numbers, with_weights, with_details, spell, dialect, digest = terms
         self.graph, self.spell, self.numbers, self._dialect = graph, spell, numbers, dialect
         self._interface, self._renamings, self._old_names = interface, renamings, old_names
         self._with_details = with_details
@@ -98,7 +99,7 @@ class IndexedGraph:
         self._value_ids: dict[int, int] = {}  # of the nodes that are values
         self._nodes = [-1] * graph.value_count + [self.omitted]  # by value; NONE finds the last
         self._columns = columns_of(graph)
-        self._content = cache(partial(content, with_weights=with_weights, spell=spell))
+        self._content = cache(partial(content, with_weights=with_weights, spell=spell, digest=digest))
         ops, values = self.op_samples, self.value_samples = graph.samples()
         callers = set(ops) if graph.format in _WITH_KEYWORDS else ()
         self._by_keyword = {op: ordered for op in callers if (ordered := keywords.in_key_order(op))}

@@ -15,6 +15,7 @@ from logicmatch.comparing.interfaces import Interface
 from logicmatch.comparing.node_pairs import Pairs, grouped, unique_pairs
 from logicmatch.comparing.pairing import paired
 from logicmatch.comparing.survival import is_numbered
+from logicmatch.ir.digests import digest
 from logicmatch.ir.graph import Graph
 from logicmatch.ir.parts import Attribute, Op, Value
 from logicmatch.meaning.kernel_view import with_kernels_opened
@@ -51,7 +52,7 @@ class FlatState:
 
     @cached_property
     def indexed(self) -> IndexedGraph:
-        terms = ComparisonTerms(self._numbers, False, False, _spelled, self.graph.dialect)
+        terms = ComparisonTerms(self._numbers, False, False, _spelled, self.graph.dialect, digest)
         with collector.paused():
             return IndexedGraph(self.graph, terms, Interface(), {}, {})
 
