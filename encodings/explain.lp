@@ -13,7 +13,7 @@
 #defined wants_kind/3. #defined wants_operand/4. #defined wants_result/4. #defined wants_omitted/3.
 #defined wants_present/3. #defined wants_attribute/4. #defined names_attribute/4. #defined names_rest/4.
 #defined wants_removed/2. #defined pair/2. #defined commutes/2. #defined attribute/3. #defined rest/3.
-#defined escapes/2. #defined produced/1. #defined at_most/1. #defined seed/1. #defined nearly_meets/4.
+#defined escapes/2. #defined produced/1. #defined listing/1. #defined seed/1. #defined nearly_meets/4.
 
 %%% What each fault weighs. Any one weighs less than any two, but an op that is there beats one that is not.
 
@@ -33,14 +33,20 @@ weight(longer, 3).
 
 #minimize { Weight, Fault, Place : broken(Fault, Place), weight(Fault, Weight) }.
 
+% Trying to do without each fault first only saves time.
+#heuristic broken(Fault, Place). [1, false]
+
+% No two misses hold one op, so the search marks the ops of each that it takes.
+#external taken(Op) : chosen(_, Op).
+:- taken(Op), chosen(_, Op).
+
 % With enough wrong kinds and edges, any ops would do. That says nothing, and takes the solver long to weigh.
 :- #count { Fault, Place : broken(Fault, Place), Fault = (kind; edge) } > 2.
 
-% When every miss is listed, only those count that are light and have half of their ops. A wrong kind must be
+% When every miss is listed, only those count that have half of their ops. A wrong kind must be
 % the only fault, as any op is of some kind.
-:- at_most(Most), #sum { Weight, Fault, Place : broken(Fault, Place), weight(Fault, Weight) } > Most.
-:- at_most(_), #sum { 2, Position : fitting(_, Position, _); -1, Position, wanted : counted(Position) } < 0.
-:- at_most(_), broken(kind, _), several.
+:- listing("all"), #sum { 2, Position : fitting(Position); -1, Position, wanted : counted(Position) } < 0.
+:- listing("all"), broken(kind, _), several.
 counted(Position) :- wanted(Position), variant(Variant), not optional(Variant, Position).
 counted(Position) :- filled(Position).
 
@@ -56,38 +62,39 @@ chosen(Position, Op) :- pick(_, Position, Op).
 
 right_kind(Variant, Position, Op) :- near(Variant, Position, Op), op(Op, Kind, _), wants_kind(Variant, Position, Kind).
 right_kind(Variant, Position, Op) :- near(Variant, Position, Op), not wants_kind(Variant, Position, _).
-broken(kind, Position) :- pick(Variant, Position, Op), not right_kind(Variant, Position, Op).
+fitting(Position) :- pick(Variant, Position, Op), right_kind(Variant, Position, Op).
+broken(kind, Position) :- filled(Position), not fitting(Position).
+grounded :- fitting(_).
+:- not grounded, not anchored.
+#defined anchored/0.
 
-stranger(Variant, Position, Op) :- pick(Variant, Position, Op), not right_kind(Variant, Position, Op).
-broken(unlike, Position) :-
-    stranger(Variant, Position, Op), wants_attribute(Variant, Position, Key, Value), not attribute(Op, Key, Value).
-broken(unlike, Position) :- stranger(Variant, Position, Op), not counts_fit(Variant, Position, Op).
 counts_fit(Variant, Position, Op) :-
     near(Variant, Position, Op), operand_count(Op, Count), wants_operands(Variant, Position, Least, Most),
     Least <= Count <= Most.
 
-% An op of the wrong kind is not blamed for its attributes and counts as well.
-fitting(Variant, Position, Op) :- pick(Variant, Position, Op), right_kind(Variant, Position, Op).
-grounded :- fitting(_, _, _).
-:- not grounded, not anchored.
-#defined anchored/0.
+miscounted(Position) :- pick(Variant, Position, Op), not counts_fit(Variant, Position, Op).
+other_attribute(Position, Key) :-
+    pick(Variant, Position, Op), wants_attribute(Variant, Position, Key, Value), not attribute(Op, Key, Value).
 
-broken(operands, Position) :- fitting(Variant, Position, Op), not counts_fit(Variant, Position, Op).
+% An op of the wrong kind is not blamed for its attributes and counts as well.
+broken(unlike, Position) :- broken(kind, Position), miscounted(Position).
+broken(unlike, Position) :- broken(kind, Position), other_attribute(Position, _).
+broken(operands, Position) :- fitting(Position), miscounted(Position).
+broken(attribute, (Position, Key)) :- fitting(Position), other_attribute(Position, Key).
+broken(attribute, (Position, Key)) :-
+    fitting(Position), pick(Variant, Position, Op), names_attribute(Variant, Position, Key, _),
+    not attribute(Op, Key, _).
 broken(results, Position) :-
-    fitting(Variant, Position, Op), arity(Op, _, Count), wants_results(Variant, Position, Least, Most),
+    fitting(Position), pick(Variant, Position, Op), arity(Op, _, Count), wants_results(Variant, Position, Least, Most),
     not Least <= Count <= Most.
 broken(results, Position) :-
-    fitting(Variant, Position, Op), wants_result(Variant, Position, Index, _), result(Op, Index, none).
-broken(attribute, (Position, Key)) :-
-    fitting(Variant, Position, Op), wants_attribute(Variant, Position, Key, Value), not attribute(Op, Key, Value).
-broken(attribute, (Position, Key)) :-
-    fitting(Variant, Position, Op), names_attribute(Variant, Position, Key, _), not attribute(Op, Key, _).
+    fitting(Position), pick(Variant, Position, Op), wants_result(Variant, Position, Index, _), result(Op, Index, none).
 
 % An op can be missing because the value that it should make is an argument or a constant.
 lacking(Position) :- wanted(Position), not filled(Position), not left_out(Position).
 unmade(Position) :-
-    lacking(Position), variant(Variant), wants_result(Variant, Position, _, Variable),
-    binds(Variable, Value), not produced(Value).
+    lacking(Position), variant(Variant), wants_result(Variant, Position, _, Variable), from_no_op(Variable).
+from_no_op(Variable) :- binds(Variable, Value), not produced(Value).
 broken(unmade, Position) :- unmade(Position).
 absent(Position) :- lacking(Position), not unmade(Position).
 broken(also_missing, Position) :- absent(Position), absent(Earlier), Earlier < Position.
@@ -99,10 +106,10 @@ broken(missing, Position) :- absent(Position), not broken(also_missing, Position
 broken(swapped, Position) :- swapped(Position), variant(Variant), not commutes(Variant, Position).
 
 % A swap is the fault only if it puts that op right: its own kind, both its edges, and the ops behind them.
-:- broken(swapped, Position), not fitting(_, Position, _).
+:- broken(swapped, Position), not fitting(Position).
 :- broken(swapped, Position), disagrees(operand(Position, _)).
 :- broken(swapped, Position), variant(Variant), wants_operand(Variant, Position, _, Variable),
-    wants_result(Variant, Maker, _, Variable), not fitting(Variant, Maker, _), not left_out(Maker).
+    wants_result(Variant, Maker, _, Variable), not fitting(Maker), not left_out(Maker).
 
 % The op's slot that the pattern's operand stands for.
 stated(Variant, Position, Index) :- wants_present(Variant, Position, Index).
@@ -110,21 +117,18 @@ stated(Variant, Position, Index) :- wants_omitted(Variant, Position, Index).
 slot(Position, Index, Index) :- stated(_, Position, Index), not swapped(Position).
 slot(Position, Index, 1 - Index) :- stated(_, Position, Index), Index < 2, swapped(Position).
 
-% Most slots only have to be filled, and grounding is cheaper for not following them.
-followed(Variant, Position, Index) :- wants_operand(Variant, Position, Index, _).
-followed(Variant, Position, Index) :- wants_omitted(Variant, Position, Index).
-reads(Variant, Position, Index, Value) :-
-    followed(Variant, Position, Index), slot(Position, Index, Slot), pick(Variant, Position, Op), operand(Op, Slot, Value).
-
 broken(omitted, (Position, Index)) :-
-    wants_present(Variant, Position, Index), slot(Position, Index, Slot), pick(Variant, Position, Op), operand(Op, Slot, none).
+    wants_present(Variant, Position, Index), slot(Position, Index, Slot), pick(Variant, Position, Op),
+    operand(Op, Slot, none).
 broken(omitted, (Position, Index)) :-
-    reads(Variant, Position, Index, Value), wants_omitted(Variant, Position, Index), Value != none.
+    wants_omitted(Variant, Position, Index), slot(Position, Index, Slot), pick(Variant, Position, Op),
+    operand(Op, Slot, Value), Value != none.
 
 %%% Labels. Each place that names one gives it a value, and pays if it is not the one that is kept.
 
 gives(operand(Position, Index), Variable, Value) :-
-    reads(Variant, Position, Index, Value), wants_operand(Variant, Position, Index, Variable), Value != none.
+    wants_operand(Variant, Position, Index, Variable), slot(Position, Index, Slot), pick(Variant, Position, Op),
+    operand(Op, Slot, Value), Value != none.
 gives(result(Position, Index), Variable, Value) :-
     pick(Variant, Position, Op), wants_result(Variant, Position, Index, Variable), result(Op, Index, Value),
     Value != none.
@@ -137,17 +141,29 @@ gives(region(Position, 0), "Region", Region) :- chosen(Position, Op), op(Op, _, 
 % A label that the pattern assigns keeps its op's result. With the index "any", whichever result suits.
 gives(result(Position, 0), Variable, Value) :-
     pick(Variant, Position, Op), wants_result(Variant, Position, "any", Variable), result(Op, _, Value), Value != none.
-made(Variable) :- gives(result(_, _), Variable, _).
-given(Variable) :- gives(_, Variable, _).
-{ binds(Variable, Value) : gives(_, Variable, Value) } = 1 :- given(Variable).
-:- made(Variable), binds(Variable, Value), not gives(result(_, _), Variable, Value).
 
-speaks(Place) :- gives(Place, _, _).
+% There is an atom of gives or binds for each value. Few rules read those, as each makes the program much larger.
+{ binds(Variable, Value) } :- gives(Place, Variable, Value).
+given(Variable) :- binds(Variable, Value).
+:- given(Variable), #count { Value : binds(Variable, Value) } > 1.
+speaks_of(Place, Variable) :- gives(Place, Variable, Value).
+agrees_on(Place, Variable) :- gives(Place, Variable, Value), binds(Variable, Value).
+
+:- speaks_of(_, Variable), not given(Variable).
+made(Variable) :- speaks_of(result(_, _), Variable).
+:- made(Variable), not agrees_on(result(_, _), Variable).
+
+% This follows from the above. With it, the solver rules out ops by their neighbours, and need not try each.
+:- agrees_on(Place, Variable), Place = operand(_, _), binds(Variable, Value), not gives(Place, Variable, Value).
+:- agrees_on(Place, Variable), Place = operand(_, _), gives(Place, Variable, Value), not binds(Variable, Value).
+:- agrees_on(result(Position, Index), Variable), gives(result(Position, Index), Variable, Value),
+    not binds(Variable, Value), not wants_result(_, Position, "any", Variable).
+
+speaks(Place) :- speaks_of(Place, _).
 speaks(operand(Position, Index)) :-
     variant(Variant), filled(Position), wants_operand(Variant, Position, Index, Variable), made(Variable).
-agrees(Place) :- gives(Place, Variable, Value), binds(Variable, Value).
 in_region(region(Position, 0)) :- part(_, Position).
-disagrees(Place) :- speaks(Place), not agrees(Place).
+disagrees(Place) :- speaks(Place), not agrees_on(Place, _).
 broken(edge, Place) :- disagrees(Place), not in_region(Place), not broken(inserted, Place).
 broken(region, Place) :- disagrees(Place), in_region(Place).
 

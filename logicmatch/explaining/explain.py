@@ -37,10 +37,8 @@ def explain(
     if matches := list(find(pattern, graph, limit=(shown := max(limit, 1)) + 1)):
         return Explanation(pattern, graph, matches[:shown], [], [], len(matches) > shown)
     with collector.paused():
-        finders = _finders(pattern, graph)
-        # An anchor names one place, and what is left once its ops are taken says nothing of it.
-        count = 1 if finders[0].is_anchored else limit
-        nearest = [*_refuted(pattern, graph), *_nearest(finders, count)][:count]
+        finders = _finders(pattern, graph, shown)
+        nearest = [*_refuted(pattern, graph), *_merged(finders)][: 1 if finders[0].is_anchored else limit]
     is_cut = any(finder.has_more for finder in finders)
     return Explanation(pattern, graph, [], nearest, _notes(pattern, graph, finders), is_cut)
 
@@ -55,7 +53,7 @@ def next_miss(
     own = [match for match in matches if match.pattern == pattern]
     with collector.paused():
         nearest = [miss for miss in _refuted(pattern, graph) if all(map(is_inside or bool, miss.ops))][:1]
-        nearest = nearest or _nearest(_finders(pattern, graph, own, is_inside), 1)
+        nearest = nearest or _merged(_finders(pattern, graph, 1, own, is_inside))[:1]
     return Explanation(pattern, graph, [], nearest, [] if own else _notes(pattern, graph, ()))
 
 
@@ -65,10 +63,11 @@ def _by_cause(pattern: Pattern, graph: Graph, limit: int) -> Explanation:
     except TooManyMatchesError:
         matches = list(find(pattern, graph, disjoint=True))
     with collector.paused():
-        finders = _finders(pattern, graph, matches)
-        misses = [] if finders[0].is_anchored else _merged([list(finder.every_miss()) for finder in finders])
-        misses = [*_refuted(pattern, graph), *misses]
-        misses = misses if misses or matches else _nearest(finders, 1)
+        finders = _finders(pattern, graph, None, matches)
+        misses = [*_refuted(pattern, graph), *([] if finders[0].is_anchored else _merged(finders))]
+        if not misses and not matches:
+            finders += (nearest := _finders(pattern, graph, 1))
+            misses = _merged(nearest)[:1]
     groups = by_cause(misses, {kind for finder in finders for kind in finder.graph.ops_by_kind})
     notes = _own_notes(finders) if matches else _notes(pattern, graph, finders)
     firsts, counts = [miss for miss, _ in groups[:limit]], [count for _, count in groups[:limit]]
@@ -78,6 +77,7 @@ def _by_cause(pattern: Pattern, graph: Graph, limit: int) -> Explanation:
 def _finders(
     pattern: Pattern,
     graph: Graph,
+    count: int | None,
     matches: Sequence[Match] = (),
     is_inside: Callable[[Op], bool] | None = None,
 ) -> list[MissFinder]:
@@ -88,7 +88,7 @@ def _finders(
 
     if not is_portable(pattern):
         spent = [op for match in matches for op in spent_by(match.ops)]
-        return [MissFinder(pattern, graph, spent + outside(graph))]
+        return [MissFinder(pattern, graph, count, spent + outside(graph))]
     from logicmatch.explaining.idioms import formulas_for
     from logicmatch.querying.portable import on_its_view
 
@@ -96,7 +96,7 @@ def _finders(
     taken |= {_identity(op) for miss in _refuted(pattern, graph) for op in miss.ops}
     views = (on_its_view(formula, graph) for formula in formulas_for(pattern))
     return [
-        MissFinder(formula, view, [op for op in view.ops if _identity(op) in taken] + outside(view))
+        MissFinder(formula, view, count, [op for op in view.ops if _identity(op) in taken] + outside(view))
         for formula, view in views
     ]
 
@@ -110,12 +110,9 @@ def _refuted(pattern: Pattern, graph: Graph) -> list[Miss]:
     return list(refuted(pattern, graph))
 
 
-def _nearest(finders: Sequence[MissFinder], count: int) -> list[Miss]:
-    return _merged([finder.nearest(count) for finder in finders])[:count]
-
-
-def _merged(lists: Sequence[list[Miss]]) -> list[Miss]:
+def _merged(finders: Sequence[MissFinder]) -> list[Miss]:
     """Merges the misses of several formulas, keeping the nearest at each place."""
+    lists = [finder.misses() for finder in finders]
     if len(lists) == 1:
         return lists[0]
     merged, seen = [], set[Hashable]()

@@ -1,15 +1,19 @@
-"""Remembers the misses of each piece of a graph, so that a model's repeated layers are solved once."""
+"""Cuts a graph into pieces and remembers the misses of each, so that a model's repeated layers are solved once."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable
-from itertools import count
-from typing import Any
+from collections.abc import Callable, Collection, Hashable, Iterator, Sequence
+from itertools import count, pairwise
+from typing import Any, NamedTuple
 
 from logicmatch.compiler.asp import Facts
+from logicmatch.compiler.plan import Plan
+from logicmatch.engines.oracles.questions import Question
 from logicmatch.explaining.raw_miss import RawMiss
 from logicmatch.ir.graph import Graph
+from logicmatch.ir.parts import Op
 from logicmatch.patterns.model import labels_of
+from logicmatch.querying.matching import oracle_for
 
 # What each column of a relation holds: the id of an op, a value or a region, or else something that is no id.
 # A piece with a relation that is not here is solved afresh.
@@ -22,7 +26,6 @@ _COLUMNS = {
     "attribute": "o--",
     "near": "--o",
     "seed": "o",
-    "next_op": "oo",
     "beside": "oo",
     "control": "oo",
     "step": "ovv",
@@ -31,59 +34,103 @@ _COLUMNS = {
     "path_start": "-rv",
     "path_end": "-rv",
     "nearly_meets": "---v",
+    "shape_id": "vv",
+    "dump_digits": "-",
     **dict.fromkeys(("produced", "constant", "unread", "returned", "value", "is_const", "is_arg"), "v"),
+    **dict.fromkeys(("function_output", "lacks_dtype", "lacks_shape", "lacks_scalar"), "v"),
     **dict.fromkeys(("dtype", "rank", "scalar"), "v-"),
 }
-# These state the pattern, and hold no id.
-_PLAIN = (
-    "wants_",
-    "names_attribute",
-    "may_skip",
-    "optional",
-    "piece",
-    "links",
-    "pair",
-    "commutes",
-    "at_most",
-)
 
 Ids = dict[str, list[int]]
 """The ops, the values and the regions that some facts mention, each in order."""
 
 
+class Solved(NamedTuple):
+    """What a search of one piece found. Any further miss there weighs `floor` or more.
+
+    If it `overlaps`, it has every miss. Otherwise it leaves out those that share an op with an earlier one.
+    """
+
+    misses: list[RawMiss]
+    floor: int
+    questions: Sequence[Question] = ()
+    overlaps: bool = False
+
+
+def cut_into_pieces(seeds: Sequence[Op], size: int) -> Iterator[Sequence[Op]]:
+    """Cuts sorted ops into runs of about `size`, so that like layers are cut at like places.
+
+    Of the places where a run could end, it ends before the ops that come last in an arbitrary order.
+    """
+    marks = [(after.id - op.id, op.kind) for op, after in pairwise(seeds)]
+    start = 0
+    while (ends := range(start + size // 2, start + 3 * size // 2)).stop < len(seeds):
+        end = max(ends, key=lambda end: marks[end : end + size])
+        yield seeds[start:end]
+        start = end
+    yield seeds[start:]
+
+
 class SolvedPieces:
-    """The pieces that one pattern has been solved on. Two are the same if their facts differ only in their ids."""
+    """The pieces that one pattern has been solved on.
 
-    def __init__(self, graph: Graph) -> None:
-        self._graph = graph
-        self._solved: dict[Hashable, tuple[Ids, list[RawMiss]]] = {}
+    Two are the same if their facts differ only in their ids, and the oracle says the same of both.
+    """
 
-    def misses(self, facts: Facts, solve: Callable[[], list[RawMiss]]) -> list[RawMiss]:
-        """The misses that `solve` finds in these facts. It is called only if no earlier piece was the same."""
-        if not all(len(_columns(*signature)) == signature[1] for signature in facts):
+    def __init__(self, plans: Collection[Plan], graph: Graph) -> None:
+        self._graph, self._oracle = graph, oracle_for(list(plans), graph)
+        self._tests = {tag: (plan, test) for plan in plans for tag, test in plan.size_tests.items()}
+        self._labels = {
+            plan: {label for step in plan.variant.steps for label in labels_of(step)} for plan in plans
+        }
+        self._asked: dict[Hashable, tuple[Ids, Sequence[Question]]] = {}
+        self._solved: dict[Hashable, tuple[Ids, Solved]] = {}
+
+    def solved(self, facts: Facts, search: Hashable, solve: Callable[[], Solved]) -> Solved:
+        """What `solve` finds in these facts. It is called only if no like piece has had the same `search`."""
+        asks_inside = self._oracle and len(self._oracle.tests) > len(self._tests)
+        if asks_inside or not all(len(_columns(*signature)) == signature[1] for signature in facts):
             return solve()
-        ids, key = _numbered_from_zero(facts)
+        ids, shape = _numbered_from_zero(facts)
+        fresh = None
+        if shape not in self._asked:
+            fresh = solve()
+            self._asked[shape] = ids, fresh.questions
+        key = shape, search, self._verdicts(*self._asked[shape], ids)
         if key not in self._solved:
-            self._solved[key] = ids, solve()
-        first_ids, misses = self._solved[key]
+            self._solved[key] = ids, fresh or solve()
+        first_ids, solved = self._solved[key]
         ops, values = (dict(zip(first_ids[sort], ids[sort], strict=True)) for sort in "ov")
-        return [self._moved(miss, ops, values) for miss in misses]
+        return solved._replace(misses=[self._moved(miss, ops, values) for miss in solved.misses])
+
+    def _verdicts(self, first_ids: Ids, questions: Sequence[Question], ids: Ids) -> tuple[bool, ...]:
+        """The oracle's answers if the questions of one piece are asked of another."""
+        if not self._oracle:
+            return ()
+        values: dict[Any, int] = dict(zip(first_ids["v"], ids["v"], strict=True))
+        moved = []
+        for tag, terms in questions:
+            plan, test = self._tests[tag]
+            are_ids = (
+                topic == "shape_id" or (topic == "label" and label in self._labels[plan])
+                for topic, label in test.keys
+            )
+            pairs = zip(terms, are_ids, strict=True)
+            moved.append((tag, tuple(values.get(term, term) if is_id else term for term, is_id in pairs)))
+        return tuple(map(set(self._oracle.proved(moved)).__contains__, moved))
 
     def _moved(self, miss: RawMiss, ops: dict[int, int], values: dict[int, int]) -> RawMiss:
-        labels = {label for step in miss.plan.variant.steps for label in labels_of(step)}
         return miss._replace(
             ops={position: self._graph.op_at(ops[op.id]) for position, op in miss.ops.items()},
             bindings={
-                label: values.get(bound, bound) if label in labels else bound
+                label: values.get(bound, bound) if label in self._labels[miss.plan] else bound
                 for label, bound in miss.bindings.items()
             },
         )
 
 
 def _columns(relation: str, arity: int) -> str:
-    if relation in ("call", "padded_call"):
-        return "o-r-".ljust(arity, "v")
-    return "-" * arity if relation.startswith(_PLAIN) else _COLUMNS.get(relation, "")
+    return "o-r-".ljust(arity, "v") if relation in ("call", "padded_call") else _COLUMNS.get(relation, "")
 
 
 def _numbered_from_zero(facts: Facts) -> tuple[Ids, Hashable]:
@@ -105,4 +152,4 @@ def _numbered_from_zero(facts: Facts) -> tuple[Ids, Hashable]:
         columns = (map(places[sort].get, cells, cells) if sort in places else cells for sort, cells in table)
         return frozenset(zip(*columns, strict=True))
 
-    return ids, tuple((signature, rows(table)) for signature, table in tables.items())
+    return ids, frozenset((signature, rows(table)) for signature, table in tables.items())

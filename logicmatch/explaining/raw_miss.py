@@ -20,6 +20,13 @@ class RawMiss(NamedTuple):
     swapped: set[int]
     faults: list[tuple[str, Any]]
     cut_off: frozenset[int] = frozenset()  # positions before an edge that was cut
+    weight: int = 0  # of its faults, in explain.lp
+
+    @property
+    def rank(self) -> tuple[int, tuple[int, ...]]:
+        """A sort key: by weight, then as matches are, with no op at a position before any op."""
+        positions = range(max(self.ops, default=-1) + 1)
+        return self.weight, tuple(self.ops[at].id if at in self.ops else -1 for at in positions)
 
 
 def requirements(plan: Plan) -> list[Condition | Through]:

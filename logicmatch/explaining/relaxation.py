@@ -2,10 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
+from functools import cache
 from itertools import groupby
+from operator import attrgetter
 from typing import Any
+
+import clingo
 
 from logicmatch.base import limits
 from logicmatch.compiler.answer_sets import ChoiceWriter, ProgramText, bound
@@ -15,17 +19,25 @@ from logicmatch.compiler.plan import REGION, Formula, Goal, Plan, Test
 from logicmatch.compiler.rules import Rule, atom, negation, variables_in
 from logicmatch.compiler.shared_rules import encodings_for
 from logicmatch.engines.asp import grounding
-from logicmatch.engines.asp.ordered_answers import AnswerSet, OrderedAnswers
+from logicmatch.engines.asp.ordered_answers import OrderedAnswers
 from logicmatch.explaining.raw_miss import RawMiss, requirements, spent_by
+from logicmatch.facts.terms import parse_terms
 from logicmatch.ir.graph import Graph
 from logicmatch.ir.parts import Op
 from logicmatch.patterns.model import Condition, Through, all_labels
 from logicmatch.querying.matching import oracle_for
+from logicmatch.slicing.slice_facts import op_order
 from logicmatch.slicing.slicer import Slice
 
-_SORTED_AT_MOST = 500
+ANY_WEIGHT = 2**30
+"""A ceiling that no miss reaches."""
+
+# The searches are short, so clasp's usual preprocessing would cost more than it saves.
+_OPTIONS = ("--opt-strategy=bb,dec", "--heuristic=Domain", "--trans-ext=no", "--eq=1")
+_LISTED_AT_MOST = 500
 # Where every miss is wanted, proving each the least costs as much as reading this many more answers.
-_SORTED_FOR_A_SEED = 100
+_LISTED_FOR_A_SEED = 100
+_RANK = attrgetter("rank")
 _TIES_COMPARED = 64
 # The faults whose place is a plain term, and the kinds of place at which a label can disagree.
 _FAULTS = (
@@ -45,78 +57,114 @@ _FAULTS = (
 )
 _PLACES = ("operand", "attribute", "rest", "region")
 
+_Weighed = tuple[int, Sequence[clingo.Symbol]]
+
 
 class Relaxation:
     """A search in clingo for the matches of a pattern whose requirements may be broken.
 
-    `facts` are those of the slices. With `at_most` among them no miss is heavier, and with `seed` each holds one.
+    `facts` are those of the pattern and the slices. With `seed` among them, each miss holds one.
     """
 
-    def __init__(self, slices: Collection[Slice], facts: Facts, graph: Graph) -> None:
+    def __init__(self, slices: Collection[Slice], facts: Facts, graph: Graph, ceiling: int) -> None:
         plans = {part.plan.number: part.plan for part in slices}
         texts = [_conditions(plan) for plan in plans.values()]
-        shared = grounding.shared_text(
-            ["choice", "search", "explain", "gaps", *encodings_for(plans.values())]
-        )
+        shared = grounding.shared_text(["choice", "explain", "gaps", *encodings_for(plans.values())])
         early = shared + "".join(text.early for text in texts)
         late = "".join(text.late for text in texts) + _show_directives()
         oracle = oracle_for(list(plans.values()), graph)
-        control = grounding.ground(facts, early, late, oracle, ["--opt-strategy=bb,dec"])
-        self._answers = OrderedAnswers(control, list(slices), shortest=0)
+        # Where a search is cut short, what it has found depends on the order of the facts.
+        facts = {signature: sorted(set(facts[signature]), key=repr) for signature in sorted(facts)}
+        self._control = grounding.ground(facts | op_order(slices), early, late, oracle, _OPTIONS)
+        self._answers = OrderedAnswers(self._control, list(slices), shortest=0)
+        self._listed_at_most = _LISTED_AT_MOST + _LISTED_FOR_A_SEED * len(facts.get(("seed", 1), ()))
         self._plans, self._graph = plans, graph
-        self._sorted_at_most = _SORTED_AT_MOST + _SORTED_FOR_A_SEED * len(facts.get(("seed", 1), ()))
+        self._parsed = cache(_parsed)
+        self.questions = grounding.questions(self._control, oracle) if oracle else []
+        self.ceiling = ceiling  # the most that a miss may weigh, which may be lowered between two misses
+        self._too_high = ANY_WEIGHT  # a ceiling under which not all misses can be listed
         self.gave_up = False  # proving that no miss is nearer
 
-    def misses(self) -> Iterator[RawMiss]:
-        """Yields the misses, the lightest first, and of equal weight the least.
+    def all_misses(self) -> list[RawMiss] | None:
+        """Every miss under the ceiling, by rank; None if they are too many. To list them takes only one proof."""
+        if self.ceiling >= self._too_high:
+            return None
+        listed = self._listed(self.ceiling, limits.EXPLAIN_CONFLICTS + 2 * self._listed_at_most)
+        self._too_high = self.ceiling if listed is None else self._too_high
+        return listed
 
-        No two share an op that has operands.
-        """
+    def disjoint_misses(self) -> Iterator[RawMiss]:
+        """Yields the misses by rank. No two share an op that has operands."""
+        spent: set[Op] = set()
         while True:
-            best, is_lightest = self._answers.keep_lightest(limits.EXPLAIN_CONFLICTS)
-            self.gave_up |= not is_lightest
-            if best is None:
-                return
-            spent: set[Op] = set()
-            for tied in self._equally_light() if is_lightest else [[_read(best, self._plans, self._graph)]]:
-                miss = min(tied, key=_preference)
-                if spent.isdisjoint(miss.ops.values()):
+            listed, known = self.all_misses(), len(spent)
+            for miss in self._lightest() if listed is None else listed:
+                if miss.weight <= self.ceiling and spent.isdisjoint(miss.ops.values()):
                     spent.update(ops := spent_by(miss.ops.values()))
                     self._answers.exclude(op.id for op in ops)
                     yield miss
-            if not spent:
+            if listed is not None or len(spent) == known:
                 return
 
-    def _equally_light(self) -> Iterator[list[RawMiss]]:
-        """Yields the lightest misses in the order of matches, in groups that bind the same ops.
-
-        A few are quicker to sort.
-        """
-        answers = self._answers
-        if answers.count(self._sorted_at_most + 1) <= self._sorted_at_most:
-            yield from (list(tied) for _, tied in groupby(sorted(self._read(()), key=_order), _order))
+    def _lightest(self) -> Iterator[RawMiss]:
+        """Yields the misses that weigh least, in order; or else the best that is found in time."""
+        found, is_whole = self._solve(f"opt,{self.ceiling}", 0, limits.EXPLAIN_CONFLICTS)
+        self.gave_up |= not is_whole
+        if not found or not is_whole:
+            yield from self._read_all(found[-1:])
+        elif listed := self._listed(weight := found[-1][0]):
+            yield from listed
         else:
-            yield from filter(
-                None, (self._read(assumptions, _TIES_COMPARED) for assumptions, _ in answers.groups())
-            )
+            for assumptions, _ in self._answers.groups():
+                if tied := self._answers.answers(assumptions, _TIES_COMPARED):
+                    yield min((self._read(answer.atoms, weight) for answer in tied), key=_preference)
 
-    def _read(self, assumptions: Sequence[int], most: int = 0) -> list[RawMiss]:
-        return [
-            _read(answer, self._plans, self._graph) for answer in self._answers.answers(assumptions, most)
-        ]
+    def _listed(self, weight: int, conflicts: int | None = None) -> list[RawMiss] | None:
+        """The misses of at most this weight, in order. None if they are too many, or take too long."""
+        found, is_whole = self._solve(f"enum,{weight}", self._listed_at_most + 1, conflicts)
+        if not is_whole:
+            return None
+        misses = sorted(self._read_all(found), key=_RANK)
+        return [min(tied, key=_preference) for _, tied in groupby(misses, _RANK)]
 
-    def has_another(self, at_most: int) -> bool:
-        """Whether a miss is left that is as light as the last one taken, or else no heavier than `at_most`."""
-        with self._answers.limited(limits.EXPLAIN_CONFLICTS):
-            if self._answers.first(()):
-                return True
-            self._answers.keep_up_to(at_most)
-            return self._answers.first(()) is not None
+    def _solve(self, mode: str, most: int, conflicts: int | None) -> tuple[list[_Weighed], bool]:
+        """Up to `most` answer sets, and whether there is no other. The mode stays for later solves.
+
+        Unlike a clock, a limit on conflicts stops every run at the same point.
+        """
+        settings: Any = self._control.configuration.solve
+        settings.opt_mode, settings.models, settings.solve_limit = mode, most, str(conflicts or "umax")
+        found: list[_Weighed] = []
+        result = self._control.solve(
+            on_model=lambda model: found.append((sum(model.cost), model.symbols(shown=True)))
+        )
+        settings.solve_limit = "umax"
+        return found, bool(result.exhausted)
+
+    def _read_all(self, found: Iterable[_Weighed]) -> Iterator[RawMiss]:
+        for weight, symbols in found:
+            atoms: dict[str, list[Any]] = {}
+            for predicate, arguments in map(self._parsed, symbols):
+                atoms.setdefault(predicate, []).append(arguments)
+            yield self._read(atoms, weight)
+
+    def _read(self, atoms: dict[str, list[Any]], weight: int) -> RawMiss:
+        plan, values = self._plans[atoms["variant"][0][0]], dict(atoms.get("binds", ()))
+        variables = {label: plan.names.of(label).name for label in plan.variant.labels}
+        return RawMiss(
+            plan,
+            {position: self._graph.op_at(op) for position, op in sorted(atoms.get("chosen", ()))},
+            {label: values[name] for label, name in variables.items() if name in values},
+            {position for (position,) in atoms.get("swapped", ())},
+            sorted(atoms.get("fault", ()), key=repr),
+            frozenset(position for (position,) in atoms.get("cut_off", ())),
+            weight,
+        )
 
 
-def _order(miss: RawMiss) -> list[int]:
-    """A sort key for misses: one that has no op at a position comes before one that has."""
-    return [miss.ops[at].id if at in miss.ops else -1 for at in range(max(miss.ops, default=-1) + 1)]
+def _parsed(symbol: clingo.Symbol) -> tuple[str, tuple[Any, ...]]:
+    predicate, _, arguments = str(symbol).partition("(")
+    return predicate, parse_terms(arguments[:-1])
 
 
 def _preference(miss: RawMiss) -> tuple[object, ...]:
@@ -136,20 +184,6 @@ def _show_directives() -> str:
     inserted = '#show fault("inserted", (At, Slot)) : broken(inserted, operand(At, Slot)).'
     shown = ("variant/1", "chosen/2", "binds/2", "swapped/1", "cut_off/1")
     return " ".join([*(f"#show {signature}." for signature in shown), *faults, *places, inserted])
-
-
-def _read(answer: AnswerSet, plans: dict[int, Plan], graph: Graph) -> RawMiss:
-    atoms: dict[str, list[Any]] = answer.atoms
-    plan, values = plans[atoms["variant"][0][0]], dict(atoms.get("binds", ()))
-    variables = {label: plan.names.of(label).name for label in plan.variant.labels}
-    return RawMiss(
-        plan,
-        {position: graph.op_at(op) for position, op in sorted(answer.ops.items())},
-        {label: values[name] for label, name in variables.items() if name in values},
-        {position for (position,) in atoms.get("swapped", ())},
-        sorted(atoms.get("fault", ()), key=repr),
-        frozenset(position for (position,) in atoms.get("cut_off", ())),
-    )
 
 
 def _conditions(plan: Plan) -> ProgramText:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Collection, Hashable, Iterable
 from functools import cached_property
 from operator import attrgetter
 
@@ -17,26 +17,55 @@ _DEEPEST_COMPARISON = 6
 
 
 class Sorts:
-    """The sorts of a graph's ops. Two are of one sort if their surroundings are the same as far as a plan reaches."""
+    """The sorts of a graph's ops: those that some plans could not tell apart."""
 
-    def __init__(self, plan: Plan, graph: Graph) -> None:
-        self._plan, self._graph = plan, graph
+    def __init__(self, plans: Collection[Plan], graph: Graph) -> None:
+        calls = [call for plan in plans for inner in plan.with_inner() for call in inner.variant.calls]
+        self._keys = {
+            kind: sorted(
+                {key for call in calls if kind in (call.kinds or [kind]) for key, _ in call.attributes}
+            )
+            for kind in graph.ops_by_kind
+        }
+        self._controlled = {op for edge in graph.controls for op in edge}
+        self._graph, self._depth = graph, min(max(len(plan.ops) for plan in plans) - 1, _DEEPEST_COMPARISON)
 
-    def first_of_each(self, ops: Iterable[Op], keep: int) -> set[Op]:
-        """The first `keep` of each sort among `ops`."""
-        groups = defaultdict(list)
-        colours = self._colours
-        for op in sorted(ops, key=attrgetter("id")):
-            groups[colours[op.id]].append(op)
-        return {op for group in groups.values() for op in group[:keep]}
+    def by_surroundings(self, ops: Iterable[Op]) -> list[list[Op]]:
+        """Groups the ops whose surroundings are the same as far as a plan reaches."""
+        return _grouped(ops, lambda op: self._colours[op.id])
+
+    def by_looks(self, ops: Iterable[Op]) -> list[list[Op]]:
+        """Groups the ops that are alike in themselves and in their values. That needs no walk of the graph."""
+
+        def looks(op: Op) -> Hashable:
+            values = filter(None, (*op.operands, *op.results))
+            return self._own_looks(op), *[(_looks(value), len(value.users)) for value in values]
+
+        return _grouped(ops, looks)
+
+    def _own_looks(self, op: Op) -> Hashable:
+        # As text, since -1 and -2 hash alike.
+        return op.kind, op in self._controlled, *[repr(op.attributes.get(key)) for key in self._keys[op.kind]]
 
     @cached_property
     def _colours(self) -> list[int]:
-        plan, graph = self._plan, self._graph
-        colours = _own_colours(plan, graph)
+        graph = self._graph
+        looks = list(map(_looks, graph.values))
+
+        def seen_from(op: Op, value: Value | None) -> tuple[int, ...]:
+            if value is None:
+                return ()
+            maker = value.producer
+            is_beside = maker and maker.region is op.region
+            return looks[value.id], min(op.id - maker.id, _NEARBY) if maker and is_beside else _NEARBY + 1
+
+        colours = [
+            hash((self._own_looks(op), *[seen_from(op, value) for value in (*op.operands, *op.results)]))
+            for op in graph.ops
+        ]
         operands = [[value.id for value in op.operands if value] for op in graph.ops]
         results = [[value.id for value in op.results if value] for op in graph.ops]
-        for _ in range(min(len(plan.ops) - 1, _DEEPEST_COMPARISON)):
+        for _ in range(self._depth):
             around = [0] * len(graph.values)
             for colour, read, made in zip(colours, operands, results, strict=True):
                 for value in read:
@@ -50,35 +79,12 @@ class Sorts:
         return colours
 
 
-def _own_colours(plan: Plan, graph: Graph) -> list[int]:
-    calls = [call for inner in plan.with_inner() for call in inner.variant.calls]
-    keys = {
-        kind: sorted({key for call in calls if kind in (call.kinds or [kind]) for key, _ in call.attributes})
-        for kind in graph.ops_by_kind
-    }
-    controlled = {op for edge in graph.controls for op in edge}
-    looks = [
-        hash((value.type, value.returned, value.is_const, value.is_arg, repr(value.scalar)))
-        for value in graph.values
-    ]
+def _looks(value: Value) -> int:
+    return hash((value.type, value.returned, value.is_const, value.is_arg, repr(value.scalar)))
 
-    def seen_from(op: Op, value: Value | None) -> tuple[int, ...]:
-        if value is None:
-            return ()
-        maker = value.producer
-        return looks[value.id], min(
-            op.id - maker.id, _NEARBY
-        ) if maker and maker.region is op.region else _NEARBY + 1
 
-    return [
-        hash(
-            (
-                op.kind,
-                op in controlled,
-                # As text, since -1 and -2 hash alike.
-                *[repr(op.attributes.get(key)) for key in keys[op.kind]],
-                *[seen_from(op, value) for value in (*op.operands, *op.results)],
-            )
-        )
-        for op in graph.ops
-    ]
+def _grouped(ops: Iterable[Op], sort_of: Callable[[Op], Hashable]) -> list[list[Op]]:
+    groups = defaultdict(list)
+    for op in sorted(ops, key=attrgetter("id")):
+        groups[sort_of(op)].append(op)
+    return list(groups.values())

@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from typing import Any
 
 from logicmatch.base.graphs import connected_components
 from logicmatch.compiler import asp
@@ -29,8 +28,9 @@ from logicmatch.patterns.model import (
     mentioned,
 )
 from logicmatch.slicing.columns import columns_of
-from logicmatch.slicing.slice_facts import FactSet, op_order
+from logicmatch.slicing.slice_facts import FactSet
 from logicmatch.slicing.slicer import Slice
+from logicmatch.slicing.value_facts import Row
 
 LONGEST_GAP = 3
 """The most ops in a row that gaps.lp takes for an insertion."""
@@ -43,20 +43,35 @@ Optionals = Mapping[int, Label]
 """The positions that may be left out at no cost, each with the operand that then stands for its result."""
 
 
-def facts_for(slices: Mapping[Slice, Optionals], graph: Graph) -> asp.Facts:
-    wanted, rows = FactSet(), list[tuple[Any, ...]]()
-    for part, optionals in slices.items():
+def pattern_facts(variants: Mapping[Plan, Optionals]) -> asp.Facts:
+    """The facts that state a pattern's requirements, which are the same in any graph."""
+    facts: asp.Facts = {}
+    for plan, optionals in variants.items():
+        for relation, *arguments in _about_plan(plan, optionals):
+            facts.setdefault((relation, 1 + len(arguments)), []).append((plan.number, *arguments))
+    return facts
+
+
+def candidate_facts(slices: Collection[Slice], graph: Graph) -> asp.Facts:
+    """The facts about some slices' candidates and their surroundings, in no order. A row may come twice."""
+    wanted, tables = FactSet(), defaultdict[str, list[Row]](list)
+    for part in slices:
+        number = part.plan.number
         _ask_for_candidates(part, wanted)
-        rows += (
-            (relation, part.plan.number, *arguments)
-            for relation, *arguments in _about_plan(part, optionals, graph)
-        )
-        rows += _path_seeds(part)
-    has_links = any(row[0] == "links" for row in rows)
+        tables["near"] += [(number, position, op.id) for position, ops in part.ops.items() for op in ops]
+        tables["nearly_meets"] += _nearly_met(part, graph)
+        for relation, row in _path_seeds(part):
+            tables[relation].append(row)
+    ops = wanted.ops["op"]
+    tables |= _surroundings(ops, graph)
+    if any(links(part.plan) for part in slices):
+        ends = {value for op in ops for value in (*op.operands, *op.results) if value}
+        tables["before"] = [(value.id, source.id) for value in ends for source in first_operands(value)]
     facts = wanted.tables(graph)
-    for relation, *arguments in dict.fromkeys([*rows, *_surroundings(wanted.ops["op"], has_links, graph)]):
-        facts.setdefault((relation, len(arguments)), []).append(tuple(arguments))
-    return {key: sorted(table, key=repr) for key, table in sorted(facts.items())} | op_order(slices)
+    for relation, rows in tables.items():
+        if rows:
+            facts.setdefault((relation, len(rows[0])), []).extend(rows)
+    return facts
 
 
 def _ask_for_candidates(part: Slice, wanted: FactSet) -> None:
@@ -72,13 +87,17 @@ def _ask_for_candidates(part: Slice, wanted: FactSet) -> None:
             wanted.rests[len(call.operands)].update(ops)
 
 
-def _about_plan(part: Slice, optionals: Optionals, graph: Graph) -> Iterator[tuple[Any, ...]]:
-    plan = part.plan
-    ends = {
+def links(plan: Plan) -> dict[int, Sequence[Label]]:
+    """The ends of each path and link, by its number among the requirements."""
+    return {
         number: labels_of(link) if isinstance(link, Through) else mentioned(link.expression)
         for number, link in enumerate(requirements(plan))
         if isinstance(link, Through) or is_link(link)
     }
+
+
+def _about_plan(plan: Plan, optionals: Optionals) -> Iterator[Row]:
+    ends = links(plan)
     yield from (
         ("links", number, plan.names.of(label).name) for number, labels in ends.items() for label in labels
     )
@@ -94,13 +113,11 @@ def _about_plan(part: Slice, optionals: Optionals, graph: Graph) -> Iterator[tup
         yield from (
             (relation, position, *rest) for relation, *rest in _requirements(plan, position, call, skips)
         )
-        yield from (("near", position, op.id) for op in part.ops[position])
         yield "piece", position, pieces[position]
         yield from [("optional", position)] if position in optionals else []
-    yield from _nearly_met(part, graph)
 
 
-def _path_seeds(part: Slice) -> Iterator[tuple[Any, ...]]:
+def _path_seeds(part: Slice) -> Iterator[tuple[str, Row]]:
     """The facts that say where a path may start.
 
     The compiled rules start a path only from an op that fits. Here it may start from any candidate.
@@ -112,7 +129,7 @@ def _path_seeds(part: Slice) -> Iterator[tuple[Any, ...]]:
         tag, _, end = head.arguments
         for value in part.values[labels[end]] if isinstance(end, Variable) else ():
             ops = filter(None, (value.producer, *value.users[:_READERS_STATED]))
-            yield from ((head.predicate, tag, op.region.id, value.id) for op in ops)
+            yield from ((head.predicate, (tag, op.region.id, value.id)) for op in ops)
 
 
 def _pieces(parts: Sequence[Collection[Label]]) -> list[int]:
@@ -121,49 +138,44 @@ def _pieces(parts: Sequence[Collection[Label]]) -> list[int]:
     return [numbers["part", index] for index in range(len(parts))]
 
 
-def _nearly_met(part: Slice, graph: Graph) -> Iterator[tuple[Any, ...]]:
+def _nearly_met(part: Slice, graph: Graph) -> Iterator[Row]:
     for number, test in enumerate(requirements(part.plan)):
         if isinstance(test, Condition) and len(labels := mentioned(test.expression)) == 1:
             for value in part.values.get(labels[0], ()):
                 trial = RawMiss(part.plan, {}, {labels[0]: value.id}, set(), [])
                 if value.is_const and Observer(trial, graph).is_nearly_met(test.expression):
-                    yield "nearly_meets", number, part.plan.names.of(labels[0]).name, value.id
+                    yield part.plan.number, number, part.plan.names.of(labels[0]).name, value.id
 
 
-def _surroundings(ops: Collection[Op], has_links: bool, graph: Graph) -> Iterator[tuple[Any, ...]]:
-    for op in ops:
-        yield "in_module", op.region.id, op.region.function.module
-        trimmed = (
-            columns_of(graph).trimmed_counts(op.id)
-            if graph.dialect.trims_operands and None in op.operands
-            else ()
-        )
-        yield from (("operand_count", op.id, count) for count in (len(op.operands), *trimmed))
-        for index, value in enumerate(op.operands):
-            yield "operand", op.id, index, value and value.id
-            yield from [("produced", value.id)] if value and value.producer else []
-            yield from [("constant", value.id)] if value and value.is_const else []
-        for value in filter(None, op.results):
-            yield from (("beside", op.id, user.id) for user in value.users[:_READERS_STATED])
-            yield from [("beside", op.id, "return")] if value.returned else []
-            yield from [] if value.use_count else [("unread", value.id)]
-    frontier = {value for op in ops for value in op.operands if value}
-    if has_links:
-        ends = frontier.union(value for op in ops for value in op.results if value)
-        yield from (("before", value.id, source.id) for value in ends for source in _first_operands(value))
-    for _ in range(LONGEST_GAP):
-        steps = [
-            (value.producer, source, value)
-            for value in frontier
-            if value.producer
-            for source in value.producer.operands
+def _surroundings(ops: Collection[Op], graph: Graph) -> dict[str, list[Row]]:
+    read = {value for op in ops for value in op.operands if value}
+    made = [(op.id, value) for op in ops for value in op.results if value]
+    trimmable = [op.id for op in ops if None in op.operands] if graph.dialect.trims_operands else []
+    behind, frontier = set(read), read
+    for _ in range(LONGEST_GAP - 1):
+        makers = {value.producer for value in frontier if value.producer}
+        behind |= (frontier := {value for op in makers for value in op.operands if value} - behind)
+    return {
+        "in_module": [(region.id, region.function.module) for region in {op.region for op in ops}],
+        "operand_count": [(op.id, len(op.operands)) for op in ops]
+        + [(op, count) for op in trimmable for count in columns_of(graph).trimmed_counts(op)],
+        "operand": [(op.id, at, value and value.id) for op in ops for at, value in enumerate(op.operands)],
+        "produced": [(value.id,) for value in read if value.producer],
+        "constant": [(value.id,) for value in read if value.is_const],
+        "beside": [(op, user.id) for op, value in made for user in value.users[:_READERS_STATED]]
+        + [(op, "return") for op, value in made if value.returned],
+        "unread": [(value.id,) for _, value in made if not value.users and not value.returned],
+        "step": [
+            (op.id, source.id, value.id)
+            for value in behind
+            if (op := value.producer)
+            for source in op.operands
             if source
-        ]
-        yield from (("step", op.id, source.id, value.id) for op, source, value in steps)
-        frontier = {source for _, source, _ in steps}
+        ],
+    }
 
 
-def _first_operands(value: Value) -> Iterator[Value]:
+def first_operands(value: Value) -> Iterator[Value]:
     for _ in range(LONGEST_BROKEN_PATH):
         if not (value.producer and value.producer.operands and (source := value.producer.operands[0])):
             return
@@ -172,7 +184,7 @@ def _first_operands(value: Value) -> Iterator[Value]:
 
 def _requirements(
     plan: Plan, position: int, call: Call, skips: Sequence[tuple[Label, Label]]
-) -> Iterator[tuple[Any, ...]]:
+) -> Iterator[Row]:
     def name(label: Label) -> str:
         return plan.names.of(label).name
 

@@ -8,7 +8,6 @@ from __future__ import annotations
 
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
 from typing import Any, NamedTuple
 
 import clingo
@@ -98,30 +97,6 @@ class OrderedAnswers:
         self._settings.models = most
         self.control.solve(assumptions, on_model=lambda model: found.append(_answer(model)))
         return found
-
-    def keep_lightest(self, conflicts: int) -> tuple[AnswerSet | None, bool]:
-        """Leaves only the answer sets that minimise best. Gives one, and whether it was proved the best in time."""
-        self._settings.opt_mode, self._settings.models = "opt", 0
-        found: list[tuple[int, AnswerSet]] = []
-        with self.limited(conflicts):
-            result = self.control.solve(
-                on_model=lambda model: found.append((sum(model.cost), _answer(model)))
-            )
-        cost, best = found[-1] if found else (0, None)
-        self.keep_up_to(cost)
-        return best, bool(result.exhausted)
-
-    def keep_up_to(self, cost: int) -> None:
-        self._settings.opt_mode = f"enum,{cost}"
-
-    @contextmanager
-    def limited(self, conflicts: int) -> Iterator[None]:
-        """Limits each solve by conflicts. Unlike a clock, that stops every run at the same point."""
-        self._settings.solve_limit = str(conflicts)
-        try:
-            yield
-        finally:
-            self._settings.solve_limit = "umax"
 
     def count(self, most: int) -> int:
         self._settings.models = most
