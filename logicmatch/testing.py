@@ -18,6 +18,7 @@ from logicmatch.patterns.text.parsing import patterns_from
 from logicmatch.querying import hints, names
 from logicmatch.querying.match import Match
 from logicmatch.querying.matching import Patterns, as_patterns
+from logicmatch.querying.misfits import misfits
 from logicmatch.verifying import certainty
 from logicmatch.verifying.checks import Check
 from logicmatch.verifying.claims import parse_claim
@@ -86,7 +87,8 @@ def _expect(
         "assertion", patterns, claims=claims, undecided_is_no_match=undecided == "no match", **expected
     )
     for group in (patterns, *(claim.patterns for claim in claims)):
-        names.require(group, graph)
+        if error := names.refusal(group, [names.unknown_names(group, graph) | misfits(group, graph)]):
+            raise error
     judge = Judge(check, graph)
     if problems := judge.problems():
         raise AssertionError("\n".join(f"{graph.file}: {problem}" for problem in problems))

@@ -1,4 +1,4 @@
-"""Writes the rows of logicmatch/registries/FORMAT.txt, each op's name and attributes, from the producers.
+"""Writes logicmatch/registries/FORMAT.txt, each op's name, operand count and attributes, from the producers.
 
 usage: PYTHONPATH=. python scripts/op_registries.py FORMAT [PATH...]
 
@@ -10,12 +10,15 @@ usage: PYTHONPATH=. python scripts/op_registries.py FORMAT [PATH...]
 | graphdef | nothing: it reads the GraphDef reader's table |
 | tflite | TensorFlow |
 | pir | Paddle |
+| hlo | nothing |
 | relay | the PATH of TVM 0.19's sources |
 | mlir | IREE, and the PATHs of the installed packages iree, jaxlib, tensorflow and triton |
 
-A file's head and its rows stay, so that the ops of earlier releases are still known. hlo.txt is kept by hand.
+A file's head and its rows stay, so that the ops of earlier releases are still known. The names in hlo.txt are
+kept by hand, and its operand counts are StableHLO's.
 """
 
+import ast
 import builtins
 import inspect
 import json
@@ -26,6 +29,7 @@ from pathlib import Path
 
 PACKAGE = Path(__file__).parents[1] / "logicmatch"
 UNKNOWN, NO_OP = ["?"], ["-"]
+MANY = 1000  # operands, where there is no most
 
 
 def onnx():
@@ -149,6 +153,85 @@ def mlir(*packages):
             yield name, NO_OP if kind.is_terminator or kind.is_function or name == MODULE else keys
 
 
+def hlo():
+    return ()
+
+
+def onnx_counts():
+    from onnx import defs
+    from onnxruntime.capi.onnxruntime_pybind11_state import get_all_operator_schema
+
+    for schema in (*defs.get_all_schemas_with_history(), *get_all_operator_schema()):
+        yield f"{schema.domain}.{schema.name}".lstrip("."), schema.min_input, min(schema.max_input, MANY)
+
+
+def fx_counts():
+    """Each argument may be an operand, and a list of values stands for its items."""
+    import torch
+
+    for schema in torch._C._jit_get_all_schemas():
+        arguments = schema.arguments
+        least = sum(not (one.kwarg_only or one.has_default_value()) for one in arguments)
+        has_list = any("List" in str(one.type) or "Tuple" in str(one.type) for one in arguments)
+        name = f"{schema.name.replace('::', '.')}.{schema.overload_name or 'default'}"
+        yield name, least, MANY if has_list else len(arguments)
+
+
+def relax_counts():
+    """Only the usual parameters are known never to take a tuple. Outside `nn`, a setting may be an operand."""
+    table = json.loads((PACKAGE / "formats/tvm/relax/write/ops.json").read_text())
+    for name, (required, parameters) in ((name, row) for name, row in table.items() if row):
+        attributes = read("relax").get(f"relax.{name}", ())
+        operands = [key for key, sort in parameters.items() if sort != "bare" or key not in attributes]
+        if (
+            set(operands) <= {"x", "x1", "x2", "data", "weight", "gamma", "beta", "condition"}
+            and "?" not in attributes
+        ):
+            least = len(set(operands).intersection(list(parameters)[:required]))
+            yield f"relax.{name}", least, len(operands if name.startswith("nn.") else parameters)
+
+
+def graphdef_counts():
+    table = json.loads((PACKAGE / "formats/graphdef/ops.json").read_text())
+    for name, row in table["ops"].items():
+        single = sum(len(one.split(":")) < 4 for one in row[2])
+        yield name, single, single if single == len(row[2]) else MANY
+
+
+def mlir_counts(*packages):
+    for file in (file for package in packages for file in Path(package).rglob("*_ops_gen.py")):
+        for body in file.read_text().split("OPERATION_NAME = ")[1:]:
+            if segments := re.search(r"_ODS_OPERAND_SEGMENTS = (\[.*\])", body):
+                sorts = ast.literal_eval(segments[1])
+            elif built := re.search(r"    operands = \[\]\n.*?super\(\)", body, re.DOTALL):
+                steps = re.findall(r"(None: )?operands\.(append|extend)", built[0])
+                sorts = [-1 if how == "extend" else 0 if is_optional else 1 for is_optional, how in steps]
+            else:
+                continue
+            yield body.split('"')[1], sorts.count(1), MANY if -1 in sorts else len(sorts)
+
+
+def hlo_counts():
+    """Only `rng` takes its shape as an operand in the one and not in the other."""
+    for name, keys in read("mlir").items():
+        if name.startswith("stablehlo.") and name != "stablehlo.rng" and (counts := counts_in(keys)):
+            yield name.removeprefix("stablehlo.").replace("_", "-"), *counts
+
+
+def counts_in(keys):
+    for least, dash, most in (key.partition("-") for key in keys if key[0].isdigit()):
+        return int(least), int(most) if most else MANY if dash else int(least)
+    return None
+
+
+def widen(keys, least, most):
+    """Lets a row's operand count cover this range too."""
+    before = counts_in(keys) or (least, most)
+    least, most = min(least, before[0]), max(most, before[1])
+    keys -= {key for key in keys if key[0].isdigit()}
+    keys.add(str(least) if least == most else f"{least}-{'' if most == MANY else most}")
+
+
 def strings(library, dialects):
     """The strings of a library that look like these dialects' op names."""
     data = Path(library).read_bytes()
@@ -174,10 +257,13 @@ def read(format):
 def main(format, *paths):
     rows = read(format)
     for name, keys in globals()[format](*paths):
-        if name not in rows or rows[name] == set(UNKNOWN):
-            rows[name] = set(keys)
+        if name not in rows or "?" in rows[name]:
+            rows[name] = rows.get(name, set()) - {"?"} | set(keys)
         elif keys is not UNKNOWN:
             rows[name].update(keys)
+    for name, least, most in globals().get(f"{format}_counts", lambda *_: ())(*paths):
+        if name in rows and "-" not in rows[name]:
+            widen(rows[name], least, most)
     lines = (" ".join([name, *sorted(rows[name])]) + "\n" for name in sorted(rows))
     (PACKAGE / f"registries/{format}.txt").write_text(f"{head(format)}\n\n{''.join(lines)}")
 

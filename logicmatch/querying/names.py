@@ -21,11 +21,12 @@ _WITH_SETTINGS_OF_THEIR_OWN = ("conv", "conv_transpose", "max_pool", "avg_pool",
 
 
 class Name(NamedTuple):
-    """An op's name; or an attribute, with the names that its op may have; or a dtype."""
+    """An op's name; or an attribute, with the names that its op may have; or a dtype; or a `call` that no op fits."""
 
     kinds: tuple[str, ...] = ()
     key: str = ""
     dtype: str = ""
+    call: Call | None = None
 
 
 class UnknownName(NamedTuple):
@@ -160,7 +161,11 @@ def _needs(step: Step, names: Collection[Name]) -> bool:
     if not isinstance(step, Call):
         return False
     lacks_op = bool(step.kinds) and all(Name((kind,)) in names for kind in as_written(step.kinds))
-    return lacks_op or any(Name(step.kinds, key) in names for key, _ in step.attributes)
+    return (
+        lacks_op
+        or any(name.call == step for name in names)
+        or any(Name(step.kinds, key) in names for key, _ in step.attributes)
+    )
 
 
 def _needed_spellings(kinds: tuple[str, ...], graph: Graph) -> list[str]:

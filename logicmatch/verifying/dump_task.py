@@ -13,6 +13,7 @@ from logicmatch.engines.interface import EngineName
 from logicmatch.formats.common.source import Source
 from logicmatch.ir.graph import Graph
 from logicmatch.querying import hints
+from logicmatch.querying.misfits import misfits
 from logicmatch.querying.names import UnknownNames, unknown_names
 from logicmatch.verifying import certainty
 from logicmatch.verifying.checks import Check
@@ -91,12 +92,14 @@ class DumpTask:
     def _judge(self, number: int, graph: Graph, snapshot: Sequence[str] | None) -> CheckVerdict:
         check = self.checks[number]
         judge = Judge(check, graph, self.engine, self.cross_check)
-        unknown = unknown_names(check.all_patterns, graph)
+        unknown = unknown_names(check.all_patterns, graph) | misfits(check.all_patterns, graph)
         missed = () if judge.matches else check.patterns
         problems = judge.problems(snapshot)
         false_pass = None if problems else judge.false_pass(snapshot is not None or number in self.recorded)
         warnings = [hint for hint in certainty.dtype_warnings(check, graph) if hint not in (false_pass or "")]
         warnings += (hint for pattern in missed for hint in hints.about_a_miss(pattern, graph))
+        refused = tuple(why.cause for name, why in unknown.items() if name.call)
+        warnings = [hint for hint in warnings if not hint.startswith(refused)]
         return CheckVerdict(
             judge.count,
             problems,
