@@ -2,11 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+import math
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
+from logicmatch.formats.onnx.attributes import NodeAttributes
 from logicmatch.formats.onnx.write import protos
 from logicmatch.running.models import nodes_in
+
+_WITH_SETTINGS_OF_THEIR_OWN = ("Attention", "Gelu", "HardSwish")
+_FEW_BITS = 2**12  # a number with no more, such as 0.5, has not been rounded
 
 
 class Changes:
@@ -35,6 +40,11 @@ class Changes:
         }
         gone = set(made_by(self.old)).difference(self.shared)
         return needed.isdisjoint(gone) and self._altered.isdisjoint(info.name for info in graph.output)
+
+    def rounds_settings(self) -> bool:
+        """Whether a node that changed may have a setting that was rounded to float32, even if it works in float64."""
+        opsets = {one.domain: one.version for one in self._after.opset_import}
+        return any(_rounds_a_setting(one, opsets) for node in (*self.old, *self.new) for one in within(node))
 
     def affected(self) -> set[str]:
         """The values of the new model that may have changed."""
@@ -80,6 +90,14 @@ def reads(node: Any) -> list[str]:
 
 def made_by(nodes: Sequence[Any]) -> list[str]:
     return [name for node in nodes for name in node.output if name]
+
+
+def _rounds_a_setting(node: Any, opsets: Mapping[str, int]) -> bool:
+    if node.domain not in ("", "ai.onnx") or node.op_type in _WITH_SETTINGS_OF_THEIR_OWN:
+        return True
+    settings = () if node.op_type == "Constant" else NodeAttributes(node, opsets, None).values()
+    numbers = (one for value in settings for one in (value if isinstance(value, tuple) else (value,)))
+    return any(isinstance(one, float) and math.frexp(one)[0] * _FEW_BITS % 1 for one in numbers)
 
 
 def _subgraphs(model: Any) -> Iterator[Any]:

@@ -9,6 +9,9 @@ import numpy
 
 _SHARE = 1e-4
 _LOW_PRECISION_SHARE = 1e-2
+DOUBLE_SHARE = 1e-9
+COARSE_DOUBLE_SHARE = 1e-6
+"""The share for float64 where an attribute, which ONNX holds as float32, may have been rounded."""
 
 
 class Tolerance(NamedTuple):
@@ -22,6 +25,7 @@ class Tolerance(NamedTuple):
     atol: Any = None
     share: float | None = None
     is_strict: bool = True
+    double_share: float = _SHARE  # in place of the usual share, for float64
 
 
 class ValueDifference(NamedTuple):
@@ -87,10 +91,10 @@ def _of_tensors(before: Any, after: Any, tolerance: Tolerance) -> ValueDifferenc
     if not _is_real(before):
         apart = numpy.asarray(before != after)
         return ValueDifference(_worded(before, after, apart, apart), before.size)
-    rtol, atol, share, is_strict = tolerance
+    rtol, atol, share, is_strict, double_share = tolerance
     old, new, size = before.astype(float), after.astype(float), typical_magnitude(before)
     if is_float(before):
-        share = share or (_SHARE if before.itemsize > 2 else _LOW_PRECISION_SHARE)
+        share = share or {8: double_share, 4: _SHARE}.get(before.itemsize, _LOW_PRECISION_SHARE)
         # Where most numbers are all but 0, as in a softmax, the largest says what is negligible.
         least = share / 100 * min(float(magnitudes(before).max(initial=0)), 1)
         rtol = share if rtol is None else rtol

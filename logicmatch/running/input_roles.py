@@ -31,7 +31,7 @@ class InputUsage(NamedTuple):
     `bounds` has the length of the shortest axis that an index picks from, where that is known. `thresholds` are the
     numbers that the model compares its data with. `softmax_inputs` name the values in the main graph in which a
     mask shows. It `is_narrow` if it has floats of 16 bits or fewer. `expected` has the NaN or the infinities that
-    the model looks for in an input.
+    the model looks for in an input. It `breaks_ties` if it chooses a position among numbers that may be equal.
     """
 
     roles: Mapping[Value, Role]
@@ -40,6 +40,8 @@ class InputUsage(NamedTuple):
     softmax_inputs: list[str]
     is_narrow: bool
     expected: Mapping[Value, list[float]]
+    is_double: bool  # whether all its floats are float64
+    breaks_ties: bool
 
 
 def _kinds(*groups: str) -> frozenset[str]:
@@ -68,6 +70,7 @@ _LAYOUT = _kinds("Identity Cast Reshape Squeeze Unsqueeze Flatten Transpose Expa
 _COMPARISONS = _kinds("Equal Less LessOrEqual Greater GreaterOrEqual")
 # Whatever these read, they give valid positions and counts.
 _CHOICES = _COMPARISONS | _kinds("ArgMax ArgMin TopK NonZero NonMaxSuppression Unique Multinomial")
+TIE_BREAKERS = _kinds("ArgMax ArgMin TopK Hardmax MaxPool NonMaxSuppression Unique")
 _PRODUCTS = _kinds("MatMul Gemm Conv Einsum MatMulInteger QLinearMatMul")
 _LIMITS = _COMPARISONS | _kinds("Clip Min Max ThresholdedRelu Shrink")
 _LIMIT_KEYS = ("min", "max", "alpha", "lambd")
@@ -121,6 +124,8 @@ def usage_of(graph: Graph) -> InputUsage:
         ],
         any(dtype and "float" in dtype and dtype not in ("float32", "float64") for dtype in dtypes),
         _expected(graph, flow),
+        all(dtype == "float64" for dtype in dtypes if dtype and "float" in dtype),
+        any(op.kind != "MaxPool" or len(op.results) > 1 for op in _ops(graph, TIE_BREAKERS)),
     )
 
 

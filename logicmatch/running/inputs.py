@@ -22,6 +22,7 @@ from logicmatch.running.sizes import SizeChooser, Sizes, evaluate, symbols_in
 
 _SCALES = (10.0, 1e3, 1e-3, 1e-6)
 _NARROW_SCALES = (8.0, 64.0, 1e-2)
+_TIES = ((1,), (0,), (1, 1, -1, -1, 1, -1, -1, -1, 1, 1, 1))
 _PAST_SMALL_WEIGHTS = 1e5
 _MOST_THRESHOLD_RUNS = 24
 _SMALL_INTEGERS = 8
@@ -72,6 +73,8 @@ class InputMaker:
         if not self.has(Role.DATA):
             return
         yield InputStyle(5, among=(0, 1, -1, 0.5, 2, -0.5, 1.5, 0, 2.5, -2, 3))
+        if self.usage.breaks_ties:
+            yield from (InputStyle(5, among=numbers) for numbers in _TIES)
         scales = _NARROW_SCALES if self.usage.is_narrow else _SCALES
         yield from (InputStyle(seed, scale) for seed, scale in enumerate(scales, 6))
         yield InputStyle(10, scales[0], is_positive=True)

@@ -18,7 +18,16 @@ from logicmatch.formats.onnx.write import protos
 from logicmatch.formats.onnx.write.attributes import literal_attribute
 from logicmatch.ir.dtypes import numpy_dtype
 from logicmatch.running.changes import Changes, made_by, reads, within
-from logicmatch.running.differences import Tolerance, difference, is_float, magnitudes, typical_magnitude
+from logicmatch.running.differences import (
+    COARSE_DOUBLE_SHARE,
+    DOUBLE_SHARE,
+    Tolerance,
+    difference,
+    is_float,
+    magnitudes,
+    typical_magnitude,
+)
+from logicmatch.running.input_roles import TIE_BREAKERS
 from logicmatch.running.models import RunnableModel, nodes_in
 from logicmatch.running.runtime import Arrays, RunError
 
@@ -41,11 +50,17 @@ class UnclearError(Exception):
 
 
 def first_fault(
-    before: RunnableModel, after: RunnableModel, changes: Changes, feeds: Arrays, is_strict: bool
+    before: RunnableModel,
+    after: RunnableModel,
+    changes: Changes,
+    feeds: Arrays,
+    is_strict: bool,
+    with_ties: bool = False,
 ) -> str | None:
     """The first changed value that differs by more than rounding, and how; None if there is no such value.
 
-    Unless it `is_strict`, a value for which the old nodes overflow is passed over.
+    Unless it `is_strict`, a value for which the old nodes overflow is passed over. `with_ties` gives the
+    old nodes that choose among numbers many equal ones, which the model's inputs may seldom lead to.
     """
     if not changes.is_closed():
         raise UnclearError
@@ -53,13 +68,16 @@ def first_fault(
     try:
         wanted = [name for piece in pieces for name in piece.needs(feeds) if name not in feeds]
         given = {**before.values(feeds, wanted), **feeds}
+        if with_ties:
+            given |= _tied(pieces[0].needs(feeds), pieces[1].needs(feeds), changes, given)
         old, new = (piece.run(given) for piece in pieces)
         steps = pieces[0].steps(given, old, is_strict)
         noise: dict[str, Any] = {}
+        finest = COARSE_DOUBLE_SHARE if changes.rounds_settings() else DOUBLE_SHARE
 
         def faults() -> Iterator[str]:
             for name in changes.shared:
-                if fault := _fault(old[name], new[name], steps[name], noise.get(name, 0), is_strict):
+                if fault := _fault(old[name], new[name], steps[name], noise.get(name, 0), is_strict, finest):
                     yield f"`{name}`: {fault}"
 
         if next(faults(), None):
@@ -76,14 +94,34 @@ def first_fault(
         raise UnclearError from None
 
 
-def _fault(old: Any, new: Any, step: float, noise: Any, is_strict: bool) -> str | None:
+def _tied(old_needs: Sequence[str], new_needs: Sequence[str], changes: Changes, given: Arrays) -> Arrays:
+    """What the old nodes choose among, with each number raised to the greatest or lowered to the least.
+
+    The new nodes must read the same, and nothing else that varies, or they would not see these ties.
+    """
+    chosen = {node.input[0] for node in changes.old if node.op_type in TIE_BREAKERS}
+    names = chosen.intersection(old_needs, new_needs)
+    others = (given[name] for name in {*old_needs, *new_needs} - names)
+    if not names or any(is_float(one) and one.size > 1 for one in others):
+        raise UnclearError
+    return {
+        name: numpy.where(numbers > numpy.median(numbers), numbers.max(), numbers.min())
+        for name in names
+        if (numbers := given[name]).size
+    }
+
+
+def _fault(old: Any, new: Any, step: float, noise: Any, is_strict: bool, finest: float) -> str | None:
+    """`finest` is the share that is allowed where nothing narrower than float64 leads to a value."""
     if step == numpy.inf:
         return None
     if not is_float(old):
         return difference(old, new, Tolerance()).fault
-    share = max(_FLOAT32_SHARE, _STEPS_ALLOWED * step)
+    share = finest if step < _FLOAT32_STEP else max(_FLOAT32_SHARE, _STEPS_ALLOWED * step)
+    # The noise comes of shaking by float32's step, and shrinks as the step does.
+    shrunk = min(share / COARSE_DOUBLE_SHARE, 1)
     least = _STEPS_ALLOWED * _FLOAT32_STEP * min(float(magnitudes(old).max(initial=0)), 1)
-    atol = max(share * typical_magnitude(old), least) + _STEPS_ALLOWED * noise
+    atol = max(share * typical_magnitude(old), shrunk * least) + _STEPS_ALLOWED * shrunk * noise
     return difference(old, new, Tolerance(share, atol, is_strict=is_strict)).fault
 
 

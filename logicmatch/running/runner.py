@@ -17,16 +17,26 @@ from logicmatch.formats.common.source import Source
 from logicmatch.formats.onnx.attributes import TENSOR
 from logicmatch.formats.onnx.write.attributes import literal_attribute
 from logicmatch.ir.graph import Graph
-from logicmatch.running import rounding
+from logicmatch.running import bounds, rounding
 from logicmatch.running.changes import Changes
-from logicmatch.running.differences import Tolerance, ValueDifference, difference, is_float, magnitudes
-from logicmatch.running.input_roles import MASKING_NUMBER, Role
+from logicmatch.running.differences import (
+    COARSE_DOUBLE_SHARE,
+    DOUBLE_SHARE,
+    Tolerance,
+    ValueDifference,
+    difference,
+    is_float,
+    magnitudes,
+)
+from logicmatch.running.input_roles import MASKING_NUMBER, TIE_BREAKERS, Role
 from logicmatch.running.inputs import FIRST, POSITIVE, InputMaker, InputStyle
 from logicmatch.running.models import RunnableModel, laid_out, run_times
 from logicmatch.running.runtime import Arrays, RunError
 from logicmatch.running.sizes import Sizes
 
 _USUAL_SIZE, _OTHER_SIZES = 2, (1, 9)
+_MOST_PROBED, _FARTHEST, _FARTHEST_WITH_SOFTMAX = 12, 2**20, 4200
+_PAST_BOUNDS = InputStyle(2)
 _SHOWN_ELEMENTS, _SHOWN_INPUTS = 16, 4
 _MARK = "logicmatch_branch_"
 
@@ -94,41 +104,50 @@ class Runner:
         other.seed(self._seeds)
         changes = Changes(self.model.proto, other.proto)
         try:
-            results, gaps = self._run_second(other, changes)
+            trials = [*self.trials, *self._past_bounds(other, changes)]
+            results, gaps = self._run_second(other, changes, trials)
         except RunError as fault:
             return Verdict(str(fault), runs=False)
-        compared: dict[str, list[ValueDifference]] = {name: [] for name in self.trials[0].outputs}
-        rounded = 0
-        for trial, result in zip(self.trials, results, strict=True):
+        compared: dict[str, list[ValueDifference]] = {name: [] for name in trials[0].outputs}
+        rounded, is_default = 0, (rtol, atol) == (None, None)
+        for trial, result in zip(trials, results, strict=True):
             if isinstance(result, RunError):
                 return Verdict(str(result), trial, runs=False)
-            found = {
-                name: difference(old, result.get(name), self.tolerance(trial, name, rtol, atol))
-                for name, old in trial.outputs.items()
-            }
-            for name, one in found.items():
-                compared[name].append(one)
+            found, is_clear = {}, False
+            for name, old in trial.outputs.items():
+                tolerance = self.tolerance(trial, name, rtol, atol)
+                found[name] = difference(old, result.get(name), tolerance)
+                is_clear |= bool(found[name].fault)
+                # A float64 may have been narrower on its way, which only the changed nodes can tell.
+                is_double = isinstance(old, numpy.ndarray) and old.dtype == "float64"
+                if is_double and is_default and excuses_rounding and not found[name].fault:
+                    found[name] = difference(old, result[name], tolerance._replace(double_share=DOUBLE_SHARE))
+                compared[name].append(found[name])
             if name := next((name for name, one in found.items() if one.fault), ""):
                 verdict = Verdict(f"the output `{name}` diverges: {found[name].fault}", trial)
                 # A tolerance that the user gave has the last word on ordinary inputs.
-                if trial.style.is_ordinary and ((rtol, atol) != (None, None) or not excuses_rounding):
+                if trial.style.is_ordinary and not (is_default and excuses_rounding):
                     return verdict
                 try:
                     cause = rounding.first_fault(
                         self.model, other, changes, trial.feeds, trial.style.is_ordinary
                     )
                 except rounding.UnclearError:
-                    return verdict
+                    if is_clear:
+                        return verdict
+                    continue
                 if cause:
                     return verdict._replace(cause=None if cause.startswith(f"`{name}`") else cause)
-                rounded += 1
+                rounded += is_clear
+        if is_default and excuses_rounding and (cause := self._fault_at_ties(other, changes)):
+            return Verdict(f"where numbers are equal, the new ops choose otherwise, in {cause}")
         affected = changes.affected()
         gaps += [
             f"the output `{name}` held no finite number"
             for name, differences in compared.items()
             if name in affected and not any(one.compared for one in differences)
         ]
-        return Verdict(gaps=gaps, summary=self._summary(compared, rounded))
+        return Verdict(gaps=gaps, summary=_summary(compared, len(trials), rounded))
 
     def times(self, source: Source) -> str:
         """How long the first model and a second take on the first inputs, as a sentence."""
@@ -142,11 +161,11 @@ class Runner:
 
     def _trials(self) -> list[Trial]:
         """The runs that the first model can make. An input that it fails on is not valid, and is left out."""
-        way, sizes = self._sizes_that_run()
+        self._way, sizes = self._sizes_that_run()
         if self._maker.has(Role.MASK) and self._hides_whole_rows(sizes):
             self._maker.keeps = 0
         plans = [(style, sizes) for style in self._maker.styles()]
-        others = (next(islice(self._maker.sizes.choices(least), way, None)) for least in _OTHER_SIZES)
+        others = map(self._sizes, _OTHER_SIZES)
         plans[POSITIVE.seed : POSITIVE.seed] = [
             (InputStyle(1), one) for one in others if one and one != sizes
         ]
@@ -165,6 +184,50 @@ class Runner:
         if not trials:
             raise next(result for result in results if isinstance(result, RunError))
         return trials
+
+    def _sizes(self, least: int, raised: str | None = None, rise: int = 0) -> Sizes | None:
+        """Sizes of the way that the model runs with."""
+        return next(islice(self._maker.sizes.choices(least, raised, rise), self._way, None))
+
+    def _past_bounds(self, other: RunnableModel, changes: Changes) -> list[Trial]:
+        """Further runs, at sizes that pass the fixed bounds of the nodes that changed."""
+        sides = [(self.model, bounds.bounding(changes.old)), (other, bounds.bounding(changes.new))]
+        if not any(nodes for _, nodes in sides):
+            return []
+        usual, probes = self.trials[0].feeds, dict[str | None, Arrays]()
+        for symbol in islice(self._sizes(_USUAL_SIZE) or (), _MOST_PROBED):
+            feeds = self._raised(FIRST, symbol, bounds.PROBE)
+            if feeds and not any(_are_equal(feeds, earlier) for earlier in (usual, *probes.values())):
+                probes[symbol] = feeds
+        # An attention's memory grows with the square of a size.
+        most = _FARTHEST_WITH_SOFTMAX if self._maker.usage.softmax_inputs else _FARTHEST
+        found = (
+            one
+            for model, nodes in sides
+            if nodes and probes
+            for one in bounds.rises(model, nodes, usual, probes)
+        )
+        rises = sorted({(rise, str(symbol), symbol) for symbol, rise in found if rise <= most})
+        # The largest for a symbol passes every bound, unless the model fails there.
+        ends = {symbol: rise for rise, _, symbol in rises}, {symbol: rise for rise, _, symbol in rises[::-1]}
+        wanted = dict.fromkeys(pair for end in ends for pair in end.items())
+        plans = [feeds for pair in wanted if (feeds := self._raised(_PAST_BOUNDS, *pair))]
+        results = zip(plans, self.model.run(plans) if plans else (), strict=True)
+        return [Trial(_PAST_BOUNDS, feeds, result) for feeds, result in results if isinstance(result, dict)]
+
+    def _raised(self, style: InputStyle, symbol: str | None, rise: int) -> Arrays | None:
+        sizes = self._sizes(_USUAL_SIZE, symbol, rise)
+        with suppress(LogicmatchError):  # too large at these sizes
+            return self._maker.feeds(style, sizes) if sizes else None
+        return None
+
+    def _fault_at_ties(self, other: RunnableModel, changes: Changes) -> str | None:
+        with suppress(rounding.UnclearError):
+            if any(node.op_type in TIE_BREAKERS for node in changes.old):
+                return rounding.first_fault(
+                    self.model, other, changes, self.trials[0].feeds, True, with_ties=True
+                )
+        return None
 
     def _sizes_that_run(self) -> tuple[int, Sizes]:
         ways: list[tuple[int, Sizes]] = []
@@ -199,10 +262,10 @@ class Runner:
         return False
 
     def _run_second(
-        self, model: RunnableModel, changes: Changes
+        self, model: RunnableModel, changes: Changes, trials: Sequence[Trial]
     ) -> tuple[list[Arrays | RunError], list[str]]:
         """Runs the second model. Gives its outputs in each trial, and the changed branches that no trial reached."""
-        feeds, branches = [trial.feeds for trial in self.trials], changes.branches()
+        feeds, branches = [trial.feeds for trial in trials], changes.branches()
         if not branches:
             return model.run(feeds), []
         # onnxruntime's profile names each node that ran, so each branch gets one of a known name.
@@ -238,21 +301,23 @@ class Runner:
         if atol and not trial.style.is_ordinary:
             now, usual = (magnitudes(one.outputs[name]).max(initial=0) for one in (trial, self.trials[0]))
             atol *= max(now / usual, 1) if usual else 1
-        return Tolerance(rtol, atol, is_strict=trial.style.is_ordinary)
+        tolerance = Tolerance(rtol, atol, is_strict=trial.style.is_ordinary)
+        return (
+            tolerance._replace(double_share=COARSE_DOUBLE_SHARE) if self._maker.usage.is_double else tolerance
+        )
 
-    def _summary(self, compared: Mapping[str, Sequence[ValueDifference]], rounded: int) -> str | None:
-        runs = f"{len(self.trials)} run{'s' * (len(self.trials) > 1)}"
-        differences = ((name, one) for name, each in compared.items() for one in each if one.error)
-        name, worst = max(differences, key=lambda pair: pair[1].relative, default=("", None))
-        summary = f"the outputs differ in {runs}" if rounded else None
-        if worst:
-            summary = f"the largest error in {runs} is {worst.error:.2g}, in `{name}`"
-            summary += f", whose numbers are about {worst.size:.2g}"
-        if summary and rounded:
-            summary += (
-                f". In {rounded} it is past the tolerance, but each changed value agrees up to rounding"
-            )
-        return summary
+
+def _summary(compared: Mapping[str, Sequence[ValueDifference]], count: int, rounded: int) -> str | None:
+    runs = f"{count} run{'s' * (count > 1)}"
+    differences = ((name, one) for name, each in compared.items() for one in each if one.error)
+    name, worst = max(differences, key=lambda pair: pair[1].relative, default=("", None))
+    summary = f"the outputs differ in {runs}" if rounded else None
+    if worst:
+        summary = f"the largest error in {runs} is {worst.error:.2g}, in `{name}`"
+        summary += f", whose numbers are about {worst.size:.2g}"
+    if summary and rounded:
+        summary += f". In {rounded} it is past the tolerance, but each changed value agrees up to rounding"
+    return summary
 
 
 def described(feeds: Arrays) -> str:

@@ -33,15 +33,17 @@ class SizeChooser:
         )
         self._leading = {name for shape in shapes for size in shape[:1] for name in symbols_in(size)}
 
-    def choices(self, least: int) -> Iterator[Sizes | None]:
+    def choices(self, least: int, raised: str | None = None, rise: int = 0) -> Iterator[Sizes | None]:
         """The ways to size the inputs, best first. None stands for one that no numbers fit.
 
         The nth way is the same whatever `least` is. Sizes differ where they can, so that none is mistaken for another.
+        The symbol that is `raised` is greater by `rise`, and so are those that go with it.
         """
         apart: Sizes = {
             name: least + (place % 4 if least > 1 else 0) for place, name in enumerate(self._names)
         }
         apart[None] = least
+        apart[raised] += rise
         yield self._nearest(apart)
         # A mask often spans the cache and the new tokens, or is named as if there were one new token.
         sums = (
@@ -52,9 +54,10 @@ class SizeChooser:
         )
         yield from map(self._nearest, islice(sums, _MOST_SUMS))
         yield from (self._nearest({**apart, name: 1}) for name in self._names[:_MOST_SUMS])
-        yield self._nearest(dict.fromkeys(apart, least))
+        yield self._nearest(dict.fromkeys(apart, least + rise))
         for side in _IMAGE_SIDES:
-            yield self._nearest({name: min(least, 2) if name in self._leading else side for name in apart})
+            image = {name: min(least, 2) if name in self._leading else side for name in apart}
+            yield self._nearest(image | {raised: image[raised] + rise})
         yield self._nearest(dict.fromkeys(apart, 1))
 
     def _nearest(self, wanted: Sizes) -> Sizes | None:

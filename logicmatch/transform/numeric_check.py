@@ -18,9 +18,9 @@ class Comparison:
     """The settings for comparing a model's outputs before and after a change.
 
     `dims` fixes symbolic sizes, and `inputs` gives arrays in place of seeded ones.
-    Two numbers agree within `atol + rtol * abs(before)`. Left out, `rtol` is 1e-4, or 1e-2 for floats of
-    16 bits or fewer, and `atol` is that share of the output's median magnitude. With both left out, a larger
-    difference passes if each changed value agrees up to rounding. With `timed`, both models are timed too.
+    Two numbers agree within `atol + rtol * abs(before)`. Left out, `rtol` is 1e-4, 1e-9 for float64, or 1e-2
+    for floats of 16 bits or fewer, and `atol` is that share of the output's median magnitude. With both left out, a
+    larger difference passes if each changed value agrees up to rounding. With `timed`, both models are timed too.
     """
 
     rtol: float | None = None
