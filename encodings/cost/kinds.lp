@@ -62,6 +62,7 @@ folds("sort"; "argsort"; "topk"; "topkv2"; "diff"; "nlllossforward"; "nllloss"; 
 folds("negativeloglikelihoodloss"; "where"; "selectandscatter"; "maxpool2dwithindicesbackward"; "avgpool2dbackward").
 folds("maxpool3dwithindicesbackward"; "avgpool3dbackward"; "adaptiveavgpool2dbackward"; "maxpoolgrad"; "avgpoolgrad").
 folds("upsamplenearest2dbackward"; "upsamplebilinear2dbackward"; "reflectionpad1dbackward"; "reflectionpad2dbackward").
+folds("adaptivemaxpool1d"; "adaptivemaxpool2d"; "adaptivemaxpool3d"; "median"; "cosinesimilarity"; "pnorm"; "glu").
 acts_as(Op, nonzero) :- named(Op, "", "nonzero").
 acts_as(Op, fold) :- stem(Op, "nonzero"), not named(Op, "", _).
 behaves("reducewindow", sum_pool).
@@ -72,6 +73,7 @@ behaves(("crossentropyloss"; "crossentropy"; "softmaxcrossentropyloss"), cross_e
 behaves(("tril"; "triu"; "trilu"; "matrixbandpart"; "reverse"; "reversev2"; "reversesequence"; "roll"), rearrange).
 behaves(("scatter"; "scatternd"; "scatterelements"; "scatteradd"; "indexput"; "indexadd"; "indexcopy"), rearrange).
 behaves(("slicescatter"; "selectscatter"; "tensorscatterupdate"; "maskedscatter"; "copy"), rearrange).
+behaves(("unsafeindexput"; "unsafemaskedindexputaccumulate"), rearrange).
 behaves(("depthtospace"; "spacetodepth"; "pixelshuffle"; "pixelunshuffle"; "spacetobatchnd"; "batchtospacend"), move).
 behaves(("onehot"; "im2col"; "col2im"; "embeddingdensebackward"; "nlllossbackward"; "slicebackward"), move).
 behaves(("selectbackward"; "reflectionpad1d"; "reflectionpad2d"; "replicationpad2d"; "mirrorpad"), move).
