@@ -27,7 +27,7 @@
 %   type_class(Value, Number)             equal for dtypes, shapes and layouts that are proved equal
 %   holds_sizes(Value)                    a few whole numbers, which follow from the dump's types
 %   has_one_use(Value), read_elsewhere(Value)   the second: by an op that these facts leave out
-%   lacks_outputs(Region), widens(Dtype, Wider)   the dump does not say what it gives; a cast that loses no value
+%   lacks_outputs(Op), widens(Dtype, Wider)   the dump does not say what its region gives; a cast that loses no value
 #defined op/3. #defined result/3. #defined input/3. #defined holds/2. #defined stem/2. #defined is_unlisted/1.
 #defined op_has_effects/1. #defined uses_state/1. #defined kernel_op/1. #defined is_idle/1. #defined op_sort/2.
 #defined writes_before/2. #defined is_constant/1. #defined is_arg/1. #defined is_literal/1. #defined is_overwritten/1.
@@ -70,8 +70,7 @@ is_pure(Op) :- op(Op, Kind, Region), not is_impure(Op).
 % An output may need an identity for its name, and the steps inside a kernel move nothing through memory.
 may_be_output(Value) :- returned(Value).
 may_be_output(Value) :- leaves_callee(Value).
-may_be_output(Value) :-
-    lacks_outputs(Region), op(Op, Kind, Region), maker(Value, Op), not reader(Value, _), not read_elsewhere(Value).
+may_be_output(Value) :- lacks_outputs(Op), maker(Value, Op), not reader(Value, _), not read_elsewhere(Value).
 is_excused(Op) :- may_be_output(Value), maker(Value, Op), op_stem(Op, "identity").
 is_excused(Op) :- kernel_op(Op).
 is_excused(Op) :- is_idle(Op).

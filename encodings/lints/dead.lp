@@ -15,7 +15,10 @@ is_needed(Value) :- is_live(Op), reader(Value, Op).
 is_live(Op) :- must_run(Op).
 is_live(Op) :- is_needed(Value), maker(Value, Op).
 
-is_unused(Op, Region) :- op(Op, Kind, Region), not is_live(Op), not kernel_op(Op).
-wasted(dead, Op) :- is_unused(Op, Region), not lacks_outputs(Region).
-undecided(dead, Op, "its outputs") :- is_unused(Op, Region), lacks_outputs(Region).
+is_unused(Op) :- op(Op, Kind, Region), not is_live(Op), not kernel_op(Op).
+wasted(dead, Op) :- is_unused(Op), not lacks_outputs(Op).
+
+% Where the dump names no outputs, each op that nothing reads may be one.
+is_read(Op) :- lacks_outputs(Op), maker(Value, Op), reader(Value, _).
+undecided(dead, Op, "its outputs") :- is_unused(Op), lacks_outputs(Op), not is_read(Op).
 drops(dead, Op) :- wasted(dead, Op).

@@ -37,6 +37,11 @@ def _sound(count: Dim) -> Dim:
     return None if isinstance(count, int) and count < 0 else count
 
 
+def _needs(step: Step, place: Place) -> bool:
+    operands = step.operands[: 1 if step.operation in shapes.UNTOLD else None]
+    return place in operands or (place == step.value and "gradient" not in step.operation)
+
+
 class Evaluation:
     def __init__(self, recipe: Recipe, values: Sequence[Tensor]) -> None:
         self.recipe = recipe
@@ -64,14 +69,11 @@ class Evaluation:
         recipe = self.recipe
         if recipe.role == "view":
             return Counts()
-        needed = {step.value for step in recipe.steps if "gradient" not in step.operation}.union(
-            *(step.operands[: 1 if step.operation in shapes.UNTOLD else None] for step in recipe.steps)
-        )
         traffic = []
         for place, count, is_written in recipe.traffic:
             size = self[place].bytes_of(self.count(count))
             # What no step needs and has no type is a setting, or a result that only training uses.
-            if size is not None or place in needed or not recipe.steps:
+            if size is not None or not recipe.steps or any(_needs(step, place) for step in recipe.steps):
                 traffic.append((int(place.key), size, is_written))
         moved = formulas.plus(*(size for _, size, _ in traffic))
         if not recipe.role:
@@ -89,6 +91,8 @@ class Evaluation:
         match term:
             case int():
                 return term
+            case tuple() if not isinstance(term, Call):
+                return formulas.times(*map(self.count, term))
             case Call("elements", (value,)):
                 return self._elements(value)
             case Call("size", (value, axis)):
@@ -115,8 +119,6 @@ class Evaluation:
                     name
                 ]  # type: ignore[assignment]
                 return rule(*map(self.count, arguments))
-            case tuple() if not isinstance(term, Call):
-                return formulas.times(*map(self.count, term))
         return None
 
     def _elements(self, place: Place | None) -> Dim:

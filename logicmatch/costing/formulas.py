@@ -21,6 +21,8 @@ def total(sizes: Iterable[Dim]) -> Size:
 
 
 def plus(*sizes: Dim) -> Dim:
+    if len(sizes) == 1:
+        return sizes[0]
     numbers = [size for size in sizes if isinstance(size, int)]
     return sum(numbers) if len(numbers) == len(sizes) else None if None in sizes else total(sizes)
 

@@ -15,15 +15,13 @@ from typing import NamedTuple
 from logicmatch.costing.recipes import Recipe, split_kind
 from logicmatch.costing.tensors import Tensor, fixed, is_literal
 from logicmatch.facts.terms import quote
-from logicmatch.ir.graph import Graph
-from logicmatch.ir.parts import Op, Region, Value
+from logicmatch.ir.parts import Op, Value
 from logicmatch.linting import contents
 from logicmatch.linting.subject import Subject
 from logicmatch.meaning.solving import Runs
 from logicmatch.registries.registry import registry_for
 
 _NODES = ("node", "joined", "node_attribute", "unaccounted", "node_op", "shares_op", "numeral", "entry")
-_FETCHES = ("pd_op.fetch", "builtin.shadow_output")
 _LARGEST_TERM = 2**31 - 1
 # The other details of a value say where and how it lies in memory.
 _NOT_OF_MEMORY = ("elements", "hint", "requires_grad")
@@ -46,12 +44,13 @@ def _template(predicate: str, *rest: object) -> Template:
 
 
 class Facts:
-    """The facts of a scope. `of_op` and `of_value` hold all that they say of each, but for the edges."""
+    """The facts of a scope. `of_op` and `of_value` hold all that they say of each, but for edges and regions."""
 
     def __init__(self, subject: Subject, scope: Scope) -> None:
         self._subject, self._graph, self._scope = subject, subject.graph, scope
         self.of_op: dict[int, tuple[Template, ...]] = {}
         self.of_value: dict[int, tuple[Template, ...]] = dict.fromkeys(subject.values_of(scope.ops), ())
+        self.with_contents: set[int] = set()  # the constants that their facts tell apart
         self._numbers: dict[Hashable, int] = {}
         self._kinds: dict[str, bool] = {}  # whether the rules of cost know each
         self._dtypes: set[str] = set()
@@ -64,6 +63,7 @@ class Facts:
         subject, typed = self._subject, ops & self._scope.typed
         atoms: defaultdict[str, list[str]] = defaultdict(list)
         for op in sorted(ops):
+            atoms["op("].append(f"op({op},{quote(subject.columns.kinds[op])},{subject.columns.regions[op]})")
             reads = ("none" if one < 0 else one for one in subject.inputs[op])
             atoms["input("] += (f"input({op},{at},{one})" for at, one in enumerate(reads))
             made = enumerate(subject.results[op])
@@ -85,7 +85,13 @@ class Facts:
         for op in sorted(scope.ops):
             sample, region = subject.nodes.op_samples[op], subject.columns.regions[op]
             made = map(samples.__getitem__, subject.results[op])
-            key = sample.regions and op, sample, region, op in scope.compared, *made
+            key = (
+                sample.regions and op,
+                sample,
+                region in subject.without_outputs,
+                op in scope.compared,
+                *made,
+            )
             if key not in known:
                 known[key] = (*self._of_op(graph.op_at(op), subject.recipes.of_op[op], op in scope.compared),)
             self.of_op[op] = known[key]
@@ -105,7 +111,8 @@ class Facts:
     def _of_op(self, op: Op, recipe: Recipe, is_compared: bool) -> Iterator[Template]:
         graph, dialect = self._graph, self._graph.dialect
         held = [op, *(contents.inner_ops(op, graph) if op.regions or dialect.callees(op) else ())]
-        yield _template("op", quote(op.kind), op.region.id)
+        if op.region.id in self._subject.without_outputs:
+            yield _template("lacks_outputs")
         for kind in sorted({one.kind for one in held}):
             self._kinds.setdefault(kind, False)
             yield _template("holds", quote(kind))
@@ -135,7 +142,6 @@ class Facts:
         yield [f"is_unlisted({quote(kind)})" for kind in unknown if not (registry and registry.has(kind))]
         pairs = product(sorted(self._dtypes), repeat=2)
         yield [f"widens({quote(one)},{quote(other)})" for one, other in pairs if contents.widens(one, other)]
-        yield [f"lacks_outputs({one.body.id})" for one in graph.functions if _lacks_outputs(one.body, graph)]
 
     def _describe_uses(self) -> None:
         subject, graph, values = self._subject, self._graph, self.of_value
@@ -171,7 +177,9 @@ class Facts:
             return () if key is None else (_template("contents", self._number(key)),)
 
         for id_ in sorted(subject.values_of(self._scope.compared) & subject.constants):
-            self.of_value[id_] += compared(samples[id_])
+            if contents_fact := compared(samples[id_]):
+                self.of_value[id_] += contents_fact
+                self.with_contents.add(id_)
 
     def _of_value(self, value: Value, tensor: Tensor, is_constant: bool) -> Iterator[Template]:
         details_of = self._graph.dialect.details
@@ -203,15 +211,6 @@ def _is_in_call(constant: Value, format: str) -> bool:
     return is_literal(constant, format) or (
         format == "fx" and constant.scalar is not None and not constant.producer
     )
-
-
-def _lacks_outputs(body: Region, graph: Graph) -> bool:
-    """Whether a caller may fetch any of its values. Paddle marks an output with an op, and MLIR may only write."""
-    if body.outputs:
-        return False
-    if graph.format == "mlir" and not graph.may_be_cut:
-        return all(op.results for op in body.ops)
-    return not any(op.region is body for kind in _FETCHES for op in graph.ops_by_kind.get(kind, ()))
 
 
 def _reads_variable(op: Op) -> bool:

@@ -8,6 +8,7 @@ from itertools import pairwise
 from operator import lt
 from typing import NamedTuple
 
+from logicmatch.linting.facts import Facts
 from logicmatch.linting.subject import Subject
 from logicmatch.slicing.columns import NONE
 
@@ -32,7 +33,7 @@ def like_parts(
 
     `of_op` and `of_value` give what the facts say of each.
     """
-    makers, recipes = subject.columns.producers, subject.recipes
+    columns, makers, recipes = subject.columns, subject.columns.producers, subject.recipes
     # A recipe's values include the items of the lists that its op reads.
     slots = {op: [*subject.inputs[op], *recipes.values[op]] for op in sorted(ops)}
     neighbours: dict[int, list[int]] = {op: [] for op in ops}
@@ -49,18 +50,15 @@ def like_parts(
         if members := sorted(set(members)):
             numbers = {NONE: NONE}
             wiring = [numbers.setdefault(value, len(numbers)) for op in members for value in slots[op]]
-            sorts = [(recipes.of_op[op], len(slots[op]), of_op[op]) for op in members]
+            homes: dict[int, int] = {}
+            wiring += [homes.setdefault(columns.regions[op], len(homes)) for op in members]
+            sorts = [(columns.kinds[op], recipes.of_op[op], len(slots[op]), of_op[op]) for op in members]
             groups[*sorts, *wiring, *map(of_value.get, numbers)].append(Part(members, list(numbers)))
     return list(groups.values())
 
 
-def like_copies(
-    subject: Subject,
-    links: Sequence[tuple[int, int]],
-    of_op: Mapping[int, Hashable],
-    of_value: Mapping[int, Hashable],
-) -> list[list[Part]]:
-    """Groups of like parts that read the same values, and that `links` pair with the same earlier ops.
+def like_copies(subject: Subject, links: Sequence[tuple[int, int]], facts: Facts) -> list[list[Part]]:
+    """Groups of like parts that read equal values, and that `links` pair with the same earlier ops.
 
     The earliest of each group is left out of it: if it does not repeat those ops, it is what the others repeat.
     """
@@ -68,8 +66,11 @@ def like_copies(
     if max(Counter(models.values()).values(), default=0) <= _FEW_COPIES:
         return []
     makers = subject.columns.producers
-    ops = {op: (facts, models.get(op)) for op, facts in of_op.items()}
-    values = {value: facts if makers[value] in ops else value for value, facts in of_value.items()}
+    ops = {op: (said, models.get(op)) for op, said in facts.of_op.items()}
+    values = {
+        value: said if makers[value] in ops or value in facts.with_contents else value
+        for value, said in facts.of_value.items()
+    }
     groups = like_parts(subject, ops.keys(), (), ops, values)
     in_turn = (its for its in groups if all(all(map(lt, a.ops, b.ops)) for a, b in pairwise(its)))
     return [its[1:] for its in in_turn if its[2:] and not models.keys().isdisjoint(its[0].ops)]

@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Callable, Collection, Hashable, Iterable
 from functools import cache
 
+from logicmatch.costing.tensors import is_literal
 from logicmatch.ir.tensors import Packed
 from logicmatch.linting.contents import filling, holds_sizes
 from logicmatch.linting.subject import Subject
@@ -17,13 +18,13 @@ _PASSING = (*_CASTS, *_LAYOUTS, "identity", "dropout", "broadcast", "tile", "sli
 
 
 def _dead(subject: Subject) -> Iterable[int]:
-    """Ops whose results are not read, or only by such ops."""
+    """Ops whose results are not read, or only by such ops. Where the outputs are not stated, only the first."""
     reads, results, makers = subject.reads.copy(), subject.results, subject.columns.producers
     reads.update(subject.returned)
     del reads[NONE]
     found = [op for op, its in enumerate(results) if not any(map(reads.get, its))]
     for op in found:
-        for value in subject.inputs[op]:
+        for value in () if subject.columns.regions[op] in subject.without_outputs else subject.inputs[op]:
             if value != NONE:
                 reads[value] -= 1
                 if makers[value] != NONE and not any(map(reads.get, results[makers[value]])):
@@ -36,13 +37,16 @@ def look_alikes(subject: Subject) -> list[tuple[int, int]]:
     tensors, kinds, constants = subject.tensors, subject.columns.kinds, subject.constants
     looks: list[Hashable] = [*range(subject.graph.value_count), NONE]
     numbers: dict[Hashable, int] = {}
+    samples, format = subject.nodes.value_samples, subject.graph.format
+    is_held = cache(lambda one: one.scalar is not None or one.tensor is not None or is_literal(one, format))
     for value in constants:
-        looks[value] = numbers.setdefault(tensors[value], -2 - len(numbers))
+        if is_held(samples[value]):
+            looks[value] = numbers.setdefault(tensors[value], -2 - len(numbers))
 
     @cache
     def starts(op: int) -> Hashable:
         weights = (value for value in subject.inputs[op] if value in constants and not tensors[value].items)
-        held = (subject.nodes.value_samples[value].tensor for value in weights)
+        held = (samples[value].tensor for value in weights)
         return tuple(one.start(_HEAD_BYTES) for one in held if isinstance(one, Packed))
 
     earliest: dict[Hashable, int] = {}
@@ -102,11 +106,14 @@ def _no_op(subject: Subject) -> Iterable[int]:
     )
     numbers.update(value for op in spreading for value in subject.results[op])
 
+    is_setting = cache(lambda sample: is_literal(sample, subject.graph.format))
+
     def may_keep_type(op: int) -> bool:
         own = tensors[subject.results[op][0]] if subject.results[op] else None
-        given = (tensors[value] for value in inputs[op] if value != NONE)
+        given = ((tensors[value][:2], samples[value]) for value in inputs[op] if value != NONE)
         return own is not None and any(
-            own[:2] == one[:2] or None in own[:2] or None in one[:2] for one in given
+            own[:2] == one or None in own[:2] or (None in one and not is_setting(sample))
+            for one, sample in given
         )
 
     neutral = [op for op in arithmetic if op in with_numbers or not numbers.isdisjoint(inputs[op])]

@@ -22,6 +22,8 @@ from logicmatch.views.custom_ops import unstated_writes
 if TYPE_CHECKING:
     from logicmatch.transform.aliasing import AliasAnalysis
 
+_FETCHES = ("pd_op.fetch", "builtin.shadow_output")
+
 
 class Subject:
     """A dump as the rules of `lint` see it. With `frozen`, an ONNX input's default is a constant.
@@ -77,6 +79,11 @@ class Subject:
         return proved_types(self.nodes, self.recipes, self.order, self.defaults_hold)
 
     @cached_property
+    def without_outputs(self) -> set[int]:
+        """The bodies of which the dump does not say what they give."""
+        return {one.body.id for one in self.graph.functions if _lacks_outputs(one.body, self.graph)}
+
+    @cached_property
     def reads(self) -> Counter[int]:
         """How many inputs each value is."""
         return Counter(chain.from_iterable(self.inputs))
@@ -117,3 +124,12 @@ class Subject:
     @cached_property
     def _recipes(self) -> set[Recipe]:
         return set(self.recipes.of_op)
+
+
+def _lacks_outputs(body: Region, graph: Graph) -> bool:
+    """Whether a caller may fetch any of its values. Paddle marks an output with an op, and MLIR may only write."""
+    if body.outputs:
+        return False
+    if graph.format == "mlir" and not graph.may_be_cut:
+        return all(op.results for op in body.ops)
+    return not any(op.region is body for kind in _FETCHES for op in graph.ops_by_kind.get(kind, ()))
