@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import gc
 import json
-import os
 import sys
 from collections.abc import Callable
 from itertools import groupby
@@ -67,10 +66,9 @@ def command(
     patterns = read_patterns(pattern[0]) if pattern else []
     names = [rules] if rules else [pattern.name for pattern in patterns]
     dump = options.standard_input() if log == "-" else log
-    # A log that is read as one graph leaves the collector nothing to free.
+    # A plain count reads each dump once, and frees its graph by itself.
     goes_by_states = follow or rules or with_cost or any(one.conditions for one in patterns)
-    is_folder = os.path.isdir(log)  # noqa: PTH112 (never raises)
-    if is_folder or goes_by_states or crosses_functions(patterns, load_options):
+    if goes_by_states or crosses_functions(patterns, load_options):
         gc.enable()
     if follow is not None:
         _follow(dump, log, follow, load_options, as_json, unfolded)

@@ -9,12 +9,13 @@ from functools import partial
 from operator import itemgetter
 from typing import Any, NamedTuple, Protocol
 
+from logicmatch.base import collector
 from logicmatch.base.errors import DumpError
 from logicmatch.comparing import survival
 from logicmatch.comparing.log_search import Found, FoundFunction, Item, Search
 from logicmatch.comparing.survival import Functions
 from logicmatch.dumps.passes.pass_dumps import PassDump, Read
-from logicmatch.dumps.passes.reading import batches
+from logicmatch.dumps.passes.reading import Batch, batches
 from logicmatch.dumps.passes.states import Piece, State, assembled
 from logicmatch.dumps.passes.timelines import Timeline
 from logicmatch.dumps.passes.wholes import WholeStates
@@ -66,19 +67,9 @@ class _OfPieces:
         distinct: dict[object, PassDump] = {}
         for pass_dump in (pass_dump for timeline in timelines for pass_dump in timeline.pass_dumps):
             distinct.setdefault(pass_dump.content, pass_dump)
-        for graph, modules in batches(list(distinct.values()), read):
-            named = {part.name for pass_dump in modules for part in pass_dump.parts()}
-            found = search.by_module(graph, named) if graph and modules else {}
-            for pass_dump, module in modules.items():
-                if isinstance(module, DumpError):
-                    self._by_content[pass_dump.content] = _DumpCounts(Counter([module]))
-                    continue
-                counted, shift = _dump_counts(found.get(module)), pass_dump.first_line
-                placed = ((line - shift, name, number) for line, name, number in counted.items)
-                self._by_content[pass_dump.content] = counted._replace(
-                    items=sorted(placed) if pass_dump.outline else (),
-                    functions=[(line - shift, name, one) for line, name, one in counted.functions],
-                )
+        with collector.paused():
+            for counts in map(partial(_counts_by_content, search), batches(list(distinct.values()), read)):
+                self._by_content |= counts
 
     def of(self, state: State) -> Counts:
         chain = [state]
@@ -186,6 +177,25 @@ class EachAlone:
 
     def destroyed(self, old: State, new: State) -> Counter[str]:
         return Counter()
+
+
+def _counts_by_content(search: Search, batch: Batch) -> dict[object, _DumpCounts]:
+    """The counts of each dump of a batch. They keep nothing of its graph alive."""
+    graph, modules = batch
+    named = {part.name for pass_dump in modules for part in pass_dump.parts()}
+    found = search.by_module(graph, named) if graph and modules else {}
+    counts: dict[object, _DumpCounts] = {}
+    for pass_dump, module in modules.items():
+        if isinstance(module, DumpError):
+            counts[pass_dump.content] = _DumpCounts(Counter([module]))
+            continue
+        counted, shift = _dump_counts(found.get(module)), pass_dump.first_line
+        placed = ((line - shift, name, number) for line, name, number in counted.items)
+        counts[pass_dump.content] = counted._replace(
+            items=sorted(placed) if pass_dump.outline else (),
+            functions=[(line - shift, name, one) for line, name, one in counted.functions],
+        )
+    return counts
 
 
 def _destroyed(old: _Side, new: _Side) -> Counter[str]:

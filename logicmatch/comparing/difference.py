@@ -35,6 +35,7 @@ class _Comparison(NamedTuple):
     reordered: list[str]
 
 
+@collector.paused()
 def structural(old: Graph, new: Graph, weights: bool) -> Difference:
     facts = [graph for graph in (old, new) if graph.format == "facts"]
     with_details = old.dialect.states_details and new.dialect.states_details
@@ -43,17 +44,15 @@ def structural(old: Graph, new: Graph, weights: bool) -> Difference:
     spell = in_full if weights else lambda value: without_weights(in_full(value))
     dialect = min(facts or [old], key=lambda graph: graph.dialect.states_details).dialect
     terms = ComparisonTerms(Interner(), weights, with_details, spell, dialect, cache(digest))
-    with collector.paused():
-        held = (
-            [one for one in graph.definitions if with_details and one.kind != VERSIONS]
-            for graph in (old, new)
-        )
-        definitions = PairedDefinitions(next(held), next(held), weights, spell)
-        compared = _compared(old, new, terms, definitions)
-        changes = [*_changes(compared, terms, definitions), *change_wording.of_versions(old, new)]
-        changes += change_wording.of_definitions(definitions)
-        # These echo every change of a type, so they count only by themselves.
-        changes = changes or list(change_wording.of_restatements(compared.pairs))
+    held = (
+        [one for one in graph.definitions if with_details and one.kind != VERSIONS] for graph in (old, new)
+    )
+    definitions = PairedDefinitions(next(held), next(held), weights, spell)
+    compared = _compared(old, new, terms, definitions)
+    changes = [*_changes(compared, terms, definitions), *change_wording.of_versions(old, new)]
+    changes += change_wording.of_definitions(definitions)
+    # These echo every change of a type, so they count only by themselves.
+    changes = changes or list(change_wording.of_restatements(compared.pairs))
     counts = Counter(op_counts(new))
     counts.subtract(op_counts(old))
     moved = {kind: counts[kind] for kind in sorted(counts) if counts[kind]}

@@ -1,15 +1,18 @@
 """`passes`, and `--pass` and `--before`, on each producer's logs and folders."""
 
+import gc
 import json
 import os
 import re
 import textwrap
+import weakref
 from collections import Counter
 
 import pytest
 from support import DUMPS, EXAMPLES, ROOT, onnx_text, run
 
 import logicmatch
+from logicmatch.comparing.log_search import Search
 
 LOGS = DUMPS / "logs"
 SAMPLES = ROOT.parent / "shared" / "samples" / "logs"
@@ -535,3 +538,27 @@ def test_a_folders_unreadable_dump_is_a_row(tmp_path, encoding, size, cause):
     first, second = rows(tmp_path)
     assert first["ops"] == {"Relu": 1} and cause in second["error"]
     assert run("query", "Abs(x)", tmp_path, "--pass", "last").status == 2
+
+
+@pytest.mark.parametrize(
+    "words",
+    [[], ["Relu(x)"], ["Abs(x)"], ["Relu(x)", "--infer"], ["Relu(x)", "--engine", "datalog"]],
+    ids=" ".join,
+)
+def test_a_folders_graphs_are_freed_one_by_one(tmp_path, monkeypatch, words):
+    for number in range(3):
+        (tmp_path / f"{number}_pass.txt").write_text(onnx_text("x", f"y{number}", f"y{number} = Relu(x)"))
+    graphs, alive, by_module = [], [], Search.by_module
+
+    def watched(search, graph, *rest):
+        alive.append(sum(earlier() is not None for earlier in graphs))
+        graphs.append(weakref.ref(graph))
+        return by_module(search, graph, *rest)
+
+    monkeypatch.setattr(Search, "by_module", watched)
+    gc.disable()
+    try:
+        assert len(rows(*words, tmp_path)) == 3
+    finally:
+        gc.enable()
+    assert alive == [0, 0, 0]

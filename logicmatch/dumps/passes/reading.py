@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
@@ -37,7 +38,9 @@ def batches(pass_dumps: Sequence[PassDump], read: Read) -> Iterator[Batch]:
     by_source: dict[object, list[PassDump]] = {}
     for pass_dump in pass_dumps:
         by_source.setdefault(pass_dump.source, []).append(pass_dump)
-    for own in by_source.values():
+    for index, own in enumerate(by_source.values()):
+        if index:
+            gc.collect(0)  # frees the last file's graph in one scan, if the collector was paused all its life
         own.sort(key=lambda pass_dump: pass_dump.line or 0)  # programs may take turns in a log
         if own[0].module:
             graph = own[0].module[0]
