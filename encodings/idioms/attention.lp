@@ -52,8 +52,7 @@ scores_from(Value, Product) :- scored(Value, Origin, Other, How), scores_from(Or
 weighs(Result, Id) :- normalised(Id, Result, Origin), has_scores(Origin).
 reweighed(Value, Origin, Other) :- weighs(Origin, Id), times(Value, Origin, Other).
 reweighed(Value, Origin, Other) :- weighs(Origin, Id), ratio(Value, Origin, Other).
-reweighed(Value, Origin, Other) :-
-    weighs(Origin, Id), choice(Value, Mask, Left, Right), (Origin, Other) = (Left, Right; Right, Left).
+reweighed(Value, Origin, Other) :- weighs(Origin, Id), either(Value, Origin, Other).
 reweighed(Value, Origin, none) :- weighs(Origin, Id), clipped(Value, Origin, _, _).
 reweighed(Value, Origin, none) :- weighs(Origin, Id), unary(Value, (slice; dropout), Origin).
 weighs(Value, Id) :- reweighed(Value, Origin, Other), weighs(Origin, Id).
@@ -119,8 +118,8 @@ unscaled(Product, Side, Origin) :- scaled_side(Product, Side, Origin), not presc
 is_end(Id, Origin) :- attention(Id, _, _, Product, _, _), unscaled(Product, _, Origin).
 
 % Which is which follows from the routes, so these parts do not end them.
-late_part(Id, k, Origin) :- attention(Id, _, _, Product, _, _), keys_at(Id, Side), unscaled(Product, Side, Origin).
-late_part(Id, q, Origin) :- attention(Id, _, _, Product, _, _), keys_at(Id, Side), unscaled(Product, 1 - Side, Origin).
+part_side(Id, k, Product, Side; Id, q, Product, 1 - Side) :- attention(Id, _, _, Product, _, _), keys_at(Id, Side).
+late_part(Id, Name, Origin) :- part_side(Id, Name, Product, Side), unscaled(Product, Side, Origin).
 keys_at(Id, Side) :- key_side(Id, Side).
 keys_at(Id, 1) :- attention(Id, _, _, _, _, _), not has_keys(Id).
 part(Id, v, Values) :- attention(Id, Result, Softmax, Product, Weights, Values).

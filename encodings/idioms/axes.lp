@@ -107,11 +107,11 @@ offset(Shape, Order, Index + 1, Offset + Log) :-
 stretch(Shape, Order, (-1 - Axis) * field - Offset, Offset, End) :-
     offset(Shape, Order, Index, Offset), offset(Shape, Order, Index + 1, End), innermost(Shape, Order, Index, Axis).
 total(Shape, Order, Log) :- offset(Shape, Order, Rank, Log), shape_rank(Shape, Rank).
-is_followed(reshape(Before, From, After, To)) :-
-    used(reshape(Before, From, After, To)), total(Before, From, Log), total(After, To, Log).
-overlap(Step, Own + Low, Own + High, Other - Own, End + OtherEnd) :-
+total_before(Before, From, After, To, Log) :- used(reshape(Before, From, After, To)), total(Before, From, Log).
+is_followed(reshape(Before, From, After, To)) :- total_before(Before, From, After, To, Log), total(After, To, Log).
+overlap(reshape(Before, From, After, To), Own + Low, Own + High, Other - Own, End + OtherEnd) :-
     Low = (Start + OtherStart + |Start - OtherStart|) / 2, High = (End + OtherEnd - |End - OtherEnd|) / 2,
-    used(Step), Step = reshape(Before, From, After, To), stretch(Before, From, Own, Start, End),
+    used(reshape(Before, From, After, To)), stretch(Before, From, Own, Start, End),
     stretch(After, To, Other, OtherStart, OtherEnd).
 step_moves(Step, Low, High, Shift) :- overlap(Step, Low, High, Shift, Ends), is_followed(Step).
 step_moves(Step, Low, High, Shift) :- overlap(Step, Low, High, Shift, Ends), Ends < symbolic.

@@ -90,8 +90,8 @@ updates(Value, Cache, New, appended) :-
 updates(Value, Cache, New, written) :- met(Value), written(Value, Cache, New).
 updates(Value, Cache, New, written) :-
     met(Value), node(Value, where, Condition, Left, Right), (Cache, New) = (Left, Right; Right, Left).
-added_to(Value, Cache, Product) :-
-    met(Value), node(Value, add, Left, Right), (Cache, Other) = (Left, Right; Right, Left), origin(Other, Product).
+met_sum(Value, Left, Right; Value, Right, Left) :- met(Value), node(Value, add, Left, Right).
+added_to(Value, Cache, Product) :- met_sum(Value, Cache, Other), origin(Other, Product).
 updates(Value, Cache, New, written) :- added_to(Value, Cache, Product), times(Product, New, Mask), is_discrete(Mask).
 is_discrete(Value) :- holds(Value, truths).
 
@@ -151,9 +151,9 @@ spreads(Value, Operand) :-
     may_grow(Value), node(Value, (broadcast; tile), Operand), not is_number(Value),
     not has_key_stated(Value, operand_of).
 spread_shapes(Value, Operand, Before, After) :- spreads(Value, Operand), shape(Operand, Before), shape(Value, After).
-size_before(Value, To, Log) :-
-    spread_shapes(Value, Operand, Before, After), by_form(Value, Operand, by(Form, Rank)), goes(Form, Rank, From, To),
-    size(Before, From, Log).
+spread_goes(Value, Before, From, To) :-
+    spread_shapes(Value, Operand, Before, After), by_form(Value, Operand, by(Form, Rank)), goes(Form, Rank, From, To).
+size_before(Value, To, Log) :- spread_goes(Value, Before, From, To), size(Before, From, Log).
 size_before(Value, Axis, Log) :-
     spread_shapes(Value, Operand, Before, After), not has_form(Value), size(Before, Axis, Log).
 size_before(Value, Axis, 0) :-
@@ -162,8 +162,8 @@ size_before(Value, Axis, 0) :-
 size_before(Value, Axis, 0) :-
     spread_shapes(Value, Operand, Before, After), not has_form(Value), shape_rank(Before, Rank), size(After, Axis, _),
     Axis < -Rank.
-growth(Value, Axis, More - Log) :-
-    size_before(Value, Axis, Log), spread_shapes(Value, _, _, After), size(After, Axis, More), More > Log.
+size_after(Value, Axis, Log) :- spread_shapes(Value, Operand, Before, After), size(After, Axis, Log).
+growth(Value, Axis, More - Log) :- size_before(Value, Axis, Log), size_after(Value, Axis, More), More > Log.
 grows(Value, Axis) :- growth(Value, Axis, Log).
 
 % Where the dump lacks the sizes, it is told by a new axis that is then spread.
@@ -194,9 +194,10 @@ block_member(Id, Value) :- merged(Id, _), later_view(Id, Value, View).
 spread_operand(Id, Operand) :- repetition(Id, Tag, Value, Axis), spreads(Value, Operand).
 adds_axis(Id, Value, Operand) :-
     spread_operand(Id, Value), has_key_stated(Value, unsqueezes), passes(Value, Operand).
-adds_axis(Id, Value, Operand) :-
+reshaped_between(Id, Value, Operand, After, Rank) :-
     spread_operand(Id, Value), node(Value, reshape, Operand), shape(Operand, Before), shape_rank(Before, Rank),
-    shape(Value, After), shape_rank(After, Rank + 1).
+    shape(Value, After).
+adds_axis(Id, Value, Operand) :- reshaped_between(Id, Value, Operand, After, Rank), shape_rank(After, Rank + 1).
 block_member(Id, Value) :- adds_axis(Id, Value, Operand).
 block_part(Id, x, Operand) :- adds_axis(Id, Value, Operand).
 block_part(Id, x, Operand) :- spread_operand(Id, Operand), not adds_axis(Id, _, _).

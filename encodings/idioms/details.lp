@@ -46,7 +46,8 @@ instance_part(Query, qkv, Name, Value) :- qkv(Id, Query, _, _), qkv_layer(Id, Na
 is_outside(Id, Value) :- lead_in(Id, Name, Value).
 is_outside(Id, Value) :- before_entry(Id, Value).
 is_outside(Id, Origin) :- aside(Id, Origin).
-is_outside(Id, View) :- aside(Id, Origin), route(Id, View, Reader, Path), origin(View, Origin).
+meets(Id, View, Origin) :- aside(Id, _), route(Id, View, Reader, Path), origin(View, Origin).
+is_outside(Id, View) :- meets(Id, View, Origin), aside(Id, Origin).
 is_outside(fused(Value), Operand) :-
     instance(fused(Value), Idiom, Value), route(fused(Value), Operand, Reader, Path), Operand != Value.
 has_member(Id, Value) :- instance(Id, Idiom, Result), visits(Id, Value, Path), not is_outside(Id, Value).
@@ -182,9 +183,12 @@ reported(Id, reweighted, 1) :- on_way(Id, Value), reweighed(Value, _, _), not gu
 reported(Id, dropout, none) :- on_way(Id, Value), unary(Value, dropout, _).
 
 % The width that the default scale goes by.
-score_axis(Product, Side, Shape, Axis) :-
-    instance(Id, attention, _), attention(Id, _, _, Product, _, _), product_of(Product, Side, Operand),
-    side_layout(Product, Side, Form), shape(Operand, Shape), shape_rank(Shape, Rank), reduces(Form, Rank, Axis).
+gives_scores(Product) :- instance(Id, attention, _), attention(Id, _, _, Product, _, _).
+score_side(Product, Side, Shape, Rank) :-
+    gives_scores(Product), product_of(Product, Side, Operand), shape(Operand, Shape), shape_rank(Shape, Rank).
+score_form(Product, Side, Shape, Form, Rank) :-
+    score_side(Product, Side, Shape, Rank), side_layout(Product, Side, Form).
+score_axis(Product, Side, Shape, Axis) :- score_form(Product, Side, Shape, Form, Rank), reduces(Form, Rank, Axis).
 instance_width(Result, Log) :-
     attention(Id, Result, _, Product, _, _), score_axis(Product, Side, Shape, Axis), size(Shape, Axis, Log),
     Log < symbolic, #count { Other : score_axis(Product, Side, Shape, Other), size(Shape, Other, More), More > 0 } <= 1.

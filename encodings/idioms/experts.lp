@@ -112,9 +112,9 @@ gate_weight(Router, Value) :-
 
 %%% The weighting
 
+multiplies(Value, Left, Right; Value, Right, Left) :- has_router, node(Value, (mul; matmul), Left, Right).
 weighted_by(Router, Value, Operand) :-
-    gate_weight(Router, Weight), flows_into(Weight, Value), node(Value, (mul; matmul), Left, Right),
-    (Weight, Operand) = (Left, Right; Right, Left), is_features(Operand).
+    gate_weight(Router, Weight), flows_into(Weight, Value), multiplies(Value, Weight, Operand), is_features(Operand).
 
 % An expert's last product lies a few steps before it.
 before(Router, Value, Origin, 0) :- weighted_by(Router, Value, Operand), origin(Operand, Origin).
@@ -133,9 +133,9 @@ weights_result(Router, Value) :-
 % Or else it weights the experts' input, and their results are added up a few steps later.
 after(Router, Value, 0) :- reaches_input(Router, Value), is_steered(Router, Value).
 after(Router, Value, Steps + 1) :-
-    after(Router, Operand, Steps), Steps < gate_steps, flows_into(Operand, Value), not sums_experts(Router, Operand).
-sums_experts(Router, Value) :- is_router(Router), reduction(Value, reduce_sum, Origin), is_layer(Origin), has_router.
-weights_input(Router, Value) :- after(Router, Value, Steps), sums_experts(Router, Value).
+    after(Router, Operand, Steps), Steps < gate_steps, flows_into(Operand, Value), not sums_experts(Operand).
+sums_experts(Value) :- reduction(Value, reduce_sum, Origin), is_layer(Origin), has_router.
+weights_input(Router, Value) :- after(Router, Value, Steps), sums_experts(Value).
 
 %%% The result: the weighted results, added up and put in their tokens' places
 
@@ -144,9 +144,7 @@ mixed(Router, Value) :- weights_input(Router, Value).
 mixed_view(Router, Origin, Origin) :- mixed(Router, Origin).
 mixed_view(Router, View, Origin) :- mixed_view(Router, Value, Origin), passes(View, Value).
 mixes(Router, Value, Origin) :- mixed(Router, Origin), unary(Value, (reduce_sum; concat), Origin).
-mixes(Router, Value, Origin) :-
-    mixed(Router, Origin), choice(Value, Test, Left, Right), (Origin, Other) = (Left, Right; Right, Left),
-    is_number(Other).
+mixes(Router, Value, Origin) :- mixed(Router, Origin), either(Value, Origin, Other), is_number(Other).
 mixes(Router, Value, Origin) :- mixed_view(Router, New, Origin), written(Value, Into, New).
 mixes(Router, Value, Origin) :- mixed_view(Router, Into, Origin), written(Value, Into, New), mixed_view(Router, New, _).
 mixes(Router, Value, Origin) :- mixed_view(Router, Table, Origin), picks(Value, Table, Indices), gate(Router, Indices).

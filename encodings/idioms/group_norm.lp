@@ -26,7 +26,7 @@ path(Path) :- group_path(Id, Value, Path).
 % Such an axis has its lower part summed and its upper part kept. No other is kept, but for the batch.
 cuts_axis(Path, Axis, Upper) :-
     splits_axis(Path), sums(Path, Low, Upper), Low \ field = 0, keeps(Path, Upper, High), Axis = -1 - Low / field.
-first_axis(Path, -Rank) :- splits_axis(Path), Path = then(within(Shape), _), shape_rank(Shape, Rank).
+first_axis(then(within(Shape), Path), -Rank) :- splits_axis(then(within(Shape), Path)), shape_rank(Shape, Rank).
 groups_along(Path, Axis, Upper) :-
     cuts_axis(Path, Axis, Upper), first_axis(Path, First), #false : keeps(Path, Low, High), Other = -1 - Low / field,
     Other != Axis, Other != First.
@@ -121,11 +121,12 @@ gain_shape(Norm, Shape) :-
     group_gain(Norm, Value, Gain), operand_of(Value, Operand), origin(Operand, Gain), shape(Operand, Shape).
 channels_of(Norm, Log) :- input_rank(Norm, Shape, Rank), size(Shape, 1 - Rank, Log).
 channels_of(Norm, Log) :- shaped_back(Norm, Back), back_rank(Norm, Back, Shape, Rank), size(Shape, 1 - Rank, Log).
-channels_of(Norm, Log) :-
-    back_rank(Norm, Back, _, Rank), shaped_back(Norm, Back), gain_shape(Norm, Shape), size(Shape, 1 - Rank, Log).
-channels_of(Norm, Log) :-
+channels_of(Norm, Log) :- has_channels_at(Norm, Shape, Axis), size(Shape, Axis, Log).
+has_channels_at(Norm, Shape, 1 - Rank) :-
+    back_rank(Norm, Back, _, Rank), shaped_back(Norm, Back), gain_shape(Norm, Shape).
+has_channels_at(Norm, Shape, -Rank) :-
     input_rank(Norm, of(Conv), Rank), node(Conv, conv, _, Filters, _), not has_key_stated(Conv, channel_axis),
-    shape(Filters, Shape), size(Shape, -Rank, Log).
+    shape(Filters, Shape).
 groups_of(Norm, Log) :-
     per_group(Norm, _, Grouped, _), shape(Grouped, Shape), shape_rank(Shape, Rank), size(Shape, 1 - Rank, Log).
 changes_batch(Norm) :-

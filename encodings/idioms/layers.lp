@@ -42,7 +42,8 @@ by_weight(Value, Input, Weight, 0) :-
     matmul(Value, Weight, Input), is_fixed(Weight), is_weight(Input), not is_fixed(Input).
 
 % Two arguments of one rank may as well be the queries and keys of a lone attention.
-of_like_arguments(Value) :- argument(Left, Rank, _), matmul(Value, Left, Right), argument(Right, Rank, _).
+by_argument(Value, Right, Rank) :- argument(Left, Rank, Wide), matmul(Value, Left, Right).
+of_like_arguments(Value) :- by_argument(Value, Right, Rank), argument(Right, Rank, Wide).
 
 % A bias is a constant or a vector, and is added to something computed.
 is_bias(Value) :- is_stored(Value), not is_wide_argument(Value), not is_plain_number(Value).

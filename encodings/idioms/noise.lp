@@ -8,6 +8,8 @@
 %   operand_of(Value, Operand) any operand but a choice's condition
 %
 % A `_` costs clingo a table of its own, so rules over large relations name even the variables that they use once.
+% It may also start by joining any two atoms that share a variable. Where two share only a rank, an axis or a size,
+% that pairs every layer with every other, so such a rule is split in two.
 
 #const huge = 150 * doubling.  % stands for infinity
 
@@ -113,7 +115,8 @@ choice(Value, Test, First, Second) :-
 clipped(Value, Origin, Bound, Other) :-
     node(Value, clip, Operand, Low, High), origin(Operand, Origin), origin(Low, Bound), origin(High, Other).
 
-% The operands of a sum, a product or a maximum, in either order.
+% The operands of a choice, a sum, a product or a maximum, in either order.
+either(Value, First, Second; Value, Second, First) :- choice(Value, Test, First, Second).
 sum(Value, Left, Right; Value, Right, Left) :- binary(Value, add, Left, Right).
 times(Value, Left, Right; Value, Right, Left) :- binary(Value, mul, Left, Right).
 greater(Value, Left, Right; Value, Right, Left) :- binary(Value, maximum, Left, Right).

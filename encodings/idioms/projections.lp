@@ -76,9 +76,9 @@ branches(Value, Activation, Core, Core, Side) :-
 weight_side(Core, Side) :- from_half(_, _, Core), by_weight(Core, _, _, Side).
 weight_side(Core, 1) :- from_half(_, _, Core), not by_weight(Core, _, _, _).
 
-down(Core, Value, Weight) :-
-    branches(Value, _, _, _, _), later(Hidden, Value), matmul(Core, Left, Right),
-    (Hidden, Weight) = (Left, Right; Right, Left).
+hidden_of(Hidden, Value) :- branches(Value, _, _, _, _), later(Hidden, Value).
+down(Core, Value, Weight) :- hidden_of(Hidden, Value), matmul(Core, Hidden, Weight).
+down(Core, Value, Weight) :- hidden_of(Hidden, Value), matmul(Core, Weight, Hidden).
 gated_mlp(gated_mlp(Result, Activation, Gate, Up, Side), Result, Core, Weight) :-
     branches(Value, Activation, Gate, Up, Side), down(Core, Value, Weight), layer(Result, Core), #false : Result = Core,
     biased(_, Core, _).
@@ -132,8 +132,8 @@ qkv(qkv(Query, Key, Values), Query, Key, Values) :-
     three(Id, Query, Key, Values), not has_earlier_three(Id, Query, Key, Values).
 
 % It is made of instances, so it is one with no more ado.
-qkv_layer(Id, Name, linear(Value, Core)) :-
-    qkv(Id, Query, Key, Values), (Name, Value) = (wq, Query; wk, Key; wv, Values), linear(Value, Core, _).
+qkv_result(Id, wq, Query; Id, wk, Key; Id, wv, Values) :- qkv(Id, Query, Key, Values).
+qkv_layer(Id, Name, linear(Value, Core)) :- qkv_result(Id, Name, Value), linear(Value, Core, _).
 qkv_layer(Id, wq, linear(Whole, Core)) :-
     qkv(Id, Query, _, _), not linear(Query, _, _), unary(Query, slice, Whole), linear(Whole, Core, _).
 is_packed(Id) :- qkv(Id, _, _, _), not qkv_layer(Id, wk, _).

@@ -16,14 +16,15 @@ two_slices(First, Second; Second, First) :-
     class(Left, Class), class(Right, Class).
 
 % halves(First, Second, Interleaved): they are the two halves of a run of features, or its even and its odd ones.
+first_cut(First, Second, Axis, Start, Stop, Step) :-
+    two_slices(First, Second), partial_cut(First, Axis, Start, Stop, Step).
+first_piece(First, Second, Axis) :-
+    two_slices(First, Second), node_attribute(First, piece, (Axis, 0, 2)), node_attribute(First, even, 1).
 halves(First, Second, 0) :-
-    two_slices(First, Second), partial_cut(First, Axis, Start, Middle, 1), partial_cut(Second, Axis, Middle, Stop, 1),
+    first_cut(First, Second, Axis, Start, Middle, 1), partial_cut(Second, Axis, Middle, Stop, 1),
     Middle - Start = Stop - Middle.
-halves(First, Second, 1) :-
-    two_slices(First, Second), partial_cut(First, Axis, Start, _, 2), partial_cut(Second, Axis, Start + 1, _, 2).
-halves(First, Second, 0) :-
-    two_slices(First, Second), node_attribute(First, piece, (Axis, 0, 2)), node_attribute(Second, piece, (Axis, 1, 2)),
-    node_attribute(First, even, 1).
+halves(First, Second, 1) :- first_cut(First, Second, Axis, Start, Stop, 2), partial_cut(Second, Axis, Start + 1, _, 2).
+halves(First, Second, 0) :- first_piece(First, Second, Axis), node_attribute(Second, piece, (Axis, 1, 2)).
 
 % Where the bounds are not known, the one that starts at 0 is taken for the first.
 is_bounded(Value) :- partial_cut(Value, _, _, _, _).

@@ -64,7 +64,7 @@ size(Shape, Axis, Log) :- blends(Shape, First, Second), widest(First, Second, Ax
 broadcast_with(First, Second) :- blends(Shape, First, Second).
 broadcast_with(First, Second) :- batches(Shape, First, Second).
 size_beside(First, Second, Axis, Log) :- broadcast_with(First, Second), size(First, Axis, Log).
-widest(First, Second, Axis, Log) :- size_beside(First, Second, Axis, Log), 0 < Log, Log < symbolic.
+widest(First, Second, Axis, Log) :- size_beside(First, Second, Axis, Log), Log != 0, Log < symbolic.
 widest(First, Second, Axis, Log) :- size_beside(First, Second, Axis, Log), size(Second, Axis, (0; Log)).
 widest(First, Second, Axis, Log) :- size_beside(First, Second, Axis, Log), shape_rank(Second, Rank), Axis < -Rank.
 
@@ -92,13 +92,13 @@ size(of(Value), Axis, Log) :-
 matrices(Value, First, Second) :-
     shape(Left, First), node(Value, matmul, Left, Right), not is_typed(Value), not has_key_stated(Value, contraction),
     shape(Right, Second).
-matrix_side(Value, Side, Shape, Rank, OtherRank) :-
-    matrices(Value, First, Second), (Side, Shape, Other) = (0, First, Second; 1, Second, First),
-    shape_rank(Shape, Rank), shape_rank(Other, OtherRank), Rank > 1, OtherRank > 1.
+matrix_side(Value, 0, First, Rank, OtherRank; Value, 1, Second, OtherRank, Rank) :-
+    matrices(Value, First, Second), shape_rank(First, Rank), shape_rank(Second, OtherRank), Rank > 1, OtherRank > 1.
 shape_rank(of(Value), Rank) :- matrix_side(Value, Side, Shape, Rank, OtherRank), OtherRank <= Rank.
+matrix_form(Value, Shape, Form, Rank) :-
+    matrix_side(Value, Side, Shape, Rank, OtherRank), side_layout(Value, Side, Form).
 size(of(Value), To, Log) :-
-    matrix_side(Value, Side, Shape, Rank, OtherRank), side_layout(Value, Side, Form), size(Shape, From, Log),
-    goes(Form, Rank, From, To), To >= -2.
+    matrix_form(Value, Shape, Form, Rank), size(Shape, From, Log), goes(Form, Rank, From, To), To >= -2.
 batches(of(Value), First, Second; of(Value), Second, First) :-
     matrices(Value, First, Second), matrix_side(Value, 0, _, _, _).
 size(Shape, Axis, Log) :- batches(Shape, First, Second), widest(First, Second, Axis, Log), Axis < -2.

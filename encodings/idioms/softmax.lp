@@ -17,8 +17,7 @@ variant(Id, masked, 1) :- softmax(Id, Result, Sum, Argument), exponential_sum(Su
 
 % It may be replaced by a number where it is not finite.
 greatest(Value, Class) :- reduction(Value, reduce_max, Origin), class(Origin, Class).
-greatest(Value, Class) :- greatest(Maximum, Class), choice(Value, _, Maximum, Number), is_number(Number).
-greatest(Value, Class) :- greatest(Maximum, Class), choice(Value, _, Number, Maximum), is_number(Number).
+greatest(Value, Class) :- greatest(Maximum, Class), either(Value, Maximum, Number), is_number(Number).
 lowered(Value, Origin) :- greatest(Maximum, Class), difference(Value, Origin, Maximum), class(Origin, Class).
 
 % Where all terms are finite, Inductor lowers them before it scales them, which gives the same.

@@ -16,18 +16,17 @@ is_last_axis(Value, Rank - 1) :- is_table(Value), shape(Value, Shape), shape_ran
 same_features(Value, Operand) :-
     is_table(Value), node(Value, Operation, Operand), elementwise(Operation), Operation != dropout,
     Operation != quantize, Operation != dequantize.
-same_features(Value, Operand) :-
-    is_table(Value), node(Value, Operation, Left, Right), elementwise(Operation), is_number(Number),
-    (Operand, Number) = (Left, Right; Right, Left), not is_number(Operand).
+table_operands(Value, Left, Right; Value, Right, Left) :-
+    is_table(Value), node(Value, Operation, Left, Right), elementwise(Operation).
+same_features(Value, Operand) :- table_operands(Value, Operand, Number), is_number(Number), not is_number(Operand).
 same_features(Value, Operand) :-
     is_table(Value), has_layout(Value), by_form(Value, Operand, by(Form, Rank)), goes(Form, Rank, -1, -1).
-same_features(Value, Operand) :-
-    is_table(Value), node(Value, (reshape; broadcast; tile), Operand), not has_form(Value), last_size(Value, Log),
-    last_size(Operand, Log).
+relaid(Value, Operand, Log) :- is_table(Value), node(Value, (reshape; broadcast; tile), Operand), last_size(Value, Log).
+same_features(Value, Operand) :- relaid(Value, Operand, Log), not has_form(Value), last_size(Operand, Log).
 
 % Rows are cut out, or picked by position.
-cuts_features(Value) :-
-    node(Value, slice, Operand), shape(Operand, Shape), shape_rank(Shape, Rank), is_cut(Value, (-1; Rank - 1; unknown)).
+cut_rank(Value, Rank) :- node(Value, slice, Operand), shape(Operand, Shape), shape_rank(Shape, Rank).
+cuts_features(Value) :- cut_rank(Value, Rank), is_cut(Value, (-1; Rank - 1; unknown)).
 same_features(Value, Operand) :-
     is_table(Value), node(Value, slice, Operand), has_shape(Operand), is_cut(Value, _), not cuts_features(Value).
 same_features(Value, Table) :-
@@ -40,8 +39,8 @@ joins_copies(Value) :-
     class(Second, Class), node_attribute(Value, axis, Axis), is_last_axis(Value, Axis).
 doubled(Value, 0) :- joins_copies(Value), not has_key_stated(Value, stacks).
 doubled(Value, 0) :-
-    is_table(Value), node(Value, tile, Operand), has_key_stated(Value, repeats), last_size(Operand, Log),
-    last_size(Value, Log + doubling).
+    relaid(Value, Operand, Log), node(Value, tile, Operand), has_key_stated(Value, repeats),
+    last_size(Operand, Log - doubling).
 
 % The halves of two features are neighbours.
 doubled(Value, 1) :- doubled(Value, 0), last_size(Value, doubling).

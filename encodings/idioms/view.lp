@@ -142,8 +142,9 @@ view_is_live(Origin) :- view_needed(Value), view_stands_for(normal, Value, Origi
 view_operand(View, Value, Index, Operand) :-
     view_op(View, Value, Kind), view_reads(View, Value, Index, Operand), not view_is_hidden(View, Operand),
     Operand != none.
-view_operand(View, Value, Index, Origin) :-
-    view_op(View, Value, Kind), view_reads(View, Value, Index, Operand), view_stands_for(View, Operand, Origin).
+view_reads_behind(View, Value, Index, Origin) :-
+    view_reads(View, Value, Index, Operand), view_stands_for(View, Operand, Origin).
+view_operand(View, Value, Index, Origin) :- view_op(View, Value, Kind), view_reads_behind(View, Value, Index, Origin).
 
 view_stated(View, Value, Key, Term) :- view_like(View, Value, Node), stated_attribute(Node, Key, Term).
 view_stated(normal, Value, axis, Axis) :- view_chosen(Value, gather), is_cut(Value, Axis).
