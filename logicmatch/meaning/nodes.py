@@ -267,7 +267,8 @@ class Nodes:
     def _answers(self) -> tuple[list[str], list[list[str]]]:
         """The atoms that are about no op, and for each sort its atoms as templates for its rows."""
         known = known_answers(self.vocabulary.text)
-        answers = {sort: known[sort] for sort in self.rows if sort in known}
+        is_grounded = "grounding" in vars(self)
+        answers = {} if is_grounded else {sort: known[sort] for sort in self.rows if sort in known}
         shared, new = set(entries_for(answers.values())), [sort for sort in self.rows if sort not in answers]
         if new or not answers:
             loose, templates = _by_sort(self._grounded(new) if answers else self.grounding, len(new))

@@ -17,7 +17,7 @@ from logicmatch.meaning.nodes import Nodes
 from logicmatch.meaning.repeats import Shortened
 from logicmatch.meaning.solving import Grounding, Term
 from logicmatch.meaning.value_facts import ValueFacts
-from logicmatch.views.inlining import inlined
+from logicmatch.views.inlining import inlined, samples_of
 
 
 class Depth(IntEnum):
@@ -173,7 +173,7 @@ def nodes_of(graph: Graph, opened: frozenset[str] = frozenset()) -> Nodes:
             samples = raised.samples()
             has_calls = any(map(raised.dialect.callees, set(samples[0])))
             whole = inlined(raised, opened | COMPOSITES) if has_calls else raised
-            kept[opened] = Nodes(whole, samples if whole is raised else None)
+            kept[opened] = Nodes(whole, samples if whole is raised else samples_of(whole, *samples))
     return kept[opened]
 
 

@@ -5,7 +5,8 @@ from __future__ import annotations
 import json
 import re
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from hashlib import blake2b
 from itertools import count, islice
 from typing import Any
 
@@ -20,6 +21,9 @@ Runs = Iterable[tuple[str, Iterable[str]]]
 Term = Any
 """A number, a string, or a tuple that starts with its name: `f(1, g, "a")` is `("f", 1, ("g",), "a")`."""
 
+_Spelling = Callable[[list[clingo.Symbol]], Iterable[str]]
+_READ: dict[tuple[bytes, str, int, _Spelling], tuple[str, ...]] = {}
+_MOST_KEPT, _LONGEST_KEPT = 300, 200_000
 _ROWS_AT_ONCE = 5_000
 _STRING = r'"(?:[^"\\]|\\.)*"'
 _TOKEN = re.compile(rf"({_STRING})|([a-z_]\w*)(\(?)|(\(\))|(\()|,?\)")
@@ -27,26 +31,60 @@ _NESTED = re.compile(rf"{_STRING}|\([^()\"]*\)")
 
 
 class Grounding:
-    """The rules are stratified, so grounding alone makes every true atom a fact. More rules can build on those."""
+    """The rules are stratified, so grounding alone makes every true atom a fact. More rules can build on those.
+
+    Models of one architecture give the same program, as do many states of a log. So the atoms that have been read are
+    kept by the program's digest, and clingo starts only when others are asked for.
+    """
 
     def __init__(self, rules: str, runs: Runs = ()) -> None:
-        self._control = new_control()
-        self._parts = count()
+        self._clingo = new_control()
+        self._parts, self._digest = count(), blake2b()
+        self._pending: list[tuple[str, _Tables]] = []
         self.add("#show." + rules, runs)
 
     def add(self, rules: str, runs: Runs = ()) -> None:
-        part, tables = f"part{next(self._parts)}", _Tables(runs)
-        self._control.add(part, [], rules + tables.rules)
-        self._control.ground([(part, [])], context=tables)
+        tables = _Tables(runs)
+        self._pending.append((rules + tables.rules, tables))
+        for text in (rules, tables.rules, *tables.terms):
+            self._digest.update(text.encode(errors="surrogatepass") + b"\0")
+
+    @property
+    def control(self) -> clingo.Control:
+        """clingo, with all that has been added grounded."""
+        while self._pending:
+            (rules, tables), part = self._pending.pop(0), f"part{next(self._parts)}"
+            self._clingo.add(part, [], rules)
+            self._clingo.ground([(part, [])], context=tables)
+        return self._clingo
 
     def texts(self, predicate: str, arity: int) -> list[str]:
-        return [str(atom.symbol) for atom in self._control.symbolic_atoms.by_signature(predicate, arity)]
+        return list(self._read(predicate, arity, _as_texts))
 
     def rows(self, predicate: str, arity: int) -> list[tuple[Term, ...]]:
-        """The arguments of each atom, in no fixed order. Each call into clingo is slow, so they come as one string."""
-        atoms = self._control.symbolic_atoms.by_signature(predicate, arity)
-        text = str(clingo.Tuple_([atom.symbol for atom in atoms]))
-        return [_frozen(atom)[1:] for atom in json.loads(_TOKEN.sub(_as_json, text), strict=False)[1:]]
+        """The arguments of each atom, in no fixed order."""
+        (text,) = self._read(predicate, arity, _as_one_text)
+        return [_frozen(atom)[1:] for atom in json.loads(text, strict=False)[1:]]
+
+    def _read(self, predicate: str, arity: int, spell: _Spelling) -> tuple[str, ...]:
+        key = self._digest.digest(), predicate, arity, spell
+        if (texts := _READ.get(key)) is None:
+            atoms = self.control.symbolic_atoms.by_signature(predicate, arity)
+            texts = tuple(spell([atom.symbol for atom in atoms]))
+            if len(_READ) > _MOST_KEPT:
+                _READ.clear()
+            if sum(map(len, texts)) < _LONGEST_KEPT:
+                _READ[key] = texts
+        return texts
+
+
+def _as_texts(atoms: list[clingo.Symbol]) -> Iterable[str]:
+    return map(str, atoms)
+
+
+def _as_one_text(atoms: list[clingo.Symbol]) -> Iterable[str]:
+    """JSON. Each call into clingo is slow, so all the atoms come as one string."""
+    return [_TOKEN.sub(_as_json, str(clingo.Tuple_(atoms)))]
 
 
 class _Tables:
@@ -56,16 +94,16 @@ class _Tables:
         by_signature: defaultdict[tuple[str, int], list[str]] = defaultdict(list)
         for sample, atoms in runs:
             by_signature[_signature(sample)] += atoms
-        self._terms: list[str] = []
+        self.terms: list[str] = []
         self.rules = ""
         for (predicate, arity), atoms in by_signature.items():
-            atom, rows, first = f"{predicate}({','.join('ABCDEFGH'[:arity])})", iter(atoms), len(self._terms)
+            atom, rows, first = f"{predicate}({','.join('ABCDEFGH'[:arity])})", iter(atoms), len(self.terms)
             while chunk := list(islice(rows, _ROWS_AT_ONCE)):
-                self._terms.append(f"rows({','.join(chunk)})")
-            self.rules += f"{atom} :- Chunk = {first} .. {len(self._terms) - 1}, {atom} = @rows(Chunk).\n"
+                self.terms.append(f"rows({','.join(chunk)})")
+            self.rules += f"{atom} :- Chunk = {first} .. {len(self.terms) - 1}, {atom} = @rows(Chunk).\n"
 
     def rows(self, index: clingo.Symbol) -> list[clingo.Symbol]:
-        return clingo.parse_term(self._terms[index.number]).arguments
+        return clingo.parse_term(self.terms[index.number]).arguments
 
 
 def _signature(atom: str) -> tuple[str, int]:

@@ -17,7 +17,7 @@ class ViewOp(Op):
 
     def __init__(self, original: Op, via: tuple[Op, ...] = ()) -> None:
         super().__init__(original.kind, (), (), original.attributes, original.line)
-        self.original, self._via, self.own_name = original, (*via, *original.via), original.own_name
+        self.original, self._via, self.own_name = original, via + original.via, original.own_name
 
     @property
     def source(self) -> Op:
@@ -29,18 +29,18 @@ class ViewOp(Op):
 
 
 class ViewValue(Value):
-    """A value of a view, which knows the dump's value that it stands for."""
+    """A value of a view, which was made from `original` and knows the dump's value that it stands for."""
 
-    __slots__ = ("_source",)
+    __slots__ = ("original",)
 
     def __init__(self, original: Value, type_: Type | None = None) -> None:
         stated = (original.is_arg, original.is_const, original.scalar, original.tensor)
         super().__init__(original.name, type_ or original.type, *stated)
-        self._source = original.source
+        self.original = original
 
     @property
     def source(self) -> Value:
-        return self._source
+        return self.original.source
 
 
 class _Copies(dict[Value, Value]):

@@ -2,15 +2,26 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial, reduce
 from itertools import count, zip_longest
+from typing import Any, TypeGuard, cast
 
 from logicmatch.base import collector
 from logicmatch.ir import dims
 from logicmatch.ir.graph import Graph
-from logicmatch.ir.parts import Attribute, Function, Op, Referred, Region, ShapeScope, Type, Value
+from logicmatch.ir.parts import (
+    NO_ATTRIBUTES,
+    Attribute,
+    Function,
+    Op,
+    Referred,
+    Region,
+    ShapeScope,
+    Type,
+    Value,
+)
 from logicmatch.ir.tensors import Listed
 from logicmatch.views.calls import InlinableCalls, PlainCall
 from logicmatch.views.copying import ViewOp, ViewValue, view_of
@@ -32,6 +43,26 @@ def inlined(graph: Graph, staying: Collection[str] = ()) -> Graph:
     view.other_names = [pair for inliner in inliners for pair in inliner.results_of_calls()]
     view.module_lines, view.faults = graph.module_lines, graph.faults
     return view
+
+
+def samples_of(view: Graph, ops: Sequence[Op], values: Sequence[Value]) -> tuple[list[Op], list[Value]]:
+    """The samples of an inlined view, from those of the graph that it views.
+
+    Copies of like ops and values are alike, unless a call has given them attributes or types.
+    """
+    referring = {op for op in set(ops) if any(map(_is_reference, op.attributes.values()))}
+
+    def key_of_op(op: ViewOp) -> Hashable:
+        return op if (sample := ops[op.original.id]) in referring else sample
+
+    def key_of_value(value: ViewValue) -> Hashable:
+        return (values[value.original.id], value.type) if value.tensor is value.original.tensor else value
+
+    firsts: dict[Hashable, Any] = {}
+    return (
+        [firsts.setdefault(key_of_op(op), op) for op in cast(list[ViewOp], view.ops)],
+        [firsts.setdefault(key_of_value(value), value) for value in cast(list[ViewValue], view.values)],
+    )
 
 
 class _Symbols(dict[str, dims.Size]):
@@ -130,12 +161,11 @@ class _Inliner:
             yield from self._enter(op, self._calls.entered[op], frame)
         elif not (op.regions and self._calls.is_spent(op)):
             copy = ViewOp(op, frame.via)
-            copy.operands, copy.results = (
-                list(map(frame.copy_of, ends)) for ends in (op.operands, op.results)
-            )
+            copy.operands = list(map(frame.copy_of, op.operands))
+            copy.results = list(map(frame.copy_of, op.results))
             copy.writes = op.writes and list(filter(None, map(frame.copy_of, op.writes)))
             copy.regions = op.regions and [self._region(region, frame) for region in op.regions]
-            if frame.attributes is not None:
+            if frame.attributes is not None and op.attributes is not NO_ATTRIBUTES:
                 copy.attributes = _Referring(op.attributes, frame.attributes)
                 _fill_constant(copy)
             yield copy
@@ -150,11 +180,11 @@ class _Inliner:
             always_runs = not any(caller.region.parent for caller in via)
             inner = _Frame(via, None, self._symbols(body, arguments, always_runs), given)
         inner.values.update(zip_longest(body.arguments, arguments))
-        ops = self._ops(body, inner)
+        ops, passed = self._ops(body, inner), set(arguments)
         for result, output in zip(map(frame.copy_of, op.results), body.outputs, strict=False):
             if result:
                 returned = self._returned[result] = self._resolved(inner.copy_of(output))
-                if returned and returned not in arguments:
+                if returned and returned not in passed:
                     shape = returned.type.shape if result.type.shape is None else result.type.shape
                     returned.type = Type(result.type.dtype or returned.type.dtype, shape)
         return ops
@@ -191,13 +221,17 @@ class _Referring(Mapping[str, Attribute]):
             if value.default is None:
                 raise KeyError(key)
             return value.default
-        return self._given.get(value[1:], value) if isinstance(value, str) and value[:1] == "@" else value
+        return self._given.get(value[1:], value) if _is_reference(value) else value
 
     def __iter__(self) -> Iterator[str]:
         return (key for key in self.own if key in self)
 
     def __len__(self) -> int:
         return sum(1 for _ in self)
+
+
+def _is_reference(attribute: Attribute) -> TypeGuard[str]:
+    return isinstance(attribute, str) and attribute[:1] == "@"
 
 
 def _fill_constant(op: Op) -> None:

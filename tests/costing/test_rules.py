@@ -25,6 +25,6 @@ def test_they_derive_no_predicate_of_the_vocabulary():
 @pytest.mark.parametrize("name", ["block.opt.hlo", "cnn_int8.onnx", "train_step.fx.txt", "scan_layers.mlir"])
 def test_grounding_settles_every_atom_and_gives_an_op_one_role(name):
     grounding = logicmatch.cost(logicmatch.load(DUMPS / "cost" / name)).walk.nodes.grounding
-    assert [str(atom.symbol) for atom in grounding._control.symbolic_atoms if not atom.is_fact] == []
+    assert [str(atom.symbol) for atom in grounding.control.symbolic_atoms if not atom.is_fact] == []
     roles = grounding.rows("role", 2)
     assert len(roles) == len(dict(roles))

@@ -26,7 +26,7 @@ def _probing(add):
         prefix = rules.partition("names/1")[0].rpartition(" ")[2] if "_names/1" in rules else "view_"
         held = (name for name in UNFIRED if library.encoding(name).replace("view_", prefix) in rules)
         add(grounding, rules + "\n" + "".join(map(probes, held)).replace("view_", prefix), runs)
-        record(grounding._control)
+        record(grounding.control)
 
     return add_with_probes
 

@@ -12,6 +12,7 @@ from support import DUMPS, EXAMPLES, ROOT, onnx_text, run
 import logicmatch
 from logicmatch.facts import library
 from logicmatch.meaning.program import Depth, meaning_of
+from logicmatch.meaning.solving import Grounding
 
 
 def by_stock_clingo(program):
@@ -76,7 +77,7 @@ def test_grounding_alone_decides_every_atom(name):
     for file in ("products", "public"):
         meaning.include(f"idioms/{file}.lp")
     assert [
-        str(atom.symbol)[:80] for atom in meaning.grounding._control.symbolic_atoms if not atom.is_fact
+        str(atom.symbol)[:80] for atom in meaning.grounding.control.symbolic_atoms if not atom.is_fact
     ] == []
 
 
@@ -140,3 +141,17 @@ def test_files_that_are_left_out_would_find_nothing(dump, monkeypatch):
     monkeypatch.setattr("logicmatch.meaning.program._WORDS_NEEDED", {})
     assert with_fewer[0]
     assert with_fewer == found()
+
+
+def test_models_of_one_architecture_are_grounded_once(monkeypatch):
+    def idioms(name, count):
+        nodes = f"n = Constant <value = float {{{count}}}> ()", "k = Constant <value = int64[1] {-1}> ()"
+        nodes += f"s = Mul({name}, {name})", "t = ReduceSum(s, k)", "m = Div(t, n)", "r = Sqrt(m)"
+        graph = logicmatch.load(onnx_text(name, "y", *nodes, f"y = Div({name}, r)"))
+        return [instance.idiom for instance in logicmatch.scan(graph)]
+
+    monkeypatch.setattr("logicmatch.meaning.solving._READ", {})
+    assert (idioms("x", 4), idioms("x", 7)) == (["rms_norm"], [])
+    monkeypatch.delattr(Grounding, "control")
+    if not rule_coverage.UNFIRED:  # that count has every program grounded
+        assert (idioms("other", 4), idioms("other", 7)) == (["rms_norm"], [])
