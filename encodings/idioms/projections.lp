@@ -77,8 +77,7 @@ weight_side(Core, Side) :- from_half(_, _, Core), by_weight(Core, _, _, Side).
 weight_side(Core, 1) :- from_half(_, _, Core), not by_weight(Core, _, _, _).
 
 hidden_of(Hidden, Value) :- branches(Value, _, _, _, _), later(Hidden, Value).
-down(Core, Value, Weight) :- hidden_of(Hidden, Value), matmul(Core, Hidden, Weight).
-down(Core, Value, Weight) :- hidden_of(Hidden, Value), matmul(Core, Weight, Hidden).
+down(Core, Value, Weight) :- hidden_of(Hidden, Value), matmul(Core, Hidden, Weight; Core, Weight, Hidden).
 gated_mlp(gated_mlp(Result, Activation, Gate, Up, Side), Result, Core, Weight) :-
     branches(Value, Activation, Gate, Up, Side), down(Core, Value, Weight), layer(Result, Core), #false : Result = Core,
     biased(_, Core, _).

@@ -92,8 +92,8 @@ class Meaning:
     def _ground(self, short: Shortened | None) -> None:
         self.short = short or None
         vars(self).pop("grounding", None)  # so that two are never in memory
-        kept, hidden = (short.rows, short.hidden) if short else (list, set())
-        runs = [*self.nodes.facts(_READ, kept), *self._values.runs(kept, hidden)]
+        kept, hidden, symbols = (short.rows, short.hidden, short.symbols) if short else (list, set(), {})
+        runs = [*self.nodes.facts(_READ, kept), *self._values.runs(kept, hidden, symbols)]
         words = set(re.findall(r"\w+", " ".join(sample for sample, _ in runs)))
         files = [
             file for file in files_at(self.depth) if file not in _WORDS_NEEDED or words & _WORDS_NEEDED[file]

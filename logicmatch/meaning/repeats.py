@@ -2,18 +2,20 @@
 
 Two ops are alike if the rules get the same facts of both, and each of their values was last mentioned equally far
 back. That holds from layer to layer for a layer's own values, for those of the layer before, and for one that all
-layers share, such as a mask. Ops with no operands are left aside, as exporters put constants wherever they like.
+layers share, such as a mask. The symbols in a value's shape are mentioned with it, as shape inference makes up new
+ones for each layer. Ops with no operands are left aside, as exporters put constants wherever they like.
 """
 
 from __future__ import annotations
 
 from bisect import bisect_right
 from collections.abc import Collection, Container, Hashable, Iterable, Iterator, Sequence
-from itertools import accumulate, chain
+from itertools import accumulate, chain, repeat
 from typing import NamedTuple
 
+from logicmatch.ir import dims
 from logicmatch.meaning.nodes import Nodes
-from logicmatch.meaning.value_facts import ValueFacts
+from logicmatch.meaning.value_facts import Shape, ValueFacts, with_symbols
 from logicmatch.slicing.columns import NONE
 
 KEPT_BEFORE, KEPT_AFTER = 4, 3  # more layers than any rule counts its way through
@@ -41,7 +43,8 @@ class Shortened:
     """A graph without the middle of each run, which is its gap. The runs in `whole` keep theirs.
 
     `ops` holds the ids of all the whole graph's ops that have operands. A value's home is the place of its first
-    mention among their operands and results. `hidden` holds the values that only a gap mentions.
+    mention among their operands and results. `hidden` holds the values that only a gap mentions, and `symbols` the
+    names that symbols from a gap go by after it.
     """
 
     def __init__(self, nodes: Nodes, values: ValueFacts, whole: Collection[Run] = ()) -> None:
@@ -50,12 +53,17 @@ class Shortened:
         bounds = enumerate(zip(columns.starts, columns.middles, strict=True))
         self.ops = [op for op, (start, middle) in bounds if start < middle]
         self._leaves = set(range(len(columns.kinds))).difference(self.ops)
-        slots = [columns.slots[columns.starts[op] : columns.ends[op]] for op in self.ops]
+        slots: list[Sequence[int]] = [columns.slots[columns.starts[op] : columns.ends[op]] for op in self.ops]
+        symbol_ids, symbols_of = _symbols(values)
+        if symbols_of:
+            slots = [[*its, *chain.from_iterable(map(symbols_of.get, its, repeat(())))] for its in slots]
         self._slots = [*chain.from_iterable(slots)]
         self._starts = [*accumulate(map(len, slots), initial=0)]
         self._renamed: dict[int, int] = {}
         runs = _runs(self._signatures(nodes, values))
         self.runs = sorted(run for run in runs if run not in whole and self._bridge(run))
+        names = {id_: name for name, id_ in symbol_ids.items()}
+        self.symbols = {names[id_]: names[twin] for id_, twin in self._renamed.items() if id_ in names}
         self._run_starts = [self._starts[run.start] for run in self.runs]
         self._left_out = {self.ops[place] for run in self.runs for place in run.left_out}
         self.homes = dict(zip(reversed(self._slots), reversed(range(len(self._slots))), strict=True))
@@ -120,7 +128,11 @@ class Shortened:
                 for row in rows:
                     sorts[row[0]] = number, table is nodes.rows
         described: dict[int, Hashable] = {}
-        for number, ids in enumerate(values.of_values.values()):
+        for template, ids in values.of_values.items():
+            stated: Hashable = template
+            if shape := values.symbolic.get(template):
+                stated = with_symbols(shape, {name: str(at) for at, name in enumerate(_symbols_in(shape))})
+            number = numbers.setdefault(stated, len(numbers))
             described |= {id_: (described.get(id_), number) for id_ in ids}
         for op in self._leaves:
             for value in self._results(op):
@@ -145,6 +157,19 @@ class Shortened:
             return False
         self._renamed |= renamed
         return True
+
+
+def _symbols(values: ValueFacts) -> tuple[dict[str, int], dict[int, list[int]]]:
+    """An id for each symbol, which no value has, and the symbols of each value."""
+    ids, of_value = dict[str, int](), dict[int, list[int]]()
+    for template, shape in values.symbolic.items():
+        its = [ids.setdefault(name, NONE - 1 - len(ids)) for name in _symbols_in(shape)]
+        of_value |= dict.fromkeys(values.of_values.get(template, ()), its)
+    return ids, of_value
+
+
+def _symbols_in(shape: Shape) -> Iterable[str]:
+    return dict.fromkeys(name for size in shape for name in sorted(dims.symbols(size)))
 
 
 def _runs(signatures: list[int]) -> Iterator[Run]:

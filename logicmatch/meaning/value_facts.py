@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import re
 from collections import defaultdict
-from collections.abc import Container, Iterator, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
 
 from logicmatch.facts.terms import attribute_term, parse_terms
-from logicmatch.ir.dims import Dim
+from logicmatch.ir import dims
 from logicmatch.ir.dtypes import Scalar
 from logicmatch.ir.parts import Attribute, Value
 from logicmatch.meaning.kernel_calls import kernel_facts
@@ -22,16 +22,22 @@ _NUMBER = re.compile(r'(?:int|float)\("[^"]*"\)|-?\d+')
 _WHOLE = re.compile(r"u?int(\d+)")
 _KERNELS = frozenset(("fusion",))
 
+Shape = tuple[dims.Dim, ...]
+
 
 class ValueFacts:
-    """`of_values` and `of_ops` hold templates of atoms, each with the values or the ops' rows that fill it in."""
+    """`of_values` and `of_ops` hold templates of atoms, each with the values or the ops' rows that fill it in.
+
+    `symbolic` has the shape that a template states, if there is a symbol in it.
+    """
 
     def __init__(self, nodes: Nodes) -> None:
         self._nodes, self._sizes = nodes, SizeLogs()
         self._atoms: defaultdict[str, list[str]] = defaultdict(list)
         self.of_values: defaultdict[str, list[int]] = defaultdict(list)
         self.of_ops: defaultdict[str, list[Sequence[int]]] = defaultdict(list)
-        self._types: dict[tuple[Dim, ...], str] = {}
+        self.symbolic: dict[str, Shape] = {}
+        self._types: dict[Shape, str] = {}
         self._numbers: dict[str, Scalar] = {}
         self._wholes = set(_SMALL_WHOLE_NUMBERS)
         self._lists_matter = nodes.has_operation("shape") or nodes.has_computed_settings
@@ -46,11 +52,18 @@ class ValueFacts:
         self._add_stale_reads()
         self._add_arithmetic({sample.type.dtype for sample in alike})
 
-    def runs(self, kept: Rows = list, hidden: Container[int] = ()) -> Iterator[tuple[str, list[str]]]:
-        """The atoms, in runs of one signature. They may be held to some of the ops and values."""
-        yield from ((atoms[0], atoms) for atoms in self._atoms.values() if atoms)
+    def runs(
+        self, kept: Rows = list, hidden: Container[int] = (), symbols: Mapping[str, str] | None = None
+    ) -> Iterator[tuple[str, list[str]]]:
+        """The atoms, in runs of one signature. Some ops and values may be left out, and some symbols renamed."""
+        of_values = []
         for template, ids in self.of_values.items():
-            yield template, [template % id_ for id_ in ids if id_ not in hidden]
+            if shown := [id_ for id_ in ids if id_ not in hidden]:
+                shape = symbols and self.symbolic.get(template)
+                stated = self._typed(with_symbols(shape, symbols)) if shape and symbols else template
+                of_values.append((stated, [stated % id_ for id_ in shown]))
+        yield from ((atoms[0], atoms) for atoms in self._atoms.values() if atoms)
+        yield from of_values
         for template, rows in self.of_ops.items():
             yield template, [template.format(*row) for row in kept(rows)]
 
@@ -65,7 +78,7 @@ class ValueFacts:
         tensor = value.tensor if value.is_const else None
         shape = () if value.scalar is not None else tensor.shape if shape is None and tensor else shape
         if shape is not None and dtype != "resource":
-            yield f"typed(%d,{self._type(shape)})"
+            yield self._typed(shape)
         if sort := _sort_of(dtype):
             yield f"holds(%d,{sort})"
         if shape and 0 in shape:
@@ -89,9 +102,12 @@ class ValueFacts:
                 if type(item) is int:
                     yield f"integers(%d,{index},{self._number(item)})"
 
-    def _type(self, shape: tuple[Dim, ...]) -> str:
+    def _typed(self, shape: Shape) -> str:
         if shape not in self._types:
-            name = self._types[shape] = f"type({len(self._types)})"
+            name = f"type({len(self._types)})"
+            self._types[shape] = f"typed(%d,{name})"
+            if any(map(dims.symbols, shape)):
+                self.symbolic[self._types[shape]] = shape
             self._atoms["type_rank"].append(f"type_rank({name},{len(shape)})")
             for axis, size in enumerate(shape, -len(shape)):
                 if size is not None and (log := self._sizes.of(size)) is not None:
@@ -156,6 +172,17 @@ class ValueFacts:
         ]
         is_coarse = any(re.search("16|8", dtype) for dtype in dtypes if dtype)
         self._atoms["tolerance"].append(f"tolerance({_COARSE_TOLERANCE if is_coarse else _TOLERANCE})")
+
+
+def with_symbols(shape: Shape, names: Mapping[str, str]) -> Shape:
+    """A shape with other names for some of its symbols."""
+
+    def size(size: dims.Size) -> dims.Size:
+        return dims.from_terms(
+            {(*sorted(map(names.get, own, own)),): factor for own, factor in dims.terms(size)}
+        )
+
+    return tuple(dim and size(dim) for dim in shape)
 
 
 def _sort_of(dtype: str | None) -> str | None:

@@ -127,3 +127,19 @@ def test_an_instance_that_holds_a_whole_run(monkeypatch):
     nodes += ["p = Softmax(t300)", "v0 = MatMul(p, v)", *(f"v{at + 1} = Softmax(v{at})" for at in range(900))]
     found, gaps = both_ways(onnx_text("q, k, v", "v900", *nodes).encode(), monkeypatch)
     assert (found[0].idiom, len(found[0].members), gaps) == ("attention", 303, 1)
+
+
+@pytest.mark.parametrize(("odd_one", "gaps_left"), [(None, 1), (60, 2)])
+def test_layers_that_each_have_a_symbol_of_their_own(odd_one, gaps_left, monkeypatch):
+    """A softmax is exact only if its reshape is seen to keep the rows, and so the symbol of the layer before."""
+    nodes, types = ["last = Constant <value = int64[1] {-1}> ()"], []
+    for at in range(120):
+        nodes += [f"e{at} = Exp(v{at})", f"s{at} = ReduceSum(e{at}, last)", f"r{at} = Reshape(s{at}, sizes)"]
+        nodes += [f"p{at} = Div(e{at}, r{at})", f"v{at + 1} = Compress(p{at}, rows)"]
+        rows = "other" if at == odd_one else f"n{at}"
+        types += [f"float[n{at},4] v{at}", f"float[n{at},4] e{at}", f"float[1,{rows},1] r{at}"]
+        types += [f"float[n{at},1] s{at}", f"float[1,n{at},4] p{at}"]
+    text = onnx_text("float[n0,4] v0, int64[3] sizes, bool[9] rows", "float[n120,4] v120", *nodes)
+    dump = text.replace(") {\n", f") <{', '.join(types[1:])}> {{\n", 1).encode()
+    found, gaps = both_ways(dump, monkeypatch)
+    assert (sum(one.exact for one in found), gaps) == (120 - bool(odd_one), gaps_left)
