@@ -191,19 +191,21 @@ class View:
 
     def _read_attributes(self) -> None:
         for predicate in ("attribute", "default"):
-            for (view,), value, key, term in sorted(
-                self.rows(predicate, 4, values=[1]), key=lambda row: str(row[2])
-            ):
-                op, name = self.sides[view].ops[value], key_name(key)
-                assert isinstance(op.attributes, dict)
-                op.attributes[name] = self.arithmetic.attribute(term)
-                (op.defaults if predicate == "default" else op.stated).add(name)
-        for op in (op for side in self.sides.values() for op in side.ops.values()):
+            by_key: defaultdict[Term, list[tuple[Term, ...]]] = defaultdict(list)
+            for row in self.rows(predicate, 4, values=[1]):
+                by_key[row[2]].append(row)
+            for key in sorted(by_key, key=str):
+                name = key_name(key)
+                for (view,), value, _, term in by_key[key]:
+                    op, attribute = self.sides[view].ops[value], self.arithmetic.attribute(term)
+                    assert isinstance(op.attributes, dict)
+                    op.attributes[name] = bool(attribute) if name in ("fused", "exact") else attribute
+                    (op.defaults if predicate == "default" else op.stated).add(name)
+        # A setting that has no portable name, such as a convolution's strides, goes by the dump's.
+        for op in (
+            (op for side in self.sides.values() for op in side.ops.values()) if self.request.keys else ()
+        ):
             assert isinstance(op.attributes, dict)
-            op.attributes |= {
-                key: bool(op.attributes[key]) for key in ("fused", "exact") if key in op.attributes
-            }
-            # A setting that has no portable name, such as a convolution's strides, goes by the dump's.
             own = op.original.attributes
             op.attributes |= {key: own[key] for key in self.request.keys - op.attributes.keys() if key in own}
         for (view,), value, input_, rank in (

@@ -8,7 +8,7 @@ from collections.abc import Collection, Iterable, Iterator
 from functools import cache, partial
 from pathlib import Path
 
-from logicmatch.base import spelling
+from logicmatch.base import collector, spelling
 from logicmatch.base.errors import DumpError, PatternError
 from logicmatch.base.files import MACOS_METADATA
 from logicmatch.facts import operations
@@ -42,7 +42,8 @@ def scan(
         raise refusal
     replaced = {pattern.name for pattern in own}
     idioms = [idiom for idiom in operations.table().idioms if idiom in wanted - replaced]
-    found = list(_instances(graph, idioms, with_members)) if idioms else []
+    with collector.paused():
+        found = list(_instances(graph, idioms, with_members)) if idioms else []
     found += (_as_instance(match, graph) for match in find(own, graph))
     if not found and idioms and (spot := blind_spot(graph)):
         raise DumpError(f"cannot tell what it is made of: {spot.cause}", file=graph.file, advice=spot.advice)
@@ -113,10 +114,11 @@ def _instances(graph: Graph, idioms: Collection[str], with_members: bool) -> Ite
         return matches(idiom)[op][nth]
 
     inlined = nodes_of(graph).graph
-    with_members |= bool(kernels_by_op(inlined))  # only its members tell whether one kernel holds an instance
+    has_kernels = bool(kernels_by_op(inlined))
+    with_members |= has_kernels  # only its members tell whether one kernel holds an instance
     for idiom, op, nth, fused, exact, members in locate(graph, with_members):
         if idiom in idioms:
             instance = Instance(idiom, fused, exact, inlined.op_at(op), partial(match_at, idiom, op, nth))
             instance.members = (op, *members) if with_members else None
-            instance.kernels = kernels_of(inlined, instance.members or ())
+            instance.kernels = kernels_of(inlined, instance.members or ()) if has_kernels else ()
             yield instance
