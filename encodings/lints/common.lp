@@ -25,6 +25,8 @@
 %   filled_with(Value, Number)            each element is 0, or 1; `hidden` if the dump leaves its one element out
 %   dtype(Value, Name), elements(Value, Count), open_sizes(Value, Count)
 %   type_class(Value, Number)             equal for dtypes, shapes and layouts that are proved equal
+%   placement(Value, Number)              equal for equal devices and strides, where the dump states them
+%   sets(Op, Keyword)                     a cast in torch is called with this keyword turned on
 %   holds_sizes(Value)                    a few whole numbers, which follow from the dump's types
 %   has_one_use(Value), read_elsewhere(Value)   the second: by an op that these facts leave out
 %   lacks_outputs(Op), widens(Dtype, Wider)   the dump does not say what its region gives; a cast that loses no value
@@ -35,7 +37,8 @@
 #defined open_sizes/2. #defined type_class/2. #defined holds_sizes/1. #defined has_one_use/1.
 #defined read_elsewhere/1. #defined lacks_outputs/1. #defined widens/2. #defined is_scalar/1. #defined wasted/2.
 #defined node/3. #defined node/4. #defined node/5. #defined node_op/2. #defined shares_op/2. #defined unaccounted/3.
-#defined node_attribute/3. #defined entry/3. #defined joined/3. #defined leaves_callee/1.
+#defined node_attribute/3. #defined entry/3. #defined joined/3. #defined leaves_callee/1. #defined sets/2.
+#defined placement/2.
 
 maker(Value, Op) :- result(Op, Index, Value).
 reader(Value, Op) :- input(Op, Index, Value), Value != none.
@@ -46,8 +49,9 @@ op_stem(Op, Stem) :- op(Op, Kind, Region), stem(Kind, Stem).
 % Such an op gives new numbers or new memory each time, or binds a symbol, though its IR may not call that an effect.
 draws("rand"; "randn"; "randint"; "randlike"; "randnlike"; "randintlike"; "randperm"; "rng"; "bernoulli").
 draws("randomnormal"; "randomuniform"; "randomnormallike"; "randomuniformlike"; "randomstandardnormal").
-draws("multinomial"; "uniform"; "gaussian"; "normal"; "sampling"; "biasdropout"; "bitmaskdropout").
-allocates("empty"; "emptylike"; "emptystrided"; "emptypermuted"; "newempty"; "alloc"; "alloca"; "alloctensor").
+draws("multinomial"; "uniform"; "gaussian"; "normal"; "sampling"; "biasdropout"; "bitmaskdropout"; "inductorseeds").
+allocates("empty"; "emptylike"; "emptystrided"; "emptypermuted"; "newempty"; "newemptystrided").
+allocates("alloc"; "alloca"; "alloctensor").
 allocates("varhandleop"; "variable"; "variablev2"; "afterall"; "optbarrier"; "optimizationbarrier"; "copy").
 binds_symbol("matchcast"; "bindsymbolicshape"; "symbolicint"; "tieshape").
 is_singular(Kind) :- stem(Kind, Stem), draws(Stem).
@@ -79,7 +83,13 @@ is_excused(Op) :- is_idle(Op).
 
 is_lone(Value) :- maker(Value, Op), is_pure(Op), not shares_op(Value, Op), not unaccounted(Value, _, _).
 lone(Value, Operation, Operand) :- node(Value, Operation, Operand), is_lone(Value), not is_overwritten(Operand).
-converted(Value, Operand) :- lone(Value, (cast; truncate), Operand).
+
+% In torch, a cast can also copy a tensor, or move it to another device or layout.
+stays_put(Value) :- lone(Value, (cast; truncate), Operand), placement(Value, Place), placement(Operand, Place).
+may_move(Value) :- sets(Op, ("device"; "memory_format")), maker(Value, Op), not stays_put(Value).
+is_copied(Value) :- sets(Op, ("copy"; "pin_memory")), maker(Value, Op).
+converted(Value, Operand) :- lone(Value, (cast; truncate), Operand), not may_move(Value), not is_copied(Value).
+
 is_product(Value) :- node(Value, matmul, _, _).
 is_product(Value) :- node(Value, (conv; conv_transpose), _, _, _).
 multiplies(Op) :- is_product(Value), node_op(Value, Op).

@@ -69,3 +69,6 @@ undecided(no_op, Op, "a type") :-
     is_vague(Value), is_reportable(Value, Op), not gives_back(Value, _), not changes_dtype(Value).
 undecided(no_op, Op, "a constant's number") :-
     lone_neutral(Value, Operand, Other, Number), is_all(Other, hidden), is_reportable(Value, Op).
+undecided(no_op, Op, "a device") :-
+    may_move(Value), not placement(Value, _), lone(Value, (cast; truncate), Operand), type_class(Value, Class),
+    type_class(Operand, Class), is_reportable(Value, Op).

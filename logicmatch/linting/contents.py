@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Hashable, Iterator
 
 from logicmatch.costing.tensors import Tensor, is_literal, whole_numbers
@@ -16,6 +17,7 @@ from logicmatch.meaning.numbers import splat
 HIDDEN = "hidden"
 _LONGEST_LIST = 16
 _HEAD_BYTES = 64
+_DEVICE = re.compile(r"'(?:cpu|cuda|mps|xpu|xla|meta)\b")
 
 
 def filling(constant: Value) -> int | str | None:
@@ -48,6 +50,12 @@ def contents_key(constant: Value, graph: Graph) -> Hashable:
     if is_literal(constant, graph.format) and (graph.format == "fx" or details != "{}"):
         return graph.format == "fx" and constant.name, details
     return None
+
+
+def settings_in(call: Op) -> list[str]:
+    """The keywords that a call in torch turns on. A method takes its device with no keyword."""
+    keys = [key for key, setting in call.attributes.items() if setting and setting != "preserve_format"]
+    return keys + ["device"] * any(value and _DEVICE.match(value.name) for value in call.operands)
 
 
 def sort_key(op: Op, subject: Subject, enters_callees: bool = True) -> Hashable:

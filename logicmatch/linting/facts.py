@@ -123,6 +123,8 @@ class Facts:
             yield _template("uses_state")
         if recipe.role == "view" and all(step.operation in ("nothing", "alias") for step in recipe.steps):
             yield _template("is_idle")
+        if graph.format == "fx" and any(step.operation in ("cast", "truncate") for step in recipe.steps):
+            yield from (_template("sets", quote(key)) for key in contents.settings_in(op))
         if is_compared:
             yield _template("op_sort", self._number(contents.sort_key(op, self._subject)))
 
@@ -191,9 +193,11 @@ class Facts:
         if fixed(tensor.shape) is not None and isinstance(count := tensor.elements, int):
             yield _template("elements", min(count, _LARGEST_TERM))
         if tensor.dtype and tensor.shape is not None:
-            details = details_of(value.source).items() if details_of else ()
-            memory = [pair for pair in details if pair[0] not in _NOT_OF_MEMORY]
+            details = details_of(value.source) if details_of else {}
+            memory = [pair for pair in details.items() if pair[0] not in _NOT_OF_MEMORY]
             yield _template("type_class", self._number((*tensor[:2], *memory)))
+            if "device" in details:
+                yield _template("placement", self._number(tuple(memory)))
         if is_constant:
             yield _template("is_constant")
             if (number := contents.filling(value)) is not None:

@@ -242,3 +242,26 @@ def test_an_identity_that_a_function_returns_is_needed():
     main = "main (float[2] x) => (float[2] y) { c = local.f(x)  y = Relu(c) }"
     graph = logicmatch.load(f'<ir_version: 9, opset_import: ["" : 18, "local" : 1]>\n{main}\n{function}\n')
     assert found(graph, "no_op") == [["i"]]
+
+
+@pytest.mark.parametrize(
+    ("call", "before", "after", "findings", "doubts"),
+    [
+        ("torch.ops.aten._to_copy.default(x, dtype = torch.float32)", "", "", 1, 0),
+        ("torch.ops.aten._to_copy.default(x, memory_format = torch.channels_last)", "", "", 0, 1),
+        ("torch.ops.aten.to.dtype(x, torch.float32, False, True)", "", "", 0, 0),
+        ("x.to(torch.float32)", "", "", 1, 0),
+        ("x.to('cuda')", "", "", 0, 1),
+        ("x.to('cuda')", "[1]cpu", "[1]cuda:0", 0, 0),
+        ("x.to('cuda')", "[1]cuda:0", "[1]cuda:0", 1, 0),
+    ],
+)
+def test_a_cast_that_may_move_or_copy_is_no_no_op(call, before, after, findings, doubts):
+    graph = logicmatch.load(f"""class GraphModule(torch.nn.Module):
+    def forward(self, x: "f32[4]{before}"):
+        a: "f32[4]{after}" = {call}
+        b: "f32[4]{after}" = torch.ops.aten.relu.default(a)
+        return (b,)
+""")
+    lint = Lint(graph, rules.chosen("no_op"))
+    assert (len(lint.findings), len(lint.doubts)) == (findings, doubts)
