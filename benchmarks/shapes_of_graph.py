@@ -106,7 +106,8 @@ def repeated(path: str, block: str, definition: str, count: int) -> bytes:
     start, end = re.search(block, text, re.DOTALL | re.MULTILINE).span()
     original = text[start:end]
     names = "|".join(map(re.escape, set(re.findall(definition, original, re.MULTILINE))))
-    pieces = re.split(rf"(?<![\w.])({names})(?![\w./])", original)
+    # A GraphDef may name a node as its op is named.
+    pieces = re.split(rf'(?<![\w.])(?<!op: ")({names})(?![\w./])', original)
 
     def with_copies(copies: int) -> bytes:
         renamed = (
