@@ -26,7 +26,7 @@ LAYERS = {
     "ir": "",
     "registries": "",
     "facts": "ir",
-    "formats": "ir facts meaning",
+    "formats": "ir facts meaning patterns registries",
     "patterns": "ir facts",
     "shapes": "ir facts",
     "compiler": "ir facts patterns",

@@ -137,6 +137,22 @@ CASES = {
     "a number gets the shape of its neighbour": Case(
         DENSE, f"{TWICE}; replace(y, stablehlo.multiply(x, 1e-5))", (f"dense<1.0e-05> : {T}",)
     ),
+    "a choice between numbers has the result's dtype": Case(
+        DENSE,
+        f"{TWICE}; replace(y, stablehlo.select(stablehlo.compare(x, 0, comparison_direction='GT'), 1, 0))",
+        (f"dense<1.0> : {T}",),
+    ),
+    "a list of whole numbers has its neighbour's dtype": Case(
+        DENSE, f"{TWICE}; replace(y, stablehlo.add(x, [1, 2, 3, 4]))", ("dense<[1.0, 2.0, 3.0, 4.0]>",)
+    ),
+    "a whole exponent is an integer": Case(
+        BLOCKS, "y = math.exp(x); replace(y, math.fpowi(x, 2))", ("{value = 2 : i32}",)
+    ),
+    "a list and a shift are as TOSA wants them": Case(
+        f"func.func @main(%x: {T}) -> {T} {{\n  %0 = tosa.abs %x : ({T}) -> {T}\n  return %0 : {T}\n}}\n",
+        "y = tosa.abs(x); replace(y, tosa.mul(x, [1, 2, 3, 4], 0))",
+        ("dense<[[1.0, 2.0, 3.0, 4.0]]> : tensor<1x4xf32>", "dense<0> : tensor<1xi8>"),
+    ),
     "an infinite number is spelled by its bits": Case(
         DENSE, f"{TWICE}; replace(y, stablehlo.maximum(x, -1e999))", ("dense<0xFF800000>",)
     ),

@@ -239,6 +239,44 @@ def test_a_replacement(function, rule, expected):
     assert kinds(changed(rule, function)) == expected
 
 
+@pytest.mark.parametrize(
+    ("function", "rule"),
+    [
+        (
+            lambda x: x + x.long() * 0.5,
+            "y = aten.add.Tensor(x, aten.mul.Tensor(i, _)); replace(y, aten.add.Tensor(x, aten.mul.Tensor(0.5, i)))",
+        ),
+        (
+            lambda x: (torch.where(x > 0, 0.1, x.double()) - 0.1) * 1e9,
+            "y = aten.where.ScalarSelf(c, _, x); replace(y, aten.where.self(c, 0.1, x))",
+        ),
+    ],
+    ids=["beside integers", "beside a condition"],
+)
+def test_a_number_that_must_be_a_tensor_keeps_its_value(function, rule):
+    assert "aten.full.default" in kinds(changed(rule, function))
+
+
+def test_a_number_that_its_neighbour_cannot_hold_is_refused():
+    with pytest.raises(LogicmatchError, match="float16 cannot hold 100000"):
+        changed(f"{RELU}; replace(y, aten.div.Tensor(1e5, x))", lambda x: x.half().relu())
+
+
+def test_a_traced_norm_is_fused_for_an_input_of_any_width():
+    class Norm(torch.nn.Module):
+        def __init__(self):
+            super().__init__()
+            self.w = torch.nn.Parameter(torch.randn(4))
+
+        def forward(self, x):
+            return x * torch.rsqrt(x.pow(2).mean(-1, keepdim=True) + 0.1) * self.w
+
+    module, inputs = torch.fx.symbolic_trace(Norm()), [torch.randn(3, width) for width in (4, 1)]
+    expected = list(map(module, inputs))
+    assert fx.rewrite("@fuse", module).applied
+    torch.testing.assert_close(list(map(module, inputs)), expected)
+
+
 def test_a_fixpoint():
     rule = "y = aten.relu.default(aten.relu.default(x)); replace(y, aten.relu.default(x))"
     assert kinds(changed(rule, lambda x: x.relu().relu().relu().relu(), fixpoint=True)) == [

@@ -553,3 +553,48 @@ def test_a_norm_whose_eps_is_no_plain_number_is_skipped(inputs, eps, reason, rul
     nodes = [*eps, *rms_norm(-1, "y = Mul (normed, w)")[1:]]
     outcome = fused(f"{inputs}, float[4] w", "float[n,4] y", nodes, rules, opset=23)
     assert not outcome.applied and reason in outcome.skipped[0].reason
+
+
+def printed(inputs, *steps):
+    """An FX graph of ATen ops, each of which is given as its result, its type and its call."""
+    lines = [f'        {name}: "{type}" = torch.ops.aten.{call}' for name, type, call in steps]
+    head = f"class GraphModule(torch.nn.Module):\n    def forward(self, {inputs}):\n"
+    return logicmatch.load(head + "\n".join(lines) + "\n        return (y,)\n")
+
+
+def test_truths_that_are_added_to_the_scores_are_no_mask():
+    square, part = "f32[2, 4, 3, 3]", "f32[2, 4, 3, 8]"
+    graph = printed(
+        f'q: "{part}", k: "f32[2, 4, 8, 3]", v: "{part}", m: "b8[2, 1, 3, 3]"',
+        ("scores", square, "matmul.default(q, k)"),
+        ("raised", square, "add.Tensor(scores, m)"),
+        ("weights", square, "softmax.int(raised, -1)"),
+        ("y", part, "matmul.default(weights, v)"),
+    )
+    assert "adds `m` as ones and zeros" in logicmatch.rewrite("@fuse", graph, as_facts=True).skipped[0].reason
+
+
+def test_truths_that_are_cast_and_added_stay_numbers():
+    nodes = attention("m = Cast <to = 1> (keep)", "masked = Add (scaled, m)")
+    outcome = fused(f"{QKV}, bool[b,1,1,t] keep", "float[b,4,s,8] y", nodes)
+    assert kinds(outcome)["Attention"] == 1
+    assert_same_numbers(outcome, keep=PADDED)
+
+
+def test_a_norm_of_integers_is_skipped():
+    graph = printed(
+        'x: "i64[2, 8]"',
+        ("square", "i64[2, 8]", "mul.Tensor(x, x)"),
+        ("total", "i64[2, 1]", "sum.dim_IntList(square, [-1], True)"),
+        ("mean", "f32[2, 1]", "div.Tensor(total, 8)"),
+        ("safe", "f32[2, 1]", "add.Tensor(mean, 0.01)"),
+        ("factor", "f32[2, 1]", "rsqrt.default(safe)"),
+        ("y", "f32[2, 8]", "mul.Tensor(x, factor)"),
+    )
+    assert "dtype of its result" in logicmatch.rewrite("@fuse", graph, as_facts=True).skipped[0].reason
+
+
+def test_a_number_is_not_rounded_to_an_integer():
+    rule = "y = Where(c, i, _); replace(y, ml.where(c, i, 0.5))"
+    outcome = fused("bool[4] c, int64[4] i", "int64[4] y", ["y = Where (c, i, i)"], rule)
+    assert "int64 cannot hold 0.5" in outcome.skipped[0].reason

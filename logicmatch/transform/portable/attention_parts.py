@@ -88,6 +88,8 @@ class AttentionLayout(Layout):
 
         if "mask" in self._entries:
             self._place("mask", mask_layout, True)
+            for (step,) in self._rows("instance_masked"):
+                self._check_mask(self.parts["mask"], is_added=values.node[step][0] != "where")
         later: list[_LaterMask] = []
         rows = sorted(self._rows("later_mask"), key=lambda row: values.meaning.op_id(row[0]))
         for _, (how,), operand, fill in rows:
@@ -95,12 +97,19 @@ class AttentionLayout(Layout):
                 self._entries[_LATER_MASK] = operand
                 self._sizes(operand)
                 self._place(_LATER_MASK, mask_layout, True)
+                self._check_mask(self.parts[_LATER_MASK], is_added=how == "added")
             number = None if how == "added" else _negligible(values.view.arithmetic.number(fill))
             later.append(_LaterMask(how, self.parts.pop(_LATER_MASK, None), number))
         if later:
             self._join_masks(later)
         self._scores = {}
         return [batch, heads, queries, width]
+
+    def _check_mask(self, mask: Placed, is_added: bool) -> None:
+        if is_added and self._values.dtype(mask.term) == "bool":
+            raise UnfitError(
+                f"it adds {self._values.quoted(mask.term)} as ones and zeros, and does not choose by it"
+            )
 
     def _join_masks(self, later: Sequence[_LaterMask]) -> None:
         """Makes the mask one that is added to the scores, and does to them what all the masks do."""

@@ -16,9 +16,10 @@ from logicmatch.transform.portable.lowering import (
     Lowering,
     Operands,
     Options,
+    Peers,
     defaults_of,
 )
-from logicmatch.transform.replacement_ops import new_op
+from logicmatch.transform.replacement_ops import new_op, new_op_results
 
 
 class AtenLowering(Lowering):
@@ -52,6 +53,18 @@ class AtenLowering(Lowering):
         kept = {key: value for key, value in y.producer.attributes.items() if value or key == "scale"}
         y.producer.attributes = kept | attributes
         return self.typed(y, result)
+
+    def expanded(self, value: Value, peers: Peers) -> Value:
+        """A graph with no types does not show how wide a norm's `x` is, so it gets a view as wide as the weight."""
+        weight, _ = next(iter(peers.values()))[0]
+        sizes = self.type(weight).shape or ()
+        is_whole = list(peers) == list(range(-len(sizes), 0)) and all(
+            type(one) is int and one > 1 for one in sizes
+        )
+        if self.type(value).shape is not None or not is_whole:
+            return super().expanded(value, peers)
+        wide, _ = new_op_results(2, "aten.broadcast_tensors.default", value, weight)
+        return self.typed(wide, self.type(value))
 
     def cast(self, value: Value, dtype: str) -> Value:
         return new_op("aten._to_copy.default", value, dtype=dtype)

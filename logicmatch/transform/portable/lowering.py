@@ -13,7 +13,7 @@ from logicmatch.costing.stretching import widest
 from logicmatch.facts import operations
 from logicmatch.facts.operations import PREFIX
 from logicmatch.ir.dims import Dim
-from logicmatch.ir.dtypes import numpy_dtype
+from logicmatch.ir.dtypes import checked_scalar, numpy_dtype
 from logicmatch.ir.edits import NewConstant, NewOp, is_new
 from logicmatch.ir.graph import Graph
 from logicmatch.ir.parts import Attribute, Function, Op, Type, Value
@@ -98,6 +98,14 @@ class Lowering:
     def _with_tensors(self, operands: Operands, has_condition: bool) -> list[Value | None]:
         """The operands with a tensor for each number, in the dtype of the others."""
         peers = [value for value in operands[has_condition:] if value and not isinstance(value, NewConstant)]
+        numbers = [value.scalar for value in operands if isinstance(value, NewConstant)]
+        for number in numbers if peers and (dtype := self.type(peers[0]).dtype) else ():
+            try:
+                checked_scalar(str(dtype), number or 0)
+            except ValueError as fault:
+                raise UnfitError(
+                    f"its number must have the dtype of {quoted(peers[0])}, and {fault}"
+                ) from None
         return [
             self.constant(value.scalar, peers[0])
             if peers and isinstance(value, NewConstant) and value.scalar is not None

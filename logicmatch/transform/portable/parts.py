@@ -180,7 +180,7 @@ class Layout:
         while True:
             dtype = values.dtype(value)
             # With no cast in sight, the dtypes can differ only where the format promotes them.
-            is_promoted = _is_float(dtype) and _is_float(wanted)
+            is_promoted = dtype and wanted
             if dtype == wanted or (name == "mask" and dtype == "bool") or not (has_casts or is_promoted):
                 found = True
                 yield value

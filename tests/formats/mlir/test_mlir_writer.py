@@ -161,3 +161,24 @@ def test_tags_and_a_name_that_a_declaration_has():
 def test_a_fixpoint():
     outcome = rewrite(f"{TWICE}; replace(y, stablehlo.abs(x))", load(DENSE), fixpoint=True)
     assert len(list(logicmatch.find("stablehlo.abs(x)", outcome.graph))) == 1
+
+
+@pytest.mark.parametrize(
+    ("replacement", "message"),
+    [
+        ("stablehlo.nagate(x)", "Write `stablehlo.negate`"),
+        ("stablehlo.add(x)", "cannot take 1 operand"),
+        ("arith.addi(x, x)", "cannot take bfloat16"),
+        ("stablehlo.select(stablehlo.compare(x, x), x, x)", "needs a `comparison_direction`"),
+        ("stablehlo.select(stablehlo.compare(x, x, comparison_direction='gt'), x, x)", "one of EQ, NE"),
+        ("stablehlo.broadcast_in_dim(x, broadcast_dimensions=[0, 1])", "only known at run time"),
+    ],
+)
+def test_an_op_that_no_verifier_would_take_is_refused(replacement, message):
+    with pytest.raises(logicmatch.LogicmatchError, match=message):
+        logicmatch.rewrite(f"y = stablehlo.add(x, x); replace(y, {replacement})", logicmatch.load(DYNAMIC))
+
+
+def test_a_newer_op_is_taken_on_trust():
+    rule = 'y = stablehlo.add(x, x); replace(y, op("stablehlo.negate2", custom=True)(x))'
+    assert b'"stablehlo.negate2"(%x)' in logicmatch.rewrite(rule, logicmatch.load(DYNAMIC)).data

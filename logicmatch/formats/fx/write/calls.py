@@ -165,10 +165,20 @@ class Binder:
             (one for one in parameters.values() if one.is_required and one.name not in stated), None
         ):
             raise NewOpError(op, f"`{op.kind}` needs its argument `{missing.name}`", advice)
-        sibling = next((its for its in _nested(tuple(given.values())) if isinstance(its, Node)), None)
-        stated = {key: self._fitted(its, parameters[key], schema, sibling) for key, its in stated.items()}
+        sibling = self._sibling(given)
+        try:
+            stated = {key: self._fitted(its, parameters[key], schema, sibling) for key, its in stated.items()}
+        except ValueError as fault:
+            raise NewOpError(op, f"`{op.kind}` cannot be given its numbers: {fault}") from None
         count = max((index + 1 for index, one in enumerate(positional) if one.name in stated), default=0)
         return tuple(stated.pop(one.name, one.default) for one in positional[:count]), stated
+
+    def _sibling(self, given: Mapping[str, Any]) -> Node | None:
+        """The operand whose dtype a number takes, which is no condition if there is another."""
+        nodes = [one for one in _nested(tuple(given.values())) if isinstance(one, Node)]
+        dtypes = [getattr(self._draft.fake(one), "dtype", torch.bool) for one in nodes]
+        others = (one for one, dtype in zip(nodes, dtypes, strict=True) if dtype is not torch.bool)
+        return next(others, nodes[0] if nodes else None)
 
     def _width(self, parameter: _Parameter, flat: Sequence[Any], needed_later: int) -> int | None:
         """How many operands a list takes. None for a parameter that takes one as it is."""

@@ -15,6 +15,7 @@ from logicmatch.formats.fx.write import fakes
 from logicmatch.formats.fx.write.calls import Call
 from logicmatch.formats.fx.write.drafts import Draft, NodeState
 from logicmatch.formats.fx.write.reading import CONSTANT_STEM
+from logicmatch.ir.dtypes import checked_scalar
 from logicmatch.ir.edits import FreshNames, NewTensor
 
 # These say where in the model a node came from, and which part of a training step it belongs to.
@@ -27,6 +28,17 @@ _PROVENANCE = (
 def provenance(meta: Mapping[str, Any]) -> dict[str, Any]:
     """The metadata that a new node takes from the one that it replaces."""
     return {key: meta[key] for key in _PROVENANCE if key in meta}
+
+
+def _numbers(given: Any, beside: torch.dtype) -> torch.Tensor:
+    """Numbers in the dtype that torch would give them beside a tensor. Raises a ValueError if it cannot hold them."""
+    own = torch.tensor(given)
+    dtype = torch.result_type(torch.empty(1, dtype=beside), torch.empty((), dtype=own.dtype))
+    for number in (
+        torch.tensor(given, dtype=torch.float64 if own.is_floating_point() else None).flatten().tolist()
+    ):
+        checked_scalar(str(dtype).removeprefix("torch."), number)
+    return torch.tensor(given, dtype=dtype)
 
 
 class NodeList:
@@ -82,9 +94,7 @@ class NodeList:
                 )
                 held = flat.reshape(shape)
             else:
-                held = torch.tensor(
-                    given, dtype=None if like is None or like.dtype is torch.bool else like.dtype
-                )
+                held = _numbers(given, torch.bool if like is None else like.dtype)
             device, number = held.device if like is None else like.device, None if held.dim() else held.item()
             held = held if number is not None else held.to(device)
         meta = provenance(self.draft.state(sibling).meta) if sibling else {}

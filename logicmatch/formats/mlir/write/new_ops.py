@@ -18,6 +18,7 @@ from logicmatch.formats.mlir.write.new_types import (
     reshaped_like,
     sizes_of,
 )
+from logicmatch.formats.mlir.write.validity import check_op
 from logicmatch.ir.edits import FreshNames, NewConstant, NewOp, NewTensor
 from logicmatch.ir.parts import Attribute, Type, Value
 
@@ -33,6 +34,7 @@ _CONSTANTS = {
 }
 _ABSENT = {"torch": ("torch.constant.none", "", "!torch.none"), "onnx": ("onnx.NoValue", "{value}", "none")}
 _I32, _INDEX = detailed(Type("int32", ()), {"container": "tensor"}), Type("index", ())
+_SHIFT = detailed(Type("int8", (1,)), {"container": "tensor"})
 # Ops whose operands are positions from some operand on, and the type of one.
 _POSITIONS = {
     "stablehlo.dynamic_slice": (1, _I32),
@@ -93,6 +95,7 @@ class NewOpLines:
         kind = kind_of(op.kind)
         if kind.has_body or kind.is_terminator or _HOLDS_REGIONS.fullmatch(op.kind):
             raise ValueError("a replacement cannot give it its regions")
+        check_op(op, [self._types.of(one) for one in own_operands(op) if one], len(operands), stated, result)
         if text := _as_its_model(op, stated, operands, results):
             self.lines.append(text)
             return
@@ -113,7 +116,10 @@ class NewOpLines:
     def constant(self, value: Value, stated: Type) -> Operand:
         """Adds the op that holds a literal or a computed constant."""
         if isinstance(value, NewConstant):
-            held = spelling.typed_numbers(value.literal, stated)
+            literal, tensor = value.literal, literal_tensor(value.literal)
+            for _ in range(len(tensor.shape), len(stated.shape or ())) if tensor and tensor.shape else ():
+                literal = (literal,)  # TOSA's operands all have one rank
+            held = spelling.typed_numbers(literal, stated)
         else:
             held = spelling.elements(value, stated)
         is_tensor = spelling.container_of(stated) not in ("", "vector")
@@ -128,13 +134,18 @@ class NewOpLines:
     def operands(self, op: NewOp) -> list[Operand]:
         """Adds the ops that an op's operands need, and gives those operands."""
         values, result = own_operands(op), self._types.of(op.results[0]) if op.results[0] else Type()
-        tensors = [value for value in values if value and not isinstance(value, NewConstant | NewTensor)]
+        chosen = values[op.kind.endswith(".select") :]  # a selection's first operand is its condition
+        tensors = [value for value in chosen if value and not isinstance(value, NewConstant | NewTensor)]
         sibling = next((v for v in tensors if self._types.of(v).dtype != "bool"), next(iter(tensors), None))
         model = self._types.of(sibling) if sibling else result
         is_elementwise = self._types.inference.is_elementwise(op)
         if is_elementwise and op.kind.startswith(_NEVER_BROADCAST):
             _check_dtypes([self._types.of(v) for v in values if v and not isinstance(v, NewConstant)], op)
-            return [self._stretched(op, value, model, result, sibling) for value in values]
+            models = [model] * len(values)
+            if op.kind == "math.fpowi":
+                models[1:] = [reshaped_like(model, "int32", model.shape)] * len(models[1:])
+            pairs = zip(values, models, strict=True)
+            return [self._stretched(op, value, like, result, sibling) for value, like in pairs]
         operands = []
         first_position, position = _POSITIONS.get(op.kind, (len(values), _INDEX))
         for index, value in enumerate(values):
@@ -144,9 +155,11 @@ class NewOpLines:
                 operands.append(self._torch_literal(value.literal))
             elif isinstance(value, NewConstant) and index >= first_position:
                 operands.append(self.constant(value, position))
+            elif isinstance(value, NewConstant) and (op.kind, index) == ("tosa.mul", 2):
+                operands.append(self.constant(value, _SHIFT))
             elif isinstance(value, NewConstant | NewTensor):
                 rank = len(model.shape or ()) if is_elementwise and self._dialect == "tosa" else 0
-                operands.append(self.constant(value, _constant_type(value, model, rank)))
+                operands.append(self.constant(value, _constant_type(value, model, rank, is_elementwise)))
             else:
                 operands.append(self.operand(value))
         return operands
@@ -169,7 +182,7 @@ class NewOpLines:
                 )
             raise ValueError("a number cannot be given a shape that is only known at run time")
         is_held = isinstance(value, NewConstant | NewTensor)
-        own = _constant_type(value, model, 0) if is_held else self._types.of(value)
+        own = _constant_type(value, model, 0, True) if is_held else self._types.of(value)
         operand = self.constant(value, own) if is_held else self.operand(value)
         may_be_scalar = own.shape == () and op.kind.endswith((".select", ".clamp"))
         if sizes_of(own) == sizes_of(result) or own.shape is None or result.shape is None:
@@ -224,12 +237,13 @@ def _check_dtypes(operands: Sequence[Type], op: NewOp) -> None:
         raise ValueError(f"it cannot take both {' and '.join(dtypes)}")
 
 
-def _constant_type(value: Value, model: Type, rank: int) -> Type:
-    """A computed constant keeps its dtype, and a list of whole numbers holds sizes. All else is like `model`."""
+def _constant_type(value: Value, model: Type, rank: int, is_elementwise: bool) -> Type:
+    """A computed constant keeps its dtype, and a list of whole numbers may hold sizes. All else is like `model`."""
     tensor = literal_tensor(value.literal) if isinstance(value, NewConstant) else value.tensor
     if tensor is None:
         raise ValueError(f"{value.name} is no number, nor a list of them")
-    is_own = isinstance(value, NewTensor) or (tensor.shape and tensor.dtype != "float64") or not model.dtype
+    holds_sizes = tensor.shape and tensor.dtype != "float64" and not is_elementwise
+    is_own = isinstance(value, NewTensor) or holds_sizes or not model.dtype
     shape = (1,) * (rank - len(tensor.shape)) + tensor.shape
     return reshaped_like(model, tensor.dtype if is_own else model.dtype, shape)
 
