@@ -76,9 +76,9 @@ class Numbers:
     def __init__(self, random: Random, literals: Sequence[float]) -> None:
         self._random, self._literals = random, literals
         self._palette = random.choice(_PALETTES)
-        self._large_sizes = [
-            one for one in literals if isinstance(one, int) and _SMALL < one <= _LARGEST_SIZE
-        ]
+        # A number may be a size that the rule needs, or a bound that a size must pass to show a fault.
+        named = (abs(one) + more for one in literals if isinstance(one, int) for more in (0, 1))
+        self._large_sizes = [one for one in named if _SMALL < one <= _LARGEST_SIZE + 1]
         self._generator = numpy.random.default_rng(random.getrandbits(32))
 
     def size(self, near: Sequence[Shape] = ()) -> int:

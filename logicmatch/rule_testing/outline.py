@@ -25,6 +25,7 @@ from logicmatch.patterns.model import (
     all_labels,
     apply,
     constants_read,
+    mentioned,
     renamed,
     renamed_step,
     value_labels,
@@ -37,6 +38,7 @@ _ANY_KIND = (
     *("Relu", "Neg", "Exp", "Abs", "Softmax", "Transpose", "Cast", "ReduceMax", "Flatten"),
     *("Add", "Sub", "Mul", "Div", "Max", "MatMul", "Reshape", "Concat", "Where", "Clip", "Gemm"),
 )
+_VARIED_BY_BRANCHES = ("fill", "mask_inverted", "approximate", "axes")
 _FURTHER_OPERANDS = 4
 _OPS_PASSED_THROUGH = 2
 
@@ -109,6 +111,7 @@ class Outline:
         branches = []
         for kind in call.kinds:
             if name := portable_name(kind):
+                self._require_varied(call, name)
                 branches += [
                     self._add_spelling(call, name, one, optional) for one in _spellings_of(call, name)
                 ]
@@ -121,6 +124,24 @@ class Outline:
                 "Try the rule on a model, with `logicmatch rewrite --check`.",
             )
         self.steps.append(Either(tuple(branches), call.results[:1], call.span, call.conditional))
+
+    def _require_varied(self, call: Call, name: str) -> None:
+        """Refuses a rule that drops an attribute of an idiom which is the same in every graph, as it could not fail."""
+        table, spellings = operations.table(), _spellings_of(call, name)
+        made = (one for replacement in self.rule.replacements for one in replacement.calls)
+        read = [value for one in made for _, value in one.attributes]
+        read += (one.expression for one in (*self.rule.conditions, *self.rule.computed))
+        kept = {label for value in read for label in mentioned(value)} - {ANY}
+        varied = {*_VARIED_BY_BRANCHES, *(_how(one) for one in spellings)}
+        varied.update(label for one in spellings for step in one.steps for label in all_labels(step))
+        for key, value in call.attributes if name in table.idioms and spellings else ():
+            is_dropped = isinstance(value, Reference) and value.label not in kept
+            if is_dropped and key in table.options[name] and key not in varied:
+                raise call.span.error(
+                    f"`{self.rule.name}` drops the `{key}` of `{operations.PREFIX}{name}`, and no graph can be made "
+                    "in which that is not the default",
+                    f"Leave `{key}` out of the pattern, so that other instances are skipped, or carry it over.",
+                )
 
     def _add_spelling(self, call: Call, name: str, spelling: Pattern, optional: set[Label]) -> Label:
         prefix, labels = self._fresh(), {label for step in spelling.steps for label in all_labels(step)}
@@ -202,13 +223,19 @@ def _defaulted(test: Expression) -> Label | None:
 
 
 def _spellings_of(call: Call, name: str) -> list[Pattern]:
-    fused = dict(call.attributes).get("fused")
+    named = dict(call.attributes)
+    fused, unnamed = named.get("fused"), operations.table().options[name].keys() - named.keys()
     return [
         spelling
         for spelling in _spellings()
         if spelling.name.partition("__")[0] == f"ml_{name}"
+        and (call.other_attributes or _how(spelling) not in unnamed)
         and not (isinstance(fused, Literal) and bool(fused.value) != spelling.name.endswith("__fused"))
     ]
+
+
+def _how(spelling: Pattern) -> str:
+    return spelling.name.partition("__")[2]
 
 
 @cache

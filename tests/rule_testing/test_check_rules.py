@@ -29,6 +29,17 @@ WRONG = {
     "a chain": ("y = Relu(through(r := Relu(x), Neg | Abs)); replace(y, r)", "differs", None),
     "any op": ("y = Relu(inner := _(x)); replace(y, inner)", "differs", None),
     "onnxruntime's op": ("y = com.microsoft.QuickGelu(x); replace(y, Mul(x, Sigmoid(x)))", "differs", None),
+    "a bound": ("y = Slice(x, [0], [16]); replace(y, x)", "refused", None),
+    "an idiom's offset": (
+        "y = ml.rms_norm(x, w, eps=e, offset=_); replace(y, ml.rms_norm(x, w, eps=e))",
+        "differs",
+        None,
+    ),
+    "a rotation's direction": (
+        "y = ml.rope(x, c, s, half_width=1, reversed=_); replace(y, ml.rope(x, c, s, half_width=1))",
+        "differs",
+        None,
+    ),
     "an idiom": ("y = ml.rms_norm(x, w, eps=e); replace(y, ml.rms_norm(x, w))", "differs", None),
 }
 RIGHT = {
@@ -96,6 +107,11 @@ def test_the_report_says_what_was_reached():
         ("y = relax.add(x, x)\n    replace(y, x)", 2, "`relax.add` is no op of ONNX"),
         ("y = If(x)\n    replace(y, x)", 2, "`If` cannot be drawn"),
         ("y = ml.moe(x, s)\n    replace(y, x)", 2, "no spelling of `ml.moe`"),
+        (
+            "y = ml.rope(x, c, s, interleaved=_)\n    replace(y, ml.rope(x, c, s))",
+            2,
+            "drops the `interleaved`",
+        ),
         ("y = Relu(x, x)\n    replace(y, x)", 1, "take no such operands"),
         ("y = Not(x)\n    assert dtype(x) == 'float32'\n    replace(y, x)", 1, "take no such operands"),
         ("y = Abs(x)\n    assert rank(x) < rank(y)\n    replace(y, x)", 2, "conditions were never met"),
