@@ -12,9 +12,9 @@ import click
 
 from logicmatch.base.errors import LogicmatchError, NotADumpError
 from logicmatch.describing import summary
-from logicmatch.dumps.folders import DumpPath
 from logicmatch.dumps.loading import LoadOptions
-from logicmatch.dumps.passes.last_states import dumps_and_logs, last_states
+from logicmatch.dumps.passes.last_states import holds_states
+from logicmatch.dumps.passes.programs import dumps_named
 from logicmatch.formats.table import NAMES
 from logicmatch.ir.graph import Graph
 
@@ -34,26 +34,34 @@ def command(paths: tuple[str, ...], as_json: bool, load_options: LoadOptions) ->
     """Count a dump's ops, under the names that patterns use.
 
     Also gives its inputs, outputs, opsets and bytes of weights. DUMP is a file, a folder, or - for standard input.
-    Of a log of passes, it reads the last state of each program.
     """
-    dumps, shown, has_failed = list(dumps_and_logs(paths, load_options)), 0, False
+    dumps, shown, has_failed = list(dumps_named(paths, load_options)), 0, False
     if len(dumps) > 1:
         gc.enable()
     for dump in dumps:
-        for graph, state in _states(dump, load_options):
-            faults = graph.faults.values() if isinstance(graph, Graph) else [graph]
-            for fault in faults:
+        try:
+            graph = load_options.load(options.standard_input() if dump.path == "-" else dump, partial=True)
+        except LogicmatchError as fault:
+            if not (dump.if_a_dump and isinstance(fault, NotADumpError)):
                 terminal.error(str(fault))
                 has_failed = True
-            if not isinstance(graph, Graph):
-                continue
-            for warning in graph.warnings:
-                terminal.warn(warning)
-            said = {"program": dump.program, "state": state}
-            record = _record(graph) | {key: text for key, text in said.items() if text}
-            lines = "\n".join(map(printable, _lines(record, graph)))
-            print(json.dumps(record) if as_json else "\n" * bool(shown) + lines)
-            shown += 1
+            continue
+        for unread in graph.faults.values():
+            terminal.error(str(unread))
+            has_failed = True
+        for warning in graph.warnings:
+            terminal.warn(warning)
+        if holds_states(graph):
+            terminal.warn(
+                f"{graph.file}: the counts add up {len(graph.modules):,} states of a log. --pass last gives one."
+            )
+        record = _record(graph) | ({"program": dump.program} if dump.program else {})
+        print(
+            json.dumps(record)
+            if as_json
+            else "\n" * bool(shown) + "\n".join(map(printable, _lines(record, graph)))
+        )
+        shown += 1
     if has_failed:
         sys.exit(2)
     if not shown:
@@ -63,21 +71,12 @@ def command(paths: tuple[str, ...], as_json: bool, load_options: LoadOptions) ->
         )
 
 
-def _states(dump: DumpPath, load_options: LoadOptions) -> Iterator[tuple[Graph | LogicmatchError, str]]:
-    """Each program of a dump, or its fault. A file in a folder that is no dump has neither."""
-    try:
-        yield from last_states(options.standard_input() if dump.path == "-" else dump, load_options)
-    except LogicmatchError as fault:
-        if not (dump.if_a_dump and isinstance(fault, NotADumpError)):
-            yield fault, ""
-
-
 def _record(graph: Graph) -> dict[str, Any]:
     record: dict[str, Any] = {"file": graph.file, "format": graph.format, "modules": len(graph.modules)}
     record |= {"functions": [function.name for function in graph.functions]}
     record |= {"total": graph.op_count, "constant_nodes": graph.constant_op_count}
     record |= {"ops": summary.op_counts(graph)}
-    # The programs of one file each have their own.
+    # A log's modules each have their own.
     if len(graph.modules) == 1 and (entry := summary.entry(graph)):
         for key, values in (("inputs", summary.inputs(entry)), ("outputs", entry.body.outputs)):
             record[key] = [{"name": value.name, "type": str(value.type)} for value in values]
@@ -91,8 +90,6 @@ def _lines(record: dict[str, Any], graph: Graph) -> Iterator[str]:
     sizes = f"{op_total(graph)}, {counted(len(record['functions']), 'function')}{modules}"
     program = f" ({record['program']})" if "program" in record else ""
     yield f"{record['file']}{program}: {record['format']}, {sizes}"
-    if "state" in record:
-        yield f"  in the log's last state: {record['state']}"
     counts = record["ops"]
     width = len(str(max(counts.values(), default=0)))
     kinds = sorted(counts, key=lambda kind: (kind in graph.constant_kinds, -counts[kind]))

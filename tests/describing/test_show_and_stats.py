@@ -91,8 +91,8 @@ def test_stats_goes_through_a_folder_and_past_a_bad_dump(tmp_path):
     assert (done.status, done.err.count("error:")) == (2, 1)
 
 
-def test_stats_counts_the_last_state_of_a_log():
+def test_stats_says_when_it_adds_states_up():
     log = EXAMPLES / "mlp_passes.log"
-    whole, last = (json.loads(run("stats", log, "--json", *flags).out) for flags in ((), ("--pass", "last")))
-    assert whole.pop("state") and whole == last
-    assert "in the log's last state: " in run("stats", log).out
+    whole, last = (run("stats", log, "--json", *flags) for flags in ((), ("--pass", "last")))
+    assert json.loads(whole.out)["total"] > json.loads(last.out)["total"]
+    assert "--pass last gives one" in whole.err and not last.err
