@@ -20,15 +20,26 @@ class Match:
     `passed` are the others that `through` and `dominates` go over, in the dump's order.
     """
 
-    __slots__ = ("_bindings", "_key", "_layout", "ops", "passed")
+    __slots__ = ("_bindings", "_key", "_layout", "_ops", "passed")
 
     def __init__(self, layout: KeyLayout, key: Key, passed: Sequence[int] = ()) -> None:
-        op_at, ids = layout.graph.op_at, layout.op_ids(key)
         self._layout = layout
         self._key = key
         self._bindings: dict[str, Value] | None = None
-        self.ops = tuple(map(op_at, ids))
-        self.passed = tuple(map(op_at, sorted(set(passed).difference(ids)))) if passed else ()
+        self._ops: tuple[Op, ...] | None = None
+        others = sorted(set(passed).difference(layout.op_ids(key))) if passed else ()
+        self.passed = tuple(map(layout.graph.op_at, others)) if others else ()
+
+    @property
+    def ops(self) -> tuple[Op, ...]:
+        """Made when first read, as a count needs none."""
+        if self._ops is None:
+            self._ops = tuple(map(self._layout.graph.op_at, self._layout.op_ids(self._key)))
+        return self._ops
+
+    @ops.setter
+    def ops(self, ops: tuple[Op, ...]) -> None:
+        self._ops = ops
 
     @property
     def pattern(self) -> Pattern:
