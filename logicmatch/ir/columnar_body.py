@@ -6,6 +6,7 @@ functions, as when a log repeats a function.
 
 from __future__ import annotations
 
+import struct
 from array import array
 from bisect import bisect_right
 from collections import Counter
@@ -22,6 +23,11 @@ Keys = tuple[Sequence[Hashable], Sequence[Hashable]]
 """A key for each row, and one for each value. Those of one key differ only in their names, places and edges,
 whichever functions of a module they are in.
 """
+
+
+def int_array(numbers: Sequence[int]) -> array[int]:
+    """An array of these numbers. Packing them first is several times as fast as handing them over one by one."""
+    return array("i", struct.pack(f"{len(numbers)}i", *numbers))
 
 
 @dataclass(slots=True, eq=False, repr=False)
@@ -80,7 +86,7 @@ class ColumnarBody:
         """Appends many ops at once, whose operands and results lie between `bounds` in `slots`."""
         self.kinds += kinds
         moved = self.bounds.pop() - bounds[0]
-        self.bounds += array("i", [bound + moved for bound in bounds]) if moved else bounds
+        self.bounds += int_array([bound + moved for bound in bounds]) if moved else bounds
         self.slots += slots[bounds[0] : bounds[-1]]
 
     def open(self, arguments: Sequence[int], parent: int = -1, origin: Any = None) -> Block:
@@ -144,12 +150,12 @@ class ColumnarBody:
             start = end
         runs += [self.slots[start:], *(block.outputs for blocks in self.nested.values() for block in blocks)]
         # One spare entry at the end, so that OMITTED needs no test.
-        order, places = array("i"), [-1] * len(self.names) + [0]
+        order, places = list[int](), [-1] * len(self.names) + [0]
         for number in chain.from_iterable(runs):
             if places[number] < 0:
                 places[number] = len(order)
                 order.append(number)
-        return _Index(order, array("i", places)[:-1])
+        return _Index(int_array(order), int_array(places)[:-1])
 
     @cached_property
     def mentions(self) -> tuple[array[int], array[int]]:
@@ -158,8 +164,8 @@ class ColumnarBody:
         The slots that mention a value form a chain: the last for each value, and the previous for each slot.
         """
         # One spare entry at the end, so that OMITTED needs no test.
-        last, previous = array("i", [-1]) * (len(self.names) + 1), array("i", self.slots)
+        last, previous = [-1] * (len(self.names) + 1), []
         for slot, number in enumerate(self.slots):
-            previous[slot] = last[number]
+            previous.append(last[number])
             last[number] = slot
-        return last, previous
+        return int_array(last), int_array(previous)

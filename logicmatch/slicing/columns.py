@@ -12,6 +12,7 @@ from operator import itemgetter, or_, sub
 from typing import Any
 from weakref import WeakKeyDictionary
 
+from logicmatch.ir.columnar_body import int_array
 from logicmatch.ir.deferred import DeferredBody
 from logicmatch.ir.graph import Graph
 from logicmatch.ir.parts import Op
@@ -43,8 +44,8 @@ class Columns:
 
     def _add_ops(self, ops: Sequence[Op]) -> None:
         runs = [run for op in ops for run in (op.operands, op.results)]
-        self._bounds.extend(accumulate(map(len, runs), initial=self._bounds.pop()))
-        self.slots.extend([value.id if value else NONE for run in runs for value in run])
+        self._bounds += int_array(list(accumulate(map(len, runs), initial=self._bounds.pop())))
+        self.slots += int_array([value.id if value else NONE for run in runs for value in run])
         self.kinds += [op.kind for op in ops]
         self.regions.extend([op.region.id for op in ops])
 
@@ -54,8 +55,8 @@ class Columns:
         places = columnar.index.places
         ids = [*([place + first_value for place in places] if first_value else places), NONE]
         bounds = columnar.bounds[1:]
-        self._bounds += array("i", [bound + first_slot for bound in bounds]) if first_slot else bounds
-        self.slots.fromlist([ids[number] for number in columnar.slots])
+        self._bounds += int_array([bound + first_slot for bound in bounds]) if first_slot else bounds
+        self.slots += int_array([ids[number] for number in columnar.slots])
         self.kinds += columnar.kinds
         runs = [
             (rows.start, len(rows), block) for block, its in columnar.runs.items() for rows in its if rows
@@ -102,7 +103,7 @@ class Columns:
 
     @cached_property
     def producers(self) -> array[int]:
-        producers, slots = array("i", [NONE]) * (self._value_count + 1), self.slots
+        producers, slots = [NONE] * (self._value_count + 1), self.slots
         for op, start, end in zip(count(), self.middles, self.ends):
             if end - start == 1:
                 producers[slots[start]] = op
@@ -110,7 +111,7 @@ class Columns:
                 for value in slots[start:end]:
                     producers[value] = op
         producers[NONE] = NONE
-        return producers
+        return int_array(producers)
 
     @cached_property
     def _by_kind(self) -> dict[str, list[int]]:

@@ -13,7 +13,7 @@ from functools import partial
 from itertools import accumulate
 from operator import attrgetter
 
-from logicmatch.ir.columnar_body import OMITTED, ColumnarBody
+from logicmatch.ir.columnar_body import OMITTED, ColumnarBody, int_array
 from logicmatch.ir.lazy_body import lazy_body
 from logicmatch.ir.parts import Op, Region, Type, Value
 
@@ -83,8 +83,8 @@ class BodyBuilder:
         self._ops += map(attrgetter("op"), line_templates)
         widths = [1] * (2 * len(line_templates))
         widths[::2] = map(attrgetter("width"), line_templates)
-        self._bounds.fromlist(list(accumulate(widths, initial=self._bounds.pop())))
-        self._slots.fromlist(slots)
+        self._bounds += int_array(list(accumulate(widths, initial=self._bounds.pop())))
+        self._slots += int_array(slots)
         self._lines.extend(lines)
 
     def _catch_up(self) -> None:
@@ -138,7 +138,7 @@ class BodyBuilder:
             columnar, first, ops = self._columnar, self._bounds[2 * start], self._ops[start:end]
             moved = len(columnar.slots) - first
             bounds = self._bounds[2 * start + 1 : 2 * end + 1]
-            columnar.bounds += array("i", [bound + moved for bound in bounds]) if moved else bounds
+            columnar.bounds += int_array([bound + moved for bound in bounds]) if moved else bounds
             columnar.slots += self._slots[first : self._bounds[2 * end]]
             columnar.kinds += map(attrgetter("kind"), ops)
             self._all_ops += ops

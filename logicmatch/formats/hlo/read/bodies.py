@@ -17,7 +17,7 @@ from logicmatch.formats.hlo.read.attributes import PREDECESSORS
 from logicmatch.formats.hlo.read.fast_path import OF_PLACES, PARAMETER, Lines, Template, without_shapes
 from logicmatch.formats.hlo.read.literals import literal_parts, tensor_of
 from logicmatch.formats.hlo.read.shapes import Array, Shape
-from logicmatch.ir.columnar_body import ColumnarBody, Keys
+from logicmatch.ir.columnar_body import ColumnarBody, Keys, int_array
 from logicmatch.ir.lazy_body import lazy_body
 from logicmatch.ir.parts import UNKNOWN_TYPE, Attribute, Op, Value
 
@@ -147,8 +147,8 @@ class Body:
         except KeyError:
             return False
         if len(listed) == len(names):
-            self.columnar.bounds.fromlist([*accumulate(lengths, initial=self.columnar.bounds.pop())])
-            self.columnar.slots.fromlist(slots)
+            self.columnar.bounds += int_array([*accumulate(lengths, initial=self.columnar.bounds.pop())])
+            self.columnar.slots += int_array(slots)
         return len(listed) == len(names)
 
     def finish(self, root: str, span: slice) -> None:

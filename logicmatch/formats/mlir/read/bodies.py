@@ -11,7 +11,7 @@ from logicmatch.formats.mlir.meaning import written_operands
 from logicmatch.formats.mlir.read.constants import Resource, describe_constant
 from logicmatch.formats.mlir.read.extents import Extent
 from logicmatch.formats.mlir.read.syntax.forms import OpForm
-from logicmatch.ir.columnar_body import ColumnarBody, Keys
+from logicmatch.ir.columnar_body import ColumnarBody, Keys, int_array
 from logicmatch.ir.lazy_body import lazy_body
 from logicmatch.ir.parts import Op, Region, Type, Value
 
@@ -76,7 +76,7 @@ class Body:
             slots.extend(late)
             start = end
         columnar.slots = slots + columnar.slots[start:]
-        columnar.bounds = array("i", accumulate(self.lengths, initial=0))
+        columnar.bounds = int_array(list(accumulate(self.lengths, initial=0)))
         self.lengths, self._late_slots = [], {}
 
     def region(self, line_shift: int, resource: Resource) -> Region:

@@ -22,7 +22,7 @@ from logicmatch.formats.onnx.messages import messages
 from logicmatch.formats.onnx.read import constants
 from logicmatch.formats.onnx.read.rows import END, Rows, split, taken_apart
 from logicmatch.formats.onnx.read.subgraphs import Subgraphs, take_out
-from logicmatch.ir.columnar_body import OMITTED, ColumnarBody, Keys
+from logicmatch.ir.columnar_body import OMITTED, ColumnarBody, Keys, int_array
 from logicmatch.ir.lazy_body import lazy_body
 from logicmatch.ir.parts import Attribute, Op, Region, Type, Value
 
@@ -280,7 +280,7 @@ def _read_nodes(rows: Rows, names: list[str], numbers: dict[str, int]) -> _Nodes
     nodes = _Nodes([], array("i"), array("i", [0]), {})
     for inputs, outputs, kinds, domains in rows.columns(("input", "output"), ("op_type", "domain")):
         nodes.kinds.extend(_kinds(kinds, domains))
-        slots: list[int] = []  # a list takes an item several times as fast as an array does
+        slots: list[int] = []
         bounds, first, results = [], len(nodes.slots), iter(outputs)
         for operand in inputs:
             if operand != END:
@@ -299,8 +299,8 @@ def _read_nodes(rows: Rows, names: list[str], numbers: dict[str, int]) -> _Nodes
                     names.append(result)
                 slots.append(number)
             bounds.append(first + len(slots))
-        nodes.slots.fromlist(slots)
-        nodes.bounds.fromlist(bounds)
+        nodes.slots.extend(int_array(slots))
+        nodes.bounds.extend(int_array(bounds))
     return nodes
 
 
