@@ -92,7 +92,8 @@ holds_together(Number) :- links(_, Number, _), not unmet(Number).
 holds_together(Number) :-
     variant(Variant), links(Variant, Number, One), links(Variant, Number, Other), follows(One, Other).
 linked(One, Other) :- links(Variant, Number, One), links(Variant, Number, Other), One != Other.
-follows(One, Other) :- linked(One, Other), binds(One, Value), before(Value, Source), binds(Other, Source).
+% Under "not not", linked binds nothing, so the grounder cannot start by pairing all values of the two ends.
+follows(One, Other) :- binds(One, Value), before(Value, Source), binds(Other, Source), not not linked(One, Other).
 
 % If just one thing is wrong, ops that stand side by side are one place too: they have a reader in common, or are
 % returned.
