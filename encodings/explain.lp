@@ -33,7 +33,8 @@ weight(longer, 3).
 
 #minimize { Weight, Fault, Place : broken(Fault, Place), weight(Fault, Weight) }.
 
-% Trying to do without each fault first only saves time.
+% These only save time: first try to do without each fault, and list the misses a variant at a time.
+#heuristic variant(Variant) : listing("all"). [2, true]
 #heuristic broken(Fault, Place). [1, false]
 
 % No two misses hold one op, so the search marks the ops of each that it takes.

@@ -5,7 +5,7 @@ from __future__ import annotations
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Callable, Collection, Mapping, Sequence
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 from itertools import islice
 from operator import attrgetter
 
@@ -23,6 +23,7 @@ from logicmatch.slicing.slicer import Domains, Slice, slice_inner, values_at, va
 _FEW_CANDIDATES = 300
 _MANY_READERS = 100
 _NEAR_IN_THE_DUMP = 100
+_PATHS_REMEMBERED = 32
 _ID = attrgetter("id")
 
 _Readers = Callable[[Value], Collection[Op]]
@@ -42,6 +43,8 @@ class Candidates:
         self._sorts, self._light = Sorts(plans, graph), LightMisses(plans)
         self._sorted_readers: dict[tuple[Value, bool], list[list[Op]]] = {}
         self._takes_any_kind = not all(call.kinds for plan in plans for call in plan.variant.calls)
+        # The variants of a pattern have most of their paths in common.
+        self._along_paths = lru_cache(_PATHS_REMEMBERED)(self._light.along_paths)
         self.width = max(len(plan.ops) for plan in plans)
 
     def seeds(self) -> list[Op]:
@@ -123,9 +126,9 @@ class Candidates:
         for position, call in enumerate(calls):
             strangers = near[position] - fitting[position]
             for label in labels_of(call):
-                if others := _values_of_others(calls, fitting, position, same[label]):
+                if strangers and (others := _values_of_others(calls, fitting, position, same[label])):
                     values = set().union(*others)
-                    values = self._light.along_paths(values) if len(same[label]) > 1 else values
+                    values = self._along_paths(frozenset(values)) if len(same[label]) > 1 else values
                     is_result = label in call.results
                     strangers = {
                         op

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import deque
 from collections.abc import Callable, Collection, Hashable, Iterator, Sequence
 from itertools import count, pairwise
 from typing import Any, NamedTuple
@@ -46,15 +47,17 @@ Ids = dict[str, list[int]]
 
 
 class Solved(NamedTuple):
-    """What a search of one piece found. Any further miss there weighs `floor` or more.
+    """The misses of one piece, by rank, and the questions that the oracle was asked there.
 
     If it `overlaps`, it has every miss. Otherwise it leaves out those that share an op with an earlier one.
     """
 
-    misses: list[RawMiss]
-    floor: int
-    questions: Sequence[Question] = ()
-    overlaps: bool = False
+    misses: deque[RawMiss]
+    overlaps: bool
+    questions: Sequence[Question]
+
+    def starts_with(self, weight: int) -> bool:
+        return bool(self.misses) and self.misses[0].weight <= weight
 
 
 def cut_into_pieces(seeds: Sequence[Op], size: int) -> Iterator[Sequence[Op]]:
@@ -101,7 +104,7 @@ class SolvedPieces:
             self._solved[key] = ids, fresh or solve()
         first_ids, solved = self._solved[key]
         ops, values = (dict(zip(first_ids[sort], ids[sort], strict=True)) for sort in "ov")
-        return solved._replace(misses=[self._moved(miss, ops, values) for miss in solved.misses])
+        return solved._replace(misses=deque(self._moved(miss, ops, values) for miss in solved.misses))
 
     def _verdicts(self, first_ids: Ids, questions: Sequence[Question], ids: Ids) -> tuple[bool, ...]:
         """The oracle's answers if the questions of one piece are asked of another."""

@@ -67,15 +67,17 @@ class LightMisses:
             found |= {op for op in near if op.kind in partners}
         return found
 
-    def along_paths(self, values: set[Value]) -> set[Value]:
+    def along_paths(self, starts: Iterable[Value]) -> set[Value]:
         """The values, and those that a short run of a path's ops leads to or from."""
-        frontier = values
+        values = frontier = set(starts)
         for _ in range(self._width + LONGEST_GAP if self._path_kinds else 0):
             ops = [op for op in _touching(frontier) if op.kind in self._path_kinds]
             steps = [{*op.operands[:1], *op.results[:1]} for op in ops]
             frontier = {
                 value for ends in steps if not frontier.isdisjoint(ends) for value in ends if value
             } - values
+            if not frontier:
+                break
             values = values | frontier
         return values
 

@@ -32,6 +32,9 @@ from logicmatch.slicing.slicer import Slice
 ANY_WEIGHT = 2**30
 """A ceiling that no miss reaches."""
 
+NEAR_ENOUGH = 120
+"""In the weights of explain.lp: two faults, or one op that is not there at all."""
+
 # The searches are short, so clasp's usual preprocessing would cost more than it saves.
 _OPTIONS = ("--opt-strategy=bb,dec", "--heuristic=Domain", "--trans-ext=no", "--eq=1")
 _LISTED_AT_MOST = 500
@@ -39,6 +42,7 @@ _LISTED_AT_MOST = 500
 _LISTED_FOR_A_SEED = 100
 _RANK = attrgetter("rank")
 _TIES_COMPARED = 64
+_FEW_CANDIDATES = 2000
 # The faults whose place is a plain term, and the kinds of place at which a label can disagree.
 _FAULTS = (
     "attribute",
@@ -77,20 +81,24 @@ class Relaxation:
         facts = {signature: sorted(set(facts[signature]), key=repr) for signature in sorted(facts)}
         self._control = grounding.ground(facts | op_order(slices), early, late, oracle, _OPTIONS)
         self._answers = OrderedAnswers(self._control, list(slices), shortest=0)
-        self._listed_at_most = _LISTED_AT_MOST + _LISTED_FOR_A_SEED * len(facts.get(("seed", 1), ()))
+        seeds = len(facts["seed", 1]) if ("listing", 1) in facts else 0
+        self._listed_at_most = _LISTED_AT_MOST + _LISTED_FOR_A_SEED * seeds
+        # A conflict takes time in proportion to the candidates, and a miss that is far off is not worth minutes.
+        candidates = max(len(facts.get(("near", 3), ())), _FEW_CANDIDATES)
+        self._far_conflicts = max(1, limits.EXPLAIN_CONFLICTS * _FEW_CANDIDATES // candidates)
         self._plans, self._graph = plans, graph
         self._parsed = cache(_parsed)
         self.questions = grounding.questions(self._control, oracle) if oracle else []
         self.ceiling = ceiling  # the most that a miss may weigh, which may be lowered between two misses
-        self._too_high = ANY_WEIGHT  # a ceiling under which not all misses can be listed
+        self._can_list_all = True
         self.gave_up = False  # proving that no miss is nearer
 
     def all_misses(self) -> list[RawMiss] | None:
         """Every miss under the ceiling, by rank; None if they are too many. To list them takes only one proof."""
-        if self.ceiling >= self._too_high:
+        if self.ceiling > NEAR_ENOUGH or not self._can_list_all:
             return None
         listed = self._listed(self.ceiling, limits.EXPLAIN_CONFLICTS + 2 * self._listed_at_most)
-        self._too_high = self.ceiling if listed is None else self._too_high
+        self._can_list_all = listed is not None
         return listed
 
     def disjoint_misses(self) -> Iterator[RawMiss]:
@@ -108,8 +116,7 @@ class Relaxation:
 
     def _lightest(self) -> Iterator[RawMiss]:
         """Yields the misses that weigh least, in order; or else the best that is found in time."""
-        found, is_whole = self._solve(f"opt,{self.ceiling}", 0, limits.EXPLAIN_CONFLICTS)
-        self.gave_up |= not is_whole
+        found, is_whole = self._optimised()
         if not found or not is_whole:
             yield from self._read_all(found[-1:])
         elif listed := self._listed(weight := found[-1][0]):
@@ -118,6 +125,17 @@ class Relaxation:
             for assumptions, _ in self._answers.groups():
                 if tied := self._answers.answers(assumptions, _TIES_COMPARED):
                     yield min((self._read(answer.atoms, weight) for answer in tied), key=_preference)
+
+    def _optimised(self) -> tuple[list[_Weighed], bool]:
+        """Ever lighter answer sets, and whether the last is proved the lightest.
+
+        Those that are near enough come first, as a search with no bound may run out of time before it meets them.
+        """
+        found, is_whole = self._solve(f"opt,{min(self.ceiling, NEAR_ENOUGH)}", 0, limits.EXPLAIN_CONFLICTS)
+        if not found and self.ceiling > NEAR_ENOUGH:
+            found, is_whole = self._solve(f"opt,{self.ceiling}", 0, self._far_conflicts)
+        self.gave_up |= not is_whole
+        return found, is_whole
 
     def _listed(self, weight: int, conflicts: int | None = None) -> list[RawMiss] | None:
         """The misses of at most this weight, in order. None if they are too many, or take too long."""

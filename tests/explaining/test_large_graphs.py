@@ -117,7 +117,7 @@ def test_pieces_hold_every_miss_of_the_whole(pattern, monkeypatch):
 
     def ranks(slices, seeds):
         facts = searching.candidate_facts(slices, graph) | {("seed", 1): [(op.id,) for op in seeds]}
-        solved = finder._solve(slices, facts, 120, may_overlap=True)
+        solved = finder._solve(slices, facts, may_overlap=True)
         return {miss.rank for miss in solved.misses}
 
     found = [ranks(candidates.slices_of_piece(run, 1)[0], run) for run in pieces.cut_into_pieces(seeds, 4)]
@@ -127,13 +127,23 @@ def test_pieces_hold_every_miss_of_the_whole(pattern, monkeypatch):
     assert set().union(*found) == whole
 
 
-@pytest.mark.parametrize("pattern", ["Softmax(Tanh(Sub(m, x)), axis=0)", "Neg(Neg(Add(x, x)))"])
+@pytest.mark.parametrize("pattern", ["Softmax(Tanh(Sub(m, x)), axis=0)", "Tanh(Add(x, x), alpha=1)"])
 def test_the_nearest_misses_are_the_same_in_pieces(pattern, small_pieces):
     graph = layers(12, odd=7)
     whole = misses_of(pattern, graph, 3)
     small_pieces()
     assert len(whole[0]) == 3
     assert misses_of(pattern, graph, 3) == whole
+
+
+def test_far_misses_are_looked_for_among_the_first_ops_and_say_so(monkeypatch):
+    graph, pattern = layers(12, odd=7), "Tanh(Neg(Add(x, x, k=1), k=1), k=1)"
+    whole = logicmatch.explain(pattern, graph)
+    monkeypatch.setattr(searching, "_FEW_SAMPLED", 20)
+    cut = logicmatch.explain(pattern, graph)
+    assert cut.misses == whole.misses != []
+    assert "cut short" in str(cut)
+    assert "cut short" not in str(whole)
 
 
 def test_misses_that_are_too_many_to_list_come_in_the_same_order(monkeypatch):
