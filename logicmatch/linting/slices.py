@@ -147,8 +147,9 @@ def _upcast_product(subject: Subject) -> Iterable[int]:
 
 
 def _float_island(subject: Subject) -> Iterable[int]:
-    is_quantised = subject.ops_doing("quantize") and subject.ops_doing("dequantize")
-    return subject.order if is_quantised else ()
+    """Every op, if there is a dequantiser, and a quantiser that does not find its own scale."""
+    is_static = any(set(subject.results[op][1:2]) <= {NONE} for op in subject.ops_doing("quantize"))
+    return subject.order if is_static and subject.ops_doing("dequantize") else ()
 
 
 def _float64(subject: Subject) -> Iterable[int]:
