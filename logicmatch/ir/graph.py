@@ -132,6 +132,11 @@ class Graph:
         """A sample for each op and each value: the first of its module that differs from it at most in its name,
         its place and its edges.
         """
+        ops, values = self._samples
+        return ops.copy(), values.copy()
+
+    @cached_property
+    def _samples(self) -> tuple[list[Op], list[Value]]:
         ops, values = self._ops.copy(), self._values.copy()
         op_ids, value_ids = defaultdict[int, _Ids](dict), defaultdict[int, _Ids](dict)
         for body, first_op, first_value in zip(
@@ -146,6 +151,7 @@ class Graph:
 
     def retype(self, types: Mapping[Value, Type]) -> None:
         """Gives values other types, before anything has been searched. Each is then its own sample."""
+        vars(self).pop("_samples", None)
         for value, type_ in types.items():
             if value.type != type_:
                 value.type, self._changed[value.id] = type_, value

@@ -47,7 +47,7 @@ class Rows:
 
     def __init__(self, encoded: Sequence[bytes], field: Any) -> None:
         self.encoded, self._field = encoded, field
-        self._kind = _class_of(field.message_type)
+        self._kind: Any = _class_of(field.message_type)
         self._decoded: dict[int, Any] = {}
 
     def __len__(self) -> int:
