@@ -43,9 +43,9 @@ step(Value, Operand, unknown) :- reshapes(Value, Operand), not between_shapes(Va
 step(Value, Operand, reshape(Before, From, After, To)) :-
     node_attribute(Value, bitcast, (From, To)), node(Value, transpose, Operand), shape(Operand, Before),
     shape(Value, After).
+broadcast_from(Value, Type) :- node(Value, broadcast, Operand), typed(Operand, Type).
 is_idle(Value) :-
-    has_layout(Value), node(Value, broadcast, Operand), typed(Value, Type), typed(Operand, Type),
-    not has_key_stated(Value, operand_of), not turns_axes(Value).
+    broadcast_from(Value, Type), typed(Value, Type), not has_key_stated(Value, operand_of), not turns_axes(Value).
 turns_axes(Value) :- node_attribute(Value, places, Places), entry(Places, Index, Place), Index != Place.
 step(Value, Operand, unknown) :-
     node(Value, (transpose; tile), Operand), not has_form(Value), not has_key_stated(Value, bitcast),

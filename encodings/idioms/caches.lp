@@ -24,7 +24,8 @@ passed_over(Tag, Value, Operand) :- way_back(Tag, Value), turned_from(Value, Ope
 trail(Tag, Operand, Path) :- passed_over(Tag, Value, Operand), trail(Tag, Value, Path), same_shapes(Value, Operand).
 trail(Tag, Operand, then(unknown, Path)) :-
     passed_over(Tag, Value, Operand), trail(Tag, Value, Path), not same_shapes(Value, Operand).
-same_shapes(Value, Operand) :- turned_from(Value, Operand), shape(Value, Shape), shape(Operand, Shape).
+turned_shape(Value, Operand, Shape) :- turned_from(Value, Operand), shape(Value, Shape).
+same_shapes(Value, Operand) :- turned_shape(Value, Operand, Shape), shape(Operand, Shape).
 
 % A view of what has been written in place is not transparent, and still a view.
 stale_view(Tag, Value, Operand) :-

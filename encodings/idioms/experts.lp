@@ -49,9 +49,9 @@ trail(top(Top), Entry, Path) :-
 trail(top(Top), Entry, then(unknown, Path)) :-
     trail(top(Top), Value, Path), is_spelled_softmax(Value), any_softmax(Id, Value, _, _), enters(Id, Entry),
     not has_same_shape(Value, Entry).
-has_same_shape(Value, Entry) :-
-    is_spelled_softmax(Value), any_softmax(Id, Value, _, _), enters(Id, Entry), shape(Value, Shape),
-    shape(Entry, Shape).
+softmax_shape(Value, Entry, Shape) :-
+    is_spelled_softmax(Value), any_softmax(Id, Value, _, _), enters(Id, Entry), shape(Value, Shape).
+has_same_shape(Value, Entry) :- softmax_shape(Value, Entry, Shape), shape(Entry, Shape).
 ranked(Router, Top) :- may_be_router(Router), on_trail(top(Top), Router).
 is_router(Router) :- ranked(Router, Top).
 router_side(Router, Side) :- is_router(Router), by_weight(Router, _, _, Side), not quantised(_, Router, _, _, _, _).

@@ -43,8 +43,8 @@ off_channels(Id, Value, Axis, Name) :-
 % A layer norm of each head or each patch splits an axis too. So the result must have that axis whole again.
 norm_view(Id, Result) :- group_axis(Id, _, _, _, _), Id = norm(Result, _, _, _).
 norm_view(Id, View) :- norm_view(Id, Value), passes(View, Value).
-restored(Id, Value, View) :-
-    group_axis(Id, Value, _, _, _), shape(Value, Shape), norm_view(Id, View), shape(View, Shape).
+may_restore(Id, Value, View, Shape) :- group_axis(Id, Value, _, _, _), shape(Value, Shape), norm_view(Id, View).
+restored(Id, Value, View) :- may_restore(Id, Value, View, Shape), shape(View, Shape).
 has_space(Path) :- groups_along(Path, Axis, _), summed_axis(Path, Other), Other != Axis.
 shows_groups(Id, Value, Axis) :- group_axis(Id, Value, Path, Axis, _), not gain_of(Id, none), has_space(Path).
 shows_groups(Id, Value, Axis) :-

@@ -8,7 +8,7 @@
 %   operand_of(Value, Operand) any operand but a choice's condition
 %
 % A `_` costs clingo a table of its own, so rules over large relations name even the variables that they use once.
-% It may also start by joining any two atoms that share a variable. Where two share only a rank, an axis or a size,
+% It may also start by joining any two atoms that share a variable. Where two share only a rank, an axis or a shape,
 % that pairs every layer with every other, so such a rule is split in two.
 
 #const huge = 150 * doubling.  % stands for infinity

@@ -101,8 +101,9 @@ is_plainly_scaled(Id) :- quantised(Id, _, _, _, Scale, _), is_plain_number(Scale
 is_no_weight(Id) :-
     quantised(Id, _, 0, Stored, _, _), stored(Stored, argument), other_side(Id, _, Origin), is_stored(Origin),
     is_plainly_scaled(Id).
-is_no_weight(Id) :-
-    quantised(Id, _, _, Stored, Scale, _), stored(Stored, argument), typed(Stored, Type), typed(Scale, Type).
+scales_argument(Id, Scale, Type) :-
+    quantised(Id, _, _, Stored, Scale, _), stored(Stored, argument), typed(Stored, Type).
+is_no_weight(Id) :- scales_argument(Id, Scale, Type), typed(Scale, Type).
 is_no_weight(Id) :-
     quantised(Id, _, _, Stored, _, _), holds(Stored, wide), stored(Stored, argument), is_plainly_scaled(Id).
 is_no_weight(Id) :-

@@ -52,7 +52,7 @@ def _held(graph: Graph) -> Iterator[tuple[int, Kernel]]:
 
     @cache
     def kernel_among(calls: Kernel) -> Kernel:
-        return next((calls[: depth + 1] for depth, call in enumerate(calls) if _is_kernel(call, dump)), ())
+        return next((calls[: depth + 1] for depth, call in enumerate(calls) if is_kernel(call, dump)), ())
 
     held: dict[Op | None, Kernel] = {}
     for op in graph.ops:
@@ -62,7 +62,8 @@ def _held(graph: Graph) -> Iterator[tuple[int, Kernel]]:
             yield op.id, kernel
 
 
-def _is_kernel(call: Op, dump: Graph) -> bool:
+def is_kernel(call: Op, dump: Graph) -> bool:
+    """Whether one of the dump's calls runs as one piece."""
     if call.kind in _KINDS or any(one.kind == "kernel" for one in dump.referred(call)):
         return True
     bodies = (callee.body for callee in dump.callees(call) if callee.body)
