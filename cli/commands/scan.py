@@ -15,9 +15,7 @@ from logicmatch.ir.graph import Graph
 from logicmatch.meaning.coverage import about_the_dump
 from logicmatch.meaning.program import Depth, meaning_of
 from logicmatch.patterns.model import Pattern
-from logicmatch.querying import hints
 from logicmatch.querying.records import match_record
-from logicmatch.querying.undecided import undecided
 from logicmatch.scanning.instance import Instance
 from logicmatch.scanning.job import catalogue_at, chosen, scan
 
@@ -81,10 +79,14 @@ class _Answer:
         found = scan(graph, only=self.wanted, catalogue=self.own, with_members=self.style != "json")
         blind = about_the_dump(graph) if found else None
         warnings = [f"{graph.file}: there may be more: {blind}"] if blind else []
-        warnings += (f"{graph.file}: {warning}" for warning in self._about_own_patterns(graph))
+        if self.own:
+            warnings += (f"{graph.file}: {warning}" for warning in self._about_own_patterns(graph))
         return Report(len(found), self._text(found, graph, state), warnings)
 
     def _about_own_patterns(self, graph: Graph) -> Iterator[str]:
+        from logicmatch.querying import hints
+        from logicmatch.querying.undecided import undecided
+
         for pattern in (pattern for pattern in self.own if pattern.name in self.wanted):
             yield from hints.about_op_names(pattern, graph)
             if places := undecided(pattern, graph):

@@ -7,7 +7,7 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 from hashlib import blake2b
-from itertools import count, islice
+from itertools import islice
 from typing import Any
 
 import clingo
@@ -38,25 +38,27 @@ class Grounding:
     """
 
     def __init__(self, rules: str, runs: Runs = ()) -> None:
-        self._clingo = new_control()
-        self._parts, self._digest = count(), blake2b()
-        self._pending: list[tuple[str, _Tables]] = []
+        self._digest = blake2b()
+        self._parts: list[tuple[str, _Tables]] = []
+        self._grounded: tuple[clingo.Control, int] | None = None  # and how many parts it has
         self.add("#show." + rules, runs)
 
     def add(self, rules: str, runs: Runs = ()) -> None:
         tables = _Tables(runs)
-        self._pending.append((rules + tables.rules, tables))
+        self._parts.append((rules + tables.rules, tables))
         for text in (rules, tables.rules, *tables.terms):
             self._digest.update(text.encode(errors="surrogatepass") + b"\0")
 
     @property
     def control(self) -> clingo.Control:
         """clingo, with all that has been added grounded."""
-        while self._pending:
-            (rules, tables), part = self._pending.pop(0), f"part{next(self._parts)}"
-            self._clingo.add(part, [], rules)
-            self._clingo.ground([(part, [])], context=tables)
-        return self._clingo
+        control, done = self._grounded or (new_control(), 0)
+        self._grounded = None  # if this is interrupted, the next call starts again
+        for number, (rules, tables) in enumerate(self._parts[done:], done):
+            control.add(f"part{number}", [], rules)
+            control.ground([(f"part{number}", [])], context=tables)
+        self._grounded = control, len(self._parts)
+        return control
 
     def texts(self, predicate: str, arity: int) -> list[str]:
         return list(self._read(predicate, arity, _as_texts))

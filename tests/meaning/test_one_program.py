@@ -1,5 +1,6 @@
 """Meaning is one logic program: stock clingo, on what `encode` prints, finds what the commands do."""
 
+import contextlib
 import json
 import re
 
@@ -155,3 +156,16 @@ def test_models_of_one_architecture_are_grounded_once(monkeypatch):
     monkeypatch.delattr(Grounding, "control")
     if not rule_coverage.UNFIRED:  # that count has every program grounded
         assert (idioms("other", 4), idioms("other", 7)) == (["rms_norm"], [])
+
+
+def test_a_scan_that_was_interrupted_can_be_run_again(monkeypatch):
+    def interrupt(*_, **__):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr("logicmatch.meaning.solving._READ", {})
+    graph = logicmatch.load(onnx_text("x", "y", "y = Softmax(x)"))
+    meaning_of(graph, Depth.COUNTS)
+    with monkeypatch.context() as patch, contextlib.suppress(KeyboardInterrupt):
+        patch.setattr(clingo.Control, "ground", interrupt)
+        logicmatch.scan(graph)
+    assert [instance.idiom for instance in logicmatch.scan(graph)] == ["softmax"]
