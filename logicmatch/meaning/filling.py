@@ -55,6 +55,9 @@ class Filling:
             self.unlike.update(
                 its for its, index in others if its and its != run and KEPT_BEFORE - 2 <= index < KEPT_BEFORE
             )
+            # So could what reaches over it to a layer after those that `_fill` compares.
+            if run and layer > run.length - KEPT_AFTER:
+                self.unlike.update(run for its, index in others if its == run and index < KEPT_BEFORE - 1)
         for run, layers in by_run.items():
             self._fill(run, layers)
 

@@ -145,10 +145,13 @@ class Shortened:
         return [numbers.setdefault((sorts[op], *mentions[a:b]), len(numbers)) for op, a, b in spans]
 
     def _bridge(self, run: Run) -> bool:
-        """Has the layers after the gap read from those before it. That fails if a later op reads from the gap."""
+        """Has the layers after the gap read from those before it. That fails if the gap has edges of its own."""
         slots, starts, gap = self._slots, self._starts, run.left_out
         first, resumed, end = starts[gap.start], starts[gap.stop], starts[run.layer(run.length).start]
         last = {slots[place]: place for place in range(first, resumed)}
+        # Of the values from before the run, the kept layers stand only for those that they read too.
+        if (last.keys() & set(slots[: starts[run.start]])).difference(slots[starts[run.start] : first]):
+            return False
         twins = {value: last[value] - (resumed - first) for value in last.keys() & set(slots[resumed:])}
         if any(place < starts[run.start] for place in twins.values()):
             return False

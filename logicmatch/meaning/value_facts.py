@@ -14,6 +14,7 @@ from logicmatch.meaning.kernel_calls import kernel_facts
 from logicmatch.meaning.nodes import Nodes, Rows
 from logicmatch.meaning.numbers import SizeLogs, dequantised, sign_and_log, splat, whole_log
 from logicmatch.meaning.op_facts import setting_in
+from logicmatch.slicing.columns import NONE
 
 # How far a formula's constant may lie from the true one: a thousandth, or a hundredth where 16 bits have rounded it.
 _TOLERANCE, _COARSE_TOLERANCE = 96, 940
@@ -41,16 +42,19 @@ class ValueFacts:
         self._numbers: dict[str, Scalar] = {}
         self._wholes = set(_SMALL_WHOLE_NUMBERS)
         self._lists_matter = nodes.has_operation("shape") or nodes.has_computed_settings
-        alike: defaultdict[Value, list[int]] = defaultdict(list)
+        columns, alike = nodes.columns, defaultdict[tuple[Value, bool], list[int]](list)
         for id_ in nodes.value_ids() | self._add_kernels() | self._whole_numbers():
-            alike[nodes.value_samples[id_]].append(id_)
-        for sample, ids in alike.items():
-            for template in self._describe(sample):
+            op = columns.producers[id_]
+            alike[nodes.value_samples[id_], op != NONE and columns.starts[op] == columns.middles[op]].append(
+                id_
+            )
+        for (sample, is_source), ids in alike.items():
+            for template in self._describe(sample, is_source):
                 self.of_values[template] += ids
         for template, id_ in kernel_facts(nodes.graph):
             self.of_values[template].append(id_)
         self._add_stale_reads()
-        self._add_arithmetic({sample.type.dtype for sample in alike})
+        self._add_arithmetic({sample.type.dtype for sample, _ in alike})
 
     def runs(
         self, kept: Rows = list, hidden: Container[int] = (), symbols: Mapping[str, str] | None = None
@@ -73,7 +77,8 @@ class ValueFacts:
         wanted = {one for one in set(samples) if _sort_of(one.type.dtype) not in (None, "indices")}
         return {id_ for id_, sample in enumerate(samples) if sample in wanted} if wanted else set()
 
-    def _describe(self, value: Value) -> Iterator[str]:
+    def _describe(self, value: Value, is_source: bool) -> Iterator[str]:
+        """`is_source` says that an op with no operands makes it, which a sample cannot tell."""
         dtype, shape = value.type
         tensor = value.tensor if value.is_const else None
         shape = () if value.scalar is not None else tensor.shape if shape is None and tensor else shape
@@ -84,7 +89,7 @@ class ValueFacts:
         if shape and 0 in shape:
             yield "empty(%d)"
         if not value.is_const:
-            if value.is_arg or (value.producer and not value.producer.operands):
+            if value.is_arg or is_source:
                 yield "stored(%d,argument)"
             return
         # What a quantised constant stands for lies in its scale.
