@@ -71,9 +71,7 @@ class Recipes:
     """`of_op` has each op's recipe, and `values` the ids of the values that its places stand for."""
 
     def __init__(self, nodes: Nodes) -> None:
-        """`calls` are the ops that were inlined, and `kernels` the kinds of those that are kernels."""
         graph = nodes.graph
-        self.calls = dict.fromkeys(call for op in graph.ops for call in op.via) if graph.viewed else {}
         recipes = [
             Recipe(range(sort.operand_count, sort.operand_count + sort.result_count)) for sort in nodes.rows
         ]
@@ -83,11 +81,8 @@ class Recipes:
             facts += _plain(len(recipes), op)
             recipes.append(Recipe(range(len(op.operands), len(op.operands) + len(op.results))))
             all_rows.append(rows)
-        of_calls = {call.kind: Recipe(range(0)) for call in self.calls}
-        facts += (_named(at, kind) for at, kind in enumerate(of_calls, len(recipes)))
         nodes.grounding.add(_rules() + "\n".join(dict.fromkeys(facts)))
-        _fill([*recipes, *of_calls.values()], nodes.grounding)
-        self.kernels = {kind for kind, recipe in of_calls.items() if "runs_whole" in recipe.flags}
+        _fill(recipes, nodes.grounding)
         self.of_op: list[Recipe] = [Recipe(range(0))] * nodes.graph.op_count
         self.values: list[Sequence[int]] = [()] * nodes.graph.op_count
         for recipe, rows in zip(recipes, all_rows, strict=True):
@@ -153,15 +148,11 @@ def _rules() -> str:
     return "".join(map(library.encoding, FILES))
 
 
-def _named(number: int, kind: str) -> str:
-    namespace, stem = split_kind(kind)
-    return f"named(sort({number}),{quote(namespace)},{quote(stem)})."
-
-
 def _noted(number: int, op: Op) -> Iterator[str]:
     """The facts that only the rules of cost read."""
     name, attributes = f"sort({number})", op.attributes
-    yield _named(number, op.kind)
+    namespace, stem = split_kind(op.kind)
+    yield f"named({name},{quote(namespace)},{quote(stem)})."
     if (trips := _TRIPS.search(str(attributes.get("backend_config")))) and int(trips[1]) <= _LARGEST_TERM:
         yield f"stated_trips({name},{trips[1]})."
     if op.kind == "affine.apply" and (

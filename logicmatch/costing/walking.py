@@ -19,11 +19,10 @@ from logicmatch.ir import dims
 from logicmatch.ir.dims import Dim, Size
 from logicmatch.ir.graph import dump_of
 from logicmatch.ir.parts import Function, Op, Region, Value
-from logicmatch.meaning.block_view import KERNEL_CALLS
+from logicmatch.meaning.kernel_calls import is_kernel
 from logicmatch.meaning.nodes import Nodes
 
 _ENTRY_NAMES = ("main", "forward")
-_KERNEL_MARKS = ("Primitive", "Codegen", "Compiler")
 _ENDLESS = 2**31 - 1
 
 
@@ -55,7 +54,8 @@ class Walk:
         self.nodes, self.graph, self._columns = nodes, nodes.graph, nodes.columns
         self._is_inlined = self.graph.viewed is not None
         self.recipes = recipes_of(nodes)
-        self._kernels = set(filter(self._is_kernel, self.recipes.calls))
+        calls = {call for op in self.graph.ops for call in op.via} if self._is_inlined else ()
+        self._kernels = {call for call in calls if is_kernel(call, dump_of(self.graph))}
         self.inference = Inference(nodes, self.recipes, given)
         self.uncounted: dict[Op, None] = {}
         self.branches: dict[Op, None] = {}
@@ -68,17 +68,6 @@ class Walk:
         for function in self.entries:
             self.inference.enter(self._inputs(function))
             self.works += self._region(function.body, ())
-
-    def _is_kernel(self, call: Op) -> bool:
-        if call.kind in self.recipes.kernels:
-            return True
-        dump = dump_of(self.graph)
-        bodies = [callee.body for callee in dump.callees(call) if callee.body]
-        if call.kind in KERNEL_CALLS and not bodies:
-            return True
-        return any(
-            mark in (body.parent or body.function).attributes for body in bodies for mark in _KERNEL_MARKS
-        )
 
     def _entries(self) -> list[Function]:
         """The entry functions: in each module, the one that is marked or named so, or else all that no op names."""
