@@ -11,15 +11,16 @@ from logicmatch.compiler.asp import Facts
 from logicmatch.compiler.plan import Plan
 from logicmatch.engines.oracles.questions import Question
 from logicmatch.explaining.raw_miss import RawMiss
+from logicmatch.explaining.requirements import named_kinds
 from logicmatch.ir.graph import Graph
 from logicmatch.ir.parts import Op
 from logicmatch.patterns.model import labels_of
 from logicmatch.querying.matching import oracle_for
 
-# What each column of a relation holds: the id of an op, a value or a region, or else something that is no id.
+# What each column of a relation holds: the id of an op, a value or a region, a kind, or else something plain.
 # A piece with a relation that is not here is solved afresh.
 _COLUMNS = {
-    "op": "o-r",
+    "op": "okr",
     "arity": "o--",
     "operand_count": "o-",
     "operand": "o-v",
@@ -86,6 +87,7 @@ class SolvedPieces:
         self._labels = {
             plan: {label for step in plan.variant.steps for label in labels_of(step)} for plan in plans
         }
+        self._kinds = dict.fromkeys(graph.ops_by_kind.keys() - named_kinds(plans))
         self._asked: dict[Hashable, tuple[Ids, Sequence[Question]]] = {}
         self._solved: dict[Hashable, tuple[Ids, Solved]] = {}
 
@@ -94,7 +96,7 @@ class SolvedPieces:
         asks_inside = self._oracle and len(self._oracle.tests) > len(self._tests)
         if asks_inside or not all(len(_columns(*signature)) == signature[1] for signature in facts):
             return solve()
-        ids, shape = _numbered_from_zero(facts)
+        ids, shape = _numbered_from_zero(facts, self._kinds)
         fresh = None
         if shape not in self._asked:
             fresh = solve()
@@ -133,11 +135,14 @@ class SolvedPieces:
 
 
 def _columns(relation: str, arity: int) -> str:
-    return "o-r-".ljust(arity, "v") if relation in ("call", "padded_call") else _COLUMNS.get(relation, "")
+    return "okr-".ljust(arity, "v") if relation in ("call", "padded_call") else _COLUMNS.get(relation, "")
 
 
-def _numbered_from_zero(facts: Facts) -> tuple[Ids, Hashable]:
-    """The ids in some facts, and the facts with each id's place among those instead. That keeps their order."""
+def _numbered_from_zero(facts: Facts, kinds: dict[Any, Any]) -> tuple[Ids, Hashable]:
+    """The ids in some facts, and the facts with each id's place among those instead. That keeps their order.
+
+    `kinds` gives what stands for each kind that makes no difference.
+    """
     tables = {
         signature: list(zip(_columns(*signature), zip(*rows, strict=True), strict=True))
         for signature, rows in facts.items()
@@ -149,7 +154,7 @@ def _numbered_from_zero(facts: Facts) -> tuple[Ids, Hashable]:
             if sort in found:
                 found[sort].update(cells)
     ids = {sort: sorted(cell for cell in cells if type(cell) is int) for sort, cells in found.items()}
-    places = {sort: dict(zip(its, count())) for sort, its in ids.items()}
+    places = {sort: dict(zip(its, count())) for sort, its in ids.items()} | {"k": kinds}
 
     def rows(table: list[tuple[str, tuple[Any, ...]]]) -> Hashable:
         columns = (map(places[sort].get, cells, cells) if sort in places else cells for sort, cells in table)

@@ -153,9 +153,13 @@ class Relaxation:
         settings: Any = self._control.configuration.solve
         settings.opt_mode, settings.models, settings.solve_limit = mode, most, str(conflicts or "umax")
         found: list[_Weighed] = []
-        result = self._control.solve(
-            on_model=lambda model: found.append((sum(model.cost), model.symbols(shown=True)))
-        )
+
+        def goes_on(model: clingo.Model) -> bool:
+            found.append((sum(model.cost), model.symbols(shown=True)))
+            # Many of several weights are better taken a weight at a time, as the lighter rule most others out.
+            return len(found) <= _LISTED_AT_MOST or found[-1][0] == found[0][0]
+
+        result = self._control.solve(on_model=goes_on)
         settings.solve_limit = "umax"
         return found, bool(result.exhausted)
 

@@ -8,6 +8,7 @@ from functools import cached_property
 from operator import attrgetter
 
 from logicmatch.compiler.plan import Plan
+from logicmatch.explaining.requirements import named_kinds
 from logicmatch.ir.graph import Graph
 from logicmatch.ir.parts import Op, Value
 
@@ -27,6 +28,9 @@ class Sorts:
             )
             for kind in graph.ops_by_kind
         }
+        # What an op costs depends on its kind, and the oracle may be asked that.
+        asks_oracle = any(inner.size_tests for plan in plans for inner in plan.with_inner())
+        self._named = graph.ops_by_kind.keys() if asks_oracle else named_kinds(plans)
         self._controlled = {op for edge in graph.controls for op in edge}
         self._graph, self._depth = graph, min(max(len(plan.ops) for plan in plans) - 1, _DEEPEST_COMPARISON)
 
@@ -44,8 +48,9 @@ class Sorts:
         return _grouped(ops, looks)
 
     def _own_looks(self, op: Op) -> Hashable:
+        kind = op.kind if op.kind in self._named else None
         # As text, since -1 and -2 hash alike.
-        return op.kind, op in self._controlled, *[repr(op.attributes.get(key)) for key in self._keys[op.kind]]
+        return kind, op in self._controlled, *[repr(op.attributes.get(key)) for key in self._keys[op.kind]]
 
     @cached_property
     def _colours(self) -> list[int]:

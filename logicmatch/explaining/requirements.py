@@ -87,6 +87,15 @@ def _ask_for_candidates(part: Slice, wanted: FactSet) -> None:
             wanted.rests[len(call.operands)].update(ops)
 
 
+def named_kinds(plans: Collection[Plan]) -> set[str]:
+    """The kinds of op that some plans name. Their rules cannot tell the others apart."""
+    every = [inner for plan in plans for inner in plan.with_inner()]
+    steps = (step for plan in every for step in plan.variant.steps if isinstance(step, Call | Through))
+    return set[str]().union(
+        *(step.kinds for step in steps), *(need.kinds for plan in every for need in plan.needs)
+    )
+
+
 def links(plan: Plan) -> dict[int, Sequence[Label]]:
     """The ends of each path and link, by its number among the requirements."""
     return {

@@ -21,8 +21,9 @@ from logicmatch.ir.parts import Op
 from logicmatch.patterns.model import Pattern
 from logicmatch.slicing.slicer import Slice
 
-# So many seeds are not cut into pieces: where every miss is wanted, and where the nearest are.
-_FEW_SEEDS, _FEW_SAMPLED = 100, 1500
+# So many seeds are not cut into pieces: where every miss is wanted; and for each op of the pattern, where
+# the nearest are.
+_FEW_SEEDS, _FEW_SAMPLED = 100, 200
 # A piece has about so many seeds for each op of the pattern, as a larger one needs a wider margin around them.
 _SEEDS_FOR_AN_OP = 10
 _GAVE_UP = "the search was cut short, so there may be nearer misses. --at asks about one place."
@@ -52,7 +53,7 @@ class MissFinder:
     def misses(self) -> list[Miss]:
         count = self._count
         seeds = self._candidates.sample(count + 1) if count else self._candidates.seeds()
-        few = _FEW_SAMPLED if count else _FEW_SEEDS
+        few = _FEW_SAMPLED * self._candidates.width if count else _FEW_SEEDS
         found = self._in_pieces(seeds) if len(seeds) > few and not self.is_anchored else []
         # Pieces hold only the misses that are near enough. Any other is looked for among the first seeds.
         if (count and len(found) < count) or 0 < len(seeds) <= few:

@@ -139,7 +139,7 @@ def test_the_nearest_misses_are_the_same_in_pieces(pattern, small_pieces):
 def test_far_misses_are_looked_for_among_the_first_ops_and_say_so(monkeypatch):
     graph, pattern = layers(12, odd=7), "Tanh(Neg(Add(x, x, k=1), k=1), k=1)"
     whole = logicmatch.explain(pattern, graph)
-    monkeypatch.setattr(searching, "_FEW_SAMPLED", 20)
+    monkeypatch.setattr(searching, "_FEW_SAMPLED", 7)
     cut = logicmatch.explain(pattern, graph)
     assert cut.misses == whole.misses != []
     assert "cut short" in str(cut)
@@ -153,9 +153,11 @@ def test_misses_that_are_too_many_to_list_come_in_the_same_order(monkeypatch):
     def said():
         return [str(logicmatch.explain(*case, misses=misses)) for case in cases for misses in (False, True)]
 
-    listed = said()
-    monkeypatch.setattr(relaxation, "_LISTED_AT_MOST", 0)
-    monkeypatch.setattr(relaxation, "_LISTED_FOR_A_SEED", 0)
+    def too_many(*arguments):
+        real(*arguments)
+
+    listed, real = said(), relaxation.Relaxation._listed
+    monkeypatch.setattr(relaxation.Relaxation, "_listed", too_many)
     assert said() == listed
 
 
