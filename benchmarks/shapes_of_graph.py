@@ -1,5 +1,6 @@
 """Dumps of any size in the shapes that strain different parts of logicmatch, each with what to ask of it."""
 
+import random
 import re
 from collections.abc import Callable
 from functools import partial
@@ -7,6 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import dumps
+import layers
 import onnx
 from layers import Node
 
@@ -45,6 +47,21 @@ def bert(count: int) -> bytes:
             graph.node.add(op_type=node.op_type, input=inputs, output=outputs, attribute=node.attribute)
         graph.output[0].name = names[end]
     return model.SerializeToString()
+
+
+def irregular(count: int) -> bytes:
+    """The flat layers with an activation after a random tenth of their ops, so that no run of them repeats."""
+    rng, nodes, layered = random.Random(0), [], count * 10 // 11
+    for node in layers.nodes(layered):
+        if rng.random() < 0.1:
+            inner, kind = (
+                f"{node.result}_in",
+                rng.choice(["Tanh", "Sigmoid", "Exp", "Abs", "Sin", "Softplus"]),
+            )
+            nodes += [node._replace(result=inner), Node(node.result, kind, [inner])]
+        else:
+            nodes.append(node)
+    return dumps.onnx_model(nodes, layers.weights(layered), [layers.output(layered)]).SerializeToString()
 
 
 def _branch(source: str, tag: object) -> list[Node]:
@@ -128,6 +145,7 @@ def _export(path: str, block: str, definition: str) -> Callable[[int], bytes]:
 SHAPES = {
     "flat": Shape(dumps.onnx),
     "bert": Shape(bert),
+    "irregular": Shape(irregular),
     "fan-out": Shape(fan_out),
     "functions": Shape(functions),
     "nested": Shape(nested),

@@ -37,7 +37,7 @@ def apply_to_each(graph: Graph, source: Source) -> dict[int, DumpError]:
     if "SymbolicDimAttr" in source.text:
         annotated = [op for op in graph.ops if any(key in op.attributes for key in _SYMBOL_LISTS)]
     numbers = sorted({op.region.function.module for op in (*declarations, *ties, *annotated)})
-    modules = {number: _Module(source) for number in numbers}
+    modules = {number: _Module(graph, source) for number in numbers}
     for function in graph.functions:
         if function.module in modules:
             function.scope = modules[function.module].adopt(function.scope)
@@ -62,8 +62,8 @@ def _ops(graph: Graph, *names: str) -> list[Op]:
 class _Module:
     """The symbols and ties of one module."""
 
-    def __init__(self, source: Source) -> None:
-        self._source = source
+    def __init__(self, graph: Graph, source: Source) -> None:
+        self._graph, self._source = graph, source
         self._scope = ShapeScope()
         self._adopted: set[ShapeScope] = set()
         self._declared: set[str] = set()
@@ -122,7 +122,7 @@ class _Module:
             if len(shape) != len(names):
                 raise self._error(op, f"lists {len(names)} symbols for {value.name}, of rank {len(shape)}")
             named = tuple(self._name(op, dim, name) for dim, name in zip(shape, names, strict=True))
-            value.type = detailed(Type(value.type.dtype, named), details_of(value))
+            self._graph.retype({value: detailed(Type(value.type.dtype, named), details_of(value))})
 
     def _name(self, op: Op, dim: dims.Dim, name: Attribute) -> Size:
         """The size of a dimension that a symbol names.
