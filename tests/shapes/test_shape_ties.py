@@ -136,3 +136,18 @@ def test_a_name_that_inference_gives_one_value_is_not_taken_for_another_s():
     graph = load(text, infer=True)
     assert {str(value.type) for value in graph.values} >= {"float32[?%a[0], 4]", "float32[?%b[0], 4]"}
     assert [sample.type for sample in graph.samples()[1]] == [value.type for value in graph.values]
+
+
+def test_a_tied_value_is_no_sample_of_those_that_had_its_type():
+    tensor = "tensor<?xf32>"
+    graph = load(
+        f"""func.func @main(%a: {tensor}, %b: {tensor}) -> {tensor} {{
+  %0 = "disc_shape.tie_shape"(%a) {{kDiscSymbolicDimAttr = [@S0]}} : ({tensor}) -> {tensor}
+  return %b : {tensor}
+}}
+"disc_shape.SymbolicDim"() {{sym_name = "S0", value = -1 : i64}} : () -> ()
+""".encode()
+    )
+    tied, other = graph.functions[0].body.arguments
+    assert tied.type != other.type
+    assert [sample.type for sample in graph.samples()[1]] == [value.type for value in graph.values]
