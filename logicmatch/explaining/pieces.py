@@ -57,9 +57,6 @@ class Solved(NamedTuple):
     overlaps: bool
     questions: Sequence[Question]
 
-    def starts_with(self, weight: int) -> bool:
-        return bool(self.misses) and self.misses[0].weight <= weight
-
 
 def cut_into_pieces(seeds: Sequence[Op], size: int) -> Iterator[Sequence[Op]]:
     """Cuts sorted ops into runs of about `size`, so that like layers are cut at like places.

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import deque
 from collections.abc import Collection, Sequence
 from functools import partial
+from heapq import heappop, heappush
 
 from logicmatch.compiler.asp import Facts
 from logicmatch.compiler.joins import anchors
@@ -69,20 +70,29 @@ class MissFinder:
         return self._disjoint(self._relaxation(slices, facts, self._ceiling(found)), found)
 
     def _in_pieces(self, seeds: Sequence[Op]) -> list[RawMiss]:
-        """The misses that are near enough, of which no two share an op: the lightest first, then piece by piece."""
+        """The misses that are near enough, of which no two share an op, the lightest first."""
         pieces = list(cut_into_pieces(seeds, _SEEDS_FOR_AN_OP * self._candidates.width))
-        solved = list(map(self._search, pieces))
+        queue: list[tuple[int, tuple[int, ...], int, Solved]] = []
         found: list[RawMiss] = []
-        for weight in range(NEAR_ENOUGH + 1):
-            for number in [number for number, its in enumerate(solved) if its.starts_with(weight)]:
-                while solved[number].starts_with(weight) and weight <= self._ceiling(found):
-                    miss = solved[number].misses.popleft()
-                    if self._taken.isdisjoint(miss.ops.values()):
-                        found.append(miss)
-                        self._taken.update(spent_by(miss.ops.values()))
-                    elif not solved[number].overlaps:
-                        # Another piece has taken an op of this miss, which may have hidden others.
-                        solved[number] = self._search(pieces[number])
+
+        def wait(number: int, solved: Solved) -> None:
+            if solved.misses:
+                weight, ops = solved.misses[0].rank
+                # Where all are wanted, those of one weight come piece by piece, so that few are searched again.
+                heappush(queue, (weight, ops if self._count else (), number, solved))
+
+        for number, piece in enumerate(pieces):
+            wait(number, self._search(piece))
+        while queue and queue[0][0] <= self._ceiling(found):
+            *_, number, solved = heappop(queue)
+            miss = solved.misses.popleft()
+            if self._taken.isdisjoint(miss.ops.values()):
+                found.append(miss)
+                self._taken.update(spent_by(miss.ops.values()))
+            elif not solved.overlaps:
+                # Another piece has taken an op of this miss, which may have hidden others.
+                solved = self._search(pieces[number])
+            wait(number, solved)
         return found
 
     def _search(self, seeds: Sequence[Op]) -> Solved:
