@@ -36,6 +36,8 @@ _COLUMNS = {
     "path_start": "-rv",
     "path_end": "-rv",
     "nearly_meets": "---v",
+    "source": "-v",
+    "target": "-v",
     "shape_id": "vv",
     "dump_digits": "-",
     **dict.fromkeys(("produced", "constant", "unread", "returned", "value", "is_const", "is_arg"), "v"),

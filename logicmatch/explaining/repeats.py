@@ -3,14 +3,18 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Callable, Collection, Hashable, Iterable
+from collections.abc import Callable, Collection, Hashable, Iterable, Iterator
 from functools import cached_property
 from operator import attrgetter
 
-from logicmatch.compiler.plan import Plan
+from logicmatch.compiler.plan import Plan, SizeTest
+from logicmatch.engines.oracles.data import DataOracle
 from logicmatch.explaining.requirements import named_kinds
 from logicmatch.ir.graph import Graph
 from logicmatch.ir.parts import Op, Value
+from logicmatch.patterns.deciders import decider
+from logicmatch.patterns.functions import DATA
+from logicmatch.patterns.model import labels_of
 
 # Operands from further back than this, such as a mask that every layer reads, count as equally far.
 _NEARBY = 64
@@ -31,6 +35,8 @@ class Sorts:
         # What an op costs depends on its kind, and the oracle may be asked that.
         asks_oracle = any(inner.size_tests for plan in plans for inner in plan.with_inner())
         self._named = graph.ops_by_kind.keys() if asks_oracle else named_kinds(plans)
+        self._oracle = DataOracle(graph)
+        self._tests = list(dict.fromkeys(test for plan in plans for test in _tests_of_one_value(plan)))
         self._controlled = {op for edge in graph.controls for op in edge}
         self._graph, self._depth = graph, min(max(len(plan.ops) for plan in plans) - 1, _DEEPEST_COMPARISON)
 
@@ -43,7 +49,7 @@ class Sorts:
 
         def looks(op: Op) -> Hashable:
             values = filter(None, (*op.operands, *op.results))
-            return self._own_looks(op), *[(_looks(value), len(value.users)) for value in values]
+            return self._own_looks(op), *[(self._value_looks(value), len(value.users)) for value in values]
 
         return _grouped(ops, looks)
 
@@ -52,10 +58,14 @@ class Sorts:
         # As text, since -1 and -2 hash alike.
         return kind, op in self._controlled, *[repr(op.attributes.get(key)) for key in self._keys[op.kind]]
 
+    def _value_looks(self, value: Value) -> int:
+        numbers = [self._oracle.holds(test, [value.id]) for test in self._tests] if value.is_const else []
+        return hash((value.type, value.returned, value.is_const, value.is_arg, repr(value.scalar), *numbers))
+
     @cached_property
     def _colours(self) -> list[int]:
         graph = self._graph
-        looks = list(map(_looks, graph.values))
+        looks = list(map(self._value_looks, graph.values))
 
         def seen_from(op: Op, value: Value | None) -> tuple[int, ...]:
             if value is None:
@@ -84,8 +94,12 @@ class Sorts:
         return colours
 
 
-def _looks(value: Value) -> int:
-    return hash((value.type, value.returned, value.is_const, value.is_arg, repr(value.scalar)))
+def _tests_of_one_value(plan: Plan) -> Iterator[SizeTest]:
+    """The tests that read a constant's numbers, such as that it is [2, 8]."""
+    for inner in plan.with_inner():
+        keys = [(("label", label),) for step in inner.variant.steps for label in labels_of(step)]
+        tests = inner.size_tests.values()
+        yield from (test for test in tests if test.keys in keys and decider(test.comparison) == DATA)
 
 
 def _grouped(ops: Iterable[Op], sort_of: Callable[[Op], Hashable]) -> list[list[Op]]:

@@ -29,7 +29,7 @@ from logicmatch.patterns.model import (
 )
 from logicmatch.slicing.columns import columns_of
 from logicmatch.slicing.slice_facts import FactSet
-from logicmatch.slicing.slicer import Slice
+from logicmatch.slicing.slicer import Slice, values_at
 from logicmatch.slicing.value_facts import Row
 
 LONGEST_GAP = 3
@@ -60,7 +60,7 @@ def candidate_facts(slices: Collection[Slice], graph: Graph) -> asp.Facts:
         _ask_for_candidates(part, wanted)
         tables["near"] += [(number, position, op.id) for position, ops in part.ops.items() for op in ops]
         tables["nearly_meets"] += _nearly_met(part, graph)
-        for relation, row in _path_seeds(part):
+        for relation, row in (*_path_seeds(part), *_dominance_seeds(part)):
             tables[relation].append(row)
     ops = wanted.ops["op"]
     tables |= _surroundings(ops, graph)
@@ -139,6 +139,20 @@ def _path_seeds(part: Slice) -> Iterator[tuple[str, Row]]:
         for value in part.values[labels[end]] if isinstance(end, Variable) else ():
             ops = filter(None, (value.producer, *value.users[:_READERS_STATED]))
             yield from ((head.predicate, (tag, op.region.id, value.id)) for op in ops)
+
+
+def _dominance_seeds(part: Slice) -> Iterator[tuple[str, Row]]:
+    """The facts that say which ends a `dominates` may have.
+
+    The compiled rules take each end from one op of the pattern, which may be at fault. Here any that fits will do.
+    """
+    labels = {part.plan.names.of(label): label for label in part.plan.variant.labels}
+    for head in (rule.head for rule in part.plan.support if rule.head.predicate in ("source", "target")):
+        tag, end = head.arguments
+        for position, call in enumerate(part.plan.variant.calls):
+            if isinstance(end, Variable) and labels[end] in labels_of(call):
+                ops = [op for op in part.ops[position] if op.kind in call.kinds]
+                yield from ((head.predicate, (tag, value.id)) for value in values_at(call, labels[end], ops))
 
 
 def _pieces(parts: Sequence[Collection[Label]]) -> list[int]:

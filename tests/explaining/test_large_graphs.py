@@ -88,6 +88,17 @@ def test_layers_whose_numbers_differ_are_told_apart(programs, small_pieces):
     assert len(programs) < 15 < len(found)
 
 
+def test_a_sample_holds_the_one_layer_whose_numbers_fit(monkeypatch):
+    lines = [
+        f"c{at} = Constant <value = float[2] {{1, {1 if at == 17 else -1}}}> ()\n"
+        f"m{at} = Mul(y{at}, c{at})\n y{at + 1} = Relu(m{at})"
+        for at in range(30)
+    ]
+    monkeypatch.setattr(neighbourhood, "_FEW_CANDIDATES", 10)
+    found, _ = misses_of("Relu(Mul(x, c), alpha=1); assert all(value(c) > 0)", model(lines, ["y30"]), 1)
+    assert [ops[0].name for ops, _ in found] == ["m17"]
+
+
 def tangle(rng, size):
     """A graph with no repeats, in which an op reads what was made shortly before."""
     names, lines = ["w", "y0"], []

@@ -211,6 +211,12 @@ def test_an_added_op_is_not_also_a_user_outside(between, operand):
     )
 
 
+def test_a_dominance_that_holds_is_not_blamed_for_a_wrong_reader():
+    pattern = "s = Add(x, w); y = Relu(u := Mul(t, w)); assert dominates(s, u, via=Exp)"
+    _, messages = first(pattern, "s = Add(x, w)", "t = Exp(s)", "u = Mul(t, w)", "y = Tanh(u)")
+    assert messages == ["`y` is made by Tanh, and the pattern wants Relu"]
+
+
 def test_a_value_is_used_as_the_dump_has_it():
     nodes = ("s = Exp(x)", "r = Sqrt(s)", "y = Div(k, r)")
     _, messages = first("ml.quotient(a, b); ml.tanh(ml.sqrt(ml.exp(x)))", *nodes)
