@@ -11,6 +11,7 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Iterator
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 from typing import NamedTuple
 
@@ -126,6 +127,18 @@ def measured(command: str, words: dict[str, object], timeout: int) -> Run:
     return Run(seconds, megabytes, (done.stderr.strip() or f"exit {status}").splitlines()[-1] * has_failed)
 
 
+def runs_on(commands: tuple[str, ...], shape: str, size: int, timeout: int) -> dict[Cell, Run]:
+    """Runs each command once on one dump. `query` has the median of three runs."""
+    runs = {}
+    with tempfile.TemporaryDirectory() as folder:
+        words = inputs(SHAPES[shape], size, Path(folder))
+        for command in dict.fromkeys(["query", *commands]):
+            tries = [measured(command, words, timeout) for _ in range(3 if command == "query" else 1)]
+            runs[Cell(command, shape, size)] = run = sorted(tries)[len(tries) // 2]
+            click.echo(f"{command}, {shape}, {size:,} ops: {run.seconds:.2f} s {run.fault}", err=True)
+    return runs
+
+
 def ratios(cell: Cell, runs: dict[Cell, Run]) -> list[tuple[float, float] | None]:
     """A cell's ratios in the order of `RATIOS`, each with its target. It has none to a cell that was not run."""
     smaller = max((other.size for other in runs if other.size < cell.size), default=cell.size)
@@ -190,18 +203,14 @@ def _row(*cells: str) -> str:
 @click.option("--shape", "shapes", multiple=True, type=click.Choice(list(SHAPES)), default=list(SHAPES))
 @click.option("--size", "sizes", multiple=True, default=[5000, 50_000], show_default=True, help="Ops, about.")
 @click.option("--timeout", default=60, show_default=True, help="CPU seconds for one cell.")
-def main(commands: tuple[str, ...], shapes: tuple[str, ...], sizes: tuple[int, ...], timeout: int) -> None:
+@click.option("--jobs", default=1, show_default=True, help="Cells to run at once.")
+def main(
+    commands: tuple[str, ...], shapes: tuple[str, ...], sizes: tuple[int, ...], timeout: int, jobs: int
+) -> None:
     """Time these commands on these shapes, or all on all. `query` always runs, as the others are held against it."""
-    runs: dict[Cell, Run] = {}
-    for shape in shapes:
-        for size in sizes:
-            with tempfile.TemporaryDirectory() as folder:
-                words = inputs(SHAPES[shape], size, Path(folder))
-                for command in dict.fromkeys(["query", *commands]):
-                    tries = [measured(command, words, timeout) for _ in range(3 if command == "query" else 1)]
-                    runs[Cell(command, shape, size)] = run = sorted(tries)[len(tries) // 2]
-                    click.echo(f"{command}, {shape}, {size:,} ops: {run.seconds:.2f} s {run.fault}", err=True)
-    click.echo("\n".join(tables(runs)))
+    with ProcessPoolExecutor(jobs) as pool:
+        rows = [pool.submit(runs_on, commands, shape, size, timeout) for shape in shapes for size in sizes]
+    click.echo("\n".join(tables({cell: run for one in rows for cell, run in one.result().items()})))
 
 
 if __name__ == "__main__":

@@ -6,6 +6,7 @@ import json
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable
+from functools import cache
 from hashlib import blake2b
 from itertools import islice
 from typing import Any
@@ -26,7 +27,7 @@ _READ: dict[tuple[bytes, str, int, _Spelling], tuple[str, ...]] = {}
 _MOST_KEPT, _LONGEST_KEPT = 300, 200_000
 _ROWS_AT_ONCE = 5_000
 _STRING = r'"(?:[^"\\]|\\.)*"'
-_TOKEN = re.compile(rf"({_STRING})|([a-z_]\w*)(\(?)|(\(\))|(\()|,?\)")
+_TOKEN = re.compile(rf"({_STRING}|[a-z_]\w*\(?|\(\)?|,?\))")
 _NESTED = re.compile(rf"{_STRING}|\([^()\"]*\)")
 
 
@@ -86,7 +87,9 @@ def _as_texts(atoms: list[clingo.Symbol]) -> Iterable[str]:
 
 def _as_one_text(atoms: list[clingo.Symbol]) -> Iterable[str]:
     """JSON. Each call into clingo is slow, so all the atoms come as one string."""
-    return [_TOKEN.sub(_as_json, str(clingo.Tuple_(atoms)))]
+    pieces = _TOKEN.split(str(clingo.Tuple_(atoms)))
+    pieces[1::2] = map(cache(_as_json), pieces[1::2])
+    return ["".join(pieces)]
 
 
 class _Tables:
@@ -126,11 +129,12 @@ def term_text(term: Term) -> str:
     )
 
 
-def _as_json(token: re.Match[str]) -> str:
-    string, name, opens, empty, tuple_opens = token.groups()
-    if name:
-        return f'["{name}",' if opens else f'["{name}"]'
-    return string or ('[""]' if empty else '["",' if tuple_opens else "]")
+def _as_json(token: str) -> str:
+    if token[0] == '"':
+        return token
+    if token in (")", ",)"):
+        return "]"
+    return f'["{token[:-1]}",' if token[-1] == "(" else f'["{token.removesuffix("()")}"]'
 
 
 def _frozen(term: list[Any]) -> tuple[Term, ...]:
