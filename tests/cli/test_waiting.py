@@ -1,6 +1,7 @@
 """The line that counts seconds on a terminal."""
 
 import os
+import re
 import select
 import subprocess
 import sys
@@ -15,20 +16,41 @@ START = (
 )
 
 
-@pytest.mark.parametrize("is_slow", [True, False])
-def test_slow_work_is_counted_and_the_count_is_erased_before_the_output(is_slow):
+COUNT = rb"(?:\r\033\[Kworking, \d+ s)+\r\033\[K"
+
+
+def screen_of(quiet_seconds, *dumps, awaited):
+    """Runs `stats`. Its last dump, on standard input, comes only once the terminal shows what is `awaited`."""
     screen, terminal = pty.openpty()
-    words = [sys.executable, "-c", START.format(0 if is_slow else 600), "query", "Neg(x)", "-", "--count"]
+    words = [sys.executable, "-c", START.format(quiet_seconds), "stats", *dumps, "-", "--json"]
     environment = os.environ | {"TERM": "xterm"}
     child = subprocess.Popen(words, stdin=subprocess.PIPE, stdout=terminal, stderr=terminal, env=environment)
-    if is_slow:
-        assert select.select([screen], [], [], 60)[0]
-    child.communicate(MODEL, timeout=60)
     shown = b""
-    while not shown.endswith(b"\n") and select.select([screen], [], [], 5)[0]:
-        shown += os.read(screen, 4096)
+
+    def read_until(pattern):
+        nonlocal shown
+        while not re.search(pattern, shown, re.DOTALL):
+            assert select.select([screen], [], [], 60)[0]
+            shown += os.read(screen, 4096)
+
+    read_until(awaited)
+    child.communicate(MODEL, timeout=60)
+    read_until(rb"<stdin>.*\n")
     os.close(screen)
     os.close(terminal)
-    before, _, output = shown.rpartition(b"\r\033[K")
-    assert (child.returncode, output.strip()) == (0, b"1")
-    assert (b"working, 0 s" in before) == is_slow
+    assert child.returncode == 0
+    return shown[: shown.rindex(b"\n")]
+
+
+def test_quick_work_is_not_counted():
+    assert screen_of(600, awaited=b"").startswith(b'{"file": "<stdin>"')
+
+
+def test_slow_work_is_counted_and_the_count_is_erased_before_the_output():
+    assert re.match(COUNT + rb'{"file": "<stdin>"', screen_of(0.2, awaited=b"working"))
+
+
+def test_the_count_goes_on_after_some_output(tmp_path):
+    (first := tmp_path / "first.onnxtxt").write_bytes(MODEL)
+    shown = screen_of(0.2, first, awaited=rb"first.*\n.*working")
+    assert re.search(rb"}\r\n" + COUNT + rb'{"file": "<stdin>"', shown)
