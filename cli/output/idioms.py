@@ -8,7 +8,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from logicmatch.costing.job import Cost
 from logicmatch.facts import library, operations
 from logicmatch.ir.graph import Graph
-from logicmatch.ir.parts import Op
+from logicmatch.ir.parts import Op, op_in_dump
 from logicmatch.meaning.dialects import dialects
 from logicmatch.patterns.model import Pattern
 from logicmatch.scanning import shares
@@ -96,7 +96,7 @@ def _count(number: int) -> str:
 
 def _place(op: Op, graph: Graph, paint: Paint) -> str:
     """Formats an op's place. An op in a function that many layers call is placed at its outermost call."""
-    op = (*op.via, op.source)[0]
+    op = op_in_dump(op)
     location = graph.dialect.location(op)
     scope = location and (location.scope or location.source)
     is_new = scope and scope not in op.name

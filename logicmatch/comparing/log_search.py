@@ -13,7 +13,7 @@ from logicmatch.engines.interface import EngineName
 from logicmatch.facts import operations
 from logicmatch.ir.deferred import DeferredBody
 from logicmatch.ir.graph import Graph
-from logicmatch.ir.parts import Function, Op
+from logicmatch.ir.parts import Function, Op, op_in_dump
 from logicmatch.patterns.functions import PLACES
 from logicmatch.patterns.model import Apply, Exists, Pattern, looks_inside, parts
 from logicmatch.patterns.portable import is_portable
@@ -132,7 +132,7 @@ class Search:
         self.note_names(graph)
         for last, name in ends:
             own = last if graph.op_count > last.id and graph.op_at(last.id) is last else None
-            yield own or (*last.via, last.source)[0], name, 1
+            yield own or op_in_dump(last), name, 1
 
 
 def _instances(graph: Graph, idioms: Sequence[str]) -> Iterator[tuple[Op, str]]:

@@ -189,9 +189,8 @@ def _cut_length(size: Dim, start: Any, stop: Any, step: Any) -> Dim:
         return None
     if isinstance(size, int) and isinstance(start, int) and (stop == "end" or isinstance(stop, int)):
         count = len(range(size)[start : None if stop == "end" else stop : step])
-        return count or (
-            0 if step > 0 else None
-        )  # runtimes clamp a backward slice's bounds in their own ways
+        # Runtimes clamp a backward slice's bounds in their own ways.
+        return count or (0 if step > 0 else None)
     first, last = (_position(end, size) for end in ends)
     if step < 0:
         return size if step == -1 and start == -1 and last == 0 else None

@@ -22,11 +22,6 @@ def signatures_of(graph: Graph) -> dict[str, set[Op]]:
     return {name: _behind(ends[name]) for name in sorted(ends, key=lambda name: (name != _DEFAULT, name))}
 
 
-def outermost(op: Op) -> Op:
-    """The dump's op that a view's op is, or else the first of the calls that lead to it."""
-    return op.via[0] if op.via else op.source
-
-
 def _behind(ends: list[Op]) -> set[Op]:
     found, pending = set(ends), list(ends)
     for op in pending:

@@ -13,12 +13,12 @@ from logicmatch.costing import formulas, loops
 from logicmatch.costing.evaluating import Counts, Evaluation
 from logicmatch.costing.inference import Inference
 from logicmatch.costing.recipes import Recipe, recipes_of
-from logicmatch.costing.signatures import outermost, signatures_of
+from logicmatch.costing.signatures import signatures_of
 from logicmatch.costing.tensors import COUNTER, UNKNOWN, Tensor, has_counter
 from logicmatch.ir import dims
 from logicmatch.ir.dims import Dim, Size
 from logicmatch.ir.graph import dump_of
-from logicmatch.ir.parts import Function, Op, Region, Value
+from logicmatch.ir.parts import Function, Op, Region, Value, op_in_dump
 from logicmatch.meaning.kernel_calls import is_kernel
 from logicmatch.meaning.nodes import Nodes
 
@@ -102,7 +102,7 @@ class Walk:
             found[self._columns.regions[op]].append(op)
         if served := next(iter(self.signatures.values()), None):
             for body in (function.body.id for function in self.entries):
-                found[body] = [op for op in found[body] if outermost(self.graph.op_at(op)) in served]
+                found[body] = [op for op in found[body] if op_in_dump(self.graph.op_at(op)) in served]
         return found
 
     def _producers_first(self) -> Iterator[int]:

@@ -9,7 +9,7 @@ from __future__ import annotations
 import struct
 from array import array
 from bisect import bisect_right
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -28,6 +28,14 @@ whichever functions of a module they are in.
 def int_array(numbers: Sequence[int]) -> array[int]:
     """An array of these numbers. Packing them first is several times as fast as handing them over one by one."""
     return array("i", struct.pack(f"{len(numbers)}i", *numbers))
+
+
+def places_by_kind(kinds: Iterable[str]) -> dict[str, list[int]]:
+    """Where each kind stands in a column of kinds."""
+    places = defaultdict(list)
+    for place, kind in enumerate(kinds):
+        places[kind].append(place)
+    return dict(places)
 
 
 @dataclass(slots=True, eq=False, repr=False)
@@ -131,10 +139,7 @@ class ColumnarBody:
 
     @cached_property
     def rows_by_kind(self) -> dict[str, list[int]]:
-        rows: dict[str, list[int]] = {kind: [] for kind in self.kind_counts}
-        for row, kind in enumerate(self.kinds):
-            rows[kind].append(row)
-        return rows
+        return places_by_kind(self.kinds)
 
     @cached_property
     def returned(self) -> set[int]:

@@ -227,6 +227,11 @@ class Op:
         return f"<Op {self.name} = {self.kind}>"
 
 
+def op_in_dump(op: Op) -> Op:
+    """The dump's op that a view's op is, or else the first of the calls that lead to it."""
+    return op.via[0] if op.via else op.source
+
+
 @dataclass(slots=True, eq=False, repr=False)
 class Region:
     """A function's body, a branch or a loop body. Its terminator is no op: it gives the `outputs`."""

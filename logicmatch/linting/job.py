@@ -10,13 +10,12 @@ from typing import NamedTuple
 from logicmatch.base import collector
 from logicmatch.base.errors import DumpError
 from logicmatch.costing.job import Cost, CostRow
-from logicmatch.costing.signatures import outermost
 from logicmatch.costing.walking import Work
 from logicmatch.facts.terms import restore
 from logicmatch.formats.writing import unwritable
 from logicmatch.ir.dims import Dim
 from logicmatch.ir.graph import Graph
-from logicmatch.ir.parts import Op, Value
+from logicmatch.ir.parts import Op, Value, op_in_dump
 from logicmatch.linting import solving
 from logicmatch.linting.finding import Finding
 from logicmatch.linting.rules import Rule
@@ -113,7 +112,7 @@ class Lint:
 
     def _is_served(self, op: Op, served: Collection[Op]) -> bool:
         """Whether a SavedModel's signature may run it. One in a function that is not inlined is taken to be."""
-        return outermost(op) in served or op.region.function not in self.cost.walk.entries
+        return op_in_dump(op) in served or op.region.function not in self.cost.walk.entries
 
     def _mended(
         self, verdicts: solving.Verdicts, rules: Sequence[Rule], kinds: Mapping[str, Collection[str]]

@@ -16,7 +16,7 @@ from logicmatch.patterns.deciders import asked_of
 from logicmatch.patterns.model import Call, Pattern, all_labels, attribute_labels, looks_inside, mentioned
 from logicmatch.patterns.portable import is_portable
 from logicmatch.patterns.variants import kinds_named
-from logicmatch.querying import misfits, names
+from logicmatch.querying import names
 from logicmatch.querying.dtype_names import unknown_dtypes as unknown_dtypes
 
 _SAMPLE = 200
@@ -92,6 +92,8 @@ def about_unstated_calls(pattern: Pattern, graph: Graph) -> str | None:
 
 def about_a_miss(pattern: Pattern, graph: Graph) -> Iterator[str]:
     """Warnings that take longer to work out, for when nothing matched."""
+    from logicmatch.querying import misfits
+
     yield from misfits.warnings(pattern, graph)
     if is_portable(pattern):
         from logicmatch.meaning.coverage import about_the_dump

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from array import array
 from bisect import bisect_left, bisect_right
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Sequence
 from functools import cached_property, partial, reduce
 from itertools import accumulate, compress, count
@@ -12,7 +12,7 @@ from operator import itemgetter, or_, sub
 from typing import Any
 from weakref import WeakKeyDictionary
 
-from logicmatch.ir.columnar_body import int_array
+from logicmatch.ir.columnar_body import int_array, places_by_kind
 from logicmatch.ir.deferred import DeferredBody
 from logicmatch.ir.graph import Graph
 from logicmatch.ir.parts import Op
@@ -115,10 +115,7 @@ class Columns:
 
     @cached_property
     def _by_kind(self) -> dict[str, list[int]]:
-        by_kind = defaultdict(list)
-        for op, kind in enumerate(self.kinds):
-            by_kind[kind].append(op)
-        return by_kind
+        return places_by_kind(self.kinds)
 
     @cached_property
     def _mentions(self) -> Counter[int]:

@@ -10,7 +10,7 @@ from itertools import takewhile
 from typing import NamedTuple
 
 from logicmatch.ir.edits import NewOp
-from logicmatch.ir.parts import Op, Value
+from logicmatch.ir.parts import Op, Value, op_in_dump
 from logicmatch.patterns.model import Pattern
 from logicmatch.patterns.variants import Variant
 from logicmatch.querying.match import Match
@@ -112,7 +112,7 @@ def ops_in_dump(match: Match) -> tuple[Op, ...]:
     for call, op in {op.via[0]: op for op in reversed(ops) if op.via}.items():
         if not _covers_the_call(set(ops), op):
             raise UnfitError(f"{quoted(op)} lies inside the call {quoted(call)}")
-    return tuple(dict.fromkeys((*op.via, op.source)[0] for op in ops))
+    return tuple(dict.fromkeys(map(op_in_dump, ops)))
 
 
 def _covers_the_call(matched: Set[Op], inlined: Op) -> bool:

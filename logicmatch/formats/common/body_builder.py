@@ -135,12 +135,8 @@ class BodyBuilder:
 
     def _copy_rows(self, start: int, end: int) -> None:
         if start < end:
-            columnar, first, ops = self._columnar, self._bounds[2 * start], self._ops[start:end]
-            moved = len(columnar.slots) - first
-            bounds = self._bounds[2 * start + 1 : 2 * end + 1]
-            columnar.bounds += int_array([bound + moved for bound in bounds]) if moved else bounds
-            columnar.slots += self._slots[first : self._bounds[2 * end]]
-            columnar.kinds += map(attrgetter("kind"), ops)
+            ops, bounds = self._ops[start:end], self._bounds[2 * start : 2 * end + 1]
+            self._columnar.add_ops(map(attrgetter("kind"), ops), self._slots, bounds)
             self._all_ops += ops
             self._all_lines += self._lines[start:end]
 

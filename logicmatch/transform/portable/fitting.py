@@ -10,7 +10,7 @@ from logicmatch.facts import operations
 from logicmatch.facts.operations import PREFIX
 from logicmatch.facts.terms import attribute_term
 from logicmatch.ir.edits import NewConstant
-from logicmatch.ir.parts import Attribute, Op, Value
+from logicmatch.ir.parts import Attribute, Op, Value, op_in_dump
 from logicmatch.meaning.numbers import DOUBLING
 from logicmatch.meaning.solving import Term
 from logicmatch.meaning.steps import Effect
@@ -51,7 +51,7 @@ class FittedMatch(Match):
         self.values = values
         self._match, self._bound, self._lists, self._ways = match, bound, lists, ways
         self.ops, self.passed = (
-            tuple(dict.fromkeys((*op.via, op.source)[0] for op in ops)) for ops in (match.ops, match.passed)
+            tuple(dict.fromkeys(map(op_in_dump, ops))) for ops in (match.ops, match.passed)
         )
 
     @property

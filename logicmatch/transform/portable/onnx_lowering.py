@@ -86,9 +86,8 @@ class OnnxLowering(Lowering):
 
     def expanded(self, value: Value, peers: Peers) -> Value:
         if self.graph.format == "onnx" and not (self.graph.is_retyped or self.graph.load_flags.get("infer")):
-            return super().expanded(
-                value, peers
-            )  # which asks for inference, as that may show the sizes equal
+            # This asks for inference, which may show the sizes equal.
+            return super().expanded(value, peers)
         dtype, shape = self.type(value)
         if any(axis >= 0 for axis in peers):
             peers = {axis - len(self.shape(value)) * (axis >= 0): its for axis, its in peers.items()}
