@@ -11,20 +11,29 @@ from collections.abc import Callable, Container, Sequence
 from logicmatch.formats.common.body_builder import BodyBuilder, LineTemplate, Numbers
 from logicmatch.ir.parts import Value
 
+Templates = dict[tuple[str, str], LineTemplate]
+"""By a line's text before and after its operands' names."""
+
 
 class TemplateReader:
     """The line templates of one function. Call `take` before parsing a line, and `learn` afterwards.
 
-    `name_literal` names a line's own copy of a literal operand.
+    `name_literal` names a line's own copy of a literal operand. `shared` holds the templates that mean the same in
+    every function of the module.
     """
 
     def __init__(
-        self, body_builder: BodyBuilder, numbers: Numbers, name_literal: Callable[[Value], str]
+        self,
+        body_builder: BodyBuilder,
+        numbers: Numbers,
+        name_literal: Callable[[Value], str],
+        shared: Templates,
     ) -> None:
         self._body_builder = body_builder
         self._numbers = numbers
         self._name_literal = name_literal
-        self._templates: dict[tuple[str, str], LineTemplate] = {}
+        self._templates: Templates = {}
+        self._shared = shared
         self.unknown: re.Match[str] | None = None  # the call at which `take` stopped for lack of a template
 
     def take(
@@ -49,7 +58,7 @@ class TemplateReader:
                     continue
                 break
             name, head, words, tail = found.groups()
-            template = template_of((head, tail))
+            template = template_of((head, tail)) or self._shared.get((head, tail))
             if template is None:
                 self.unknown = found
                 break
@@ -75,6 +84,8 @@ class TemplateReader:
         body_builder.add_rows(taken, slots, line_numbers)
         return line_numbers[-1]
 
-    def learn(self, call: re.Match[str], template: LineTemplate) -> None:
+    def learn(self, call: re.Match[str], template: LineTemplate, is_shared: bool = False) -> None:
         """Keeps `template` for the lines that differ from `call` only in their names."""
         self._templates[call[2], call[4]] = template
+        if is_shared:
+            self._shared[call[2], call[4]] = template

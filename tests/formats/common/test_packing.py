@@ -81,6 +81,31 @@ def test_random_relax_functions():
     assert packed > 15
 
 
+def test_random_relax_modules():
+    """A line of one function is no template for another that lacks what it names, or means another thing by it."""
+    chance, packed = random.Random(0), 0
+    forms = [
+        *RELAX_LINES[:7],
+        f"{{y}}: {T} = R.reshape({{a}}, R.shape([n]))",
+        f"{{y}}: {T} = R.tile({{a}}, [m])",
+        f"{{y}}: {T} = cls.f0({{a}})",
+    ]
+    openings = ["cls = Module", "n = T.int64()", f"m: {T} = R.exp(x)"]
+    for _ in range(60):
+        text = 'm = TypeVar("m")\n@I.ir_module\nclass Module:\n'
+        for number in range(3):
+            text += f"    @R.function\n    def f{number}(x: {T}, w0: {T}, w1: {T}):\n"
+            lines = [
+                line for line, odds in zip(openings, (0.9, 0.9, 0.1), strict=True) if chance.random() < odds
+            ]
+            lines += [form.format(y=f"v{at}", a="x", b="w0", i=0) for at, form in enumerate(forms)]
+            text += "".join(f"        {line}\n" for line in [*lines, "return v0"])
+        quick = outcome(relax.read, text)
+        assert quick[:3] == outcome(relax.read, text, relax_function.FunctionReader)[:3]
+        packed += quick[3]
+    assert packed > 15
+
+
 def test_random_fx_graphs(monkeypatch):
     chance, packed = random.Random(0), 0
     for _ in range(40):

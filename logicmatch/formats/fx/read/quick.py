@@ -45,7 +45,7 @@ class QuickLines:
     def __init__(self, builder: Builder, texts: Sequence[str]) -> None:
         self.builder = builder
         self._texts = texts
-        self._templates = TemplateReader(builder.body_builder, builder.numbers, attrgetter("name"))
+        self._templates = TemplateReader(builder.body_builder, builder.numbers, attrgetter("name"), {})
 
     def take(self, start: int) -> int:
         """Takes the lines from index `start` that fit a template, and gives the index after the last one."""

@@ -7,6 +7,7 @@ from logicmatch.formats.common.details import with_elements
 from logicmatch.formats.common.literals import literal_tensor
 from logicmatch.formats.common.scopes import Scopes
 from logicmatch.formats.common.source import Source
+from logicmatch.formats.common.templates import Templates
 from logicmatch.formats.tvm.literals import dtype_named, unquote
 from logicmatch.formats.tvm.read.saved_tensors import Saved
 from logicmatch.formats.tvm.relax.read import notation
@@ -41,6 +42,7 @@ class Module:
         self.constants: dict[str, Saved] = {}
         self.first_uses: dict[str, int] = {}  # the line, by the global's name
         self.warnings: list[str] = []
+        self.templates: Templates = {}
 
 
 def is_plain_op(callee: str) -> bool:

@@ -36,16 +36,23 @@ def next_statement(lines: Lines) -> tuple[int, str]:
 
 def whole_statement(text: str, lines: Lines) -> list[str]:
     """The tokens of `text`, and of the lines that its open brackets run on to."""
-    tokens, first = tokenize(text), lines.number
-    unclosed = open_brackets(tokens)
+    opening, unclosed = _line_tokens(text)
+    tokens, first = list(opening), lines.number
     while unclosed > 0:
         line = lines.take()
         if line is None or line.lstrip().startswith(("@I.ir_module", "@R.function")):
             raise lines.source.error("a bracket is never closed; the dump may be cut short", first)
-        more = tokenize(line)
-        unclosed += open_brackets(more)
+        more, opened = _line_tokens(line)
+        unclosed += opened
         tokens += more
     return tokens
+
+
+@lru_cache(maxsize=1024)
+def _line_tokens(line: str) -> tuple[tuple[str, ...], int]:
+    """A line's tokens, and how many brackets it leaves open. The same line recurs in many functions and passes."""
+    tokens = tokenize(line)
+    return tuple(tokens), open_brackets(tokens)
 
 
 class FunctionReader:
@@ -254,7 +261,7 @@ class FunctionReader:
 
 @lru_cache(maxsize=1024)
 def _parse_binding(tokens: tuple[str, ...]) -> tuple[list[str], Node | None, Stated, Node]:
-    """A binding's names, annotation, type and right side. The same line recurs in many functions and passes."""
+    """A binding's names, annotation, type and right side."""
     parser = Parser(tokens)
     names = [parser.word()]
     while parser.accept(","):

@@ -32,6 +32,7 @@ _CALL = (
     rf"({_OPERAND}(?:, {_OPERAND})*+)(.*)"
 )
 _PARAMETER = re.compile(rf"({_NAME}): ({PLAIN_TENSOR}), |(.+)", re.ASCII)
+_WORD = re.compile(r"\w+")
 _LITERAL_WORDS = ("None", "True", "False", "inf", "nan")
 _LONG_SIGNATURE = 1000
 
@@ -66,7 +67,7 @@ class QuickReader(FunctionReader):
         self._numbers = scopes.numbers = Numbers(self._number_of_parsed)
         self._function_names = scopes.innermost
         self._templates = TemplateReader(
-            self.body_builder, self._numbers, lambda _: tuples.fresh_name("const")
+            self.body_builder, self._numbers, lambda _: tuples.fresh_name("const"), module.templates
         )
 
     def _number_of_parsed(self, name: str) -> int:
@@ -124,7 +125,16 @@ class QuickReader(FunctionReader):
         literals = [f"const#{number + 1}" for number in range(unnamed, self._tuples.unnamed_count)]
         if named == list(map(self._find, words)) and [value.name for value in later if value] == literals:
             rest = [value or self.body_builder.number(None) for value in later]
-            self._templates.learn(call, LineTemplate(op, len(words), rest, Value("", result.type)))
+            template = LineTemplate(op, len(words), rest, Value("", result.type))
+            self._templates.learn(call, template, not self._names_a_local(call))
+
+    def _names_a_local(self, call: re.Match[str]) -> bool:
+        """Whether a call names, beside its operands, anything that another function may lack. `cls` is such a name."""
+        builder = self._builder
+        return "cls." in call[2] or any(
+            word in builder.symbols or word in builder.module_aliases or builder.scopes.find(word) is not None
+            for word in _WORD.findall(call[4])
+        )
 
     def _block(self, outer_indent: int, ending: str) -> Binding | Node:
         builder, numbers, before = self._builder, self._numbers, len(self._numbers)
@@ -159,6 +169,8 @@ class QuickReader(FunctionReader):
             name[0].isdigit() or name in _LITERAL_WORDS for name in parsed
         ):
             raise ParseError("a name could be taken for a literal")
+        if any(symbol in numbers or symbol in parsed for symbol in self._builder.module.symbols):
+            raise ParseError("a name could be taken for a symbol")
 
     def _return(self, node: Node) -> None:
         if self._lines.number == len(self._lines.all) and node.kind == "word":
