@@ -86,8 +86,9 @@ def _expect(
     check = Check(
         "assertion", patterns, claims=claims, undecided_is_no_match=undecided == "no match", **expected
     )
-    for group in (patterns, *(claim.patterns for claim in claims)):
-        if error := names.refusal(group, [names.unknown_names(group, graph) | misfits(group, graph)]):
+    groups = [(group, misfits(group, graph)) for group in (patterns, *(claim.patterns for claim in claims))]
+    for group, its in groups:
+        if error := names.refusal(group, [names.unknown_names(group, graph) | its.ruled_out]):
             raise error
     judge = Judge(check, graph)
     if problems := judge.problems():
@@ -96,6 +97,8 @@ def _expect(
         raise AssertionError(f"{graph.file}: {false_pass}")
     found = [*(() if dump is graph else graph.warnings), *certainty.dtype_warnings(check, graph)]
     found += (hint for one in patterns for hint in hints.about_pattern(one))
-    found += (hint for one in patterns if not judge.matches for hint in hints.about_a_miss(one, graph))
+    if not judge.matches:
+        found += groups[0][1].warnings
+        found += (hint for one in patterns for hint in hints.about_what_the_dump_lacks(one, graph))
     warn(*(f"{graph.file}: {hint}" for hint in found))
     return judge.matches

@@ -9,13 +9,13 @@ usage: PYTHONPATH=. python scripts/op_registries.py FORMAT [PATH...]
 | relax | TVM |
 | graphdef | nothing: it reads the GraphDef reader's table |
 | tflite | TensorFlow |
-| pir | Paddle |
+| pir | Paddle, and the PATHs of earlier releases' packages, for their operand counts |
 | hlo | nothing |
-| relay | the PATH of TVM 0.19's sources |
+| relay | the PATH of TVM 0.19's sources, and then of earlier releases', for their operand counts |
 | mlir | IREE, and the PATHs of the installed packages iree, jaxlib, tensorflow and triton |
 
 A file's head and its rows stay, so that the ops of earlier releases are still known. The names in hlo.txt are
-kept by hand, and its operand counts are StableHLO's.
+kept by hand, and its operand counts are StableHLO's. TFLite's schema has no operand counts, so those are kept by hand.
 """
 
 import ast
@@ -30,6 +30,7 @@ from pathlib import Path
 PACKAGE = Path(__file__).parents[1] / "logicmatch"
 UNKNOWN, NO_OP = ["?"], ["-"]
 MANY = 1000  # operands, where there is no most
+RELAY_COUNTS = {"UNARY_": 1, "REDUCE_": 1, "BINARY_": 2, "CMP_": 2}  # by the macro that registers an op
 
 
 def onnx():
@@ -84,12 +85,11 @@ def tflite():
     yield "*", [re.sub("(?=[A-Z])", "_", field).lower() for table in tables for field in vars(table())]
 
 
-def pir():
+def pir(*_):
     import paddle
 
     yield from ((name, UNKNOWN) for name in strings(paddle.base.libpaddle.__file__, ["pd_op"]))
-    header = Path(paddle.__file__).parent / "include/paddle/fluid/pir/dialect/operator/ir/pd_op.h"
-    for declared in header.read_text().split("static const char *name() { return ")[1:]:
+    for declared in pir_classes(paddle.__path__[0]):
         count = int(re.search(r"attributes_num = (\d+)", declared)[1])
         # An op's attributes are the plain parameters of the builder that takes all the others as values.
         for parameters in re.findall(r"Build\(.*?&argument(.*)\);", declared):
@@ -99,17 +99,31 @@ def pir():
                 yield declared.split('"')[1], keys
 
 
-def relay(sources):
+def pir_classes(package):
+    """The declaration of each op, from its name on."""
+    header = Path(package) / "include/paddle/fluid/pir/dialect/operator/ir/pd_op.h"
+    return header.read_text().split("static const char *name() { return ")[1:]
+
+
+def relay_text(sources):
+    files = (file for top in ("src/relay", "include/tvm/relay") for file in Path(sources, top).rglob("*.*"))
+    return "\n".join(file.read_text() for file in files if file.suffix in (".cc", ".h"))
+
+
+def relay_registrations(text):
+    registered = r'\b(RELAY|QNN)_(?:REGISTER|CREATE)_(\w*)OP\("([\w.]+)"\)(.*?)\);\n'
+    return re.findall(registered, text.replace('");\n', '"));\n'), re.DOTALL)
+
+
+def relay(sources, *_):
     from logicmatch.formats.tvm.relay.defaults import DEFAULTS
 
-    files = (file for top in ("src/relay", "include/tvm/relay") for file in Path(sources, top).rglob("*.*"))
-    text = "\n".join(file.read_text() for file in files if file.suffix in (".cc", ".h"))
+    text = relay_text(sources)
     fields = {
         name: re.findall(r"TVM_ATTR_FIELD\((\w+)\)", body)
         for name, body in re.findall(r"TVM_DECLARE_ATTRS\((\w+),(.*?)\n};", text, re.DOTALL)
     }
-    registered = r'\b(RELAY|QNN)_(?:REGISTER|CREATE)_(\w*)OP\("([\w.]+)"\)(.*?)\);\n'
-    for family, sort, name, body in re.findall(registered, text.replace('");\n', '"));\n'), re.DOTALL):
+    for family, sort, name, body in relay_registrations(text):
         attributes = re.search(r"set_attrs_type<(\w+)>", body)
         known = (
             [*fields[attributes[1]], *DEFAULTS.get(name, ())]
@@ -196,6 +210,31 @@ def graphdef_counts():
     for name, row in table["ops"].items():
         single = sum(len(one.split(":")) < 4 for one in row[2])
         yield name, single, single if single == len(row[2]) else MANY
+
+
+def pir_counts(*packages):
+    """An op has a slot for each optional operand too, and a list of values is one operand."""
+    import paddle
+
+    for declared in (one for package in (*paddle.__path__, *packages) for one in pir_classes(package)):
+        count = len(re.findall(r"return operand_source\(\d+\)", declared))
+        yield declared.split('"')[1], count, count
+
+
+def relay_counts(*releases):
+    """A tuple stands for its items, so an op has a count only if its type relation is known to take none."""
+    for text in map(relay_text, releases):
+        relations = dict(re.findall(r"\nbool (\w+)\((.*?)\n}\n", text, re.DOTALL))
+        for family, sort, name, body in relay_registrations(text):
+            stated = re.search(r"set_num_inputs\((\d+)\)", body)
+            named = re.search(r'add_type_rel\("\w+",\s*(\w+)', body)
+            relation = relations.get(named[1], "") if named else ""
+            if family == "RELAY" and sort in RELAY_COUNTS:
+                yield name, RELAY_COUNTS[sort], RELAY_COUNTS[sort]
+            elif stated and "TensorTypeNode" in relation and "TupleTypeNode" not in relation:
+                yield "qnn." * (family == "QNN") + name, int(stated[1]), int(stated[1])
+            elif stated and named and named[1] == "IdentityRel" and name.startswith(("nn.", "clip")):
+                yield name, int(stated[1]), int(stated[1])
 
 
 def mlir_counts(*packages):

@@ -14,6 +14,8 @@ from logicmatch.patterns.model import Pattern
 from logicmatch.querying import names, own_rules
 from logicmatch.querying.match import Match
 from logicmatch.querying.matching import find
+from logicmatch.querying.misfits import misfits
+from logicmatch.querying.rule_names import derives, unknown_in_rules
 from logicmatch.querying.undecided import undecided
 
 _SHOWN = "\n#defined involves/2. #show finding/1. #show involves/2.\n"
@@ -28,9 +30,13 @@ class Place(NamedTuple):
 
 
 def require(patterns: list[Pattern], graph: Graph) -> None:
-    """Refuses a misspelt name. A pattern for another IR only has no match."""
-    unknown = {name: why for name, why in names.unknown_names(patterns, graph).items() if not why.is_foreign}
-    if refusal := names.refusal(patterns, [unknown]) if unknown else None:
+    """Refuses a misspelt name, and a call that no op can fit."""
+    _refuse(names.unknown_names(patterns, graph) | misfits(patterns, graph).ruled_out)
+
+
+def _refuse(unknown: names.UnknownNames) -> None:
+    """A rule for another IR only has no finding."""
+    if refusal := names.refusal((), [{name: why for name, why in unknown.items() if not why.is_foreign}]):
         raise refusal
 
 
@@ -44,9 +50,10 @@ def places_of_pattern(pattern: Pattern, graph: Graph) -> Iterator[Place]:
 
 def places_of_logic(rule: Rule, inlined: Graph, warnings: list[str]) -> Iterator[Place]:
     file = str(rule.own_file)
-    if "finding(" not in rule.logic:
-        raise LogicmatchError("the rules derive no finding", file=file, advice="Derive `finding(Op)`.")
     atoms = own_rules.run(file, rule.logic + _SHOWN, inlined, warnings)
+    if not derives(rule.logic, ("finding", 1)):
+        raise LogicmatchError("the rules derive no finding", file=file, advice="Derive `finding(Op)`.")
+    _refuse(unknown_in_rules(file, rule.logic, inlined))
     members: defaultdict[int, set[int]] = defaultdict(set)
     for atom in (atom for atom in atoms if atom.predicate in ("finding", "involves")):
         if not all(type(op) is int and 0 <= op < inlined.op_count for op in atom.arguments):

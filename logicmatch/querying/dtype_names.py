@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from logicmatch.ir.graph import Graph
 from logicmatch.patterns import misspelt_dtypes
+from logicmatch.patterns.dtypes import KNOWN
 from logicmatch.patterns.model import Pattern
 from logicmatch.patterns.variants import kinds_named
 
@@ -22,8 +24,8 @@ class UnknownDtype(NamedTuple):
 
     name: str
     hint: str
-    fatal: bool
     matters: bool
+    fatal: bool = False
 
     @property
     def cause(self) -> str:
@@ -35,18 +37,25 @@ class UnknownDtype(NamedTuple):
 
 
 def unknown_dtypes(pattern: Pattern, graph: Graph) -> list[UnknownDtype]:
-    strange = misspelt_dtypes.strange_dtypes(pattern)
-    strange = [name for name in strange if not (graph.format == "mlir" and _MLIR_DTYPE.fullmatch(name))]
+    if not (strange := misspelt_dtypes.strange_dtypes(pattern)):
+        return []
+    found = unknown_among(strange, graph, kinds_named(pattern))
+    fatal = not misspelt_dtypes.can_match(pattern, [one.name for one in found])
+    return [one._replace(fatal=fatal) for one in found]
+
+
+def unknown_among(names: Iterable[str], graph: Graph, kinds: Iterable[str] = ()) -> list[UnknownDtype]:
+    """The names that are no dtype. The attributes of the dump's ops of these `kinds` may name some too."""
+    is_mlir = graph.format == "mlir"
+    strange = [name for name in names if name not in KNOWN and not (is_mlir and _MLIR_DTYPE.fullmatch(name))]
     if not strange:
         return []
     stated = sorted({value.type.dtype for value in graph.values if value.type.dtype})
-    ops = (op for kind in kinds_named(pattern) for op in graph.ops_by_kind.get(kind, ()))
+    ops = (op for kind in kinds for op in graph.ops_by_kind.get(kind, ()))
     held = (
         value for op in ops for key, value in op.attributes.items() if misspelt_dtypes.may_hold_dtypes(key)
     )
     real = {*stated, *(text for value in held for text in misspelt_dtypes.texts_in(value))}
-    names = [name for name in strange if name not in real]
-    fatal = not misspelt_dtypes.can_match(pattern, names)
     has = (
         f"The dump has {', '.join(stated)}."
         if stated
@@ -56,8 +65,8 @@ def unknown_dtypes(pattern: Pattern, graph: Graph) -> list[UnknownDtype]:
         UnknownDtype(
             name,
             f"{misspelt_dtypes.dtype_hint(name)} {has}".strip(),
-            fatal,
             misspelt_dtypes.meant_by(name) in real,
         )
-        for name in names
+        for name in strange
+        if name not in real
     ]

@@ -95,6 +95,11 @@ def about_a_miss(pattern: Pattern, graph: Graph) -> Iterator[str]:
     from logicmatch.querying import misfits
 
     yield from misfits.warnings(pattern, graph)
+    yield from about_what_the_dump_lacks(pattern, graph)
+
+
+def about_what_the_dump_lacks(pattern: Pattern, graph: Graph) -> Iterator[str]:
+    """Those of them that are not about misfits, which a check has worked out already."""
     if is_portable(pattern):
         from logicmatch.meaning.coverage import about_the_dump
         from logicmatch.querying.portable import on_its_view

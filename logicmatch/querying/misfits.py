@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import NamedTuple
 
 from logicmatch.base import spelling
 from logicmatch.compiler.goals import least_operands
@@ -18,17 +19,30 @@ from logicmatch.patterns.opcodes import CustomName
 from logicmatch.querying.names import Name, UnknownName, UnknownNames
 from logicmatch.registries.registry import FORMATS, choices, registry_for, registry_of
 
+# Their registries allow what any release takes, and one dump mostly has one count for each op.
+_LOOSELY_COUNTED = ("relay", "pir", "tflite")
+
 _Misfit = tuple[Name, UnknownName, bool]
 """A call, why nothing fits it, and whether that is sure of every dump of the format."""
 
 
-def misfits(patterns: Iterable[Pattern], graph: Graph) -> UnknownNames:
-    """The calls that the format's registry rules out, and that no op of the dump fits."""
-    return {name: why for pattern in patterns for name, why, is_sure in _misfits(pattern, graph) if is_sure}
+class Misfits(NamedTuple):
+    """The calls that no op of the dump fits: those that the registry rules out, and a warning for each other."""
+
+    ruled_out: UnknownNames
+    warnings: list[str]
+
+
+def misfits(patterns: Iterable[Pattern], graph: Graph) -> Misfits:
+    found = [one for pattern in patterns for one in _misfits(pattern, graph)]
+    return Misfits(
+        {name: why for name, why, is_sure in found if is_sure},
+        [f"{why.cause}. {why.hint}" for _, why, is_sure in found if not is_sure],
+    )
 
 
 def warnings(pattern: Pattern, graph: Graph) -> Iterator[str]:
-    """A warning for each misfit, and for each call that is only unlike all its kind in the dump."""
+    """A search's warning for each misfit that is not right in another format."""
     for _, why, is_sure in _misfits(pattern, graph):
         if not (is_sure and why.is_foreign):
             yield f"{why.cause}. {why.hint}"
@@ -72,10 +86,11 @@ def _wrong_count(call: Call, least: int, graph: Graph) -> Iterator[_Misfit]:
     def fits(counts: range | None) -> bool:
         return counts is not None and given.start < counts.stop and given.stop + spare > counts.start
 
-    if not kinds or any(map(fits, known.values())):
+    may_fit = any(map(fits, known.values()))
+    if not kinds or (may_fit and graph.format not in _LOOSELY_COUNTED):
         return
     name, hint = Name(call.kinds, call=call), "Write `_` for any operand, and `...` for any further ones."
-    if len(known) == len(kinds):
+    if len(known) == len(kinds) and not may_fit:
         takes = ", and ".join(f"`{kind}` takes {_worded(counts)}" for kind, counts in known.items())
         cause = f"the pattern has {_worded(given)} where {takes}, so it can never match"
         is_foreign = any(

@@ -21,12 +21,15 @@ _WITH_SETTINGS_OF_THEIR_OWN = ("conv", "conv_transpose", "max_pool", "avg_pool",
 
 
 class Name(NamedTuple):
-    """An op's name; or an attribute, with the names that its op may have; or a dtype; or a `call` that no op fits."""
+    """An op's name; or an attribute, with the names that its op may have; or a dtype; or a `call` that no op fits;
+    or a `term` of a user's own rules.
+    """
 
     kinds: tuple[str, ...] = ()
     key: str = ""
     dtype: str = ""
     call: Call | None = None
+    term: str = ""
 
 
 class UnknownName(NamedTuple):
@@ -78,11 +81,11 @@ def unknown_names(patterns: Iterable[Pattern], graph: Graph) -> UnknownNames:
             found |= dict(_unknown_portable(kinds, keys, span, graph))
             if any(map(_needs_no_registry, kinds)):
                 continue
-            ops = {Name((kind,)): _unknown_op(kind, graph, span) for kind in _needed_spellings(kinds, graph)}
+            ops = {Name((kind,)): unknown_op(kind, graph, span) for kind in _needed_spellings(kinds, graph)}
             found |= {name: unknown for name, unknown in ops.items() if unknown and name not in found}
             known = [kind for kind in as_written(kinds) if not ops.get(Name((kind,)))]
             for key in keys if known or not kinds else ():
-                if unknown := _unknown_attribute(known, key, graph, span):
+                if unknown := unknown_attribute(known, key, graph, span):
                     found.setdefault(Name(kinds, key), unknown)
         for dtype in unknown_dtypes(pattern, graph):
             if dtype.fatal:
@@ -195,7 +198,7 @@ def _is_registered(kind: str, registries: Iterable[Registry] | None = None) -> b
     )
 
 
-def _unknown_op(kind: str, graph: Graph, span: Span) -> UnknownName | None:
+def unknown_op(kind: str, graph: Graph, span: Span) -> UnknownName | None:
     registry, present = registry_for(graph.format, graph.ops_by_kind), graph.ops_by_kind
     if registry and _is_registered(kind, [registry]):
         return None
@@ -216,7 +219,7 @@ def _unknown_op(kind: str, graph: Graph, span: Span) -> UnknownName | None:
     return None
 
 
-def _unknown_attribute(kinds: Sequence[str], key: str, graph: Graph, span: Span) -> UnknownName | None:
+def unknown_attribute(kinds: Sequence[str], key: str, graph: Graph, span: Span) -> UnknownName | None:
     """The complaint about an attribute that none of these ops can have, or None.
 
     `kinds` is empty for `_`, which is any op.

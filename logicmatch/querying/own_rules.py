@@ -66,16 +66,8 @@ def run(file: str, text: str, graph: Graph, warnings: list[str]) -> list[ShownAt
         with clingo.ast.ProgramBuilder(control) as builder:
             for statement in arithmetic.checked(statements):
                 builder.add(statement)
-        views = asp.rules(map(call_view, _CALL_WIDTHS))
-        control.add(
-            "base",
-            [],
-            facts_text(graph, with_digests=False)
-            + grounding.shared_text(_SHIPPED)
-            + views
-            + _declarations()
-            + meaning,
-        )
+        facts = facts_text(graph, with_digests=False)
+        control.add("base", [], facts + shipped_text() + _declarations() + meaning)
         control.ground([("base", [])], context=arithmetic)
         arithmetic.check_sums()
     except RefusedTerm as fault:
@@ -90,6 +82,11 @@ def run(file: str, text: str, graph: Graph, warnings: list[str]) -> list[ShownAt
     )
     several = len(answers) > 1
     return [_shown(atom, number, several, graph) for number, atoms in enumerate(answers, 1) for atom in atoms]
+
+
+def shipped_text() -> str:
+    """The rules that a user's own can build on."""
+    return grounding.shared_text(_SHIPPED) + asp.rules(map(call_view, _CALL_WIDTHS))
 
 
 def _declarations() -> str:

@@ -57,8 +57,8 @@ class Check:
 
     @property
     def all_patterns(self) -> tuple[Pattern, ...]:
-        return (
-            *self.patterns,
-            *self.same_count_as,
-            *(one for claim in self.claims for one in claim.patterns),
-        )
+        return *self.patterns, *self.further_patterns
+
+    @property
+    def further_patterns(self) -> tuple[Pattern, ...]:
+        return *self.same_count_as, *(one for claim in self.claims for one in claim.patterns)

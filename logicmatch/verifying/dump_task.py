@@ -92,14 +92,20 @@ class DumpTask:
     def _judge(self, number: int, graph: Graph, snapshot: Sequence[str] | None) -> CheckVerdict:
         check = self.checks[number]
         judge = Judge(check, graph, self.engine, self.cross_check)
-        unknown = unknown_names(check.all_patterns, graph) | misfits(check.all_patterns, graph)
-        missed = () if judge.matches else check.patterns
+        own, others = misfits(check.patterns, graph), misfits(check.further_patterns, graph)
+        unknown = unknown_names(check.all_patterns, graph) | own.ruled_out | others.ruled_out
         problems = judge.problems(snapshot)
+        if check.rules:
+            from logicmatch.querying.rule_names import unknown_in_rules
+
+            unknown |= unknown_in_rules(*check.rules, graph)
         false_pass = None if problems else judge.false_pass(snapshot is not None or number in self.recorded)
         warnings = [hint for hint in certainty.dtype_warnings(check, graph) if hint not in (false_pass or "")]
-        warnings += (hint for pattern in missed for hint in hints.about_a_miss(pattern, graph))
-        refused = tuple(why.cause for name, why in unknown.items() if name.call)
-        warnings = [hint for hint in warnings if not hint.startswith(refused)]
+        if not judge.matches:
+            warnings += own.warnings
+            warnings += (
+                hint for one in check.patterns for hint in hints.about_what_the_dump_lacks(one, graph)
+            )
         return CheckVerdict(
             judge.count,
             problems,

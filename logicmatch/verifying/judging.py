@@ -29,7 +29,6 @@ if TYPE_CHECKING:
     from logicmatch.linting.job import Lint
 
 _SHOWN = 5
-_UNDEFINED = "atom does not occur in any rule head"  # clingo's words
 
 
 class Judge:
@@ -97,9 +96,6 @@ class Judge:
                 return doubt
         if check.lint and self._lint.doubts and not check.undecided_is_no_match:
             return f"this may be a false pass: {self._lint.doubts[0]}"
-        if check.rules and check.most is not None:
-            for warning in (one for one in self.warnings if _UNDEFINED in one):
-                return f"this may be a false pass: {warning}\nMend its name, or declare it with #defined."
         is_bounded = check.most is not None or check.bindings is not None or bool(check.claims)
         if (is_bounded or not self.matches) and (blind := certainty.why_matches_may_hide(check, self._graph)):
             return blind

@@ -184,12 +184,9 @@ class _Run:
     def _refusals(self) -> Iterator[tuple[str, str]]:
         """The checks with a name that none of their dumps can have."""
         for check, unknown in zip(self._suite.checks, self._unknown, strict=True):
-            for patterns in (
-                check.patterns,
-                check.same_count_as,
-                *(claim.patterns for claim in check.claims),
-            ):
-                if error := names.refusal(patterns, unknown) if patterns else None:
+            groups = check.patterns, check.same_count_as, *(claim.patterns for claim in check.claims)
+            for patterns in [()] if check.rules else filter(None, groups):
+                if error := names.refusal(patterns, unknown):
                     yield check.name, f"check `{check.name}`: {error}"
                     break
 

@@ -9,6 +9,8 @@ from logicmatch.registries.registry import choices, registry_for
 
 RESNET, RELAX = EXAMPLES / "resnet.onnx", EXAMPLES / "qkv.relax"
 MLIR = DUMPS / "meaning" / "silu_call.mlir"
+RELAY, PIR = DUMPS / "lint" / "chains.relay", DUMPS / "pir" / "decode_loop.pir"
+TFLITE = DUMPS / "tflite" / "mixed.tflite"
 FX = DUMPS / "cost" / "decoder_sdpa_dynamic.fx.txt"
 
 
@@ -33,6 +35,10 @@ def never(tmp_path):
         ("relax.nn.conv2d(x, w, b)", RELAX, "takes 2 operands"),
         ("aten.convolution.default(x, w)", FX, "takes 9 or more operands"),
         ("MatMul(x)", EXAMPLES / "outside_consumer.pb", "takes 2 operands"),
+        ("nn.conv2d(x, w, b)", RELAY, "takes 2 operands"),
+        ("pd_op.conv2d(x, w, b)", PIR, "takes 2 operands"),
+        ("pd_op.layer_norm(x)", PIR, "takes 3 operands"),
+        ("MEAN(x)", TFLITE, "takes 2 operands"),
         ('Conv(..., auto_pad="SAME_UPER")', RESNET, "Did you mean `SAME_UPPER`?"),
         ('Gelu(x, approximate="erf")', RESNET, "It is one of none, tanh."),
         ('Pad(..., mode=m); assert m == "reflekt"', RESNET, "Did you mean `reflect`?"),
@@ -57,6 +63,8 @@ def test_a_check_that_can_never_match_is_refused(never, pattern, dump, message):
         ('op("Erf", custom=True)(x, y)', RESNET),
         ("(Erf | my.domain.Erf)(x, y)", RESNET),
         ('Conv(..., auto_pad="SAME_LOWER")', RESNET),
+        ("concatenate(a, b, c, d, e)", RELAY),
+        ("RESHAPE(x)", TFLITE),
         ("aten.select.int(x, dim=7, index=9)", FX),
     ],
 )
