@@ -11,6 +11,10 @@ from typing import Any
 
 import numpy
 
+from logicmatch.dumps.loading import load
+from logicmatch.formats.common.source import Source
+from logicmatch.ir.parts import Op
+from logicmatch.running.input_roles import MEASURES, Flow
 from logicmatch.running.models import RunnableModel
 from logicmatch.running.runtime import Arrays
 
@@ -43,6 +47,37 @@ def rises(
             for (size, bound), (larger, same) in pairs:
                 if bound == same and size < larger and size <= bound:
                     yield symbol, math.ceil((bound + 2 - size) * PROBE / (larger - size))
+
+
+def inner_rises(model: RunnableModel, nodes: Sequence[Any], most: int) -> list[int]:
+    """How much to raise any symbol, up to `most`, to pass the bounds of nodes in branches, loops and functions.
+
+    A run shows none of their values. So the bound is the largest constant that goes into one, and the second rise
+    allows for strides.
+    """
+    source = Source("<model>", model.proto.SerializeToString())
+    source.folder = model.folder
+    graph, names = load(source, format="onnx", inline=True), {node.output[0] for node in nodes}
+    flow, kinds = Flow(graph), {node.op_type for node in nodes}
+    alike = (op for kind in kinds for op in graph.ops_by_kind.get(kind, ()))
+    ops = (op for op in alike if any(value and value.name in names for value in op.source.results))
+    rises = (abs(bound) + 2 for op in ops for bound in _stated_bounds(op, flow) if bound)
+    rise = max((one for one in rises if one <= most), default=0)
+    return [rise, min(rise * PROBE, most)] if rise else []
+
+
+def _stated_bounds(op: Op, flow: Flow) -> Iterator[int]:
+    """The integers that go into an op's bounds: constants, and fixed sizes that are measured."""
+    behind = flow.behind(filter(None, op.operands[1:3] if op.kind == "Slice" else op.operands))
+    makers = (value.producer for value in behind if value.producer)
+    measured = [value for maker in makers if maker.kind in MEASURES for value in maker.operands if value]
+    if op.kind != "Slice" and not measured:
+        return  # it compares data, and no size
+    yield from (size for value in measured for size in value.type.shape or () if isinstance(size, int))
+    for value in behind:
+        yield from map(int, flow.numbers(value)) if "int" in (value.type.dtype or "") else ()
+    for setting in map(op.attributes.get, ("starts", "ends")):
+        yield from (one for one in setting if isinstance(one, int)) if isinstance(setting, tuple) else ()
 
 
 def _held(node: Any, values: Any) -> list[tuple[int, int]]:

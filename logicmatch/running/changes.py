@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
@@ -66,6 +67,15 @@ class Changes:
             or any((node.domain, node.op_type) in calls for node in body.node)
         ]
 
+    def inner(self) -> tuple[list[Any], list[Any]]:
+        """The nodes in each model's branches, loop bodies and functions that the other lacks there."""
+        old, new = (_inner_nodes(model) for model in (self._before, self._after))
+        counts = Counter(code for code, _ in old)
+        counts.subtract(code for code, _ in new)
+        return [node for code, node in old if counts[code] > 0], [
+            node for code, node in new if counts[code] < 0
+        ]
+
     def _lacking(self, model: Any, other: Any) -> list[Any]:
         known = {node.SerializeToString() for node in other.graph.node}
         return [
@@ -102,6 +112,12 @@ def _rounds_a_setting(node: Any, opsets: Mapping[str, int]) -> bool:
 
 def _subgraphs(model: Any) -> Iterator[Any]:
     return (body for node in nodes_in(model.graph, *model.functions) for body in protos.subgraphs(node))
+
+
+def _inner_nodes(model: Any) -> list[tuple[bytes, Any]]:
+    """The nodes outside the main graph that hold no graph themselves, each with its bytes."""
+    nodes = (node for body in (*model.functions, *_subgraphs(model)) for node in body.node)
+    return [(node.SerializeToString(), node) for node in nodes if not any(protos.subgraphs(node))]
 
 
 def _structure(body: Any) -> tuple[Any, ...]:

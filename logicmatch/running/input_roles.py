@@ -65,7 +65,7 @@ _SIZES = {
 }
 _MASKS = {"Attention": (3,), "com.microsoft.Attention": (3,), "com.microsoft.MultiHeadAttention": (4,)}
 
-_MEASURES = _kinds("Shape Size")
+MEASURES = _kinds("Shape Size")
 _LAYOUT = _kinds("Identity Cast Reshape Squeeze Unsqueeze Flatten Transpose Expand Tile Slice Split")
 _COMPARISONS = _kinds("Equal Less LessOrEqual Greater GreaterOrEqual")
 # Whatever these read, they give valid positions and counts.
@@ -87,7 +87,7 @@ _FEW_ELEMENTS = 8
 
 
 def usage_of(graph: Graph) -> InputUsage:
-    flow, inputs = _Flow(graph), graph.functions[0].body.arguments
+    flow, inputs = Flow(graph), graph.functions[0].body.arguments
     indices = flow.behind(_operands(graph, _INDICES), _CHOICES | _PRODUCTS)
     sizes = flow.behind(_operands(graph, _SIZES), _CHOICES)
     shapes = set(_operands(graph, {"Reshape": (1,)}))
@@ -129,7 +129,7 @@ def usage_of(graph: Graph) -> InputUsage:
     )
 
 
-class _Flow:
+class Flow:
     """The flow of numbers from value to value, through ops, branches, loops and calls."""
 
     def __init__(self, graph: Graph) -> None:
@@ -154,7 +154,7 @@ class _Flow:
         while pending:
             value = pending.pop()
             op, sources = value.producer, self._passed.get(value, [])
-            if op and op not in self._holders and op.kind not in stops and op.kind not in _MEASURES:
+            if op and op not in self._holders and op.kind not in stops and op.kind not in MEASURES:
                 # What picks or arranges numbers does not go into them.
                 skipped = (
                     *_INDICES.get(op.kind, ()),
@@ -189,7 +189,7 @@ def _operands(graph: Graph, slots: Mapping[str, tuple[int, ...]]) -> Iterator[Va
         yield from (value for slot, value in enumerate(op.operands) if value and slot in slots[op.kind])
 
 
-def _hides(op: Op, flow: _Flow) -> bool:
+def _hides(op: Op, flow: Flow) -> bool:
     """Whether an op masks, as in `where(mask, x, -1e9)`, `(1 - mask) * -1e9` and `(mask - 1) * 1e9`."""
     is_shifted = any(value and value.producer and value.producer.kind == "Sub" for value in op.operands)
     numbers = (number for value in op.operands for number in flow.numbers(value))
@@ -216,7 +216,7 @@ def _bounds(graph: Graph) -> dict[Value, int]:
     return bounds
 
 
-def _expected(graph: Graph, flow: _Flow) -> dict[Value, list[float]]:
+def _expected(graph: Graph, flow: Flow) -> dict[Value, list[float]]:
     """The NaN and infinities that each value is tested for. A test past a product guards the model's own numbers."""
     expected: dict[Value, list[float]] = defaultdict(list)
     for kind, numbers in (("IsNaN", [math.nan]), ("IsInf", [math.inf, -math.inf])):
@@ -226,7 +226,7 @@ def _expected(graph: Graph, flow: _Flow) -> dict[Value, list[float]]:
     return dict(expected)
 
 
-def _thresholds(graph: Graph, flow: _Flow) -> list[float]:
+def _thresholds(graph: Graph, flow: Flow) -> list[float]:
     numbers: list[float] = []
     for op in _ops(graph, _LIMITS):
         numbers += (number for value in op.operands for number in flow.numbers(value))

@@ -45,6 +45,8 @@ class InputStyle(NamedTuple):
 
 FIRST = InputStyle(0)
 """Its masks hide nothing, and its integers are all 0 or 1."""
+ORDINARY = tuple(map(InputStyle, range(4)))
+"""Between them, these choose each branch."""
 POSITIVE = InputStyle(4, is_positive=True)
 
 
@@ -68,7 +70,7 @@ class InputMaker:
 
     def styles(self) -> Iterator[InputStyle]:
         """The styles of the runs. The ordinary ones come first, as a difference on those says the most."""
-        yield from map(InputStyle, range(4))
+        yield from ORDINARY
         yield POSITIVE
         if not self.has(Role.DATA):
             return

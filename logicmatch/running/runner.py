@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from importlib.util import find_spec
-from itertools import islice
+from itertools import islice, product
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -29,7 +29,7 @@ from logicmatch.running.differences import (
     magnitudes,
 )
 from logicmatch.running.input_roles import MASKING_NUMBER, TIE_BREAKERS, Role
-from logicmatch.running.inputs import FIRST, POSITIVE, InputMaker, InputStyle
+from logicmatch.running.inputs import FIRST, ORDINARY, POSITIVE, InputMaker, InputStyle
 from logicmatch.running.models import RunnableModel, laid_out, run_times
 from logicmatch.running.runtime import Arrays, RunError
 from logicmatch.running.sizes import Sizes
@@ -191,29 +191,40 @@ class Runner:
 
     def _past_bounds(self, other: RunnableModel, changes: Changes) -> list[Trial]:
         """Further runs, at sizes that pass the fixed bounds of the nodes that changed."""
-        sides = [(self.model, bounds.bounding(changes.old)), (other, bounds.bounding(changes.new))]
-        if not any(nodes for _, nodes in sides):
+        models = self.model, other
+        outer, inner = (
+            [
+                (model, nodes)
+                for model, nodes in zip(models, map(bounds.bounding, sides), strict=True)
+                if nodes
+            ]
+            for sides in ((changes.old, changes.new), changes.inner())
+        )
+        probes = self._probes() if outer or inner else {}
+        if not probes:
             return []
+        # An attention's memory grows with the square of a size.
+        most = _FARTHEST_WITH_SOFTMAX if "Softmax" in self._graph.ops_by_kind else _FARTHEST
+        found = (one for side in outer for one in bounds.rises(*side, self.trials[0].feeds, probes))
+        rises = sorted({(rise, str(symbol), symbol) for symbol, rise in found if rise <= most})
+        # The largest for a symbol passes every bound, unless the model fails there.
+        ends = {symbol: rise for rise, _, symbol in rises}, {symbol: rise for rise, _, symbol in rises[::-1]}
+        wanted = [(_PAST_BOUNDS, *pair) for end in ends for pair in end.items()]
+        has_branches = len(self._graph.regions) > len(self._graph.functions)
+        further = [rise for side in inner for rise in bounds.inner_rises(*side, most)]
+        wanted += product(ORDINARY if has_branches else [_PAST_BOUNDS], probes, further)
+        plans = [(plan[0], feeds) for plan in dict.fromkeys(wanted) if (feeds := self._raised(*plan))]
+        results = zip(plans, self.model.run([feeds for _, feeds in plans]) if plans else (), strict=True)
+        return [Trial(*plan, result) for plan, result in results if isinstance(result, dict)]
+
+    def _probes(self) -> dict[str | None, Arrays]:
+        """For each symbol that can be raised, the first inputs with it raised a little."""
         usual, probes = self.trials[0].feeds, dict[str | None, Arrays]()
         for symbol in islice(self._sizes(_USUAL_SIZE) or (), _MOST_PROBED):
             feeds = self._raised(FIRST, symbol, bounds.PROBE)
             if feeds and not any(_are_equal(feeds, earlier) for earlier in (usual, *probes.values())):
                 probes[symbol] = feeds
-        # An attention's memory grows with the square of a size.
-        most = _FARTHEST_WITH_SOFTMAX if self._maker.usage.softmax_inputs else _FARTHEST
-        found = (
-            one
-            for model, nodes in sides
-            if nodes and probes
-            for one in bounds.rises(model, nodes, usual, probes)
-        )
-        rises = sorted({(rise, str(symbol), symbol) for symbol, rise in found if rise <= most})
-        # The largest for a symbol passes every bound, unless the model fails there.
-        ends = {symbol: rise for rise, _, symbol in rises}, {symbol: rise for rise, _, symbol in rises[::-1]}
-        wanted = dict.fromkeys(pair for end in ends for pair in end.items())
-        plans = [feeds for pair in wanted if (feeds := self._raised(_PAST_BOUNDS, *pair))]
-        results = zip(plans, self.model.run(plans) if plans else (), strict=True)
-        return [Trial(_PAST_BOUNDS, feeds, result) for feeds, result in results if isinstance(result, dict)]
+        return probes
 
     def _raised(self, style: InputStyle, symbol: str | None, rise: int) -> Arrays | None:
         sizes = self._sizes(_USUAL_SIZE, symbol, rise)

@@ -4,7 +4,7 @@ import pytest
 from fusing import ints, number
 from support import onnx_graph
 
-from logicmatch import Comparison, DivergenceError, rewrite
+from logicmatch import Comparison, DivergenceError, load, rewrite
 
 
 def is_caught(rule, graph, compare=True):
@@ -56,6 +56,45 @@ def test_a_size_that_the_user_fixes_stays():
 def test_a_bound_on_a_measured_size_is_passed():
     nodes = [ints("most", 128), "n = Shape (x)", "y = Min (n, most)"]
     assert is_caught("y = Min(n, _); replace(y, Abs(n))", onnx_graph("float[n] x", "int64[1] y", *nodes))
+
+
+BRANCHES = "y = If (c) <then_branch = one () => (out) {{ {} }}, else_branch = two () => (out) {{ {} }}>"
+
+
+def held(place, end, *before):
+    """A model whose `Slice` lies in this place. Its end is a constant of the main graph, but in a function."""
+    cut = " ".join([ints("s", 0), ints("a", -1), *(before or ["t = Neg (x)"]), "cut = Slice (t, s, e, a)"])
+    sliced, plain = f"{cut} out = Abs (cut)", "out = Relu (x)"
+    body = f"body (int64 i, bool go, float[?,?] v) => (bool on, float[?,?] out) {{ on = Identity (go) {sliced} }}"
+    nodes = {
+        "then": BRANCHES.format(sliced, plain),
+        "else": BRANCHES.format(plain, sliced),
+        "loop": f"k = Constant <value = int64 {{2}}> () y = Loop (k, c, x) <body = {body}>",
+        "function": f"y = local.f <end = [{end}]> (x)",
+    }
+    function = f"""<domain: "local", opset_import: ["": 18]> f <end> (x) => (out) {{
+        e = Constant <value_ints: ints = @end> () {sliced} }}"""
+    return load(f"""<ir_version: 9, opset_import: ["": 18, "local": 1]>
+        g (float[b,n] x, bool c) => (float[?,?] y) {{ {ints("e", end)} {nodes[place]} }}
+        {function if place == "function" else ""}""")
+
+
+@pytest.mark.parametrize("place", ["then", "else", "loop", "function"])
+def test_a_bound_outside_the_main_graph_is_passed(place):
+    assert is_caught(NO_SLICE, held(place, 512))
+    assert not is_caught(NO_SLICE, held(place, 2**63 - 1))
+
+
+def test_a_bound_in_a_branch_is_passed_behind_a_stride_or_when_new():
+    assert is_caught("y = Slice(x, _, _, _); replace(y, x)", held("else", 40, *STRIDED))
+    assert is_caught("y = Relu(x); replace(y, Relu(Slice(x, [0], [300], [1])))", held("then", 1))
+    assert not is_caught("y = Slice(Neg(x), *rest); replace(y, Neg(Slice(x, *rest)))", held("then", 300))
+
+
+def test_a_bound_on_a_measured_size_is_passed_in_a_branch():
+    inner = f"{ints('most', 128)} n = Shape (x) m = Min (n, most) out = Neg (m)"
+    graph = onnx_graph("float[n] x, bool c", "int64[1] y", BRANCHES.format(inner, "out = Shape (x)"))
+    assert is_caught("y = Min(n, _); replace(y, Abs(n))", graph)
 
 
 WEIGHTED = [
