@@ -104,7 +104,7 @@ class _LiveOutcome(Outcome):
         self._target = target
 
     @cached_property
-    def data(self) -> bytes:  # type: ignore[override]
+    def data(self) -> bytes:
         printed = to_source(self._target)
         assert printed
         return bytes(printed.data)

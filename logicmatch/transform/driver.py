@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Collection, Sequence
+from functools import partial
 from itertools import accumulate, groupby
 
 from logicmatch.base import limits
@@ -174,7 +175,13 @@ class Driver:
             if any(isinstance(item, NewOp) for item in edit.items()):
                 type_for_facts(edit, None if is_own else self._in_its_own_format(edit))
             check_replacements(edit, lambda value: edit.types.get(value, value.type))
-        data = bytes(dump.source.data) if is_own and not taken else self.writer.write(edit)
+        data: bytes | Callable[[], bytes]
+        if taken:
+            data = self.writer.write(edit)
+        elif is_own:
+            data = bytes(dump.source.data)
+        else:
+            data = partial(self.writer.write, edit)  # few callers want the facts of an unchanged dump
         outcome = Outcome(
             self._graph, self.format, data, [candidate.match for candidate in taken], [], [], edit.attached
         )

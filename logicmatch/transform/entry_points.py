@@ -6,11 +6,10 @@ from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 from logicmatch.base import collector, limits
 from logicmatch.base.errors import LogicmatchError
-from logicmatch.dumps.loading import load
+from logicmatch.dumps.loading import LoadOptions
 from logicmatch.formats.writing import writer_of
 from logicmatch.ir.graph import Graph, dump_of
 from logicmatch.ir.parts import Attribute
@@ -156,8 +155,7 @@ def to_a_fixpoint(
     passes = 0
     while outcome.applied:
         passes += 1
-        reading: dict[str, Any] = {**original.load_flags, "format": outcome.format}
-        current = read_again() if read_again else load(outcome.source(), **reading)
+        current = read_again() if read_again else _loaded_like(original, outcome)
         grown = current.op_count > limits.FIXPOINT_GROWTH * original.op_count + limits.FIXPOINT_SPARE_OPS
         if passes > max_passes or grown:
             firing = ", ".join(dict.fromkeys(f"`{match.pattern.name}`" for match in outcome.applied))
@@ -173,3 +171,11 @@ def to_a_fixpoint(
         outcome = one_pass(current)
     warnings = list(dict.fromkeys([*warnings, *outcome.warnings]))
     return replace(outcome, original=original, applied=applied, warnings=warnings, attached=attached)
+
+
+def _loaded_like(original: Graph, outcome: Outcome) -> Graph:
+    """The changed graph, with the original's flags. The driver has read a text already, but inferred nothing."""
+    options = LoadOptions(outcome.format, **original.load_flags)
+    if options.infer or outcome.graph.faults:
+        return options.load(outcome.source())
+    return options.prepare(outcome.graph)

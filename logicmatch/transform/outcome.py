@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import warnings
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -35,7 +35,7 @@ class Outcome:
 
     original: Graph
     format: str
-    data: bytes = field(repr=False)
+    _written: bytes | Callable[[], bytes] = field(repr=False)
     applied: list[Match]
     skipped: list[Skipped]
     warnings: list[str] = field(default_factory=list)
@@ -45,6 +45,10 @@ class Outcome:
     times: str | None = field(default=None, repr=False)
     functions: Sequence[Lifted] = field(default=(), repr=False)
     patterns: Sequence[Pattern] = field(default=(), repr=False)
+
+    @cached_property
+    def data(self) -> bytes:
+        return self._written() if callable(self._written) else self._written
 
     @cached_property
     def coverage(self) -> Coverage:

@@ -74,10 +74,11 @@ def _converted(change: Change, graph: Graph, own: int, opset: int, asked: int | 
     current = inferred(source, graph, by_meaning=True) or load(source, **graph.load_flags, format=dump.format)
     outcome = change(current)
     if not outcome.applied:
-        return replace(
-            outcome,
-            original=graph,
-            data=bytes(dump.source.data) if outcome.format == "onnx" else outcome.data,
+        unconverted = replace(outcome, original=graph)
+        return (
+            replace(unconverted, _written=bytes(dump.source.data))
+            if outcome.format == "onnx"
+            else unconverted
         )
     why = "" if asked else ", which the new ops need"
     said = f"the model was converted from opset {own} to {opset}{why}"

@@ -43,8 +43,12 @@ def as_text(model: Any) -> str:
             name = stand_in(messages().GraphProto(name="g", value_info=function.value_info), "   <{}>\n{{")
             function.node.insert(0, messages().NodeProto(op_type="Op", output=[name]))
             del function.value_info[:]
-    text = _STAND_INS.sub(lambda found: parts[int(found[1] or found[2])], printer.to_text(model))
-    return _TENSOR_STAND_INS.sub(lambda found: found[1].join(elided[int(found[2])]), text) + "\n"
+    text: str = printer.to_text(model)
+    if parts:
+        text = _STAND_INS.sub(lambda found: parts[int(found[1] or found[2])], text)
+    if elided:
+        text = _TENSOR_STAND_INS.sub(lambda found: found[1].join(elided[int(found[2])]), text)
+    return text + "\n"
 
 
 def _hide_elided(model: Any) -> Iterator[tuple[str, str]]:
