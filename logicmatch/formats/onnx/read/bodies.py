@@ -141,8 +141,7 @@ class BodyReader:
         self._row_owners: list[tuple[Parts, int]] = []
 
     def read(self, parts: Parts) -> Region:
-        for rows in (parts.nodes, parts.infos, parts.initializers):
-            rows.check()
+        parts.infos.check()  # the only rows that are not read at once
         self._add_region(parts, take_out(parts.nodes), -1)
         self._columnar.keys = self._keys
         return lazy_body(self._columnar, self._describe_op, self._describe_value)
@@ -306,8 +305,9 @@ def _read_nodes(rows: Rows, names: list[str], numbers: dict[str, int]) -> _Nodes
 
 def _kinds(op_types: list[str], domains: list[str]) -> Iterator[str]:
     """Each node's kind, which is empty if it has no `op_type`."""
-    _check_text({*op_types, *domains})
+    _check_text(op_types)
     if any(domains):
+        _check_text(domains)
         op_types = [name and kind_of(domain, name) for domain, name in zip(domains, op_types, strict=True)]
     return map(sys.intern, op_types)
 

@@ -20,26 +20,42 @@ END = "\0"
 
 _ROWS_AT_ONCE = 1024  # few enough that each chunk reuses the memory of the last
 _FIELD_NUMBERS = range(1, 26)
-_TEXT_FIELD_NUMBERS = range(1, 9)
 _class_of = cache(message_factory.GetMessageClass)
 
 
 @cache
-def _fields_of(type_: str, inner: int | None) -> Any:
-    """A message class that takes any of ONNX's messages apart, into fields that are all bytes or all text.
+def _fields_of(inner: int | None) -> Any:
+    """A message class that takes any of ONNX's messages apart, into fields that are all bytes.
 
     The field numbered `inner` is taken apart too, in the same parse.
     """
     file = descriptor_pb2.FileDescriptorProto(name="fields.proto")
     for name in ("Fields", "Inner"):
         message = file.message_type.add(name=name)
-        for number in _FIELD_NUMBERS if type_ == "TYPE_BYTES" else _TEXT_FIELD_NUMBERS:
-            field = message.field.add(name=f"f{number}", number=number, type=type_, label="LABEL_REPEATED")
+        for number in _FIELD_NUMBERS:
+            field = message.field.add(
+                name=f"f{number}", number=number, type="TYPE_BYTES", label="LABEL_REPEATED"
+            )
             if name == "Fields" and number == inner:
                 field.type, field.type_name, field.label = field.TYPE_MESSAGE, "Inner", field.LABEL_OPTIONAL
     pool = descriptor_pool.DescriptorPool()
     pool.Add(file)
     return message_factory.GetMessageClass(pool.FindMessageTypeByName("Fields"))
+
+
+@cache
+def _merged(kind: Any) -> Any:
+    """A message class like `kind`, whose text fields are all repeated, so that merging keeps each row's text."""
+    name, home = kind.DESCRIPTOR.name, kind.DESCRIPTOR.file
+    file = descriptor_pb2.FileDescriptorProto(
+        name=f"logicmatch/{name}.proto", package="logicmatch", dependency=[home.name]
+    )
+    kind.DESCRIPTOR.CopyToProto(message := file.message_type.add())
+    for field in message.field:
+        if field.type == field.TYPE_STRING:
+            field.label = field.LABEL_REPEATED
+    home.pool.Add(file)
+    return message_factory.GetMessageClass(home.pool.FindMessageTypeByName(f"logicmatch.{name}"))
 
 
 class Rows:
@@ -90,26 +106,25 @@ class Rows:
         """A column for each of these fields, a chunk of rows at a time.
 
         That of a repeated field holds each row's entries, then END. Text that is not UTF-8 comes as bytes.
+        The rows are checked as by `check`.
         """
-        names, mark = _marking(self._kind, repeated + single)
+        kind, mark = _merged(self._kind), _mark(self._kind, repeated + single)
         for rows in self._chunks():
-            merged, columns = _fields_of("TYPE_STRING", None).FromString(mark.join(rows) + mark), []
-            for index, name in enumerate(names):
-                column = getattr(merged, name)[:]
-                if column.count(END) != len(rows):
-                    raise DecodeError
-                columns.append(column if index < len(repeated) else _last_of_each(column, len(rows)))
-            yield columns
+            merged = kind.FromString(mark.join(rows) + mark)
+            columns = [_entries(getattr(merged, name), len(rows)) for name in repeated]
+            yield columns + [_last_of_each(getattr(merged, name), len(rows)) for name in single]
 
-    def grouped(self, field: str) -> Iterator[tuple[str, ...]]:
-        """Each row's entries of a field."""
-        entries: list[str] = []
-        for entry in chain.from_iterable(column for (column,) in self.columns((field,))):
-            if entry == END:
-                yield tuple(entries)
-                entries.clear()
-            else:
-                entries.append(entry)
+    def grouped(self, field: str) -> Iterator[tuple[bytes, ...]]:
+        """Each row's entries of a field of messages, still encoded."""
+        ((name, _),), end, entries = _named(self._kind, (field,)), END.encode(), list[bytes]()
+        mark = _fields_of(None)(**{name: [end]}).SerializeToString()
+        for rows in self._chunks():
+            for entry in getattr(taken_apart(mark.join(rows) + mark), name)[:]:
+                if entry == end:
+                    yield tuple(entries)
+                    entries.clear()
+                else:
+                    entries.append(entry)
 
     def single(self, field: str) -> Iterator[str]:
         """Each row's text in a field that is not repeated."""
@@ -121,24 +136,31 @@ class Rows:
 
 
 @cache
-def _marking(kind: Any, fields: tuple[str, ...]) -> tuple[list[str], bytes]:
-    """The names that these fields have once taken apart, and what follows each row so that END does in them."""
-    names = [name for name, _ in _named(kind, fields)]
-    return names, _fields_of("TYPE_STRING", None)(**{name: [END] for name in names}).SerializeToString()
+def _mark(kind: Any, fields: tuple[str, ...]) -> bytes:
+    """What follows each row, so that END follows its entries in these fields."""
+    return bytes(_merged(kind)(**{name: [END] for name in fields}).SerializeToString())
 
 
-def _last_of_each(column: list[str], rows: int) -> list[str]:
-    """Each row's text in the column of a field that is not repeated."""
-    if len(column) == rows:
+def _entries(field: Sequence[str], rows: int) -> list[str]:
+    column = cast(list[str], field[:])
+    if column.count(END) != rows:
+        raise DecodeError
+    return column
+
+
+def _last_of_each(field: Sequence[str], rows: int) -> list[str]:
+    """Each row's text in a field that is not repeated. Mostly no row has one, or each has, and no END is read."""
+    if len(field) == rows:
         return [""] * rows
-    if len(column) == 2 * rows and column[1::2] == [END] * rows:
-        return column[::2]
-    return ["" if last == END else last for last, entry in pairwise([END, *column]) if entry == END]
+    if len(field) == 2 * rows and END not in (texts := cast(list[str], field[::2])):
+        return texts
+    pairs = pairwise([END, *_entries(field, rows)])
+    return ["" if last == END else last for last, entry in pairs if entry == END]
 
 
 def taken_apart(encoded: bytes, inner: int | None = None) -> Any:
     """A message's fields, still encoded. The one numbered `inner` is taken apart too, which spares copying it."""
-    return _fields_of("TYPE_BYTES", inner).FromString(encoded)
+    return _fields_of(inner).FromString(encoded)
 
 
 def split(whole: Any, kind: Any, *fields: str) -> tuple[Any, list[Rows]]:

@@ -16,7 +16,10 @@ from logicmatch.ir.graph import Graph
 
 _START = re.compile(rf"^[ \t]*{ONNX_HEADER}", re.MULTILINE)
 _OTHER_TEXT = re.compile(rf"^[ \t]*(?:{ONNX_OTHER_TEXT})", re.MULTILINE)
-_TOKEN = re.compile(r'"(?:[^"\\]++|\\.)*+"|#[^\n]*|=>|[=<>(){}]', re.DOTALL)
+_STRING = r'"(?:[^"\\]++|\\.)*+"'
+_FLAT = rf'(?:[^"#<>(){{}}]++|{_STRING})*+'
+# The next `=` or bracket, past strings, comments and brackets that hold no others. Most nodes are one such step.
+_TOKEN = re.compile(rf'(?:[^"#=<>(){{}}]++|\({_FLAT}\)|<{_FLAT}>|{_STRING}|#[^\n]*+|=>)*+(.|\Z)', re.DOTALL)
 _FUNCTION_FOLLOWS = re.compile(r'(?:\s++|#[^\n]*+)*+(?:<(?!\s*ir_version|[\w ]+>)|[\w."]+\s*[<(][^\n]*=>)')
 _POSITION = re.compile(r"line: (\d+) column: (\d+)")
 
@@ -58,16 +61,16 @@ def _layout(source: Source, start: int) -> _ModelLayout:
     open_brackets: list[str] = []
     node_lines = []
     for token in _TOKEN.finditer(text, start):
-        mark = token[0]
+        mark, at = token[1], token.start(1)
         if mark == "=" and open_brackets[-1:] == ["{"]:
-            node_lines.append(lines.at(token.start()))
+            node_lines.append(lines.at(at))
         elif mark in ("<", "(", "{"):
             open_brackets.append(mark)
             if len(open_brackets) > limits.NESTING:
-                raise source.too_deep(lines.at(token.start()))
+                raise source.too_deep(lines.at(at))
         elif mark in (">", ")", "}"):
             if not open_brackets or open_brackets.pop() + mark not in ("<>", "()", "{}"):
-                raise source.error_at(token.start(), f"this `{mark}` closes nothing")
+                raise source.error_at(at, f"this `{mark}` closes nothing")
             if mark == "}" and not open_brackets and not _FUNCTION_FOLLOWS.match(text, token.end()):
                 return _ModelLayout(token.end(), node_lines)
     raise source.cut_short("the model")
