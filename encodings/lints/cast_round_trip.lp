@@ -11,7 +11,9 @@
 %   (float[4] x) => (float[4] y) { a = Cast <to = 10> (x)  y = Cast <to = 1> (a) }
 %   (int32[4] x) => (int32[4] y) { a = Cast <to = 1> (x)  y = Cast <to = 6> (a) }
 
-two_casts(Last, Middle, First) :- converted(Last, Middle), converted(Middle, First).
+in_a_row(Last, Middle, First) :- converted(Last, Middle), converted(Middle, First).
+could_become(Last, First) :- in_a_row(Last, Middle, First).
+two_casts(Last, Middle, First) :- in_a_row(Last, Middle, First), not is_relaid(Last, First).
 cast_from(Last, Middle, First, Dtype) :- two_casts(Last, Middle, First), dtype(First, Dtype).
 comes_back(Last, Middle, First, Dtype) :- cast_from(Last, Middle, First, Dtype), dtype(Last, Dtype).
 by_way_of(Last, Middle, First, Narrow, Wide) :- comes_back(Last, Middle, First, Narrow), dtype(Middle, Wide).

@@ -25,7 +25,8 @@
 %   filled_with(Value, Number)            each element is 0, or 1; `hidden` if the dump leaves its one element out
 %   dtype(Value, Name), elements(Value, Count), open_sizes(Value, Count)
 %   type_class(Value, Number)             equal for dtypes, shapes and layouts that are proved equal
-%   placement(Value, Number)              equal for equal devices and strides, where the dump states them
+%   layout(Value, Number)                 equal for equal strides, encodings and memory spaces, if it has any
+%   placement(Value, Number)              equal for equal shardings and devices, if it has any
 %   sets(Op, Keyword)                     a cast in torch is called with this keyword turned on
 %   holds_sizes(Value)                    a few whole numbers, which follow from the dump's types
 %   has_one_use(Value), read_elsewhere(Value)   the second: by an op that these facts leave out
@@ -38,7 +39,7 @@
 #defined read_elsewhere/1. #defined lacks_outputs/1. #defined widens/2. #defined is_scalar/1. #defined wasted/2.
 #defined node/3. #defined node/4. #defined node/5. #defined node_op/2. #defined shares_op/2. #defined unaccounted/3.
 #defined node_attribute/3. #defined entry/3. #defined joined/3. #defined leaves_callee/1. #defined sets/2.
-#defined placement/2.
+#defined layout/2. #defined placement/2. #defined could_become/2.
 
 maker(Value, Op) :- result(Op, Index, Value).
 reader(Value, Op) :- input(Op, Index, Value), Value != none.
@@ -58,8 +59,14 @@ is_singular(Kind) :- stem(Kind, Stem), draws(Stem).
 is_singular(Kind) :- stem(Kind, Stem), allocates(Stem).
 is_singular(Kind) :- is_unlisted(Kind).
 
+is_used(Value) :- returned(Value).
+is_used(Value) :- reader(Value, Op).
+is_used(Value) :- read_elsewhere(Value).
+
+% A sharding constraint that nothing reads holds for its operand.
 must_run(Op) :- op_has_effects(Op).
 must_run(Op) :- op_stem(Op, Stem), binds_symbol(Stem).
+must_run(Op) :- op_stem(Op, "shardingconstraint"), maker(Value, Op), not is_used(Value).
 must_run(Op) :- op(Op, Kind, Region), not result(Op, _, _).
 must_run(Op) :- maker(Value, Op), is_arg(Value).
 
@@ -84,11 +91,21 @@ is_excused(Op) :- is_idle(Op).
 is_lone(Value) :- maker(Value, Op), is_pure(Op), not shares_op(Value, Op), not unaccounted(Value, _, _).
 lone(Value, Operation, Operand) :- node(Value, Operation, Operand), is_lone(Value), not is_overwritten(Operand).
 
+% An op that keeps the numbers is still there for a reason if it shards them, or puts them on another device.
+relocates(Value, Operand) :-
+    placement(Value, Place), maker(Value, Op), reader(Operand, Op), not placement(Operand, Place).
+
+% A rule that would put one value in another's place says that it `could_become` that. Their layouts must agree.
+is_relaid(Value, Other) :- could_become(Value, Other), layout(Value, Layout), not layout(Other, Layout).
+is_relaid(Value, Other) :- could_become(Value, Other), layout(Other, Layout), not layout(Value, Layout).
+
 % In torch, a cast can also copy a tensor, or move it to another device or layout.
-stays_put(Value) :- lone(Value, (cast; truncate), Operand), placement(Value, Place), placement(Operand, Place).
+cast_of(Value, Operand) :- lone(Value, (cast; truncate), Operand), not relocates(Value, Operand).
+stays_put(Value) :- cast_of(Value, Operand), placement(Value, _), layout(Value, Layout), layout(Operand, Layout).
+stays_put(Value) :- cast_of(Value, Operand), placement(Value, _), not layout(Value, _), not layout(Operand, _).
 may_move(Value) :- sets(Op, ("device"; "memory_format")), maker(Value, Op), not stays_put(Value).
 is_copied(Value) :- sets(Op, ("copy"; "pin_memory")), maker(Value, Op).
-converted(Value, Operand) :- lone(Value, (cast; truncate), Operand), not may_move(Value), not is_copied(Value).
+converted(Value, Operand) :- cast_of(Value, Operand), not may_move(Value), not is_copied(Value).
 
 is_product(Value) :- node(Value, matmul, _, _).
 is_product(Value) :- node(Value, (conv; conv_transpose), _, _, _).
@@ -113,7 +130,12 @@ fits(Op) :- made_from(Op, Most), result(Op, 0, Value), elements(Value, Count), C
 fits(Op) :- lone(Value, Operation, Operand), maker(Value, Op), not stretched(Op, _).
 fits(Op) :- multiplies(Op).
 fits(Op) :- is_idle(Op).
-is_foldable(Op) :- fits(Op), is_pure(Op), reader(_, Op), not unpacks(Op).
+
+% To say where a constant lies is no work on it.
+only_places(Op) :- relocates(Value, Operand), node(Value, identity, Operand), not is_literal(Operand), maker(Value, Op).
+only_places(Op) :- op_stem(Op, ("shardingconstraint"; "reshard"; "tovdevice"; "hintondevice"; "ondevice")).
+
+is_foldable(Op) :- fits(Op), is_pure(Op), reader(_, Op), not unpacks(Op), not only_places(Op).
 
 %%% Wasted ops that feed each other are reported at the last
 

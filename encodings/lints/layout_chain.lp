@@ -21,7 +21,8 @@ lays_out(Value, Operation, Operand) :-
     lone(Value, Operation, Operand), Operation = (transpose; reshape), not node_attribute(Value, bitcast, _).
 is_free(Value) :- maker(Value, Op), is_excused(Op).
 is_free(Value) :- maker(Value, Op), op_stem(Op, "bitcast").
-paid(Value, Operation, Operand) :- lays_out(Value, Operation, Operand), not is_free(Value).
+paid(Value, Operation, Operand) :-
+    lays_out(Value, Operation, Operand), not is_free(Value), not relocates(Value, Operand).
 pair(Last, Operation, Middle, First) :-
     paid(Last, Operation, Middle), paid(Middle, Operation, First), has_one_use(Middle).
 
@@ -29,12 +30,14 @@ pair(Last, Operation, Middle, First) :-
 goes(Value, From, To) :- node_attribute(Value, permutation, Order), entry(Order, To, From).
 comes_from(Last, Middle, Between, To) :- pair(Last, transpose, Middle, First), goes(Last, Between, To).
 strays(Last) :- comes_from(Last, Middle, Between, To), not goes(Middle, To, Between).
-cancels(Last, First) :- pair(Last, transpose, Middle, First), goes(Last, _, 0), not strays(Last).
+undoes(Last, First) :- pair(Last, transpose, Middle, First), goes(Last, _, 0), not strays(Last).
 is_reversed(Value) :- node_attribute(Value, reverses, 1).
-cancels(Last, First) :- pair(Last, transpose, Middle, First), is_reversed(Last), is_reversed(Middle).
+undoes(Last, First) :- pair(Last, transpose, Middle, First), is_reversed(Last), is_reversed(Middle).
 swapped(Value, One, Other; Value, Other, One) :- node_attribute(Value, swaps, (One, Other)).
-cancels(Last, First) :- pair(Last, transpose, Middle, First), swapped(Last, One, Other), swapped(Middle, One, Other).
-cancels(Last, First) :- pair(Last, reshape, Middle, First), type_class(Last, Class), type_class(First, Class).
+undoes(Last, First) :- pair(Last, transpose, Middle, First), swapped(Last, One, Other), swapped(Middle, One, Other).
+undoes(Last, First) :- pair(Last, reshape, Middle, First), type_class(Last, Class), type_class(First, Class).
+could_become(Last, First) :- undoes(Last, First).
+cancels(Last, First) :- undoes(Last, First), not is_relaid(Last, First).
 
 % One reshape can give any shape that has at most one open size, or that the last is told in full.
 merges(Last) :- pair(Last, transpose, _, _).

@@ -47,11 +47,12 @@ lone_neutral(Value, Operand, Other, Number) :-
 same_numbers(Value, Operand) :- lone_neutral(Value, Operand, Other, Number), is_all(Other, Number).
 
 % An op stays if another of its results is used, such as a dropout's mask.
-is_used(Value) :- returned(Value).
-is_used(Value) :- reader(Value, Op).
-is_used(Value) :- read_elsewhere(Value).
 gives_more(Op) :- result(Op, Index, Value), Index > 0, is_used(Value).
-is_reportable(Value, Op) :- maker(Value, Op), not is_excused(Op), not gives_more(Op).
+could_become(Value, Operand) :- same_numbers(Value, Operand).
+could_become(Value, Operand) :- lone_neutral(Value, Operand, Other, Number), is_all(Other, hidden).
+lies_elsewhere(Value) :- could_become(Value, Operand), relocates(Value, Operand).
+lies_elsewhere(Value) :- same_numbers(Value, Operand), is_relaid(Value, Operand).
+is_reportable(Value, Op) :- maker(Value, Op), not is_excused(Op), not gives_more(Op), not lies_elsewhere(Value).
 in_class(Value, Operand, Class) :- same_numbers(Value, Operand), type_class(Value, Class).
 gives_back(Value, Operand) :- in_class(Value, Operand, Class), type_class(Operand, Class).
 gives_back(Value, Operand) :- same_numbers(Value, Operand), lone(Value, (identity; dropout), Operand), is_vague(Value).
@@ -70,5 +71,5 @@ undecided(no_op, Op, "a type") :-
 undecided(no_op, Op, "a constant's number") :-
     lone_neutral(Value, Operand, Other, Number), is_all(Other, hidden), is_reportable(Value, Op).
 undecided(no_op, Op, "a device") :-
-    may_move(Value), not placement(Value, _), lone(Value, (cast; truncate), Operand), type_class(Value, Class),
+    may_move(Value), not placement(Value, _), cast_of(Value, Operand), type_class(Value, Class),
     type_class(Operand, Class), is_reportable(Value, Op).

@@ -10,7 +10,7 @@
 %   (float[4] x) => (float[4] y) <float s = {0.5}, int8 z = {3}> {
 %     q = QuantizeLinear(x, s, z)  y = DequantizeLinear(q, s, z) }
 
-again(Value, Real) :- lone(Value, quantize, Real), lone(Real, dequantize, Stored).
+again(Value, Real) :- lone(Value, quantize, Real), lone(Real, dequantize, Stored), not relocates(Value, Real).
 requantizes(Op, Real) :- again(Value, Real), maker(Value, Op), not is_excused(Op).
 
 finding(quantize_round_trip, Op) :- requantizes(Op, Real).

@@ -18,6 +18,12 @@ HIDDEN = "hidden"
 _LONGEST_LIST = 16
 _HEAD_BYTES = 64
 _DEVICE = re.compile(r"'(?:cpu|cuda|mps|xpu|xla|meta)\b")
+_LAYOUT_KEYS = ("layout", "tiling", "strides", "encoding", "container", "result_layout", "xla_shape")
+_PLACEMENT_KEYS = (
+    *("sharding", "tuple sharding", "get-tuple-element sharding", "mhlo.sharding", "sdy.sharding"),
+    *("frontend_attributes", "mhlo.frontend_attributes", "mhlo.memory_kind", "stream.affinity"),
+    *("device", "_class", "_XlaSharding", "vdevice", "device_mesh", "placement", "place", "op_device"),
+)
 
 
 def filling(constant: Value) -> int | str | None:
@@ -56,6 +62,23 @@ def settings_in(call: Op) -> list[str]:
     """The keywords that a call in torch turns on. A method takes its device with no keyword."""
     keys = [key for key, setting in call.attributes.items() if setting and setting != "preserve_format"]
     return keys + ["device"] * any(value and _DEVICE.match(value.name) for value in call.operands)
+
+
+def where_it_lies(value: Value, maker: Op | None, graph: Graph) -> dict[str, Hashable]:
+    """What the dump says, of a value or of its op, about its `layout` in memory and its `placement` on devices."""
+    dialect = graph.dialect
+    # In torch these attributes are only wishes, and a convolution's `layout` or `strides` means something else.
+    said = dict(maker.attributes) if maker and graph.format != "fx" else {}
+    said.pop("strides", None)
+    if not isinstance(said.get("layout"), tuple):
+        said.pop("layout", None)
+    said |= dialect.op_details(maker.source) if maker and dialect.op_details else {}
+    said |= dialect.details(value.source) if dialect.details else {}
+    found = {
+        name: tuple((key, said[key]) for key in keys if said.get(key))
+        for name, keys in (("layout", _LAYOUT_KEYS), ("placement", _PLACEMENT_KEYS))
+    }
+    return {name: pairs for name, pairs in found.items() if pairs}
 
 
 def sort_key(op: Op, subject: Subject, enters_callees: bool = True) -> Hashable:

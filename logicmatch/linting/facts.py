@@ -168,8 +168,10 @@ class Facts:
     def _describe_contents(self) -> None:
         subject, samples = self._subject, self._subject.nodes.value_samples
         typed, described = subject.values_of(self._scope.typed), cache(lambda *key: (*self._of_value(*key),))
+        lying, makers = cache(self._lying), [*subject.nodes.op_samples, None]
         for id_ in sorted(typed):
             self.of_value[id_] += described(samples[id_], subject.tensors[id_], id_ in subject.constants)
+            self.of_value[id_] += lying(samples[id_], makers[subject.columns.producers[id_]])
         single = (one for one in typed - subject.returned if subject.reads[one] == 1)
         _add(self.of_value, _template("has_one_use"), single)
 
@@ -182,6 +184,10 @@ class Facts:
             if contents_fact := compared(samples[id_]):
                 self.of_value[id_] += contents_fact
                 self.with_contents.add(id_)
+
+    def _lying(self, value: Value, maker: Op | None) -> tuple[Template, ...]:
+        said = contents.where_it_lies(value, maker, self._graph)
+        return tuple(_template(predicate, self._number(key)) for predicate, key in said.items())
 
     def _of_value(self, value: Value, tensor: Tensor, is_constant: bool) -> Iterator[Template]:
         details_of = self._graph.dialect.details
@@ -196,8 +202,6 @@ class Facts:
             details = details_of(value.source) if details_of else {}
             memory = [pair for pair in details.items() if pair[0] not in _NOT_OF_MEMORY]
             yield _template("type_class", self._number((*tensor[:2], *memory)))
-            if "device" in details:
-                yield _template("placement", self._number(tuple(memory)))
         if is_constant:
             yield _template("is_constant")
             if (number := contents.filling(value)) is not None:

@@ -127,7 +127,7 @@ def test_no_rule_derives_what_another_file_does():
 
     folder, given = (
         ROOT / "encodings",
-        {"finding", "involves", "wasted", "mentions", "undecided", "becomes", "folds"},
+        {"finding", "involves", "wasted", "mentions", "undecided", "becomes", "could_become", "folds"},
     )
     for builds_on in (False, True):
         below = sorted(folder.glob("idioms/*.lp")) if builds_on else [folder / "lints" / "common.lp"]
