@@ -23,7 +23,10 @@ _FUSES = re.compile(r"fus(?:ed|ion)|dispatch|\.group$", re.IGNORECASE)
 
 
 def inlined_if_regrouped(pairs: Pairs, hunks: Sequence[Hunk]) -> tuple[Graph, Graph] | None:
-    """The two graphs with their calls inlined, if a call came, went or has other operands."""
+    """The two graphs with their calls inlined, if a call came, went or has other operands, and ops may have moved."""
+    # An op that moved is missing from one place and new in another.
+    if not (any(hunk.old for hunk in hunks) and any(hunk.new for hunk in hunks)):
+        return None
     calls = (
         _is_call(side, node)
         for hunk in hunks

@@ -231,6 +231,20 @@ def test_what_changed_on_the_way_into_a_fusion_comes_first():
     ]
 
 
+def test_no_op_moved_where_calls_are_only_removed():
+    def chain(length):
+        nodes = " ".join(f"v{at + 1} = local.f{at} (v{at})" for at in range(length))
+        functions = "".join(
+            f'<domain: "local", opset_import: ["": 18]> f{at} (x) => (y) {{ t = Neg (x) y = Relu (t) }}\n'
+            for at in range(length)
+        )
+        head = '<ir_version: 9, opset_import: ["": 18, "local": 1]>'
+        return f"{head}\ng (float[4] v0) => (float[4] v{length}) {{ {nodes} }}\n{functions}"
+
+    for old, new in ((chain(9), chain(6)), (chain(6), chain(9))):
+        assert [change.what for change in logicmatch.diff(old, new).changes] == ["ops"]
+
+
 def test_ops_that_went_into_the_region_of_a_dispatch():
     def function(is_fused):
         x, e, y, out = Value("x", is_arg=True), Value("e"), Value("y"), Value("out")
