@@ -35,6 +35,7 @@ def _work_sizes_out(graph: Graph) -> None:
     from logicmatch.costing.recipes import recipes_of
     from logicmatch.meaning.nodes import Nodes
 
+    _ = graph.ops  # all are needed, and are made quicker at once
     nodes = Nodes(graph)
     tensors = proved_types(nodes, recipes_of(nodes), range(graph.op_count), defaults_hold=False)
     graph.is_retyped = True

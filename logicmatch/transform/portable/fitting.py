@@ -186,7 +186,7 @@ class _Fitting:
         for key, value in op.attributes.items():
             is_alias = key == "axis" and "axis" not in options
             is_free = key in named or key in op.defaults or is_alias or key in ("fused", "exact")
-            is_free |= key == "reordered" and ("later_mask", op.node, kind) in self._routes.rows
+            is_free |= key == "reordered" and bool(self._routes.rows("later_mask", op.node, kind))
             is_carried = call and call.other_attributes and not key.startswith("operand ")
             is_own = key in self._match.view.request.keys and key not in op.stated
             if not (is_free or is_carried or is_own or self._is_default(op, key, value, options.get(key))):
@@ -248,7 +248,7 @@ class _Fitting:
                 index: [Placed(one) for one in node[1] if self._origin(one) == self._origin(term)]
                 for index, term in reads.items()
             }
-        layers = self._routes.rows.get(("instance_layer", op.node, idiom)) or [(None, op.node)]
+        layers = self._routes.rows("instance_layer", op.node, idiom) or [(None, op.node)]
         found: dict[int, list[Placed]] = {}
         if idiom == "qkv" and op.attributes["packed"]:
             raise UnfitError(

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import cached_property
 from typing import NamedTuple
 
 from logicmatch.ir.dtypes import is_lossless_cast
@@ -40,31 +41,44 @@ class Placed(NamedTuple):
     way: Callable[[Value], Value] | None = None
 
 
-# Which arguments of each of these are values, beside the first.
-_VALUE_PLACES = {
-    ("lands_at", 6): [2],
-    ("summed_at", 4): [2],
-    ("kept_at", 4): [2],
-    ("is_lost_at", 3): [2],
-    ("instance_entry", 4): [3],
-    ("instance_member", 3): [2],
-    ("instance_scores", 3): [2],
-    ("instance_layer", 4): [3],
-    ("later_mask", 6): [2, 4, 5],
-    ("instance_masked", 3): [2],
+# The arity of each of these, and which of its arguments are values, beside the first.
+_SIGNATURES = {
+    "lands_at": (6, [2]),
+    "summed_at": (4, [2]),
+    "kept_at": (4, [2]),
+    "is_lost_at": (3, [2]),
+    "instance_entry": (4, [3]),
+    "instance_member": (3, [2]),
+    "instance_scores": (3, [2]),
+    "instance_layer": (4, [3]),
+    "later_mask": (6, [2, 4, 5]),
+    "instance_masked": (3, [2]),
 }
 
 
 class Routes:
-    """The atoms of rewriting.lp, by instance."""
+    """The atoms of rewriting.lp, by instance. Each predicate is read when it is first asked for."""
 
     def __init__(self, values: Values) -> None:
-        self.rows: defaultdict[tuple[str, Term, str], list[tuple[Term, ...]]] = defaultdict(list)
-        for (predicate, arity), places in _VALUE_PLACES.items():
-            for result, (idiom,), *others in values.meaning.rows(predicate, arity, values=[0, *places]):
-                self.rows[predicate, result, idiom].append(tuple(others))
-        self.widths: dict[Term, int] = dict(values.meaning.rows("instance_width", 2, values=[0]))
-        self.vectors = {value for (value,) in values.meaning.rows("is_vector", 1, values=[0])}
+        self._meaning = values.meaning
+        self._tables: dict[str, dict[tuple[Term, str], list[tuple[Term, ...]]]] = {}
+
+    def rows(self, predicate: str, result: Term, idiom: str) -> list[tuple[Term, ...]]:
+        """The further arguments of one instance's atoms."""
+        if predicate not in self._tables:
+            table = self._tables[predicate] = {}
+            arity, places = _SIGNATURES[predicate]
+            for value, (name,), *others in self._meaning.rows(predicate, arity, values=[0, *places]):
+                table.setdefault((value, name), []).append(tuple(others))
+        return self._tables[predicate].get((result, idiom), [])
+
+    @cached_property
+    def widths(self) -> dict[Term, int]:
+        return dict(self._meaning.rows("instance_width", 2, values=[0]))
+
+    @cached_property
+    def vectors(self) -> set[Term]:
+        return {value for (value,) in self._meaning.rows("is_vector", 1, values=[0])}
 
 
 class Layout:
@@ -101,7 +115,7 @@ class Layout:
         return self._in_place(self._attributes.get("axes"))
 
     def _rows(self, predicate: str) -> list[tuple[Term, ...]]:
-        return self._routes.rows.get((predicate, self._result, self._idiom), [])
+        return self._routes.rows(predicate, self._result, self._idiom)
 
     def _is_one_value_twice(self) -> bool:
         tensors = [value for name, value in self._entries.items() if name != "eps"]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
 from copy import deepcopy
 from typing import Any
 
@@ -12,6 +13,7 @@ from logicmatch.formats.onnx.attributes import canonical_domain
 from logicmatch.formats.onnx.meaning import FIRST_IR_WITH_DEFAULTS
 from logicmatch.formats.onnx.write import inference, large_weights, protos
 from logicmatch.formats.onnx.write.literals import is_runtime_op
+from logicmatch.formats.onnx.write.partial_conversion import converted_in_part
 
 _SET_ASIDE = "logicmatch.set_aside"
 _FIRST_OPSET_WITH_ONE_SOFTMAX_AXIS = 13
@@ -32,9 +34,7 @@ def converted(source: Source, has_external: bool, opset: int) -> tuple[Any, list
         if model.functions:
             model = inliner.inline_local_functions(model, convert_version=True)
             warnings.append("the model's functions were inlined, as ONNX's converter takes none")
-        result = version_converter.convert_version(_for_the_converter(model, has_external), opset)
-        if _name_last_axes(model, result, opset):
-            result = version_converter.convert_version(_for_the_converter(model, has_external), opset)
+        nodes, initializers = _converted_nodes(model, has_external, opset)
     except faults as fault:
         cause = re.sub(r"^.*Assertion `.*?` failed: ", "", " ".join(str(fault).split()))
         raise LogicmatchError(
@@ -42,7 +42,7 @@ def converted(source: Source, has_external: bool, opset: int) -> tuple[Any, list
             file=source.name,
             advice="Export the model in that opset.",
         ) from None
-    _graft(model.graph, result.graph)
+    _graft(model.graph, nodes, initializers)
     for entry in model.opset_import:
         entry.version = entry.version if canonical_domain(entry.domain) else opset
     if model.ir_version < FIRST_IR_WITH_DEFAULTS:
@@ -53,6 +53,20 @@ def converted(source: Source, has_external: bool, opset: int) -> tuple[Any, list
     needed = helper.find_min_ir_version_for([helper.make_opsetid("", opset)], ignore_unknown=True)
     model.ir_version = max(model.ir_version, needed, FIRST_IR_WITH_DEFAULTS)
     return model, warnings
+
+
+def _converted_nodes(model: Any, has_external: bool, opset: int) -> tuple[Sequence[Any], Sequence[Any]]:
+    """The main graph's nodes in this opset, and initializers among which are the new ones."""
+    from onnx import version_converter
+
+    light = _for_the_converter(model, has_external)
+    if part := converted_in_part(light, opset):
+        runs, initializers = part
+        return [new for at, old in enumerate(model.graph.node) for new in runs.get(at, (old,))], initializers
+    result = version_converter.convert_version(light, opset)
+    if _name_last_axes(model, result, opset):
+        result = version_converter.convert_version(_for_the_converter(model, has_external), opset)
+    return result.graph.node, result.graph.initializer
 
 
 def _for_the_converter(model: Any, has_external: bool) -> Any:
@@ -95,13 +109,13 @@ def _name_last_axes(model: Any, result: Any, opset: int) -> bool:
     return bool(last)
 
 
-def _graft(body: Any, new: Any) -> None:
+def _graft(body: Any, new_nodes: Sequence[Any], initializers: Sequence[Any]) -> None:
     """Gives a graph the converter's nodes. A node that it has left as it was keeps its metadata."""
     olds = {tuple(node.output): node for node in body.node}
     nodes = []
-    for node in new.node:
+    for node in new_nodes:
         old = olds.get(tuple(node.output))
-        if old is None or old.op_type != node.op_type:
+        if old is None or old is node or old.op_type != node.op_type:
             nodes.append(node)
             continue
         inner = {attribute.name: attribute for attribute in node.attribute}
@@ -109,7 +123,8 @@ def _graft(body: Any, new: Any) -> None:
             old.input[:] = node.input
         for attribute in old.attribute:
             if attribute.name in inner and attribute.HasField("g"):
-                _graft(attribute.g, inner[attribute.name].g)
+                graph = inner[attribute.name].g
+                _graft(attribute.g, graph.node, graph.initializer)
         # The converter may hand a tensor back in another encoding, or without its file.
         protos.discard(old.attribute, lambda own, inner=inner: own.name not in inner)  # type: ignore[misc]
         for attribute in old.attribute:
@@ -122,6 +137,6 @@ def _graft(body: Any, new: Any) -> None:
     body.node.extend(nodes)
     del body.node[:count]
     known = {one.name for one in (*body.initializer, *body.input)}
-    body.initializer.extend(tensor for tensor in new.initializer if tensor.name not in known)
+    body.initializer.extend(tensor for tensor in initializers if tensor.name not in known)
     made = {name for node in body.node for name in node.output}
     protos.discard(body.value_info, lambda info: info.name not in made and info.name not in known)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Container, Iterable, Sequence
 from contextlib import suppress
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any
 
 from logicmatch.base import limits
@@ -47,21 +47,26 @@ def types_in(graph: Any, is_nested: bool = True, only: Container[str] | None = N
 
     types: Types = {}
     for body in protos.bodies_in(graph) if is_nested else [graph]:
-        infos = [*map(protos.info_of, wanted(body.initializer))]
-        infos += (info for group in (body.value_info, body.input, body.output) for info in wanted(group))
-        own = {info.name: info.type for info in infos if info.type.WhichOneof("value")}
+        own = {tensor.name: _type_of(tensor.data_type, *tensor.dims) for tensor in wanted(body.initializer)}
+        infos = (info for group in (body.value_info, body.input, body.output) for info in wanted(group))
+        own |= {info.name: type_ for info in infos if (type_ := info.type).WhichOneof("value")}
         own |= dict.fromkeys(name for name in own.keys() & types.keys() if own[name] != types[name])
         types |= own
     return types
 
 
-def inferred(model: Any) -> Types:
+@lru_cache(maxsize=1024)
+def _type_of(code: int, *sizes: int) -> Any:
+    return protos.info_of(messages().TensorProto(data_type=code, dims=sizes)).type
+
+
+def inferred(model: Any, only: Container[str] | None = None) -> Types:
     """The types that inference finds in the main graph of a model without weights."""
     from onnx import shape_inference
 
     with suppress(*faults()):
         model = shape_inference.infer_shapes(inlined_if_many_functions(model))
-    return types_in(model.graph)
+    return types_in(model.graph, only=only)
 
 
 def dtype_of(type_: Any) -> str | None:

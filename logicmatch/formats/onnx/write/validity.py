@@ -31,7 +31,7 @@ _NODE = re.compile(r"\(op_type:[^)]*\): ")
 _REFUSAL = "ONNX's checker would refuse the result"
 
 
-class _CheckResult(NamedTuple):
+class CheckResult(NamedTuple):
     """The faults that ONNX finds in a model.
 
     The checker stops at the first fault of `structure`; inference lists all of its own.
@@ -87,7 +87,7 @@ def _checked_in_part(editor: Editor) -> dict[Function, Types] | None:
         return None
     types: Types = {}
     if any(new.schema for new in made.values()):
-        result = _run_checker(part)
+        result = run_checker(part)
         if result.structure or result.inference:
             return None
         types = inference.types_in(result.model.graph, is_nested=False)
@@ -110,7 +110,7 @@ def _checked_whole(editor: Editor) -> dict[Function, Types]:
         is_runtime_op(kind, opset) for kind in {*edit.graph.ops_by_kind, *(op.kind for op in made)}
     )
     model = _with_contrib_domain(model) if has_runtime_ops else model
-    result = _run_checker(
+    result = run_checker(
         model, editor.new_nodes if is_large_and_flat(editor) and not has_runtime_ops else None
     )
     is_clean = not (result.structure or result.inference)
@@ -144,7 +144,7 @@ def _with_contrib_domain(model: Any) -> Any:
     return copy
 
 
-def _run_checker(model: Any, nodes: Sequence[Any] | None = None) -> _CheckResult:
+def run_checker(model: Any, nodes: Sequence[Any] | None = None) -> CheckResult:
     """Runs the checker and shape inference. With `nodes`, the checker sees only those."""
     from onnx import checker, shape_inference
 
@@ -164,7 +164,7 @@ def _run_checker(model: Any, nodes: Sequence[Any] | None = None) -> _CheckResult
         inferred = shape_inference.infer_shapes(data, check_type=True, strict_mode=True)
     except inference.faults() as fault:
         faults = [_ERROR_PREFIX.sub("", line) for line in str(fault).splitlines() if line.strip()]
-    return _CheckResult(structure, faults, inferred)
+    return CheckResult(structure, faults, inferred)
 
 
 def _context(ir_version: int, opsets: Mapping[str, int]) -> Any:
@@ -179,14 +179,14 @@ def _one_line(fault: Exception) -> str:
     return " ".join(_ERROR_PREFIX.sub("", str(fault).partition("==> Context")[0]).split())
 
 
-def _compare_with_the_input(editor: Editor, after: _CheckResult, has_unknown_ops: bool) -> None:
+def _compare_with_the_input(editor: Editor, after: CheckResult, has_unknown_ops: bool) -> None:
     warnings, count = editor.edit.warnings, len(editor.model.functions)
     if count > MOST_FUNCTIONS:
         warnings.append(
             f"the result has {count:,} functions, and ONNX's checker takes {MOST_FUNCTIONS:,} at most"
         )
         return
-    before = _run_checker(_with_contrib_domain(editor.maker.types.model))
+    before = run_checker(_with_contrib_domain(editor.maker.types.model))
     known = {_NODE.sub("", fault) for fault in before.inference}
     new = [f for f in after.inference if _NODE.sub("", f) not in known and not _FOLLOWING.search(f)]
     if after.structure and not before.structure:

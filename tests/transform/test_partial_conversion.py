@@ -1,0 +1,76 @@
+"""A large model is converted in part, and comes out as if ONNX's converter had seen all of it."""
+
+import random
+
+import onnx
+import pytest
+from support import EXAMPLES, onnx_text
+
+from logicmatch import LogicmatchError, diff, load
+from logicmatch.formats.onnx.write import excerpt
+from logicmatch.formats.onnx.write.writer import WRITER
+
+# Each makes `{y}` from `{x}`, and both are float[4,4].
+STEPS = [
+    "{y} = Relu ({x})",
+    "{y} = Softmax ({x})",
+    "{y} = Transpose ({x})",
+    "{y}_s = Shape ({x}) {y} = Reshape ({x}, {y}_s)",
+    "{y}_m = ReduceMean <axes = [1]> ({x}) {y} = Sub ({x}, {y}_m)",
+    "{y}_m = ReduceMax <axes = [0], keepdims = 0> ({x}) {y} = Sub ({x}, {y}_m)",
+    "{y}_a, {y}_b = Split <axis = 1> ({x}) {y} = Concat <axis = 1> ({y}_b, {y}_a)",
+    "{y}_h = Cast <to = 10> ({x}) {y} = Cast <to = 1> ({y}_h)",
+    "{y}_k = Constant <value = float {{0.5}}> () {y}_q = QuantizeLinear ({x}, {y}_k) "
+    "{y} = DequantizeLinear ({y}_q, {y}_k)",
+]
+
+
+def converted(graph, opset):
+    try:
+        return load(WRITER.in_opset(graph, opset)[0])
+    except LogicmatchError as fault:
+        return str(fault)
+
+
+def both_ways(graph, opset, monkeypatch):
+    """The model converted whole and in part, and whether the converter saw fewer nodes the second time."""
+    whole, convert, seen = converted(graph, opset), onnx.version_converter.convert_version, [0]
+
+    def counting(model, version):
+        seen.append(len(model.graph.node))
+        return convert(model, version)
+
+    monkeypatch.setattr(excerpt, "LARGE_OPS", 0)
+    monkeypatch.setattr(onnx.version_converter, "convert_version", counting)
+    return whole, converted(graph, opset), max(seen) < graph.op_count
+
+
+def binary(*nodes):
+    return load(onnx.parser.parse_model(onnx_text("x", "y", *nodes, opset=13)).SerializeToString())
+
+
+@pytest.mark.parametrize("seed", range(25))
+def test_a_part_is_converted_as_the_whole_is(seed, monkeypatch):
+    draw = random.Random(seed)
+    steps = [draw.choice(STEPS).format(x=f"t{at}", y=f"t{at + 1}") for at in range(8)]
+    graph = binary("t0 = Neg (x)", *steps, "y = Neg (t8)")
+    whole, part, is_spared = both_ways(graph, draw.randint(14, 23), monkeypatch)
+    assert is_spared and not diff(whole, part).changes
+    onnx.checker.check_model(bytes(part.source.data), full_check=True)
+
+
+def test_a_real_model_is_converted_in_part(monkeypatch):
+    whole, part, is_spared = both_ways(load(EXAMPLES / "bert.onnx"), 23, monkeypatch)
+    assert is_spared and not diff(whole, part).changes
+
+
+def test_a_new_name_is_not_one_that_the_rest_has(monkeypatch):
+    others = [f"_v_{number} = Neg (x)" for number in range(20)]
+    whole, part, _ = both_ways(binary(*others, STEPS[4].format(x="x", y="y")), 18, monkeypatch)
+    assert part.source.data == whole.source.data
+
+
+def test_a_refusal_that_rests_on_types_stays(monkeypatch):
+    nodes = ["i = Cast <to = 6> (x)", "t = Neg (i)", STEPS[-1].format(x="t", y="y")]
+    whole, part, _ = both_ways(binary(*nodes), 19, monkeypatch)
+    assert "cannot take the model to opset 19" in whole and part == whole
