@@ -59,6 +59,8 @@ class Graph:
         self.companions: Sequence[str] = ()  # files that it refers to, relative to its own
         self.viewed: Graph | None = None  # the graph that this is a view of
         self.other_names: Sequence[tuple[str, Value]] = ()  # in a view, what the dump also calls some values
+        # A key that is equal for ops of one kind that the dump spells alike, so that `samples` can share them.
+        self.spelling: Callable[[Op], Hashable] | None = None
         self.is_retyped = False  # whether its sizes were worked out, beyond what ONNX's own inference gives
         self.warnings: list[str] = []
         self.may_be_cut: str | None = None  # the warning, if it lacks what a whole dump mostly has
@@ -147,6 +149,8 @@ class Graph:
                 value_keys = [self._changed.get(id_, key) for id_, key in enumerate(value_keys, first_value)]
             _sample(ops, first_op, op_keys, op_ids[module], self.op_at)
             _sample(values, first_value, value_keys, value_ids[module], self.value_at)
+        if self.spelling:
+            _share_samples(ops, values, self.spelling)
         return cast(list[Op], ops), cast(list[Value], values)
 
     def retype(self, types: Mapping[Value, Type]) -> None:
@@ -266,6 +270,16 @@ def _sample(
     sample_ids = list(map(ids.setdefault, keys, count(first)))
     parts = {id_: part_at(id_) for id_ in set(sample_ids)}
     samples[first : first + len(keys)] = map(parts.__getitem__, sample_ids)
+
+
+def _share_samples(ops: list[Any], values: list[Any], spelling: Callable[[Op], Hashable]) -> None:
+    """Puts the first of the ops that are spelled alike in place of the others, and its results in place of theirs."""
+    firsts: dict[Hashable, Op] = {}
+    for op in [op for op in ops if len(op.results) == 1 and not op.regions]:
+        if result := op.results[0]:
+            key = op.region.function.module, op.kind, spelling(op), id(result.type), bool(op.writes)
+            first = ops[op.id] = firsts.setdefault(key, op)
+            values[result.id] = first.results[0]
 
 
 def names_in(attribute: Attribute) -> Iterator[str]:

@@ -65,7 +65,7 @@ def _said_of_value(value, graph):
     return repr((value.type, details, roles, setting_in(value)))
 
 
-@pytest.mark.parametrize("folder", ["blocks", "cost", "idioms", "kernels", "lint"])
+@pytest.mark.parametrize("folder", ["blocks", "cost", "graphdef", "idioms", "kernels", "lint", "pir"])
 def test_a_sample_says_what_its_op_or_value_does(folder):
     shared = 0
     for path in sorted((DUMPS / folder).iterdir()):

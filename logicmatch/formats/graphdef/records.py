@@ -43,6 +43,11 @@ class Node:
     ports: Ports | None = None
     guessed_outputs: tuple[str, ...] = ()  # of an op with no definition: the names that its users ask for
 
+    def copied(self, name: str, kind: str, inputs: list[str], line: int | None) -> Node:
+        """A node that is spelled as this one past its inputs. The two share their attributes."""
+        stated = self.attributes, self.tensor, self.callees, line, self.device, self.whole_attributes
+        return Node(name, kind, inputs, *stated, self.full_type)
+
 
 @dataclass(slots=True)
 class Body:

@@ -185,9 +185,15 @@ def make_graph(
         printed_digits=None if floats_are_exact else _PRINTED_DIGITS, restated=restated
     )
     graph = modules.graph(dialect, lambda: source.error("there is no PIR program with ops here", 1))
+    graph.spelling = _spelling
     if any(kind.startswith("shape.") for kind in graph.ops_by_kind):
         shape_dialect.apply(graph, source)
     return graph
+
+
+def _spelling(op: Op) -> int:
+    """Ops whose attributes have the same text share one mapping of them."""
+    return id(op.attributes)
 
 
 def _tensor(op: Op, result: Value, floats_are_exact: bool) -> Listed | None:

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Hashable
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 from logicmatch.formats.common.logs.modules import ModuleList
 from logicmatch.formats.common.source import Source
@@ -21,7 +22,12 @@ _WEIGHTS = {
 # A SavedModel opens with its schema version, a number; a GraphDef has no number as its first field.
 _SCHEMA_VERSION_TAG = b"\x08"
 
-_Cache = dict[tuple[str, bytes], entries.Entry]
+
+class _Cache(NamedTuple):
+    """Most attributes, and most nodes past their inputs, repeat an earlier one to the byte."""
+
+    attributes: dict[tuple[str, bytes], entries.Entry]
+    nodes: dict[Hashable, Node]
 
 
 def read(source: Source) -> Graph:
@@ -56,7 +62,7 @@ def _meta_graph(meta_graph: Any, source: Source) -> Module:
 
 
 def _module(graph_def: Any, source: Source) -> Module:
-    cache: _Cache = {}
+    cache = _Cache({}, {})
     return Module(
         top=Body(nodes=[_node(node_def, cache, source) for node_def in graph_def.node]),
         library=[_function(function_def, cache, source) for function_def in graph_def.library.function],
@@ -83,15 +89,17 @@ def _function(function_def: Any, cache: _Cache, source: Source) -> Body:
 
 
 def _node(node_def: Any, cache: _Cache, source: Source) -> Node:
-    node = Node(node_def.name, node_def.op, node_def.input[:], {}, device=node_def.device)
-    attributes = node_def.attr
+    attributes, name, kind, inputs = node_def.attr, node_def.name, node_def.op, node_def.input[:]
     # A protobuf map's order changes from run to run.
-    for key in sorted(attributes):
-        value = attributes[key]
-        if value.HasField("tensor"):
-            found = entries.entry(key, value, partial(with_weights, value.tensor, source))
-        else:
-            encoded = (key, value.SerializeToString())
-            found = cache.get(encoded) or cache.setdefault(encoded, entries.entry(key, value))
-        entries.add_entry(node, found)
+    encoded = [(key, attributes[key].SerializeToString()) for key in sorted(attributes)]
+    if like := cache.nodes.get(spelling := (node_def.device, *encoded)):
+        return like.copied(name, kind, inputs, None)
+    node = cache.nodes[spelling] = Node(name, kind, inputs, {}, device=node_def.device)
+    for pair in encoded:
+        if pair not in cache.attributes:
+            value = attributes[pair[0]]
+            cache.attributes[pair] = entries.entry(
+                pair[0], value, partial(with_weights, value.tensor, source)
+            )
+        entries.add_entry(node, cache.attributes[pair])
     return node

@@ -154,8 +154,7 @@ class FieldReader:
         tail = self._likely_rest()
         if like := self._tails.get(tail):
             scanner.position += len(tail)
-            stated = like.attributes, like.tensor, like.callees, line, like.device
-            return Node(head[1], head[2], inputs, *stated, like.whole_attributes, like.full_type)
+            return like.copied(head[1], head[2], inputs, line)
         node = self._node_fields(Node(head[1], head[2], inputs[:], {}, line=line), opener)
         if scanner.position == start + len(tail) and node.inputs == inputs:
             self._tails[tail] = node

@@ -67,7 +67,7 @@ class BodyLinker:
         self._ops: dict[str, Op] = {}
         self._ports: dict[str, Ports] = {}
         self._tensors: dict[str, Value] = {}  # by the references that need no parsing
-        # Nodes of pbtxt that are spelled alike share one dictionary of attributes.
+        # Nodes that are spelled alike share one dictionary of attributes.
         self._layouts: dict[tuple[str, int], _Layout] = {}
 
     def region(self) -> Region:
@@ -140,7 +140,7 @@ class BodyLinker:
         shapes = attributes.get("_output_shapes")
         types = [self._linker.type(dtype, _item(shapes, port)) for port, dtype in enumerate(dtypes)]
         # Longer lists of results must each be counted against the limit.
-        if defined and len(types) <= 1 and node.line:
+        if defined and len(types) <= 1:
             self._layouts[node.kind, id(node.attributes)] = attributes, types, ports
         return attributes, types, ports
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 
 from logicmatch.base.errors import DumpError
 from logicmatch.formats.common.logs.modules import ModuleList
@@ -39,6 +40,7 @@ def link(source: Source, modules: Sequence[Module], listed: ModuleList) -> Graph
         dialect(modules), lambda: source.error("there is no TensorFlow graph with nodes here"), modules
     )
     graph.definitions = [one for number, module in enumerate(modules) for one in _definitions(module, number)]
+    graph.spelling = partial(details.spelling, modules)
     graph.may_be_cut = _NO_VERSIONS if _NO_VERSIONS in linker.warnings else None
     return graph
 
