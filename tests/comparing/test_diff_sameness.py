@@ -232,16 +232,18 @@ def test_what_changed_on_the_way_into_a_fusion_comes_first():
 
 
 def test_no_op_moved_where_calls_are_only_removed():
+    body = "a = Mul (x, w) b = Relu (a) c = Mul (b, w) y = Softmax (c)"
+
     def chain(length):
-        nodes = " ".join(f"v{at + 1} = local.f{at} (v{at})" for at in range(length))
+        nodes = " ".join(f"v{at + 1} = local.f{at} (v{at}, w)" for at in range(length))
         functions = "".join(
-            f'<domain: "local", opset_import: ["": 18]> f{at} (x) => (y) {{ t = Neg (x) y = Relu (t) }}\n'
+            f'<domain: "local", opset_import: ["": 18]> f{at} (x, w) => (y) {{ {body} }}\n'
             for at in range(length)
         )
         head = '<ir_version: 9, opset_import: ["": 18, "local": 1]>'
-        return f"{head}\ng (float[4] v0) => (float[4] v{length}) {{ {nodes} }}\n{functions}"
+        return f"{head}\ng (float[4] v0, float[4] w) => (float[4] v{length}) {{ {nodes} }}\n{functions}"
 
-    for old, new in ((chain(9), chain(6)), (chain(6), chain(9))):
+    for old, new in ((chain(30), chain(25)), (chain(25), chain(30))):
         assert [change.what for change in logicmatch.diff(old, new).changes] == ["ops"]
 
 

@@ -37,6 +37,7 @@ class Source:
         self.is_binary = False  # set once its format is known
         self.reader = ""  # and so is this: the module that reads its form
         self.read_only_as: str | None = None  # what to call it, if no writer can give it back in this form
+        self.encoded = b""  # the binary form of an ONNX text, which is quicker to parse again
         self.writer: Any = None  # its own, if it stands for a live object that is changed in place
         self.known_spans: dict[object, Any] = {}  # the cache of `logs.splitter.split`
 

@@ -19,7 +19,8 @@ _CAUSE_LENGTH = 200
 
 
 def read(source: Source) -> Graph:
-    return to_graph(parse(source).SerializeToString(), source)
+    source.encoded = parse(source).SerializeToString()
+    return to_graph(source.encoded, source)
 
 
 def parse(source: Source) -> Any:

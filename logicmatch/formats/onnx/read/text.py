@@ -33,7 +33,8 @@ class _ModelLayout(NamedTuple):
 
 def read(source: Source) -> Graph:
     model, node_lines = parse(source)
-    return to_graph(model.SerializeToString(), source, iter(node_lines))
+    source.encoded = model.SerializeToString()
+    return to_graph(source.encoded, source, iter(node_lines))
 
 
 def parse(source: Source) -> tuple[Any, list[int]]:

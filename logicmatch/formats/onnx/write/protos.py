@@ -18,8 +18,8 @@ FIRST_IR_WITH_PLAIN_INITIALIZERS = 4
 
 def parsed(source: Source) -> Any:
     """A fresh copy of the model. The reader's own may lack weights, or hold inferred shapes."""
-    if source.is_binary:
-        return messages().ModelProto.FromString(memoryview(source.data))
+    if source.encoded or source.is_binary:
+        return messages().ModelProto.FromString(source.encoded or memoryview(source.data))
     from logicmatch.formats.onnx.read.text import parse
 
     return parse(source)[0]
