@@ -16,7 +16,9 @@ from logicmatch.dumps.loading import load
 from logicmatch.ir.graph import Graph
 from logicmatch.patterns.model import Pattern
 from logicmatch.querying.match import Match
+from logicmatch.rule_testing.casts import lost_rounding
 from logicmatch.running.differences import is_float
+from logicmatch.running.models import laid_out
 from logicmatch.running.runner import Runner, Trial, described
 from logicmatch.transform.entry_points import rewrite
 from logicmatch.transform.outcome import Outcome
@@ -109,7 +111,10 @@ def _judgement(rule: Pattern, graph: Graph, outcome: Outcome | LogicmatchError, 
         return Judgement(
             Result.REFUSED, re.sub(rf"^`{re.escape(rule.name)}`( at `[^`]*`)?: ", "", outcome.cause)
         )
-    verdict = runner.compare(outcome.source())
+    rewritten = laid_out(outcome.source(), (), folder)
+    verdict = runner.hold(rewritten, None, None)
+    if not verdict.fault:
+        verdict = lost_rounding(graph, runner, rewritten) or verdict
     if not verdict.fault:
         return Judgement(Result.UNCOMPARED, verdict.gaps[0]) if verdict.gaps else Judgement(Result.AGREES)
     if not verdict.runs and _LACKS_THE_OP.search(verdict.fault):

@@ -46,6 +46,9 @@ RIGHT = {
     "rounding": "y = Add(Mul(a, c), Mul(b, c)); replace(y, Mul(Add(a, b), c))",
     "overflow": "y = Mul(Exp(a), Exp(b)); replace(y, Exp(Add(a, b)))",
     "no finite number before": "y = Mul(Sqrt(a), Sqrt(b)); replace(y, Sqrt(Mul(a, b)))",
+    "a cast that loses nothing": "y = Cast(Cast(x, to=1), to=10); assert dtype(x) == 'float16'; replace(y, x)",
+    "a later cast": "y = Relu(Cast(x, to=10)); assert dtype(x) == 'float32'; replace(y, Cast(Relu(x), to=10))",
+    "a cast whose numbers are not read": "y = Shape(Cast(x, to=10), **attrs); replace(y, Shape(x, **attrs))",
     "an output's name": "y = Identity(x); replace(y, x)",
     "a shared attribute": "a, b = Split(x, ..., axis=k); y = Concat(a, b, axis=k); replace(y, x)",
     "carried attributes": "(y,) = MaxPool(Relu(x), **attrs); replace(y, Relu(MaxPool(x, **attrs)))",
@@ -71,6 +74,21 @@ def test_a_right_rule_is_not(rule):
     (report,) = check_rules(rule, graphs=15)
     assert report.passed
     assert report.graphs == 15
+
+
+@pytest.mark.parametrize(
+    ("dtype", "steps", "replacement"),
+    [
+        ("float32", "Cast(Cast(x, to=10), to=1)", "x"),
+        ("float64", "Cast(Cast(x, to=1), to=11)", "x"),
+        ("float32", "Cast(Relu(Cast(x, to=10)), to=1)", "Relu(x)"),
+        ("int64", "Cast(Cast(x, to=1), to=11)", "Cast(x, to=11)"),
+        ("float64", "Less(Cast(x, to=1), Cast(z, to=1)); assert dtype(z) == dtype(x)", "Less(x, z)"),
+    ],
+)
+def test_a_rule_must_not_drop_a_cast_that_rounds(dtype, steps, replacement):
+    (report,) = check_rules(f"y = {steps}; assert dtype(x) == '{dtype}'; replace(y, {replacement})")
+    assert report.counterexample.fault == "differs"
 
 
 def test_a_counterexample_is_shrunk():
