@@ -8,13 +8,17 @@ from typing import Any
 
 import numpy
 
-from logicmatch.costing.tensors import whole_numbers
 from logicmatch.ir.graph import Graph
 from logicmatch.ir.parts import Value
 from logicmatch.running import rounding
 from logicmatch.running.changes import Changes
 from logicmatch.running.models import RunnableModel
 from logicmatch.running.runner import Runner, Verdict
+
+# The significant bits of the dtypes that are drawn, but for those that no float rounds.
+_BITS = {"float16": 11, "float32": 24, "float64": 53} | {
+    f"{sign}int{bits}": bits - (not sign) for sign in ("", "u") for bits in (16, 32, 64)
+}
 
 
 def lost_rounding(graph: Graph, runner: Runner, rewritten: RunnableModel) -> Verdict | None:
@@ -43,10 +47,9 @@ def _rounding_casts(graph: Graph) -> Iterator[tuple[Value, int]]:
     """The operand of each cast to a float that is too narrow for it, and the last whole number that it keeps."""
     for op in (op for kind in ("Cast", "CastLike") for op in graph.ops_by_kind.get(kind, ())):
         operand, result = op.operands[0], op.results[0]
-        if operand and result and "float" in (dtype := result.type.dtype or ""):
-            most, exact = whole_numbers(operand.type.dtype or "")[1], whole_numbers(dtype)[1]
-            if most and exact and exact < most:
-                yield operand, exact
+        old, new = (str(value and value.type.dtype) for value in (operand, result))
+        if operand and "float" in new and _BITS.get(old, 0) > _BITS.get(new, 64):
+            yield operand, 2 ** _BITS[new]
 
 
 def _too_close(like: Any, exact: int, start: int) -> Any:
