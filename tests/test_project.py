@@ -43,7 +43,7 @@ LAYERS = {
     "comparing": "costing meaning ir facts patterns compiler engines views dumps slicing querying scanning explaining"
     " describing",
     "workers": "",
-    "running": "ir formats workers comparing",
+    "running": "ir formats dumps workers comparing",
     "transform": "costing shapes running meaning ir facts patterns formats dumps compiler engines views querying",
     "rule_testing": "ir facts patterns formats dumps querying running transform",
     "linting": "ir registries facts patterns slicing views meaning formats querying costing running transform",
