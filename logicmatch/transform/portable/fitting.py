@@ -12,9 +12,10 @@ from logicmatch.facts.terms import attribute_term
 from logicmatch.ir.edits import NewConstant
 from logicmatch.ir.parts import Attribute, Op, Value, op_in_dump
 from logicmatch.meaning.numbers import DOUBLING
+from logicmatch.meaning.program import Meaning
 from logicmatch.meaning.solving import Term
 from logicmatch.meaning.steps import Effect
-from logicmatch.meaning.view import PortableOp, View
+from logicmatch.meaning.view import PortableOp
 from logicmatch.patterns.model import Apply, Call, Label, Pattern, mentioned, parts
 from logicmatch.patterns.variants import Variant
 from logicmatch.querying.match import Match
@@ -99,16 +100,16 @@ class FittedMatch(Match):
 
 
 class Fitter:
-    """Keeps what it has read of each view."""
+    """Keeps what it has read of each graph's meaning, which the views of all rules share."""
 
     def __init__(self) -> None:
-        self._views: dict[View, tuple[Values, Routes]] = {}
+        self._read: dict[Meaning, tuple[Values, Routes]] = {}
 
     def fitted(self, match: PortableMatch, has_callback: bool) -> FittedMatch:
-        if match.view not in self._views:
+        if (meaning := match.view.meaning) not in self._read:
             values = Values(match.view)
-            self._views[match.view] = values, Routes(values)
-        return _Fitting(match, *self._views[match.view]).result(has_callback)
+            self._read[meaning] = values, Routes(values)
+        return _Fitting(match, *self._read[meaning]).result(has_callback)
 
 
 class _Fitting:

@@ -42,7 +42,7 @@ class Regrouping(NamedTuple):
 
 
 class Values(Steps):
-    """The dump's values behind the terms of one view."""
+    """The dump's values behind the terms of one meaning. Any view of that will do."""
 
     def __init__(self, view: View) -> None:
         super().__init__(view)
