@@ -75,7 +75,22 @@ def of_op(source: Source, opsets: Mapping[str, int], op: Op) -> dict[str, Attrib
             found["opset"] = entry.version
     if node.overload:
         found["overload"] = str(node.overload)
+    if node.device_configurations:
+        found["sharding"] = _sharding(node)
     return found
+
+
+def _sharding(node: Any) -> str:
+    """A node's device configurations, with each tensor's place among its operands and results for its name."""
+    copy = type(node)(device_configurations=node.device_configurations)
+    rename_in_sharding(copy, {name: f"#{place}" for place, name in enumerate([*node.input, *node.output])})
+    return " ".join(str(copy).split())
+
+
+def rename_in_sharding(node: Any, names: Mapping[str, str]) -> None:
+    for configuration in node.device_configurations:
+        for spec in configuration.sharding_spec:
+            spec.tensor_name = names.get(spec.tensor_name, spec.tensor_name)
 
 
 def of_attribute(source: Source, attribute: Any) -> dict[str, Attribute]:

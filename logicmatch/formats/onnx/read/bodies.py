@@ -65,7 +65,8 @@ class Parts:
         return self._end_types.get(name) or (None if row is None else _type_in(self.infos.encoded[row]))
 
     def node_keys(self) -> list[Hashable]:
-        return list(zip(self.nodes.grouped("attribute"), self.nodes.single("overload"), strict=True))
+        stated = self.nodes.grouped("attribute", "device_configurations")
+        return list(zip(stated, self.nodes.single("overload"), strict=True))
 
     def value_keys(self, names: Sequence[str], first: int) -> list[Hashable]:
         """A key for each value, equal for those that are alike. The values are `names`, numbered from `first`."""

@@ -18,6 +18,7 @@ from google.protobuf.message import DecodeError
 END = "\0"
 """Follows each row's entries in a column. No name is this, and Python keeps one object for it."""
 
+_END_BYTES = END.encode()
 _ROWS_AT_ONCE = 1024  # few enough that each chunk reuses the memory of the last
 _FIELD_NUMBERS = range(1, 26)
 _class_of = cache(message_factory.GetMessageClass)
@@ -114,17 +115,12 @@ class Rows:
             columns = [_entries(getattr(merged, name), len(rows)) for name in repeated]
             yield columns + [_last_of_each(getattr(merged, name), len(rows)) for name in single]
 
-    def grouped(self, field: str) -> Iterator[tuple[bytes, ...]]:
-        """Each row's entries of a field of messages, still encoded."""
-        ((name, _),), end, entries = _named(self._kind, (field,)), END.encode(), list[bytes]()
-        mark = _fields_of(None)(**{name: [end]}).SerializeToString()
+    def grouped(self, *fields: str) -> Iterator[tuple[tuple[bytes, ...], ...]]:
+        """Each row's entries of these fields of messages, still encoded."""
+        names, mark = _bytes_mark(self._kind, fields)
         for rows in self._chunks():
-            for entry in getattr(taken_apart(mark.join(rows) + mark), name)[:]:
-                if entry == end:
-                    yield tuple(entries)
-                    entries.clear()
-                else:
-                    entries.append(entry)
+            merged = taken_apart(mark.join(rows) + mark)
+            yield from zip(*[_groups(getattr(merged, name), len(rows)) for name in names], strict=True)
 
     def single(self, field: str) -> Iterator[str]:
         """Each row's text in a field that is not repeated."""
@@ -139,6 +135,26 @@ class Rows:
 def _mark(kind: Any, fields: tuple[str, ...]) -> bytes:
     """What follows each row, so that END follows its entries in these fields."""
     return bytes(_merged(kind)(**{name: [END] for name in fields}).SerializeToString())
+
+
+@cache
+def _bytes_mark(kind: Any, fields: tuple[str, ...]) -> tuple[list[str], bytes]:
+    """The names that these fields have once taken apart, and the mark for them."""
+    names = [name for name, _ in _named(kind, fields)]
+    return names, _fields_of(None)(**{name: [_END_BYTES] for name in names}).SerializeToString()
+
+
+def _groups(field: Sequence[bytes], rows: int) -> list[tuple[bytes, ...]]:
+    if len(field) == rows:
+        return [()] * rows
+    groups, entries = [], list[bytes]()
+    for entry in field[:]:
+        if entry == _END_BYTES:
+            groups.append(tuple(entries))
+            entries.clear()
+        else:
+            entries.append(entry)
+    return groups
 
 
 def _entries(field: Sequence[str], rows: int) -> list[str]:

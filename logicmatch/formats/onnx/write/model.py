@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from logicmatch.base.errors import LogicmatchError
+from logicmatch.formats.onnx.details import rename_in_sharding
 from logicmatch.formats.onnx.write import large_weights, protos
 from logicmatch.formats.onnx.write.functions import FunctionMaker
 from logicmatch.formats.onnx.write.literals import tensor_of
@@ -57,10 +58,15 @@ class Editor:
         edit, names = self.edit, self.names
         readers = edit.rewired().union(*(value.users for value in names.renamed))
         for op in sorted(readers - edit.removed, key=lambda op: op.id):
-            self._nodes[op].input[:] = [names.of(v and edit.replacements.get(v, v)) for v in op.operands]
+            node, inputs = self._nodes[op], [names.of(v and edit.replacements.get(v, v)) for v in op.operands]
+            if node.device_configurations:
+                rename_in_sharding(node, dict(zip(node.input, inputs, strict=False)))
+            node.input[:] = inputs
         for value, name in names.renamed.items():
             if value.producer:
-                self._nodes[value.producer].output[value.producer.results.index(value)] = name
+                node, index = self._nodes[value.producer], value.producer.results.index(value)
+                rename_in_sharding(node, {node.output[index]: name})
+                node.output[index] = name
 
     def _drop_unused(self) -> None:
         dead: defaultdict[Region, set[str]] = defaultdict(set)
