@@ -24,12 +24,12 @@ _DTYPES = {
 
 
 class Counts(NamedTuple):
-    """An op's cost. `traffic` has the position of each value that it reads or writes, the bytes, and which it does."""
+    """An op's cost. If it cuts a piece, `pieces` has the position of each value that it moves, and the bytes."""
 
     product_flops: Dim = 0
     flops: Dim = 0
     bytes: Dim = 0
-    traffic: tuple[tuple[int, Dim, bool], ...] = ()
+    pieces: tuple[tuple[int, Dim], ...] = ()
 
 
 def _sound(count: Dim) -> Dim:
@@ -70,18 +70,19 @@ class Evaluation:
         if recipe.role == "view":
             return Counts()
         traffic = []
-        for place, count, is_written in recipe.traffic:
+        for place, count in recipe.traffic:
             size = self[place].bytes_of(self.count(count))
             # What no step needs and has no type is a setting, or a result that only training uses.
             if size is not None or not recipe.steps or any(_needs(step, place) for step in recipe.steps):
-                traffic.append((int(place.key), size, is_written))
-        moved = formulas.plus(*(size for _, size, _ in traffic))
+                traffic.append((int(place.key), size))
+        moved = formulas.plus(*(size for _, size in traffic))
+        pieces = tuple(traffic) if "cuts_piece" in recipe.flags else ()
         if not recipe.role:
-            return Counts(None, None, moved, tuple(traffic))
+            return Counts(None, None, moved, pieces)
         products, others = (
             _sound(formulas.plus(*map(self.count, terms))) for terms in (recipe.products, recipe.arithmetic)
         )
-        return Counts(products, formulas.plus(products, others), moved, tuple(traffic))
+        return Counts(products, formulas.plus(products, others), moved, pieces)
 
     def __getitem__(self, place: Place | None) -> Tensor:
         return self.values.get(place.key, UNKNOWN) if place else UNKNOWN

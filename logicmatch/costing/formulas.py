@@ -93,6 +93,8 @@ def estimate(size: Size, assumed: Callable[[str], int]) -> int:
         return size
 
     def number(name: str) -> int:
+        if not _call(name):
+            return assumed(name)
         sizes = {inner: assumed(inner) for inner in symbols(dims.symbol(name))}
         return sum(factor for _, factor in dims.terms(_value(name, sizes)))
 

@@ -6,13 +6,15 @@ import math
 import re
 from collections.abc import Mapping, Sequence
 from itertools import count
+from typing import Any
 
 from logicmatch.costing import formulas
 from logicmatch.costing.evaluating import Counts, Evaluation
 from logicmatch.costing.recipes import Recipe, Recipes
-from logicmatch.costing.tensors import FEW_ITEMS, UNKNOWN, Tensor, has_counter, is_literal
+from logicmatch.costing.renaming import Answer, Renamer
+from logicmatch.costing.tensors import FEW_ITEMS, UNKNOWN, Shape, Tensor, has_counter, is_literal
 from logicmatch.ir import dims
-from logicmatch.ir.dims import Dim, Size
+from logicmatch.ir.dims import Dim, Polynomial, Size
 from logicmatch.ir.parts import Type, Value
 from logicmatch.meaning.nodes import Nodes
 
@@ -38,7 +40,8 @@ class Inference:
         self._as_stated = [*map(stated.__getitem__, nodes.value_samples), UNKNOWN]
         self._type_fills()
         self.tensors = self._as_stated.copy()
-        self._seen: dict[object, tuple[Sequence[Tensor], Counts]] = {}
+        self._seen: dict[object, Answer] = {}
+        self._renamer = Renamer()
 
     def _type_fills(self) -> None:
         """ONNX states the dtype of a ConstantOfShape only in the tensor that it repeats."""
@@ -71,23 +74,39 @@ class Inference:
         recipe, ids, tensors = self._recipes.of_op[op], self._recipes.values[op], self.tensors
         for at in recipe.results:
             tensors[ids[at]] = self._as_stated[ids[at]]
-        key: tuple[object, ...] = recipe, *map(tensors.__getitem__, ids)
+        about = self._recipes.sorts[op]
         if len(recipe.results) > 1:
-            key += tuple(
-                ids[at] >= 0 and self._graph.value_at(ids[at]).use_count > 0 for at in recipe.results
-            )
-        results, counts = self._seen.get(key) or self._evaluate(op, recipe, key)
+            is_read = (ids[at] >= 0 and self._graph.value_at(ids[at]).use_count > 0 for at in recipe.results)
+            about = about, *is_read
+        key = about, *map(tensors.__getitem__, ids)
+        results, counts = self._seen.get(key) or self._work_out(op, recipe, key)
         for at, result in zip(recipe.results, results, strict=True):
             tensors[ids[at]] = result
         return counts
 
-    def _evaluate(self, op: int, recipe: Recipe, key: tuple[object, ...]) -> tuple[Sequence[Tensor], Counts]:
+    def _work_out(self, op: int, recipe: Recipe, key: tuple[Any, ...]) -> Answer:
+        about, *stated = key
+        # A result's symbol that is not trusted may give way to what has been learned of it.
+        is_settled = all(self._is_trusted(stated[at].shape) for at in recipe.results)
+        question = self._renamer.question(about, stated) if is_settled else None
+        if not (answer := self._renamer.answer(question)):
+            symbols_before, answer = self._symbols_made, self._evaluate(op, recipe, stated)
+            if self._symbols_made != symbols_before:
+                return answer
+            self._renamer.remember(question, answer)
+        self._seen[key] = answer
+        return answer
+
+    def _is_trusted(self, shape: Shape | None) -> bool:
+        return all(
+            formulas.symbols(size) <= self._trusted for size in shape or () if isinstance(size, Polynomial)
+        )
+
+    def _evaluate(self, op: int, recipe: Recipe, stated: Sequence[Tensor]) -> Answer:
         ids = self._recipes.values[op]
-        stated = [self.tensors[id_] for id_ in ids]
         evaluation = Evaluation(recipe, stated)
         from_onnx: list[Tensor] = []
         settled: set[int] = set()
-        symbols_before = self._symbols_made
 
         def settle(at: int, derived: Tensor) -> Tensor:
             settled.add(at)
@@ -107,10 +126,7 @@ class Inference:
         for at in recipe.results:
             if at not in settled and ids[at] >= 0:
                 evaluation.values[at] = settle(at, UNKNOWN)
-        found = [evaluation.values[at] for at in recipe.results], evaluation.counts()
-        if self._symbols_made == symbols_before:
-            self._seen[key] = found
-        return found
+        return Answer([evaluation.values[at] for at in recipe.results], evaluation.counts())
 
     def _may_ask_onnx(self, op: int, at: int) -> bool:
         """Importing onnx takes a second, so it is asked only about an op that nothing here has a rule for."""

@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 from logicmatch.costing import shapes
 from logicmatch.costing.evaluating import Evaluation
 from logicmatch.costing.recipes import Recipe, Recipes, Step
+from logicmatch.costing.renaming import Answer, Renamer
 from logicmatch.costing.stretching import broadcast, cut_length
 from logicmatch.costing.tensors import FEW_ITEMS, UNKNOWN, Shape, Tensor, fixed, is_literal
 from logicmatch.ir import dims
@@ -42,7 +43,8 @@ class _Prover:
         self._graph, self._recipes, self._defaults_hold = nodes.graph, recipes, defaults_hold
         # An ONNX model's stated types are often left over from before its inputs were made dynamic.
         self._doubts_stated, self._is_stale = nodes.graph.dialect.result_types is not None, False
-        self._seen: dict[object, tuple[list[Tensor], bool]] = {}
+        self._seen: dict[object, tuple[Sequence[Tensor], bool]] = {}
+        self._renamer = Renamer()
         stated = {sample: self._stated(sample) for sample in set(nodes.value_samples)}
         self.tensors = [*map(stated.__getitem__, nodes.value_samples), UNKNOWN]
         for op in self._graph.ops_by_kind.get("ConstantOfShape", ()):
@@ -76,10 +78,14 @@ class _Prover:
 
     def run(self, op: int) -> None:
         recipe, ids, tensors = self._recipes.of_op[op], self._recipes.values[op], self.tensors
-        key = recipe, self._is_stale, *map(tensors.__getitem__, ids)
+        key = self._recipes.sorts[op], self._is_stale, *map(tensors.__getitem__, ids)
         if not (known := self._seen.get(key)):
-            found = self._results(op, recipe, [tensors[id_] for id_ in ids])
-            known = self._seen[key] = found, any(None in (one.shape or ()) for one in found)
+            values = [tensors[id_] for id_ in ids]
+            question = self._renamer.question(key[:2], values)
+            if not (answer := self._renamer.answer(question)):
+                answer = Answer(self._results(op, recipe, values))
+                self._renamer.remember(question, answer)
+            known = self._seen[key] = answer.results, any(None in (one.shape or ()) for one in answer.results)
         for at, result in zip(recipe.results, known[0], strict=True):
             if ids[at] >= 0:
                 tensors[ids[at]] = _named(ids[at], result) if known[1] else result

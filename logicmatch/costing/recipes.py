@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 from typing import Any, NamedTuple
@@ -47,7 +47,6 @@ class Step:
 class Traffic(NamedTuple):
     value: Place
     elements: Any
-    is_written: bool
 
 
 @dataclass(eq=False)
@@ -68,7 +67,10 @@ class Recipe:
 
 
 class Recipes:
-    """`of_op` has each op's recipe, and `values` the ids of the values that its places stand for."""
+    """`of_op` has each op's recipe, and `values` the ids of the values that its places stand for.
+
+    Ops with equal `sorts` make the same of the same types.
+    """
 
     def __init__(self, nodes: Nodes) -> None:
         graph = nodes.graph
@@ -88,6 +90,12 @@ class Recipes:
         for recipe, rows in zip(recipes, all_rows, strict=True):
             for row in rows:
                 self.of_op[row[0]], self.values[row[0]] = recipe, row[1:]
+        self.sorts: list[Hashable] = [*self.of_op]
+        for recipe, rows in zip(recipes, all_rows, strict=True):
+            # ONNX's own rule reads attributes that no recipe does.
+            if graph.dialect.result_types and "asks_onnx" in recipe.flags and recipe.results.start:
+                for row in rows:
+                    self.sorts[row[0]] = recipe, nodes.op_samples[row[0]]
 
 
 def recipes_of(nodes: Nodes) -> Recipes:
@@ -200,8 +208,8 @@ def _fill(recipes: Sequence[Recipe], grounding: Grounding) -> None:
         recipe.products.append(count)
     for recipe, _, count in rows("counts_arithmetic", 3):
         recipe.arithmetic.append(count)
-    for recipe, how, value, count in rows("traffic", 4):
-        recipe.traffic.append(Traffic(value, count, how.name == "written"))
+    for recipe, _, value, count in rows("traffic", 4):
+        recipe.traffic.append(Traffic(value, count))
     for recipe, operand, result in rows("stands_for", 3):
         recipe.shaped_as[result.key] = operand.key
     for recipe, count in rows("trips", 2):

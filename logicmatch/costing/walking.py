@@ -39,7 +39,7 @@ class Work:
     product_flops: Dim
     flops: Dim
     bytes: Dim
-    traffic: tuple[tuple[int, Dim, bool], ...]
+    pieces: tuple[tuple[int, Dim], ...]
     kernel: int = -1  # the position of its kernel in `within`
 
     def repeat(self, trips: Size) -> None:
@@ -167,8 +167,8 @@ class Walk:
         unread: dict[int, Dim] = {}
         passed = set(members[0].within[members[0].kernel].operands)
         for work in members:
-            op, recipe, moved = graph.op_at(work.op), self.recipes.of_op[work.op], list[Dim]()
-            pieces = {ids[work.op][at]: size for at, size, _ in work.traffic if "cuts_piece" in recipe.flags}
+            op, moved = graph.op_at(work.op), list[Dim]()
+            pieces = {ids[work.op][at]: size for at, size in work.pieces}
             for value in op.operands:
                 is_immediate = value and value.scalar is not None and value.source not in passed
                 if value and not is_immediate and not (value.producer and value.producer.id in inside):

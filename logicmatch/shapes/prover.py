@@ -13,7 +13,7 @@ from logicmatch.ir import dims
 from logicmatch.ir.dims import Size
 from logicmatch.ir.parts import ShapeScope, Tie
 from logicmatch.shapes import opaque
-from logicmatch.shapes.products import ONE, ZERO, Atom, Equation, Product, balance
+from logicmatch.shapes.products import ONE, Atom, Equation, Product, balance
 from logicmatch.shapes.quotients import has_division
 from logicmatch.shapes.remainders import has_no_root
 from logicmatch.shapes.theory import Theory, is_compound, origin, stated_facts
@@ -286,8 +286,7 @@ class Prover:
         ratios = theory.outright([Equation(product, ONE) for product in products]).ratios()
         known = {(): 1} | {products[index].atoms: number for index, number in ratios.items()}
         if theory.run.undecided:
-            zero = theory.proved([Equation(p, ZERO) for p in products if p.atoms not in known])
-            known |= {equation.left.atoms: 0 for equation in zero}
+            known |= {zero.atoms: 0 for zero in theory.zeros([p for p in products if p.atoms not in known])}
         numbers: dict[Size, int] = {}
         for size, (plus, minus) in wholes.items():
             terms = dims.terms(size)

@@ -122,9 +122,27 @@ class Theory:
         """A key for each symbol, shared by any that are equal and perhaps by others."""
         keys: dict[str, object] = {name: name for name in names}
         if held := [name for name in names if name not in self.loose]:
-            run = self._mostly_nonzero([Equation(Product(1, (name,)), ONE) for name in held])
+            untied = [Equation(Product(1, (name,)), ONE) for name in held if name not in self._tied]
+            run = self._mostly_nonzero(untied) if untied else self._nonzero_run
             keys |= {name: None if run.impossible() else run.form(name) for name in held}
         return keys
+
+    def zeros(self, products: Sequence[Product]) -> set[Product]:
+        """The products that are proved to be 0. One whose atoms can all be nonzero at once need not be tried."""
+        if products and not (self._nonzero_run.impossible() or self._nonzero_run.bounded):
+            free = {atom for atom in self._tied if self.run.values.get(atom) != ZERO}
+            products = [product for product in products if not free.issuperset(product.atoms)]
+        return {goal.left for goal in self.proved([Equation(product, ZERO) for product in products])}
+
+    @cached_property
+    def _nonzero_run(self) -> ShapeGrounding:
+        return self._mostly_nonzero([])
+
+    @cached_property
+    def _tied(self) -> set[Atom]:
+        """The atoms of the ties, and of the lemmas that the first run has gathered."""
+        assert self._settled
+        return {atom for tie in self._compact().ties for atom in tie.atoms}
 
     @cached_property
     def loose(self) -> set[str]:

@@ -57,3 +57,13 @@ def test_rounding_up_adds_no_window_that_starts_in_the_padding(size, pad):
     session = onnxruntime.InferenceSession(model.SerializeToString())
     (pooled,) = session.run(None, {"x": numpy.ones((1, 1, size), "float32")})
     assert logicmatch.cost(logicmatch.load(model.SerializeToString())).total.bytes == 4 * (size + pooled.size)
+
+
+def test_ops_that_differ_only_in_an_attribute_that_onnx_reads():
+    nodes = "a = SpaceToDepth <blocksize = 2> (x)", "b = SpaceToDepth <blocksize = 4> (x)"
+    sizes = "s = Constant <value = int64[4] {1,4,4,4}> ()"
+    text = onnx_text("float[1,1,8,8] x", "y", *nodes, sizes, "r = Reshape(b, s)", "y = Add(a, r)")
+    graph = logicmatch.load(text)
+    tensors = logicmatch.cost(graph).walk.inference.tensors
+    assert [tensors[op.results[0].id].shape for op in graph.ops[:2]] == [(1, 4, 4, 4), (1, 16, 2, 2)]
+    assert logicmatch.lint(graph, select="no_op") == []
