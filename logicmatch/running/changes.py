@@ -68,13 +68,8 @@ class Changes:
         ]
 
     def inner(self) -> tuple[list[Any], list[Any]]:
-        """The nodes in each model's branches, loop bodies and functions that the other lacks there."""
-        old, new = (_inner_nodes(model) for model in (self._before, self._after))
-        counts = Counter(code for code, _ in old)
-        counts.subtract(code for code, _ in new)
-        return [node for code, node in old if counts[code] > 0], [
-            node for code, node in new if counts[code] < 0
-        ]
+        """The nodes in each model's branches, loop bodies and functions that the other lacks."""
+        return _inner_lacking(self._before, self._after), _inner_lacking(self._after, self._before)
 
     def _lacking(self, model: Any, other: Any) -> list[Any]:
         known = {node.SerializeToString() for node in other.graph.node}
@@ -114,10 +109,20 @@ def _subgraphs(model: Any) -> Iterator[Any]:
     return (body for node in nodes_in(model.graph, *model.functions) for body in protos.subgraphs(node))
 
 
-def _inner_nodes(model: Any) -> list[tuple[bytes, Any]]:
-    """The nodes outside the main graph that hold no graph themselves, each with its bytes."""
-    nodes = (node for body in (*model.functions, *_subgraphs(model)) for node in body.node)
-    return [(node.SerializeToString(), node) for node in nodes if not any(protos.subgraphs(node))]
+def _inner_lacking(model: Any, other: Any) -> list[Any]:
+    """Nodes are counted, as two branches may have the same one. Those that hold a graph are left out."""
+
+    def plain(*bodies: Any) -> list[Any]:
+        return [node for body in bodies for node in body.node if not any(protos.subgraphs(node))]
+
+    def counts(one: Any) -> Counter[bytes]:
+        return Counter(
+            node.SerializeToString() for node in plain(one.graph, *one.functions, *_subgraphs(one))
+        )
+
+    inner = plain(*model.functions, *_subgraphs(model))
+    more = counts(model) - counts(other) if inner else Counter()
+    return [node for node in inner if node.SerializeToString() in more]
 
 
 def _structure(body: Any) -> tuple[Any, ...]:

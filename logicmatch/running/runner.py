@@ -191,15 +191,12 @@ class Runner:
 
     def _past_bounds(self, other: RunnableModel, changes: Changes) -> list[Trial]:
         """Further runs, at sizes that pass the fixed bounds of the nodes that changed."""
-        models = self.model, other
-        outer, inner = (
-            [
-                (model, nodes)
-                for model, nodes in zip(models, map(bounds.bounding, sides), strict=True)
-                if nodes
-            ]
-            for sides in ((changes.old, changes.new), changes.inner())
-        )
+
+        def bounding(old: Sequence[Any], new: Sequence[Any]) -> list[tuple[RunnableModel, list[Any]]]:
+            sides = (self.model, bounds.bounding(old)), (other, bounds.bounding(new))
+            return [(model, nodes) for model, nodes in sides if nodes]
+
+        outer, inner = bounding(changes.old, changes.new), bounding(*changes.inner())
         probes = self._probes() if outer or inner else {}
         if not probes:
             return []

@@ -74,12 +74,9 @@ def _converted(change: Change, graph: Graph, own: int, opset: int, asked: int | 
     current = inferred(source, graph, by_meaning=True) or load(source, **graph.load_flags, format=dump.format)
     outcome = change(current)
     if not outcome.applied:
-        unconverted = replace(outcome, original=graph)
-        return (
-            replace(unconverted, _written=bytes(dump.source.data))
-            if outcome.format == "onnx"
-            else unconverted
-        )
+        if outcome.format == "onnx":
+            outcome = replace(outcome, _written=bytes(dump.source.data))
+        return replace(outcome, original=graph)
     why = "" if asked else ", which the new ops need"
     said = f"the model was converted from opset {own} to {opset}{why}"
     return replace(outcome, original=graph, warnings=[said, *warnings, *outcome.warnings])

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Container, Iterable, Sequence
 from contextlib import suppress
-from functools import cached_property, lru_cache
+from functools import cached_property
 from typing import Any
 
 from logicmatch.base import limits
@@ -47,17 +47,12 @@ def types_in(graph: Any, is_nested: bool = True, only: Container[str] | None = N
 
     types: Types = {}
     for body in protos.bodies_in(graph) if is_nested else [graph]:
-        own = {tensor.name: _type_of(tensor.data_type, *tensor.dims) for tensor in wanted(body.initializer)}
+        own = {tensor.name: protos.type_of(tensor) for tensor in wanted(body.initializer)}
         infos = (info for group in (body.value_info, body.input, body.output) for info in wanted(group))
         own |= {info.name: type_ for info in infos if (type_ := info.type).WhichOneof("value")}
         own |= dict.fromkeys(name for name in own.keys() & types.keys() if own[name] != types[name])
         types |= own
     return types
-
-
-@lru_cache(maxsize=1024)
-def _type_of(code: int, *sizes: int) -> Any:
-    return protos.info_of(messages().TensorProto(data_type=code, dims=sizes)).type
 
 
 def inferred(model: Any, only: Container[str] | None = None) -> Types:

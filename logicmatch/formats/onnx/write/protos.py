@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Iterator
+from functools import lru_cache
 from typing import Any
 
 from logicmatch.formats.common.source import Source
@@ -60,12 +61,18 @@ def discard(entries: Any, is_gone: Callable[[Any], bool]) -> None:
 
 
 def info_of(tensor: Any) -> Any:
-    info = messages().ValueInfoProto(name=tensor.name)
-    info.type.tensor_type.elem_type = tensor.data_type
-    info.type.tensor_type.shape.SetInParent()
-    for size in tensor.dims:
-        info.type.tensor_type.shape.dim.add(dim_value=size)
-    return info
+    return messages().ValueInfoProto(name=tensor.name, type=type_of(tensor))
+
+
+def type_of(tensor: Any) -> Any:
+    """A tensor's TypeProto. Tensors of one type share it, so it must not be changed."""
+    return _tensor_type(tensor.data_type, *tensor.dims)
+
+
+@lru_cache(maxsize=1024)
+def _tensor_type(code: int, *sizes: int) -> Any:
+    shape = {"dim": [{"dim_value": size} for size in sizes]}
+    return messages().TypeProto(tensor_type={"elem_type": code, "shape": shape})
 
 
 def is_weight(tensor: Any) -> bool:
