@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from logicmatch.base import spelling
@@ -18,6 +19,7 @@ from logicmatch.querying.dtype_names import unknown_dtypes
 from logicmatch.registries.registry import FORMATS, Registry, registry_for, registry_of
 
 _WITH_SETTINGS_OF_THEIR_OWN = ("conv", "conv_transpose", "max_pool", "avg_pool", "sum_pool", "pad")
+_REMEMBERED = 256  # each check of a suite asks about the same names, for each dump
 
 
 class Name(NamedTuple):
@@ -192,15 +194,18 @@ def _is_in(graph: Graph, kind: str) -> bool:
     return any(name in one.ops_by_kind for one in (graph, graph.viewed or graph) for name in spellings(kind))
 
 
-def _is_registered(kind: str, registries: Iterable[Registry] | None = None) -> bool:
-    return any(
-        registry.has(name) for registry in registries or map(registry_of, FORMATS) for name in spellings(kind)
-    )
+@lru_cache(maxsize=_REMEMBERED)
+def _is_registered(kind: str, registry: Registry | None = None) -> bool:
+    registries = [registry] if registry else map(registry_of, FORMATS)
+    return any(one.has(name) for one in registries for name in spellings(kind))
+
+
+_did_you_mean = lru_cache(maxsize=_REMEMBERED)(spelling.did_you_mean)
 
 
 def unknown_op(kind: str, graph: Graph, span: Span) -> UnknownName | None:
     registry, present = registry_for(graph.format, graph.ops_by_kind), graph.ops_by_kind
-    if registry and _is_registered(kind, [registry]):
+    if registry and _is_registered(kind, registry):
         return None
     if registry and any(map(registry.is_structure, (kind, kind.replace("_", "-")))):
         hint = "A function, an argument, a tuple or a terminator is no op. Use `is_arg` and `is_output`."
@@ -208,7 +213,7 @@ def unknown_op(kind: str, graph: Graph, span: Span) -> UnknownName | None:
     is_foreign = _is_registered(kind)
     if registry and (is_foreign or registry.rules_on(kind)):
         cause = f"`{kind}` is no op of the dump, nor of {registry.source}, so it can never match"
-        hint = spelling.did_you_mean(kind, present)
+        hint = _did_you_mean(kind, frozenset(present))
         return UnknownName(span, cause, hint, is_foreign, registry.format, registry.has_in_a_domain(kind))
     # Of a domain or a dialect with no registry, only a name that is a slip away from a real one can be doubted.
     for other in (*present, *(registry.kinds() if registry else ())):

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from collections.abc import Callable, Generator, Hashable, Iterable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import replace
 
@@ -101,7 +101,8 @@ class _Run:
         self.dump_count = len(self._checks_of)
         self._results: list[Result] = []
         self._passed_over: set[tuple[int, str]] = set()
-        self._unknown: list[list[UnknownNames]] = [[] for _ in suite.checks]
+        # Most dumps lack the same names, so each check keeps every answer once.
+        self._unknown: list[dict[Hashable, UnknownNames]] = [{} for _ in suite.checks]
         self._warnings: dict[tuple[int | None, str], str] = {}
 
     def visits(self) -> Iterator[DumpToCheck]:
@@ -130,7 +131,8 @@ class _Run:
                 self._new.setdefault(name, {})[key] = verdict.snapshot
             for hint in verdict.hints:
                 self._warnings.setdefault((number, hint), f"check `{name}`: {file}: {hint}")
-            self._unknown[number] += [] if verdict.unknown is None else [verdict.unknown]
+            if verdict.unknown is not None:
+                self._unknown[number].setdefault(tuple(verdict.unknown.items()), verdict.unknown)
             self._results.append(Result(name, file, verdict.matches, problems, verdict.error))
 
     def finish(self) -> Report:
@@ -186,7 +188,7 @@ class _Run:
         for check, unknown in zip(self._suite.checks, self._unknown, strict=True):
             groups = check.patterns, check.same_count_as, *(claim.patterns for claim in check.claims)
             for patterns in [()] if check.rules else filter(None, groups):
-                if error := names.refusal(patterns, unknown):
+                if error := names.refusal(patterns, [*unknown.values()]):
                     yield check.name, f"check `{check.name}`: {error}"
                     break
 
