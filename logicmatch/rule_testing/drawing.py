@@ -248,10 +248,10 @@ class Drawing:
             raise MisfitError(_UNMET)
 
     def _outputs(self) -> list[Label]:
-        """The values that nothing reads, and perhaps those whose uses the conditions count."""
+        """The values that nothing reads, and perhaps those that are replaced or whose uses the conditions count."""
         read = {label for node in self._nodes for label in node.operands}
         made = [label for node in self._nodes for label in node.results]
-        counted = {
+        counted = self._skeleton.replaced | {
             label
             for test in self._skeleton.tests
             for part in parts(test)

@@ -83,6 +83,7 @@ class Skeleton(NamedTuple):
     names: Mapping[Label, str]
     choices: tuple[Choice, ...]
     swapped: frozenset[int]
+    replaced: frozenset[Label]
 
 
 Choice = tuple[str | int, ...]
@@ -229,6 +230,7 @@ class Skeletons:
             {root(label): label for label in dtypes if is_reported(label)},
             tuple(map(_choice, atoms)),
             swapped,
+            frozenset(root(label) for one in self._outline.rule.replacements for label in one.targets),
         )
 
     def _facts(self) -> Iterator[str]:

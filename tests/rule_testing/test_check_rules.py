@@ -29,6 +29,11 @@ WRONG = {
     "a chain": ("y = Relu(through(r := Relu(x), Neg | Abs)); replace(y, r)", "differs", None),
     "any op": ("y = Relu(inner := _(x)); replace(y, inner)", "differs", None),
     "onnxruntime's op": ("y = com.microsoft.QuickGelu(x); replace(y, Mul(x, Sigmoid(x)))", "differs", None),
+    "an inner value's dtype": (
+        "y = Cast(x, to=11); z = Cast(y, to=10); assert dtype(x) == 'float32'; replace(y, x)",
+        "refused",
+        None,
+    ),
     "a bound": ("y = Slice(x, [0], [16]); replace(y, x)", "refused", None),
     "an idiom's offset": (
         "y = ml.rms_norm(x, w, eps=e, offset=_); replace(y, ml.rms_norm(x, w, eps=e))",
@@ -47,6 +52,8 @@ RIGHT = {
     "overflow": "y = Mul(Exp(a), Exp(b)); replace(y, Exp(Add(a, b)))",
     "no finite number before": "y = Mul(Sqrt(a), Sqrt(b)); replace(y, Sqrt(Mul(a, b)))",
     "a cast that loses nothing": "y = Cast(Cast(x, to=1), to=10); assert dtype(x) == 'float16'; replace(y, x)",
+    "a dtype that only a cast sees": "y = Cast(x, to=11); z = Cast(y, to=10);"
+    " assert dtype(x) == 'float32' and uses(y) == 1; replace(y, x)",
     "a later cast": "y = Relu(Cast(x, to=10)); assert dtype(x) == 'float32'; replace(y, Cast(Relu(x), to=10))",
     "a cast whose numbers are not read": "y = Shape(Cast(x, to=10), **attrs); replace(y, Shape(x, **attrs))",
     "an output's name": "y = Identity(x); replace(y, x)",

@@ -68,6 +68,8 @@ def test_a_misspelt_negation_does_not_meet_a_least_count(gate):
         '{ pick(Op) : op(Op, "Erf", _) } 1. match(Op) :- pick(Op).',
         '#count { Op : pick(Op) : op(Op, "Erf", _) } 1. #show Op : pick(Op).',
         '-fine(Op); odd :- op(Op, "Erf", _). match(Op) :- -fine(Op), not odd. #show match/1. #show -fine/1.',
+        '#show. #show value(V) : dtype(V, "float64"). #minimize { 1, V : value(V) }. #project value/1.',
+        "#program base. { on }. #heuristic on. [1, sign] #edge (1, 2) : on. :- on. match(1) :- on, 1 < 2 < 3.",
         "#external off. match(1) :- off.",
         "match(V) :- ml_node(V, erf), ml_instance(V, gelu).",
     ],
