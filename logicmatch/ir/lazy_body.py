@@ -27,8 +27,7 @@ def lazy_body(
 
     The callbacks get a row or a value's number, and set the fields that the columns do not hold.
 
-    They may run long after loading, so a reader must have refused bad input by now. Read a field of an
-    op or a value before setting one anywhere else: the first read fills them all.
+    They may run long after loading, so a reader must have refused bad input by now.
     """
     body = _allocate(_Body)
     body.placed = _Placed(columnar, describe_op, describe_value)
@@ -54,11 +53,11 @@ class _Placed:
 
     def place(self, body: _Body, function: Function, numbering: Numbering) -> None:
         columnar = self.columnar
-        self._order, self._places = columnar.index
+        self.order, self._places = columnar.index
         self._ops, self._values = numbering.ops, numbering.values
         self.first_op, self.first_value = len(self._ops), len(self._values)
         self._ops += [None] * len(columnar.kinds)
-        self._values += [None] * len(self._order)
+        self._values += [None] * len(self.order)
         self.regions: dict[Block, Region] = {}
         for parent, blocks in columnar.nested.items():
             for block in blocks:
@@ -89,18 +88,16 @@ class _Placed:
             value = self._values[id_] = self._values[id_] or value
         return value
 
-    def value_at(self, id_: int) -> Value:
-        return self.value(self._order[id_ - self.first_value])
-
     def fill_op(self, op: Op) -> None:
         columnar, row, value = self.columnar, op.id - self.first_op, self.value
         start, middle, end = columnar.bounds[2 * row : 2 * row + 3]
         values = [None if number < 0 else value(number) for number in columnar.slots[start:end]]
+        region = self.regions[columnar.block_of(row)]
+        regions = [self.regions[block] for block in columnar.nested[row]] if row in columnar.nested else ()
+        op.__class__ = Op
         op.operands, op.results = values[: middle - start], values[middle - start :]
         op.attributes, op.line, op.origin, op.own_name, op.control_inputs, op.writes = Op.UNSTATED
-        op.region = self.regions[columnar.block_of(row)]
-        op.regions = [self.regions[block] for block in columnar.nested[row]] if row in columnar.nested else ()
-        op.__class__ = Op
+        op.region, op.regions = region, regions
         self._describe_op(row, op)
 
     def fill_all(self) -> None:
@@ -109,22 +106,18 @@ class _Placed:
         for op in ops:
             if type(op) is not Op:
                 self.fill_op(op)
-        values = {value: number for number in self._order if type(value := self.value(number)) is not Value}
-        for value in values:
-            value.producer, value.users = None, []
+        values = list(map(self.value, self.order))
+        users: dict[Value | None, list[Op]] = {value: [] for value in (*values, None)}
         for op in ops:
             for operand in op.operands:
-                if operand in values:
-                    operand.users.append(op)
-            for result in op.results:
-                if result in values:
-                    result.producer = op
-        for value, number in values.items():
+                users[operand].append(op)
+        producers = {result: op for op in ops for result in op.results}
+        for value, number in zip(values, self.order, strict=True):
             if type(value) is not Value:
-                self._describe(value, number)
+                self._describe(value, number, producers.get(value), users[value])
 
     def fill_value(self, value: Value) -> None:
-        columnar, number = self.columnar, self._order[value.id - self.first_value]
+        columnar, number = self.columnar, self.order[value.id - self.first_value]
         last, previous = columnar.mentions
         producer, users, slot = None, [], last[number]
         while slot >= 0:
@@ -135,45 +128,40 @@ class _Placed:
                 users.append(self.op(run >> 1))
             slot = previous[slot]
         users.reverse()
-        value.producer, value.users = producer, users
-        self._describe(value, number)
+        self._describe(value, number, producer, users)
 
-    def _describe(self, value: Value, number: int) -> None:
-        value.returned = number in self.columnar.returned
-        value.type, value.is_arg, value.is_const, value.scalar, value.tensor = Value.UNSTATED
+    def _describe(self, value: Value, number: int, producer: Op | None, users: list[Op]) -> None:
+        returned = number in self.columnar.returned
         value.__class__ = Value
+        value.producer, value.users, value.returned = producer, users, returned
+        value.type, value.is_arg, value.is_const, value.scalar, value.tensor = Value.UNSTATED
         self._describe_value(number, value)
 
 
-class _UnfilledOp(Op):
-    """An op that has only its id and kind.
+def _unfilled(kind: Any, fill: Callable[[_Placed, Any], None], *known: str) -> Any:
+    """A subclass of `kind` that has only the `known` fields. A touch of another fills it, and makes it a `kind`."""
 
-    Asked for more, it becomes a plain op, whose fields are quicker to read.
-    """
+    def on_touch(name: str) -> property:
+        def read(part: Any) -> Any:
+            fill(part.filler, part)
+            return getattr(part, name)
 
-    __slots__ = ()
+        def write(part: Any, content: Any) -> None:
+            fill(part.filler, part)
+            setattr(part, name, content)
 
-    def __getattr__(self, name: str) -> Any:
-        self.filler.fill_op(self)
-        return getattr(self, name)
+        return property(read, write)
 
-    def __reduce_ex__(self, protocol: SupportsIndex) -> Any:
-        self.filler.fill_op(self)
-        return self.__reduce_ex__(protocol)
+    def reduced(part: Any, protocol: SupportsIndex) -> Any:
+        fill(part.filler, part)
+        return part.__reduce_ex__(protocol)
+
+    lazy = {name: on_touch(name) for name in kind.__slots__ if name not in ("filler", *known)}
+    return type(f"_Unfilled{kind.__name__}", (kind,), {"__slots__": (), "__reduce_ex__": reduced, **lazy})
 
 
-class _UnfilledValue(Value):
-    """A value that fills itself from its columns when a field is first read."""
-
-    __slots__ = ()
-
-    def __getattr__(self, name: str) -> Any:
-        self.filler.fill_value(self)
-        return getattr(self, name)
-
-    def __reduce_ex__(self, protocol: SupportsIndex) -> Any:
-        self.filler.fill_value(self)
-        return self.__reduce_ex__(protocol)
+_UnfilledOp = _unfilled(Op, _Placed.fill_op, "id", "kind")
+_UnfilledValue = _unfilled(Value, _Placed.fill_value, "id", "name")
 
 
 class _Body(DeferredBody):
@@ -225,4 +213,5 @@ class _Body(DeferredBody):
         return self.placed.op(id_ - self.placed.first_op)
 
     def value_at(self, id_: int) -> Value:
-        return self.placed.value_at(id_)
+        placed = self.placed
+        return placed.value(placed.order[id_ - placed.first_value])
