@@ -51,8 +51,8 @@ class Block:
 class _Index(NamedTuple):
     """A numbering of values. `order` lists the values as a graph numbers them, and `places` is its inverse."""
 
-    order: array[int]
-    places: array[int]
+    order: Sequence[int]
+    places: Sequence[int]
 
 
 class ColumnarBody:
@@ -69,6 +69,7 @@ class ColumnarBody:
         self.slots = array("i")
         self.bounds = array("i", [0])
         self.blocks: list[Block] = []
+        self.is_in_order = False  # whether the values are numbered as a graph would number them
         self.keys: Callable[[], Keys] = lambda: (
             [object() for _ in self.kinds],
             [object() for _ in self.names],
@@ -147,6 +148,8 @@ class ColumnarBody:
 
     @cached_property
     def index(self) -> _Index:
+        if self.is_in_order:
+            return _Index(range(len(self.names)), range(len(self.names)))
         runs: list[Sequence[int]] = []
         start = 0
         for parent, blocks in self.nested.items():

@@ -52,11 +52,13 @@ class Columns:
     def _add_columnar(self, body: Any) -> None:
         placed, columnar = body.placed, body.placed.columnar
         first_value, first_slot = placed.first_value, len(self.slots)
-        places = columnar.index.places
-        ids = [*([place + first_value for place in places] if first_value else places), NONE]
         bounds = columnar.bounds[1:]
         self._bounds += int_array([bound + first_slot for bound in bounds]) if first_slot else bounds
-        self.slots += int_array([ids[number] for number in columnar.slots])
+        if columnar.is_in_order and not first_value:
+            self.slots += columnar.slots
+        else:
+            ids = [*[place + first_value for place in columnar.index.places], NONE]
+            self.slots += int_array([ids[number] for number in columnar.slots])
         self.kinds += columnar.kinds
         runs = [
             (rows.start, len(rows), block) for block, its in columnar.runs.items() for rows in its if rows

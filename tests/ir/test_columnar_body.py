@@ -5,7 +5,7 @@ import pickle
 import random
 
 import pytest
-from support import EXAMPLES, onnx_text
+from support import DUMPS, EXAMPLES, onnx_text
 
 from logicmatch import find, load
 from logicmatch.facts.of_graph import facts_text
@@ -107,3 +107,15 @@ def test_a_graph_and_its_parts_can_be_copied_before_they_are_made(copied):
     assert next(find("Elu(x, alpha=1.0)", graph))["x"] is graph.ops[0].results[0]
     bindings = copied(next(find("y = Relu(b)", load(text))).bindings)
     assert bindings["b"].users == [bindings["y"].producer]
+
+
+def test_an_onnx_body_that_says_it_is_in_order_is():
+    in_order = 0
+    for path in sorted([*DUMPS.rglob("*.onnx"), *EXAMPLES.rglob("*.onnx")]):
+        for function in load(path).functions:
+            columnar = function.body.content()
+            if columnar.is_in_order:
+                in_order += 1
+                columnar.is_in_order = False
+                assert list(ColumnarBody.index.func(columnar).order) == list(range(len(columnar.names)))
+    assert in_order > 10

@@ -26,6 +26,8 @@ from logicmatch.ir.columnar_body import OMITTED, ColumnarBody, Keys, int_array
 from logicmatch.ir.lazy_body import lazy_body
 from logicmatch.ir.parts import Attribute, Op, Region, Type, Value
 
+_UNMENTIONED = -2  # in place of the number of an initializer that no node has read yet
+
 
 class Model(NamedTuple):
     """The state that the bodies of one model share. `defaults` holds the attributes of each function."""
@@ -48,7 +50,7 @@ class _Nodes(NamedTuple):
 
 
 class Parts:
-    """A GraphProto or FunctionProto. Its values are numbered: initializers, other inputs, then results."""
+    """A GraphProto or FunctionProto."""
 
     def __init__(self, proto: Any, nodes: Rows, infos: Rows, initializers: Rows | None = None) -> None:
         self.proto, self.nodes, self.infos = proto, nodes, infos
@@ -58,7 +60,7 @@ class Parts:
         self.sparse = proto.sparse_initializer if self.is_graph else ()
         name_of = attrgetter("name") if self.is_graph else lambda name: name
         self.inputs, self.outputs = list(map(name_of, proto.input[:])), list(map(name_of, proto.output[:]))
-        self.arguments: set[int] = set()
+        self.arguments = set(self.inputs)
 
     def stated_type(self, name: str) -> Type | None:
         row = self._info_rows.get(name)
@@ -68,20 +70,24 @@ class Parts:
         stated = self.nodes.grouped("attribute", "device_configurations")
         return list(zip(stated, self.nodes.single("overload"), strict=True))
 
-    def value_keys(self, names: Sequence[str], first: int) -> list[Hashable]:
-        """A key for each value, equal for those that are alike. The values are `names`, numbered from `first`."""
+    def value_keys(self, names: Sequence[str]) -> Iterator[Hashable]:
+        """A key for each of these values, equal for those that are alike."""
         infos = list(map(_after_name, self.infos.encoded))
-        types: dict[str, Hashable] = {name: infos[row] for name, row in self._info_rows.items()}
-        types |= {name: (type_, *details_in(type_).items()) for name, type_ in self._end_types.items()}
-        tensors = zip(self.initializers.encoded, names, strict=False)
-        keys: list[Hashable] = [
-            (row.replace(_name_field(name), b"", 1), types.get(name)) for row, name in tensors
-        ]
-        keys += (object() for _ in self.sparse)
-        keys += map(types.get, names[len(keys) :])
-        for number in self.arguments:
-            keys[number - first] = "argument", keys[number - first], types.get(names[number - first])
-        return keys
+        keys: dict[str, Hashable] = {name: infos[row] for name, row in self._info_rows.items()}
+        keys |= {name: (type_, *details_in(type_).items()) for name, type_ in self._end_types.items()}
+        for name, row in zip(self.initializer_names, self.initializers.encoded, strict=True):
+            keys[name] = row.replace(_name_field(name), b"", 1), keys.get(name)
+        keys |= {sparse.values.name: object() for sparse in self.sparse}
+        keys |= {name: ("argument", keys.get(name)) for name in self.arguments}
+        return map(keys.get, names)
+
+    def tensor_names(self) -> list[str]:
+        """The names of the initializers, and then of the sparse ones."""
+        return self.initializer_names + [sparse.values.name for sparse in self.sparse]
+
+    @cached_property
+    def tensor_rows(self) -> dict[str, int]:
+        return dict(zip(self.tensor_names(), count()))
 
     @cached_property
     def _info_rows(self) -> dict[str, int]:
@@ -156,31 +162,33 @@ class BodyReader:
         with self._scopes.nested(line):
             nodes = self._define(parts)
             arguments = [self._scopes.innermost[name] for name in parts.inputs]
-            parts.arguments.update(arguments)
             self._columnar.open(arguments, parent, parts.proto)
             self._add_nodes(parts, nodes, subgraphs)
             self._columnar.close([self._scopes.get(name, line) for name in parts.outputs])
 
     def _define(self, parts: Parts) -> _Nodes:
-        """Numbers a graph's values, and gives its nodes."""
-        names, start, numbers = self._columnar.names, len(self._columnar.names), self._scopes.innermost
-        self._value_starts.append(start)
+        """Numbers a graph's values as they are first mentioned, which is how a `Graph` does, and gives its nodes."""
+        columnar, names, numbers = self._columnar, self._columnar.names, self._scopes.innermost
+        self._value_starts.append(start := len(names))
         self._value_owners.append(parts)
-        names += parts.initializer_names
-        names += (sparse.values.name for sparse in parts.sparse)
-        numbers.update(zip(names[start:], count(start)))
-        for name in parts.inputs:
-            if name not in numbers:
-                numbers[name] = self._columnar.add_value(name)
-        first, before = len(names), len(numbers)
-        nodes = _read_nodes(parts.nodes, names, numbers)
-        _check_text(names[start:])
-        if len(numbers) - before != len(names) - first:
-            counts = Counter([*set(names[start:first]), *names[first:]])
+        numbers.update(zip(parts.tensor_names(), repeat(_UNMENTIONED)))
+        numbers |= {name: columnar.add_value(name) for name in dict.fromkeys(parts.inputs)}
+        before = len(numbers)
+        nodes, results = _read_nodes(parts.nodes, names, numbers)
+        if len(numbers) - before != results:
+            made = [
+                name for (its,) in parts.nodes.columns(("output",)) for name in its if name not in ("", END)
+            ]
+            counts = Counter([*{*parts.tensor_names(), *parts.inputs}, *made])
             raise self._model.source.error(
-                f"`{next(name for name in names[first:] if counts[name] > 1)}` is defined twice in one graph",
+                f"`{next(name for name in made if counts[name] > 1)}` is defined twice in one graph",
                 advice="Give each of the graph's values its own name.",
             )
+        is_whole = len(numbers) == len(names) - start
+        if not is_whole:
+            numbers |= {name: columnar.add_value(name) for name, at in numbers.items() if at == _UNMENTIONED}
+        _check_text(names[start:])
+        columnar.is_in_order = is_whole and not nodes.pending and not columnar.blocks
         return nodes
 
     def _add_nodes(self, parts: Parts, nodes: _Nodes, subgraphs: Subgraphs) -> None:
@@ -222,7 +230,7 @@ class BodyReader:
             ops += zip(columnar.kinds[start:end], own, opsets, strict=False)
         spans = pairwise([*self._value_starts, len(columnar.names)])
         for parts, (start, end) in zip(self._value_owners, spans, strict=True):
-            values += parts.value_keys(columnar.names[start:end], start)
+            values += parts.value_keys(columnar.names[start:end])
         for row in compress(count(), map("Constant".__eq__, columnar.kinds)):
             for at, number in enumerate(columnar.slots[slice(*columnar.bounds[2 * row + 1 : 2 * row + 3])]):
                 if number != OMITTED:
@@ -241,15 +249,13 @@ class BodyReader:
             op.line = self._line(row)
 
     def _describe_value(self, number: int, value: Value) -> None:
-        owner = bisect_right(self._value_starts, number) - 1
-        parts = self._value_owners[owner]
-        index = number - self._value_starts[owner]
-        source = self._model.source
-        value.is_arg = number in parts.arguments
-        if index < len(parts.initializers):
-            constants.describe_tensor(value, parts.initializers[index], source)
-        elif index < len(parts.initializers) + len(parts.sparse):
-            constants.describe_sparse(value, parts.sparse[index - len(parts.initializers)], source)
+        parts, source = self._value_owners[bisect_right(self._value_starts, number) - 1], self._model.source
+        row = None if value.producer else parts.tensor_rows.get(value.name)
+        value.is_arg = value.name in parts.arguments
+        if row is not None and row < len(parts.initializers):
+            constants.describe_tensor(value, parts.initializers[row], source)
+        elif row is not None:
+            constants.describe_sparse(value, parts.sparse[row - len(parts.initializers)], source)
         else:
             value.type = parts.stated_type(value.name) or value.type
             if value.producer and value.producer.kind == "Constant" and value.producer.results[0] is value:
@@ -275,9 +281,9 @@ def _contradicts(declared: Type, own: Type) -> bool:
     )
 
 
-def _read_nodes(rows: Rows, names: list[str], numbers: dict[str, int]) -> _Nodes:
-    """Reads a graph's nodes, and adds their results to `names` and `numbers`."""
-    nodes = _Nodes([], array("i"), array("i", [0]), {})
+def _read_nodes(rows: Rows, names: list[str], numbers: dict[str, int]) -> tuple[_Nodes, int]:
+    """Reads a graph's nodes, and numbers the values that they first mention. Also gives how many results they name."""
+    nodes, others = _Nodes([], array("i"), array("i", [0]), {}), len(names)
     for inputs, outputs, kinds, domains in rows.columns(("input", "output"), ("op_type", "domain")):
         nodes.kinds.extend(_kinds(kinds, domains))
         slots: list[int] = []
@@ -287,6 +293,10 @@ def _read_nodes(rows: Rows, names: list[str], numbers: dict[str, int]) -> _Nodes
                 number = numbers.get(operand) if operand else OMITTED
                 if number is None:
                     nodes.pending[first + len(slots)], number = operand, OMITTED
+                elif number == _UNMENTIONED:
+                    number = numbers[operand] = len(names)
+                    names.append(operand)
+                    others += 1
                 slots.append(number)
                 continue
             bounds.append(first + len(slots))
@@ -301,7 +311,7 @@ def _read_nodes(rows: Rows, names: list[str], numbers: dict[str, int]) -> _Nodes
             bounds.append(first + len(slots))
         nodes.slots.extend(int_array(slots))
         nodes.bounds.extend(int_array(bounds))
-    return nodes
+    return nodes, len(names) - others
 
 
 def _kinds(op_types: list[str], domains: list[str]) -> Iterator[str]:
