@@ -7,6 +7,7 @@ from support import DUMPS, onnx_graph
 
 import logicmatch
 from logicmatch.costing.tensors import is_literal
+from logicmatch.facts.of_graph import facts_text
 from logicmatch.meaning.op_facts import setting_in
 from logicmatch.meaning.program import nodes_of
 
@@ -66,11 +67,13 @@ def _said_of_value(value, graph):
 
 
 @pytest.mark.parametrize("folder", ["blocks", "cost", "graphdef", "idioms", "kernels", "lint", "pir"])
-def test_a_sample_says_what_its_op_or_value_does(folder):
+@pytest.mark.parametrize("as_facts", [False, True])
+def test_a_sample_says_what_its_op_or_value_does(folder, as_facts):
     shared = 0
     for path in sorted((DUMPS / folder).iterdir()):
         if path.suffix != ".json":
-            nodes = nodes_of(logicmatch.load(path))
+            loaded = logicmatch.load(path)
+            nodes = nodes_of(logicmatch.load(facts_text(loaded)) if as_facts else loaded)
             graph = nodes.graph
             for parts, samples, said in (
                 (graph.ops, nodes.op_samples, _said_of_op),

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 import operator
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from functools import partial
 from typing import Any
 
@@ -135,6 +135,7 @@ class _Builder:
             definitions=self._definitions,
         )
         _refuse(source, (op for op in ops if op.id < 0))
+        graph.spelling = partial(_spelling, self._meaning)
         return graph
 
     def add_module(self, index: int, title: str) -> None:
@@ -330,6 +331,17 @@ class _Builder:
             raise ValueError
         self._placed.add(region)
         return self._regions[region]
+
+
+def _spelling(meaning: StatedMeaning, op: Op) -> Hashable:
+    """All that the facts say of an op and of its one result, but for names, places, edges and the type."""
+    result = op.results[0]
+    if result is None or op in meaning.callees:
+        return op
+    tensor = result.tensor
+    held = tensor.digest if isinstance(tensor, Digested) else tensor and tensor.numbers()
+    stated = op.attributes, meaning.op_details.get(op), meaning.details.get(result), result.scalar, held
+    return repr(stated), op in meaning.effects, meaning.accesses.get(op), result.is_arg, result.is_const
 
 
 def _region_keys(op: Op) -> list[str]:
