@@ -73,8 +73,7 @@ class Facts:
                 for start, end in described[id_]:
                     atoms[start].append(f"{start}{id_}{end}")
         nodes = subject.nodes.facts(_NODES, lambda rows: [row for row in rows if row[0] in typed])
-        runs = ((run[0], run) for run in (*atoms.values(), *self._of_the_whole()) if run)
-        return [*(run for run in nodes if run[1]), *runs]
+        return [*nodes, *atoms.values(), *self._of_the_whole()]
 
     def _number(self, key: Hashable) -> int:
         return self._numbers.setdefault(key, len(self._numbers))

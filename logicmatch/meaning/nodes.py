@@ -82,16 +82,16 @@ class Nodes:
         self._seen: dict[Value, ValueFacts] = {}
         self._group()
 
-    def facts(self, predicates: Iterable[str], kept: Rows = list) -> Iterator[tuple[str, Iterable[str]]]:
-        """The atoms of these predicates, in runs that each have one signature: a sample, and the run."""
+    def facts(self, predicates: Iterable[str], kept: Rows = list) -> Iterator[list[str]]:
+        """The atoms of these predicates, in runs as a grounding takes them."""
         wanted, (shared, templates) = tuple(f"{name}(" for name in predicates), self._answers
-        yield from ((atom, [atom]) for atom in shared if atom.startswith(wanted))
+        yield from ([atom] for atom in shared if atom.startswith(wanted))
         for rows, its in zip(map(kept, self.rows.values()), templates, strict=True):
             for template in its:
                 if template.startswith(wanted):
-                    yield template, [template.format(*row) for row in rows]
+                    yield [template.format(*row) for row in rows]
         if "opaque_edge(" in wanted:
-            yield "opaque_edge(0,0)", self._edges_of_unknown_kinds(kept)
+            yield self._edges_of_unknown_kinds(kept)
 
     def as_rules(self) -> Iterator[str]:
         """The facts of every op, from which the vocabulary derives `facts`."""

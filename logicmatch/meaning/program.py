@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-import re
-from collections.abc import Collection, Container, Iterable
+from collections.abc import Collection, Mapping
 from enum import IntEnum
 from functools import cached_property
 
@@ -15,7 +14,7 @@ from logicmatch.meaning.filling import Filling, Row
 from logicmatch.meaning.kernel_view import with_kernels_opened
 from logicmatch.meaning.nodes import Nodes
 from logicmatch.meaning.repeats import Shortened
-from logicmatch.meaning.solving import Grounding, Term
+from logicmatch.meaning.solving import Grounding, Runs, Term
 from logicmatch.meaning.value_facts import ValueFacts
 from logicmatch.views.inlining import inlined, samples_of
 
@@ -38,12 +37,6 @@ _FILES = {
     Depth.NODES: (*_NODES, "attributes", "forms"),
     Depth.INSTANCES: (*_NODES, *_IDIOMS, *_BLOCKS, *_DETAILS),
     Depth.LAYOUTS: (*_NODES, *_IDIOMS, *_BLOCKS, *_DETAILS, "rewriting"),
-}
-# Grounding a file takes time even if none of its rules applies. These find nothing unless a fact has such a word.
-_WORDS_NEEDED = {
-    "idioms/losses.lp": {"log", "log_softmax", "cross_entropy"},
-    "idioms/experts.lp": {"top_values", "top_indices", "moe"},
-    "idioms/quantised.lp": {"narrow", "wide"},
 }
 # These put weights in the order of their ids, in which like layers may differ.
 _BY_IDS = ("idioms/products.lp",)
@@ -84,7 +77,7 @@ class Meaning:
     ) -> None:
         self.nodes, self.graph, self.depth = nodes, nodes.graph, depth
         self.views: dict[object, object] = {}
-        self._added: list[str] = []
+        self._added: dict[str, Runs] = {}
         with collector.paused():
             self._values = values or ValueFacts(nodes)
             self._ground(Shortened(nodes, self._values) if may_shorten else None)
@@ -94,24 +87,22 @@ class Meaning:
         vars(self).pop("grounding", None)  # so that two are never in memory
         kept, hidden, symbols = (short.rows, short.hidden, short.symbols) if short else (list, set(), {})
         runs = [*self.nodes.facts(_READ, kept), *self._values.runs(kept, hidden, symbols)]
-        words = set(re.findall(r"\w+", " ".join(sample for sample, _ in runs)))
-        files = [
-            file for file in files_at(self.depth) if file not in _WORDS_NEEDED or words & _WORDS_NEEDED[file]
-        ]
-        self.grounding = Grounding("".join(map(library.encoding, (operations.FILE, *files))), runs)
-        for rules in self._added:
-            self.grounding.add(rules)
+        files = map(library.encoding, (operations.FILE, *files_at(self.depth)))
+        self.grounding = Grounding("".join(files), runs, is_lazy=True)
+        for rules, facts in self._added.items():
+            self.grounding.add(rules, facts)
         if short:
             self.grounding.add(library.encoding("idioms/drift.lp"))
             self.rows("worked_out", 4, values=[0])
 
-    def add(self, rules: str, about: Iterable[Container[int]] = ()) -> None:
-        """Grounds more rules, unless they have been. `about` has the values of each sort of fact among them."""
+    def add(self, rules: str, marked: Mapping[str, Collection[int]] | None = None) -> None:
+        """Adds rules, unless they have been. `marked` gives further facts: the values that each predicate holds of."""
         if rules not in self._added:
-            if self.short and not all(map(self.short.repeats, about)):
+            marked = marked or {}
+            if self.short and not all(map(self.short.repeats, marked.values())):
                 self._ground(None)
-            self._added.append(rules)
-            self.grounding.add(rules)
+            self._added[rules] = [[f"{name}({id_})" for id_ in sorted(ids)] for name, ids in marked.items()]
+            self.grounding.add(rules, self._added[rules])
 
     def include(self, file: str) -> None:
         if file in _BY_IDS and self.short:

@@ -5,19 +5,21 @@ from __future__ import annotations
 import json
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from functools import cache
 from hashlib import blake2b
-from itertools import islice
+from itertools import count, islice
 from typing import Any
 
 import clingo
 
 from logicmatch.base.clingo_control import new_control
 from logicmatch.facts.terms import attribute_term, restore, tuple_term
+from logicmatch.meaning.agenda import Agenda
+from logicmatch.meaning.outlines import Signature, atoms_of
 
-Runs = Iterable[tuple[str, Iterable[str]]]
-"""Atoms in runs that each have one signature, with a sample of each run."""
+Runs = Iterable[Sequence[str]]
+"""Atoms in runs. Those of a run have one signature, and any argument that is a plain name is the same in all."""
 
 Term = Any
 """A number, a string, or a tuple that starts with its name: `f(1, g, "a")` is `("f", 1, ("g",), "a")`."""
@@ -28,7 +30,7 @@ _MOST_KEPT, _LONGEST_KEPT = 300, 200_000
 _ROWS_AT_ONCE = 5_000
 _STRING = r'"(?:[^"\\]|\\.)*"'
 _TOKEN = re.compile(rf"({_STRING}|[a-z_]\w*\(?|\(\)?|,?\))")
-_NESTED = re.compile(rf"{_STRING}|\([^()\"]*\)")
+_PART_NUMBERS = count()
 
 
 class Grounding:
@@ -36,29 +38,36 @@ class Grounding:
 
     Models of one architecture give the same program, as do many states of a log. So the atoms that have been read are
     kept by the program's digest, and clingo starts only when others are asked for.
+
+    A lazy one grounds only the rules that bear on the atoms that are read.
     """
 
-    def __init__(self, rules: str, runs: Runs = ()) -> None:
-        self._digest = blake2b()
+    def __init__(self, rules: str, runs: Runs = (), is_lazy: bool = False) -> None:
+        self._digest, self._is_lazy = blake2b(), is_lazy
         self._parts: list[tuple[str, _Tables]] = []
-        self._grounded: tuple[clingo.Control, int] | None = None  # and how many parts it has
+        self._grounded: tuple[clingo.Control, Agenda, int] | None = None  # and how many parts it has
         self.add("#show." + rules, runs)
 
     def add(self, rules: str, runs: Runs = ()) -> None:
         tables = _Tables(runs)
-        self._parts.append((rules + tables.rules, tables))
+        self._parts.append((rules, tables))
         for text in (rules, tables.rules, *tables.terms):
             self._digest.update(text.encode(errors="surrogatepass") + b"\0")
 
     @property
     def control(self) -> clingo.Control:
         """clingo, with all that has been added grounded."""
-        control, done = self._grounded or (new_control(), 0)
+        return self._control_for(None)
+
+    def _control_for(self, wanted: Signature | None) -> clingo.Control:
+        control, agenda, done = self._grounded or (new_control(), Agenda(), 0)
         self._grounded = None  # if this is interrupted, the next call starts again
-        for number, (rules, tables) in enumerate(self._parts[done:], done):
-            control.add(f"part{number}", [], rules)
-            control.ground([(f"part{number}", [])], context=tables)
-        self._grounded = control, len(self._parts)
+        for rules, tables in self._parts[done:]:
+            due = agenda.add(rules, tables.samples) if self._is_lazy else rules
+            _ground(control, f"{due}\n{tables.rules}", tables)
+        if due := agenda.take(wanted):
+            _ground(control, due)
+        self._grounded = control, agenda, len(self._parts)
         return control
 
     def texts(self, predicate: str, arity: int) -> list[str]:
@@ -72,13 +81,19 @@ class Grounding:
     def _read(self, predicate: str, arity: int, spell: _Spelling) -> tuple[str, ...]:
         key = self._digest.digest(), predicate, arity, spell
         if (texts := _READ.get(key)) is None:
-            atoms = self.control.symbolic_atoms.by_signature(predicate, arity)
+            atoms = self._control_for((predicate, arity)).symbolic_atoms.by_signature(predicate, arity)
             texts = tuple(spell([atom.symbol for atom in atoms]))
             if len(_READ) > _MOST_KEPT:
                 _READ.clear()
             if sum(map(len, texts)) < _LONGEST_KEPT:
                 _READ[key] = texts
         return texts
+
+
+def _ground(control: clingo.Control, rules: str, tables: _Tables | None = None) -> None:
+    name = f"part{next(_PART_NUMBERS)}"
+    control.add(name, [], rules)
+    control.ground([(name, [])], context=tables)
 
 
 def _as_texts(atoms: list[clingo.Symbol]) -> Iterable[str]:
@@ -96,9 +111,11 @@ class _Tables:
     """Facts as tables. clingo takes a table as one term in a third of the time that it takes to parse it as facts."""
 
     def __init__(self, runs: Runs) -> None:
-        by_signature: defaultdict[tuple[str, int], list[str]] = defaultdict(list)
-        for sample, atoms in runs:
-            by_signature[_signature(sample)] += atoms
+        listed = list(filter(None, runs))
+        self.samples = atoms_of(atoms[0] for atoms in listed)
+        by_signature: defaultdict[Signature, list[str]] = defaultdict(list)
+        for sample, atoms in zip(self.samples, listed, strict=True):
+            by_signature[sample.signature] += atoms
         self.terms: list[str] = []
         self.rules = ""
         for (predicate, arity), atoms in by_signature.items():
@@ -109,13 +126,6 @@ class _Tables:
 
     def rows(self, index: clingo.Symbol) -> list[clingo.Symbol]:
         return clingo.parse_term(self.terms[index.number]).arguments
-
-
-def _signature(atom: str) -> tuple[str, int]:
-    predicate, _, arguments = atom[:-1].partition("(")
-    while (flat := _NESTED.sub("", arguments)) != arguments:
-        arguments = flat
-    return predicate, arguments.count(",") + 1
 
 
 def term_text(term: Term) -> str:

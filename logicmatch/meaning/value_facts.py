@@ -58,18 +58,18 @@ class ValueFacts:
 
     def runs(
         self, kept: Rows = list, hidden: Container[int] = (), symbols: Mapping[str, str] | None = None
-    ) -> Iterator[tuple[str, list[str]]]:
+    ) -> Iterator[list[str]]:
         """The atoms, in runs of one signature. Some ops and values may be left out, and some symbols renamed."""
         of_values = []
         for template, ids in self.of_values.items():
             if shown := [id_ for id_ in ids if id_ not in hidden]:
                 shape = symbols and self.symbolic.get(template)
                 stated = self._typed(with_symbols(shape, symbols)) if shape and symbols else template
-                of_values.append((stated, [stated % id_ for id_ in shown]))
-        yield from ((atoms[0], atoms) for atoms in self._atoms.values() if atoms)
+                of_values.append([stated % id_ for id_ in shown])
+        yield from self._atoms.values()
         yield from of_values
         for template, rows in self.of_ops.items():
-            yield template, [template.format(*row) for row in kept(rows)]
+            yield [template.format(*row) for row in kept(rows)]
 
     def _whole_numbers(self) -> set[int]:
         """Packed weights and masks, which only ops with no node may read."""

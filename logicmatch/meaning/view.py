@@ -92,7 +92,8 @@ class View:
             for file in request.files[:-1]:
                 meaning.include(file)
             rules = library.encoding(request.files[-1]) + "".join(self.request_facts())
-            meaning.add(rules.replace("view_", self._prefix), about=self._marked.values())
+            marked = {name.replace("view_", self._prefix): ids for name, ids in self.marked.items()}
+            meaning.add(rules.replace("view_", self._prefix), marked)
             self.sides = {name: Side() for name in (LITERAL, NORMAL) if ((name,),) in self.rows("has", 1, [])}
             self._read()
             self.graph = self._graph()
@@ -105,11 +106,9 @@ class View:
         yield from (f"view_names({name}). " for name in sorted(request.names))
         flags = ("joins", "whole", "literal", "idioms_only")
         yield from (f"view_{flag}. " for flag in flags if getattr(request, flag))
-        for predicate, ids in self._marked.items():
-            yield from (f"{predicate}({id_}). " for id_ in sorted(ids))
 
     @cached_property
-    def _marked(self) -> dict[str, set[int]]:
+    def marked(self) -> dict[str, set[int]]:
         """The values that the request has a fact about."""
         marked = {"view_own": {value.id for op in self.own for value in op.results if value}}
         if self.request.whole:

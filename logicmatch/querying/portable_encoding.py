@@ -33,10 +33,11 @@ def sections(view: View, plans: Sequence[Plan], rules: str) -> Iterator[str]:
     files = [*meaning.nodes.vocabulary.files, *files_at(request.depth), *request.files, _BRIDGE]
     yield rules
     yield from (f"{heading(f'encodings/{name}')}{library.encoding(name)}\n" for name in files)
-    yield heading("What the pattern asks of its view") + "".join(view.request_facts()) + "\n\n"
+    yield heading("What the pattern asks of its view") + "".join(view.request_facts())
+    yield "".join(f"{name}({id_}). " for name, ids in view.marked.items() for id_ in sorted(ids)) + "\n\n"
     yield heading(f"Facts: the ops of {meaning.graph.file}") + "\n".join(meaning.nodes.as_rules()) + "\n\n"
     yield heading("Facts: its values' types and numbers")
-    yield "".join(f"{atom}.\n" for _, atoms in ValueFacts(meaning.nodes).runs() for atom in atoms) + "\n"
+    yield "".join(f"{atom}.\n" for atoms in ValueFacts(meaning.nodes).runs() for atom in atoms) + "\n"
     yield heading("Numbers for the ops and values that a view may have, and what the dump states of each")
     yield "\n".join(_numbering(view)) + "\n\n"
     yield heading("Arithmetic that the rules leave as expressions")

@@ -126,24 +126,6 @@ def test_a_predicate_that_users_rules_define_is_theirs(tmp_path):
     )
 
 
-@pytest.mark.parametrize(
-    "dump",
-    [
-        EXAMPLES / "llama.relax",
-        *(DUMPS / "blocks" / f"{name}.fx.txt" for name in ("losses", "switch", "quant")),
-    ],
-)
-def test_files_that_are_left_out_would_find_nothing(dump, monkeypatch):
-    def found():
-        meaning = meaning_of(logicmatch.load(dump), Depth.INSTANCES)
-        return [set(meaning.rows(*signature)) for signature in (("is_found", 3), ("block", 4), ("trail", 3))]
-
-    with_fewer = found()
-    monkeypatch.setattr("logicmatch.meaning.program._WORDS_NEEDED", {})
-    assert with_fewer[0]
-    assert with_fewer == found()
-
-
 def test_models_of_one_architecture_are_grounded_once(monkeypatch):
     def idioms(name, count):
         nodes = f"n = Constant <value = float {{{count}}}> ()", "k = Constant <value = int64[1] {-1}> ()"
@@ -153,7 +135,7 @@ def test_models_of_one_architecture_are_grounded_once(monkeypatch):
 
     monkeypatch.setattr("logicmatch.meaning.solving._READ", {})
     assert (idioms("x", 4), idioms("x", 7)) == (["rms_norm"], [])
-    monkeypatch.delattr(Grounding, "control")
+    monkeypatch.delattr(Grounding, "_control_for")
     if not rule_coverage.UNFIRED:  # that count has every program grounded
         assert (idioms("other", 4), idioms("other", 7)) == (["rms_norm"], [])
 

@@ -80,7 +80,7 @@ def test_every_rule_fires_and_grounding_decides_every_atom():
     assert not probes.keys() - fired, " ".join(sorted(probes.keys() - fired))
     for signature in (("node", 3), ("node", 4), ("node_attribute", 3), ("opaque_edge", 2)):
         derived = {str(atom.symbol) for atom in control.symbolic_atoms.by_signature(*signature)}
-        assert derived <= {atom for _, run in nodes.facts([signature[0]]) for atom in run}
+        assert derived <= {atom for run in nodes.facts([signature[0]]) for atom in run}
 
 
 class RandomKernel:

@@ -33,7 +33,7 @@ def test_stock_clingo_derives_the_same_atoms_from_every_op(path):
     assert all(atom.is_fact for atom in control.symbolic_atoms)
     derived = {str(atom.symbol) for atom in control.symbolic_atoms if atom.symbol.name in PREDICATES}
     assert any(atom.startswith("node(") for atom in derived)
-    assert {atom for _, run in nodes.facts(PREDICATES) for atom in run} == derived
+    assert {atom for run in nodes.facts(PREDICATES) for atom in run} == derived
 
 
 def test_every_idiom_has_its_file():
