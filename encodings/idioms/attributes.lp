@@ -38,7 +38,7 @@ stated_attribute(Value, scale, inverse_root(Log)) :- head_width(Value, Log), not
 %%% Axes count from the end, wherever that can be known
 
 works_along(Value, Step) :- reduction_of(Value, Operand), by_form(Value, Operand, Step).
-works_along(Value, Step) :- normalises(Value, Operand), step(Value, Operand, Step).
+works_along(Value, Step) :- inner_step(Value, Operand, Step).
 input_of_axes(Value, Operand) :- reduction_of(Value, Operand).
 input_of_axes(Value, Operand) :- normalises(Value, Operand).
 

@@ -27,7 +27,7 @@ by_form(Value, Operand, by(Form, Rank)) :-
     rank_for(Value, Operand, Form), not has_fixed_rank(Form), shape(Operand, Shape), shape_rank(Shape, Rank).
 by_form(Value, Operand, unranked(Form)) :-
     rank_for(Value, Operand, Form), not has_fixed_rank(Form), not has_shape(Operand).
-has_form(Value) :- rank_for(Value, Operand, Form).
+has_form(Value) :- layout(Value, Operand, Form), not is_plain_number(Value).
 
 % A softmax may take its greatest term over more axes than it sums.
 is_maximum(Value) :- node(Value, reduce_max, Operand).
@@ -52,9 +52,10 @@ step(Value, Operand, unknown) :-
     not is_plain_number(Value).
 
 % A norm or a softmax in one node passes its operand on, and also reduces it.
-step(Value, Operand, by(Form, Rank)) :-
+inner_step(Value, Operand, by(Form, Rank)) :-
     inner_layout(Value, Operand, Form), shape(Operand, Shape), shape_rank(Shape, Rank).
-step(Value, Operand, unranked(Form)) :- inner_layout(Value, Operand, Form), not has_shape(Operand).
+inner_step(Value, Operand, unranked(Form)) :- inner_layout(Value, Operand, Form), not has_shape(Operand).
+step(Value, Operand, Step) :- inner_step(Value, Operand, Step).
 
 % Every other element of an axis leaves its lowest digit out.
 step(Value, Operand, alternate(Axis)) :- slice_bounds(Value, Axis, Start, Stop, 2), node(Value, slice, Operand).

@@ -20,10 +20,14 @@ any_part(Id, Name, Origin) :- instance(Id, Idiom, Result), late_part(Id, Name, O
 is_subject_part(Id, x) :- has_subject(Id).
 
 % A part is taken after the views that only the instance reads it through, unless it is a parameter.
-lead_in(Id, Name, Origin) :- any_part(Id, Name, Origin), not is_subject_part(Id, Name).
+lead_in(Id, Name, View) :- only_view(Id, Origin, View), part(Id, Name, Origin), not is_subject_part(Id, Name).
+lead_in(Id, Name, View) :- only_view(Id, Origin, View), late_part(Id, Name, Origin).
 lead_in(Id, Name, View) :- lead_in(Id, Name, Value), only_view(Id, Value, View).
-taken(Id, Name, Value) :- lead_in(Id, Name, Value), not only_view(Id, Value, _), not is_one_node(Id).
-is_one_node(fused(Value)) :- node_part(Value, _, _, _).
+taken(Id, Name, Origin) :-
+    any_part(Id, Name, Origin), not is_subject_part(Id, Name), not only_view(Id, Origin, _), not is_one_node(Id).
+taken(Id, Name, View) :-
+    lead_in(Id, Name, View), instance(Id, Idiom, Result), not only_view(Id, View, _), not is_one_node(Id).
+is_one_node(fused(Value)) :- node_part(Value, Idiom, Name, Operand).
 taken(Id, x, Value) :- instance(Id, Idiom, Result), enters(Id, Value), #false : enters(Id, Other), Other < Value.
 taken(fused(Value), Name, Operand) :-
     instance(fused(Value), Idiom, Value), node_part(Value, Idiom, Name, Operand), Operand != none.
@@ -51,6 +55,7 @@ is_outside(Id, View) :- meets(Id, View, Origin), aside(Id, Origin).
 is_outside(fused(Value), Operand) :-
     instance(fused(Value), Idiom, Value), route(fused(Value), Operand, Reader, Path), Operand != Value.
 has_member(Id, Value) :- instance(Id, Idiom, Result), visits(Id, Value, Path), not is_outside(Id, Value).
+has_member(fused(Value), Value) :- instance(fused(Value), Idiom, Value).
 has_member(Id, Value) :- qkv_layer(Id, Name, Layer), has_member(Layer, Value).
 has_member(Id, Value) :- is_packed(Id), qkv(Id, Query, Key, Values), Value = (Query; Key; Values).
 has_member(Id, View) :-

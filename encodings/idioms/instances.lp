@@ -14,7 +14,7 @@
 % must put each axis in the same place and reduce the same axes. It gives instance(Id, Idiom, Result), with
 % is_inexact(Id) and is_fused(Id), and refuted(Id, Reason) for a candidate that is none.
 %
-% With the fact `detailed`, every candidate is walked, and not only those whose axes could disagree.
+% With the fact `detailed`, every candidate of several nodes is walked, not only those whose axes could disagree.
 % in_kernel(Value) says that a value never leaves the kernel that computes it.
 #defined detailed/0. #defined in_kernel/1. #defined shares_op/2.
 
@@ -38,7 +38,7 @@ part(fused(Value), Name, Origin) :- node_part(Value, Idiom, Name, Operand), orig
 
 is_walked(Id) :- subject(Id, Class).
 is_walked(Id) :- checked(Id, Value).
-is_walked(Id) :- detailed, candidate(Id, Idiom, Result, Core).
+is_walked(Id) :- detailed, candidate(Id, Idiom, Result, Core), Id != fused(Core).
 is_end(Id, Origin) :- is_walked(Id), part(Id, Name, Origin).
 is_end(Id, Origin) :- aside(Id, Origin).
 is_loose_end(Value) :- is_plain_number(Value).

@@ -35,8 +35,8 @@ is_weight(Value) :- multiplied(Value), is_stored(Value), not is_input(Value).
 
 % by_weight(Product, Input, Weight, Side). Of two operands that could be weights, it is the constant, or else the right
 % one.
-by_weight(Value, Input, Weight, 1) :-
-    matmul(Value, Input, Weight), is_weight(Weight), #false : is_fixed(Input), not is_fixed(Weight).
+by_weight(Value, Input, Weight, 1) :- matmul(Value, Input, Weight), is_fixed(Weight).
+by_weight(Value, Input, Weight, 1) :- matmul(Value, Input, Weight), is_weight(Weight), not is_fixed(Input).
 by_weight(Value, Input, Weight, 0) :- matmul(Value, Weight, Input), is_weight(Weight), not is_weight(Input).
 by_weight(Value, Input, Weight, 0) :-
     matmul(Value, Weight, Input), is_fixed(Weight), is_weight(Input), not is_fixed(Input).

@@ -172,7 +172,13 @@ leaves((Class, Forks + 1, Layers), Value) :-
 reached((Class, Forks, Layers), Reader) :-
     reached((Class, Forks, Layers), Value), not is_special(Value), not is_join(Class, Value), operand_of(Reader, Value).
 reached(State, Reader) :- leaves(State, Value), operand_of(Reader, Value).
-reached(State, Reader) :- opaque_edge(Value, Reader), reached(State, Value), not is_measure(Value).
+
+% No branch of x lies beyond the only sum that adds x. Without that end, x would be followed through every later layer.
+has_two_joins(Class) :- is_join(Class, First), is_join(Class, Second), First != Second.
+is_only_join(Class, Value) :- is_join(Class, Value), opaque_edge(Value, Reader), not has_two_joins(Class).
+reached((Class, Forks, Layers), Reader) :-
+    opaque_edge(Value, Reader), reached((Class, Forks, Layers), Value), not is_measure(Value),
+    not is_only_join(Class, Value).
 
 is_branch(Class, Branch) :- addend(Class, Value, Origin, Branch), reached((Class, Forks, 1), Branch), Forks = 0 .. 3.
 is_branch(Class, Branch) :-

@@ -6,6 +6,9 @@
 %
 % Places are as in axes.lp. An axis of one element has no part.
 
+% A rewrite must know the axes of an instance in one node too.
+is_walked(Id) :- is_one_node(Id).
+
 path(Path) :- laid(Id, Value, Path).
 laid(Id, Value, then(within(Shape), Path)) :- route(Id, Value, Reader, Path), shape(Value, Shape), Value != none.
 laid(Id, Value, then(within(anything), Path)) :- route(Id, Value, Reader, Path), not has_shape(Value).

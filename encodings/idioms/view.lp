@@ -15,8 +15,8 @@
 %   view_own(Value)       it names the op that makes this value by the dump's own name
 %   view_needed(Value)    a region gives this value out, or an op that stays as it is reads it
 %
-% and gives view_op(View, Value, Kind), with view_operand/4, view_result/4, view_attribute/4, view_default/4,
-% view_member/3 and view_input/4.
+% and gives view_op(View, Value, Kind), with view_operand/4, view_result/4, view_attribute/4, view_member/3 and
+% view_input/4. An option that an op lacks is at its default.
 #defined view_names/1. #defined view_joins/0. #defined view_whole/0. #defined view_literal/0. #defined view_own/1.
 #defined view_needed/1. #defined view_idioms_only/0. #defined instance_result/4. #defined instance_part/4.
 #defined instance_member/3. #defined instance_attribute/4. #defined instance_input/3. #defined instance_at/4.
@@ -82,7 +82,8 @@ view_node(literal, Value, Operation) :-
     view_has(literal), view_wants(Value, Operation), not view_is_hidden(literal, Value).
 view_node(normal, Value, Operation) :-
     view_wants(Value, Operation), not view_is_hidden(normal, Value), not view_is_read(Value),
-    #false : view_names(Operation), idiom_name(Operation).
+    not view_names_idiom(Operation).
+view_names_idiom(Idiom) :- view_names(Idiom), idiom_name(Idiom).
 
 view_may_have(View, Value, Operation) :- view_node(View, Value, Operation).
 view_reads(View, Value, Index, Operand) :- view_node(View, Value, Operation), node_operand(Value, Index, Operand).
@@ -132,9 +133,10 @@ view_axes_of(normal, Result, Input) :- view_instance(Result, Idiom), instance_in
 %%% The graph
 
 % What only an instance reads is no op of its own, so that uses come out right.
-view_is_inside(Member) :- view_whole, view_member(normal, Result, Member), view_instance(Result, _), Member != Result.
-view_op(View, Value, Kind) :- view_may_have(View, Value, Kind), #false : View = normal, view_is_inside(Value).
-view_op(normal, Value, Kind) :- view_is_inside(Value), view_is_live(Value), view_may_have(normal, Value, Kind).
+view_is_inside(normal, Member) :-
+    view_whole, view_member(normal, Result, Member), view_instance(Result, _), Member != Result.
+view_op(View, Value, Kind) :- view_may_have(View, Value, Kind), not view_is_inside(View, Value).
+view_op(normal, Value, Kind) :- view_is_inside(normal, Value), view_is_live(Value), view_may_have(normal, Value, Kind).
 view_is_live(Value) :- view_whole, view_operand(normal, Reader, Index, Value).
 view_is_live(Value) :- view_needed(Value).
 view_is_live(Origin) :- view_needed(Value), view_stands_for(normal, Value, Origin).
@@ -153,10 +155,7 @@ view_stated(normal, Value, correction, Correction) :-
 view_stated(View, Value, fused, 1) :- view_node(View, Value, Idiom), idiom_name(Idiom).
 view_stated(View, Value, exact, 1) :- view_node(View, Value, Idiom), idiom_name(Idiom), not is_suspect(Value).
 view_axes_of(View, Value, Input) :- view_like(View, Value, Node), input_of_axes(Node, Input).
-view_has_key(View, Value, Key) :- view_stated(View, Value, Key, Term).
 view_attribute(View, Value, Key, Term) :- view_op(View, Value, Kind), view_stated(View, Value, Key, Term).
-view_default(View, Value, Key, Default) :-
-    view_op(View, Value, Kind), option(Kind, Key, Default), Default != required, not view_has_key(View, Value, Key).
 
 view_input(View, Value, Input, Rank) :-
     view_op(View, Value, Kind), view_axes_of(View, Value, Input), shape(Input, Shape), shape_rank(Shape, Rank).
@@ -164,10 +163,10 @@ view_input(View, Value, Input, none) :-
     view_op(View, Value, Kind), view_axes_of(View, Value, Input), not has_shape(Input).
 
 % In the normal view one number is a scalar, whatever shape the IR gives it. An untrained weight keeps its shape.
-view_value(View, Operand) :- view_operand(View, Value, Index, Operand).
-view_value(View, Value) :- view_op(View, Value, Kind), view_whole.
-view_number(normal, Value, Shaped) :-
-    view_value(normal, Value), is_number(Value), Shaped = #count { 1 : is_vector(Value) }.
+view_holds_number(Operand) :- view_operand(normal, Value, Index, Operand), is_number(Operand).
+view_holds_number(Value) :- view_op(normal, Value, Kind), view_whole, is_number(Value).
+view_number(normal, Value, 0) :- view_holds_number(Value), not is_vector(Value).
+view_number(normal, Value, 1) :- view_holds_number(Value), is_vector(Value).
 
 % So is the 1 of x * 1, which only the literal view may hold.
 view_number(literal, Number, 0) :-

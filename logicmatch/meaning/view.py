@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import replace
-from functools import cached_property, partial
+from functools import cache, cached_property, partial
 from typing import NamedTuple
 
 from logicmatch.base import collector
@@ -56,9 +56,9 @@ class PortableOp(ViewOp):
     """
 
     __slots__ = ("defaults", "node", "stated")
-    stated: set[str]
+    stated: Collection[str]
     node: Term
-    defaults: set[str]
+    defaults: Collection[str]
 
 
 class Side:
@@ -173,7 +173,7 @@ class View:
             sides[view].numbers[value] = bool(is_shaped)
         for (view,), value, (kind,) in self.rows("op", 3, values=[1]):
             side, op = sides[view], PortableOp(meaning.graph.op_at(meaning.op_id(value)))
-            op.kind, op.node, op.attributes, op.stated, op.defaults = PREFIX + kind, value, {}, set(), set()
+            op.kind, op.node = PREFIX + kind, value
             reads = side.reads[value]
             count = len(reads) if table.operands[kind] == operations.ANY_NUMBER else len(table.operands[kind])
             op.operands = [
@@ -189,24 +189,29 @@ class View:
         self._read_attributes()
 
     def _read_attributes(self) -> None:
-        for predicate in ("attribute", "default"):
-            by_key: defaultdict[Term, list[tuple[Term, ...]]] = defaultdict(list)
-            for row in self.rows(predicate, 4, values=[1]):
-                by_key[row[2]].append(row)
-            for key in sorted(by_key, key=str):
-                name = key_name(key)
-                for (view,), value, _, term in by_key[key]:
-                    op, attribute = self.sides[view].ops[value], self.arithmetic.attribute(term)
-                    assert isinstance(op.attributes, dict)
-                    op.attributes[name] = bool(attribute) if name in ("fused", "exact") else attribute
-                    (op.defaults if predicate == "default" else op.stated).add(name)
-        # A setting that has no portable name, such as a convolution's strides, goes by the dump's.
-        for op in (
-            (op for side in self.sides.values() for op in side.ops.values()) if self.request.keys else ()
-        ):
-            assert isinstance(op.attributes, dict)
-            own = op.original.attributes
-            op.attributes |= {key: own[key] for key in self.request.keys - op.attributes.keys() if key in own}
+        stated: defaultdict[PortableOp, dict[Term, Term]] = defaultdict(dict)
+        for (view,), value, key, term in self.rows("attribute", 4, values=[1]):
+            stated[self.sides[view].ops[value]][key] = term
+        defaults: defaultdict[str, dict[Term, Term]] = defaultdict(dict)
+        for (kind,), key, term in self.meaning.rows("option", 3, values=[]):
+            if term != ("required",):
+                defaults[PREFIX + kind][key] = term
+
+        @cache
+        def worked_out(*settings: tuple[Term, Term]) -> dict[str, Attribute]:
+            named = ((key_name(key), term) for key, term in sorted(settings, key=lambda pair: str(pair[0])))
+            found = {name: self.arithmetic.attribute(term) for name, term in named}
+            return found | {name: bool(found[name]) for name in ("fused", "exact") if name in found}
+
+        for op in (op for side in self.sides.values() for op in side.ops.values()):
+            terms = stated.get(op, {})
+            said = worked_out(*terms.items())
+            unsaid = worked_out(*[pair for pair in defaults[op.kind].items() if pair[0] not in terms])
+            op.attributes, op.stated, op.defaults = said | unsaid, said.keys(), unsaid.keys()
+            # A setting that has no portable name, such as a convolution's strides, goes by the dump's.
+            if missing := self.request.keys.difference(op.attributes):
+                own = op.original.attributes
+                op.attributes = {**op.attributes, **{key: own[key] for key in missing if key in own}}
         for (view,), value, input_, rank in (
             self.rows("input", 4, values=[1, 2]) if self.request.ranks else ()
         ):
