@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from functools import cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import clingo
-from clingo.ast import AST, ASTType, ComparisonOperator, Sign, parse_string
+from clingo.ast import AST, ASTType, ComparisonOperator, Position, Sign, parse_string
 
 from logicmatch.base import spelling
 from logicmatch.facts import operations, schema, terms
@@ -38,17 +38,20 @@ class _Atom(NamedTuple):
 
     signature: Signature
     arguments: tuple[clingo.Symbol | str | None, ...]
-    line: int
-    column: int
+    position: Position
 
 
 class _Rule(NamedTuple):
-    """A statement. It `needs` the plain atoms of its body, and has the constants that a variable `equals`."""
+    """A statement. It `needs` the plain atoms of its body, and has the constants that a variable `equals`.
+
+    The variables that are `compared` with a constant in any way may pick some rows of a table.
+    """
 
     gives: Sequence[_Atom] = ()
     reads: Sequence[_Atom] = ()
     needs: Sequence[_Atom] = ()
     equals: Sequence[tuple[str, clingo.Symbol]] = ()
+    compared: Collection[str] = ()
     is_shown: bool = False
 
 
@@ -60,7 +63,10 @@ def unknown_in_rules(file: str, text: str, graph: Graph) -> UnknownNames:
     rules, lines = _parsed(text), text.split("\n")
 
     def span(atom: _Atom) -> Span:
-        return Span("", file, atom.line, atom.column, "".join(lines[atom.line - 1 : atom.line]))
+        included, line, column = atom.position
+        if included != "<string>":
+            return Span("", included, line, column)
+        return Span("", file, line, column, "".join(lines[line - 1 : line]))
 
     derivable = _derivable(rules)
     defined = {atom.signature for rule in rules for atom in rule.gives}
@@ -119,12 +125,15 @@ def _constants(
     tables: defaultdict[Signature, list[_Atom]] = defaultdict(list)
     for fact in (atom for rule in rules if not rule.reads for atom in rule.gives):
         tables[fact.signature].append(fact)
+    # A constant that some rule looks up in a table, as in `follows(Kind, any)`, is a mark and no name.
+    marks = {(atom.signature, one) for rule in rules for atom in rule.reads for one in atom.arguments}
     for rule in rules:
         listed = (
-            pair
+            (argument, one)
             for atom in rule.needs
-            for fact in tables[atom.signature]
-            for pair in zip(atom.arguments, fact.arguments, strict=False)
+            for fact in _rows_read(atom, rule, tables[atom.signature], defined)
+            for argument, one in zip(atom.arguments, fact.arguments, strict=False)
+            if (atom.signature, one) not in marks
         )
         bound = [*rule.equals, *listed]
         for atom in (atom for atom in rule.reads if atom.signature not in defined):
@@ -133,6 +142,18 @@ def _constants(
                 for one in [one for name, one in bound if name == argument] if is_name else [argument]:
                     if isinstance(one, clingo.Symbol):
                         yield atom, at, one
+
+
+def _rows_read(
+    atom: _Atom, rule: _Rule, table: Sequence[_Atom], defined: Collection[Signature]
+) -> Iterator[_Atom]:
+    """The facts that surely meet an atom. None is sure if the rest of the rule picks among them."""
+    others = (other for other in rule.reads if other != atom and other.signature in defined)
+    picking = {*rule.compared, *(one for other in others for one in other.arguments if isinstance(one, str))}
+    for fact in table if picking.isdisjoint(atom.arguments) else ():
+        pairs = zip(atom.arguments, fact.arguments, strict=False)
+        if all(own == one for own, one in pairs if isinstance(own, clingo.Symbol)):
+            yield fact
 
 
 def _impossible(
@@ -188,15 +209,17 @@ def _parsed(text: str) -> list[_Rule]:
 def _rule(statement: AST, macros: Collection[str]) -> _Rule:
     if statement.ast_type in (ASTType.Defined, ASTType.ShowSignature) and statement.name:
         begin, name = statement.location.begin, "-" * (not statement.positive) + statement.name
-        own = [_Atom((name, statement.arity), (), begin.line, begin.column)]
+        own = [_Atom((name, statement.arity), (), begin)]
         return _Rule(own) if statement.ast_type == ASTType.Defined else _Rule((), own, own, is_shown=True)
     gives, reads, needs = list[_Atom](), list[_Atom](), list[_Atom]()
-    equals: list[tuple[str, clingo.Symbol]] = []
+    equals, compared = list[tuple[str, clingo.Symbol]](), set[str]()
     pending = [(statement, False)]
     for node, is_head in pending:
         if node.ast_type == ASTType.SymbolicAtom:
             (gives if is_head else reads).append(_atom(node.symbol, macros))
             continue
+        if node.ast_type == ASTType.Comparison:
+            compared.update(name for name, _ in _compared_in(node, macros))
         for key in node.child_keys:
             child = getattr(node, key)
             is_given = key == "head" or (node.ast_type, key) == (ASTType.External, "atom")
@@ -210,10 +233,14 @@ def _rule(statement: AST, macros: Collection[str]) -> _Rule:
         if atom.ast_type == ASTType.SymbolicAtom:
             needs.append(_atom(atom.symbol, macros))
         elif atom.ast_type == ASTType.Comparison and atom.guards[0].comparison == ComparisonOperator.Equal:
-            sides = _argument(atom.term, macros), _argument(atom.guards[0].term, macros)
-            pairs = (sides, sides[::-1])
-            equals += ((a, b) for a, b in pairs if isinstance(a, str) and isinstance(b, clingo.Symbol))
-    return _Rule(gives, reads, needs, equals, statement.ast_type == ASTType.ShowTerm)
+            equals += (pair for pair in _compared_in(atom, macros) if isinstance(pair[1], clingo.Symbol))
+    return _Rule(gives, reads, needs, equals, compared, statement.ast_type == ASTType.ShowTerm)
+
+
+def _compared_in(comparison: AST, macros: Collection[str]) -> Iterator[tuple[str, Any]]:
+    """A variable that is one side of a comparison, with the other side if that is no variable."""
+    sides = _argument(comparison.term, macros), _argument(comparison.guards[0].term, macros)
+    return ((a, b) for a, b in (sides, sides[::-1]) if isinstance(a, str) and not isinstance(b, str))
 
 
 def _atom(term: AST, macros: Collection[str]) -> _Atom:
@@ -221,7 +248,7 @@ def _atom(term: AST, macros: Collection[str]) -> _Atom:
     while term.ast_type == ASTType.UnaryOperation:
         term, sign = term.argument, "" if sign else "-"
     arguments = tuple(_argument(one, macros) for one in term.arguments)
-    return _Atom((sign + term.name, len(arguments)), arguments, begin.line, begin.column)
+    return _Atom((sign + term.name, len(arguments)), arguments, begin)
 
 
 def _argument(term: AST, macros: Collection[str]) -> clingo.Symbol | str | None:

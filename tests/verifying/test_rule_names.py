@@ -33,6 +33,14 @@ def gate(tmp_path):
         ('match(Op) :- op(Op, ("Erf"; "Sofmax"), _).', "Did you mean `Softmax`?"),
         ('match(Op) :- op(Op, Kind, _), Kind = "Convv".', "Did you mean `Conv`?"),
         ('slow("Erf"; "Convv"). match(Op) :- op(Op, Kind, _), slow(Kind).', "Did you mean `Conv`?"),
+        (
+            'most("Convv", 1). match(Op) :- most(Kind, Most), op(Op, Kind, _), arity(Op, N, _), N > Most.',
+            "`Conv`?",
+        ),
+        (
+            'bad(op, "Convv"; dtype, "int8"). match(Op) :- bad(op, Kind), op(Op, Kind, _).',
+            "Did you mean `Conv`?",
+        ),
         ('match(Op) :- call(Op, "Convv", _, _, _, _).', "Did you mean `Conv`?"),
         ('match(Op) :- op(Op, "relax.add", _).', "is no op of the dump, nor of ONNX"),
         ("match(Op) :- op(Op, relu, _).", "It is a text, in quotes."),
@@ -70,6 +78,10 @@ def test_a_misspelt_negation_does_not_meet_a_least_count(gate):
         '-fine(Op); odd :- op(Op, "Erf", _). match(Op) :- -fine(Op), not odd. #show match/1. #show -fine/1.',
         '#show. #show value(V) : dtype(V, "float64"). #minimize { 1, V : value(V) }. #project value/1.',
         "#program base. { on }. #heuristic on. [1, sign] #edge (1, 2) : on. :- on. match(1) :- on, 1 < 2 < 3.",
+        'bad(op, "Erf"; dtype, "int8"). match(Op) :- bad(op, Kind), op(Op, Kind, _).',
+        'bad(op, "Erf"; dtype, "int8"). match(V) :- bad(Sort, Dtype), Sort != op, dtype(V, Dtype).',
+        'bad(1, "Erf"; 2, "int8"). of_ops(1). match(Op) :- bad(Row, Kind), of_ops(Row), op(Op, Kind, _).',
+        'bad("Erf"; any). match(Op) :- bad(Kind), op(Op, Kind, _). match(Op) :- bad(any), op(Op, "Tan", _).',
         "#external off. match(1) :- off.",
         "match(V) :- ml_node(V, erf), ml_instance(V, gelu).",
     ],
@@ -77,6 +89,12 @@ def test_a_misspelt_negation_does_not_meet_a_least_count(gate):
 def test_rules_that_some_dump_could_meet_pass(gate, rules):
     done = gate(rules)
     assert done.status == 0, done.err
+
+
+def test_a_name_in_an_included_file_is_shown_there(gate, tmp_path):
+    (tmp_path / "shared.lp").write_text('\nslow(Op) :- op(Op, "Convv", _).')
+    done = gate(f'#include "{(tmp_path / "shared.lp").as_posix()}". match(Op) :- slow(Op).')
+    assert done.status == 2 and "shared.lp:2:" in done.err
 
 
 def test_a_name_need_only_suit_one_of_the_dumps(gate):
