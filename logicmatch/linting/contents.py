@@ -81,6 +81,14 @@ def where_it_lies(value: Value, maker: Op | None, graph: Graph) -> dict[str, Has
     return {name: pairs for name, pairs in found.items() if pairs}
 
 
+def places_its_result(op: Op, graph: Graph) -> bool:
+    """Whether an op states a placement, or gives a value whose type has another one than its first operand's."""
+    if not (op.operands and (operand := op.operands[0])):
+        return False
+    given = where_it_lies(operand, None, graph).get("placement")
+    return any(where_it_lies(one, op, graph).get("placement", given) != given for one in op.results if one)
+
+
 def sort_key(op: Op, subject: Subject, enters_callees: bool = True) -> Hashable:
     """A key that is equal for ops which compute alike from the same inputs."""
     graph, dialect = subject.graph, subject.graph.dialect

@@ -11,12 +11,13 @@ from logicmatch.formats.writing import writer_for, writer_of
 from logicmatch.ir.edits import NewTensor
 from logicmatch.ir.graph import Graph, dump_of
 from logicmatch.ir.parts import Op, Value
-from logicmatch.linting import own_rules, solving
-from logicmatch.linting.rules import Rule
+from logicmatch.linting import contents, own_rules, solving
+from logicmatch.linting.rules import Rule, is_shipped
 from logicmatch.linting.subject import Subject
 from logicmatch.patterns.model import Pattern
+from logicmatch.querying.match import Match
 from logicmatch.transform import replacement_ops
-from logicmatch.transform.candidates import Skipped, StatedMatch
+from logicmatch.transform.candidates import Candidate, Skipped, StatedMatch, UnfitError, ops_in_dump, quoted
 from logicmatch.transform.driver import Driver, Test
 from logicmatch.transform.entry_points import to_a_fixpoint
 from logicmatch.transform.mutable_constants import MutableConstants, with_defaults_frozen
@@ -63,6 +64,16 @@ def fix(
     return outcome
 
 
+class _Mending(StatedReplacing):
+    """Keeps a shipped rewrite, which applies wherever it matches, off the ops that shard or place a value."""
+
+    def candidate(self, match: Match) -> Candidate:
+        for op in ops_in_dump(match) if is_shipped(match.pattern) else ():
+            if contents.places_its_result(op, self._graph):
+                raise UnfitError(f"{quoted(op)} shards or places its result")
+        return super().candidate(match)
+
+
 class _Pass:
     def __init__(self, graph: Graph, as_facts: bool, frozen: bool) -> None:
         self._graph, self._as_facts, self._subject = graph, as_facts, Subject(graph, frozen)
@@ -87,7 +98,7 @@ class _Pass:
         patterns = [
             one for rule in rules for one in rule.rewrites(self._graph.format, kinds.get(rule.name, ()))
         ]
-        outcome = self._drive(StatedReplacing, list(self._stated(verdicts, named)), patterns, test)
+        outcome = self._drive(_Mending, list(self._stated(verdicts, named)), patterns, test)
         outcome.skipped += [*skipped, *self._unfolded]
         return outcome
 

@@ -63,6 +63,11 @@ class Rule:
         return [_rewrites(self.name)[name] for name in wanted]
 
 
+def is_shipped(pattern: Pattern) -> bool:
+    """Whether a pattern is one of the rewrites that mend the shipped rules' findings."""
+    return bool(pattern.steps) and pattern.span.file == str(library.path_of(f"lints/{pattern.name}.lm"))
+
+
 @cache
 def _rewritten_kinds(rule: str) -> dict[str, str]:
     """The kind of op whose result, `y`, each of a rule's rewrites replaces. Parsing them all would take longer."""

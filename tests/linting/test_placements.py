@@ -42,7 +42,7 @@ def test_an_op_that_repeats_its_operand_s_sharding_is_waste():
     assert rules(mlir(first + NO_OP.replace("%x MARK", f"%e {SHARDED}"))) == ["no_op"]
 
 
-@pytest.mark.parametrize("mark", [SHARDED, SHARDY, ON_HOST])
+@pytest.mark.parametrize("mark", [SHARDED, SHARDY, ON_HOST, '{mhlo.memory_kind = "pinned_host"}'])
 @pytest.mark.parametrize("marked", ["%c", "%y"])
 def test_merging_another_chain_loses_no_sharding(mark, marked):
     marks = {"%c": "", "%y": "", marked: mark}

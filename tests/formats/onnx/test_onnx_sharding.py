@@ -1,6 +1,7 @@
 """A node's device configurations are compared, kept by `lint`, and follow a renamed tensor."""
 
 import onnx
+from support import onnx_text
 
 import logicmatch
 
@@ -33,3 +34,15 @@ def test_a_sharding_follows_the_operand_that_replaces_its_tensor():
     last = onnx.ModelProto.FromString(logicmatch.fix(sharded(2)).data).graph.node[-1]
     assert last.input == ["a"]
     assert last.device_configurations[0].sharding_spec[0].tensor_name == "a"
+
+
+def test_fixing_another_chain_leaves_one_that_shards():
+    chain = "{1} = Transpose <perm = [1, 0, 2]> ({0}) {2} = Transpose <perm = [0, 2, 1]> ({1})".format
+    nodes = chain("x", "a", "b"), "e = Exp(b)", chain("e", "c", "y")
+    model = onnx.parser.parse_model(onnx_text("float[4,4,4] x", "float[4,4,4] y", *nodes))
+    model.ir_version = 11
+    model.configuration.add(name="mesh", num_devices=4)
+    model.graph.node[3].device_configurations.add(configuration_id="mesh").sharding_spec.add(tensor_name="c")
+    outcome = logicmatch.fix(logicmatch.load(model))
+    fixed = onnx.ModelProto.FromString(outcome.data).graph.node
+    assert [len(node.device_configurations) for node in fixed] == [0, 0, 1, 0]
