@@ -90,9 +90,8 @@ class Rows:
         self._decoded.pop(row, None)
 
     def check(self) -> None:
-        """Raises DecodeError for a row that could not be decoded later."""
-        for rows in self._chunks():
-            self._kind.FromString(b"".join(rows))
+        """Raises DecodeError for a row that could not be decoded later. One that is cut short swallows its END."""
+        list(self.columns(("doc_string",)))
 
     def rows_with(self, marks: Sequence[bytes]) -> Iterator[int]:
         """The rows whose encoding holds one of these."""
@@ -107,7 +106,7 @@ class Rows:
         """A column for each of these fields, a chunk of rows at a time.
 
         That of a repeated field holds each row's entries, then END. Text that is not UTF-8 comes as bytes.
-        The rows are checked as by `check`.
+        With a repeated field, the rows are checked as by `check`.
         """
         kind, mark = _merged(self._kind), _mark(self._kind, repeated + single)
         for rows in self._chunks():
