@@ -74,3 +74,11 @@ def test_a_refusal_that_rests_on_types_stays(monkeypatch):
     nodes = ["i = Cast <to = 6> (x)", "t = Neg (i)", STEPS[-1].format(x="t", y="y")]
     whole, part, _ = both_ways(binary(*nodes), 19, monkeypatch)
     assert "cannot take the model to opset 19" in whole and part == whole
+
+
+def test_a_group_norm_is_not_taken_to_an_opset_that_reads_its_scale_otherwise(monkeypatch):
+    nodes = "y = GroupNormalization <num_groups = 2> (x, scale, scale)", "z = Neg (y)"
+    graph = load(onnx_text("x, float[2] scale", "z", *nodes))
+    assert converted(graph, 20).ops_by_kind["GroupNormalization"]
+    whole, part, _ = both_ways(graph, 21, monkeypatch)
+    assert "a scale for each group" in whole and part == whole

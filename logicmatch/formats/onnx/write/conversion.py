@@ -17,6 +17,7 @@ from logicmatch.formats.onnx.write.partial_conversion import converted_in_part
 
 _SET_ASIDE = "logicmatch.set_aside"
 _FIRST_OPSET_WITH_ONE_SOFTMAX_AXIS = 13
+_FIRST_OPSET_WITH_CHANNEL_SCALES = 21
 
 
 def converted(source: Source, has_external: bool, opset: int) -> tuple[Any, list[str]]:
@@ -59,6 +60,11 @@ def _converted_nodes(model: Any, has_external: bool, opset: int) -> tuple[Sequen
     """The main graph's nodes in this opset, and initializers among which are the new ones."""
     from onnx import version_converter
 
+    if _changes_a_group_norm(model, opset):
+        raise version_converter.ConvertError(
+            f"a GroupNormalization has a scale for each group before opset {_FIRST_OPSET_WITH_CHANNEL_SCALES}, "
+            "and for each channel from then on"
+        )
     light = _for_the_converter(model, has_external)
     if part := converted_in_part(light, opset):
         runs, initializers = part
@@ -67,6 +73,15 @@ def _converted_nodes(model: Any, has_external: bool, opset: int) -> tuple[Sequen
     if _name_last_axes(model, result, opset):
         result = version_converter.convert_version(_for_the_converter(model, has_external), opset)
     return result.graph.node, result.graph.initializer
+
+
+def _changes_a_group_norm(model: Any, opset: int) -> bool:
+    """The converter would leave such a node as it is, and the result would not run."""
+    old, new = sorted((protos.opsets_of(model).get("", 1), opset))
+    nodes = (node for body in protos.bodies_in(model.graph) for node in body.node)
+    return old < _FIRST_OPSET_WITH_CHANNEL_SCALES <= new and any(
+        node.op_type == "GroupNormalization" and not canonical_domain(node.domain) for node in nodes
+    )
 
 
 def _for_the_converter(model: Any, has_external: bool) -> Any:
