@@ -35,7 +35,7 @@ from logicmatch.running.runtime import Arrays, RunError
 from logicmatch.running.sizes import Sizes
 
 _USUAL_SIZE, _OTHER_SIZES = 2, (1, 9)
-_MOST_PROBED, _FARTHEST, _FARTHEST_WITH_SOFTMAX = 12, 2**20, 4200
+_MOST_PROBED, _FARTHEST, _FARTHEST_IF_SQUARED = 12, 2**20, 4200
 _PAST_BOUNDS = InputStyle(2)
 _SHOWN_ELEMENTS, _SHOWN_INPUTS = 16, 4
 _MARK = "logicmatch_branch_"
@@ -201,13 +201,16 @@ class Runner:
         if not probes:
             return []
         # An attention's memory grows with the square of a size.
-        most = _FARTHEST_WITH_SOFTMAX if "Softmax" in self._graph.ops_by_kind else _FARTHEST
+        most = _FARTHEST_IF_SQUARED if "Softmax" in self._graph.ops_by_kind else _FARTHEST
         found = (one for side in outer for one in bounds.rises(*side, self.trials[0].feeds, probes))
         rises = sorted({(rise, str(symbol), symbol) for symbol, rise in found if rise <= most})
         # The largest for a symbol passes every bound, unless the model fails there.
         ends = {symbol: rise for rise, _, symbol in rises}, {symbol: rise for rise, _, symbol in rises[::-1]}
         wanted = [(_PAST_BOUNDS, *pair) for end in ends for pair in end.items()]
         has_branches = len(self._graph.regions) > len(self._graph.functions)
+        # So may the work of a loop or a fused attention, and an inner bound is only a guess.
+        if any(kind in ("Loop", "Scan") or "Attention" in kind for kind in self._graph.ops_by_kind):
+            most = _FARTHEST_IF_SQUARED
         further = [rise for side in inner for rise in bounds.inner_rises(*side, most)]
         wanted += product(ORDINARY if has_branches else [_PAST_BOUNDS], probes, further)
         plans = [(plan[0], feeds) for plan in dict.fromkeys(wanted) if (feeds := self._raised(*plan))]
@@ -281,10 +284,15 @@ class Runner:
             mark, zero = f"{_MARK}{number}_", literal_attribute("value", 0.0, TENSOR)
             body.node.add(op_type="Constant", output=[f"{mark}zero"], attribute=[zero])
             body.node.add(name=mark, op_type="Neg", input=[f"{mark}zero"], output=[mark])
+        profile, usual, reached = (self._folder / ".profile").absolute(), len(self.trials), set[int]()
         try:
-            results = model.run(feeds, profile=(self._folder / ".profile").absolute())
+            results = model.run(feeds[:usual], profile=profile)
+            reached.update(self._marks_in_profiles())
+            # The profile of a long loop takes far more time than the loop, so it is only made if it can tell more.
+            if far := feeds[usual:]:
+                results += model.run(far, profile=profile if len(reached) < len(branches) else None)
         finally:
-            reached = set(self._marks_in_profiles())
+            reached.update(self._marks_in_profiles())
             for body in branches:
                 del body.node[-2:]
         return results, [

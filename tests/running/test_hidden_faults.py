@@ -5,6 +5,7 @@ from fusing import ints, number
 from support import onnx_graph
 
 from logicmatch import Comparison, DivergenceError, load, rewrite
+from logicmatch.running.models import RunnableModel
 
 
 def is_caught(rule, graph, compare=True):
@@ -89,6 +90,18 @@ def test_a_bound_in_a_branch_is_passed_behind_a_stride_or_when_new():
     assert is_caught("y = Slice(x, _, _, _); replace(y, x)", held("else", 40, *STRIDED))
     assert is_caught("y = Relu(x); replace(y, Relu(Slice(x, [0], [300], [1])))", held("then", 1))
     assert not is_caught("y = Slice(Neg(x), *rest); replace(y, Neg(Slice(x, *rest)))", held("then", 300))
+
+
+def test_a_loop_is_not_run_far_past_a_bound(monkeypatch):
+    """Its trips may grow with the size, and the work of each trip too."""
+    sizes, run = [], RunnableModel.run
+
+    def noting(model, all_feeds, *rest, **options):
+        sizes.extend(max(feeds["x"].shape) for feeds in all_feeds)
+        return run(model, all_feeds, *rest, **options)
+
+    monkeypatch.setattr(RunnableModel, "run", noting)
+    assert is_caught(NO_SLICE, held("loop", 4096)) and 4096 < max(sizes) < 5000
 
 
 def test_a_bound_on_a_measured_size_is_passed_in_a_branch():
