@@ -16,6 +16,7 @@
 #defined escapes/2. #defined produced/1. #defined listing/1. #defined seed/1. #defined nearly_meets/4.
 
 %%% What each fault weighs. Any one weighs less than any two, but an op that is there beats one that is not.
+% explaining/weighing.py reads these weights, and must never charge a miss more than the rules do.
 
 weight(nearly, 36).
 weight(attribute, 40). weight(condition, 40). weight(escapes, 40). weight(swapped, 40). weight(omitted, 40).
@@ -33,8 +34,8 @@ weight(longer, 3).
 
 #minimize { Weight, Fault, Place : broken(Fault, Place), weight(Fault, Weight) }.
 
-% These only save time: first try to do without each fault, and list the misses a variant at a time.
-#heuristic variant(Variant) : listing("all"). [2, true]
+% These only save time: first try to do without each fault, and look at one variant at a time.
+#heuristic variant(Variant). [2, true]
 #heuristic broken(Fault, Place). [1, false]
 
 % No two misses hold one op, so the search marks the ops of each that it takes.

@@ -5,12 +5,13 @@ from __future__ import annotations
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Callable, Collection, Mapping, Sequence
-from functools import cache, cached_property, lru_cache
+from functools import cache, cached_property
 from itertools import islice
 from operator import attrgetter
 
 from logicmatch.compiler.joins import anchors
 from logicmatch.compiler.plan import Plan
+from logicmatch.explaining.pattern_tree import tree_of, value_flows
 from logicmatch.explaining.reach import FEW_READERS, LightMisses, ops_around
 from logicmatch.explaining.repeats import Sorts
 from logicmatch.explaining.requirements import Optionals
@@ -23,7 +24,6 @@ from logicmatch.slicing.slicer import Domains, Slice, slice_inner, values_at, va
 _FEW_CANDIDATES = 300
 _MANY_READERS = 100
 _NEAR_IN_THE_DUMP = 100
-_PATHS_REMEMBERED = 32
 _ID = attrgetter("id")
 
 _Readers = Callable[[Value], Collection[Op]]
@@ -36,15 +36,12 @@ class Candidates:
     The seeds are the ops of the plans' kinds, of which every miss holds one.
     """
 
-    def __init__(
-        self, plans: Mapping[Plan, Optionals], graph: Graph, taken: set[Op], lists_all: bool
-    ) -> None:
-        self._plans, self._graph, self._taken, self._lists_all = plans, graph, taken, lists_all
+    def __init__(self, plans: Mapping[Plan, Optionals], graph: Graph, taken: set[Op]) -> None:
+        self._plans, self._graph, self._taken = plans, graph, taken
         self._sorts, self._light = Sorts(plans, graph), LightMisses(plans)
         self._sorted_readers: dict[tuple[Value, bool], list[list[Op]]] = {}
         self._takes_any_kind = not all(call.kinds for plan in plans for call in plan.variant.calls)
-        # The variants of a pattern have most of their paths in common.
-        self._along_paths = lru_cache(_PATHS_REMEMBERED)(self._light.along_paths)
+        self._flows = {plan: value_flows(tree_of(plan, optionals)) for plan, optionals in plans.items()}
         self.width = max(len(plan.ops) for plan in plans)
 
     def seeds(self) -> list[Op]:
@@ -114,29 +111,7 @@ class Candidates:
         # An op of any kind has no candidates of its own, so each takes one more round to reach.
         for _ in range(1 + bool(anchored) + sum(not call.kinds for call in calls)):
             near = _widened(calls, near, anchored, same, readers)
-        near = [ops - self._taken for ops in near]
-        if self._lists_all and not self._plans[plan] and not self._takes_any_kind:
-            near = self._without_misfits(calls, near, same)
-        return _slice_of(plan, calls, near, self._graph)
-
-    def _without_misfits(self, calls: list[Call], near: list[set[Op]], same: _Same) -> list[set[Op]]:
-        """Where every miss is listed, a wrong kind is the only fault. So such an op is in place on all its sides."""
-        fitting = [{op for op in ops if op.kind in call.kinds} for call, ops in zip(calls, near, strict=True)]
-        kept = []
-        for position, call in enumerate(calls):
-            strangers = near[position] - fitting[position]
-            for label in labels_of(call):
-                if strangers and (others := _values_of_others(calls, fitting, position, same[label])):
-                    values = set().union(*others)
-                    values = self._along_paths(frozenset(values)) if len(same[label]) > 1 else values
-                    is_result = label in call.results
-                    strangers = {
-                        op
-                        for op in strangers
-                        if not values.isdisjoint(op.results if is_result else op.operands)
-                    }
-            kept.append(fitting[position] | strangers)
-        return kept
+        return _slice_of(plan, calls, [ops - self._taken for ops in near], self._flows[plan], self._graph)
 
     def _some_readers(self, value: Value, misses: int, with_surroundings: bool) -> list[Op]:
         """The readers worth trying. Of thousands of branches, the first few of each sort are enough."""
@@ -151,12 +126,16 @@ class Candidates:
         return found
 
 
-def _slice_of(plan: Plan, calls: list[Call], near: list[set[Op]], graph: Graph) -> Slice:
+def _slice_of(
+    plan: Plan, calls: list[Call], near: list[set[Op]], flows: list[tuple[Label, Label]], graph: Graph
+) -> Slice:
     part = Slice(plan, {position: sorted(ops, key=_ID) for position, ops in enumerate(near)})
     part.values = {label: set() for label in plan.variant.labels}
     for call, ops in zip(calls, near, strict=True):
         for label in labels_of(call):
             part.values[label] |= values_at(call, label, ops)
+    for label, other in flows:
+        part.values[label] |= part.values[other]
     for join in plan.joins:
         if isinstance(join.part, Through) and join.entry:
             ends: set[Value] = reachable(join, part.values[join.entry], part.passed)

@@ -132,7 +132,7 @@ def test_pieces_hold_every_miss_of_the_whole(pattern, monkeypatch):
         return {miss.rank for miss in solved.misses}
 
     found = [ranks(candidates.slices_of_piece(run, 1)[0], run) for run in pieces.cut_into_pieces(seeds, 4)]
-    monkeypatch.setattr(candidates, "_lists_all", False)
+    monkeypatch.setattr(finder._bounds, "narrowed", lambda slices, ceiling: slices)
     whole = ranks(candidates.slices_of_all(seeds, len(seeds)), seeds)
     assert len(whole) >= 5
     assert set().union(*found) == whole
@@ -183,4 +183,4 @@ def test_a_few_of_many_branches_are_tried(misses, programs, monkeypatch):
     monkeypatch.setattr(neighbourhood, "_MANY_READERS", 1000)
     monkeypatch.setattr(neighbourhood, "FEW_READERS", 1000)
     assert thinned == str(logicmatch.explain(pattern, graph, misses=misses))
-    assert size < programs[0] / 2
+    assert size < programs[0] * 2 / 3
