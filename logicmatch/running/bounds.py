@@ -49,11 +49,11 @@ def rises(
                     yield symbol, math.ceil((bound + 2 - size) * PROBE / (larger - size))
 
 
-def inner_rises(model: RunnableModel, nodes: Sequence[Any], most: int) -> list[int]:
+def inner_rises(model: RunnableModel, nodes: Sequence[Any], most: int, most_strided: int) -> list[int]:
     """How much to raise any symbol, up to `most`, to pass the bounds of nodes in branches, loops and functions.
 
-    A run shows none of their values. So the bound is the largest constant that goes into one, and the second rise
-    allows for strides.
+    A run shows none of their values. So the bound is the largest constant that goes into one, and the second rise,
+    up to `most_strided`, allows for strides.
     """
     source = Source("<model>", model.proto.SerializeToString())
     source.folder = model.folder
@@ -63,7 +63,7 @@ def inner_rises(model: RunnableModel, nodes: Sequence[Any], most: int) -> list[i
     ops = (op for op in alike if any(value and value.name in names for value in op.source.results))
     rises = (abs(bound) + 2 for op in ops for bound in _stated_bounds(op, flow) if bound)
     rise = max((one for one in rises if one <= most), default=0)
-    return [rise, min(rise * PROBE, most)] if rise else []
+    return [rise, max(rise, min(rise * PROBE, most_strided))] if rise else []
 
 
 def _stated_bounds(op: Op, flow: Flow) -> Iterator[int]:

@@ -211,7 +211,7 @@ class Runner:
         # So may the work of a loop or a fused attention, and an inner bound is only a guess.
         if any(kind in ("Loop", "Scan") or "Attention" in kind for kind in self._graph.ops_by_kind):
             most = _FARTHEST_IF_SQUARED
-        further = [rise for side in inner for rise in bounds.inner_rises(*side, most)]
+        further = [rise for side in inner for rise in bounds.inner_rises(*side, most, _FARTHEST_IF_SQUARED)]
         wanted += product(ORDINARY if has_branches else [_PAST_BOUNDS], probes, further)
         plans = [(plan[0], feeds) for plan in dict.fromkeys(wanted) if (feeds := self._raised(*plan))]
         results = zip(plans, self.model.run([feeds for _, feeds in plans]) if plans else (), strict=True)
@@ -345,7 +345,7 @@ def described(feeds: Arrays) -> str:
         numbers = array.astype(float) if is_float(array) else array
         if array.size <= _SHOWN_ELEMENTS:
             shown = (
-                f"{item:.4g}" if isinstance(item, float) else str(item) for item in numbers.ravel().tolist()
+                f"{item:.6g}" if isinstance(item, float) else str(item) for item in numbers.ravel().tolist()
             )
             return f"{text} = {' '.join(shown)}"
         return (

@@ -148,8 +148,7 @@ class BodyReader:
         self._row_owners: list[tuple[Parts, int]] = []
 
     def read(self, parts: Parts) -> Region:
-        for rows in (parts.infos, parts.initializers):  # the nodes are checked as they are listed
-            rows.check()
+        parts.infos.check()  # the nodes and the initializers are checked as they are listed
         self._add_region(parts, take_out(parts.nodes), -1)
         self._columnar.keys = self._keys
         return lazy_body(self._columnar, self._describe_op, self._describe_value)

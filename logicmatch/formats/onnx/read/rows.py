@@ -6,6 +6,7 @@ thousands of rows. That takes a fraction of the time and the memory of a message
 
 from __future__ import annotations
 
+from collections import deque
 from collections.abc import Iterator, Sequence
 from functools import cache, cached_property
 from itertools import chain, pairwise
@@ -19,6 +20,7 @@ END = "\0"
 """Follows each row's entries in a column. No name is this, and Python keeps one object for it."""
 
 _END_BYTES = END.encode()
+_CHECKED = ("doc_string",)  # every message has it, and few rows fill it
 _ROWS_AT_ONCE = 1024  # few enough that each chunk reuses the memory of the last
 _FIELD_NUMBERS = range(1, 26)
 _class_of = cache(message_factory.GetMessageClass)
@@ -91,7 +93,7 @@ class Rows:
 
     def check(self) -> None:
         """Raises DecodeError for a row that could not be decoded later. One that is cut short swallows its END."""
-        list(self.columns(("doc_string",)))
+        deque(self.columns(_CHECKED), 0)
 
     def rows_with(self, marks: Sequence[bytes]) -> Iterator[int]:
         """The rows whose encoding holds one of these."""
@@ -122,8 +124,8 @@ class Rows:
             yield from zip(*[_groups(getattr(merged, name), len(rows)) for name in names], strict=True)
 
     def single(self, field: str) -> Iterator[str]:
-        """Each row's text in a field that is not repeated."""
-        return chain.from_iterable(map(itemgetter(0), self.columns(single=(field,))))
+        """Each row's text in a field that is not repeated. The rows are checked as by `check`."""
+        return chain.from_iterable(map(itemgetter(1), self.columns(_CHECKED, (field,))))
 
     def _chunks(self) -> Iterator[Sequence[bytes]]:
         for start in range(0, len(self.encoded), _ROWS_AT_ONCE):
@@ -132,8 +134,8 @@ class Rows:
 
 @cache
 def _mark(kind: Any, fields: tuple[str, ...]) -> bytes:
-    """What follows each row, so that END follows its entries in these fields."""
-    return bytes(_merged(kind)(**{name: [END] for name in fields}).SerializeToString())
+    """What follows each row, so that END follows its entries in these fields. A cut row swallows the first."""
+    return b"".join(_merged(kind)(**{name: [END]}).SerializeToString() for name in fields)
 
 
 @cache
