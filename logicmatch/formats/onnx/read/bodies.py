@@ -67,8 +67,7 @@ class Parts:
         return self._end_types.get(name) or (None if row is None else _type_in(self.infos.encoded[row]))
 
     def node_keys(self) -> list[Hashable]:
-        stated = self.nodes.grouped("attribute", "device_configurations")
-        return list(zip(stated, self.nodes.single("overload"), strict=True))
+        return list(self.nodes.grouped("attribute", "device_configurations", "overload"))
 
     def value_keys(self, names: Sequence[str]) -> Iterator[Hashable]:
         """A key for each of these values, equal for those that are alike."""

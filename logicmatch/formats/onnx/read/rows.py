@@ -117,7 +117,7 @@ class Rows:
             yield columns + [_last_of_each(getattr(merged, name), len(rows)) for name in single]
 
     def grouped(self, *fields: str) -> Iterator[tuple[tuple[bytes, ...], ...]]:
-        """Each row's entries of these fields of messages, still encoded."""
+        """Each row's entries of these fields, still encoded."""
         names, mark = _bytes_mark(self._kind, fields)
         for rows in self._chunks():
             merged = taken_apart(mark.join(rows) + mark)
@@ -158,18 +158,19 @@ def _groups(field: Sequence[bytes], rows: int) -> list[tuple[bytes, ...]]:
     return groups
 
 
-def _entries(field: Sequence[str], rows: int) -> list[str]:
-    column = cast(list[str], field[:])
+def _entries(field: Any, rows: int) -> list[str]:
+    column: list[str] = field[:]
     if column.count(END) != rows:
         raise DecodeError
     return column
 
 
-def _last_of_each(field: Sequence[str], rows: int) -> list[str]:
+def _last_of_each(field: Any, rows: int) -> list[str]:
     """Each row's text in a field that is not repeated. Mostly no row has one, or each has, and no END is read."""
     if len(field) == rows:
         return [""] * rows
-    if len(field) == 2 * rows and END not in (texts := cast(list[str], field[::2])):
+    texts: list[str] = field[::2]
+    if len(field) == 2 * rows and END not in texts:
         return texts
     pairs = pairwise([END, *_entries(field, rows)])
     return ["" if last == END else last for last, entry in pairs if entry == END]
