@@ -208,4 +208,5 @@ is_told(Id, Idiom, Result) :- is_refuted(Id), candidate(Id, Idiom, Result, Core)
 refuted_at(Result, Idiom, Reason) :- is_told(Id, Idiom, Result), refuted(Id, Reason).
 refuted_at(Result, Idiom, holds(Inner)) :-
     is_told(Id, Idiom, Result), needs(Id, Other), is_refuted(Other), candidate(Other, Inner, _, _).
+refuted_member(Value, Idiom, Value) :- is_told(fused(Value), Idiom, Value).
 refuted_member(Result, Idiom, Value) :- is_told(Id, Idiom, Result), visits(Id, Value, Path), not is_transparent(Value).

@@ -167,6 +167,7 @@ is_repeat(Id) :-
 is_repeat(Id) :- rivals_for(Id, Thing, Result), rivals_for(Other, Thing, Earlier), Earlier < Result, standing(Other, _).
 
 instance(Id, Idiom, Result) :- standing(Id, Key), not is_repeat(Id), candidate(Id, Idiom, Result, Core).
+is_found(Id, Idiom, Result) :- instance(Id, Idiom, Result).
 
 is_fused(Id) :- candidate(Id, Idiom, Core, Core), Idiom != residual, Id = fused(Core).
 is_fused(Id) :- shares_op(Result, Op), candidate(Id, Idiom, Result, Core), shares_op(Core, Op), not is_spread(Id).

@@ -138,7 +138,6 @@ qkv_layer(Id, wq, linear(Whole, Core)) :-
 is_packed(Id) :- qkv(Id, _, _, _), not qkv_layer(Id, wk, _).
 is_found(Id, qkv, Query) :- qkv(Id, Query, Key, Values).
 is_fused(Id) :- is_packed(Id), qkv_layer(Id, wq, Layer), is_fused(Layer).
-is_found(Id, Idiom, Result) :- instance(Id, Idiom, Result).
 
 %%% Residual: x + branch, where at least one layer computes the branch from x
 

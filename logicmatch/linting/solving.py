@@ -135,7 +135,7 @@ def on_idioms(subject: Subject, rules: Sequence[Rule], is_shortened: bool = True
         return []
     values = ValueFacts(subject.nodes)
     _add_facts(subject, values)
-    meaning = Meaning(subject.nodes, Depth.INSTANCES, values, is_shortened)
+    meaning = Meaning(subject.nodes, Depth.FORMULAS, values, is_shortened)
     meaning.add("".join(rule.logic for rule in rules))
     return list(_spots(partial(meaning.rows, values=()), lambda place: meaning.op_id(place[1])))
 

@@ -3,6 +3,12 @@
 A row of the answer lies in the last layer that it mentions. The layers in a gap get the rows of the one before the
 gap, each moved along. That is done only if the same move turns the layer before into that one, and that one into the
 first layer after the gap.
+
+That is right by induction. Like layers have the same facts, so a layer's atoms can differ from its neighbour's only by
+what the rules carry into it. Most rules see a fixed number of steps, or count to 3 at most, and that many layers are
+kept on each side. The others follow a chain of any length, and encodings/idioms/drift.lp states what they carry along
+it: sizes, numbers, the steps of a walk, and the depth of a class. Its rows are held to the same test. What three layers
+in a row hand on unchanged, every further one does. A run that fails is solved whole.
 """
 
 from __future__ import annotations
@@ -19,6 +25,7 @@ Row = tuple[Term, ...]
 Template = Any
 """A term with a `_Mention` for each id in it. Each tuple that holds one, however deep, is a list."""
 
+_MODEL = KEPT_BEFORE - 1  # the layer whose rows are copied
 # The first argument of each of these is a value, whatever the term stands in.
 _OF_A_VALUE = {("value", 1), ("value", 2), ("at", 1), ("of", 1), ("mul", 1), ("div", 1)}
 
@@ -34,51 +41,54 @@ class _Mention(NamedTuple):
 class Filling:
     """The rows of one predicate. `values` are the places of its arguments that are values.
 
-    `rows` has them for the whole graph, unless some runs are `unlike`: their layers do not agree.
+    `rows` gives them for the whole graph, unless some runs are `unlike`: their layers do not agree.
     """
 
     def __init__(self, short: Shortened, rows: Iterable[Row], values: Collection[int]) -> None:
         self._short = short
-        self.rows: list[Row] = []
+        self._outside: list[Row] = []
         self.unlike: set[Run] = set()
-        by_run: defaultdict[Run, defaultdict[int, list[Template]]] = defaultdict(lambda: defaultdict(list))
+        self._by_run: defaultdict[Run, defaultdict[int, list[Template]]] = defaultdict(
+            lambda: defaultdict(list)
+        )
         for row in rows:
             mentioned: list[int] = []
             template = [self._template(term, at in values, mentioned) for at, term in enumerate(row)]
             homes = sorted([short.homes.get(value, -1) for value in mentioned]) or [-1]
             *others, (run, layer) = map(short.layer_at, homes)
             if run:
-                by_run[run][layer].append(template)
+                self._by_run[run][layer].append(template)
             else:
-                self.rows.append(row)
+                self._outside.append(row)
             # What reaches over a gap from outside its run could hold any part of the gap.
             self.unlike.update(
                 its for its, index in others if its and its != run and KEPT_BEFORE - 2 <= index < KEPT_BEFORE
             )
-            # So could what reaches over it to a layer after those that `_fill` compares.
+            # So could what reaches over it to a layer after those that `_agrees` compares.
             if run and layer > run.length - KEPT_AFTER:
                 self.unlike.update(run for its, index in others if its == run and index < KEPT_BEFORE - 1)
-        for run, layers in by_run.items():
-            self._fill(run, layers)
+        self.unlike.update(run for run in self._by_run if not self._agrees(run))
 
-    def _fill(self, run: Run, layers: defaultdict[int, list[Template]]) -> None:
-        def moved(layer: int, by: int, count: int = 1) -> list[Row]:
-            steps = range(by, by + count)
-            return [row for one in layers[layer] for row in islice(self._copies(one, run, steps), count)]
+    def rows(self) -> list[Row]:
+        rows = list(self._outside)
+        for run, layers in self._by_run.items():
+            # The layers after the gap were solved as if they came right after those before it.
+            for layer in layers:
+                rows += self._moved(run, layer, 0 if layer <= _MODEL else run.gap)
+            rows += self._moved(run, _MODEL, 1, run.gap)
+        return rows
 
-        model, resumed = KEPT_BEFORE - 1, run.length - KEPT_AFTER
-        gap = resumed - KEPT_BEFORE
-        if (
-            any(model < layer < resumed for layer in layers)
-            or set(moved(model - 1, 1)) != set(moved(model, 0))
-            or set(moved(model, gap + 1)) != set(moved(resumed, gap))
-        ):
-            self.unlike.add(run)
-            return
-        # The layers after the gap were solved as if they came right after those before it.
-        for layer in layers:
-            self.rows += moved(layer, 0 if layer <= model else gap)
-        self.rows += moved(model, 1, gap)
+    def _agrees(self, run: Run) -> bool:
+        resumed = KEPT_BEFORE + run.gap
+        return (
+            not any(_MODEL < layer < resumed for layer in self._by_run[run])
+            and set(self._moved(run, _MODEL - 1, 1)) == set(self._moved(run, _MODEL, 0))
+            and set(self._moved(run, _MODEL, run.gap + 1)) == set(self._moved(run, resumed, run.gap))
+        )
+
+    def _moved(self, run: Run, layer: int, by: int, count: int = 1) -> list[Row]:
+        steps, templates = range(by, by + count), self._by_run[run].get(layer, ())
+        return [row for one in templates for row in islice(self._copies(one, run, steps), count)]
 
     def _template(self, term: Term, is_value: bool, mentioned: list[int], op: int | None = None) -> Template:
         """Adds to `mentioned`. `is_value` says whether integers are values. Within an op's term, one may be that op."""

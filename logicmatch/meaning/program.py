@@ -20,21 +20,26 @@ from logicmatch.views.inlining import inlined, samples_of
 
 
 class Depth(IntEnum):
-    """How much of the program is grounded. Each depth answers all that those before it do, but for COUNTS."""
+    """How much of the program there is. Each depth answers all that those before it do, but for COUNTS."""
 
     COUNTS = 0  # where each idiom's instances are, and no more
     NODES = 1
-    INSTANCES = 2  # with their parts, members and attributes
-    LAYOUTS = 3  # and what a rewrite must know of their axes
+    FORMULAS = (
+        2  # the instances of activations, norms, attention and rope, with their parts, members and attributes
+    )
+    INSTANCES = 3  # those of every idiom
+    LAYOUTS = 4  # and what a rewrite must know of their axes
 
 
 _NODES = ("layouts", "sizes", "noise", "axes", "functions", "layers")
-_IDIOMS = ("instances", "activations", "softmax", "norms", "attention", "rope", "projections")
+_FORMULAS = ("instances", "activations", "softmax", "norms", "attention", "rope")
+_IDIOMS = (*_FORMULAS, "projections")
 _BLOCKS = ("blocks", "caches", "quantised", "group_norm", "losses", "experts")
 _DETAILS = ("attributes", "forms", "details", "block_details")
 _FILES = {
     Depth.COUNTS: (*_NODES, *_IDIOMS, *_BLOCKS),
     Depth.NODES: (*_NODES, "attributes", "forms"),
+    Depth.FORMULAS: (*_NODES, *_FORMULAS, "blocks", "group_norm", *_DETAILS),
     Depth.INSTANCES: (*_NODES, *_IDIOMS, *_BLOCKS, *_DETAILS),
     Depth.LAYOUTS: (*_NODES, *_IDIOMS, *_BLOCKS, *_DETAILS, "rewriting"),
 }
@@ -93,7 +98,7 @@ class Meaning:
             self.grounding.add(rules, facts)
         if short:
             self.grounding.add(library.encoding("idioms/drift.lp"))
-            self.rows("worked_out", 4, values=[0])
+            self._filling("worked_out", 4, values=[0])
 
     def add(self, rules: str, marked: Mapping[str, Collection[int]] | None = None) -> None:
         """Adds rules, unless they have been. `marked` gives further facts: the values that each predicate holds of."""
@@ -112,17 +117,21 @@ class Meaning:
     def rows(self, predicate: str, arity: int, values: Collection[int] | None = None) -> list[Row]:
         """The arguments of each atom. Unless `values` gives the places of those that are values, no layer is spared."""
         with collector.paused():
-            while self.short and values is not None:
-                filling = Filling(self.short, self.grounding.rows(predicate, arity), values)
-                if not filling.unlike:
-                    return filling.rows
-                # Each try costs a grounding, so there is one more at most.
-                self._ground(
-                    None if self.short.whole else Shortened(self.nodes, self._values, filling.unlike)
-                )
+            if values is not None and (filling := self._filling(predicate, arity, values)):
+                return filling.rows()
             if self.short:
                 self._ground(None)
             return self.grounding.rows(predicate, arity)
+
+    def _filling(self, predicate: str, arity: int, values: Collection[int]) -> Filling | None:
+        """Grounds again until the layers that are left agree in this predicate. None says that none is spared."""
+        while self.short:
+            filling = Filling(self.short, self.grounding.rows(predicate, arity), values)
+            if not filling.unlike:
+                return filling
+            # Each try costs a grounding, so there is one more at most.
+            self._ground(None if self.short.whole else Shortened(self.nodes, self._values, filling.unlike))
+        return None
 
     @cached_property
     def node(self) -> dict[Term, tuple[str, tuple[Term | None, ...]]]:
@@ -172,7 +181,7 @@ def meaning_of(graph: Graph, depth: Depth, opened: frozenset[str] = frozenset())
     """The meaning of a graph, which is kept with it until a deeper one is asked for."""
     kept: dict[frozenset[str], Meaning] = vars(graph).setdefault("meaning", {})
     known = kept.get(opened)
-    if not known or known.depth < depth or (depth, known.depth) == (Depth.COUNTS, Depth.NODES):
+    if not known or known.depth < depth or depth == Depth.COUNTS < known.depth < Depth.INSTANCES:
         del known
         depth = Depth.INSTANCES if opened in kept and depth == Depth.COUNTS else depth
         kept.pop(opened, None)

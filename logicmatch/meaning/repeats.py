@@ -32,6 +32,11 @@ class Run(NamedTuple):
     length: int
 
     @property
+    def gap(self) -> int:
+        """The number of layers that are left out."""
+        return self.length - KEPT_BEFORE - KEPT_AFTER
+
+    @property
     def left_out(self) -> range:
         return range(self.layer(KEPT_BEFORE).start, self.layer(self.length - KEPT_AFTER).start)
 

@@ -143,3 +143,40 @@ def test_layers_that_each_have_a_symbol_of_their_own(odd_one, gaps_left, monkeyp
     dump = text.replace(") {\n", f") <{', '.join(types[1:])}> {{\n", 1).encode()
     found, gaps = both_ways(dump, monkeypatch)
     assert (sum(one.exact for one in found), gaps) == (120 - bool(odd_one), gaps_left)
+
+
+def counted(graph):
+    return [(one.idiom, one.op, one.exact) for one in instances.locate(graph)]
+
+
+def chain(name, start, kind, count):
+    nodes = [f"{name}{at + 1} = {kind}({name}{at})" for at in range(count)]
+    return [f"{name}0 = {start}", *nodes, f"{name} = Abs({name}{count})"]
+
+
+@pytest.mark.parametrize(("count", "silus"), [(320, 1), (480, 0)])
+def test_chains_that_differ_only_in_length_compute_different_values(count, silus, monkeypatch):
+    first, second = (chain(name, "Abs(x)", "Sin", its) for name, its in (("a", 320), ("b", count)))
+    dump = onnx_text("x", "y", *first, *second, "s = Sigmoid(a)", "y = Mul(b, s)").encode()
+    assert len(both_ways(dump, monkeypatch, counted)[0]) == silus
+
+
+@pytest.mark.parametrize("count", range(20, 23))
+def test_transpositions_add_up_along_a_run(count, monkeypatch):
+    """Only if they come full circle does the softmax run along the keys."""
+    nodes = ["t0 = MatMul(q, k)"]
+    for at in range(count):
+        nodes += [f"u{at} = Transpose <perm = [1, 2, 0]> (t{at})", f"m{at} = Custom(w{at})"]
+        nodes += [f"t{at + 1} = Add(u{at}, m{at})", *(f"f{at}_{more} = Custom(q)" for more in range(13))]
+    inputs = "float[4,4,4] q, float[4,4,4] k, v, " + ", ".join(f"w{at}" for at in range(count))
+    dump = onnx_text(inputs, "y", *nodes, f"p = Softmax(t{count})", "y = MatMul(p, v)").encode()
+    found, _ = both_ways(dump, monkeypatch, counted)
+    assert [idiom for idiom, *_ in found].count("attention") == (count % 3 != 1)
+
+
+def test_a_list_of_sizes_that_grows_from_layer_to_layer(monkeypatch):
+    nodes = [f"s{at} = Shape(x) l{at + 1} = Concat <axis = 0> (l{at}, s{at}, s{at})" for at in range(200)]
+    dump = onnx_text(
+        "float[1] x", "y", "l0 = Shape(x)", *nodes, "r = Reshape(x, l200)", "y = Softmax <axis = 0> (r)"
+    )
+    assert both_ways(dump.encode(), monkeypatch, counted)[1] == 0

@@ -12,7 +12,7 @@ from support import DUMPS, EXAMPLES, ROOT, onnx_text, run
 
 import logicmatch
 from logicmatch.facts import library
-from logicmatch.meaning.program import Depth, meaning_of
+from logicmatch.meaning.program import Depth, Meaning, meaning_of, nodes_of
 from logicmatch.meaning.solving import Grounding
 
 
@@ -160,3 +160,16 @@ def test_a_residual_is_not_followed_through_every_later_op_with_no_meaning():
     meaning = meaning_of(logicmatch.load(onnx_text("v0, w", "v50", *layers)), Depth.COUNTS)
     assert len(meaning.rows("residual", 3)) == 50
     assert len(meaning.rows("reached", 2)) == 3 * 50
+
+
+@pytest.mark.parametrize("dump", [EXAMPLES / "llama.relax", DUMPS / "kernels" / "qwen3_dispatch.mlir"])
+def test_the_formulas_need_no_later_idiom(dump):
+    def found(depth):
+        meaning = Meaning(nodes_of(logicmatch.load(dump)), depth)
+        ids = {id_ for id_, (idiom,), _ in meaning.rows("instance", 3) if idiom not in later}
+        signatures = ("instance", 3), ("has_member", 2), ("is_fused", 1), ("is_inexact", 1)
+        return [{row for row in meaning.rows(*signature) if row[0] in ids} for signature in signatures]
+
+    later = "linear", "residual", "gated_mlp"
+    assert found(Depth.FORMULAS)[1]
+    assert found(Depth.FORMULAS) == found(Depth.INSTANCES)

@@ -5,9 +5,12 @@ from collections import Counter
 
 import pytest
 from block_cases import EXPERTS, FOUND, GATES, INEXACT, MIXED, NOT_FOUND, ROUTED, block_graph, by_instances
-from support import ROOT, named
+from support import ROOT, named, onnx_graph
 
 import logicmatch
+from logicmatch.explaining.idioms import refuted
+from logicmatch.meaning.program import Depth, meaning_of
+from logicmatch.patterns.text.parsing import parse_pattern
 
 EXPORTS = ROOT / "tests" / "dumps" / "blocks"
 COUNTS = json.loads((EXPORTS / "counts.json").read_text(encoding="utf-8"))
@@ -108,3 +111,17 @@ def test_a_weight_tells_the_channels_where_the_dump_has_no_types(text, groups, c
 def test_a_part_that_an_op_casts_is_the_dumps_own_value():
     (match,) = logicmatch.find("@dequant_matmul", logicmatch.load(EXPORTS / "widened.relax"))
     assert match.bindings["x"].name == "x"
+
+
+def test_the_steps_through_an_expert_are_held_to_be_alike_in_like_layers():
+    (text,) = (text for _, _, attributes, text in FOUND if attributes == "weights_input=1")
+    meaning = meaning_of(block_graph(text), Depth.COUNTS)
+    meaning.include("idioms/drift.lp")
+    carried = {what for _, what, _, _ in meaning.rows("carried", 4)}
+    assert carried >= {("to_top",), ("to_expert",), ("from_expert",)}
+
+
+def test_a_group_norm_in_one_op_that_has_one_group_is_a_near_miss():
+    graph = onnx_graph("float[2,4,3] x, w, b", "y", "y = GroupNormalization <num_groups = 1> (x, w, b)")
+    (miss,) = refuted(parse_pattern("@group_norm"), graph)
+    assert [op.name for op in miss.ops] == ["y"]
