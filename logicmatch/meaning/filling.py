@@ -6,7 +6,7 @@ first layer after the gap.
 
 That is right by induction. Like layers have the same facts, so a layer's atoms can differ from its neighbour's only by
 what the rules carry into it. Most rules see a fixed number of steps, or count to 3 at most, and that many layers are
-kept on each side. The others follow a chain of any length, and encodings/idioms/drift.lp states what they carry along
+kept on each side. The others follow a longer chain, and encodings/idioms/drift.lp states what they carry along
 it: sizes, numbers, the steps of a walk, and the depth of a class. Its rows are held to the same test. What three layers
 in a row hand on unchanged, every further one does. A run that fails is solved whole.
 """

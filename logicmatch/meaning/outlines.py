@@ -15,9 +15,9 @@ Signature = tuple[str, int]
 Argument = frozenset[str] | str | None
 """The plain names that a term is one of, or the variable that it is. None is any other term."""
 
-_STRING = r'"(?:[^"\\]|\\.)*+"'
-_STATEMENT = re.compile(rf'(?:\s|%.*)*+((?:[^."%]++|\.\.|{_STRING}|%.*+)++\.)?')
-_STRING_OR_COMMENT = re.compile(rf"{_STRING}|%.*")
+STRING = r'"(?:[^"\\]|\\.)*"'
+_STRING_OR_COMMENT = re.compile(rf"({STRING})|%.*")
+_STATEMENT = re.compile(rf'\s*([^."]*(?:(?:\.\.|{STRING})[^."]*)*\.)')
 _NAME = r"[a-z]\w*"
 _POOL = re.compile(rf"(?<!\w)\(({_NAME}(?:;\s*{_NAME})+)\)")
 _NAMES = re.compile(rf"{_NAME}(?:\|{_NAME})*")
@@ -44,7 +44,7 @@ class Rule(NamedTuple):
 @lru_cache(maxsize=32)
 def outlined(program: str) -> tuple[str, list[Rule]]:
     """A program's directives, and its rules."""
-    statements = list(filter(None, _STATEMENT.findall(program)))
+    statements = _STATEMENT.findall(_STRING_OR_COMMENT.sub(r"\1", program).rstrip())
     directives = [one for one in statements if one[0] == "#" and not one.startswith("#defined")]
     texts = [one for one in statements if one[0] != "#"]
     return "".join(directives), list(map(_rule, texts, _flattened(texts)))
@@ -56,7 +56,7 @@ def atoms_of(facts: Iterable[str]) -> list[Atom]:
 
 def _flattened(texts: Iterable[str]) -> list[str]:
     """Each text with no brackets: `node(Value, (add; sub), f(1))` becomes `node/Value/add|sub/`."""
-    text = _STRING_OR_COMMENT.sub("", "".join(f"{one}\0" for one in texts))
+    text = re.sub(STRING, "", "".join(f"{one}\0" for one in texts))
     text, count = _POOL.sub(lambda pool: "|".join(map(str.strip, pool[1].split(";"))), text), 1
     while count:
         text, count = _INNERMOST.subn(lambda found: _flat_arguments(found[1]), text)

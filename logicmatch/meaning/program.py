@@ -24,10 +24,8 @@ class Depth(IntEnum):
 
     COUNTS = 0  # where each idiom's instances are, and no more
     NODES = 1
-    FORMULAS = (
-        2  # the instances of activations, norms, attention and rope, with their parts, members and attributes
-    )
-    INSTANCES = 3  # those of every idiom
+    FORMULAS = 2  # activations, norms, attention and rope, with their parts, members and attributes
+    INSTANCES = 3  # and every other idiom
     LAYOUTS = 4  # and what a rewrite must know of their axes
 
 

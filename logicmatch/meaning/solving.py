@@ -16,7 +16,7 @@ import clingo
 from logicmatch.base.clingo_control import new_control
 from logicmatch.facts.terms import attribute_term, restore, tuple_term
 from logicmatch.meaning.agenda import Agenda
-from logicmatch.meaning.outlines import Signature, atoms_of
+from logicmatch.meaning.outlines import STRING, Signature, atoms_of
 
 Runs = Iterable[Sequence[str]]
 """Atoms in runs. Those of a run have one signature, and any argument that is a plain name is the same in all."""
@@ -28,8 +28,7 @@ _Spelling = Callable[[list[clingo.Symbol]], Iterable[str]]
 _READ: dict[tuple[bytes, str, int, _Spelling], tuple[str, ...]] = {}
 _MOST_KEPT, _LONGEST_KEPT = 300, 200_000
 _ROWS_AT_ONCE = 5_000
-_STRING = r'"(?:[^"\\]|\\.)*"'
-_TOKEN = re.compile(rf"({_STRING}|[a-z_]\w*\(?|\(\)?|,?\))")
+_TOKEN = re.compile(rf"({STRING}|[a-z_]\w*\(?|\(\)?|,?\))")
 _PART_NUMBERS = count()
 
 
