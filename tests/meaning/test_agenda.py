@@ -78,7 +78,8 @@ def test_no_atom_is_lost(dump, monkeypatch):
         meaning = meaning_of(graph, Depth.LAYOUTS)
         view_for(graph, Request(frozenset(["scaled", "product", "linear"]), joins=True, whole=True))
         meaning.include("idioms/tables.lp")
-        return {atom.symbol for atom in meaning.grounding.control.symbolic_atoms}
+        symbols = (atom.symbol for atom in meaning.grounding.control.symbolic_atoms)
+        return {symbol for symbol in symbols if symbol.name != "fired"}  # a probe of --rule-coverage
 
     monkeypatch.setattr("logicmatch.meaning.solving._READ", {})
     lazily = atoms()
