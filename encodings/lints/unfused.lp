@@ -13,7 +13,7 @@
 % Builds on ../idioms.
 
 worth_fusing(attention; layer_norm; rms_norm; group_norm; gelu; rope).
-spelled_out(Id, Idiom, Result) :- instance(Id, Idiom, Result), worth_fusing(Idiom), not is_fused(Id).
+spelled_out(Id, Idiom, Result) :- is_found(Id, Idiom, Result), worth_fusing(Idiom), not is_fused(Id).
 
 finding(unfused, at(Result)) :- spelled_out(Id, Idiom, Result).
 involves(unfused, at(Result), at(Value)) :- spelled_out(Id, Idiom, Result), has_member(Id, Value).

@@ -218,6 +218,12 @@ def test_weights_that_start_differently_are_left_on_disk(tmp_path, monkeypatch, 
     assert logicmatch.lint(graph) == []
 
 
+def test_a_spelled_out_group_norm_is_unfused():
+    graph = logicmatch.load(DUMPS / "idioms" / "group_norms_keras.pb")
+    (finding,) = logicmatch.lint(graph, select="unfused")
+    assert finding.message == "group_norm is spelled out"
+
+
 def test_an_idiom_that_one_kernel_holds_is_not_unfused():
     graph = logicmatch.load(DUMPS / "cost" / "block.opt.hlo")
     spelled = [
