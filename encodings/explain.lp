@@ -16,7 +16,6 @@
 #defined escapes/2. #defined produced/1. #defined listing/1. #defined seed/1. #defined nearly_meets/4.
 
 %%% What each fault weighs. Any one weighs less than any two, but an op that is there beats one that is not.
-% explaining/weighing.py reads these weights, and must never charge a miss more than the rules do.
 
 weight(nearly, 36).
 weight(attribute, 40). weight(condition, 40). weight(escapes, 40). weight(swapped, 40). weight(omitted, 40).

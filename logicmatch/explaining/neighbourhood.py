@@ -5,16 +5,15 @@ from __future__ import annotations
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Callable, Collection, Mapping, Sequence
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 from itertools import islice
 from operator import attrgetter
 
 from logicmatch.compiler.joins import anchors
 from logicmatch.compiler.plan import Plan
-from logicmatch.explaining.pattern_tree import tree_of, value_flows
 from logicmatch.explaining.reach import FEW_READERS, LightMisses, ops_around
 from logicmatch.explaining.repeats import Sorts
-from logicmatch.explaining.requirements import Optionals
+from logicmatch.explaining.requirements import Optionals, value_flows
 from logicmatch.ir.graph import Graph
 from logicmatch.ir.parts import Op, Value
 from logicmatch.patterns.model import Call, Label, Through, labels_of
@@ -24,6 +23,7 @@ from logicmatch.slicing.slicer import Domains, Slice, slice_inner, values_at, va
 _FEW_CANDIDATES = 300
 _MANY_READERS = 100
 _NEAR_IN_THE_DUMP = 100
+_PATHS_REMEMBERED = 32
 _ID = attrgetter("id")
 
 _Readers = Callable[[Value], Collection[Op]]
@@ -36,12 +36,16 @@ class Candidates:
     The seeds are the ops of the plans' kinds, of which every miss holds one.
     """
 
-    def __init__(self, plans: Mapping[Plan, Optionals], graph: Graph, taken: set[Op]) -> None:
-        self._plans, self._graph, self._taken = plans, graph, taken
+    def __init__(
+        self, plans: Mapping[Plan, Optionals], graph: Graph, taken: set[Op], lists_all: bool
+    ) -> None:
+        self._plans, self._graph, self._taken, self._lists_all = plans, graph, taken, lists_all
         self._sorts, self._light = Sorts(plans, graph), LightMisses(plans)
         self._sorted_readers: dict[tuple[Value, bool], list[list[Op]]] = {}
         self._takes_any_kind = not all(call.kinds for plan in plans for call in plan.variant.calls)
-        self._flows = {plan: value_flows(tree_of(plan, optionals)) for plan, optionals in plans.items()}
+        # The variants of a pattern have most of their paths in common.
+        self._along_paths = lru_cache(_PATHS_REMEMBERED)(self._light.along_paths)
+        self._flows = {plan: value_flows(plan, optionals) for plan, optionals in plans.items()}
         self.width = max(len(plan.ops) for plan in plans)
 
     def seeds(self) -> list[Op]:
@@ -111,7 +115,29 @@ class Candidates:
         # An op of any kind has no candidates of its own, so each takes one more round to reach.
         for _ in range(1 + bool(anchored) + sum(not call.kinds for call in calls)):
             near = _widened(calls, near, anchored, same, readers)
-        return _slice_of(plan, calls, [ops - self._taken for ops in near], self._flows[plan], self._graph)
+        near = [ops - self._taken for ops in near]
+        if self._lists_all and not self._plans[plan] and not self._takes_any_kind:
+            near = self._without_misfits(calls, near, same)
+        return _slice_of(plan, calls, near, self._flows[plan], self._graph)
+
+    def _without_misfits(self, calls: list[Call], near: list[set[Op]], same: _Same) -> list[set[Op]]:
+        """Where every miss is listed, a wrong kind is the only fault. So such an op is in place on all its sides."""
+        fitting = [{op for op in ops if op.kind in call.kinds} for call, ops in zip(calls, near, strict=True)]
+        kept = []
+        for position, call in enumerate(calls):
+            strangers = near[position] - fitting[position]
+            for label in labels_of(call):
+                if strangers and (others := _values_of_others(calls, fitting, position, same[label])):
+                    values = set().union(*others)
+                    values = self._along_paths(frozenset(values)) if len(same[label]) > 1 else values
+                    is_result = label in call.results
+                    strangers = {
+                        op
+                        for op in strangers
+                        if not values.isdisjoint(op.results if is_result else op.operands)
+                    }
+            kept.append(fitting[position] | strangers)
+        return kept
 
     def _some_readers(self, value: Value, misses: int, with_surroundings: bool) -> list[Op]:
         """The readers worth trying. Of thousands of branches, the first few of each sort are enough."""

@@ -59,7 +59,7 @@ class LightMisses:
             by_kind[op.kind].append(op)
         found = set[Op]()
         for kind, its in by_kind.items():
-            values = self._along_paths(_values(its))
+            values = self.along_paths(_values(its))
             near, partners = (
                 _touching(self._across_a_gap(values) if with_gap else values),
                 self._partners[kind],
@@ -67,7 +67,7 @@ class LightMisses:
             found |= {op for op in near if op.kind in partners}
         return found
 
-    def _along_paths(self, starts: Iterable[Value]) -> set[Value]:
+    def along_paths(self, starts: Iterable[Value]) -> set[Value]:
         """The values, and those that a short run of a path's ops leads to or from."""
         values = frontier = set(starts)
         for _ in range(self._width + LONGEST_GAP if self._path_kinds else 0):

@@ -67,13 +67,10 @@ _Weighed = tuple[int, Sequence[clingo.Symbol]]
 class Relaxation:
     """A search in clingo for the matches of a pattern whose requirements may be broken.
 
-    `facts` are those of the pattern and the slices. With `seed` among them, each miss holds one. No miss
-    weighs less than `floor`.
+    `facts` are those of the pattern and the slices. With `seed` among them, each miss holds one.
     """
 
-    def __init__(
-        self, slices: Collection[Slice], facts: Facts, graph: Graph, floor: int, ceiling: int
-    ) -> None:
+    def __init__(self, slices: Collection[Slice], facts: Facts, graph: Graph, ceiling: int) -> None:
         plans = {part.plan.number: part.plan for part in slices}
         texts = [_conditions(plan) for plan in plans.values()]
         shared = grounding.shared_text(["choice", "explain", "gaps", *encodings_for(plans.values())])
@@ -93,7 +90,7 @@ class Relaxation:
         self._parsed = cache(_parsed)
         self.questions = grounding.questions(self._control, oracle) if oracle else []
         self.ceiling = ceiling  # the most that a miss may weigh, which may be lowered between two misses
-        self._may_be_near, self._can_list_all = floor <= NEAR_ENOUGH, True
+        self._can_list_all = True
         self.gave_up = False  # proving that no miss is nearer
 
     def all_misses(self) -> list[RawMiss] | None:
@@ -134,11 +131,7 @@ class Relaxation:
 
         Those that are near enough come first, as a search with no bound may run out of time before it meets them.
         """
-        found, is_whole = list[_Weighed](), True
-        if self._may_be_near:
-            found, is_whole = self._solve(
-                f"opt,{min(self.ceiling, NEAR_ENOUGH)}", 0, limits.EXPLAIN_CONFLICTS
-            )
+        found, is_whole = self._solve(f"opt,{min(self.ceiling, NEAR_ENOUGH)}", 0, limits.EXPLAIN_CONFLICTS)
         if not found and self.ceiling > NEAR_ENOUGH:
             found, is_whole = self._solve(f"opt,{self.ceiling}", 0, self._far_conflicts)
         self.gave_up |= not is_whole

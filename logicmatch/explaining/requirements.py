@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
+from itertools import product
 
 from logicmatch.base.graphs import connected_components
 from logicmatch.compiler import asp
@@ -105,6 +106,25 @@ def links(plan: Plan) -> dict[int, Sequence[Label]]:
     }
 
 
+def value_flows(plan: Plan, optionals: Optionals) -> list[tuple[Label, Label]]:
+    """The labels that may get their value only from another, past a call that is left out, each with that other."""
+    skips = [
+        (*ends, position in optionals)
+        for position, call in enumerate(plan.variant.calls)
+        for ends in _skips(call, optionals.get(position))
+    ]
+    outers = {outer for _, outer, _ in skips}
+    optional_inners = {inner for inner, _, is_free in skips if is_free}
+    down = [(inner, outer) for inner, outer, is_free in reversed(skips) if is_free or inner in outers]
+    return down + [(outer, inner) for inner, outer, is_free in skips if is_free or outer in optional_inners]
+
+
+def _skips(call: Call, optional: Label | None) -> list[tuple[Label, Label]]:
+    """Each operand that may stand for a call's result if the call is left out, with that result."""
+    ends = product(call.operands if optional is None else [optional], call.results[:1])
+    return [pair for pair in ends if ANY not in pair and OMITTED not in pair]
+
+
 def _about_plan(plan: Plan, optionals: Optionals) -> Iterator[Row]:
     ends = links(plan)
     yield from (
@@ -112,13 +132,7 @@ def _about_plan(plan: Plan, optionals: Optionals) -> Iterator[Row]:
     )
     pieces = _pieces([*map(labels_of, plan.variant.calls), *ends.values()])
     for position, call in enumerate(plan.variant.calls):
-        inners = [optionals[position]] if position in optionals else call.operands
-        skips = [
-            (inner, outer)
-            for inner in inners
-            for outer in call.results[:1]
-            if {inner, outer}.isdisjoint((ANY, OMITTED))
-        ]
+        skips = _skips(call, optionals.get(position))
         yield from (
             (relation, position, *rest) for relation, *rest in _requirements(plan, position, call, skips)
         )

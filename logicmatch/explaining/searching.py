@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 from collections import deque
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Sequence
 from functools import partial
 from heapq import heappop, heappush
 
 from logicmatch.compiler.asp import Facts
 from logicmatch.compiler.joins import anchors
-from logicmatch.explaining.bounds import Bounds
 from logicmatch.explaining.causes import causes_of
 from logicmatch.explaining.explanation import Miss
 from logicmatch.explaining.neighbourhood import Candidates
@@ -28,7 +27,6 @@ from logicmatch.slicing.slicer import Slice
 _FEW_SEEDS, _FEW_SAMPLED = 100, 200
 # A piece has about so many seeds for each op of the pattern, as a larger one needs a wider margin around them.
 _SEEDS_FOR_AN_OP = 10
-_LONGEST_STRIDE = 32
 _GAVE_UP = "the search was cut short, so there may be nearer misses. --at asks about one place."
 
 
@@ -45,11 +43,9 @@ class MissFinder:
             [] if is_whole else [f"only the first {MOST_VARIANTS_TRIED} ways to make its choices were tried."]
         )
         self._pattern_facts = pattern_facts(variants)
-        self._candidates = Candidates(variants, graph, self._taken)
-        self._bounds = Bounds(variants, self._taken, count is None)
+        self._candidates = Candidates(variants, graph, self._taken, count is None)
         self._solved = SolvedPieces(variants, graph)
         self._gave_up = False
-        self._stride = 0  # how many pieces to try to rule out at once
         self.has_more = False  # than `misses` gave
         self.is_anchored = any(anchors(plan.variant) for plan in variants)
         # An anchor names one place, and what is left once its ops are taken says nothing of it.
@@ -68,18 +64,10 @@ class MissFinder:
         self.has_more = len(found[:count]) < len(found)
         return [self._worded(miss) for miss in found[:count] if miss.ops and miss.faults]
 
-    def _in_one_go(self, seeds: Sequence[Op], earlier: Sequence[RawMiss]) -> list[RawMiss]:
-        """The misses after the `earlier` ones. The lighter are looked for first, among the fewer candidates."""
-        whole = self._candidates.slices_of_all(seeds, self._most_among(seeds))
-        found, seeded = list(earlier), {} if self._count else _seeded(seeds)
-        for weights, slices in self._bounds.rising(whole, self._ceiling(found)):
-            facts = candidate_facts(slices, self.graph) | seeded
-            ceiling = min(weights[-1], self._ceiling(found))
-            found += self._disjoint(self._relaxation(slices, facts, weights.start, ceiling), found)
-            self._taken.update(op for miss in found for op in spent_by(miss.ops.values()))
-            if self._ceiling(found) < weights.stop or (self._gave_up and len(found) > len(earlier)):
-                break
-        return found[len(earlier) :]
+    def _in_one_go(self, seeds: Sequence[Op], found: Sequence[RawMiss]) -> list[RawMiss]:
+        slices = self._candidates.slices_of_all(seeds, self._most_among(seeds))
+        facts = candidate_facts(slices, self.graph) | ({} if self._count else _seeded(seeds))
+        return self._disjoint(self._relaxation(slices, facts, self._ceiling(found)), found)
 
     def _in_pieces(self, seeds: Sequence[Op]) -> list[RawMiss]:
         """The misses that are near enough, of which no two share an op, the lightest first."""
@@ -93,8 +81,8 @@ class MissFinder:
                 # Where all are wanted, those of one weight come piece by piece, so that few are searched again.
                 heappush(queue, (weight, ops if self._count else (), number, solved))
 
-        for number in self._worth_searching(pieces):
-            wait(number, self._search(pieces[number]))
+        for number, piece in enumerate(pieces):
+            wait(number, self._search(piece))
         while queue and queue[0][0] <= self._ceiling(found):
             *_, number, solved = heappop(queue)
             miss = solved.misses.popleft()
@@ -106,19 +94,6 @@ class MissFinder:
                 solved = self._search(pieces[number])
             wait(number, solved)
         return found
-
-    def _worth_searching(self, pieces: Sequence[Sequence[Op]]) -> Iterator[int]:
-        """The pieces' numbers. After one that the bounds rule out, they get to rule out ever longer runs at once."""
-        number = 0
-        while number < len(pieces):
-            if run := [op for piece in pieces[number : number + self._stride] for op in piece]:
-                slices, _ = self._candidates.slices_of_piece(run, 1)
-                if not self._bounds.narrowed(slices, NEAR_ENOUGH):
-                    number, self._stride = number + self._stride, min(2 * self._stride, _LONGEST_STRIDE)
-                    continue
-            self._stride = 0
-            yield number
-            number += 1
 
     def _search(self, seeds: Sequence[Op]) -> Solved:
         # Few pieces have any use for the far readers of a value, so at first only enough for one miss are tried.
@@ -133,18 +108,14 @@ class MissFinder:
         return solved
 
     def _solve(self, slices: Collection[Slice], facts: Facts, may_overlap: bool) -> Solved:
-        if not (slices := self._bounds.narrowed(slices, NEAR_ENOUGH)):
-            self._stride = 1
-            return Solved(deque(), True, ())
-        facts = candidate_facts(slices, self.graph) | {("seed", 1): facts["seed", 1]}
-        relaxation = self._relaxation(slices, facts, 0, NEAR_ENOUGH)
+        relaxation = self._relaxation(slices, facts, NEAR_ENOUGH)
         listed = relaxation.all_misses() if may_overlap else None
         misses = self._disjoint(relaxation, ()) if listed is None else listed
         return Solved(deque(misses), listed is not None, relaxation.questions)
 
-    def _relaxation(self, slices: Collection[Slice], facts: Facts, floor: int, ceiling: int) -> Relaxation:
+    def _relaxation(self, slices: Collection[Slice], facts: Facts, ceiling: int) -> Relaxation:
         listing: Facts = {} if self._count else {("listing", 1): [("all",)]}
-        return Relaxation(slices, facts | self._pattern_facts | listing, self.graph, floor, ceiling)
+        return Relaxation(slices, facts | self._pattern_facts | listing, self.graph, ceiling)
 
     def _disjoint(self, relaxation: Relaxation, earlier: Sequence[RawMiss]) -> list[RawMiss]:
         found = list(earlier)

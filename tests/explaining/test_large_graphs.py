@@ -132,7 +132,7 @@ def test_pieces_hold_every_miss_of_the_whole(pattern, monkeypatch):
         return {miss.rank for miss in solved.misses}
 
     found = [ranks(candidates.slices_of_piece(run, 1)[0], run) for run in pieces.cut_into_pieces(seeds, 4)]
-    monkeypatch.setattr(finder._bounds, "narrowed", lambda slices, ceiling: slices)
+    monkeypatch.setattr(candidates, "_lists_all", False)
     whole = ranks(candidates.slices_of_all(seeds, len(seeds)), seeds)
     assert len(whole) >= 5
     assert set().union(*found) == whole
@@ -183,4 +183,11 @@ def test_a_few_of_many_branches_are_tried(misses, programs, monkeypatch):
     monkeypatch.setattr(neighbourhood, "_MANY_READERS", 1000)
     monkeypatch.setattr(neighbourhood, "FEW_READERS", 1000)
     assert thinned == str(logicmatch.explain(pattern, graph, misses=misses))
-    assert size < programs[0] * 2 / 3
+    assert size < programs[0] / 2
+
+
+def test_a_condition_sees_its_value_past_optional_ops():
+    inner = "optional(Relu(optional(Exp(optional(Neg(optional(Abs(optional(Sin(x))))))))))"
+    graph = model(["y = Softmax <axis = 1> (y0)"], ["y"])
+    (miss,) = logicmatch.explain(f"Softmax({inner}, axis=0); assert rank(x) == 2", graph).misses
+    assert [cause.kind for cause in miss.causes] == ["attribute"]
