@@ -41,7 +41,7 @@ def rows(files, predicate, arity):
 
 
 def atoms(graph, *predicates):
-    return [plain(clingo.parse_term(atom)) for _, run in Nodes(graph).facts(predicates) for atom in run]
+    return [plain(clingo.parse_term(atom)) for run in Nodes(graph).facts(predicates) for atom in run]
 
 
 @cache
