@@ -1,6 +1,7 @@
 """A large model is converted in part, and comes out as if ONNX's converter had seen all of it."""
 
 import random
+from importlib.metadata import version
 
 import onnx
 import pytest
@@ -70,6 +71,7 @@ def test_a_new_name_is_not_one_that_the_rest_has(monkeypatch):
     assert part.source.data == whole.source.data
 
 
+@pytest.mark.skipif(version("onnx").startswith("1.23."), reason="that converter does not look at these types")
 def test_a_refusal_that_rests_on_types_stays(monkeypatch):
     nodes = ["i = Cast <to = 6> (x)", "t = Neg (i)", STEPS[-1].format(x="t", y="y")]
     whole, part, _ = both_ways(binary(*nodes), 19, monkeypatch)
