@@ -30,6 +30,8 @@ _MOST_KEPT, _LONGEST_KEPT = 300, 200_000
 _ROWS_AT_ONCE = 5_000
 _TOKEN = re.compile(rf"({STRING}|[a-z_]\w*\(?|\(\)?|,?\))")
 _PART_NUMBERS = count()
+# clingo checks all earlier rules again at each step. With so few facts, that costs more than the unread atoms do.
+_FEW_FACTS = 20_000
 
 
 class Grounding:
@@ -38,11 +40,11 @@ class Grounding:
     Models of one architecture give the same program, as do many states of a log. So the atoms that have been read are
     kept by the program's digest, and clingo starts only when others are asked for.
 
-    A lazy one grounds only the rules that bear on the atoms that are read.
+    A lazy one grounds only the rules that could fire. With many facts, it also waits until their atoms are read.
     """
 
     def __init__(self, rules: str, runs: Runs = (), is_lazy: bool = False) -> None:
-        self._digest, self._is_lazy = blake2b(), is_lazy
+        self._digest, self._is_lazy, self._fact_count = blake2b(), is_lazy, 0
         self._parts: list[tuple[str, _Tables]] = []
         self._grounded: tuple[clingo.Control, Agenda, int] | None = None  # and how many parts it has
         self.add("#show." + rules, runs)
@@ -50,6 +52,7 @@ class Grounding:
     def add(self, rules: str, runs: Runs = ()) -> None:
         tables = _Tables(runs)
         self._parts.append((rules, tables))
+        self._fact_count += tables.count
         for text in (rules, tables.rules, *tables.terms):
             self._digest.update(text.encode(errors="surrogatepass") + b"\0")
 
@@ -63,6 +66,8 @@ class Grounding:
         self._grounded = None  # if this is interrupted, the next call starts again
         for rules, tables in self._parts[done:]:
             due = agenda.add(rules, tables.samples) if self._is_lazy else rules
+            if self._fact_count < _FEW_FACTS:
+                due += agenda.take(None)
             _ground(control, f"{due}\n{tables.rules}", tables)
         if due := agenda.take(wanted):
             _ground(control, due)
@@ -111,6 +116,7 @@ class _Tables:
 
     def __init__(self, runs: Runs) -> None:
         listed = list(filter(None, runs))
+        self.count = sum(map(len, listed))
         self.samples = atoms_of(atoms[0] for atoms in listed)
         by_signature: defaultdict[Signature, list[str]] = defaultdict(list)
         for sample, atoms in zip(self.samples, listed, strict=True):

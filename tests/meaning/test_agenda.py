@@ -72,7 +72,8 @@ def test_a_rule_is_due_if_it_is_wanted_and_could_fire(operation, wanted, heads):
     ],
     ids=lambda path: path.name,
 )
-def test_no_atom_is_lost(dump, monkeypatch):
+@pytest.mark.parametrize("few_facts", [0, 10**9])
+def test_no_atom_is_lost(dump, few_facts, monkeypatch):
     def atoms():
         graph = logicmatch.load(dump)
         meaning = meaning_of(graph, Depth.LAYOUTS)
@@ -82,6 +83,7 @@ def test_no_atom_is_lost(dump, monkeypatch):
         return {symbol for symbol in symbols if symbol.name != "fired"}  # a probe of --rule-coverage
 
     monkeypatch.setattr("logicmatch.meaning.solving._READ", {})
+    monkeypatch.setattr("logicmatch.meaning.solving._FEW_FACTS", few_facts)
     lazily = atoms()
     monkeypatch.setattr(
         "logicmatch.meaning.program.Grounding", lambda rules, runs, is_lazy: Grounding(rules, runs)
