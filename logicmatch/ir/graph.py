@@ -154,7 +154,7 @@ class Graph:
         return cast(list[Op], ops), cast(list[Value], values)
 
     def retype(self, types: Mapping[Value, Type]) -> None:
-        """Gives values other types, before anything has been searched. Each is then its own sample."""
+        """Gives values other types, before anything has been searched. The samples are then made again."""
         vars(self).pop("_samples", None)
         for value, type_ in types.items():
             if value.type != type_:

@@ -44,7 +44,7 @@ class Grounding:
     """
 
     def __init__(self, rules: str, runs: Runs = (), is_lazy: bool = False) -> None:
-        self._digest, self._is_lazy, self._fact_count = blake2b(), is_lazy, 0
+        self._digest, self._is_lazy = blake2b(), is_lazy
         self._parts: list[tuple[str, _Tables]] = []
         self._grounded: tuple[clingo.Control, Agenda, int] | None = None  # and how many parts it has
         self.add("#show." + rules, runs)
@@ -52,7 +52,6 @@ class Grounding:
     def add(self, rules: str, runs: Runs = ()) -> None:
         tables = _Tables(runs)
         self._parts.append((rules, tables))
-        self._fact_count += tables.count
         for text in (rules, tables.rules, *tables.terms):
             self._digest.update(text.encode(errors="surrogatepass") + b"\0")
 
@@ -66,7 +65,7 @@ class Grounding:
         self._grounded = None  # if this is interrupted, the next call starts again
         for rules, tables in self._parts[done:]:
             due = agenda.add(rules, tables.samples) if self._is_lazy else rules
-            if self._fact_count < _FEW_FACTS:
+            if sum(its.count for _, its in self._parts) < _FEW_FACTS:
                 due += agenda.take(None)
             _ground(control, f"{due}\n{tables.rules}", tables)
         if due := agenda.take(wanted):

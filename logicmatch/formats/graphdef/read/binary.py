@@ -95,11 +95,9 @@ def _node(node_def: Any, cache: _Cache, source: Source) -> Node:
     if like := cache.nodes.get(spelling := (node_def.device, *encoded)):
         return like.copied(name, kind, inputs, None)
     node = cache.nodes[spelling] = Node(name, kind, inputs, {}, device=node_def.device)
-    for pair in encoded:
-        if pair not in cache.attributes:
-            value = attributes[pair[0]]
-            cache.attributes[pair] = entries.entry(
-                pair[0], value, partial(with_weights, value.tensor, source)
-            )
-        entries.add_entry(node, cache.attributes[pair])
+    for key, data in encoded:
+        if (key, data) not in cache.attributes:
+            whole_tensor = partial(with_weights, attributes[key].tensor, source)
+            cache.attributes[key, data] = entries.entry(key, attributes[key], whole_tensor)
+        entries.add_entry(node, cache.attributes[key, data])
     return node
