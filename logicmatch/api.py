@@ -9,6 +9,7 @@ import warnings
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from typing import TYPE_CHECKING, ParamSpec, TypeVar
 
+from logicmatch.base import collector
 from logicmatch.base.errors import DumpError, LogicmatchWarning
 from logicmatch.dumps import loading
 from logicmatch.ir.graph import Graph, require_graph
@@ -78,6 +79,7 @@ def find(
     return search(listed, graph, Options(limit, disjoint, permutations, check, engine, largest), warn)
 
 
+@collector.paused()
 def cost(
     graph: Graph, *, dims: Mapping[str, int] | None = None, profile: str | os.PathLike[str] | None = None
 ) -> Cost:
@@ -91,6 +93,7 @@ def cost(
     return job.cost(job.only_program(graph, warn), dims or {}, profile)
 
 
+@collector.paused()
 def lint(
     graph: Graph,
     *,
@@ -138,6 +141,7 @@ def fix(
     return outcome
 
 
+@collector.paused()
 def scan(graph: Graph, *, only: str | Collection[str] = (), catalogue: Patterns = ()) -> list[Instance]:
     """The instances of each idiom in turn, and then those of the patterns in `catalogue`.
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from logicmatch.base import collector
 from logicmatch.base.errors import LogicmatchError
 from logicmatch.comparing.changes import Change, Difference, Occurrence
 from logicmatch.comparing.difference import structural
@@ -9,6 +10,7 @@ from logicmatch.dumps.loading import LoadOptions, load, open_log, prepared
 from logicmatch.ir.graph import Graph
 
 
+@collector.paused()
 def diff(
     old: object, new: object = None, *, pass_: int | str | None = None, weights: bool = True
 ) -> Difference:

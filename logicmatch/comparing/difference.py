@@ -6,7 +6,6 @@ from collections import Counter, defaultdict
 from functools import cache
 from typing import NamedTuple
 
-from logicmatch.base import collector
 from logicmatch.comparing import change_wording, fusions
 from logicmatch.comparing.aligning import align
 from logicmatch.comparing.changes import Change, Difference, by_importance
@@ -35,7 +34,6 @@ class _Comparison(NamedTuple):
     reordered: list[str]
 
 
-@collector.paused()
 def structural(old: Graph, new: Graph, weights: bool) -> Difference:
     facts = [graph for graph in (old, new) if graph.format == "facts"]
     with_details = old.dialect.states_details and new.dialect.states_details
