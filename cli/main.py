@@ -2,18 +2,19 @@
 
 from __future__ import annotations
 
+import atexit
 import gc
 import os
 import signal
 import sys
-from contextlib import AbstractContextManager, nullcontext
+from contextlib import AbstractContextManager, nullcontext, suppress
 from importlib import import_module
 from types import FrameType
 from typing import Any
 
 import click
 
-from logicmatch.base import files
+from logicmatch.base import files, process
 from logicmatch.base.errors import LogicmatchError
 
 from .output import pipes, terminal
@@ -104,14 +105,30 @@ def _seconds_shown() -> AbstractContextManager[None]:
     return seconds_shown()
 
 
+def _leave(statuses: list[int]) -> None:
+    """Ends the process without freeing its memory, which takes a second for a large graph or for clingo's symbols."""
+    for status in statuses:
+        with suppress(
+            AttributeError, OSError, ValueError
+        ):  # Python's own exit then reports the stream's fault
+            sys.stdout.flush()
+            sys.stderr.flush()
+            os._exit(status)
+
+
 def main() -> None:
     if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
         signal.signal(signal.SIGINT, _interrupt)
     sys.stdout, sys.stderr = pipes.guarded(sys.stdout), pipes.guarded(sys.stderr)
+    process.is_ours = True
     # Most commands hold one graph until they exit. Those that go through many turn the collector back on.
     gc.disable()
+    statuses: list[int] = []
+    atexit.register(_leave, statuses)  # first, so that it runs after the other handlers
     try:
         with _seconds_shown():
             logicmatch(prog_name="logicmatch")
-    finally:
-        gc.freeze()  # spares the exit a last walk over a large graph
+    except SystemExit as end:
+        if isinstance(end.code, int):
+            statuses.append(end.code)
+        raise
