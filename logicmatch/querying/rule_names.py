@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from functools import cache
 from typing import Any, NamedTuple
 
@@ -30,7 +30,7 @@ _NAMED = {
     **{f"ml_{name}": "idiom" for name in _OF_IDIOMS},
     **dict.fromkeys(("ml_cost", "ml_share"), "measure"),
 }
-_ESCAPE = 'If the name is right, as a custom or newer one may be, give it by #const, as in #const own = "{}".'
+_ESCAPE = 'If the name is right, as a custom or newer one may be, add the fact custom("{}").'
 
 
 class _Atom(NamedTuple):
@@ -77,8 +77,10 @@ def unknown_in_rules(file: str, text: str, graph: Graph) -> UnknownNames:
         for atom in sorted(empty, key=lambda atom: atom.signature in defined)[:1]
     }
     failing = set()
+    facts = (atom for rule in rules if not rule.reads for atom in rule.gives)
+    custom = {atom.arguments[0] for atom in facts if atom.signature == ("custom", 1)}
     for atom, at, constant in _constants(rules, defined):
-        if why := _impossible(atom.signature, at, constant, graph, span(atom)):
+        if constant not in custom and (why := _impossible(atom.signature, at, constant, graph, span(atom))):
             found.setdefault(Name(term=f"{atom.signature[0]} {constant}"), why)
             failing |= {atom} if constant in atom.arguments else set()
     alive = [rule for rule in rules if failing.isdisjoint(rule.needs)]
@@ -202,11 +204,11 @@ def _worded(signature: Signature) -> str:
 def _parsed(text: str) -> list[_Rule]:
     statements: list[AST] = []
     parse_string(text, statements.append, logger=lambda _code, _message: None)
-    macros = {one.name for one in statements if one.ast_type == ASTType.Definition}
+    macros = {one.name: one.value for one in statements if one.ast_type == ASTType.Definition}
     return [_rule(one, macros) for statement in statements for one in statement.unpool()]
 
 
-def _rule(statement: AST, macros: Collection[str]) -> _Rule:
+def _rule(statement: AST, macros: Mapping[str, AST]) -> _Rule:
     if statement.ast_type in (ASTType.Defined, ASTType.ShowSignature) and statement.name:
         begin, name = statement.location.begin, "-" * (not statement.positive) + statement.name
         own = [_Atom((name, statement.arity), (), begin)]
@@ -237,13 +239,13 @@ def _rule(statement: AST, macros: Collection[str]) -> _Rule:
     return _Rule(gives, reads, needs, equals, compared, statement.ast_type == ASTType.ShowTerm)
 
 
-def _compared_in(comparison: AST, macros: Collection[str]) -> Iterator[tuple[str, Any]]:
+def _compared_in(comparison: AST, macros: Mapping[str, AST]) -> Iterator[tuple[str, Any]]:
     """A variable that is one side of a comparison, with the other side if that is no variable."""
     sides = _argument(comparison.term, macros), _argument(comparison.guards[0].term, macros)
     return ((a, b) for a, b in (sides, sides[::-1]) if isinstance(a, str) and not isinstance(b, str))
 
 
-def _atom(term: AST, macros: Collection[str]) -> _Atom:
+def _atom(term: AST, macros: Mapping[str, AST]) -> _Atom:
     begin, sign = term.location.begin, ""
     while term.ast_type == ASTType.UnaryOperation:
         term, sign = term.argument, "" if sign else "-"
@@ -251,8 +253,9 @@ def _atom(term: AST, macros: Collection[str]) -> _Atom:
     return _Atom((sign + term.name, len(arguments)), arguments, begin)
 
 
-def _argument(term: AST, macros: Collection[str]) -> clingo.Symbol | str | None:
+def _argument(term: AST, macros: Mapping[str, AST]) -> clingo.Symbol | str | None:
     if term.ast_type == ASTType.Variable and term.name != "_":
         return str(term.name)
-    is_constant = term.ast_type == ASTType.SymbolicTerm and str(term.symbol) not in macros
-    return term.symbol if is_constant else None
+    for _ in macros:  # one #const may name another
+        term = macros.get(str(term), term)
+    return term.symbol if term.ast_type == ASTType.SymbolicTerm else None
