@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import mmap
 import struct
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from typing import Any
 
 from google.protobuf.message import DecodeError, Message
@@ -45,12 +45,10 @@ def corrupt(source: Source, layout: Any) -> DumpError:
 
 def with_weights(message: Any, source: Source) -> Any:
     """A tensor's message as the file holds it: itself, unless its data was left on disk."""
-    encoded = message.SerializeToString() if message.ByteSize() < 2 * _LARGE_BYTES else b""
-    if not encoded[: -_RANGE.size].endswith(_RANGE_FIELD):
+    if not (span := _span_on_disk(message)):
         return message
-    start, end = _RANGE.unpack(encoded[-_RANGE.size :])
     try:
-        return type(message).FromString(memoryview(source.data)[start:end])
+        return type(message).FromString(memoryview(source.data)[slice(*span)])
     except DecodeError:
         raise corrupt(source, message.DESCRIPTOR) from None
     finally:
@@ -59,24 +57,21 @@ def with_weights(message: Any, source: Source) -> Any:
 
 def start_on_disk(message: Any, source: Source, field: str, count: int) -> bytes | None:
     """The first bytes of a field that was left on disk. None if it was not."""
-    encoded = message.SerializeToString() if message.ByteSize() < 2 * _LARGE_BYTES else b""
-    if not encoded[: -_RANGE.size].endswith(_RANGE_FIELD):
+    if not (span := _span_on_disk(message)):
         return None
-    data, number, found = source.data, message.DESCRIPTOR.fields_by_name[field].number, None
-    position, end = _RANGE.unpack(encoded[-_RANGE.size :])
+    data, wanted, found = source.data, message.DESCRIPTOR.fields_by_name[field].number, None
     try:
-        while position < end:
-            tag, position = _varint(data, position)
-            if tag & 7 != _DELIMITED:
-                position = _skip(data, position, tag & 7)
-                continue
-            length, position = _varint(data, position)
-            found = data[position : position + min(count, length)] if tag >> 3 == number else found
-            position += length
+        for number, _, _, start, end in _delimited(data, *span):
+            found = data[start : min(start + count, end)] if number == wanted else found
     except (DecodeError, IndexError):
         raise corrupt(source, message.DESCRIPTOR) from None
     _release(data)
     return found
+
+
+def _span_on_disk(message: Any) -> tuple[int, int] | None:
+    encoded = message.SerializeToString() if message.ByteSize() < 2 * _LARGE_BYTES else b""
+    return _RANGE.unpack(encoded[-_RANGE.size :]) if encoded[: -_RANGE.size].endswith(_RANGE_FIELD) else None
 
 
 def _release(data: bytes | mmap.mmap) -> None:
@@ -96,35 +91,17 @@ def _slim(
     """The message at `data[start:end]`, encoded again without its large weight fields."""
     if depth > limits.NESTING:
         raise DecodeError
-    parts, note = [], b""
-    kept_from = position = start
-    while position < end:
-        # Nearly every field is a short node or name: a one-byte tag, then a one-byte length.
-        if data[position] & 0x87 == _DELIMITED and (length := data[position + 1]) < 0x80:
-            position += 2 + length
-            continue
-        field_start = position
-        tag, position = _varint(data, position)
-        if tag & 7 != _DELIMITED:
-            position = _skip(data, position, tag & 7)
-            continue
-        tag_end = position
-        length, body = _varint(data, position)
-        position = body + length
-        field = layout.fields_by_number.get(tag >> 3) if length >= _LARGE_BYTES and position <= end else None
-        if field is None:
-            continue
-        if field.name in weights.get(layout.name, ()):
-            parts.append(data[kept_from:field_start])
-            note = _RANGE_FIELD + _RANGE.pack(start, end)
-            kept_from = position
-        elif field.message_type is not None:
-            inner = _slim(data, body, position, field.message_type, weights, depth + 1)
+    parts, note, kept_from = [], b"", start
+    for number, tag_start, tag_end, body, body_end in _delimited(data, start, end, _LARGE_BYTES):
+        field = layout.fields_by_number.get(number)
+        if field and field.name in weights.get(layout.name, ()):
+            parts.append(data[kept_from:tag_start])
+            note, kept_from = _RANGE_FIELD + _RANGE.pack(start, end), body_end
+        elif field and field.message_type is not None:
+            inner = _slim(data, body, body_end, field.message_type, weights, depth + 1)
             parts += [data[kept_from:tag_end], _encode_varint(len(inner)), inner]
             _release(data)
-            kept_from = position
-    if position != end:
-        raise DecodeError
+            kept_from = body_end
     return b"".join([*parts, data[kept_from:end], note])
 
 
@@ -140,26 +117,45 @@ def with_fields_replaced(
     `change` is given where such a field's content starts and ends, and gives None to keep it.
     """
     parts: list[bytes | memoryview] = []
-    kept_from = position = start
-    while position < end:
-        tag, position = _varint(data, position)
-        if tag & 7 != _DELIMITED:
-            position = _skip(data, position, tag & 7)
-            continue
-        tag_end = position
-        length, body = _varint(data, position)
-        position = body + length
-        if tag >> 3 != path[0]:
+    kept_from = start
+    for number, _, tag_end, body, body_end in _delimited(data, start, end):
+        if number != path[0]:
             continue
         if len(path) > 1:
-            inner = with_fields_replaced(data, path[1:], change, body, position)
-        elif (content := change(body, position)) is None:
+            inner = with_fields_replaced(data, path[1:], change, body, body_end)
+        elif (content := change(body, body_end)) is None:
             continue
         else:
             inner = [content]
         parts += [data[kept_from:tag_end], _encode_varint(sum(map(len, inner))), *inner]
-        kept_from = position
+        kept_from = body_end
     return [*parts, data[kept_from:end]]
+
+
+def _delimited(
+    data: bytes | mmap.mmap | memoryview, position: int, end: int, least: int = 0
+) -> Iterator[tuple[int, int, int, int, int]]:
+    """The fields of a message that state a length, if it is `least` or more.
+
+    Each comes as its number, where its tag starts and ends, and where its content starts and ends.
+    """
+    short = min(least, 0x80)
+    while position < end:
+        # Nearly every field is a short node or name: a one-byte tag, then a one-byte length.
+        if data[position] & 0x87 == _DELIMITED and (length := data[position + 1]) < short:
+            position += 2 + length
+            continue
+        tag_start = position
+        tag, tag_end = _varint(data, position)
+        if tag & 7 != _DELIMITED:
+            position = _skip(data, tag_end, tag & 7)
+            continue
+        length, body = _varint(data, tag_end)
+        position = body + length
+        if length >= least and position <= end:
+            yield tag >> 3, tag_start, tag_end, body, position
+    if position != end:
+        raise DecodeError
 
 
 def _skip(data: bytes | mmap.mmap | memoryview, position: int, wire_type: int) -> int:
