@@ -181,7 +181,8 @@ class IndexedGraph:
             if self._unnamed:
                 attributes = {key: value for key, value in attributes.items() if key not in self._unnamed}
             if node in self.with_regions:
-                attributes = {**attributes, **dict.fromkeys(self._dialect.region_keys(op.source), "@")}
+                held = dict.fromkeys(self._dialect.region_keys(op.source), "@")
+                attributes = {key: held.get(key) or attributes[key] for key in attributes} | held
             function = op.region.function
             is_global = self._globals and (function.module, attributes.get("sym_name")) in self._globals
             if is_global or self.contents.get(node) is not None:

@@ -19,6 +19,8 @@ from typing import Any, NamedTuple
 OMITTED = -1
 """In place of a value's number."""
 
+_MANY = 24
+
 Keys = tuple[Sequence[Hashable], Sequence[Hashable]]
 """A key for each row, and one for each value. Those of one key differ only in their names, places and edges,
 whichever functions of a module they are in.
@@ -26,8 +28,8 @@ whichever functions of a module they are in.
 
 
 def int_array(numbers: Sequence[int]) -> array[int]:
-    """An array of these numbers. Packing them first is several times as fast as handing them over one by one."""
-    return array("i", struct.pack(f"{len(numbers)}i", *numbers))
+    """An array of these numbers. If they are many, packing them first is several times as fast."""
+    return array("i", numbers if len(numbers) < _MANY else struct.pack(f"{len(numbers)}i", *numbers))
 
 
 def places_by_kind(kinds: Iterable[str]) -> dict[str, list[int]]:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Hashable, Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -26,7 +26,7 @@ class DeferredBody(Region):
     def place(self, function: Function, numbering: Numbering) -> None:
         raise NotImplementedError
 
-    def content(self) -> object:
+    def content(self) -> Hashable:
         """A key that is equal for bodies that differ in nothing but their line numbers."""
         raise NotImplementedError
 
@@ -35,6 +35,10 @@ class DeferredBody(Region):
         raise NotImplementedError
 
     def kind_counts(self) -> Mapping[str, int]:
+        raise NotImplementedError
+
+    def has_regions(self) -> bool:
+        """Whether any of its ops has one."""
         raise NotImplementedError
 
     def fill(self) -> None:

@@ -141,14 +141,25 @@ class Graph:
     def _samples(self) -> tuple[list[Op], list[Value]]:
         ops, values = self._ops.copy(), self._values.copy()
         op_ids, value_ids = defaultdict[int, _Ids](dict), defaultdict[int, _Ids](dict)
+        by_content: dict[Hashable, tuple[list[Op], list[Value]]] = {}
         for body, first_op, first_value in zip(
             self._deferred, self._first_ops, self._first_values, strict=True
         ):
-            (op_keys, value_keys), module = body.keys(), body.function.module
-            if self._changed:
-                value_keys = [self._changed.get(id_, key) for id_, key in enumerate(value_keys, first_value)]
-            _sample(ops, first_op, op_keys, op_ids[module], self.op_at)
-            _sample(values, first_value, value_keys, value_ids[module], self.value_at)
+            module = body.function.module
+            if not (own := by_content.get((module, body.content()))):
+                op_keys, value_keys = body.keys()
+                if self._changed:
+                    value_keys = [
+                        self._changed.get(id_, key) for id_, key in enumerate(value_keys, first_value)
+                    ]
+                own = (
+                    _sampled(first_op, op_keys, op_ids[module], self.op_at),
+                    _sampled(first_value, value_keys, value_ids[module], self.value_at),
+                )
+                if not (self._changed or body.has_regions()):
+                    by_content[module, body.content()] = own
+            ops[first_op : first_op + len(own[0])] = own[0]
+            values[first_value : first_value + len(own[1])] = own[1]
         if self.spelling:
             _share_samples(ops, values, self.spelling)
         return cast(list[Op], ops), cast(list[Value], values)
@@ -263,13 +274,11 @@ class Graph:
                 self._values.append(value)
 
 
-def _sample(
-    samples: list[Any], first: int, keys: Sequence[Hashable], ids: _Ids, part_at: Callable[[int], object]
-) -> None:
-    """Fills `samples` from `first` on. `ids` has the first id with each key, and gains the new keys."""
+def _sampled(first: int, keys: Sequence[Hashable], ids: _Ids, part_at: Callable[[int], Any]) -> list[Any]:
+    """The samples of the ids from `first` on. `ids` has the first id with each key, and gains the new keys."""
     sample_ids = list(map(ids.setdefault, keys, count(first)))
     parts = {id_: part_at(id_) for id_ in set(sample_ids)}
-    samples[first : first + len(keys)] = map(parts.__getitem__, sample_ids)
+    return list(map(parts.__getitem__, sample_ids))
 
 
 def _share_samples(ops: list[Any], values: list[Any], spelling: Callable[[Op], Hashable]) -> None:

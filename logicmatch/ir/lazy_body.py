@@ -27,7 +27,8 @@ def lazy_body(
 
     The callbacks get a row or a value's number, and set the fields that the columns do not hold.
 
-    They may run long after loading, so a reader must have refused bad input by now.
+    They may run long after loading, so a reader must have refused bad input by now. Functions that share
+    `columnar` may each give their body its own `origin`.
     """
     body = _allocate(_Body)
     body.placed = _Placed(columnar, describe_op, describe_value)
@@ -62,9 +63,11 @@ class _Placed:
         for parent, blocks in columnar.nested.items():
             for block in blocks:
                 region = self.regions[block] = body if parent < 0 else _allocate(_Body)
-                region.placed, region.block, region.origin = self, block, block.origin
+                region.placed, region.block = self, block
                 region.id, region.function = len(numbering.regions), function
                 region.parent = None if parent < 0 else self.op(parent)
+                if parent >= 0 or region.origin is None:
+                    region.origin = block.origin
                 numbering.regions.append(region)
 
     def body_again(self) -> Region:
@@ -191,10 +194,15 @@ class _Body(DeferredBody):
         return self.placed.columnar
 
     def again(self) -> Region:
-        return self.placed.body_again()
+        body = self.placed.body_again()
+        body.origin = self.origin
+        return body
 
     def kind_counts(self) -> Counter[str]:
         return self.placed.columnar.kind_counts
+
+    def has_regions(self) -> bool:
+        return len(self.placed.columnar.blocks) > 1
 
     def fill(self) -> None:
         self.placed.fill_all()

@@ -90,7 +90,10 @@ class Packed(Tensor):
             shifts = numpy.arange(0, 8, bits, dtype=numpy.uint8)
             fields = (numpy.frombuffer(raw, numpy.uint8)[:, None] >> shifts) & (2**bits - 1)
             raw = fields.ravel()[: self.size].tobytes()
-        return numpy.frombuffer(raw, dtype).reshape(self.shape)
+        try:
+            return numpy.frombuffer(raw, dtype).reshape(self.shape)
+        except ValueError:  # too many axes, or no elements and an axis too long for NumPy
+            return None
 
 
 class Listed(Tensor):

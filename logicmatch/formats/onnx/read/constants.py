@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Iterator
 from functools import partial
 from typing import Any
@@ -13,7 +14,7 @@ from logicmatch.formats.onnx.read.rows import Rows
 from logicmatch.ir.parts import Type, Value
 from logicmatch.ir.tensors import Listed, Packed, packed
 
-_LOCATION = (b"location",)
+_LOCATION = re.compile(b"location")
 
 
 def describe_tensor(value: Value, tensor: Any, source: Source) -> None:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Hashable, Iterable, Iterator, Mapping
 from typing import Any
 
 from google.protobuf.message import DecodeError
@@ -13,10 +13,11 @@ from logicmatch.formats.onnx import details
 from logicmatch.formats.onnx.attributes import canonical_domain, stated
 from logicmatch.formats.onnx.meaning import FIRST_IR_WITH_DEFAULTS, dialect_for, function_name
 from logicmatch.formats.onnx.messages import messages
-from logicmatch.formats.onnx.read.bodies import BodyReader, Model, Parts, graph_parts
+from logicmatch.formats.onnx.read.bodies import BodyReader, Model
+from logicmatch.formats.onnx.read.contents import Table, graph_table
 from logicmatch.formats.onnx.read.rows import Rows, split, taken_apart
 from logicmatch.ir.graph import Graph
-from logicmatch.ir.parts import IR_VERSION, VERSIONS, Definition, Function
+from logicmatch.ir.parts import IR_VERSION, VERSIONS, Attribute, Definition, Function
 
 # Exporters put only the model's own functions in the first domains. People use the others for custom ops too.
 _EXPORTERS_DOMAINS = ("logicmatch", "pkg.", "torch.nn.", "__main__")
@@ -26,7 +27,7 @@ _LOCAL_DOMAINS = ("local", "this")
 def to_graph(encoded: bytes, source: Source, lines: Iterator[int] | None = None) -> Graph:
     """The graph of an encoded model. `lines` gives each node's line, parents before their subgraphs.
 
-    An op's origin is its node, less the nodes of its subgraphs. A region's is its GraphProto or FunctionProto, and the
+    An op's origin is its node, less the nodes of its subgraphs. A body's is its GraphProto or FunctionProto, and the
     graph's the ModelProto, each without its nodes, initializers and inner types.
     """
     try:
@@ -46,20 +47,15 @@ def _read(encoded: bytes, source: Source, lines: Iterator[int] | None) -> Graph:
         inferred = _with_inferred_shapes(_without_initializers(encoded, fed) if fed else encoded, source)
         proto, main, function_rows = _model_parts(inferred, source)
         main.initializers, main.initializer_names = initializers, names
-    others = list(map(_function_parts, function_rows.encoded))
     proto.graph.CopyFrom(main.proto)
-    proto.functions.extend(parts.proto for parts in others)
-    defaults = {_name(parts.proto): stated(parts.proto.attribute_proto) for parts in others}
+    defaults: dict[str, Mapping[str, Attribute]] = {}
     model = Model(source, lines, defaults, b"location" in encoded, set(), can_be_fed)
-    functions = [Function(str(main.proto.name or "main"), BodyReader(model, _opsets(proto)).read(main))]
+    body = BodyReader(model, _opsets(proto), main).body(main.proto)
+    functions = [Function(str(main.proto.name or "main"), body), *_functions(model, proto, function_rows)]
     weights = set(main.inputs).intersection(main.initializer_names)
     functions[0].input_names = ["" if name in weights else name for name in main.inputs]
     functions[0].output_names = main.outputs
-    for parts in others:
-        body = BodyReader(model, _opsets(proto) | _opsets(parts.proto)).read(parts)
-        own = (details.of_attribute(source, attribute) for attribute in parts.proto.attribute_proto)
-        functions.append(Function(_name(parts.proto), body, attributes=defaults[_name(parts.proto)]))
-        functions[-1].details = {key: value for found in own for key, value in found.items()}
+    defaults |= {function.name: function.attributes for function in functions[1:]}
     graph = Graph(functions, origin=proto, dialect=dialect_for(frozenset(defaults), source, _opsets(proto)))
     graph.companions = sorted(model.weight_files)
     versions = {str(domain or "ai.onnx"): version for domain, version in _opsets(proto).items()}
@@ -68,7 +64,7 @@ def _read(encoded: bytes, source: Source, lines: Iterator[int] | None) -> Graph:
     return graph
 
 
-def _model_parts(encoded: bytes, source: Source) -> tuple[Any, Parts, Rows]:
+def _model_parts(encoded: bytes, source: Source) -> tuple[Any, Table, Rows]:
     """A model without its graph and its functions, then those."""
     kind = messages().ModelProto
     whole, field = taken_apart(encoded, kind.GRAPH_FIELD_NUMBER), f"f{kind.GRAPH_FIELD_NUMBER}"
@@ -78,16 +74,27 @@ def _model_parts(encoded: bytes, source: Source) -> tuple[Any, Parts, Rows]:
     # The opsets come after the graph in a file, so they go missing when it is cut there.
     if graph is None or (proto.ir_version >= 3 and not proto.opset_import):
         raise source.error("this model has no graph or no opset: it is cut short, or no ONNX model")
-    return proto, graph_parts(graph), functions
+    return proto, graph_table(graph), functions
 
 
-def _function_parts(encoded: bytes) -> Parts:
-    proto, (nodes, infos) = split(taken_apart(encoded), messages().FunctionProto, "node", "value_info")
-    return Parts(proto, nodes, infos)
-
-
-def _name(function: Any) -> str:
-    return function_name(function.domain, function.name, function.overload)
+def _functions(model: Model, proto: Any, rows: Rows) -> Iterator[Function]:
+    """The model's functions, which `proto` gets too. Those with the same body share one reading of it."""
+    readers: dict[Hashable, BodyReader] = {}
+    model_opsets = _opsets(proto)
+    for encoded in rows.encoded:
+        own, (nodes, infos) = split(taken_apart(encoded), messages().FunctionProto, "node", "value_info")
+        proto.functions.append(own)
+        own, opsets = proto.functions[-1], model_opsets | _opsets(own)
+        spelling = (
+            *map(tuple, (own.input[:], own.output[:], nodes.encoded[:], infos.encoded[:], opsets.items())),
+        )
+        if model.lines or spelling not in readers:
+            readers[spelling] = BodyReader(model, opsets, Table(own, nodes, infos))
+        name, declared = function_name(own.domain, own.name, own.overload), own.attribute_proto[:]
+        found = {
+            key: value for one in declared for key, value in details.of_attribute(model.source, one).items()
+        }
+        yield Function(name, readers[spelling].body(own), attributes=stated(declared), details=found)
 
 
 def _without_initializers(encoded: bytes, names: Collection[str]) -> bytes:

@@ -6,11 +6,11 @@ thousands of rows. That takes a fraction of the time and the memory of a message
 
 from __future__ import annotations
 
+import re
 from collections import deque
 from collections.abc import Iterator, Sequence
 from functools import cache, cached_property
-from itertools import chain, pairwise
-from operator import itemgetter
+from itertools import compress, count, pairwise
 from typing import Any, cast
 
 from google.protobuf import descriptor_pb2, descriptor_pool, message_factory
@@ -95,12 +95,11 @@ class Rows:
         """Raises DecodeError for a row that could not be decoded later. One that is cut short swallows its END."""
         deque(self.columns(_CHECKED), 0)
 
-    def rows_with(self, marks: Sequence[bytes]) -> Iterator[int]:
-        """The rows whose encoding holds one of these."""
+    def rows_with(self, mark: re.Pattern[bytes]) -> Iterator[int]:
+        """The rows whose encoding holds this."""
         for chunk, rows in enumerate(self._chunks()):
-            if any(map(b"".join(rows).__contains__, marks)):
-                numbered = enumerate(rows, chunk * _ROWS_AT_ONCE)
-                yield from (number for number, row in numbered if any(map(row.__contains__, marks)))
+            if mark.search(b"".join(rows)):
+                yield from compress(count(chunk * _ROWS_AT_ONCE), map(mark.search, rows))
 
     def columns(
         self, repeated: tuple[str, ...] = (), single: tuple[str, ...] = ()
@@ -123,9 +122,12 @@ class Rows:
             merged = taken_apart(mark.join(rows) + mark)
             yield from zip(*[_groups(getattr(merged, name), len(rows)) for name in names], strict=True)
 
-    def single(self, field: str) -> Iterator[str]:
+    def single(self, field: str) -> list[str]:
         """Each row's text in a field that is not repeated. The rows are checked as by `check`."""
-        return chain.from_iterable(map(itemgetter(1), self.columns(_CHECKED, (field,))))
+        try:
+            return [text for _, texts in self.columns(_CHECKED, (field,)) for text in texts]
+        except DecodeError:  # a row is corrupt, or its text only looks like END
+            return [getattr(self.copy_of(row), field) for row in range(len(self))]
 
     def _chunks(self) -> Iterator[Sequence[bytes]]:
         for start in range(0, len(self.encoded), _ROWS_AT_ONCE):

@@ -2,37 +2,40 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+import re
+from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
 from logicmatch.formats.onnx.attributes import GRAPH, GRAPHS
+from logicmatch.formats.onnx.read.contents import Counts, counts_of
 from logicmatch.formats.onnx.read.rows import Rows
 from logicmatch.ir.parts import Op
 
-# An attribute that holds subgraphs has its `type`, field 20, set to GRAPH or GRAPHS.
-_MARKS = (bytes([0xA0, 0x01, GRAPH]), bytes([0xA0, 0x01, GRAPHS]))
+# An attribute that holds subgraphs has its `type`, field 20, set to GRAPH or GRAPHS. A varint may be padded.
+_MARK = re.compile(rb"\xa0(?:\x01[\x05\x0a\x85\x8a]|\x81)")
+
+
+Holders = Mapping[int, int]
+"""The number of subgraphs that each of a graph's nodes holds, for those that hold any, in order."""
 
 
 class Subgraph(NamedTuple):
-    """An encoded GraphProto, and the subgraphs that were taken out of its nodes."""
+    """An encoded GraphProto, whose own subgraphs have no nodes."""
 
     encoded: bytes
-    inner: Subgraphs
+    counts: Counts
+    holders: Holders
 
 
-Subgraphs = dict[int, list[Subgraph]]
-"""The subgraphs of each row that has some, in the order of the rows."""
-
-
-def take_out(nodes: Rows) -> Subgraphs:
-    """Takes out all that lies under these nodes. Each subgraph stays in its place too, without its nodes."""
-    found = {}
-    for row in list(nodes.rows_with(_MARKS)):
+def take_out(nodes: Rows) -> tuple[Holders, list[Subgraph]]:
+    """Takes out all that lies under these nodes, parents first. Each subgraph also stays, without its nodes."""
+    holders, taken = {}, list[Subgraph]()
+    for row in list(nodes.rows_with(_MARK)):
         node = nodes.copy_of(row)
-        if subgraphs := list(_taken_from(node)):
-            found[row] = subgraphs
+        if count := _take_from(node, taken):
+            holders[row] = count
             nodes.replace(row, node)
-    return found
+    return holders, taken
 
 
 def whole_node(op: Op) -> Any:
@@ -43,13 +46,16 @@ def whole_node(op: Op) -> Any:
     return node
 
 
-def _taken_from(node: Any) -> Iterator[Subgraph]:
-    """Protobuf decodes only a hundred levels of messages, which bounds this recursion."""
-    for graph in _graphs_in(node):
-        below = ((row, list(_taken_from(one))) for row, one in enumerate(graph.node) if one.attribute)
-        inner = {row: subgraphs for row, subgraphs in below if subgraphs}
-        yield Subgraph(graph.SerializeToString(), inner)
+def _take_from(node: Any, taken: list[Subgraph]) -> int:
+    """Gives the number of the node's subgraphs. Protobuf decodes only a hundred levels, which bounds the recursion."""
+    graphs = list(_graphs_in(node))
+    for graph in graphs:
+        place = len(taken)
+        below = ((row, _take_from(one, taken)) for row, one in enumerate(graph.node) if one.attribute)
+        holders = {row: count for row, count in below if count}
+        taken.insert(place, Subgraph(graph.SerializeToString(), counts_of(graph), holders))
         graph.ClearField("node")
+    return len(graphs)
 
 
 def _graphs_in(node: Any) -> Iterator[Any]:

@@ -27,7 +27,6 @@ class FunctionCache:
     def __init__(self, lines: Lines) -> None:
         self._lines = lines
         self._earlier: RepeatCache[CachedFunction] = RepeatCache()
-        self._origins: list[tuple[Region, tuple[int, ...]]] = []
         self._new_lines: list[str] = []
         self._next_new = 0  # the index of the first line that is neither in those nor in a repeat
 
@@ -56,7 +55,7 @@ class FunctionCache:
             globals.setdefault(name, line + shift)
         earlier.make_body = earlier.make_body or BodyBuilder(old.body).finish()
         body = earlier.make_body(shift)
-        self._origins.append((body, tuple([line + shift for line in old.body.origin])))
+        body.origin = tuple([line + shift for line in old.body.origin])
         ties = [tie._replace(line=tie.line and tie.line + shift) for tie in old.scope.ties]
         return Function(old.name, body, module, old.attributes, ShapeScope(ties))
 
@@ -70,8 +69,3 @@ class FunctionCache:
 
     def forget(self) -> None:
         self._earlier.clear()
-
-    def place_bodies(self) -> None:
-        """Gives each repeated body its own lines. Call it once they are in a graph, which gives them the original's."""
-        for body, origin in self._origins:
-            body.origin = origin

@@ -59,7 +59,6 @@ def read(source: Source, make_reader: MakeReader | None = None) -> Graph:
         dialect(modules.functions)._replace(restated=partial(_restated, source)),
         lambda: source.error("there is no Relax function in this dump", max(reader.lines.last, 1)),
     )
-    reader.repeats.place_bodies()
     last = [function for function in graph.functions if function.module == modules.current]
     if reader.ends_in_module and last and all(function.attributes.get("private") for function in last):
         graph.may_be_cut = (

@@ -53,7 +53,6 @@ def read(source: Source, make_reader: MakeReader | None = None) -> Graph:
         dialect(modules.functions, source.lines)._replace(restated=partial(_restated, source)),
         lambda: source.error("there is no Relay function in this dump", max(reader.lines.last, 1)),
     )
-    reader.repeats.place_bodies()
     if _ENTRY_IN_ATTRIBUTE.search(source.text):
         add_entries(graph, {})
     return graph
