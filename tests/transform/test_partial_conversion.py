@@ -1,4 +1,4 @@
-"""A large model is converted in part, and comes out as if ONNX's converter had seen all of it."""
+"""A model is converted in part, and comes out as if ONNX's converter had seen all of it."""
 
 import random
 from importlib.metadata import version
@@ -8,7 +8,7 @@ import pytest
 from support import EXAMPLES, onnx_text
 
 from logicmatch import LogicmatchError, diff, load
-from logicmatch.formats.onnx.write import excerpt
+from logicmatch.formats.onnx.write import conversion
 from logicmatch.formats.onnx.write.writer import WRITER
 
 # Each makes `{y}` from `{x}`, and both are float[4,4].
@@ -20,6 +20,10 @@ STEPS = [
     "{y}_m = ReduceMean <axes = [1]> ({x}) {y} = Sub ({x}, {y}_m)",
     "{y}_m = ReduceMax <axes = [0], keepdims = 0> ({x}) {y} = Sub ({x}, {y}_m)",
     "{y}_a, {y}_b = Split <axis = 1> ({x}) {y} = Concat <axis = 1> ({y}_b, {y}_a)",
+    "{y}_c = Constant <value = bool {{1}}> () {y} = If ({y}_c) <"
+    "then_branch = a () => (float[4,4] u) {{ m = ReduceMin <axes = [1]> ({x}) u = Add ({x}, m) }}, "
+    "else_branch = b () => (float[4,4] u) {{ m = ReduceL2 <axes = [0]> ({x}) u = Mul ({x}, m) }}>",
+    "{y}_f = Constant <value = float[2] {{1, 1}}> () {y} = Resize ({x}, , {y}_f)",
     "{y}_h = Cast <to = 10> ({x}) {y} = Cast <to = 1> ({y}_h)",
     "{y}_k = Constant <value = float {{0.5}}> () {y}_q = QuantizeLinear ({x}, {y}_k) "
     "{y} = DequantizeLinear ({y}_q, {y}_k)",
@@ -34,16 +38,13 @@ def converted(graph, opset):
 
 
 def both_ways(graph, opset, monkeypatch):
-    """The model converted whole and in part, and whether the converter saw fewer nodes the second time."""
-    whole, convert, seen = converted(graph, opset), onnx.version_converter.convert_version, [0]
-
-    def counting(model, version):
-        seen.append(len(model.graph.node))
-        return convert(model, version)
-
-    monkeypatch.setattr(excerpt, "LARGE_OPS", 0)
-    monkeypatch.setattr(onnx.version_converter, "convert_version", counting)
-    return whole, converted(graph, opset), max(seen) < graph.op_count
+    """The model converted whole and as usual, and whether the converter was spared the whole model then."""
+    with monkeypatch.context() as patch:
+        patch.setattr(conversion, "convert_in_part", lambda *_: False)
+        whole = converted(graph, opset)
+    convert, seen = conversion._convert_whole, []
+    monkeypatch.setattr(conversion, "_convert_whole", lambda *given: seen.append(1) or convert(*given))
+    return whole, converted(graph, opset), not seen
 
 
 def binary(*nodes):
@@ -55,8 +56,11 @@ def test_a_part_is_converted_as_the_whole_is(seed, monkeypatch):
     draw = random.Random(seed)
     steps = [draw.choice(STEPS).format(x=f"t{at}", y=f"t{at + 1}") for at in range(8)]
     graph = binary("t0 = Neg (x)", *steps, "y = Neg (t8)")
-    whole, part, is_spared = both_ways(graph, draw.randint(14, 23), monkeypatch)
-    assert is_spared and not diff(whole, part).changes
+    opset = draw.randint(14, 23)
+    whole, part, is_spared = both_ways(graph, opset, monkeypatch)
+    # These opsets tie a quantisation's scale to the dtype of its operand.
+    assert is_spared != ("QuantizeLinear" in graph.ops_by_kind and 19 <= opset <= 22)
+    assert not diff(whole, part).changes
     onnx.checker.check_model(bytes(part.source.data), full_check=True)
 
 
@@ -66,9 +70,10 @@ def test_a_real_model_is_converted_in_part(monkeypatch):
 
 
 def test_a_new_name_is_not_one_that_the_rest_has(monkeypatch):
-    others = [f"_v_{number} = Neg (x)" for number in range(20)]
-    whole, part, _ = both_ways(binary(*others, STEPS[4].format(x="x", y="y")), 18, monkeypatch)
-    assert part.source.data == whole.source.data
+    graph = binary("y_m_operand = Neg (x)", STEPS[4].format(x="y_m_operand", y="y"))
+    whole, part, is_spared = both_ways(graph, 18, monkeypatch)
+    assert is_spared and not diff(whole, part).changes
+    onnx.checker.check_model(bytes(part.source.data), full_check=True)
 
 
 @pytest.mark.skipif(version("onnx").startswith("1.23."), reason="that converter does not look at these types")

@@ -13,7 +13,7 @@ from logicmatch.formats.onnx.attributes import canonical_domain
 from logicmatch.formats.onnx.meaning import FIRST_IR_WITH_DEFAULTS
 from logicmatch.formats.onnx.write import inference, large_weights, protos
 from logicmatch.formats.onnx.write.literals import is_runtime_op
-from logicmatch.formats.onnx.write.partial_conversion import converted_in_part
+from logicmatch.formats.onnx.write.partial_conversion import convert_in_part
 
 _SET_ASIDE = "logicmatch.set_aside"
 _FIRST_OPSET_WITH_ONE_SOFTMAX_AXIS = 13
@@ -35,7 +35,14 @@ def converted(source: Source, has_external: bool, opset: int) -> tuple[Any, list
         if model.functions:
             model = inliner.inline_local_functions(model, convert_version=True)
             warnings.append("the model's functions were inlined, as ONNX's converter takes none")
-        nodes, initializers = _converted_nodes(model, has_external, opset)
+        bodies = list(protos.bodies_in(model.graph))
+        if _changes_a_group_norm(model, bodies, opset):
+            raise version_converter.ConvertError(
+                f"a GroupNormalization has a scale for each group before opset {_FIRST_OPSET_WITH_CHANNEL_SCALES}, "
+                "and for each channel from then on"
+            )
+        if not convert_in_part(model, bodies, opset):
+            _convert_whole(model, has_external, opset)
     except faults as fault:
         cause = re.sub(r"^.*Assertion `.*?` failed: ", "", " ".join(str(fault).split()))
         raise LogicmatchError(
@@ -43,7 +50,6 @@ def converted(source: Source, has_external: bool, opset: int) -> tuple[Any, list
             file=source.name,
             advice="Export the model in that opset.",
         ) from None
-    _graft(model.graph, nodes, initializers)
     for entry in model.opset_import:
         entry.version = entry.version if canonical_domain(entry.domain) else opset
     if model.ir_version < FIRST_IR_WITH_DEFAULTS:
@@ -56,29 +62,19 @@ def converted(source: Source, has_external: bool, opset: int) -> tuple[Any, list
     return model, warnings
 
 
-def _converted_nodes(model: Any, has_external: bool, opset: int) -> tuple[Sequence[Any], Sequence[Any]]:
-    """The main graph's nodes in this opset, and initializers among which are the new ones."""
+def _convert_whole(model: Any, has_external: bool, opset: int) -> None:
     from onnx import version_converter
 
-    if _changes_a_group_norm(model, opset):
-        raise version_converter.ConvertError(
-            f"a GroupNormalization has a scale for each group before opset {_FIRST_OPSET_WITH_CHANNEL_SCALES}, "
-            "and for each channel from then on"
-        )
-    light = _for_the_converter(model, has_external)
-    if part := converted_in_part(light, opset):
-        runs, initializers = part
-        return [new for at, old in enumerate(model.graph.node) for new in runs.get(at, (old,))], initializers
-    result = version_converter.convert_version(light, opset)
+    result = version_converter.convert_version(_for_the_converter(model, has_external), opset)
     if _name_last_axes(model, result, opset):
         result = version_converter.convert_version(_for_the_converter(model, has_external), opset)
-    return result.graph.node, result.graph.initializer
+    _graft(model.graph, result.graph.node, result.graph.initializer)
 
 
-def _changes_a_group_norm(model: Any, opset: int) -> bool:
+def _changes_a_group_norm(model: Any, bodies: Sequence[Any], opset: int) -> bool:
     """The converter would leave such a node as it is, and the result would not run."""
     old, new = sorted((protos.opsets_of(model).get("", 1), opset))
-    nodes = (node for body in protos.bodies_in(model.graph) for node in body.node)
+    nodes = (node for body in bodies for node in body.node)
     return old < _FIRST_OPSET_WITH_CHANNEL_SCALES <= new and any(
         node.op_type == "GroupNormalization" and not canonical_domain(node.domain) for node in nodes
     )
@@ -130,7 +126,7 @@ def _graft(body: Any, new_nodes: Sequence[Any], initializers: Sequence[Any]) -> 
     nodes = []
     for node in new_nodes:
         old = olds.get(tuple(node.output))
-        if old is None or old is node or old.op_type != node.op_type:
+        if old is None or old.op_type != node.op_type:
             nodes.append(node)
             continue
         inner = {attribute.name: attribute for attribute in node.attribute}

@@ -55,13 +55,13 @@ def types_in(graph: Any, is_nested: bool = True, only: Container[str] | None = N
     return types
 
 
-def inferred(model: Any, only: Container[str] | None = None) -> Types:
+def inferred(model: Any) -> Types:
     """The types that inference finds in the main graph of a model without weights."""
     from onnx import shape_inference
 
     with suppress(*faults()):
         model = shape_inference.infer_shapes(inlined_if_many_functions(model))
-    return types_in(model.graph, only=only)
+    return types_in(model.graph)
 
 
 def dtype_of(type_: Any) -> str | None:

@@ -127,7 +127,7 @@ class Editor:
             if value not in names.name_takers:
                 protos.imported("", owners)
                 nodes.append(names.node("Identity", [names.of(edit.replacements[value])], [value.name]))
-        _set_nodes(proto, nodes)
+        protos.set_nodes(proto, nodes)
         if proto.value_info:
             kept = set(items)
             gone = {v.name for op in region.ops if op not in kept for v in op.results if v and v not in made}
@@ -135,20 +135,6 @@ class Editor:
             old_count = len(proto.value_info)
             proto.value_info.extend([info for info in proto.value_info if info.name not in gone])
             del proto.value_info[:old_count]
-
-
-def _set_nodes(graph: Any, nodes: list[Any]) -> None:
-    """Makes these a graph's nodes. Those that it has already are moved, as a copy would take their subgraphs along."""
-    own = {id(node): node for node in graph.node}
-    placed = []
-    for node in nodes:
-        if own.pop(id(node), None) is None:
-            graph.node.append(node)
-            node = graph.node[-1]
-        placed.append(node)
-    places = {id(node): place for place, node in enumerate(placed)}
-    graph.node.sort(key=lambda node: places.get(id(node), len(placed)))
-    del graph.node[len(placed) :]
 
 
 def _outwards(region: Region) -> Iterator[Region]:

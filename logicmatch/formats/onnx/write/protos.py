@@ -60,6 +60,20 @@ def discard(entries: Any, is_gone: Callable[[Any], bool]) -> None:
         del entries[index]
 
 
+def set_nodes(graph: Any, nodes: list[Any]) -> None:
+    """Makes these a graph's nodes. Those that it has already are moved, as a copy would take their subgraphs along."""
+    own = {id(node): node for node in graph.node}
+    placed = []
+    for node in nodes:
+        if own.pop(id(node), None) is None:
+            graph.node.append(node)
+            node = graph.node[-1]
+        placed.append(node)
+    places = {id(node): place for place, node in enumerate(placed)}
+    graph.node.sort(key=lambda node: places.get(id(node), len(placed)))
+    del graph.node[len(placed) :]
+
+
 def info_of(tensor: Any) -> Any:
     return messages().ValueInfoProto(name=tensor.name, type=type_of(tensor))
 

@@ -87,7 +87,7 @@ def _checked_in_part(editor: Editor) -> dict[Function, Types] | None:
         return None
     types: Types = {}
     if any(new.schema for new in made.values()):
-        result = run_checker(part)
+        result = _run_checker(part)
         if result.structure or result.inference:
             return None
         types = inference.types_in(result.model.graph, is_nested=False)
@@ -110,7 +110,7 @@ def _checked_whole(editor: Editor) -> dict[Function, Types]:
         is_runtime_op(kind, opset) for kind in {*edit.graph.ops_by_kind, *(op.kind for op in made)}
     )
     model = _with_contrib_domain(model) if has_runtime_ops else model
-    result = run_checker(
+    result = _run_checker(
         model, editor.new_nodes if is_large_and_flat(editor) and not has_runtime_ops else None
     )
     is_clean = not (result.structure or result.inference)
@@ -144,7 +144,7 @@ def _with_contrib_domain(model: Any) -> Any:
     return copy
 
 
-def run_checker(model: Any, nodes: Sequence[Any] | None = None) -> CheckResult:
+def _run_checker(model: Any, nodes: Sequence[Any] | None = None) -> CheckResult:
     """Runs the checker and shape inference. With `nodes`, the checker sees only those."""
     from onnx import checker, shape_inference
 
@@ -153,9 +153,7 @@ def run_checker(model: Any, nodes: Sequence[Any] | None = None) -> CheckResult:
         if nodes is None:
             checker.check_model(data)
         else:
-            context = _context(model.ir_version, protos.opsets_of(model))
-            for node in nodes:
-                checker.check_node(node, context)
+            check_nodes(model, nodes)
     except inference.faults() as fault:
         structure = _one_line(fault)
     if (flat := inference.inlined_if_many_functions(model)) is not model:
@@ -165,6 +163,15 @@ def run_checker(model: Any, nodes: Sequence[Any] | None = None) -> CheckResult:
     except inference.faults() as fault:
         faults = [_ERROR_PREFIX.sub("", line) for line in str(fault).splitlines() if line.strip()]
     return CheckResult(structure, faults, inferred)
+
+
+def check_nodes(model: Any, nodes: Sequence[Any]) -> None:
+    """Raises the checker's own exception for a node that does not fit its op's schema."""
+    from onnx import checker
+
+    context = _context(model.ir_version, protos.opsets_of(model))
+    for node in nodes:
+        checker.check_node(node, context)
 
 
 def _context(ir_version: int, opsets: Mapping[str, int]) -> Any:
@@ -186,7 +193,7 @@ def _compare_with_the_input(editor: Editor, after: CheckResult, has_unknown_ops:
             f"the result has {count:,} functions, and ONNX's checker takes {MOST_FUNCTIONS:,} at most"
         )
         return
-    before = run_checker(_with_contrib_domain(editor.maker.types.model))
+    before = _run_checker(_with_contrib_domain(editor.maker.types.model))
     known = {_NODE.sub("", fault) for fault in before.inference}
     new = [f for f in after.inference if _NODE.sub("", f) not in known and not _FOLLOWING.search(f)]
     if after.structure and not before.structure:
