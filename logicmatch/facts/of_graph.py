@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from logicmatch.facts.schema import KEY_ROLES, VERSION
-from logicmatch.facts.terms import INT_RANGE, as_float32, attribute_term
+from logicmatch.facts.terms import as_float32, attribute_term
 from logicmatch.ir import dims, keywords
 from logicmatch.ir.dialect import Dialect
 from logicmatch.ir.dtypes import Scalar
@@ -16,7 +16,7 @@ from logicmatch.ir.parts import Attribute, Definition, Op, Placeholder, ShapeSco
 Fact = tuple[Any, ...]
 """A predicate, then its arguments."""
 
-_MOST = INT_RANGE[-1]
+_EXACT_IN_FLOAT32 = 2**24
 
 
 def facts_text(graph: Graph, with_digests: bool = True) -> str:
@@ -26,7 +26,12 @@ def facts_text(graph: Graph, with_digests: bool = True) -> str:
     """
     # Older facts stay of version 2, which promises no details.
     lines = [f"logicmatch_facts({VERSION if graph.dialect.states_details else 2})."]
-    lines += [" ".join(map(_spelled, group)) for group in fact_groups(graph, with_digests) if group]
+    spelled = _Terms().__getitem__
+    lines += [
+        " ".join([f"{fact[0]}({','.join(map(spelled, fact[1:]))})." for fact in group])
+        for group in fact_groups(graph, with_digests)
+        if group
+    ]
     return "\n".join([*lines, "end_of_facts.\n"])
 
 
@@ -63,10 +68,13 @@ def fact_groups(graph: Graph, with_digests: bool = False) -> Iterator[list[Fact]
         arguments = [("argument", region.id, index, value.id) for index, value in enumerate(region.arguments)]
         outputs = [("output", region.id, index, value.id) for index, value in enumerate(region.outputs)]
         yield [*parent, *arguments, *outputs]
-    yield from ([*_op_facts(op), *_meaning_facts(op, graph.dialect)] for op in graph.ops)
+    dialect = graph.dialect
+    yield from ([*_op_facts(op), *_meaning_facts(op, dialect)] for op in graph.ops)
     for value in graph.values:
-        details = graph.dialect.details(value.source).items() if graph.dialect.details else ()
-        yield [*_value_facts(value, with_digests), *(("value_detail", value.id, *one) for one in details)]
+        facts = _value_facts(value, with_digests)
+        if dialect.details and (details := dialect.details(value.source)):
+            facts += [("value_detail", value.id, *one) for one in details.items()]
+        yield facts
 
 
 def size_term(size: dims.Size) -> Attribute:
@@ -80,27 +88,30 @@ def size_term(size: dims.Size) -> Attribute:
 
 
 def _op_facts(op: Op) -> list[Fact]:
-    attributes = [*op.attributes.items()]
-    return [
-        ("op", op.id, op.kind, op.region.id),
-        ("arity", op.id, len(op.operands), len(op.results)),
-        *(("operand", op.id, index, value and value.id) for index, value in enumerate(op.operands)),
-        *(("result", op.id, index, value and value.id) for index, value in enumerate(op.results)),
-        *(("attribute", op.id, key, keywords.as_fact(value, op)) for key, value in attributes),
-        *(("dump_placeholder", value) for _, value in attributes if isinstance(value, Placeholder)),
-        *([("op_name", op.id, op.own_name)] if op.own_name else []),
-        *(
-            ("control", source.id, op.id)
-            for source in sorted(op.control_inputs, key=lambda source: source.id)
-        ),
-        *(("writes", op.id, value.id) for value in op.writes),
+    id_ = op.id
+    facts: list[Fact] = [
+        ("op", id_, op.kind, op.region.id),
+        ("arity", id_, len(op.operands), len(op.results)),
     ]
+    for predicate, values in (("operand", op.operands), ("result", op.results)):
+        for index, value in enumerate(values):
+            facts.append((predicate, id_, index, value and value.id))
+    if attributes := op.attributes.items():
+        facts += [("attribute", id_, key, keywords.as_fact(value, op)) for key, value in attributes]
+        facts += [("dump_placeholder", value) for _, value in attributes if isinstance(value, Placeholder)]
+    if op.own_name:
+        facts.append(("op_name", id_, op.own_name))
+    if op.control_inputs or op.writes:
+        facts += sorted(("control", source.id, id_) for source in op.control_inputs)
+        facts += [("writes", id_, value.id) for value in op.writes]
+    return facts
 
 
 def _meaning_facts(op: Op, dialect: Dialect) -> Iterator[Fact]:
     if dialect.has_effects(op):
         yield "op_has_effects", op.id
-    yield from (("op_aliases", op.id, result.id, operand.id) for result, operand in dialect.aliases(op))
+    for result, operand in dialect.aliases(op):
+        yield "op_aliases", op.id, result.id, operand.id
     for index, (name, arguments, body) in enumerate(dialect.callees(op)):
         yield "op_calls", op.id, index, name
         if body:
@@ -143,27 +154,32 @@ def _elements(value: Value) -> tuple[Scalar, ...] | None:
 
 
 def _value_facts(value: Value, with_digests: bool) -> list[Fact]:
-    dtype, shape = value.type
-    elements = _elements(value)
-    is_left_out = value.tensor and elements is None and value.scalar is None
-    digest = _digest(value) if with_digests and is_left_out else None
-    stated = [
-        (True, ("name", value.id, value.name)),
-        (value.is_arg, ("is_arg", value.id)),
-        (value.is_const, ("is_const", value.id)),
-        (value.scalar is not None, ("scalar", value.id, value.scalar)),
-        (elements is not None, ("const_elements", value.id, elements)),
-        (digest is not None, ("const_digest", value.id, digest)),
-        (dtype is not None, ("dtype", value.id, dtype)),
-        (shape is not None, ("rank", value.id, len(shape or ()))),
-    ]
-    sizes = [
-        ("dim", value.id, axis, size_term(size)) for axis, size in enumerate(shape or ()) if size is not None
-    ]
-    return [*(fact for holds, fact in stated if holds), *sizes]
+    id_, (dtype, shape) = value.id, value.type
+    facts: list[Fact] = [("name", id_, value.name)]
+    if value.is_arg:
+        facts.append(("is_arg", id_))
+    if value.is_const:
+        facts.append(("is_const", id_))
+    if value.scalar is not None:
+        facts.append(("scalar", id_, value.scalar))
+    if value.tensor and (elements := _elements(value)) is not None:
+        facts.append(("const_elements", id_, elements))
+    elif value.tensor and with_digests and value.scalar is None and (digest := _digest(value)) is not None:
+        facts.append(("const_digest", id_, digest))
+    if dtype is not None:
+        facts.append(("dtype", id_, dtype))
+    if shape is not None:
+        facts.append(("rank", id_, len(shape)))
+        facts += [("dim", id_, axis, size_term(size)) for axis, size in enumerate(shape) if size is not None]
+    return facts
 
 
-def _spelled(fact: Fact) -> str:
-    # Most terms are ids, which are not worth a call each.
-    terms = [str(one) if type(one) is int and 0 <= one <= _MOST else attribute_term(one) for one in fact[1:]]
-    return f"{fact[0]}({','.join(terms)})."
+class _Terms(dict[Attribute, str]):
+    """The spelling of each term. Ids and names are kept, as most come many times."""
+
+    def __missing__(self, value: Attribute) -> str:
+        term = attribute_term(value)
+        # A larger integer is spelled otherwise than the float that equals it.
+        if isinstance(value, str) or (type(value) is int and abs(value) <= _EXACT_IN_FLOAT32):
+            self[value] = term
+        return term

@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Collection, Sequence
+from dataclasses import replace
 from functools import partial
 from itertools import accumulate, groupby
 
 from logicmatch.base import limits
 from logicmatch.base.errors import DumpError, LogicmatchError, TooManyMatchesError
 from logicmatch.formats.common.clashes import ClashError, check_replacements
+from logicmatch.formats.facts import write as facts
 from logicmatch.formats.writing import unwritable, writer_for
 from logicmatch.ir.edits import Edit, Lifted, NewOp, NewOpError, is_new
 from logicmatch.ir.graph import Graph, dump_of
@@ -71,7 +73,8 @@ class Driver:
             outcome = self._written(edit, taken, test)
         except LogicmatchError as fault:
             raise self._blamed(fault, taken, job, test) from None
-        if _only_bypass(taken) and outcome.data == bytes(self.dump.source.data):
+        may_be_undone = _only_bypass(taken) and not (outcome.draft and edit.removed)
+        if may_be_undone and outcome.data == bytes(self.dump.source.data):
             skipped += [Skipped(candidate.match, _NAMES_AN_OUTPUT) for candidate in taken]
             outcome.applied = []
         outcome.skipped = skipped
@@ -175,8 +178,11 @@ class Driver:
             if any(isinstance(item, NewOp) for item in edit.items()):
                 type_for_facts(edit, None if is_own else self._in_its_own_format(edit))
             check_replacements(edit, lambda value: edit.types.get(value, value.type))
+        draft = facts.edited(edit) if taken and self.format == "facts" else None
         data: bytes | Callable[[], bytes]
-        if taken:
+        if draft:
+            data = partial(getattr, draft.source, "data")  # a further pass needs only the graph
+        elif taken:
             data = self.writer.write(edit)
         elif is_own:
             data = bytes(dump.source.data)
@@ -185,8 +191,10 @@ class Driver:
         outcome = Outcome(
             self._graph, self.format, data, [candidate.match for candidate in taken], [], [], edit.attached
         )
-        outcome.functions = [item for item in edit.items() if isinstance(item, Lifted)]
-        if taken and not dump.source.is_binary:
+        outcome.functions, outcome.draft = [item for item in edit.items() if isinstance(item, Lifted)], draft
+        if draft:
+            _read_back(replace(outcome, _written=facts.facts_of_the_new(edit)))
+        elif taken and not dump.source.is_binary:
             _read_back(outcome)
         if taken and test:
             test(outcome)

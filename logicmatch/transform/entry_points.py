@@ -59,7 +59,7 @@ def partition(
         return driver.run(rules, outlining, check, optimal, test)
 
     with checker_for(compare, dump_of(graph), as_facts) as test:
-        return _with_pattern_files(rules, _with_the_types_it_needs(outline, graph))
+        return _finished(rules, _with_the_types_it_needs(outline, graph))
 
 
 def rewrite(
@@ -115,11 +115,11 @@ def rewrite(
         if opset is None and (
             graph.format != "onnx" or not any(map(replacement_ops.writes_portable_ops, rules))
         ):
-            return _with_pattern_files(rules, every_pass(graph, test))
+            return _finished(rules, every_pass(graph, test))
         from logicmatch.transform.portable.opsets import in_the_opset_it_needs
 
         outcome = in_the_opset_it_needs(lambda first: every_pass(first, test), rules, graph, opset)
-        return _with_pattern_files(rules, outcome)
+        return _finished(rules, outcome)
 
 
 def _with_the_types_it_needs(
@@ -137,7 +137,9 @@ def _with_the_types_it_needs(
         return change(inferred(graph.source, graph, by_meaning) or graph, False)
 
 
-def _with_pattern_files(rules: Sequence[Pattern], outcome: Outcome) -> Outcome:
+def _finished(rules: Sequence[Pattern], outcome: Outcome) -> Outcome:
+    if outcome.draft:
+        outcome = replace(outcome, _written=outcome.data, draft=None)
     outcome.patterns = rules
     outcome.pattern_files = tuple({str(Path(rule.span.file).absolute()) for rule in rules if rule.span.file})
     return outcome
@@ -176,6 +178,10 @@ def to_a_fixpoint(
 def _loaded_like(original: Graph, outcome: Outcome) -> Graph:
     """The changed graph, with the original's flags. The driver has read a text already, but inferred nothing."""
     options = LoadOptions(outcome.format, **original.load_flags)
+    if outcome.draft and not (
+        options.infer or options.ties or options.nonzero
+    ):  # it shares the original's ties
+        return options.prepare(outcome.draft)
     if options.infer or outcome.graph.faults:
         return options.load(outcome.source())
     return options.prepare(outcome.graph)

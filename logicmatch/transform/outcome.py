@@ -45,6 +45,9 @@ class Outcome:
     times: str | None = field(default=None, repr=False)
     functions: Sequence[Lifted] = field(default=(), repr=False)
     patterns: Sequence[Pattern] = field(default=(), repr=False)
+    draft: Graph | None = field(
+        default=None, repr=False
+    )  # between passes, the graph of facts not yet written
 
     @cached_property
     def data(self) -> bytes:

@@ -2,28 +2,75 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Hashable, Iterable, Mapping
 from dataclasses import replace
-from functools import partial
+from functools import cached_property, partial
 
+from logicmatch.base import collector
 from logicmatch.facts.of_graph import facts_text
+from logicmatch.facts.schema import KEY_ROLES
 from logicmatch.formats.common.literals import literal_tensor
+from logicmatch.formats.common.source import Source
 from logicmatch.formats.writing import Writer
-from logicmatch.ir.dialect import Callee
+from logicmatch.ir.dialect import Callee, Dialect
 from logicmatch.ir.edits import Edit, FreshNames, Item, Lifted, NewConstant, NewOp, is_new
 from logicmatch.ir.graph import Graph
 from logicmatch.ir.parts import Function, Op, Region, Value
 from logicmatch.ir.stated_dialect import StatedMeaning
+
+# What facts say of a dialect as a whole.
+_STATED = (
+    *("reshapes", "loops_back", "printed_digits", "trims_operands", "states_calls", "states_details"),
+    *("runs_in_order", "fetches_by_name", *KEY_ROLES),
+)
 
 
 class FactsWriter(Writer):
     """The writer of facts, which can hold an edit of any format."""
 
     def write(self, edit: Edit) -> bytes:
-        return facts_text(_Copier(edit).graph()).encode()
+        return bytes(edited(edit).source.data)
 
 
 WRITER = FactsWriter()
+
+
+def edited(edit: Edit) -> Graph:
+    """The graph that an edit describes, as if it had been read from facts. Those are written when first asked for."""
+    graph, old = _Copier(edit).graph(), edit.graph
+    graph.file, graph.format, graph.source = old.file, "facts", _Unwritten(old.file, graph)
+    graph.source.folder = old.source.folder
+    return graph
+
+
+def facts_of_the_new(edit: Edit) -> bytes:
+    """The facts of an edit's new ops and calls by themselves. Only these hold what a user wrote."""
+
+    def alone(value: Value | None) -> Value | None:
+        return value and (_copy(value, value.name, edit) if is_new(value) else Value(value.name, value.type))
+
+    ops = []
+    for item in (item for item in edit.items() if isinstance(item, NewOp | Lifted)):
+        if isinstance(item, Lifted):
+            ops.append(Op(item.name, [], [], item.attributes))
+        else:
+            ops.append(
+                Op(item.kind, [*map(alone, item.operands)], [*map(alone, item.results)], item.attributes)
+            )
+    return facts_text(Graph([Function("new", Region([], ops))]), with_digests=False).encode()
+
+
+class _Unwritten(Source):
+    """The source of a graph that was never text."""
+
+    def __init__(self, name: str, graph: Graph) -> None:
+        super().__init__(name, b"")
+        self._graph = graph
+
+    @cached_property
+    def data(self) -> bytes:
+        with collector.paused():
+            return facts_text(self._graph).encode()
 
 
 class _Copier:
@@ -48,8 +95,20 @@ class _Copier:
             ]
             copy_of = self._made if isinstance(op, NewOp) else partial(self._operand, self._homes[op])
             self._meaning.carry(old.dialect, op, copy, copy_of, self._regions)
-        dialect = self._meaning.dialect(old.dialect)
-        return Graph([*functions, *self._lifted], old.modules, dialect=dialect, definitions=old.definitions)
+        dialect = self._meaning.dialect(Dialect(**{key: getattr(old.dialect, key) for key in _STATED}))
+        graph = Graph([*functions, *self._lifted], old.modules, dialect=dialect, definitions=old.definitions)
+        graph.spelling = self._spelling()
+        return graph
+
+    def _spelling(self) -> Callable[[Op], Hashable]:
+        """Ops are alike if those that they are copies of were."""
+        ops, values = self._edit.graph.samples()
+        keys = {
+            copy: (ops[op.id], values[result.id])
+            for op, copy in self._ops.items()
+            if not isinstance(op, NewOp) and op.results and (result := op.results[0])
+        }
+        return lambda op: keys.get(op, op)
 
     def _operand(self, copies: dict[Value, Value], value: Value) -> Value:
         return self._value(self._edit.replacements.get(value, value), copies)
@@ -73,11 +132,11 @@ class _Copier:
         replacements: Mapping[Value, Value] = {} if isinstance(op, NewOp) else self._edit.replacements
         operands = [value and self._value(replacements.get(value, value), values) for value in op.operands]
         results = [value and self._value(value, values) for value in op.results]
-        copy = self._ops[op] = Op(op.kind, operands, results, op.attributes)
+        copy = self._ops[op] = Op(op.kind, operands, results, op.attributes, op.line)
         self._homes[op] = values
         copy.own_name = op.own_name
         copy.writes = self._all((replacements.get(value, value) for value in op.writes), values)
-        copy.regions = [self._region(region) for region in op.regions]
+        copy.regions = tuple(map(self._region, op.regions))
         return copy
 
     def _call(self, lifted: Lifted, region: Region) -> Op:
@@ -111,16 +170,19 @@ class _Copier:
                 if is_new(value) and not isinstance(value, NewConstant)
                 else value.name
             )
-            # A result that a new op takes over is no longer what its old op made it.
-            kept = value.producer not in self._edit.removed
-            copies[value] = Value(
-                name, self._edit.types.get(value, value.type), kept and value.is_arg, kept and value.is_const
-            )
-            copies[value].scalar = value.scalar if kept else None
-            copies[value].tensor = value.tensor if kept else None
+            copies[value] = _copy(value, name, self._edit)
             details_of = self._edit.graph.dialect.details
-            if details_of and kept and not is_new(value) and (details := details_of(value.source)):
+            is_kept = not is_new(value) and value.producer not in self._edit.removed
+            if details_of and is_kept and (details := details_of(value.source)):
                 self._meaning.details[copies[value]] = dict(details)
-            if isinstance(value, NewConstant):
-                copies[value].tensor = literal_tensor(value.literal, copies[value].type.dtype)
         return copies[value]
+
+
+def _copy(value: Value, name: str, edit: Edit) -> Value:
+    type_ = edit.types.get(value, value.type)
+    if (
+        value.producer in edit.removed
+    ):  # a new op has taken it over, so it is no longer what its old op made it
+        return Value(name, type_)
+    tensor = literal_tensor(value.literal, type_.dtype) if isinstance(value, NewConstant) else value.tensor
+    return Value(name, type_, value.is_arg, value.is_const, value.scalar, tensor)
