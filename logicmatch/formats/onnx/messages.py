@@ -24,14 +24,14 @@ def messages() -> Any:
 def parsed_alone(text: str) -> Any:
     """The model that onnx's extension parses from a text. None leaves the text, and its faults, to `onnx.parser`."""
     with suppress(Exception):  # the extension is private, so any release may change it
-        has_parsed, _, encoded = _extension().parser.parse_model(text)
+        has_parsed, _, encoded = extension().parser.parse_model(text)
         if has_parsed:
             return messages().ModelProto.FromString(encoded)
     return None
 
 
 @cache
-def _extension() -> Any:
+def extension() -> Any:
     """An extension can start only once, so a later `import onnx` must find it in `sys.modules`.
 
     The package then lacks it as an attribute. Other people's code may ask for that, so only the command does this.

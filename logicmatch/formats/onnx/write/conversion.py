@@ -11,7 +11,7 @@ from logicmatch.base.errors import LogicmatchError
 from logicmatch.formats.common.source import Source
 from logicmatch.formats.onnx.attributes import canonical_domain
 from logicmatch.formats.onnx.meaning import FIRST_IR_WITH_DEFAULTS
-from logicmatch.formats.onnx.write import inference, large_weights, protos
+from logicmatch.formats.onnx.write import checks, inference, large_weights, protos
 from logicmatch.formats.onnx.write.literals import is_runtime_op
 from logicmatch.formats.onnx.write.partial_conversion import convert_in_part
 
@@ -30,7 +30,7 @@ def converted(source: Source, has_external: bool, opset: int) -> tuple[Any, list
             advice="Name one of those.",
         )
     model, warnings = large_weights.parsed(source), []
-    faults: tuple[type[Exception], ...] = (version_converter.ConvertError, *inference.faults())
+    faults: tuple[type[Exception], ...] = (version_converter.ConvertError, *checks.faults())
     try:
         if model.functions:
             model = inliner.inline_local_functions(model, convert_version=True)

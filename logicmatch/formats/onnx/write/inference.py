@@ -11,7 +11,7 @@ from typing import Any
 from logicmatch.base import limits
 from logicmatch.formats.onnx.messages import messages
 from logicmatch.formats.onnx.tensors import CODES, DTYPES
-from logicmatch.formats.onnx.write import large_weights, protos
+from logicmatch.formats.onnx.write import checks, large_weights, protos
 from logicmatch.formats.onnx.write.calls import calls_by_function
 from logicmatch.ir.graph import Graph
 from logicmatch.ir.parts import Function, Op, Value
@@ -24,19 +24,12 @@ Signature = tuple[str | None, ...]
 _FEW_FUNCTIONS = 200
 
 
-def faults() -> tuple[type[Exception], ...]:
-    """The exceptions that the checker and shape inference raise."""
-    from onnx import checker, shape_inference
-
-    return (checker.ValidationError, shape_inference.InferenceError, ValueError, RuntimeError, IndexError)
-
-
 def inlined_if_many_functions(model: Any) -> Any:
     """The model with its functions inlined, if it has many: inference copies their table at each call."""
     if len(model.functions) > _FEW_FUNCTIONS:
         from onnx import inliner
 
-        with suppress(*faults()):
+        with suppress(*checks.faults()):
             return inliner.inline_local_functions(model)
     return model
 
@@ -57,11 +50,11 @@ def types_in(graph: Any, is_nested: bool = True, only: Container[str] | None = N
 
 def inferred(model: Any) -> Types:
     """The types that inference finds in the main graph of a model without weights."""
-    from onnx import shape_inference
-
-    with suppress(*faults()):
-        model = shape_inference.infer_shapes(inlined_if_many_functions(model))
-    return types_in(model.graph)
+    try:
+        typed = checks.with_shapes(inlined_if_many_functions(model).SerializeToString())
+    except checks.faults():
+        typed = model
+    return types_in(typed.graph)
 
 
 def dtype_of(type_: Any) -> str | None:

@@ -12,7 +12,7 @@ from typing import Any
 
 from logicmatch.formats.onnx.attributes import GRAPH, TENSOR, canonical_domain, schema_of
 from logicmatch.formats.onnx.messages import messages
-from logicmatch.formats.onnx.write import inference, protos, validity
+from logicmatch.formats.onnx.write import checks, protos
 from logicmatch.formats.onnx.write.literals import is_runtime_op
 from logicmatch.ir.edits import FreshNames
 
@@ -112,10 +112,10 @@ def _converted(samples: Sequence[Any], model: Any, opset: int) -> list[list[Any]
     inputs = [{"name": name} for node in samples for name in node.input if name]
     body = {"name": "samples", "node": samples, "input": inputs}
     part = messages().ModelProto(ir_version=model.ir_version, opset_import=model.opset_import, graph=body)
-    faults: tuple[type[Exception], ...] = (version_converter.ConvertError, *inference.faults())
+    faults: tuple[type[Exception], ...] = (version_converter.ConvertError, *checks.faults())
     try:
         result = version_converter.convert_version(part, opset)
-        validity.check_nodes(result, result.graph.node)
+        checks.check_nodes(result.graph.node, result.ir_version, protos.opsets_of(result))
     except faults:
         return None
     runs: list[list[Any]] = [[]]

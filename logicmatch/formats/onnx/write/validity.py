@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 from logicmatch.base.errors import LogicmatchError
 from logicmatch.formats.common.clashes import check_replacement, clash
 from logicmatch.formats.onnx import tensors
-from logicmatch.formats.onnx.write import inference, protos
+from logicmatch.formats.onnx.write import checks, inference, protos
 from logicmatch.formats.onnx.write.dtypes import NewNode
 from logicmatch.formats.onnx.write.excerpt import excerpt, is_large_and_flat
 from logicmatch.formats.onnx.write.functions import MOST_FUNCTIONS
@@ -146,40 +146,21 @@ def _with_contrib_domain(model: Any) -> Any:
 
 def _run_checker(model: Any, nodes: Sequence[Any] | None = None) -> CheckResult:
     """Runs the checker and shape inference. With `nodes`, the checker sees only those."""
-    from onnx import checker, shape_inference
-
     data, structure, faults, inferred = model.SerializeToString(), None, [], None
     try:
         if nodes is None:
-            checker.check_model(data)
+            checks.check_model(data)
         else:
-            check_nodes(model, nodes)
-    except inference.faults() as fault:
+            checks.check_nodes(nodes, model.ir_version, protos.opsets_of(model))
+    except checks.faults() as fault:
         structure = _one_line(fault)
     if (flat := inference.inlined_if_many_functions(model)) is not model:
         data = flat.SerializeToString()
     try:
-        inferred = shape_inference.infer_shapes(data, check_type=True, strict_mode=True)
-    except inference.faults() as fault:
+        inferred = checks.with_shapes(data, is_strict=True)
+    except checks.faults() as fault:
         faults = [_ERROR_PREFIX.sub("", line) for line in str(fault).splitlines() if line.strip()]
     return CheckResult(structure, faults, inferred)
-
-
-def check_nodes(model: Any, nodes: Sequence[Any]) -> None:
-    """Raises the checker's own exception for a node that does not fit its op's schema."""
-    from onnx import checker
-
-    context = _context(model.ir_version, protos.opsets_of(model))
-    for node in nodes:
-        checker.check_node(node, context)
-
-
-def _context(ir_version: int, opsets: Mapping[str, int]) -> Any:
-    from onnx import checker
-
-    context = checker.C.CheckerContext()
-    context.ir_version, context.opset_imports = ir_version, dict(opsets)
-    return context
 
 
 def _one_line(fault: Exception) -> str:
@@ -231,21 +212,20 @@ def _types_by_function(editor: Editor, model: Any, inferred: Any, names: set[str
 
 
 def _check_node(editor: Editor, op: NewOp, new: NewNode, types: Mapping[str, Any]) -> None:
-    from onnx import checker, shape_inference
+    from onnx import shape_inference
 
     node = new.node
     if new.schema is None or any(
         a.ref_attr_name or a.HasField("g") or a.t.data_location for a in node.attribute
     ):
         return
-    context = _context(editor.model.ir_version, new.opsets)
     given: Types = {name: types.get(name) for name in node.input if name}
     try:
-        checker.check_node(node, context)
+        checks.check_nodes([node], editor.model.ir_version, new.opsets)
         if None in given.values():
             return
         results = shape_inference.infer_node_outputs(new.schema, node, given)
-    except inference.faults() as fault:
+    except checks.faults() as fault:
         raise NewOpError(op, f"{_REFUSAL}: in the new `{op.kind}`: {_one_line(fault)}") from None
     for value, name in zip(op.results, node.output, strict=True):
         found = tensors.value_type(results[name]) if name in results else Type()
