@@ -28,6 +28,9 @@ class Writer:
     moves_regions = False
     """Whether an op can be lifted or removed with its regions, and with the values that they capture."""
 
+    is_pure = False
+    """Whether the format has no way to say that an op writes in place or has effects, so that no op need be asked."""
+
     def write(self, edit: Edit) -> bytes:
         """The whole edited dump, in the form that it was read in."""
         raise NotImplementedError

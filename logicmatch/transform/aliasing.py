@@ -19,8 +19,9 @@ class AliasAnalysis:
         self._graph = graph
         self._parents: dict[Value, Value] = {}
         self._last_writes: defaultdict[Value, dict[Function, Op]] = defaultdict(dict)
-        self._writes = {op: op.writes for op in graph.ops if op.writes}
-        self._writes |= unstated_writes(graph, writer_of(graph.format).is_registered)
+        writer = writer_of(graph.format)
+        self._writes = {op: op.writes for op in (() if writer.is_pure else graph.ops) if op.writes}
+        self._writes |= unstated_writes(graph, writer.is_registered)
         for op in graph.ops if self._writes else ():
             for one, other in (*self._aliases(op), *self._passed(op)):
                 self._parents[self.alias_set(one)] = self.alias_set(other)

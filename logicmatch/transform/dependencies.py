@@ -7,9 +7,11 @@ from collections.abc import Hashable, Iterator, Mapping, Sequence
 from functools import cached_property
 from itertools import pairwise
 
+from logicmatch.formats.writing import writer_of
 from logicmatch.ir.graph import Graph
 from logicmatch.ir.modes import last_switches
 from logicmatch.ir.parts import Op, Region, Value
+from logicmatch.slicing.columns import columns_of, gatherer
 from logicmatch.transform.aliasing import AliasAnalysis
 from logicmatch.transform.candidates import UnfitError, quoted
 
@@ -59,35 +61,39 @@ class Dependencies:
     `constraints` holds the edges that carry no value: control edges, writes, and the order of effects.
     """
 
-    def __init__(self, region: Region, graph: Graph, aliases: AliasAnalysis) -> None:
-        self.region = region
+    def __init__(self, region: Region, regions: RegionDependencies) -> None:
+        self.region, graph, aliases = region, regions.graph, regions.aliases
         self._switches = last_switches(region, graph.dialect.mode_switches)
-        loops_back = graph.dialect.loops_back
-        self.inputs = {
-            op: [
-                value
-                for value in (reads(op) if op.regions else op.operands)
-                if value
-                and (maker := value.producer)
-                and maker.region is region
-                and maker.kind not in loops_back
-            ]
-            for op in region.ops
-        }
+        self._loops_back = graph.dialect.loops_back
+        self.holders = [op for op in region.ops if op in regions.holders]
         self.constraints = [
-            (source, op) for op in region.ops for source in op.control_inputs if source.region is region
+            (source, op)
+            for op in (region.ops if graph.controls else ())
+            for source in op.control_inputs
+            if source.region is region
         ]
+        suspects = [*self.holders, *(op for op in region.ops if op.id in regions.reading_ahead)]
         self.in_order = all(
-            value.producer and value.producer.id < op.id
-            for op, values in self.inputs.items()
-            for value in values
+            value.producer and value.producer.id < op.id for op in suspects for value in self.inputs(op)
         ) and all(source.id < op.id for source, op in self.constraints)
         if self.in_order:
-            self.constraints += pairwise(filter(graph.dialect.has_effects, region.ops))
+            acting = () if writer_of(graph.format).is_pure else filter(graph.dialect.has_effects, region.ops)
+            self.constraints += pairwise(acting)
             self.constraints += _around_writes(region, aliases) if aliases else ()
         self.constrained_by: defaultdict[Op, list[Op]] = defaultdict(list)
         for source, op in self.constraints:
             self.constrained_by[op].append(source)
+
+    def inputs(self, op: Op) -> list[Value]:
+        """The values of this region's ops that one of them must wait for."""
+        return [
+            value
+            for value in (reads(op) if op.regions else op.operands)
+            if value
+            and (maker := value.producer)
+            and maker.region is self.region
+            and maker.kind not in self._loops_back
+        ]
 
     def check_one_mode(self, ops: Sequence[Op]) -> None:
         """Raises if another op changes the mode between two of these, as they would then run in one."""
@@ -105,9 +111,9 @@ class Dependencies:
     def followers(self) -> Mapping[Hashable, Sequence[Hashable]]:
         """The successors of each node: an op's results and the ops that wait for it, and a value's readers."""
         followers: defaultdict[Hashable, list[Hashable]] = defaultdict(list)
-        for op, inputs in self.inputs.items():
+        for op in self.region.ops:
             followers[op] += filter(None, op.results)
-            for value in inputs:
+            for value in self.inputs(op):
                 followers[value].append(op)
         for first, second in self.constraints:
             followers[first].append(second)
@@ -124,8 +130,21 @@ class RegionDependencies(dict[Region, Dependencies]):
     def aliases(self) -> AliasAnalysis:
         return AliasAnalysis(self.graph)
 
+    @cached_property
+    def holders(self) -> set[Op]:
+        """The ops that hold regions."""
+        return {region.parent for region in self.graph.regions if region.parent}
+
+    @cached_property
+    def reading_ahead(self) -> set[int]:
+        """The ids of the ops with an operand that no earlier op makes, but a later one. No op is made to tell."""
+        columns = columns_of(self.graph)
+        makers = gatherer(columns.slots)(columns.producers)
+        spans = enumerate(zip(columns.starts, columns.middles, strict=True))
+        return {op for op, (start, end) in spans if start < end and max(makers[start:end]) >= op}
+
     def __missing__(self, region: Region) -> Dependencies:
-        self[region] = Dependencies(region, self.graph, self.aliases)
+        self[region] = Dependencies(region, self)
         return self[region]
 
 

@@ -33,6 +33,7 @@ from logicmatch.transform.selection import select
 Test = Callable[[Outcome], None]
 """A check that raises a LogicmatchError if an outcome is not to be kept."""
 
+_MANY = 1 / 4
 _NAMES_AN_OUTPUT = "it is needed to keep the name of an output"
 _UNDECIDED = "it is undecided: a condition rests on what the dump does not state"
 
@@ -88,6 +89,8 @@ class Driver:
         options = Options(check=check, for_rewrite=isinstance(job, Replacing), unknowns=Unknowns())
         if optimal or not could_exceed(patterns, self._graph, bound, options.for_rewrite):
             matches = list(find_with(patterns, self._graph, options))
+            if sum(len(match.ops) for match in matches) > self.dump.op_count * _MANY:
+                _ = self.dump.ops  # most are needed then, and are made quicker at once
             places = self._undecided(patterns, options, None if check else matches)
             return [
                 *(self._candidate_for(job, match) for match in matches),

@@ -35,14 +35,14 @@ def _work_sizes_out(graph: Graph) -> None:
     from logicmatch.costing.recipes import recipes_of
     from logicmatch.meaning.nodes import Nodes
 
-    _ = graph.ops  # all are needed, and are made quicker at once
     nodes = Nodes(graph)
     tensors = proved_types(nodes, recipes_of(nodes), range(graph.op_count), defaults_hold=False)
+    # By their samples, so that no value is made only to find that it keeps its type.
+    pairs = enumerate(zip(nodes.value_samples, tensors, strict=False))
+    types = {
+        graph.value_at(id_): Type(tensor.dtype, tensor.shape)
+        for id_, (sample, tensor) in pairs
+        if not sample.is_const and sample.type != tensor[:2]
+    }
     graph.is_retyped = True
-    graph.retype(
-        {
-            value: Type(tensor.dtype, tensor.shape)
-            for value, tensor in zip(graph.values, tensors, strict=False)
-            if value.producer and not value.is_const and not value.producer.region.parent
-        }
-    )
+    graph.retype({one: its for one, its in types.items() if one.producer and not one.producer.region.parent})

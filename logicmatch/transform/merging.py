@@ -145,9 +145,7 @@ class Merging(Outlining):
         kinds = self._graph.dialect.mode_switches
         for region in dict.fromkeys(regions):
             dependencies, switches = self._regions[region], last_switches(region, kinds)
-            yield from (
-                (v.producer, op) for op, its in dependencies.inputs.items() for v in its if v.producer
-            )
+            yield from ((v.producer, op) for op in region.ops for v in dependencies.inputs(op) if v.producer)
             yield from dependencies.constraints
             yield from ((switch, op) for op, switch in switches.items())
             following = {switches.get(op): op for op in region.ops if op.kind in kinds}

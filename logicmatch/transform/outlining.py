@@ -45,7 +45,7 @@ class Outlining:
             raise UnfitError(reason)
         inside = set(ops)
         needs: list[Op | Value] = [
-            v for op in ops for v in dependencies.inputs[op] if v.producer not in inside
+            v for op in ops for v in dependencies.inputs(op) if v.producer not in inside
         ]
         needs += [one for op in ops for one in dependencies.constrained_by.get(op, ()) if one not in inside]
         candidate = Candidate(match, ops, [Supernode(needs, ops)])

@@ -192,8 +192,9 @@ class Replacing:
             homes |= {op: ops[-1] for op in candidate.ops if ops and op in edit.removed}
         homes |= edit.heirs
         edit.removed = {op for op in edit.removed if not isinstance(op, NewOp)}
+        rewired = edit.rewired()
         for region in sorted({op.region for op in (*added, *edit.removed)}, key=lambda region: region.id):
-            schedule(edit, self._regions[region], added, homes)
+            schedule(edit, self._regions[region], added, homes, rewired)
         return edit
 
     def remove_dead(self, edit: Edit, new_ops: Sequence[NewOp]) -> None:

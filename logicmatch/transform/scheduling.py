@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
+from itertools import chain
 
 from logicmatch.base.errors import DumpError
 from logicmatch.base.graphs import strongly_connected_components, topological_order
@@ -13,30 +14,44 @@ from logicmatch.transform.dependencies import Dependencies, named_ops
 
 
 def schedule(
-    edit: Edit, dependencies: Dependencies, added: Mapping[Op, Sequence[Item]], homes: Mapping[Op, Item]
+    edit: Edit,
+    dependencies: Dependencies,
+    added: Mapping[Op, Sequence[Item]],
+    homes: Mapping[Op, Item],
+    rewired: Container[Item] = (),
 ) -> None:
     """Sets a region's body in the edit. `added` items go after the op they are listed under, unless they must wait.
 
-    `homes` gives the item that stands for each op that is lifted or replaced.
+    `homes` gives the item that stands for each op that is lifted or replaced. The `rewired` ops read replacements.
     """
     items: list[Item] = []
-    makers: dict[Value | None, Item] = {}
+    new: list[Item] = []
     for op in dependencies.region.ops:
         if op not in edit.removed and not isinstance(homes.get(op), Lifted):
             items.append(op)
         if op in added:
             items += added[op]
-            makers.update((value, item) for item in added[op] for value in item.results)
-    present = set(items)
+            new += added[op]
+    makers = {value: item for item in new for value in item.results}
+    places = {item: place for place, item in enumerate(items)}
 
-    def edges() -> Iterator[tuple[Item | None, Item | None]]:
-        for item in items:
-            for value in _inputs(item, edit, dependencies):
-                yield makers.get(value) or value.producer, item
-        for first, second in dependencies.constraints:
-            yield homes.get(first, first), homes.get(second, second)
+    def edges(readers: Iterable[Item]) -> Iterator[tuple[Item, Item]]:
+        reads = (
+            (makers.get(value) or value.producer, item)
+            for item in readers
+            if item in places
+            for value in _inputs(item, edit, dependencies)
+        )
+        kept = ((homes.get(a, a), homes.get(b, b)) for a, b in dependencies.constraints)
+        return ((a, b) for a, b in chain(reads, kept) if a and a is not b and a in places and b in places)
 
-    pairs = [(a, b) for a, b in edges() if a and b and a is not b and a in present and b in present]
+    # If the ops were in order, only one that is new or reads something else now can be out of it.
+    changed = {*new, *dependencies.holders, *(user for value in makers if value for user in value.users)}
+    changed.update(filter(rewired.__contains__, items))
+    if dependencies.in_order and all(places[first] < places[second] for first, second in edges(changed)):
+        edit.bodies[dependencies.region] = items
+        return
+    pairs = list(edges(items))
     body = topological_order(items, pairs, stable=True)
     if len(body) < len(items):
         followers = defaultdict(list)
@@ -63,5 +78,5 @@ def _inputs(item: Item, edit: Edit, dependencies: Dependencies) -> Sequence[Valu
             for value in values
             if not (value.producer and value.producer.kind in edit.graph.dialect.loops_back)
         ]
-    inputs = dependencies.inputs[item]
+    inputs = dependencies.inputs(item)
     return [edit.replacements.get(value, value) for value in inputs] if edit.replacements else inputs

@@ -48,13 +48,13 @@ def types_in(graph: Any, is_nested: bool = True, only: Container[str] | None = N
     return types
 
 
-def inferred(model: Any) -> Types:
+def inferred(model: Any, only: Container[str] | None = None) -> Types:
     """The types that inference finds in the main graph of a model without weights."""
     try:
         typed = checks.with_shapes(inlined_if_many_functions(model).SerializeToString())
     except checks.faults():
         typed = model
-    return types_in(typed.graph)
+    return types_in(typed.graph, only=only)
 
 
 def dtype_of(type_: Any) -> str | None:
@@ -123,6 +123,17 @@ class InputTypes:
         first, *others = self._tables_of(function)
         return None if others else first.get(value.name)
 
+    def of_early(self, values: Iterable[Value]) -> dict[Value, Any]:
+        """The TypeProtos of those of these values that the main graph makes. No later node is inferred."""
+        main = self._graph.functions[0]
+        made = {value: op.id for value in values if (op := value.producer) and op.region is main.body}
+        if main in self._tables or not made or len(self._graph.regions) > len(self._graph.functions):
+            return {}
+        model = self._fresh_model()
+        del model.graph.node[max(made.values()) + 1 :]
+        types = inferred(model, {value.name for value in made})
+        return {value: types.get(value.name) for value in made}
+
     def signatures(self, function: Function) -> list[Signature]:
         """The dtypes of a function's arguments, for each way in which it is called."""
         arguments = function.body.arguments
@@ -150,6 +161,9 @@ class InputTypes:
 
     @cached_property
     def model(self) -> Any:
+        return self._fresh_model()
+
+    def _fresh_model(self) -> Any:
         return protos.weightless(large_weights.parsed(self._graph.source), bool(self._graph.companions))
 
     @cached_property

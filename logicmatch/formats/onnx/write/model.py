@@ -26,6 +26,7 @@ class Editor:
         self._bodies: dict[Region, Any] = {}
         self._nodes: dict[Op, Any] = {}
         self.tops = dict(zip(edit.graph.functions, [self.model.graph, *self.model.functions], strict=True))
+        self._holders = {region.parent for region in edit.graph.regions}
         for function, proto in self.tops.items():
             self._index(function.body, proto)
         self.names = OutputNames(edit, self._bodies.values(), self._nodes.values())
@@ -49,10 +50,9 @@ class Editor:
     def _index(self, region: Region, proto: Any) -> None:
         self._bodies[region] = proto
         self._nodes.update(zip(region.ops, proto.node, strict=True))
-        for op in region.ops:
-            if op.regions:
-                for inner, graph in zip(op.regions, protos.subgraphs(self._nodes[op]), strict=True):
-                    self._index(inner, graph)
+        for op in filter(self._holders.__contains__, region.ops):
+            for inner, graph in zip(op.regions, protos.subgraphs(self._nodes[op]), strict=True):
+                self._index(inner, graph)
 
     def _rename(self) -> None:
         edit, names = self.edit, self.names

@@ -62,15 +62,17 @@ def _check_shapes(editor: Editor, types: Mapping[Function, Types]) -> None:
     """Raises for a replacement of another shape, which the checker passes if its readers take that shape too."""
     edit = editor.edit
     remade = {value: value for op in editor.maker.made for value in op.results if value and not is_new(value)}
-    for old, new in (remade | edit.replacements).items():
+    pairs = [pair for pair in (remade | edit.replacements).items() if not _are_twins(editor, *pair)]
+    early = editor.maker.types.of_early(value for pair in pairs for value in pair if _is_open(value))
+    for old, new in pairs:
         if not old.producer:
             continue
         function = old.producer.region.function
 
         def type_of(value: Value, function: Function = function) -> Type:
-            if value.type.shape is not None or is_new(value):
+            if not _is_open(value):
                 return value.type
-            proto = editor.maker.types.of(value, function)
+            proto = early[value] if value in early else editor.maker.types.of(value, function)
             return tensors.value_type(proto) if proto else value.type
 
         is_made = new in remade or isinstance(new.producer, NewOp)
@@ -78,6 +80,32 @@ def _check_shapes(editor: Editor, types: Mapping[Function, Types]) -> None:
         if found or not is_made:
             after = tensors.value_type(found) if found else type_of(new)
             check_replacement(edit, old, type_of(old), after, type_of)
+
+
+def _is_open(value: Value) -> bool:
+    return value.type.shape is None and not is_new(value)
+
+
+def _are_twins(editor: Editor, old: Value, new: Value) -> bool:
+    """Whether two of the model's nodes make these alike from the same operands, so that they have one type."""
+    one, other, replacements = old.producer, new.producer, editor.edit.replacements
+    if not (one and other) or is_new(new) or one is other or other in editor.edit.removed:
+        return False
+    first, second = (
+        (
+            op.kind,
+            op.results.index(value),
+            len(op.results),
+            [v and replacements.get(v, v) for v in op.operands],
+        )
+        for op, value in ((one, old), (other, new))
+    )
+    nodes = editor.node_of(one), editor.node_of(other)
+    return (
+        first == second
+        and nodes[0].overload == nodes[1].overload
+        and nodes[0].attribute == nodes[1].attribute
+    )
 
 
 def _checked_in_part(editor: Editor) -> dict[Function, Types] | None:

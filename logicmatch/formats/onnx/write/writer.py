@@ -24,6 +24,8 @@ from logicmatch.ir.tensors import Bytes
 class OnnxWriter(Writer):
     """The writer of ONNX models."""
 
+    is_pure = True
+
     def write(self, edit: Edit) -> bytes:
         editor = Editor(edit)
         validity.check(editor)
