@@ -108,11 +108,11 @@ def _without_initializers(encoded: bytes, names: Collection[str]) -> bytes:
 
 
 def _with_inferred_shapes(encoded: bytes, source: Source) -> bytes:
-    from onnx import checker, shape_inference
+    from logicmatch.formats.onnx import toolkit
 
     try:
-        return bytes(shape_inference.infer_shapes(encoded, data_prop=True).SerializeToString())
-    except (shape_inference.InferenceError, checker.ValidationError, ValueError, RuntimeError) as fault:
+        return toolkit.with_shapes(encoded, follows_sizes=True)
+    except toolkit.faults() as fault:
         raise source.error(f"ONNX's shape inference failed: {fault}", advice="Leave out --infer.") from None
 
 

@@ -9,9 +9,10 @@ from typing import Any
 
 from logicmatch.base.errors import LogicmatchError
 from logicmatch.formats.common.source import Source
+from logicmatch.formats.onnx import toolkit
 from logicmatch.formats.onnx.attributes import canonical_domain
 from logicmatch.formats.onnx.meaning import FIRST_IR_WITH_DEFAULTS
-from logicmatch.formats.onnx.write import checks, inference, large_weights, protos
+from logicmatch.formats.onnx.write import inference, large_weights, protos
 from logicmatch.formats.onnx.write.literals import is_runtime_op
 from logicmatch.formats.onnx.write.partial_conversion import convert_in_part
 
@@ -22,28 +23,29 @@ _FIRST_OPSET_WITH_CHANNEL_SCALES = 21
 
 def converted(source: Source, has_external: bool, opset: int) -> tuple[Any, list[str]]:
     """The model in this opset, and a warning for each other change that this took."""
-    from onnx import defs, helper, inliner, version_converter
+    if (ir_version := toolkit.ir_version_for(opset)) is None:
+        from onnx import defs
 
-    if not 0 < opset <= defs.onnx_opset_version():
         raise LogicmatchError(
             f"the installed onnx knows the opsets from 1 to {defs.onnx_opset_version()}, and not {opset}",
             advice="Name one of those.",
         )
     model, warnings = large_weights.parsed(source), []
-    faults: tuple[type[Exception], ...] = (version_converter.ConvertError, *checks.faults())
     try:
         if model.functions:
+            from onnx import inliner
+
             model = inliner.inline_local_functions(model, convert_version=True)
             warnings.append("the model's functions were inlined, as ONNX's converter takes none")
         bodies = list(protos.bodies_in(model.graph))
         if _changes_a_group_norm(model, bodies, opset):
-            raise version_converter.ConvertError(
+            raise ValueError(
                 f"a GroupNormalization has a scale for each group before opset {_FIRST_OPSET_WITH_CHANNEL_SCALES}, "
                 "and for each channel from then on"
             )
         if not convert_in_part(model, bodies, opset):
             _convert_whole(model, has_external, opset)
-    except faults as fault:
+    except toolkit.faults() as fault:
         cause = re.sub(r"^.*Assertion `.*?` failed: ", "", " ".join(str(fault).split()))
         raise LogicmatchError(
             f"ONNX's converter cannot take the model to opset {opset}: {cause[:300]}",
@@ -57,17 +59,14 @@ def converted(source: Source, has_external: bool, opset: int) -> tuple[Any, list
         for body in protos.bodies_in(model.graph):
             stored = {tensor.name for tensor in body.initializer}
             protos.discard(body.input, lambda info, stored=stored: info.name in stored)  # type: ignore[misc]
-    needed = helper.find_min_ir_version_for([helper.make_opsetid("", opset)], ignore_unknown=True)
-    model.ir_version = max(model.ir_version, needed, FIRST_IR_WITH_DEFAULTS)
+    model.ir_version = max(model.ir_version, ir_version, FIRST_IR_WITH_DEFAULTS)
     return model, warnings
 
 
 def _convert_whole(model: Any, has_external: bool, opset: int) -> None:
-    from onnx import version_converter
-
-    result = version_converter.convert_version(_for_the_converter(model, has_external), opset)
+    result = toolkit.in_opset(_for_the_converter(model, has_external), opset)
     if _name_last_axes(model, result, opset):
-        result = version_converter.convert_version(_for_the_converter(model, has_external), opset)
+        result = toolkit.in_opset(_for_the_converter(model, has_external), opset)
     _graft(model.graph, result.graph.node, result.graph.initializer)
 
 
@@ -98,8 +97,6 @@ def _name_last_axes(model: Any, result: Any, opset: int) -> bool:
 
     The converter flattens around any softmax whose rank it does not know, and old opsets hide many ranks.
     """
-    from onnx import shape_inference
-
     if not protos.opsets_of(model).get("", 1) < _FIRST_OPSET_WITH_ONE_SOFTMAX_AXIS <= opset:
         return False
     axes = [
@@ -109,7 +106,10 @@ def _name_last_axes(model: Any, result: Any, opset: int) -> bool:
         for attribute in node.attribute
         if attribute.name == "axis" and attribute.i >= 0
     ]
-    types = inference.types_in(shape_inference.infer_shapes(result, data_prop=True).graph) if axes else {}
+    if not axes:
+        return False
+    typed = toolkit.parsed(toolkit.with_shapes(result.SerializeToString(), follows_sizes=True))
+    types = inference.types_in(typed.graph)
     last = [
         axis
         for name, axis in axes

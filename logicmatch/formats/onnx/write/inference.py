@@ -9,9 +9,10 @@ from functools import cached_property
 from typing import Any
 
 from logicmatch.base import limits
+from logicmatch.formats.onnx import toolkit
 from logicmatch.formats.onnx.messages import messages
 from logicmatch.formats.onnx.tensors import CODES, DTYPES
-from logicmatch.formats.onnx.write import checks, large_weights, protos
+from logicmatch.formats.onnx.write import large_weights, protos
 from logicmatch.formats.onnx.write.calls import calls_by_function
 from logicmatch.ir.graph import Graph
 from logicmatch.ir.parts import Function, Op, Value
@@ -29,7 +30,7 @@ def inlined_if_many_functions(model: Any) -> Any:
     if len(model.functions) > _FEW_FUNCTIONS:
         from onnx import inliner
 
-        with suppress(*checks.faults()):
+        with suppress(*toolkit.faults()):
             return inliner.inline_local_functions(model)
     return model
 
@@ -51,8 +52,8 @@ def types_in(graph: Any, is_nested: bool = True, only: Container[str] | None = N
 def inferred(model: Any, only: Container[str] | None = None) -> Types:
     """The types that inference finds in the main graph of a model without weights."""
     try:
-        typed = checks.with_shapes(inlined_if_many_functions(model).SerializeToString())
-    except checks.faults():
+        typed = toolkit.parsed(toolkit.with_shapes(inlined_if_many_functions(model).SerializeToString()))
+    except toolkit.faults():
         typed = model
     return types_in(typed.graph, only=only)
 

@@ -10,9 +10,10 @@ from collections.abc import Collection, Hashable, Iterable, Sequence
 from itertools import combinations
 from typing import Any
 
-from logicmatch.formats.onnx.attributes import GRAPH, TENSOR, canonical_domain, schema_of
+from logicmatch.formats.onnx import toolkit
+from logicmatch.formats.onnx.attributes import GRAPH, TENSOR, canonical_domain, schema_defaults
 from logicmatch.formats.onnx.messages import messages
-from logicmatch.formats.onnx.write import checks, protos
+from logicmatch.formats.onnx.write import protos
 from logicmatch.formats.onnx.write.literals import is_runtime_op
 from logicmatch.ir.edits import FreshNames
 
@@ -60,22 +61,22 @@ def _changing(kinds: Iterable[str], old: int, new: int) -> list[str] | None:
     """The ops that two opsets define differently, but for added dtypes. None if one cannot be converted by itself."""
     found = []
     for kind in (kind for kind in kinds if not is_runtime_op(kind, old)):
-        before, after = (schema_of(kind, opset, "") for opset in (old, new))
+        before, after = (toolkit.schema(kind, opset, "") for opset in (old, new))
         if not (before and after) or _takes_fewer_types(before, after):
             return None
         # The converter may hand a tensor back in another encoding, and a graph's nodes are converted on their own.
-        is_holder = any(one.type in (GRAPH, TENSOR) for one in before.attributes.values())
-        if _signature(before) != _signature(after) or (before.doc != after.doc and not is_holder):
+        is_holder = any(one.type.value in (GRAPH, TENSOR) for one in before.attributes.values())
+        if _signature(before, old) != _signature(after, new) or (before.doc != after.doc and not is_holder):
             if is_holder:
                 return None
             found.append(kind)
     return found
 
 
-def _signature(schema: Any) -> object:
+def _signature(schema: Any, opset: int) -> object:
     slots = [[(one.name, one.option) for one in side] for side in (schema.inputs, schema.outputs)]
-    attributes = {key: (one.type, one.required, one.default_value) for key, one in schema.attributes.items()}
-    return schema.deprecated, slots, attributes
+    attributes = {key: (one.type, one.required) for key, one in schema.attributes.items()}
+    return schema.deprecated, slots, attributes, schema_defaults(schema.name, opset, "")
 
 
 def _takes_fewer_types(before: Any, after: Any) -> bool:
@@ -107,16 +108,13 @@ def _sample(node: Any, number: int) -> Any:
 
 def _converted(samples: Sequence[Any], model: Any, opset: int) -> list[list[Any]] | None:
     """Each sample in the new opset, after any nodes that the converter makes for it."""
-    from onnx import version_converter
-
     inputs = [{"name": name} for node in samples for name in node.input if name]
     body = {"name": "samples", "node": samples, "input": inputs}
     part = messages().ModelProto(ir_version=model.ir_version, opset_import=model.opset_import, graph=body)
-    faults: tuple[type[Exception], ...] = (version_converter.ConvertError, *checks.faults())
     try:
-        result = version_converter.convert_version(part, opset)
-        checks.check_nodes(result.graph.node, result.ir_version, protos.opsets_of(result))
-    except faults:
+        result = toolkit.in_opset(part, opset)
+        toolkit.check_nodes(result.graph.node, result.ir_version, protos.opsets_of(result))
+    except toolkit.faults():
         return None
     runs: list[list[Any]] = [[]]
     for node in result.graph.node:

@@ -10,8 +10,8 @@ from typing import Any, NamedTuple
 
 from logicmatch.base.errors import LogicmatchError
 from logicmatch.formats.common.clashes import check_replacement, clash
-from logicmatch.formats.onnx import tensors
-from logicmatch.formats.onnx.write import checks, inference, protos
+from logicmatch.formats.onnx import tensors, toolkit
+from logicmatch.formats.onnx.write import inference, protos
 from logicmatch.formats.onnx.write.dtypes import NewNode
 from logicmatch.formats.onnx.write.excerpt import excerpt, is_large_and_flat
 from logicmatch.formats.onnx.write.functions import MOST_FUNCTIONS
@@ -177,16 +177,16 @@ def _run_checker(model: Any, nodes: Sequence[Any] | None = None) -> CheckResult:
     data, structure, faults, inferred = model.SerializeToString(), None, [], None
     try:
         if nodes is None:
-            checks.check_model(data)
+            toolkit.check_model(data)
         else:
-            checks.check_nodes(nodes, model.ir_version, protos.opsets_of(model))
-    except checks.faults() as fault:
+            toolkit.check_nodes(nodes, model.ir_version, protos.opsets_of(model))
+    except toolkit.faults() as fault:
         structure = _one_line(fault)
     if (flat := inference.inlined_if_many_functions(model)) is not model:
         data = flat.SerializeToString()
     try:
-        inferred = checks.with_shapes(data, is_strict=True)
-    except checks.faults() as fault:
+        inferred = toolkit.parsed(toolkit.with_shapes(data, is_strict=True))
+    except toolkit.faults() as fault:
         faults = [_ERROR_PREFIX.sub("", line) for line in str(fault).splitlines() if line.strip()]
     return CheckResult(structure, faults, inferred)
 
@@ -249,11 +249,11 @@ def _check_node(editor: Editor, op: NewOp, new: NewNode, types: Mapping[str, Any
         return
     given: Types = {name: types.get(name) for name in node.input if name}
     try:
-        checks.check_nodes([node], editor.model.ir_version, new.opsets)
+        toolkit.check_nodes([node], editor.model.ir_version, new.opsets)
         if None in given.values():
             return
         results = shape_inference.infer_node_outputs(new.schema, node, given)
-    except checks.faults() as fault:
+    except toolkit.faults() as fault:
         raise NewOpError(op, f"{_REFUSAL}: in the new `{op.kind}`: {_one_line(fault)}") from None
     for value, name in zip(op.results, node.output, strict=True):
         found = tensors.value_type(results[name]) if name in results else Type()
