@@ -44,7 +44,8 @@ LAYERS = {
     " describing",
     "workers": "",
     "running": "ir formats dumps workers comparing",
-    "transform": "costing shapes running meaning ir facts patterns formats dumps compiler engines views querying",
+    "transform": "costing shapes running meaning ir facts patterns formats dumps compiler engines views querying"
+    " slicing",
     "rule_testing": "ir facts patterns formats dumps querying running transform",
     "linting": "ir registries facts patterns slicing views meaning formats querying costing running transform",
     "verifying": "linting costing scanning meaning ir facts patterns formats shapes engines dumps querying"
