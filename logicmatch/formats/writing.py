@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
+from typing import NamedTuple
 
 from logicmatch.base.errors import LogicmatchError
 from logicmatch.formats.common.source import Source
@@ -17,6 +18,16 @@ ReplacementObjection = Callable[[Sequence[NewOp], Mapping[Value, Value]], str | 
 
 CopyWeights = Callable[[str, int, int], bool]
 """Writes out so many bytes from an offset in the file of this name, if it can."""
+
+
+class Draft(NamedTuple):
+    """An edited graph, whose source is written when it is first read.
+
+    `new_part` is a dump of the new ops by themselves. Only those hold what a user wrote, and so may fail to parse.
+    """
+
+    graph: Graph
+    new_part: bytes
 
 
 class Writer:
@@ -34,6 +45,10 @@ class Writer:
     def write(self, edit: Edit) -> bytes:
         """The whole edited dump, in the form that it was read in."""
         raise NotImplementedError
+
+    def draft(self, edit: Edit) -> Draft | None:
+        """The edited graph, if this writer can give it without writing and reading it."""
+        return None
 
     def objection_in(self, graph: Graph) -> Objection:
         """The test by which `partition` skips the matches that cannot become functions."""

@@ -10,7 +10,6 @@ from itertools import accumulate, groupby
 from logicmatch.base import limits
 from logicmatch.base.errors import DumpError, LogicmatchError, TooManyMatchesError
 from logicmatch.formats.common.clashes import ClashError, check_replacements
-from logicmatch.formats.facts import write as facts
 from logicmatch.formats.writing import unwritable, writer_for
 from logicmatch.ir.edits import Edit, Lifted, NewOp, NewOpError, is_new
 from logicmatch.ir.graph import Graph, dump_of
@@ -181,10 +180,10 @@ class Driver:
             if any(isinstance(item, NewOp) for item in edit.items()):
                 type_for_facts(edit, None if is_own else self._in_its_own_format(edit))
             check_replacements(edit, lambda value: edit.types.get(value, value.type))
-        draft = facts.edited(edit) if taken and self.format == "facts" else None
+        draft = self.writer.draft(edit) if taken else None
         data: bytes | Callable[[], bytes]
         if draft:
-            data = partial(getattr, draft.source, "data")  # a further pass needs only the graph
+            data = partial(getattr, draft.graph.source, "data")  # a further pass needs only the graph
         elif taken:
             data = self.writer.write(edit)
         elif is_own:
@@ -194,9 +193,10 @@ class Driver:
         outcome = Outcome(
             self._graph, self.format, data, [candidate.match for candidate in taken], [], [], edit.attached
         )
-        outcome.functions, outcome.draft = [item for item in edit.items() if isinstance(item, Lifted)], draft
+        outcome.functions = [item for item in edit.items() if isinstance(item, Lifted)]
         if draft:
-            _read_back(replace(outcome, _written=facts.facts_of_the_new(edit)))
+            _read_back(replace(outcome, _written=draft.new_part))
+            outcome.draft = draft.graph
         elif taken and not dump.source.is_binary:
             _read_back(outcome)
         if taken and test:

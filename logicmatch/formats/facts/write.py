@@ -11,7 +11,7 @@ from logicmatch.facts.of_graph import facts_text
 from logicmatch.facts.schema import KEY_ROLES
 from logicmatch.formats.common.literals import literal_tensor
 from logicmatch.formats.common.source import Source
-from logicmatch.formats.writing import Writer
+from logicmatch.formats.writing import Draft, Writer
 from logicmatch.ir.dialect import Callee, Dialect
 from logicmatch.ir.edits import Edit, FreshNames, Item, Lifted, NewConstant, NewOp, is_new
 from logicmatch.ir.graph import Graph
@@ -29,13 +29,16 @@ class FactsWriter(Writer):
     """The writer of facts, which can hold an edit of any format."""
 
     def write(self, edit: Edit) -> bytes:
-        return bytes(edited(edit).source.data)
+        return bytes(_edited(edit).source.data)
+
+    def draft(self, edit: Edit) -> Draft:
+        return Draft(_edited(edit), _facts_of_the_new(edit))
 
 
 WRITER = FactsWriter()
 
 
-def edited(edit: Edit) -> Graph:
+def _edited(edit: Edit) -> Graph:
     """The graph that an edit describes, as if it had been read from facts. Those are written when first asked for."""
     graph, old = _Copier(edit).graph(), edit.graph
     graph.file, graph.format, graph.source = old.file, "facts", _Unwritten(old.file, graph)
@@ -43,8 +46,8 @@ def edited(edit: Edit) -> Graph:
     return graph
 
 
-def facts_of_the_new(edit: Edit) -> bytes:
-    """The facts of an edit's new ops and calls by themselves. Only these hold what a user wrote."""
+def _facts_of_the_new(edit: Edit) -> bytes:
+    """The facts of an edit's new ops and calls by themselves."""
 
     def alone(value: Value | None) -> Value | None:
         return value and (_copy(value, value.name, edit) if is_new(value) else Value(value.name, value.type))
