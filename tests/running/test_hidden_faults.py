@@ -104,6 +104,34 @@ def test_a_loop_is_not_run_far_past_a_bound(monkeypatch):
     assert is_caught(NO_SLICE, held("loop", 4096)) and 4096 < max(sizes) < 5000
 
 
+def looped(start, *before):
+    cut = " ".join([ints("s", 0), ints("a", -1), ints("e", 512), "t = Neg (v) cut = Slice (t, s, e, a)"])
+    body = f"body (int64 i, bool go, float[?] v) => (bool on, float[?] out) {{ on = Not (go) {cut} out = Abs (cut) }}"
+    nodes = ["k = Constant <value = int64 {2}> ()", *before, f"y = Loop (k, {start}, x) <body = {body}>"]
+    return onnx_graph("float[n] x" + ", bool c" * bool(start), "float[?] y", *nodes)
+
+
+def test_a_loop_is_run_past_a_bound_only_once(monkeypatch):
+    sizes, run = [], RunnableModel.run
+
+    def noting(model, all_feeds, *rest, **options):
+        sizes.extend(feeds["x"].size for feeds in all_feeds)
+        return run(model, all_feeds, *rest, **options)
+
+    monkeypatch.setattr(RunnableModel, "run", noting)
+    assert not is_caught("y = Slice(Neg(x), *rest); replace(y, Neg(Slice(x, *rest)))", looped(""))
+    assert sum(size > 512 for size in sizes) == 2  # once in each model
+
+
+def test_a_bound_is_passed_in_a_loop_that_only_a_false_flag_starts():
+    assert is_caught(NO_SLICE, looped("go_on", "go_on = Not (c)"))
+
+
+def test_a_smaller_rise_is_tried_where_the_model_fails_at_the_larger():
+    limit = [ints("one", 1000), "table = ConstantOfShape (one)", "n = Size (x)", "picked = Gather (table, n)"]
+    assert is_caught(NO_SLICE, looped("go_on", *limit, "go_on = Equal (picked, picked)"))
+
+
 def test_a_bound_on_a_measured_size_is_passed_in_a_branch():
     inner = f"{ints('most', 128)} n = Shape (x) m = Min (n, most) out = Neg (m)"
     graph = onnx_graph("float[n] x, bool c", "int64[1] y", BRANCHES.format(inner, "out = Shape (x)"))
