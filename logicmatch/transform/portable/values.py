@@ -81,6 +81,39 @@ class Values(Steps):
         is_plain = value and value.is_const and not (value.producer and value.producer.via)
         return self.own(term) if is_plain else NewConstant(self.view.arithmetic.number(term))
 
+    def unchanged(self, term: Term) -> Term:
+        """A value before the steps that do nothing to it."""
+        while term in self.passes and self.effect(term) is Effect.NOTHING:
+            term = self.passes[term]
+        return term
+
+    def are_alike(self, first: Term, second: Term) -> bool:
+        """Whether two terms are one value, or the same steps from one."""
+        while (first := self.unchanged(first)) != (second := self.unchanged(second)):
+            if (
+                first not in self.passes
+                or second not in self.passes
+                or type(first) is not int is not type(second)
+            ):
+                return False
+            one, other = (self.meaning.graph.op_at(self.meaning.op_id(term)) for term in (first, second))
+            settings = [
+                [
+                    value and (value.data.tolist() if value.data is not None else value)
+                    for value in op.operands[1:]
+                ]
+                for op in (one, other)
+            ]
+            if (one.kind, dict(one.attributes), settings[0], one.results[0] and one.results[0].type) != (
+                other.kind,
+                dict(other.attributes),
+                settings[1],
+                other.results[0] and other.results[0].type,
+            ):
+                return False
+            first, second = self.passes[first], self.passes[second]
+        return True
+
     def transposed(self, value: Value, order: Sequence[int]) -> Value:
         if list(order) == sorted(order):
             return value
