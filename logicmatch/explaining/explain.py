@@ -111,12 +111,18 @@ def _refuted(pattern: Pattern, graph: Graph) -> list[Miss]:
 
 
 def _merged(finders: Sequence[MissFinder]) -> list[Miss]:
-    """Merges the misses of several formulas, keeping the nearest at each place."""
-    lists = [finder.misses() for finder in finders]
-    if len(lists) == 1:
-        return lists[0]
+    """Merges the misses of several formulas, keeping the nearest at each place.
+
+    A small formula is quick to search. Once it has enough near misses, the larger need look no further off.
+    """
+    if len(finders) == 1:
+        return finders[0].misses()
+    found, has_enough = {}, False
+    for finder in sorted(finders, key=lambda finder: finder.width):
+        finder.has_enough = has_enough
+        found[finder], has_enough = finder.misses(), finder.has_enough
     merged, seen = [], set[Hashable]()
-    for miss in sorted((miss for misses in lists for miss in misses), key=distance):
+    for miss in sorted((miss for finder in finders for miss in found[finder]), key=distance):
         if seen.isdisjoint(ops := set(map(_identity, spent_by(miss.ops)))):
             seen |= ops
             merged.append(miss)

@@ -47,6 +47,8 @@ class MissFinder:
         self._solved = SolvedPieces(variants, graph)
         self._gave_up = False
         self.has_more = False  # than `misses` gave
+        self.has_enough = False  # near misses, with those of other finders, to look for none further off
+        self.width = self._candidates.width
         self.is_anchored = any(anchors(plan.variant) for plan in variants)
         # An anchor names one place, and what is left once its ops are taken says nothing of it.
         self._count = 1 if self.is_anchored else count
@@ -54,14 +56,15 @@ class MissFinder:
     def misses(self) -> list[Miss]:
         count = self._count
         seeds = self._candidates.sample(count + 1) if count else self._candidates.seeds()
-        few = _FEW_SAMPLED * self._candidates.width if count else _FEW_SEEDS
+        few = _FEW_SAMPLED * self.width if count else _FEW_SEEDS
         found = self._in_pieces(seeds) if len(seeds) > few and not self.is_anchored else []
         # Pieces hold only the misses that are near enough. Any other is looked for among the first seeds.
-        if (count and len(found) < count) or 0 < len(seeds) <= few:
+        if (count and len(found) < count and not self.has_enough) or 0 < len(seeds) <= few:
             found += self._in_one_go(seeds[:few], found)
             self._gave_up |= len(seeds) > few and not self.is_anchored
         self.notes += [_GAVE_UP] * self._gave_up
         self.has_more = len(found[:count]) < len(found)
+        self.has_enough |= sum(miss.weight <= NEAR_ENOUGH for miss in found[:count]) == count
         return [self._worded(miss) for miss in found[:count] if miss.ops and miss.faults]
 
     def _in_one_go(self, seeds: Sequence[Op], found: Sequence[RawMiss]) -> list[RawMiss]:
@@ -71,7 +74,7 @@ class MissFinder:
 
     def _in_pieces(self, seeds: Sequence[Op]) -> list[RawMiss]:
         """The misses that are near enough, of which no two share an op, the lightest first."""
-        pieces = list(cut_into_pieces(seeds, _SEEDS_FOR_AN_OP * self._candidates.width))
+        pieces = list(cut_into_pieces(seeds, _SEEDS_FOR_AN_OP * self.width))
         queue: list[tuple[int, tuple[int, ...], int, Solved]] = []
         found: list[RawMiss] = []
 
@@ -132,7 +135,7 @@ class MissFinder:
         if self._count is None:
             return NEAR_ENOUGH
         if len(found) < self._count:
-            return ANY_WEIGHT
+            return NEAR_ENOUGH if self.has_enough else ANY_WEIGHT
         return -1 if self.is_anchored or len(found) > self._count else max(NEAR_ENOUGH, found[-1].weight)
 
     def _most_among(self, seeds: Sequence[Op]) -> int:

@@ -4,6 +4,7 @@ import random
 
 import pytest
 from random_cases import random_graph, random_pattern
+from support import EXAMPLES
 
 import logicmatch
 from logicmatch.explaining import neighbourhood, pieces, relaxation, searching
@@ -191,3 +192,16 @@ def test_a_condition_sees_its_value_past_optional_ops():
     graph = model(["y = Softmax <axis = 1> (y0)"], ["y"])
     (miss,) = logicmatch.explain(f"Softmax({inner}, axis=0); assert rank(x) == 2", graph).misses
     assert [cause.kind for cause in miss.causes] == ["attribute"]
+
+
+def test_larger_formulas_are_not_searched_further_off_than_enough_near_misses(monkeypatch):
+    ceilings, real = [], searching.Relaxation
+
+    def noting(slices, facts, graph, ceiling):
+        ceilings.append(ceiling)
+        return real(slices, facts, graph, ceiling)
+
+    monkeypatch.setattr(searching, "Relaxation", noting)
+    explanation = logicmatch.explain("@rope", logicmatch.load(EXAMPLES / "bert.onnx"))
+    assert ceilings == [relaxation.ANY_WEIGHT, relaxation.NEAR_ENOUGH, relaxation.NEAR_ENOUGH]
+    assert len(explanation.misses) == 3 and explanation.is_cut and not explanation.notes
