@@ -5,10 +5,12 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import compress
 
 from logicmatch.ir.dialect import Dialect
 from logicmatch.ir.graph import Graph
 from logicmatch.ir.parts import Attribute, Function, Op, Region, Value
+from logicmatch.slicing.columns import NONE, columns_of
 
 
 @dataclass
@@ -69,13 +71,28 @@ def _named_ops(graph: Graph, dialect: Dialect) -> dict[Hashable, dict[int, dict[
     Names are compared only among the ops of one role.
     """
     found: dict[Hashable, dict[int, dict[str, Attribute]]] = defaultdict(dict)
-    for op in graph.ops if dialect.naming_keys or dialect.fetches_by_name else ():
+    for op in map(graph.op_at, _may_be_named(graph, dialect)):
         if keys := dialect.naming_keys.intersection(op.attributes):
             found[op.kind][op.id] = {key: op.attributes[key] for key in sorted(keys)}
         elif dialect.fetches_by_name:
             for role in _roles(op):
                 found[role,][op.id] = {role: op.own_name}
     return found
+
+
+def _may_be_named(graph: Graph, dialect: Dialect) -> list[int]:
+    """The ops that have a naming key, or may have a role. They are picked without making the others."""
+    if not (dialect.naming_keys or dialect.fetches_by_name):
+        return []
+    ops, values = graph.samples()
+    keyed = {op for op in set(ops) if not dialect.naming_keys.isdisjoint(op.attributes)}
+    found = {id_ for id_, sample in enumerate(ops) if sample in keyed}
+    if dialect.fetches_by_name:
+        columns = columns_of(graph)
+        read = compress(columns.producers, columns.have_uses(range(len(values)), 1))
+        found |= set(range(len(ops))).difference(read)
+        found.update(op for op, value in zip(columns.producers, values, strict=False) if value.is_arg)
+    return sorted(found - {NONE})
 
 
 def _roles(op: Op) -> Iterator[str]:

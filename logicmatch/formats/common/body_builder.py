@@ -130,7 +130,7 @@ class BodyBuilder:
         keys = self._all_ops, self.models
         columnar.keys = lambda: keys
         describe_op = partial(_describe_op, self._all_ops, self._all_lines)
-        describe_value = partial(_describe_value, self.models)
+        describe_value = partial(describe_like, self.models)
         return lambda shift: lazy_body(columnar, partial(describe_op, shift), describe_value)
 
     def _copy_rows(self, start: int, end: int) -> None:
@@ -162,7 +162,8 @@ def _describe_op(models: Sequence[Op], lines: Sequence[int], shift: int, row: in
         op.writes = [value for old in model.writes if (value := op.operands[model.operands.index(old)])]
 
 
-def _describe_value(models: Sequence[Value], number: int, value: Value) -> None:
+def describe_like(models: Sequence[Value], number: int, value: Value) -> None:
+    """Fills in a value from the model for its number."""
     model = models[number]
     value.type, value.is_arg, value.is_const = model.type, model.is_arg, model.is_const
     value.scalar, value.tensor = model.scalar, model.tensor

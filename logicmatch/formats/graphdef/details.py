@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from hashlib import sha256
 from typing import Any
 
@@ -40,14 +40,6 @@ def of_op(modules: Sequence[Module], op: Op) -> dict[str, Attribute]:
     for whole in node.whole_attributes:
         found.update(_of_attribute(op, whole))
     return found
-
-
-def spelling(modules: Sequence[Module], op: Op) -> Hashable:
-    """Nodes that are spelled alike past their inputs share their attributes. Some have details by name too."""
-    body = _body_of(modules, op)
-    node = body.nodes[op.origin]
-    is_named = node.name in body.control_returns or node.name in modules[op.region.function.module].signatures
-    return op if is_named or node.guessed_outputs else id(node.attributes)
 
 
 def restated(modules: Sequence[Module], owner: Op | Region) -> dict[str, str]:

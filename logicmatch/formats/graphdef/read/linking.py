@@ -7,14 +7,19 @@ and None for the top graph.
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping
-from functools import cache, cached_property
+from collections.abc import Hashable, Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from functools import cache, cached_property, partial
+from operator import eq
 
 from logicmatch.base import limits
+from logicmatch.formats.common.body_builder import describe_like
 from logicmatch.formats.common.source import Source
 from logicmatch.formats.graphdef import registry
 from logicmatch.formats.graphdef.attributes import make_type
 from logicmatch.formats.graphdef.records import Body, Node, Ports
+from logicmatch.ir.columnar_body import ColumnarBody, Keys, int_array
+from logicmatch.ir.lazy_body import lazy_body
 from logicmatch.ir.parts import Attribute, Op, Region, Type, Value
 
 _CONSTANTS = frozenset({"Const", "HostConst"})
@@ -28,8 +33,14 @@ _LAST_PRODUCER_WITHOUT_SCALAR_PLACEHOLDERS = 21
 # `node`, `node:1`, or in a function `node:output:1`, and `node:output` for all of that output.
 _REFERENCE = re.compile(r"([^:]+)(?::([^:0-9][^:]*))?(?::([0-9]{1,9}))?")
 
-_Layout = tuple[Mapping[str, Attribute], list[Type], Ports]
-"""A node's attributes with their defaults, and its results."""
+
+@dataclass(slots=True, eq=False)
+class _Layout:
+    """What like nodes share: their attributes with the defaults, and a model of each result."""
+
+    attributes: Mapping[str, Attribute]
+    results: list[Value]
+    ports: Ports
 
 
 class Linker:
@@ -41,6 +52,8 @@ class Linker:
         self.definitions: dict[str, registry.Definition | None] = {}
         self.types: dict[tuple[str | None, Attribute], Type] = {}
         self.producer = 0
+        # Of one module. Nodes that are spelled alike share one dictionary of attributes.
+        self.layouts: dict[tuple[str, int], _Layout] = {}
         # A count is a few bytes, so without this a small file could ask for billions of results.
         self.spare_results = limits.RESULTS_PER_OP + len(source.data)
 
@@ -56,45 +69,74 @@ class Linker:
 
 
 class BodyLinker:
-    """A builder of the region of one graph or function."""
+    """A builder of the columnar body of one graph or function. The `named` nodes have details by their names."""
 
-    def __init__(self, linker: Linker, body: Body, library_index: int | None) -> None:
+    def __init__(self, linker: Linker, body: Body, library_index: int | None, named: Iterable[str]) -> None:
         self._linker = linker
         self._error = linker.source.error
-        self._body = body
+        self._body, self._named = body, named
         self._library_index = library_index
         self.absent: list[str] | None = None  # the inputs that no node makes, where that is allowed
-        self._ops: dict[str, Op] = {}
-        self._ports: dict[str, Ports] = {}
-        self._tensors: dict[str, Value] = {}  # by the references that need no parsing
-        # Nodes that are spelled alike share one dictionary of attributes.
-        self._layouts: dict[tuple[str, int], _Layout] = {}
+        self._columnar = ColumnarBody()
+        self._rows: dict[str, int] = {}
+        self._layouts: list[_Layout] = []  # for each row
+        self._first_results: list[int] = []  # for each row
+        self._models: list[Value] = []  # for each value
+        self._tensors: dict[str, int] = {}  # by the references that need no parsing
+        self._controls: dict[int, list[int]] = {}
 
     def region(self) -> Region:
-        body, tensors = self._body, self._tensors
-        region = Region(self._arguments(), origin=self._library_index)
-        region.ops = [self._op(node, index) for index, node in enumerate(body.nodes)]
-        for node, op in zip(body.nodes, region.ops, strict=True):
-            if self._library_index is not None:
-                node.inputs = [each for name in node.inputs for each in self._spelled_out(name)]
-            op.operands = [
-                tensors.get(name) or self._tensor(name, node.line) for name in node.inputs if name[:1] != "^"
-            ]
-            if len(op.operands) < len(node.inputs):
-                op.control_inputs = self._control_inputs(node)
-            if _writes_first_operand(op.kind):
-                op.writes = [value for value in op.operands[:1] if value is not None]
+        body, columnar, outputs = self._body, self._columnar, []
+        columnar.open(self._arguments(), origin=self._library_index)
+        for node in body.nodes:
+            self._define(node)
+        self._add_edges()
         for output in body.definition.outputs if body.definition else ():
             if output.name not in body.returns:
                 raise self._error(f"function `{body.name}` has no `ret` for `{output.name}`", body.line)
-            for name in self._spelled_out(body.returns[output.name]):
-                region.outputs.append(tensors.get(name) or self._tensor(name, body.line))
-        return region
+            outputs += (
+                self._tensor(name, body.line) for name in self._spelled_out(body.returns[output.name])
+            )
+        columnar.close(outputs)
+        named = [self._rows[name] for name in self._named if name in self._rows]
+        columnar.keys = partial(_keys, columnar, self._layouts, self._models, named)
+        describe_op = partial(_describe_op, body.nodes, self._layouts)
+        self._region = lazy_body(columnar, describe_op, partial(describe_like, self._models))
+        return self._region
+
+    def control_edges(self) -> Iterator[tuple[Op, list[Op]]]:
+        """Each op that has control inputs, with them. Ask once the region is in a graph."""
+        ops = self._region.ops if self._controls else []
+        return ((ops[row], [ops[source] for source in sources]) for row, sources in self._controls.items())
+
+    def _add_edges(self) -> None:
+        tensors, slots, bounds = self._tensors, list[int](), [0]
+        for row, node in enumerate(self._body.nodes):
+            if self._library_index is not None:
+                node.inputs = [each for name in node.inputs for each in self._spelled_out(name)]
+            for name in node.inputs:
+                if name[:1] != "^":
+                    slots.append(tensors.get(name) or self._tensor(name, node.line))
+            if len(slots) - bounds[-1] < len(node.inputs):
+                self._controls[row] = self._control_inputs(node)
+            bounds.append(len(slots))
+            slots += self._results(row)
+            bounds.append(len(slots))
+        self._columnar.add_ops([node.kind for node in self._body.nodes], int_array(slots), int_array(bounds))
+
+    def _results(self, row: int) -> range:
+        first = self._first_results[row]
+        return range(first, first + len(self._layouts[row].results))
+
+    def _ports(self, node: str) -> Ports:
+        """Only a function's references name the outputs of a node."""
+        is_known = self._library_index is not None and node in self._rows
+        return self._layouts[self._rows[node]].ports if is_known else {}
 
     def _spelled_out(self, name: str) -> list[str]:
         """The name of each tensor that a reference such as `node:output` stands for."""
         node, _, output = name.partition(":")
-        ports = self._ports.get(node, {}).get(output) if output else None
+        ports = self._ports(node).get(output) if output else None
         if ports is None:
             return [name]
         self._linker.spare_results -= len(ports)
@@ -102,34 +144,35 @@ class BodyLinker:
             raise self._error("the lists stand for far more tensors than the dump has text", self._body.line)
         return [f"{name}:{index}" for index in range(len(ports))]
 
-    def _arguments(self) -> list[Value]:
+    def _arguments(self) -> list[int]:
         body, arguments = self._body, []
         for index, argument in enumerate(body.inputs):
             shape = _item(body.input_shapes.get(index), 0)
             if shape is None:
                 shape = _item(body.attributes.get("_input_shapes"), index)
             value = Value(argument.name, self._linker.type(argument.dtype or None, shape), is_arg=True)
-            self._tensors[argument.name] = self._tensors[f"{argument.name}:0"] = value
-            arguments.append(value)
+            arguments.append(number := self._add_value(argument.name, value))
+            self._tensors[argument.name] = self._tensors[f"{argument.name}:0"] = number
         return arguments
 
-    def _op(self, node: Node, index: int) -> Op:
-        name, kind = node.name, node.kind
+    def _add_value(self, name: str, model: Value) -> int:
+        self._models.append(model)
+        return self._columnar.add_value(name)
+
+    def _define(self, node: Node) -> None:
+        name, kind, row = node.name, node.kind, len(self._layouts)
         if not name or not kind:
-            raise self._error(f"node {name or index} lacks its `{'op' if name else 'name'}`", node.line)
-        if name in self._ops:
+            raise self._error(f"node {name or row} lacks its `{'op' if name else 'name'}`", node.line)
+        if self._rows.setdefault(name, row) != row:
             raise self._error(f"two nodes are named `{name}`", node.line)
-        attributes, types, node.ports = self._layouts.get((kind, id(node.attributes))) or self._layout(node)
-        results = [Value(f"{name}:{port}" if port else name, type) for port, type in enumerate(types)]
-        if results and (kind in _CONSTANTS or kind in _PLACEHOLDERS):
-            self._mark_leaf(node, results[0])
-        op = self._ops[name] = Op(kind, (), results, attributes, node.line, index)
-        op.own_name = name
-        if self._library_index is not None:
-            self._ports[name] = node.ports
-        elif results:
-            self._tensors[name] = results[0]
-        return op
+        layout = self._linker.layouts.get((kind, id(node.attributes))) or self._layout(node)
+        node.ports, first = layout.ports, len(self._models)
+        self._layouts.append(layout)
+        self._first_results.append(first)
+        for port, model in enumerate(layout.results):
+            self._add_value(f"{name}:{port}" if port else name, model)
+        if layout.results and self._library_index is None:
+            self._tensors[name] = first
 
     def _layout(self, node: Node) -> _Layout:
         definition, attributes = self._linker.definition(node.kind), node.attributes
@@ -138,11 +181,16 @@ class BodyLinker:
         defined = self._defined_results(node, definition, attributes) if definition else None
         dtypes, ports = defined or self._guessed_results(node)
         shapes = attributes.get("_output_shapes")
-        types = [self._linker.type(dtype, _item(shapes, port)) for port, dtype in enumerate(dtypes)]
+        results = [
+            Value("", self._linker.type(dtype, _item(shapes, port))) for port, dtype in enumerate(dtypes)
+        ]
+        if results and (node.kind in _CONSTANTS or node.kind in _PLACEHOLDERS):
+            self._mark_leaf(node, results[0])
+        layout = _Layout(attributes, results, ports)
         # Longer lists of results must each be counted against the limit.
-        if defined and len(types) <= 1:
-            self._layouts[node.kind, id(node.attributes)] = attributes, types, ports
-        return attributes, types, ports
+        if defined and len(results) <= 1:
+            self._linker.layouts[node.kind, id(node.attributes)] = layout
+        return layout
 
     def _mark_leaf(self, node: Node, result: Value) -> None:
         if node.kind in _CONSTANTS:
@@ -217,29 +265,55 @@ class BodyLinker:
         if not 0 <= count <= limits.RESULTS_PER_OP or self._linker.spare_results < 0:
             raise self._error(f"`{node.name}` claims {count} results, which is past the limit", node.line)
 
-    def _tensor(self, name: str, line: int | None) -> Value:
+    def _tensor(self, name: str, line: int | None) -> int:
+        if name in self._tensors:
+            return self._tensors[name]
         reference = _REFERENCE.fullmatch(name)
-        if reference is None or reference[1] not in self._ops:
+        if reference is None or reference[1] not in self._rows:
             if reference and self.absent is not None:
                 self.absent.append(name)
-                return self._tensors.setdefault(name, Value(name, is_const=True))
+                self._tensors[name] = self._add_value(name, Value(name, is_const=True))
+                return self._tensors[name]
             raise self._error(f"`{name}` is used but never defined", line)
         node, output, index = reference[1], reference[2], int(reference[3] or 0)
-        op = self._ops[node]
-        ports = self._ports.get(node, {}).get(output, range(0)) if output else range(len(op.results))
-        result = op.results[ports[index]] if index < len(ports) else None
-        if result is None:
-            raise self._error(f"`{name}` is used, but {op.kind} `{node}` has no such result", line)
-        return result
+        results = self._results(row := self._rows[node])
+        ports = self._ports(node).get(output, range(0)) if output else range(len(results))
+        if index >= len(ports):
+            kind = self._body.nodes[row].kind
+            raise self._error(f"`{name}` is used, but {kind} `{node}` has no such result", line)
+        return results[ports[index]]
 
-    def _control_inputs(self, node: Node) -> list[Op]:
+    def _control_inputs(self, node: Node) -> list[int]:
         sources = []
         for name in dict.fromkeys(name[1:] for name in node.inputs if name[:1] == "^"):
-            if name in self._ops:
-                sources.append(self._ops[name])
+            if name in self._rows:
+                sources.append(self._rows[name])
             elif name not in self._tensors:  # waiting for a function's argument orders nothing
                 raise self._error(f"`^{name}` is used but never defined", node.line)
         return sources
+
+
+def _describe_op(nodes: list[Node], layouts: list[_Layout], row: int, op: Op) -> None:
+    op.attributes, op.line, op.origin, op.own_name = (
+        layouts[row].attributes,
+        nodes[row].line,
+        row,
+        nodes[row].name,
+    )
+    if _writes_first_operand(op.kind):
+        op.writes = [value for value in op.operands[:1] if value is not None]
+
+
+def _keys(columnar: ColumnarBody, layouts: list[_Layout], models: list[Value], named: list[int]) -> Keys:
+    """Nodes of one layout are alike, but for the `named` rows. One without operands writes none."""
+    bounds = columnar.bounds
+    ops: list[Hashable] = list(zip(layouts, map(eq, bounds[::2], bounds[1::2]), strict=True))
+    values: list[Hashable] = list(models)
+    for row in named:
+        ops[row] = object()
+        for number in columnar.slots[bounds[2 * row + 1] : bounds[2 * row + 2]]:
+            values[number] = object()
+    return ops, values
 
 
 def _item(items: Attribute, index: int) -> Attribute:

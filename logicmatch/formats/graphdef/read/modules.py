@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from functools import partial
 
 from logicmatch.base.errors import DumpError
 from logicmatch.formats.common.logs.modules import ModuleList
@@ -26,11 +25,13 @@ def link(source: Source, modules: Sequence[Module], listed: ModuleList) -> Graph
 
     `listed` has the title, the line and any fault of each module, and gets their functions.
     """
-    linker = Linker(source)
+    linker, bodies = Linker(source), list[BodyLinker]()
     for number, module in enumerate(modules):
         try:
             if number not in listed.faults:
-                listed.functions += list(_functions(linker, module, number))
+                linked = dict(_functions(linker, module, number))
+                listed.functions += linked
+                bodies += linked.values()
         except DumpError as fault:
             listed.faults[number] = fault
         for name in _missing(linker, module) if len(modules) == 1 else ():
@@ -40,21 +41,23 @@ def link(source: Source, modules: Sequence[Module], listed: ModuleList) -> Graph
         dialect(modules), lambda: source.error("there is no TensorFlow graph with nodes here"), modules
     )
     graph.definitions = [one for number, module in enumerate(modules) for one in _definitions(module, number)]
-    graph.spelling = partial(details.spelling, modules)
+    for op, sources in (edge for body in bodies for edge in body.control_edges()):
+        op.control_inputs = sources
+        graph.controls += [(source, op) for source in sources]
     graph.may_be_cut = _NO_VERSIONS if _NO_VERSIONS in linker.warnings else None
     return graph
 
 
-def _functions(linker: Linker, module: Module, number: int) -> Iterator[Function]:
-    linker.producer = module.producer or 0
+def _functions(linker: Linker, module: Module, number: int) -> Iterator[tuple[Function, BodyLinker]]:
+    linker.producer, linker.layouts = module.producer or 0, {}
     linker.definitions = {**module.definitions, **{body.name: body.definition for body in module.library}}
     if module.producer is None:
         _check_whole(linker, module)
     if module.top.nodes or module.library:
-        top = BodyLinker(linker, module.top, None)
+        top = BodyLinker(linker, module.top, None, module.signatures)
         # OpenCV's text graphs have no `versions`, and leave their constants in a binary beside them.
         top.absent = [] if module.producer is None and not linker.source.is_binary else None
-        yield Function("main", top.region(), number)
+        yield Function("main", top.region(), number), top
         if top.absent:
             linker.warnings[
                 f"no node makes `{top.absent[0]}`"
@@ -64,8 +67,11 @@ def _functions(linker: Linker, module: Module, number: int) -> Iterator[Function
     for index, body in enumerate(module.library):
         if not body.name:
             raise linker.source.error("a function in the library has no signature", body.line)
-        region = BodyLinker(linker, body, index).region()
-        yield Function(body.name, region, number, body.attributes, details=details.of_function(body))
+        own = BodyLinker(linker, body, index, body.control_returns)
+        yield (
+            Function(body.name, own.region(), number, body.attributes, details=details.of_function(body)),
+            own,
+        )
 
 
 def _definitions(module: Module, number: int) -> Iterator[Definition]:
