@@ -6,7 +6,9 @@ from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 from logicmatch.costing import formulas, items, shapes
+from logicmatch.costing.lengths import span
 from logicmatch.costing.recipes import Call, Place, Recipe, Step
+from logicmatch.costing.settings import Settings, sizes_in
 from logicmatch.costing.tensors import FEW_ITEMS, UNKNOWN, Tensor
 from logicmatch.ir.dims import Dim, Polynomial, Size
 
@@ -62,7 +64,7 @@ class Evaluation:
                 tensor = tensor._replace(items=items.items_of(step.operation, operands, settings, tensor))
             self.values[step.value.key] = tensor
 
-    def settings_of(self, step: Step) -> shapes.Settings:
+    def settings_of(self, step: Step) -> Settings:
         return {key: self._setting(term) for key, term in step.settings.items()}
 
     def counts(self) -> Counts:
@@ -108,7 +110,7 @@ class Evaluation:
                     *(size for letter, part in parts if letter not in kept for size in part)
                 )
             case Call("each", (sizes,)):
-                return formulas.times(*shapes.sizes_in(sizes) or (None,))
+                return formulas.times(*sizes_in(sizes) or (None,))
             case Call("either", (first, second)):
                 found = self.count(first)
                 return self.count(second) if found is None else found
@@ -116,9 +118,7 @@ class Evaluation:
                 item: Size | None = self[value].item
                 return item if isinstance(item, int | Polynomial) else None
             case Call("sum" | "over" | "span" as name, arguments):
-                rule: Callable[..., Dim] = {"sum": formulas.plus, "over": formulas.over, "span": shapes.span}[
-                    name
-                ]  # type: ignore[assignment]
+                rule: Callable[..., Dim] = {"sum": formulas.plus, "over": formulas.over, "span": span}[name]  # type: ignore[assignment]
                 return rule(*map(self.count, arguments))
         return None
 
@@ -151,7 +151,7 @@ class Evaluation:
         is_computed = isinstance(term, Call) and term.name == "value" and type(found) is tuple
         return (found[0] if len(found) == 1 else None) if is_computed else found
 
-    def _dtype(self, step: Step, operands: Sequence[Tensor], settings: shapes.Settings) -> str | None:
+    def _dtype(self, step: Step, operands: Sequence[Tensor], settings: Settings) -> str | None:
         if "dtype_of" in settings:
             return str(settings["dtype_of"].dtype or "") or None
         if (

@@ -10,7 +10,7 @@ from typing import Any
 
 from logicmatch.costing import formulas, shapes
 from logicmatch.costing.recipes import Call
-from logicmatch.costing.shapes import Settings
+from logicmatch.costing.settings import Settings, sizes_in, whole
 from logicmatch.costing.tensors import FEW_ITEMS, Comparison, Tensor, fixed, has_counter, whole_numbers
 from logicmatch.ir import dims
 from logicmatch.ir.dims import Polynomial
@@ -60,7 +60,7 @@ def _items(
     if operation == "broadcast" and not settings.get("places"):
         return [_at(first, place) for place in places]
     if operation == "reduce_prod" and len(places) == 1 and first.items is not None:
-        return [formulas.times(*shapes.sizes_in(first.items) or ())]
+        return [formulas.times(*sizes_in(first.items) or ())]
     if operation == "range":
         return [_sum(first.item, _product(index, operands[2].item)) for (index,) in places]
     if operation == "concat" and (len(shape) == 1 or settings.get("axis") == 0):
@@ -134,7 +134,7 @@ def _cast(item: Any, dtype: str) -> Any:
 
 def _on_sizes(rule: Callable[..., Any]) -> Callable[..., Any]:
     def guarded(*items: Any) -> Any:
-        sizes = list(map(shapes.whole, items))
+        sizes = list(map(whole, items))
         if not all(isinstance(size, int | Polynomial) for size in sizes):
             return None
         found = rule(*sizes)

@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import Any
 
-from logicmatch.costing import formulas, shapes
+from logicmatch.costing import formulas
+from logicmatch.costing.lengths import span
 from logicmatch.costing.tensors import Comparison
 from logicmatch.ir import dims
 from logicmatch.ir.dims import Dim, Polynomial, Size
@@ -33,7 +34,7 @@ def passes(test: Any, counters: Mapping[str, tuple[Any, Any]]) -> Dim:
     if not isinstance(step, int):
         return None
     if (test.relation in ("LT", "LE") and step > 0) or (test.relation in ("GT", "GE") and step < 0):
-        return shapes.span(start, {"LE": 1, "GE": -1}.get(test.relation, 0), step)
+        return span(start, {"LE": 1, "GE": -1}.get(test.relation, 0), step)
     if test.relation == "NE" and isinstance(start, int) and start * step < 0 and start % step == 0:
         return -start // step
     return None

@@ -9,6 +9,7 @@ from logicmatch.costing import shapes
 from logicmatch.costing.evaluating import Evaluation
 from logicmatch.costing.recipes import Recipe, Recipes, Step
 from logicmatch.costing.renaming import Answer, Renamer
+from logicmatch.costing.settings import axes_in, sizes_in
 from logicmatch.costing.stretching import broadcast, cut_length
 from logicmatch.costing.tensors import FEW_ITEMS, UNKNOWN, Shape, Tensor, fixed, is_literal
 from logicmatch.ir import dims
@@ -165,11 +166,11 @@ def _sure(shape: Shape, step: Step, evaluation: Evaluation) -> Shape | None:
     if step.operation == "matmul":
         return _multiplied(shape, given, settings["contraction"])
     if step.operation == "broadcast" and "places" not in settings and operands[0].elements != 1:
-        target = shapes.sizes_in(settings.get("sizes")) or ()
+        target = sizes_in(settings.get("sizes")) or ()
         return broadcast([given[0], tuple(1 if size == -1 else size for size in target)])
     if step.operation == "concat" and len(given[-1]) == len(shape):
         # The operands agree on the other axes. A cache comes first, and often has its own names for those.
-        joined = shapes.axes_in(settings.get("axis"), len(shape)) or ()
+        joined = axes_in(settings.get("axis"), len(shape)) or ()
         pairs = enumerate(zip(shape, given[-1], strict=True))
         return tuple(
             size if axis in joined or isinstance(size, int) else last for axis, (size, last) in pairs

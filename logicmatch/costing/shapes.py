@@ -2,18 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
-from fractions import Fraction
+from collections.abc import Callable, Sequence
 from itertools import zip_longest
-from typing import Any
 
 from logicmatch.costing.formulas import minus, over, over_rounded_up, plus, times
-from logicmatch.costing.recipes import Call
+from logicmatch.costing.lengths import cut_length, scaled, span
+from logicmatch.costing.settings import Settings, axes_in, sizes_in, whole
 from logicmatch.costing.tensors import FEW_ITEMS, Shape, Tensor
-from logicmatch.ir.dims import Dim, Polynomial
-
-Settings = Mapping[str, Any]
-"""A step's settings, with the elements of each computed one in its place."""
+from logicmatch.costing.windows import windowed
+from logicmatch.ir.dims import Dim
 
 BROADCASTING = frozenset(
     (
@@ -28,8 +25,6 @@ UNTOLD = frozenset(
     )
 )
 """The operations whose steps say too little for a shape."""
-_ENDLESS = 2**31 - 1
-_FINEST_SCALE = 10_000
 
 
 def shape_of(
@@ -71,22 +66,6 @@ def _widest(sizes: Sequence[Dim]) -> Dim:
     wide = [size for size in sizes if size != 1]
     known = sorted((size for size in wide if size is not None), key=lambda size: not isinstance(size, int))
     return known[0] if known else None if wide else 1
-
-
-def sizes_in(setting: object) -> Shape | None:
-    if not isinstance(setting, tuple) or isinstance(setting, Call | Polynomial):
-        return (setting,) if isinstance(setting, int | Polynomial) else None
-    return tuple(size if isinstance(size, int | Polynomial) else None for size in setting)
-
-
-def axes_in(setting: object, rank: int) -> list[int] | None:
-    if setting == "all":
-        return list(range(rank))
-    if isinstance(setting, Call):
-        return list(range(rank))[setting.arguments[0] :] if setting.name == "from" else None
-    sizes = sizes_in(setting)
-    axes = [axis % rank for axis in sizes or () if isinstance(axis, int) and -rank <= axis < rank]
-    return axes if sizes is not None and len(axes) == len(sizes) else None
 
 
 def _reduced(shape: Shape, settings: Settings) -> Shape | None:
@@ -168,7 +147,7 @@ def _sliced(shape: Shape, settings: Settings) -> Shape | None:
         for axis, *bounds in settings["cut"]:
             if not (axes := axes_in(axis, len(shape))):
                 return None
-            sizes[axes[0]] = _cut_length(shape[axes[0]], *bounds)
+            sizes[axes[0]] = cut_length(shape[axes[0]], *bounds)
     elif "piece" in settings and (axes := axes_in(settings["piece"][0], len(shape))):
         _, index, count = settings["piece"]
         whole, lengths = shape[axes[0]], sizes_in(settings.get("lengths"))
@@ -180,30 +159,6 @@ def _sliced(shape: Shape, settings: Settings) -> Shape | None:
     else:
         sizes = [None] * len(shape)
     return _reduced(tuple(sizes), {"axes": settings.get("drops", ())})
-
-
-def _cut_length(size: Dim, start: Any, stop: Any, step: Any) -> Dim:
-    """A bound that is a formula is taken to lie inside the axis."""
-    ends = sizes_in((start, (_ENDLESS if step != -1 else -_ENDLESS) if stop == "end" else stop))
-    if not isinstance(step, int) or not step or ends is None or None in ends:
-        return None
-    if isinstance(size, int) and isinstance(start, int) and (stop == "end" or isinstance(stop, int)):
-        count = len(range(size)[start : None if stop == "end" else stop : step])
-        # Runtimes clamp a backward slice's bounds in their own ways.
-        return count or (0 if step > 0 else None)
-    first, last = (_position(end, size) for end in ends)
-    if step < 0:
-        return size if step == -1 and start == -1 and last == 0 else None
-    length = over_rounded_up(minus(last, first), step)
-    return max(length, 0) if isinstance(length, int) else length
-
-
-def _position(bound: Dim, size: Dim) -> Dim:
-    if isinstance(bound, Polynomial):
-        return plus(size, bound) if all(factor < 0 for _, factor in bound.terms) else bound
-    if bound is None or abs(bound) >= _ENDLESS:
-        return bound and (size if bound > 0 else 0)
-    return plus(size, bound) if bound < 0 else min(bound, size) if isinstance(size, int) else bound
 
 
 def _joined(operands: Sequence[Tensor], settings: Settings) -> Shape | None:
@@ -279,66 +234,6 @@ def lettered(shape: Shape, letters: Sequence[str]) -> dict[str, Shape]:
     return found
 
 
-def _windowed(operands: Sequence[Tensor], settings: Settings, transposed: bool = False) -> Shape | None:
-    shape, is_last = operands[0].shape, settings.get("channel_axis", 1) == -1
-    if shape is None or len(shape) < 3 or settings.get("channel_axis", 1) not in (1, -1):
-        return None
-    channels, window = shape[-1 if is_last else 1], settings.get("window")
-    if len(operands) > 1:
-        kernel, order = operands[1].shape, settings.get("kernel")
-        if kernel is None or len(kernel) != len(shape) or not order:
-            channels = window = None
-        elif order == "window_first":
-            channels, window = kernel[-1], kernel[:-2]
-        else:
-            groups = settings["groups"] if isinstance(settings["groups"], int) else None
-            channels, window = times(kernel[1], groups) if transposed else kernel[0], kernel[2:]
-    places = _places(shape[1:-1] if is_last else shape[2:], window, settings, transposed)
-    return (shape[0], *places, channels) if is_last else (shape[0], channels, *places)
-
-
-def _places(sizes: Shape, window: object, settings: Settings, transposed: bool) -> Shape:
-    count = len(sizes)
-
-    def per_axis(setting: object, default: Dim) -> Shape:
-        given = sizes_in(setting) or (default,)
-        if len(given) == count + 2:
-            return given[1:-1] if settings.get("channel_axis") == -1 else given[2:]
-        return given * count if len(given) == 1 else given if len(given) == count else (None,) * count
-
-    if settings.get("global"):
-        return (1,) * count
-    if settings.get("adaptive") or settings.get("output_shape"):
-        return per_axis(settings.get("output_shape"), None)
-    strides, dilations = (per_axis(settings.get(key), 1) for key in ("strides", "dilations"))
-    pads = settings.get("pads")
-    mode = pads if isinstance(pads, str) else str(settings.get("padding"))
-    if mode.startswith("SAME"):
-        return tuple(map(times if transposed else over_rounded_up, sizes, strides))
-    widths = sizes_in(pads) or (None if pads == "EXPLICIT" else 0,)
-    widths = widths if len(widths) == 2 * count else per_axis(widths, 0) * 2
-    found = []
-    for axis, (size, length) in enumerate(zip(sizes, per_axis(window, None), strict=True)):
-        reach = plus(times(minus(length, 1), dilations[axis]), 1)
-        padding = 0 if mode == "VALID" else plus(widths[axis], widths[count + axis])
-        if transposed:
-            extra = per_axis(settings.get("output_padding"), 0)[axis]
-            found.append(minus(plus(times(minus(size, 1), strides[axis]), reach, extra), padding))
-        else:
-            room, before = minus(plus(size, padding), reach), 0 if mode == "VALID" else widths[axis]
-            found.append(_windows(room, strides[axis], plus(size, before), bool(settings.get("rounds_up"))))
-    return tuple(found)
-
-
-def _windows(room: Dim, stride: Dim, end: Dim, rounds_up: bool) -> Dim:
-    """How many windows there are, if one can move by `room`. Rounding up adds none that starts past `end`."""
-    if isinstance(room, int) and room < 0:
-        return None  # runtimes differ on a window that does not fit
-    steps = (over_rounded_up if rounds_up else over)(room, stride)
-    spare = minus(end, times(steps, stride))
-    return steps if rounds_up and isinstance(spare, int) and spare <= 0 else plus(steps, 1)
-
-
 def _attended(operands: Sequence[Tensor], settings: Settings) -> Shape | None:
     query, key, value = operands[:3]
     if not query.shape:
@@ -367,32 +262,11 @@ def _counted(operands: Sequence[Tensor], _: Settings) -> Shape:
     return (span(*bounds) if len(bounds) == 3 else None,)
 
 
-def whole(item: Any) -> Any:
-    """A float counts as a size if it has no fraction."""
-    return int(item) if isinstance(item, float) and item.is_integer() else item
-
-
-def span(start: Dim, stop: Dim, step: Dim) -> Dim:
-    """How many numbers a range has."""
-    if not isinstance(step, int) or not step:
-        return None
-    length = over_rounded_up(minus(stop, start) if step > 0 else minus(start, stop), abs(step))
-    return max(length, 0) if isinstance(length, int) else length
-
-
 def _resized(shape: Shape, settings: Settings) -> Shape | None:
     scales = settings.get("scales")
     if not isinstance(scales, tuple) or len(scales) != len(shape) or len(scales) > FEW_ITEMS:
         return sizes_in(settings.get("sizes"))
-    return tuple(map(_scaled, shape, scales))
-
-
-def _scaled(size: Dim, scale: object) -> Dim:
-    """A float32 stands for the simple fraction that is nearest, such as 1/300."""
-    if not (isinstance(scale, float) and 0 < scale < _ENDLESS):
-        return None
-    ratio = Fraction(scale).limit_denominator(_FINEST_SCALE)
-    return over(times(size, ratio.numerator), ratio.denominator)
+    return tuple(map(scaled, shape, scales))
 
 
 _FROM_FIRST: dict[str, Callable[[Shape, Settings], Shape | None]] = {
@@ -411,10 +285,10 @@ _FROM_ALL: dict[str, Callable[[Sequence[Tensor], Settings], Shape | None]] = {
     "concat": _joined,
     "gather": _gathered,
     "matmul": _multiplied,
-    "conv": _windowed,
-    "conv_transpose": lambda operands, settings: _windowed(operands, settings, transposed=True),
-    "max_pool": _windowed,
-    "avg_pool": _windowed,
+    "conv": windowed,
+    "conv_transpose": lambda operands, settings: windowed(operands, settings, transposed=True),
+    "max_pool": windowed,
+    "avg_pool": windowed,
     "attention": _attended,
     "range": _counted,
     "stft": _framed,

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from logicmatch.costing import formulas
-from logicmatch.costing.shapes import sizes_in
+from logicmatch.costing.settings import sizes_in
 from logicmatch.costing.tensors import Tensor, is_literal
 from logicmatch.ir.dims import Dim
 from logicmatch.ir.graph import Graph, dump_of
