@@ -78,7 +78,7 @@ def _record(graph: Graph) -> dict[str, Any]:
     record |= {"ops": summary.op_counts(graph)}
     # A log's modules each have their own.
     if len(graph.modules) == 1 and (entry := summary.entry(graph)):
-        for key, values in (("inputs", summary.inputs(entry)), ("outputs", entry.body.outputs)):
+        for key, values in (("inputs", summary.inputs(graph, entry)), ("outputs", entry.body.outputs)):
             record[key] = [{"name": value.name, "type": str(value.type)} for value in values]
         record["opsets"] = summary.opsets(graph)
         record["weights"], record["weight_bytes"] = summary.weights(graph)

@@ -76,6 +76,7 @@ class IndexedGraph:
         restated = graph.dialect.restated
         self._restated = restated and cache(restated)
         self._globals = {(one.module, one.name) for one in graph.definitions if one.value and with_details}
+        self._region_keys = cache(dialect.region_keys)
         self._unnamed = dialect.naming_keys | dialect.location_keys
         self.op_count, self.omitted = graph.op_count, graph.op_count + len(graph.regions)
         self.kinds = [numbers[None]] * (self.omitted + 1)
@@ -181,7 +182,7 @@ class IndexedGraph:
             if self._unnamed:
                 attributes = {key: value for key, value in attributes.items() if key not in self._unnamed}
             if node in self.with_regions:
-                held = dict.fromkeys(self._dialect.region_keys(op.source), "@")
+                held = dict.fromkeys(self._region_keys(op.source), "@")
                 attributes = {key: held.get(key) or attributes[key] for key in attributes} | held
             function = op.region.function
             is_global = self._globals and (function.module, attributes.get("sym_name")) in self._globals
@@ -375,7 +376,7 @@ class IndexedGraph:
             self._names[op.id] = set(called)
             self.called.update(called.values())
         regions = [self.op_count + region.id for region in op.regions]
-        if regions[1:] and len(keys := self._dialect.region_keys(op.source)) == len(regions):
+        if regions[1:] and len(keys := self._region_keys(op.source)) == len(regions):
             regions = [region for _, region in sorted(zip(keys, regions, strict=True))]
         return [*regions, *called.values()]
 
@@ -383,7 +384,9 @@ class IndexedGraph:
         for node, region in enumerate(self.graph.regions, self.op_count):
             kind = "region" if region.parent else "function"
             self.kinds[node] = self.numbers[(kind,)]
-            self.labels[node] = self.numbers[kind, len(region.outputs), self._spelled(node)]
+            self.labels[node] = self.numbers[
+                kind, len(region.outputs), "" if region.parent else self._spelled(node)
+            ]
             self.inputs[node] = tuple(map(self.node, self.outputs(node)))
             if region.parent:
                 self.homes[node] = self.op_count + region.parent.region.id

@@ -35,10 +35,14 @@ def entry(graph: Graph) -> Function | None:
     return next(iter(named or [one for one in last if one.body.arguments or one.body.outputs] or last), None)
 
 
-def inputs(function: Function) -> list[Value]:
+def inputs(graph: Graph, function: Function) -> list[Value]:
+    """Its arguments; or else the arguments that its ops stand for, which are found without making the other ops."""
     if arguments := [value for value in function.body.arguments if not (value.is_const or value.tensor)]:
         return arguments
-    made = (value for op in function.body.ops if not op.operands for value in op.results)
+    samples, span = graph.samples()[1], graph.value_spans[graph.functions.index(function)]
+    makers = {graph.value_at(id_).producer for id_ in span if samples[id_].is_arg}
+    sources = [op for op in makers if op and op.region is function.body and not op.operands]
+    made = (value for op in sorted(sources, key=lambda op: op.id) for value in op.results)
     return [value for value in made if value and value.is_arg]
 
 

@@ -52,6 +52,10 @@ class DeferredBody(Region):
     def ops_of(self, kind: str) -> Iterator[Op]:
         raise NotImplementedError
 
+    def op_in_row(self, row: int) -> Op:
+        """The op at this place in the function, counted from 0."""
+        raise NotImplementedError
+
     def op_at(self, id_: int) -> Op:
         raise NotImplementedError
 

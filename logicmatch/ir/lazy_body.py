@@ -22,7 +22,7 @@ def lazy_body(
     columnar: ColumnarBody,
     describe_op: Callable[[int, Op], None],
     describe_value: Callable[[int, Value], None],
-) -> Region:
+) -> DeferredBody:
     """Makes a function's body whose ops and values come from `columnar` when they are first touched.
 
     The callbacks get a row or a value's number, and set the fields that the columns do not hold.
@@ -216,6 +216,9 @@ class _Body(DeferredBody):
 
     def ops_of(self, kind: str) -> Iterator[Op]:
         return map(self.placed.op, self.placed.columnar.rows_by_kind.get(kind, ()))
+
+    def op_in_row(self, row: int) -> Op:
+        return self.placed.op(row)
 
     def op_at(self, id_: int) -> Op:
         return self.placed.op(id_ - self.placed.first_op)

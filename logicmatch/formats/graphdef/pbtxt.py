@@ -93,6 +93,13 @@ class Scanner:
         self.position, self.field_start = found.end(), found.start(1)
         return found[1], found[2] or found[3]
 
+    def opens_next(self, name: str) -> bool:
+        """Takes the next line's opening of a message, if that is `name {` and nothing stands before it."""
+        if not self.text.startswith(opening := f"\n{name} {{", self.position):
+            return False
+        self.field_start, self.position = self.position + 1, self.position + len(opening)
+        return True
+
     def items(self) -> Iterator[str]:
         while found := _ITEM.match(self.text, self.position):
             self.position = found.end()

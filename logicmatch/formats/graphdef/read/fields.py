@@ -19,7 +19,7 @@ _UNREAD_META_GRAPH_FIELDS = ("saver_def", "collection_def", "object_graph_def")
 _PLAIN_NODE_HEAD = re.compile(
     r'\s*+name: "([^"\\\n]++)"\s*+op: "(\w++)"((?:\s*+input: "[^"\\\n]*+")*+)(?=\s++[a-z}])'
 )
-_CACHED_LENGTH = 2048
+_CACHED_LENGTH = 5120  # enough for any tensor that the scanner decodes, which is slow
 _DEEPEST_INDENT = 64
 
 

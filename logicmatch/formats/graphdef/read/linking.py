@@ -80,16 +80,17 @@ class BodyLinker:
         self._columnar = ColumnarBody()
         self._rows: dict[str, int] = {}
         self._layouts: list[_Layout] = []  # for each row
-        self._first_results: list[int] = []  # for each row
+        self._first_results: list[int] = []  # for each row, and one past the last
         self._models: list[Value] = []  # for each value
         self._tensors: dict[str, int] = {}  # by the references that need no parsing
         self._controls: dict[int, list[int]] = {}
 
     def region(self) -> Region:
-        body, columnar, outputs = self._body, self._columnar, []
+        body, columnar, outputs = self._body, self._columnar, list[int]()
         columnar.open(self._arguments(), origin=self._library_index)
         for node in body.nodes:
             self._define(node)
+        self._first_results.append(len(self._models))
         self._add_edges()
         for output in body.definition.outputs if body.definition else ():
             if output.name not in body.returns:
@@ -105,12 +106,12 @@ class BodyLinker:
         return self._region
 
     def control_edges(self) -> Iterator[tuple[Op, list[Op]]]:
-        """Each op that has control inputs, with them. Ask once the region is in a graph."""
-        ops = self._region.ops if self._controls else []
-        return ((ops[row], [ops[source] for source in sources]) for row, sources in self._controls.items())
+        """Each op that has control inputs, with them. Columns hold no such edges, so ask once the graph is made."""
+        op_in = self._region.op_in_row
+        return ((op_in(row), list(map(op_in, sources))) for row, sources in self._controls.items())
 
     def _add_edges(self) -> None:
-        tensors, slots, bounds = self._tensors, list[int](), [0]
+        tensors, firsts, slots, bounds = self._tensors, self._first_results, list[int](), [0]
         for row, node in enumerate(self._body.nodes):
             if self._library_index is not None:
                 node.inputs = [each for name in node.inputs for each in self._spelled_out(name)]
@@ -120,13 +121,9 @@ class BodyLinker:
             if len(slots) - bounds[-1] < len(node.inputs):
                 self._controls[row] = self._control_inputs(node)
             bounds.append(len(slots))
-            slots += self._results(row)
+            slots += range(firsts[row], firsts[row + 1])
             bounds.append(len(slots))
         self._columnar.add_ops([node.kind for node in self._body.nodes], int_array(slots), int_array(bounds))
-
-    def _results(self, row: int) -> range:
-        first = self._first_results[row]
-        return range(first, first + len(self._layouts[row].results))
 
     def _ports(self, node: str) -> Ports:
         """Only a function's references name the outputs of a node."""
@@ -169,10 +166,13 @@ class BodyLinker:
         node.ports, first = layout.ports, len(self._models)
         self._layouts.append(layout)
         self._first_results.append(first)
-        for port, model in enumerate(layout.results):
-            self._add_value(f"{name}:{port}" if port else name, model)
-        if layout.results and self._library_index is None:
-            self._tensors[name] = first
+        if results := layout.results:
+            self._models += results
+            self._columnar.names.append(name)
+            if len(results) > 1:
+                self._columnar.names += (f"{name}:{port}" for port in range(1, len(results)))
+            if self._library_index is None:
+                self._tensors[name] = first
 
     def _layout(self, node: Node) -> _Layout:
         definition, attributes = self._linker.definition(node.kind), node.attributes
@@ -276,7 +276,8 @@ class BodyLinker:
                 return self._tensors[name]
             raise self._error(f"`{name}` is used but never defined", line)
         node, output, index = reference[1], reference[2], int(reference[3] or 0)
-        results = self._results(row := self._rows[node])
+        row = self._rows[node]
+        results = range(*self._first_results[row : row + 2])
         ports = self._ports(node).get(output, range(0)) if output else range(len(results))
         if index >= len(ports):
             kind = self._body.nodes[row].kind
