@@ -68,7 +68,8 @@ class Search:
     def by_module(self, graph: Graph, parts_named: set[str], alone: Alone | None = None) -> dict[int, Found]:
         graph = self.prepared(graph)
         is_local = self.patterns and not self.crosses_functions and not self._load_options.infer
-        searched, copies = (is_local and without_repeats(graph)) or (graph, {})
+        # The like functions of one module are each a place of their own, which warnings count.
+        searched, copies = (is_local and len(graph.modules) > 1 and without_repeats(graph)) or (graph, {})
         counted = self._sites(searched, alone) if self.patterns else _ops(searched, parts_named)
         by_function: dict[Function, list[tuple[Op, str, int]]] = {}
         for entry in counted:

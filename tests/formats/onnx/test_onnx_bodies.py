@@ -98,3 +98,10 @@ def test_a_damaged_file_is_refused_or_read_as_by_onnx():
             continue
         accepted += 1
     assert accepted > 100
+
+
+def test_each_of_like_functions_is_an_undecided_place_in_a_pass(tmp_path):
+    for name in ("0_before.onnx", "1_after.onnx"):
+        (tmp_path / name).write_bytes(ENCODED)
+    with pytest.warns(logicmatch.LogicmatchWarning, match="3 places are undecided"):
+        logicmatch.passes(tmp_path, "y = Softmax(x); assert rank(x) == 2")
