@@ -31,7 +31,7 @@ is_dense(Value) :-
     may_score(Value), by_weight(Value, Input, Weight, 1), not of_like_arguments(Value), not is_stack(Weight),
     #false : not is_fixed(Weight), score_step(_, Value, _, scale).
 is_stack(Weight) :-
-    may_score(Value), by_weight(Value, _, Weight, 1), from_stored(Weight, Stored), typed(Stored, Type),
+    may_score(Value), by_weight(Value, Input, Weight, 1), from_stored(Weight, Stored), typed(Stored, Type),
     type_rank(Type, Rank), Rank > 2.
 makes_scores(Value) :- may_score(Value), matmul(Value, Left, Right), not is_dense(Value).
 
@@ -81,7 +81,7 @@ beside(Id, Other) :- on_way(Id, Value), scored(Value, Origin, Other, How).
 beside(Id, Other) :- on_way(Id, Value), reweighed(Value, Origin, Other).
 beside(Id, Other) :- on_way(Id, Value), holds_operand(Value, Other), not on_way(Id, Other).
 holds_operand(Value, Origin) :-
-    on_way(_, Value), node(Value, concat, _), joined(Value, _, Operand), origin(Operand, Origin).
+    on_way(_, Value), node(Value, concat, First), joined(Value, Index, Operand), origin(Operand, Origin).
 holds_operand(Value, (Low; High)) :- on_way(_, Value), clipped(Value, _, Low, High).
 aside(Id, Other) :- beside(Id, Other).
 aside(Id, Copy) :-

@@ -34,8 +34,8 @@ is_vague(Path) :- guesses(Path).
 
 % The steps from a value to one that reads it through views alone.
 #defined views_between/3.
-views_on(Id, Operand, Origin) :-
-    views_between(Id, Reader, Origin), operand_of(Reader, Operand), origin(Operand, Origin).
+read_beside(Id, Operand, Origin) :- views_between(Id, Reader, Origin), operand_of(Reader, Operand).
+views_on(Id, Operand, Origin) :- read_beside(Id, Operand, Origin), origin(Operand, Origin).
 views_on(Id, Operand, Origin) :- views_on(Id, Value, Origin), passes(Value, Operand).
 block_member(Id, Value) :- views_on(Id, Value, Origin), Value != Origin.
 

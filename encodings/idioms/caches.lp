@@ -34,13 +34,13 @@ trail_edge(Tag, Value, Operand) :- stale_view(Tag, Value, Operand).
 
 % The trails that count, and what each axis of their operand is to the attention.
 attended(side(Id, Product, Side), k) :-
-    instance(Id, attention, _), attention(Id, _, _, Product, _, _), keys_at(Id, Side).
+    instance(Id, attention, Result), attention(Id, _, _, Product, _, _), keys_at(Id, Side).
 attended(side(Id, Result, Side), v) :- instance(Id, attention, Result), read_as(side(Id, Result, Side), _).
-attended(named(Id, Name), Name) :- instance(Id, attention, _), read_as(named(Id, Name), _).
+attended(named(Id, Name), Name) :- instance(Id, attention, Result), read_as(named(Id, Name), _).
 is_attended(Tag) :- attended(Tag, Name).
 
-side_form(Tag, Form, Rank) :-
-    read_as(Tag, Operand), Tag = side(_, Product, Side), side_layout(Product, Side, Form),
+side_form(side(Id, Product, Side), Form, Rank) :-
+    read_as(side(Id, Product, Side), Operand), side_layout(Product, Side, Form),
     by_form(Product, Operand, by(Form, Rank)).
 axis_use(Form, Rank, Axis, summed) :- side_form(_, Form, Rank), reduces(Form, Rank, Axis).
 axis_use(Form, Rank, Axis, own) :- side_form(_, Form, Rank), goes(Form, Rank, Axis, To), own_axis(Form, To).
@@ -122,7 +122,8 @@ cache(cache(Tag, Value), Tag, Value, Into, New, written) :-
     Tag = (side(_, Reader, _); named(fused(Reader), _)), Value < Reader.
 
 block(Id, kv_cache, Value, Class) :- cache(Id, Tag, Value, Cache, New, How), is_attended(Tag), class(Value, Class).
-block(Id, kv_cache, Value, Value) :- cache(Id, Tag, Value, Cache, New, How), is_attended(Tag), not class(Value, _).
+block(Id, kv_cache, Value, Value) :-
+    cache(Id, Tag, Value, Cache, New, How), is_attended(Tag), #false : class(Value, Class).
 block_part(Id, cache, Cache; Id, x, New) :- cache(Id, Tag, Value, Cache, New, How).
 block_variant(Id, written, 1) :- cache(Id, Tag, Value, Cache, New, written).
 block_member(Id, Product) :-
@@ -185,7 +186,7 @@ later_view(Id, Copy, View) :-
     later_view(Id, _, Copy), node(Copy, identity, _), repetition(Id, Tag, _, _), trail_edge(Tag, View, Copy).
 rank_of_spread(Id, Rank) :- repetition(Id, _, Value, _), shape(Value, Shape), shape_rank(Shape, Rank).
 merged(Id, View) :-
-    later_view(Id, _, View), node(View, reshape, _), #false : rank_of_spread(Id, Rank), shape(View, Shape),
+    later_view(Id, _, View), node(View, reshape, Operand), #false : rank_of_spread(Id, Rank), shape(View, Shape),
     shape_rank(Shape, Other), Other >= Rank.
 repeat_result(Id, View) :- merged(Id, View).
 repeat_result(Id, Value) :- repetition(Id, Tag, Value, Axis), not merged(Id, _).

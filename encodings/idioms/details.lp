@@ -98,7 +98,7 @@ instance_input(Value, Idiom, Operand) :- instance(fused(Value), Idiom, Value), i
 % An axis of one element is still among the axes, so the path is taken without its first step.
 reported_by(Id, Path) :-
     instance(Id, Idiom, Result), takes(Id, subject, then(within(Shape), Path)), taken(Id, x, Value),
-    route(Id, Value, _, Path), reducing(Path, sum).
+    route(Id, Value, Reader, Path), reducing(Path, sum).
 reported_path(Path) :- reported_by(Id, Path).
 reported(Id, Key, Term) :-
     reported_by(Id, Path), axes_attribute(Path, Key, Term), #false : reported_by(Id, Other), Other < Path.

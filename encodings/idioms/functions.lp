@@ -59,10 +59,13 @@ reduction(Value, Operation, Origin) :- reduced(Value, Operation, Origin, Operand
 % How many terms a sum adds.
 counted(Value, Operand) :- reduced(Value, reduce_sum, Origin, Operand), not is_tiled(Value, Origin).
 counted(Value, Operand) :- reduced(Value, (reduce_mean; variance), Origin, Operand).
+counted_shape(Value, Shape) :- counted(Value, Operand), shape(Operand, Shape).
+counted_along(Value, Shape, Axis) :- counted_shape(Value, Shape), reduces_own(Value, Axis).
+counted_size(Value, Shape, Axis, Log) :- counted_along(Value, Shape, Axis), size(Shape, Axis, Log).
+lacks_size(Value, Shape) :- counted_along(Value, Shape, Axis), not has_size(Shape, Axis).
 terms(Value, Log) :-
-    counted(Value, Operand), shape(Operand, Shape), reduces_own(Value, _),
-    has_size(Shape, Axis) : reduces_own(Value, Axis);
-    Log = #sum { Size, Axis : reduces_own(Value, Axis), size(Shape, Axis, Size) }.
+    counted_along(Value, Shape, _), not lacks_size(Value, Shape),
+    Log = #sum { Size, Axis : counted_size(Value, Shape, Axis, Size) }.
 has_number_of_terms(Value) :- terms(Value, Log), Log < symbolic.
 one_less(Log, Less) :- terms(_, Log), whole(Count, Log), whole(Count - 1, Less).
 

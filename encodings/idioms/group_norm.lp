@@ -20,7 +20,7 @@ is_doubted(fused(Value)) :- node(Value, group_norm, _, _, _, _), not channel_cou
 % The channels are an axis of x, or of a value that x is a view of.
 may_group(Id, Value) :- norm_of(Id, layer_norm, _, _), before_entry(Id, Value), has_shape(Value).
 group_path(Id, Value, then(within(Shape), Path)) :-
-    may_group(Id, Value), shape(Value, Shape), route(Id, Value, _, Path).
+    may_group(Id, Value), shape(Value, Shape), route(Id, Value, Reader, Path).
 path(Path) :- group_path(Id, Value, Path).
 
 % Such an axis has its lower part summed and its upper part kept. No other is kept, but for the batch.
@@ -72,7 +72,7 @@ block(grouped(Id), group_norm, Result, Key) :-
 block_part(Block, x, Value) :- grouping(Block, Id, Value, Axis).
 block_part(Block, Name, Origin) :- grouping(Block, Id, _, _), part(Id, Name, Origin), Name != x.
 block_member(Block, Step) :-
-    grouping(Block, Id, Value, _), visits(Id, Step, _), #false : before_entry(Id, Step), Step <= Value;
+    grouping(Block, Id, Value, _), visits(Id, Step, Path), #false : before_entry(Id, Step), Step <= Value;
     #false : origin(Step, Origin), part(Id, Name, Origin), Name != x.
 block_member(Block, View) :- grouping(Block, Id, _, _), group_result(Id, Result), norm_view(Id, View), View < Result.
 group_route(Block, Path) :- grouping(Block, Id, Value, _), group_path(Id, Value, Path).

@@ -164,7 +164,9 @@ is_repeat(Id) :-
     recomputed(Id, Idiom, Class), standing(Other, (Idiom, Class, Core)), not recomputed(Other, Idiom, Class).
 
 % Of the candidates that rival each other for one thing, only the earliest counts.
-is_repeat(Id) :- rivals_for(Id, Thing, Result), rivals_for(Other, Thing, Earlier), Earlier < Result, standing(Other, _).
+standing_rival(Thing, Result) :- rivals_for(Id, Thing, Result), standing(Id, Key).
+first_rival(Thing, First) :- standing_rival(Thing, _), First = #min { Result : standing_rival(Thing, Result) }.
+is_repeat(Id) :- rivals_for(Id, Thing, Result), first_rival(Thing, First), First < Result.
 
 instance(Id, Idiom, Result) :- standing(Id, Key), not is_repeat(Id), candidate(Id, Idiom, Result, Core).
 is_found(Id, Idiom, Result) :- instance(Id, Idiom, Result).

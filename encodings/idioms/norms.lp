@@ -9,10 +9,10 @@ statistic(Value, mean_square(Origin, Reduction)) :- mean_square(Value, Origin, R
 statistic(Value, running(Value)) :- raised(Root, Guarded, (2; -2)), shifted(Guarded, Value, Eps), is_stored(Value).
 
 % An epsilon is a number, or one that the dump holds and does not show.
-is_epsilon(Value) :- number(Value, Sign, Log), Sign >= 0.
-is_epsilon(Value) :- is_stored(Value).
-guarded(Value, Origin, Eps, 0) :- is_guardable(Origin), sum(Value, Origin, Eps), is_epsilon(Eps).
-guarded(Value, Origin, Eps, 1) :- is_guardable(Origin), greater(Value, Origin, Eps), is_epsilon(Eps), not zero(Eps).
+may_guard(Value, Origin, Eps, 0) :- is_guardable(Origin), sum(Value, Origin, Eps).
+may_guard(Value, Origin, Eps, 1) :- is_guardable(Origin), greater(Value, Origin, Eps), not zero(Eps).
+guarded(Value, Origin, Eps, Floor) :- may_guard(Value, Origin, Eps, Floor), number(Eps, Sign, Log), Sign >= 0.
+guarded(Value, Origin, Eps, Floor) :- may_guard(Value, Origin, Eps, Floor), is_stored(Eps).
 is_guardable(Value) :- statistic(Value, Kind).
 is_guardable(Value) :- bare_root(Value, Kind).
 
@@ -167,13 +167,13 @@ refuted(Id, unweighted) :-
     Rows > 0, Columns > 0, enters(Id, Entry), is_unweighted(Id).
 
 % An adaptive instance norm does too, but is then scaled and shifted by what does not vary along that axis.
-is_column(Value) :-
-    is_unweighted(norm(Result, _, _, _)), times(Scaled, Result, _), operand_of((Scaled; Shifted), Value),
-    sum(Shifted, Scaled, _), shape(Value, Shape), size(Shape, -1, 0), shape_rank(Shape, Rank), Rank > 2,
-    not size(Shape, -2, 0).
-refuted(Id, adaptive) :-
-    is_unweighted(Id), Id = norm(Result, _, _, _), times(Scaled, Result, _), sum(Shifted, Scaled, _),
-    operand_of(Scaled, Gain), is_column(Gain), operand_of(Shifted, Shift), is_column(Shift).
+adapted(Id, Scaled, Shifted) :-
+    is_unweighted(Id), Id = norm(Result, _, _, _), times(Scaled, Result, Gain), sum(Shifted, Scaled, Shift).
+adapting(Step, Operand) :- adapted(Id, Scaled, Shifted), Step = (Scaled; Shifted), operand_of(Step, Operand).
+adapting_shape(Step, Shape) :- adapting(Step, Operand), shape(Operand, Shape).
+reads_column(Step) :-
+    adapting_shape(Step, Shape), size(Shape, -1, 0), shape_rank(Shape, Rank), Rank > 2, not size(Shape, -2, 0).
+refuted(Id, adaptive) :- adapted(Id, Scaled, Shifted), reads_column(Scaled), reads_column(Shifted).
 
 %%% A convolution, and the batch norm that could be folded into it
 

@@ -1,13 +1,13 @@
-% The idioms that are made of products with weights: linear, gated MLP, QKV and residual. Builds on attention.lp.
+% The idioms that are made of products with weights: linear, gated MLP and QKV. Builds on attention.lp.
 
 %%% Linear: x @ weight + bias
 
 % An argument of three axes is a weight for each head, if the product has no batch axis.
 % Two like arguments may both be inputs, so their product must also lead to a further layer.
+like_step(Value, Step) :- of_like_arguments(Value), by_form(Value, Operand, Step).
 has_batch_axis(Value) :-
-    of_like_arguments(Value), side_layout(Value, 1, Form), by_form(Value, _, by(Form, Rank)), goes(Form, Rank, _, Axis),
-    not own_axis(Form, Axis).
-may_be_by_head(Value) :- of_like_arguments(Value), by_weight(Value, _, Weight, _), argument(Weight, 3, _).
+    like_step(Value, by(Form, Rank)), side_layout(Value, 1, Form), goes(Form, Rank, From, To), not own_axis(Form, To).
+may_be_by_head(Value) :- of_like_arguments(Value), by_weight(Value, Input, Weight, Side), argument(Weight, 3, Wide).
 flows(Value, Value) :- may_be_by_head(Value), not has_batch_axis(Value).
 flows(Value, Reader) :-
     flows(Value, Operand), operand_of(Reader, Operand), #false : is_layer(Operand), Operand != Value.
@@ -16,20 +16,19 @@ is_no_projection(Value) :- may_be_by_head(Value), not is_by_head(Value).
 
 % The products of an attention are none, unless a constant stands for its queries or keys.
 is_no_projection(Value) :- attention(Id, Value, _, _, _, _).
-is_no_projection(Value) :- attention(Id, _, _, Value, _, _), by_weight(Value, _, Weight, _), not is_fixed(Weight).
+is_no_projection(Value) :-
+    attention(Id, _, _, Value, _, _), by_weight(Value, Input, Weight, Side), not is_fixed(Weight).
 
 % A backward pass multiplies a gradient by the weight, and by the forward pass's input to get the weight's gradient.
 two_activations(Left, Right; Right, Left) :-
     matmul(Value, Left, Right), not is_fixed(Left), not is_fixed(Right), not is_weight(Right).
 two_activations(Left, Right; Right, Left) :- matmul(Value, Left, Right), is_weight(Right), is_projected(Right).
 is_projected(Input) :- by_weight(Value, Input, Weight, Side).
-backward(Value, Input, Gradient) :-
-    two_activations(Input, Gradient), by_weight(Forward, Input, Weight, _), by_weight(Value, Gradient, Weight, _),
-    Forward < Value.
-is_no_projection(Value) :- backward(Value, Input, Gradient).
+may_be_forward(Forward, Gradient, Weight) :- two_activations(Input, Gradient), by_weight(Forward, Input, Weight, Side).
 is_no_projection(Value) :-
-    is_projected(Input), not is_fixed(Input), by_weight(Value, _, Input, _), by_weight(Forward, Input, _, _),
-    Forward < Value.
+    may_be_forward(Forward, Gradient, Weight), by_weight(Value, Gradient, Weight, Side), Forward < Value.
+by_activation(Value, Weight) :- by_weight(Value, Input, Weight, Side), not is_fixed(Weight), is_projected(Weight).
+is_no_projection(Value) :- by_activation(Value, Input), by_weight(Forward, Input, Weight, Side), Forward < Value.
 
 projection(Value, Input, Weight) :- by_weight(Value, Input, Weight, Side), not is_no_projection(Value).
 linear(Value, Core, Bias) :- projection(Core, Input, Weight), biased(Value, Core, Bias).
@@ -60,16 +59,21 @@ gating(Value, Activation, Up) :-
 
 earlier(Value, Value) :- gating(_, Activation, Up), activated(Activation, _, _, Gate), Value = (Gate; Up).
 earlier(Value, Origin) :- earlier(Value, Step), tempering(Step, Origin).
-from_product(Value, Core) :- earlier(Value, Layer), layer(Layer, Core), matmul(Core, _, _).
-from_half(Value, Half, Core) :- earlier(Value, Half), unary(Half, slice, Layer), layer(Layer, Core), matmul(Core, _, _).
+from_product(Value, Core) :- earlier(Value, Layer), layer(Layer, Core), matmul(Core, Left, Right).
+from_half(Value, Half, Core) :-
+    earlier(Value, Half), unary(Half, slice, Layer), layer(Layer, Core), matmul(Core, Left, Right).
 
 % branches(Gating, Activation, Gate, Up, Side): two products of one input, with their weights on that side; or one.
 input_of(Core, Class, 1 - Side) :-
     from_product(_, Core), product_of(Core, Side, Operand), origin(Operand, Origin), class(Origin, Class).
-branches(Value, Activation, Gate, Up, Side) :-
+two_products(Value, Activation, Gate, Up) :-
     gating(Value, Activation, Other), activated(Activation, _, _, Origin), from_product(Origin, Gate),
-    from_product(Other, Up), Gate != Up, input_of(Gate, Class, Side), input_of(Up, Class, Side),
-    #false : by_weight(Gate, _, _, 1 - Side).
+    from_product(Other, Up), Gate != Up.
+gate_input(Value, Activation, Gate, Up, Class, Side) :-
+    two_products(Value, Activation, Gate, Up), input_of(Gate, Class, Side),
+    #false : by_weight(Gate, Input, Weight, 1 - Side).
+branches(Value, Activation, Gate, Up, Side) :-
+    gate_input(Value, Activation, Gate, Up, Class, Side), input_of(Up, Class, Side).
 branches(Value, Activation, Core, Core, Side) :-
     gating(Value, Activation, Other), activated(Activation, _, _, Origin), from_half(Origin, First, Core),
     from_half(Other, Second, Core), First != Second, weight_side(Core, Side).
@@ -103,8 +107,8 @@ refuted(Id, features) :- mlp_product(Id, _, Core, Side), sums_other_than(Id, Cor
 
 %%% QKV: three projections of one input, or thirds of one, that an attention reads
 
-attends(Id, Name, Origin) :- late_part(Id, Name, Origin), instance(Id, attention, _).
-attends(Id, Name, Origin) :- instance(Id, attention, _), part(Id, Name, Origin), Name = (q; k; v).
+attends(Id, Name, Origin) :- late_part(Id, Name, Origin), instance(Id, attention, Result).
+attends(Id, Name, Origin) :- instance(Id, attention, Result), part(Id, Name, Origin), Name = (q; k; v).
 
 % A head may be turned, normalised, scaled, cut or joined to a cache on the way.
 head_step(Value, Origin) :- is_head(Value), instance(Id, (rope; rms_norm; layer_norm), Value), part(Id, x, Origin).
@@ -117,7 +121,7 @@ head_of(Id, Name, Origin) :- attends(Id, Name, Origin).
 head_of(Id, Name, Origin) :- head_of(Id, Name, Value), head_step(Value, Origin).
 
 projected(Id, Name, Value, Core, Class) :-
-    head_of(Id, Name, Value), linear(Value, Core, Bias), projection(Core, Input, _), class(Input, Class).
+    head_of(Id, Name, Value), linear(Value, Core, Bias), projection(Core, Input, Weight), class(Input, Class).
 three(Id, Query, Key, Values) :-
     projected(Id, q, Query, First, Class), projected(Id, k, Key, Second, Class), projected(Id, v, Values, Third, Class),
     First != Second, Second != Third, First != Third.
@@ -132,60 +136,12 @@ qkv(qkv(Query, Key, Values), Query, Key, Values) :-
 
 % It is made of instances, so it is one with no more ado.
 qkv_result(Id, wq, Query; Id, wk, Key; Id, wv, Values) :- qkv(Id, Query, Key, Values).
-qkv_layer(Id, Name, linear(Value, Core)) :- qkv_result(Id, Name, Value), linear(Value, Core, _).
+qkv_layer(Id, Name, linear(Value, Core)) :- qkv_result(Id, Name, Value), linear(Value, Core, Bias).
 qkv_layer(Id, wq, linear(Whole, Core)) :-
     qkv(Id, Query, _, _), not linear(Query, _, _), unary(Query, slice, Whole), linear(Whole, Core, _).
 is_packed(Id) :- qkv(Id, _, _, _), not qkv_layer(Id, wk, _).
 is_found(Id, qkv, Query) :- qkv(Id, Query, Key, Values).
 is_fused(Id) :- is_packed(Id), qkv_layer(Id, wq, Layer), is_fused(Layer).
-
-%%% Residual: x + branch, where at least one layer computes the branch from x
-
-addend(Class, Value, Origin, Branch) :-
-    sum(Value, Origin, Branch), not is_stored(Branch), not is_number(Branch), not is_constant(Origin),
-    not is_number(Origin), Origin != Branch, class(Origin, Class).
-is_join(Class, Value) :- addend(Class, Value, Origin, Branch).
-is_added(Class) :- addend(Class, Value, Origin, Branch).
-added_value(Class, Origin) :- is_added(Class), class(Origin, Class), not is_transparent(Origin).
-
-% Follow x down from there, past a few other such values at most, and note when a layer has been passed.
-is_dear(Value) :- is_layer(Value).
-is_dear(Value) :- node(Value, attention, _, _, _, _).
-fork_start(Class, Origin, Origin) :- added_value(Class, Origin).
-fork_start(Class, Origin, View) :- fork_start(Class, Origin, Value), passes(View, Value).
-first_reader(Class, Origin, Reader) :-
-    fork_start(Class, Origin, Value), operand_of(Reader, Value), not is_transparent(Reader), not is_join(Class, Reader).
-first_reader(Class, Origin, Reader) :- fork_start(Class, Origin, Value), opaque_edge(Value, Reader).
-is_fork(Origin) :- first_reader(Class, Origin, Reader).
-is_special(Value) :- is_dear(Value).
-is_special(Value) :- is_fork(Value).
-is_special(Value) :- is_measure(Value).
-
-% A state is (Class, Forks, Layers).
-reached((Class, 0, 0), Reader) :- first_reader(Class, Origin, Reader).
-leaves((Class, Forks, 1), Value) :- reached((Class, Forks, Layers), Value), is_dear(Value), not is_fork(Value).
-leaves((Class, Forks + 1, 1), Value) :-
-    reached((Class, Forks, Layers), Value), is_dear(Value), is_fork(Value), Forks < 3.
-leaves((Class, Forks + 1, Layers), Value) :-
-    reached((Class, Forks, Layers), Value), is_fork(Value), not is_dear(Value), not is_join(Class, Value), Forks < 3.
-reached((Class, Forks, Layers), Reader) :-
-    reached((Class, Forks, Layers), Value), not is_special(Value), not is_join(Class, Value), operand_of(Reader, Value).
-reached(State, Reader) :- leaves(State, Value), operand_of(Reader, Value).
-
-% No branch of x lies beyond the only sum that adds x. Without that end, x would be followed through every later layer.
-has_two_joins(Class) :- is_join(Class, First), is_join(Class, Second), First != Second.
-is_only_join(Class, Value) :- is_join(Class, Value), opaque_edge(Value, Reader), not has_two_joins(Class).
-reached((Class, Forks, Layers), Reader) :-
-    opaque_edge(Value, Reader), reached((Class, Forks, Layers), Value), not is_measure(Value),
-    not is_only_join(Class, Value).
-
-is_branch(Class, Branch) :- addend(Class, Value, Origin, Branch), reached((Class, Forks, 1), Branch), Forks = 0 .. 3.
-is_branch(Class, Branch) :-
-    addend(Class, Value, Origin, Branch), is_dear(Branch), reached((Class, Forks, 0), Branch), Forks = 0 .. 3.
-residual(Value, Origin, Branch) :- is_branch(Class, Branch), addend(Class, Value, Origin, Branch).
-candidate(residual(Value, Origin), residual, Value, Value) :- residual(Value, Origin, Branch).
-part(residual(Value, Origin), x, Origin; residual(Value, Origin), branch, Branch) :-
-    detailed, residual(Value, Origin, Branch).
 
 %%% What is reported: instance_at(Result, Idiom, Fused, Exact)
 

@@ -54,4 +54,4 @@ part(Id, x, Origin) :- any_softmax(Id, Result, Sum, Origin).
 subject(Id, Class) :- any_softmax(Id, Result, Sum, Origin), class(Origin, Class).
 
 % Its axes cannot be named if it sums only a part of one.
-is_doubted(Id) :- splits_axis(Path), takes(Id, subject, Path), candidate(Id, softmax, _, _).
+is_doubted(Id) :- splits_axis(Path), takes(Id, subject, Path), any_softmax(Id, Result, Sum, Origin).

@@ -11,12 +11,12 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable
 
-from logicmatch.meaning.outlines import Atom, Rule, Signature, outlined
+from logicmatch.meaning.outlines import Atom, Rule, Signature, atoms_of, outlined
 
 Names = frozenset[str] | None
 """The names that an argument could be. None says that it could be anything."""
 
-_NEGATED = re.compile(r",\s*not (\w+)\(([\w, ]+)\)(?=[,;.])")
+_NEGATED = re.compile(r",\s*not (\w+\([\w, ]+\))(?=[,;.])")
 
 
 class Agenda:
@@ -77,4 +77,5 @@ class Agenda:
 
     def _unless_true(self, negated: re.Match[str]) -> str:
         """clingo would build the atom, each time, only to find that there is none."""
-        return negated[0] if (negated[1], negated[2].count(",") + 1) in self._possible else ""
+        (atom,) = atoms_of([negated[1]])
+        return "" if self._derived(Rule("", atom, (atom,), frozenset())) is None else negated[0]

@@ -31,7 +31,7 @@ class Depth(IntEnum):
 
 _NODES = ("layouts", "sizes", "noise", "axes", "functions", "layers")
 _FORMULAS = ("instances", "activations", "softmax", "norms", "attention", "rope")
-_IDIOMS = (*_FORMULAS, "projections")
+_IDIOMS = (*_FORMULAS, "projections", "residuals")
 _BLOCKS = ("blocks", "caches", "quantised", "group_norm", "losses", "experts")
 _DETAILS = ("attributes", "forms", "details", "block_details")
 _FILES = {

@@ -61,6 +61,15 @@ def test_a_rule_is_due_if_it_is_wanted_and_could_fire(operation, wanted, heads):
     assert agenda.take((wanted, 1)) == ""
 
 
+@pytest.mark.parametrize(("key", "is_kept"), [("axis", True), ("keepdims", False)])
+def test_a_negation_goes_if_no_such_atom_could_hold(key, is_kept):
+    agenda = Agenda()
+    agenda.add(
+        "plain(Value) :- node(Value), not states(Value, axis).", atoms_of(["node(1)", f"states(1,{key})"])
+    )
+    assert ("not" in agenda.take(None)) == is_kept
+
+
 @pytest.mark.parametrize(
     "dump",
     [

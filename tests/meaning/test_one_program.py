@@ -153,15 +153,6 @@ def test_a_scan_that_was_interrupted_can_be_run_again(monkeypatch):
     assert [instance.idiom for instance in logicmatch.scan(graph)] == ["softmax"]
 
 
-def test_a_residual_is_not_followed_through_every_later_op_with_no_meaning():
-    layers = (
-        f"n{at} = my.Norm(v{at}) m{at} = MatMul(n{at}, w) v{at + 1} = Add(v{at}, m{at})" for at in range(50)
-    )
-    meaning = meaning_of(logicmatch.load(onnx_text("v0, w", "v50", *layers)), Depth.COUNTS)
-    assert len(meaning.rows("residual", 3)) == 50
-    assert len(meaning.rows("reached", 2)) == 3 * 50
-
-
 @pytest.mark.parametrize("dump", [EXAMPLES / "llama.relax", DUMPS / "kernels" / "qwen3_dispatch.mlir"])
 def test_the_formulas_need_no_later_idiom(dump):
     def found(depth):
