@@ -175,18 +175,13 @@ class BodyReader:
             op.line = self._line(row)
 
     def _describe_value(self, number: int, value: Value) -> None:
-        contents, source = (
-            self._value_owners[bisect_right(self._value_starts, number) - 1],
-            self._model.source,
-        )
-        name, is_given = value.name, not value.producer
+        contents = self._value_owners[bisect_right(self._value_starts, number) - 1]
+        table, source, name, is_given = contents.table, self._model.source, value.name, not value.producer
         value.is_arg = is_given and name in contents.arguments
         if is_given and name in contents.sparse_rows:
-            constants.describe_sparse(value, contents.table.sparse[contents.sparse_rows[name]], source)
+            constants.describe_sparse(value, table.sparse[contents.sparse_rows[name]], source)
         elif is_given and name in contents.initializer_rows:
-            constants.describe_tensor(
-                value, contents.table.initializers[contents.initializer_rows[name]], source
-            )
+            constants.describe_tensor(value, table.initializers[contents.initializer_rows[name]], source)
         else:
             value.type = contents.stated_type(name) or value.type
             if value.producer and value.producer.kind == "Constant" and value.producer.results[0] is value:

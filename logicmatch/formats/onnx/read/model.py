@@ -85,10 +85,9 @@ def _functions(model: Model, proto: Any, rows: Rows) -> Iterator[Function]:
         own, (nodes, infos) = split(taken_apart(encoded), messages().FunctionProto, "node", "value_info")
         proto.functions.append(own)
         own, opsets = proto.functions[-1], model_opsets | _opsets(own)
-        spelling = (
-            *map(tuple, (own.input[:], own.output[:], nodes.encoded[:], infos.encoded[:], opsets.items())),
-        )
-        if model.lines or spelling not in readers:
+        parts = own.input[:], own.output[:], nodes.encoded[:], infos.encoded[:], opsets.items()
+        spelling = tuple(map(tuple, parts))
+        if model.lines or spelling not in readers:  # in a text, each has its own lines
             readers[spelling] = BodyReader(model, opsets, Table(own, nodes, infos))
         name, declared = function_name(own.domain, own.name, own.overload), own.attribute_proto[:]
         found = {
