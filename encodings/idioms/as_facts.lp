@@ -28,9 +28,7 @@ result(Op, Index, Number) :- given_out(Op, Index, Number).
 arity(Op, Operands, Results) :- slot_total(Op, Operands), Results = #count { Index : given_out(Op, Index, _) }.
 
 setting(Op, Key, Term) :- numbered(View, Value, Op), view_attribute(View, Value, Key, Term).
-setting(Op, Key, Default) :-
-    numbered(View, Value, Op), view_op(View, Value, Operation), option(Operation, Key, Default), Default != required,
-    not view_attribute(View, Value, Key, _).
+setting(Op, Key, Term) :- numbered(View, Value, Op), view_op(View, Value, _, Owner), view_default(Owner, Key, Term).
 setting_text(Op, Text, Term) :- setting(Op, Key, Term), key_text(Key, Text).
 setting_text(Op, Key, Term) :- setting(Op, Key, Term), not key_text(Key, _).
 attribute(Op, Text, Term) :- setting_text(Op, Text, Term), not evaluated(Term, _).

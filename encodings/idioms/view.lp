@@ -15,8 +15,8 @@
 %   view_own(Value)       it names the op that makes this value by the dump's own name
 %   view_needed(Value)    a region gives this value out, or an op that stays as it is reads it
 %
-% and gives view_op(View, Value, Kind), with view_operand/4, view_result/4, view_attribute/4, view_member/3 and
-% view_input/4. An option that an op lacks is at its default.
+% and gives view_op(View, Value, Kind, Owner), with view_operand/4, view_result/4, view_attribute/4, view_member/3,
+% view_input/4 and view_default(Owner, Key, Term).
 #defined view_names/1. #defined view_joins/0. #defined view_whole/0. #defined view_literal/0. #defined view_own/1.
 #defined view_needed/1. #defined view_idioms_only/0. #defined instance_result/4. #defined instance_part/4.
 #defined instance_member/3. #defined instance_attribute/4. #defined instance_input/3. #defined instance_at/4.
@@ -156,6 +156,15 @@ view_stated(View, Value, fused, 1) :- view_node(View, Value, Idiom), idiom_name(
 view_stated(View, Value, exact, 1) :- view_node(View, Value, Idiom), idiom_name(Idiom), not is_suspect(Value).
 view_axes_of(View, Value, Input) :- view_like(View, Value, Node), input_of_axes(Node, Input).
 view_attribute(View, Value, Key, Term) :- view_op(View, Value, Kind), view_stated(View, Value, Key, Term).
+
+% An option that an op does not state is at its default. Most ops state none, so their kind owns their defaults.
+view_has_key(View, Value, Key) :- view_attribute(View, Value, Key, Term).
+view_has_keys(View, Value) :- view_has_key(View, Value, Key).
+view_op(View, Value, Kind, Kind) :- view_op(View, Value, Kind), not view_has_keys(View, Value).
+view_op(View, Value, Kind, (View, Value)) :- view_has_keys(View, Value), view_op(View, Value, Kind).
+view_default(Kind, Key, Default) :- option(Kind, Key, Default), Default != required.
+view_default((View, Value), Key, Default) :-
+    view_op(View, Value, Kind, (View, Value)), view_default(Kind, Key, Default), not view_has_key(View, Value, Key).
 
 view_input(View, Value, Input, Rank) :-
     view_op(View, Value, Kind), view_axes_of(View, Value, Input), shape(Input, Shape), shape_rank(Shape, Rank).

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import replace
 from functools import cache, cached_property, partial
 from typing import NamedTuple
@@ -171,7 +171,8 @@ class View:
                 sides[view].reads[value][index] = operand
         for (view,), value, is_shaped in self.rows("number", 3, values=[1]):
             sides[view].numbers[value] = bool(is_shaped)
-        for (view,), value, (kind,) in self.rows("op", 3, values=[1]):
+        owners: dict[PortableOp, Term] = {}
+        for (view,), value, (kind,), owner in self.rows("op", 4, values=[1, 3]):
             side, op = sides[view], PortableOp(meaning.graph.op_at(meaning.op_id(value)))
             op.kind, op.node = PREFIX + kind, value
             reads = side.reads[value]
@@ -180,22 +181,21 @@ class View:
                 self.value(side, reads[index]) if index in reads else None for index in range(count)
             ]
             op.results = [self._own_value(side, value)]
-            side.ops[value] = op
+            side.ops[value], owners[op] = op, owner
         for (view,), value, _, result in sorted(
             self.rows("result", 4, values=[1, 3]), key=lambda row: row[2]
         ):
             op = sides[view].ops[value]
             op.results = [*op.results, self._own_value(sides[view], result)]
-        self._read_attributes()
+        self._read_attributes(owners)
 
-    def _read_attributes(self) -> None:
+    def _read_attributes(self, owners: Mapping[PortableOp, Term]) -> None:
         stated: defaultdict[PortableOp, dict[Term, Term]] = defaultdict(dict)
         for (view,), value, key, term in self.rows("attribute", 4, values=[1]):
             stated[self.sides[view].ops[value]][key] = term
-        defaults: defaultdict[str, dict[Term, Term]] = defaultdict(dict)
-        for (kind,), key, term in self.meaning.rows("option", 3, values=[]):
-            if term != ("required",):
-                defaults[PREFIX + kind][key] = term
+        defaults: defaultdict[Term, dict[Term, Term]] = defaultdict(dict)
+        for owner, key, term in self.rows("default", 3, values=[0]):
+            defaults[owner][key] = term
 
         @cache
         def worked_out(*settings: tuple[Term, Term]) -> dict[str, Attribute]:
@@ -203,10 +203,8 @@ class View:
             found = {name: self.arithmetic.attribute(term) for name, term in named}
             return found | {name: bool(found[name]) for name in ("fused", "exact") if name in found}
 
-        for op in (op for side in self.sides.values() for op in side.ops.values()):
-            terms = stated.get(op, {})
-            said = worked_out(*terms.items())
-            unsaid = worked_out(*[pair for pair in defaults[op.kind].items() if pair[0] not in terms])
+        for op, owner in owners.items():
+            said, unsaid = worked_out(*stated.get(op, {}).items()), worked_out(*defaults[owner].items())
             op.attributes, op.stated, op.defaults = said | unsaid, said.keys(), unsaid.keys()
             # A setting that has no portable name, such as a convolution's strides, goes by the dump's.
             if missing := self.request.keys.difference(op.attributes):
