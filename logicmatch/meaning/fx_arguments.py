@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import ast
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
+from logicmatch.ir.graph import Graph
 from logicmatch.ir.keywords import OPERAND, index_in
 from logicmatch.ir.parts import SYNTAX, Attribute, Op, Value
 
@@ -31,9 +32,27 @@ def _indexes(setting: Attribute) -> range:
 
 def literals(op: Op) -> tuple[tuple[int, Attribute], ...]:
     """The index and the content of each operand that is a text, or a list of more than whole numbers."""
-    if op.kind == "operator.getitem" and SYNTAX in op.attributes:
+    if _is_subscript(op):
         return tuple((_WHOLE_INDEX, entries) for entries in _computed_index(op))
     return tuple((index, content) for index, value in enumerate(op.operands) for content in _content(value))
+
+
+def literal_ids(graph: Graph, ops: Sequence[Op], values: Sequence[Value]) -> set[int]:
+    """The ids of the operands that `literals` could give. `ops` and `values` are the graph's samples."""
+    constants, subscripts = set(filter(_may_be_literal, set(values))), set(filter(_is_subscript, set(ops)))
+    found = [graph.value_at(id_) for id_, sample in enumerate(values) if sample in constants]
+    indexing = (graph.op_at(id_) for id_, sample in enumerate(ops) if sample in subscripts)
+    indexes = (op.operands[index] for op in indexing for index, _ in literals(op))
+    return {value.id for value in found if list(_content(value))} | {value.id for value in indexes if value}
+
+
+def _is_subscript(op: Op) -> bool:
+    return op.kind == "operator.getitem" and SYNTAX in op.attributes
+
+
+def _may_be_literal(value: Value) -> bool:
+    tensor = value.tensor
+    return value.is_const and (not tensor or (tensor.dtype != "int64" and tensor.size > 1))
 
 
 def _computed_index(op: Op) -> Iterator[Attribute]:
@@ -54,13 +73,11 @@ def _part(index: int, value: Value | None) -> Attribute:
 
 
 def _content(value: Value | None) -> Iterator[Attribute]:
-    if value and value.is_const and value.name.startswith(("'", "[")):
-        tensor = value.tensor
-        if not tensor or (tensor.dtype != "int64" and tensor.size > 1):
-            try:
-                yield _with_slices(ast.literal_eval(value.name))
-            except (ValueError, SyntaxError, RecursionError):
-                return
+    if value and _may_be_literal(value) and value.name.startswith(("'", "[")):
+        try:
+            yield _with_slices(ast.literal_eval(value.name))
+        except (ValueError, SyntaxError, RecursionError):
+            return
 
 
 def _with_slices(literal: Attribute | list[Attribute]) -> Attribute:

@@ -183,14 +183,8 @@ class Nodes:
             if value
         }
         # An FX literal is a fact of the op that reads it, and is not among its value's facts.
-        special |= {
-            value.id
-            for kind, (_, dialect) in vocabulary.rows.items()
-            if dialect in fx_arguments.DIALECTS
-            for op in self.graph.ops_by_kind[kind]
-            for index, _ in fx_arguments.literals(op)
-            if (value := op.operands[index])
-        }
+        if any(dialect in fx_arguments.DIALECTS for _, dialect in vocabulary.rows.values()):
+            special |= fx_arguments.literal_ids(self.graph, self.op_samples, self.value_samples)
         inheriting = {kind for kind, (name, _) in vocabulary.rows.items() if name in vocabulary.inherits}
         alike: defaultdict[Hashable, list[Sequence[int]]] = defaultdict(list)
         slots, known, number_of = columns.slots.tolist(), vocabulary.rows, value_numbers.__getitem__
