@@ -37,7 +37,7 @@ NEAR_ENOUGH = 120
 
 # The searches are short, so clasp's usual preprocessing would cost more than it saves.
 _OPTIONS = ("--opt-strategy=bb,dec", "--heuristic=Domain", "--trans-ext=no", "--eq=1")
-_LISTED_AT_MOST = 500
+_LISTED_AT_MOST = 1000
 # Where every miss is wanted, proving each the least costs as much as reading this many more answers.
 _LISTED_FOR_A_SEED = 100
 _RANK = attrgetter("rank")
