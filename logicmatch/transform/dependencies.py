@@ -65,6 +65,7 @@ class Dependencies:
         self.region, graph, aliases = region, regions.graph, regions.aliases
         self._switches = last_switches(region, graph.dialect.mode_switches)
         self._loops_back = graph.dialect.loops_back
+        self._inputs: dict[Op, list[Value]] = {}
         self.holders = [op for op in region.ops if op in regions.holders]
         self.constraints = [
             (source, op)
@@ -77,7 +78,7 @@ class Dependencies:
             value.producer and value.producer.id < op.id for op in suspects for value in self.inputs(op)
         ) and all(source.id < op.id for source, op in self.constraints)
         if self.in_order:
-            acting = () if writer_of(graph.format).is_pure else filter(graph.dialect.has_effects, region.ops)
+            acting = () if regions.is_pure else filter(graph.dialect.has_effects, region.ops)
             self.constraints += pairwise(acting)
             self.constraints += _around_writes(region, aliases) if aliases else ()
         self.constrained_by: defaultdict[Op, list[Op]] = defaultdict(list)
@@ -86,14 +87,16 @@ class Dependencies:
 
     def inputs(self, op: Op) -> list[Value]:
         """The values of this region's ops that one of them must wait for."""
-        return [
-            value
-            for value in (reads(op) if op.regions else op.operands)
-            if value
-            and (maker := value.producer)
-            and maker.region is self.region
-            and maker.kind not in self._loops_back
-        ]
+        if op not in self._inputs:
+            self._inputs[op] = [
+                value
+                for value in (reads(op) if op.regions else op.operands)
+                if value
+                and (maker := value.producer)
+                and maker.region is self.region
+                and maker.kind not in self._loops_back
+            ]
+        return self._inputs[op]
 
     def check_one_mode(self, ops: Sequence[Op]) -> None:
         """Raises if another op changes the mode between two of these, as they would then run in one."""
@@ -124,7 +127,7 @@ class RegionDependencies(dict[Region, Dependencies]):
     """Each region's dependencies, worked out when first asked for."""
 
     def __init__(self, graph: Graph) -> None:
-        self.graph = graph
+        self.graph, self.is_pure = graph, writer_of(graph.format).is_pure
 
     @cached_property
     def aliases(self) -> AliasAnalysis:
@@ -137,7 +140,7 @@ class RegionDependencies(dict[Region, Dependencies]):
 
     @cached_property
     def reading_ahead(self) -> set[int]:
-        """The ids of the ops with an operand that no earlier op makes, but a later one. No op is made to tell."""
+        """The ids of the ops that read what they or a later op make. The columns tell without making any op."""
         columns = columns_of(self.graph)
         makers = gatherer(columns.slots)(columns.producers)
         spans = enumerate(zip(columns.starts, columns.middles, strict=True))

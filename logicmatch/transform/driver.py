@@ -32,7 +32,7 @@ from logicmatch.transform.selection import select
 Test = Callable[[Outcome], None]
 """A check that raises a LogicmatchError if an outcome is not to be kept."""
 
-_MANY = 1 / 4
+_MANY = 1 / 4  # of the ops
 _NAMES_AN_OUTPUT = "it is needed to keep the name of an output"
 _UNDECIDED = "it is undecided: a condition rests on what the dump does not state"
 

@@ -178,9 +178,8 @@ def to_a_fixpoint(
 def _loaded_like(original: Graph, outcome: Outcome) -> Graph:
     """The changed graph, with the original's flags. The driver has read a text already, but inferred nothing."""
     options = LoadOptions(outcome.format, **original.load_flags)
-    if outcome.draft and not (
-        options.infer or options.ties or options.nonzero
-    ):  # it shares the original's ties
+    # A draft shares its ties with the original, so none may be added to it.
+    if outcome.draft and not (options.infer or options.ties or options.nonzero):
         return options.prepare(outcome.draft)
     if options.infer or outcome.graph.faults:
         return options.load(outcome.source())
