@@ -38,11 +38,13 @@ class InlinableCalls:
                     self.entered[op] = PlainCall(body, arguments)
                 elif body:
                     named.add(body)
-        recursive = _recursive(self._inner_bodies())
-        self.entered = {op: call for op, call in self.entered.items() if call.body not in recursive}
+        inner = self._inner_bodies()
+        if recursive := _recursive(inner):
+            self.entered = {op: call for op, call in self.entered.items() if call.body not in recursive}
+            inner = self._inner_bodies()
         self.absorbed = {*understood, *(call.body for call in self.entered.values())} - named
         if self.entered:
-            self._check_size(graph)
+            self._check_size(graph, inner)
 
     def is_spent(self, op: Op) -> bool:
         """Whether an op only defines a local function, all of whose uses are inlined."""
@@ -66,8 +68,8 @@ class InlinableCalls:
             for body in dict.fromkeys(call.body for call in entered.values())
         }
 
-    def _check_size(self, graph: Graph) -> None:
-        inner, sizes, depths = self._inner_bodies(), dict[Region, int](), dict[Region, int]()
+    def _check_size(self, graph: Graph, inner: Mapping[Region, Collection[Region]]) -> None:
+        sizes, depths = dict[Region, int](), dict[Region, int]()
         for body in _callees_first(inner):
             sizes[body] = sum(1 for _ in body.walk()) + sum(map(sizes.__getitem__, inner[body]))
             depths[body] = 1 + max(map(depths.__getitem__, inner[body]), default=0)

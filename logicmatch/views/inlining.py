@@ -212,6 +212,8 @@ class _Inliner:
 class _Referring(Mapping[str, Attribute]):
     """An op's attributes, with each `@name` standing for that attribute of the call, as in ONNX's functions."""
 
+    __slots__ = ("_given", "own")
+
     def __init__(self, own: Mapping[str, Attribute], given: Mapping[str, Attribute]) -> None:
         self.own, self._given = own, given
 
