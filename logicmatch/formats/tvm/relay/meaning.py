@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Hashable, Sequence
 from functools import partial
 
 from logicmatch.formats.common.details import details_of
@@ -54,6 +54,11 @@ def _location(lines: Sequence[str], op: Op) -> Location | None:
     if span is None:
         return None
     return Location(scope=span[1]) if span[2] == "0" else Location(f"{span[1]}:{span[2]}")
+
+
+def spelling(op: Op) -> Hashable:
+    """Ops whose keywords have the same text share one mapping of them. What a call means depends on its edges."""
+    return op if op.kind == "relay.Call" else id(op.attributes)
 
 
 def dialect(functions: Sequence[Function], lines: Sequence[str]) -> Dialect:

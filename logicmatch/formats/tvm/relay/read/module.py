@@ -18,7 +18,7 @@ from logicmatch.formats.tvm.read.lines import Lines
 from logicmatch.formats.tvm.read.repeats import FunctionCache
 from logicmatch.formats.tvm.read.saved_tensors import LAYOUT_FAULTS
 from logicmatch.formats.tvm.relay.defaults import DEFAULTS
-from logicmatch.formats.tvm.relay.meaning import dialect
+from logicmatch.formats.tvm.relay.meaning import dialect, spelling
 from logicmatch.formats.tvm.relay.read import notation
 from logicmatch.formats.tvm.relay.read.function import HIDDEN_ATTRIBUTES, FunctionReader, Module
 from logicmatch.formats.tvm.relay.read.tokens import Tokens
@@ -53,6 +53,7 @@ def read(source: Source, make_reader: MakeReader | None = None) -> Graph:
         dialect(modules.functions, source.lines)._replace(restated=partial(_restated, source)),
         lambda: source.error("there is no Relay function in this dump", max(reader.lines.last, 1)),
     )
+    graph.spelling = spelling
     if _ENTRY_IN_ATTRIBUTE.search(source.text):
         add_entries(graph, {})
     return graph
