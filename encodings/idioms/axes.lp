@@ -55,12 +55,11 @@ step(Value, Operand, unknown) :-
 inner_step(Value, Operand, by(Form, Rank)) :-
     inner_layout(Value, Operand, Form), shape(Operand, Shape), shape_rank(Shape, Rank).
 inner_step(Value, Operand, unranked(Form)) :- inner_layout(Value, Operand, Form), not has_shape(Operand).
-step(Value, Operand, Step) :- inner_step(Value, Operand, Step).
 
 % Every other element of an axis leaves its lowest digit out.
 step(Value, Operand, alternate(Axis)) :- slice_bounds(Value, Axis, Start, Stop, 2), node(Value, slice, Operand).
 
-has_step(Value) :- step(Value, Operand, Step), not normalises(Value, Operand).
+has_step(Value) :- step(Value, Operand, Step).
 
 %%% What one step does
 

@@ -20,12 +20,12 @@ trail_edge(Tag, Value, Operand) :- trail(Tag, Value, Path), passes(Value, Operan
 crossing(Tag, Value, Origin, Operand) :- crosses(Tag, Value, Origin), operand_of(Value, Operand).
 trail_edge(Tag, Value, Operand) :- crossing(Tag, Value, Origin, Operand), origin(Operand, Origin).
 trail(Tag, Operand, Path) :- trail_edge(Tag, Value, Operand), not has_step(Value), trail(Tag, Value, Path).
-trail_step(Tag, Value, Operand, Step) :- trail_edge(Tag, Value, Operand), has_step(Value), step(Value, Operand, Step).
+trail_step(Tag, Value, Operand, Step) :- trail_edge(Tag, Value, Operand), step(Value, Operand, Step).
 trail(Tag, Operand, then(Step, Path)) :- trail_step(Tag, Value, Operand, Step), trail(Tag, Value, Path).
 on_trail(Tag, Value) :- trail(Tag, Value, Path).
 
 % followed(Tag, Value, Path) is worked out where asks(Tag, Value), for the axes that have several elements.
-is_measured(Value) :- asks(Tag, Value).
+measures(Tag, Value) :- asks(Tag, Value).
 asked_extent(Tag, Value, Shape) :- asks(Tag, Value), extent(Value, Shape).
 followed(Tag, Value, then(within(Shape), Path)) :- asked_extent(Tag, Value, Shape), trail(Tag, Value, Path).
 path(Path) :- followed(Tag, Value, Path).

@@ -57,6 +57,7 @@ route(Id, Operand, Value, Path) :-
     not is_loose_end(Operand).
 route(Id, Operand, Value, Path) :- visits(Id, Value, Path), not has_step(Value), passes(Value, Operand).
 route(Id, Operand, Value, then(Step, Path)) :- visits(Id, Value, Path), step(Value, Operand, Step).
+route(Id, Operand, Value, then(Step, Path)) :- visits(Id, Value, Path), inner_step(Value, Operand, Step).
 route(Id, Condition, Value, Path) :-
     part(Id, mask, Mask), choice(Value, Mask, _, _), visits(Id, Value, Path), node(Value, where, Condition, _, _).
 
@@ -76,10 +77,10 @@ enters(Id, Origin) :- has_copies(Id), copy_read(Id, Origin).
 
 %%% Routes that must agree
 
-extent(Value, Shape) :- is_measured(Value), shape(Value, Shape).
-extent(Value, anything) :- is_measured(Value), not has_shape(Value).
-is_measured(Value) :- start(Id, Group, Value).
-is_measured(Value) :- runs_along(Id, Name, Value).
+extent(Value, Shape) :- measures(Id, Value), shape(Value, Shape).
+extent(Value, anything) :- measures(Id, Value), not has_shape(Value).
+measures(Id, Value) :- start(Id, Group, Value).
+measures(Id, Value) :- runs_along(Id, Name, Value).
 start(Id, subject, Value) :- enters(Id, Value).
 start(Id, Value, Value) :- checked(Id, Value).
 takes(Id, Group, then(within(Shape), Path)) :-

@@ -18,9 +18,8 @@ holds_piece(Value, Origin) :- holds_piece(Value, Piece), unary(Piece, slice, Ori
 is_grown(Value) :- holds_piece(Value, Piece), not stored(Piece, _), not is_number(Piece), not unary(Piece, slice, _).
 
 % Many exporters pass weights as arguments. `Wide` counts the axes with several elements.
-argument(Value, Rank, Wide) :-
-    stored(Stored, argument), from_stored(Value, Stored), shape(Stored, Type), type_rank(Type, Rank),
-    wide_axes(Type, Wide).
+argument_type(Value, Type) :- stored(Stored, argument), from_stored(Value, Stored), shape(Stored, Type).
+argument(Value, Rank, Wide) :- argument_type(Value, Type), type_rank(Type, Rank), wide_axes(Type, Wide).
 is_wide_argument(Value) :- argument(Value, Rank, Wide), Wide > 1.
 
 % One with the rank of a batch of images is taken for an input.

@@ -172,7 +172,7 @@ followed_link(Id, Value, Origin) :- loss_link(Id, Value, Origin), not takes_elem
 crosses(summing(Id), Value, Origin) :- followed_link(Id, Value, Origin).
 crosses(picking(Id), Value, Origin) :- followed_link(Id, Value, Origin), not loss(Id, _, Value), not is_maximum(Value).
 crosses(picking(Id), Core, Origin) :- loss(Id, _, Core), unary(Core, (softmax; log_softmax), Origin).
-trail_step(summing(Id), Core, Operand, Step) :- loss(Id, _, Core), normalises(Core, Operand), step(Core, Operand, Step).
+trail_step(summing(Id), Core, Operand, Step) :- loss(Id, _, Core), inner_step(Core, Operand, Step).
 
 % To pick is to reduce an axis. Where the other axes then lie is known only for a gather of elements.
 takes_elements(Value) :- loss_link(_, Value, _), picks(Value, _, _).

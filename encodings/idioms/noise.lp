@@ -8,8 +8,9 @@
 %   operand_of(Value, Operand) any operand but a choice's condition
 %
 % A `_` costs clingo a table of its own, so rules over large relations name even the variables that they use once.
-% It may also start by joining any two atoms that share a variable. Where two share only a rank, an axis or a shape,
-% that pairs every layer with every other, so such a rule is split in two.
+% It may also start by joining any two atoms that share a variable. Where two share only a rank, an axis, a shape or a
+% weight, that pairs every layer with every other, so such a rule is split in two. It tends to start from the atom with
+% the most arguments, so one of a single argument seldom keeps it from going through a large relation.
 
 #const huge = 150 * doubling.  % stands for infinity
 
@@ -158,8 +159,10 @@ has_settings(Value) :- has_layout(Value).
 % What tells two nodes of one operation on the same operands apart. It is the value itself where that is not known.
 settings(Value, Form) :-
     layout(Value, Operand, Form), not has_key_stated(Value, correction), not has_key_stated(Value, drops).
+is_laid_out(Value) :- layout(Value, Operand, Form).
 settings(Value, Type) :-
-    has_layout(Value), typed(Value, Type), not layout(Value, _, _), not has_key_stated(Value, bitcast).
+    node(Value, (reshape; transpose; broadcast; tile), Operand), not is_laid_out(Value), typed(Value, Type),
+    not has_key_stated(Value, bitcast).
 settings(Value, (Orders, Type)) :- node_attribute(Value, bitcast, Orders), typed(Value, Type).
 settings(Value, (Start, Type)) :-
     node(Value, slice, Operand), typed(Value, Type), slice_start(Value, Start).
