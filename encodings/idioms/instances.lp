@@ -177,3 +177,10 @@ is_fused(Id) :- shares_op(Result, Op), candidate(Id, Idiom, Result, Core), share
 is_spread(Id) :-
     candidate(Id, Idiom, Result, Core), shares_op(Result, Op), visits(Id, Value, Path), not is_transparent(Value),
     not shares_op(Value, Op).
+
+%%% What is reported: instance_at(Result, Idiom, Fused, Exact)
+
+instance_at(Result, Idiom, 0, 1) :- is_found(Id, Idiom, Result), not is_fused(Id), not is_inexact(Id).
+instance_at(Result, Idiom, 1, 1) :- is_found(Id, Idiom, Result), is_fused(Id), not is_inexact(Id).
+instance_at(Result, Idiom, 0, 0) :- is_inexact(Id), is_found(Id, Idiom, Result), not is_fused(Id).
+instance_at(Result, Idiom, 1, 0) :- is_inexact(Id), is_found(Id, Idiom, Result), is_fused(Id).

@@ -142,11 +142,4 @@ qkv_layer(Id, wq, linear(Whole, Core)) :-
 is_packed(Id) :- qkv(Id, _, _, _), not qkv_layer(Id, wk, _).
 is_found(Id, qkv, Query) :- qkv(Id, Query, Key, Values).
 is_fused(Id) :- is_packed(Id), qkv_layer(Id, wq, Layer), is_fused(Layer).
-
-%%% What is reported: instance_at(Result, Idiom, Fused, Exact)
-
 is_inexact(Id) :- qkv_layer(Id, Name, Layer), is_inexact(Layer).
-instance_at(Result, Idiom, 0, 1) :- is_found(Id, Idiom, Result), not is_fused(Id), not is_inexact(Id).
-instance_at(Result, Idiom, 1, 1) :- is_found(Id, Idiom, Result), is_fused(Id), not is_inexact(Id).
-instance_at(Result, Idiom, 0, 0) :- is_inexact(Id), is_found(Id, Idiom, Result), not is_fused(Id).
-instance_at(Result, Idiom, 1, 0) :- is_inexact(Id), is_found(Id, Idiom, Result), is_fused(Id).

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Mapping
-from enum import IntEnum
+from enum import Flag, auto
 from functools import cached_property
 
 from logicmatch.base import collector
@@ -19,27 +19,28 @@ from logicmatch.meaning.value_facts import ValueFacts
 from logicmatch.views.inlining import inlined, samples_of
 
 
-class Depth(IntEnum):
-    """How much of the program there is. Each depth answers all that those before it do, but for COUNTS."""
+class Depth(Flag):
+    """How much of the program there is. One depth answers all that another does, if that is `in` it."""
 
-    COUNTS = 0  # where each idiom's instances are, and no more
-    NODES = 1
-    FORMULAS = 2  # activations, norms, attention and rope, with their parts, members and attributes
-    INSTANCES = 3  # and every other idiom
-    LAYOUTS = 4  # and what a rewrite must know of their axes
+    NODES = auto()  # the nodes' attributes and forms
+    FORMULA_COUNTS = auto()  # where activations, norms, attention and rope are
+    LAYER_COUNTS = auto()  # where the other idioms are, which build on those
+    AXES = auto()  # what a rewrite must know of an instance's axes
+
+    COUNTS = FORMULA_COUNTS | LAYER_COUNTS
+    FORMULAS = NODES | FORMULA_COUNTS  # with their parts, members and attributes
+    INSTANCES = NODES | COUNTS
+    FORMULA_LAYOUTS = FORMULAS | AXES
+    LAYOUTS = INSTANCES | AXES
 
 
-_NODES = ("layouts", "sizes", "noise", "axes", "functions", "layers")
-_FORMULAS = ("instances", "activations", "softmax", "norms", "attention", "rope")
-_IDIOMS = (*_FORMULAS, "projections", "residuals")
-_BLOCKS = ("blocks", "caches", "quantised", "group_norm", "losses", "experts")
-_DETAILS = ("attributes", "forms", "details", "block_details")
 _FILES = {
-    Depth.COUNTS: (*_NODES, *_IDIOMS, *_BLOCKS),
-    Depth.NODES: (*_NODES, "attributes", "forms"),
-    Depth.FORMULAS: (*_NODES, *_FORMULAS, "blocks", "group_norm", *_DETAILS),
-    Depth.INSTANCES: (*_NODES, *_IDIOMS, *_BLOCKS, *_DETAILS),
-    Depth.LAYOUTS: (*_NODES, *_IDIOMS, *_BLOCKS, *_DETAILS, "rewriting"),
+    Depth(0): "layouts sizes noise axes functions layers",
+    Depth.FORMULA_COUNTS: "instances activations softmax norms attention rope blocks group_norm",
+    Depth.LAYER_COUNTS: "projections residuals caches quantised losses experts",
+    Depth.NODES: "attributes forms",
+    Depth.FORMULAS: "details block_details",
+    Depth.AXES: "rewriting",
 }
 # These put weights in the order of their ids, in which like layers may differ.
 _BY_IDS = ("idioms/products.lp",)
@@ -65,7 +66,7 @@ _READ = (
 
 
 def files_at(depth: Depth) -> list[str]:
-    return [f"idioms/{name}.lp" for name in _FILES[depth]]
+    return [f"idioms/{name}.lp" for part, names in _FILES.items() if part in depth for name in names.split()]
 
 
 class Meaning:
@@ -179,9 +180,12 @@ def meaning_of(graph: Graph, depth: Depth, opened: frozenset[str] = frozenset())
     """The meaning of a graph, which is kept with it until a deeper one is asked for."""
     kept: dict[frozenset[str], Meaning] = vars(graph).setdefault("meaning", {})
     known = kept.get(opened)
-    if not known or known.depth < depth or depth == Depth.COUNTS < known.depth < Depth.INSTANCES:
+    if not known or depth not in known.depth:
+        if (
+            known and known.depth != Depth.COUNTS
+        ):  # after a scan, a pattern that names no idiom still needs none
+            depth |= known.depth
         del known
-        depth = Depth.INSTANCES if opened in kept and depth == Depth.COUNTS else depth
         kept.pop(opened, None)
         kept[opened] = Meaning(nodes_of(graph, opened), depth)
     return kept[opened]

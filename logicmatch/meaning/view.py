@@ -24,6 +24,7 @@ NORMAL, LITERAL = "normal", "literal"
 
 _DEEPEST_NAME = 6  # a kernel's body may have hundreds of steps
 _NEED_IDIOMS = frozenset(("masked", "projection", "skip"))
+_OF_FORMULAS = frozenset(("attention", "softmax", "layer_norm", "rms_norm", "gelu", "silu", "rope", "masked"))
 _NEED_PRODUCTS = frozenset(("product", "quotient"))
 
 
@@ -43,6 +44,11 @@ class Request(NamedTuple):
     def depth(self) -> Depth:
         names = _NEED_IDIOMS.union(operations.table().idioms)
         return Depth.NODES if self.names.isdisjoint(names) else Depth.INSTANCES
+
+    @property
+    def depth_for_rewrite(self) -> Depth:
+        names = _NEED_IDIOMS.union(operations.table().idioms) - _OF_FORMULAS
+        return Depth.FORMULA_LAYOUTS if self.names.isdisjoint(names) else Depth.LAYOUTS
 
     @property
     def files(self) -> list[str]:
@@ -303,9 +309,9 @@ def key_name(key: Term) -> str:
 
 
 def view_for(
-    graph: Graph, request: Request, opened: frozenset[str] = frozenset(), depth: Depth = Depth.NODES
+    graph: Graph, request: Request, opened: frozenset[str] = frozenset(), for_rewrite: bool = False
 ) -> View:
-    meaning = meaning_of(graph, max(request.depth, depth), opened)
+    meaning = meaning_of(graph, request.depth_for_rewrite if for_rewrite else request.depth, opened)
     if request not in meaning.views:
         meaning.views[request] = View(meaning, request)
     view = meaning.views[request]

@@ -10,7 +10,6 @@ from itertools import islice
 from logicmatch.ir.graph import Graph
 from logicmatch.ir.names import values_called
 from logicmatch.meaning.block_view import CALL_TIR
-from logicmatch.meaning.program import Depth
 from logicmatch.meaning.view import LITERAL, NORMAL, Request, Side, View, view_for
 from logicmatch.patterns.model import Apply, Condition, Label, Literal, Pattern, Reference, looks_inside
 from logicmatch.querying.match import Match
@@ -24,7 +23,7 @@ class PortableQuery:
 
     def __init__(self, pattern: Pattern, graph: Graph, options: Options, sliced: bool = True) -> None:
         self._pattern, self._options, self._sliced = pattern, options, sliced
-        self._view = view_of_pattern(pattern, graph, Depth.LAYOUTS if options.for_rewrite else Depth.NODES)
+        self._view = view_of_pattern(pattern, graph, options.for_rewrite)
         # Where both views have a match, a query reports the values behind its transparent ops.
         # A rewrite takes the values as the ops read them.
         order = (LITERAL, NORMAL) if options.for_rewrite else (NORMAL, LITERAL)
@@ -75,9 +74,9 @@ class PortableQuery:
         return PortableMatch(match, self._view, side, self._pattern)
 
 
-def view_of_pattern(pattern: Pattern, graph: Graph, depth: Depth = Depth.NODES) -> View:
+def view_of_pattern(pattern: Pattern, graph: Graph, for_rewrite: bool = False) -> View:
     request = request_of(pattern)
-    return view_for(graph, request, _staying(pattern, request), depth)
+    return view_for(graph, request, _staying(pattern, request), for_rewrite)
 
 
 def on_its_view(pattern: Pattern, graph: Graph) -> tuple[Pattern, Graph]:

@@ -157,10 +157,17 @@ def test_a_scan_that_was_interrupted_can_be_run_again(monkeypatch):
 def test_the_formulas_need_no_later_idiom(dump):
     def found(depth):
         meaning = Meaning(nodes_of(logicmatch.load(dump)), depth)
-        ids = {id_ for id_, (idiom,), _ in meaning.rows("instance", 3) if idiom not in later}
-        signatures = ("instance", 3), ("has_member", 2), ("is_fused", 1), ("is_inexact", 1)
-        return [{row for row in meaning.rows(*signature) if row[0] in ids} for signature in signatures]
+        signatures = (
+            ("instance_at", 4),
+            ("instance_part", 4),
+            ("instance_member", 3),
+            ("instance_attribute", 4),
+        )
+        signatures += ("instance_entry", 4), ("lands_at", 6), ("summed_at", 4), ("kept_at", 4)
+        return [
+            {row for row in meaning.rows(*signature) if row[1][0] not in later} for signature in signatures
+        ]
 
-    later = "linear", "residual", "gated_mlp"
-    assert found(Depth.FORMULAS)[1]
-    assert found(Depth.FORMULAS) == found(Depth.INSTANCES)
+    later = "linear", "residual", "gated_mlp", "qkv", "kv_cache", "repeat_kv"
+    assert all(found(Depth.FORMULA_LAYOUTS))
+    assert found(Depth.FORMULA_LAYOUTS) == found(Depth.LAYOUTS)
