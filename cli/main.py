@@ -14,7 +14,7 @@ from typing import Any
 
 import click
 
-from logicmatch.base import files, process
+from logicmatch.base import files
 from logicmatch.base.errors import LogicmatchError
 
 from .output import pipes, terminal
@@ -108,9 +108,8 @@ def _seconds_shown() -> AbstractContextManager[None]:
 def _leave(statuses: list[int]) -> None:
     """Ends the process without freeing its memory, which takes a second for a large graph or for clingo's symbols."""
     for status in statuses:
-        with suppress(
-            AttributeError, OSError, ValueError
-        ):  # Python's own exit then reports the stream's fault
+        # If a stream fails, Python's own exit reports that.
+        with suppress(AttributeError, OSError, ValueError):
             sys.stdout.flush()
             sys.stderr.flush()
             os._exit(status)
@@ -120,7 +119,6 @@ def main() -> None:
     if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
         signal.signal(signal.SIGINT, _interrupt)
     sys.stdout, sys.stderr = pipes.guarded(sys.stdout), pipes.guarded(sys.stderr)
-    process.is_ours = True
     # Most commands hold one graph until they exit. Those that go through many turn the collector back on.
     gc.disable()
     statuses: list[int] = []

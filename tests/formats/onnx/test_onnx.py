@@ -85,25 +85,6 @@ assert isinstance(graph.origin, onnx.ModelProto)
     assert subprocess.run([sys.executable, "-c", script], check=False).returncode == 0
 
 
-def test_the_command_reads_text_without_importing_onnx_and_can_import_it_later():
-    script = f"""
-import sys, logicmatch
-from logicmatch.base import process
-process.is_ours = True
-graph = logicmatch.load({TEXT!r})
-assert "onnx" not in sys.modules
-import onnx
-assert onnx.parser.parse_model({TEXT!r}).SerializeToString() == graph.source.encoded
-assert onnx.defs.get_schema("Relu").name == "Relu"
-"""
-    assert subprocess.run([sys.executable, "-c", script], check=False).returncode == 0
-
-
-def test_the_library_leaves_the_onnx_package_whole_after_reading_text():
-    script = f"import logicmatch; logicmatch.load({TEXT!r}); import onnx; onnx.onnx_cpp2py_export.checker"
-    assert subprocess.run([sys.executable, "-c", script], check=False).returncode == 0
-
-
 def test_a_cut_anywhere_in_the_main_graph_is_refused():
     rng, binary = (
         random.Random(0),

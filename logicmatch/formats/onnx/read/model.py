@@ -107,11 +107,11 @@ def _without_initializers(encoded: bytes, names: Collection[str]) -> bytes:
 
 
 def _with_inferred_shapes(encoded: bytes, source: Source) -> bytes:
-    from logicmatch.formats.onnx import toolkit
+    from onnx import checker, shape_inference
 
     try:
-        return toolkit.with_shapes(encoded, follows_sizes=True)
-    except toolkit.faults() as fault:
+        return bytes(shape_inference.infer_shapes(encoded, data_prop=True).SerializeToString())
+    except (shape_inference.InferenceError, checker.ValidationError, ValueError, RuntimeError) as fault:
         raise source.error(f"ONNX's shape inference failed: {fault}", advice="Leave out --infer.") from None
 
 

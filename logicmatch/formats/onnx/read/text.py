@@ -5,9 +5,11 @@ from __future__ import annotations
 import re
 from typing import Any, NamedTuple
 
+import onnx.parser
+
 from logicmatch.base import limits
 from logicmatch.formats.common.source import LineCounter, Source
-from logicmatch.formats.onnx.messages import parsed_alone
+from logicmatch.formats.onnx.read import protobuf_text
 from logicmatch.formats.onnx.read.model import to_graph
 from logicmatch.formats.onnx.signatures import ONNX_HEADER, ONNX_OTHER_TEXT
 from logicmatch.ir.graph import Graph
@@ -38,8 +40,6 @@ def read(source: Source) -> Graph:
 def parse(source: Source) -> tuple[Any, list[int]]:
     """The ModelProto, and the line of each of its nodes."""
     if source.reader == ".read.protobuf_text":
-        from logicmatch.formats.onnx.read import protobuf_text
-
         return protobuf_text.parse(source), []
     found = _START.search(source.text)
     if other := _OTHER_TEXT.search(source.text, 0, found.start() if found else len(source.text)):
@@ -78,14 +78,10 @@ def _layout(source: Source, start: int) -> _ModelLayout:
 
 
 def _parse(source: Source, start: int, end: int) -> Any:
-    text = source.text[start:end]
-    if (model := parsed_alone(text)) is not None:
-        return model
-    import onnx.parser
     from google.protobuf.message import DecodeError
 
     try:
-        return onnx.parser.parse_model(text)
+        return onnx.parser.parse_model(source.text[start:end])
     except onnx.parser.ParseError as fault:
         report = fault.args[0]
         message = str(report, "utf-8", "replace") if isinstance(report, bytes) else str(report)

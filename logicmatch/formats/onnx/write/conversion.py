@@ -9,7 +9,6 @@ from typing import Any
 
 from logicmatch.base.errors import LogicmatchError
 from logicmatch.formats.common.source import Source
-from logicmatch.formats.onnx import toolkit
 from logicmatch.formats.onnx.attributes import canonical_domain
 from logicmatch.formats.onnx.meaning import FIRST_IR_WITH_DEFAULTS
 from logicmatch.formats.onnx.write import inference, large_weights, protos
@@ -23,9 +22,9 @@ _FIRST_OPSET_WITH_CHANNEL_SCALES = 21
 
 def converted(source: Source, has_external: bool, opset: int) -> tuple[Any, list[str]]:
     """The model in this opset, and a warning for each other change that this took."""
-    if (ir_version := toolkit.ir_version_for(opset)) is None:
-        from onnx import defs
+    from onnx import defs, helper, inliner
 
+    if not 0 < opset <= defs.onnx_opset_version():
         raise LogicmatchError(
             f"the installed onnx knows the opsets from 1 to {defs.onnx_opset_version()}, and not {opset}",
             advice="Name one of those.",
@@ -33,8 +32,6 @@ def converted(source: Source, has_external: bool, opset: int) -> tuple[Any, list
     model, warnings = large_weights.parsed(source), []
     try:
         if model.functions:
-            from onnx import inliner
-
             model = inliner.inline_local_functions(model, convert_version=True)
             warnings.append("the model's functions were inlined, as ONNX's converter takes none")
         bodies = list(protos.bodies_in(model.graph))
@@ -45,7 +42,7 @@ def converted(source: Source, has_external: bool, opset: int) -> tuple[Any, list
             )
         if not convert_in_part(model, bodies, opset):
             _convert_whole(model, has_external, opset)
-    except toolkit.faults() as fault:
+    except inference.faults() as fault:
         cause = re.sub(r"^.*Assertion `.*?` failed: ", "", " ".join(str(fault).split()))
         raise LogicmatchError(
             f"ONNX's converter cannot take the model to opset {opset}: {cause[:300]}",
@@ -59,14 +56,17 @@ def converted(source: Source, has_external: bool, opset: int) -> tuple[Any, list
         for body in protos.bodies_in(model.graph):
             stored = {tensor.name for tensor in body.initializer}
             protos.discard(body.input, lambda info, stored=stored: info.name in stored)  # type: ignore[misc]
-    model.ir_version = max(model.ir_version, ir_version, FIRST_IR_WITH_DEFAULTS)
+    needed = helper.find_min_ir_version_for([helper.make_opsetid("", opset)], ignore_unknown=True)
+    model.ir_version = max(model.ir_version, needed, FIRST_IR_WITH_DEFAULTS)
     return model, warnings
 
 
 def _convert_whole(model: Any, has_external: bool, opset: int) -> None:
-    result = toolkit.in_opset(_for_the_converter(model, has_external), opset)
+    from onnx.version_converter import convert_version
+
+    result = convert_version(_for_the_converter(model, has_external), opset)
     if _name_last_axes(model, result, opset):
-        result = toolkit.in_opset(_for_the_converter(model, has_external), opset)
+        result = convert_version(_for_the_converter(model, has_external), opset)
     _graft(model.graph, result.graph.node, result.graph.initializer)
 
 
@@ -108,8 +108,9 @@ def _name_last_axes(model: Any, result: Any, opset: int) -> bool:
     ]
     if not axes:
         return False
-    typed = toolkit.parsed(toolkit.with_shapes(result.SerializeToString(), follows_sizes=True))
-    types = inference.types_in(typed.graph)
+    from onnx import shape_inference
+
+    types = inference.types_in(shape_inference.infer_shapes(result, data_prop=True).graph)
     last = [
         axis
         for name, axis in axes

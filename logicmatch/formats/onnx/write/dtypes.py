@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
-from logicmatch.formats.onnx import toolkit
 from logicmatch.formats.onnx.write import inference, protos
 from logicmatch.formats.onnx.write.literals import Signature, chosen_dtype, natural_dtype, signature_of
 from logicmatch.ir.edits import Edit, NewConstant, NewOp, NewOpError, is_new
@@ -160,6 +159,6 @@ class Dtypes:
             return [None]
         try:
             results = shape_inference.infer_node_outputs(signature.schema, node, types)
-        except toolkit.faults():
+        except inference.faults():
             return [None]
         return [inference.dtype_of(results.get(node.output[index]))]

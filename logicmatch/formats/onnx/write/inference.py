@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Container, Iterable, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 from contextlib import suppress
 from functools import cached_property
 from typing import Any
 
 from logicmatch.base import limits
-from logicmatch.formats.onnx import toolkit
 from logicmatch.formats.onnx.messages import messages
 from logicmatch.formats.onnx.tensors import CODES, DTYPES
 from logicmatch.formats.onnx.write import large_weights, protos
@@ -25,12 +24,30 @@ Signature = tuple[str | None, ...]
 _FEW_FUNCTIONS = 200
 
 
+def faults() -> tuple[type[Exception], ...]:
+    """The exceptions that the checker, shape inference and the converter raise."""
+    from onnx import checker, shape_inference, version_converter
+
+    own = checker.ValidationError, shape_inference.InferenceError, version_converter.ConvertError
+    return (*own, ValueError, RuntimeError, IndexError)
+
+
+def check_nodes(nodes: Iterable[Any], ir_version: int, opsets: Mapping[str, int]) -> None:
+    """Raises for a node that does not fit its op's schema."""
+    from onnx import checker
+
+    context = checker.C.CheckerContext()
+    context.ir_version, context.opset_imports = ir_version, dict(opsets)
+    for node in nodes:
+        checker.check_node(node, context)
+
+
 def inlined_if_many_functions(model: Any) -> Any:
     """The model with its functions inlined, if it has many: inference copies their table at each call."""
     if len(model.functions) > _FEW_FUNCTIONS:
         from onnx import inliner
 
-        with suppress(*toolkit.faults()):
+        with suppress(*faults()):
             return inliner.inline_local_functions(model)
     return model
 
@@ -51,11 +68,11 @@ def types_in(graph: Any, is_nested: bool = True, only: Container[str] | None = N
 
 def inferred(model: Any, only: Container[str] | None = None) -> Types:
     """The types that inference finds in the main graph of a model without weights."""
-    try:
-        typed = toolkit.parsed(toolkit.with_shapes(inlined_if_many_functions(model).SerializeToString()))
-    except toolkit.faults():
-        typed = model
-    return types_in(typed.graph, only=only)
+    from onnx import shape_inference
+
+    with suppress(*faults()):
+        model = shape_inference.infer_shapes(inlined_if_many_functions(model))
+    return types_in(model.graph, only=only)
 
 
 def dtype_of(type_: Any) -> str | None:

@@ -8,7 +8,7 @@ from functools import cache
 from importlib.resources import files
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from logicmatch.formats.onnx import toolkit
+from logicmatch.formats.onnx.attributes import schema_of
 from logicmatch.formats.onnx.messages import messages
 from logicmatch.formats.onnx.tensors import CODES, DTYPES
 from logicmatch.ir.dtypes import checked_array
@@ -55,7 +55,7 @@ class Signature(NamedTuple):
 def signature_of(op_type: str, version: int, domain: str) -> Signature | None:
     if domain not in STANDARD_DOMAINS:
         return _contrib_signature(f"{domain}.{op_type}") if domain.startswith("com.microsoft") else None
-    schema = toolkit.schema(op_type, version, domain)
+    schema = schema_of(op_type, version, domain)
     if schema is None:
         return None if domain else _contrib_signature(op_type)
     fields = sorted(schema.attributes.items())
@@ -72,7 +72,7 @@ def signature_of(op_type: str, version: int, domain: str) -> Signature | None:
 
 def is_runtime_op(kind: str, opset: int) -> bool:
     """Whether onnxruntime has this op in the default domain, though that opset of ONNX has not."""
-    return "." not in kind and kind in contrib_table() and toolkit.schema(kind, opset, "") is None
+    return "." not in kind and kind in contrib_table() and schema_of(kind, opset, "") is None
 
 
 @cache

@@ -10,10 +10,9 @@ from collections.abc import Collection, Hashable, Iterable, Sequence
 from itertools import combinations
 from typing import Any
 
-from logicmatch.formats.onnx import toolkit
-from logicmatch.formats.onnx.attributes import GRAPH, TENSOR, canonical_domain, schema_defaults
+from logicmatch.formats.onnx.attributes import GRAPH, TENSOR, canonical_domain, schema_defaults, schema_of
 from logicmatch.formats.onnx.messages import messages
-from logicmatch.formats.onnx.write import protos
+from logicmatch.formats.onnx.write import inference, protos
 from logicmatch.formats.onnx.write.literals import is_runtime_op
 from logicmatch.ir.edits import FreshNames
 
@@ -61,7 +60,7 @@ def _changing(kinds: Iterable[str], old: int, new: int) -> list[str] | None:
     """The ops that two opsets define differently, but for added dtypes. None if one cannot be converted by itself."""
     found = []
     for kind in (kind for kind in kinds if not is_runtime_op(kind, old)):
-        before, after = (toolkit.schema(kind, opset, "") for opset in (old, new))
+        before, after = (schema_of(kind, opset, "") for opset in (old, new))
         if not (before and after) or _takes_fewer_types(before, after):
             return None
         # The converter may hand a tensor back in another encoding, and a graph's nodes are converted on their own.
@@ -108,13 +107,15 @@ def _sample(node: Any, number: int) -> Any:
 
 def _converted(samples: Sequence[Any], model: Any, opset: int) -> list[list[Any]] | None:
     """Each sample in the new opset, after any nodes that the converter makes for it."""
+    from onnx import version_converter
+
     inputs = [{"name": name} for node in samples for name in node.input if name]
     body = {"name": "samples", "node": samples, "input": inputs}
     part = messages().ModelProto(ir_version=model.ir_version, opset_import=model.opset_import, graph=body)
     try:
-        result = toolkit.in_opset(part, opset)
-        toolkit.check_nodes(result.graph.node, result.ir_version, protos.opsets_of(result))
-    except toolkit.faults():
+        result = version_converter.convert_version(part, opset)
+        inference.check_nodes(result.graph.node, result.ir_version, protos.opsets_of(result))
+    except inference.faults():
         return None
     runs: list[list[Any]] = [[]]
     for node in result.graph.node:

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 from logicmatch.base.errors import LogicmatchError
 from logicmatch.formats.common.clashes import check_replacement, clash
-from logicmatch.formats.onnx import tensors, toolkit
+from logicmatch.formats.onnx import tensors
 from logicmatch.formats.onnx.write import inference, protos
 from logicmatch.formats.onnx.write.dtypes import NewNode
 from logicmatch.formats.onnx.write.excerpt import excerpt, is_large_and_flat
@@ -174,19 +174,21 @@ def _with_contrib_domain(model: Any) -> Any:
 
 def _run_checker(model: Any, nodes: Sequence[Any] | None = None) -> CheckResult:
     """Runs the checker and shape inference. With `nodes`, the checker sees only those."""
+    from onnx import checker, shape_inference
+
     data, structure, faults, inferred = model.SerializeToString(), None, [], None
     try:
         if nodes is None:
-            toolkit.check_model(data)
+            checker.check_model(data)
         else:
-            toolkit.check_nodes(nodes, model.ir_version, protos.opsets_of(model))
-    except toolkit.faults() as fault:
+            inference.check_nodes(nodes, model.ir_version, protos.opsets_of(model))
+    except inference.faults() as fault:
         structure = _one_line(fault)
     if (flat := inference.inlined_if_many_functions(model)) is not model:
         data = flat.SerializeToString()
     try:
-        inferred = toolkit.parsed(toolkit.with_shapes(data, is_strict=True))
-    except toolkit.faults() as fault:
+        inferred = shape_inference.infer_shapes(data, check_type=True, strict_mode=True)
+    except inference.faults() as fault:
         faults = [_ERROR_PREFIX.sub("", line) for line in str(fault).splitlines() if line.strip()]
     return CheckResult(structure, faults, inferred)
 
@@ -249,11 +251,11 @@ def _check_node(editor: Editor, op: NewOp, new: NewNode, types: Mapping[str, Any
         return
     given: Types = {name: types.get(name) for name in node.input if name}
     try:
-        toolkit.check_nodes([node], editor.model.ir_version, new.opsets)
+        inference.check_nodes([node], editor.model.ir_version, new.opsets)
         if None in given.values():
             return
         results = shape_inference.infer_node_outputs(new.schema, node, given)
-    except toolkit.faults() as fault:
+    except inference.faults() as fault:
         raise NewOpError(op, f"{_REFUSAL}: in the new `{op.kind}`: {_one_line(fault)}") from None
     for value, name in zip(op.results, node.output, strict=True):
         found = tensors.value_type(results[name]) if name in results else Type()
