@@ -67,14 +67,6 @@ class Changes:
             or any((node.domain, node.op_type) in calls for node in body.node)
         ]
 
-    def lie_in_a_branch(self) -> bool:
-        """Whether an `If` has changed, or may call a function that has."""
-        before, after = (
-            {node.SerializeToString() for node in nodes_in(one.graph, *one.functions) if node.op_type == "If"}
-            for one in (self._before, self._after)
-        )
-        return before != after or bool(after and self._calls)
-
     def inner(self) -> tuple[list[Any], list[Any]]:
         """The nodes in each model's branches, loop bodies and functions that the other lacks."""
         return _inner_lacking(self._before, self._after), _inner_lacking(self._after, self._before)

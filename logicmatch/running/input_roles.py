@@ -32,6 +32,7 @@ class InputUsage(NamedTuple):
     numbers that the model compares its data with. `softmax_inputs` name the values in the main graph in which a
     mask shows. It `is_narrow` if it has floats of 16 bits or fewer. `expected` has the NaN or the infinities that
     the model looks for in an input. It `breaks_ties` if it chooses a position among numbers that may be equal.
+    It `is_steered` if the inputs' numbers may choose a branch, or start or end a loop.
     """
 
     roles: Mapping[Value, Role]
@@ -42,6 +43,7 @@ class InputUsage(NamedTuple):
     expected: Mapping[Value, list[float]]
     is_double: bool  # whether all its floats are float64
     breaks_ties: bool
+    is_steered: bool
 
 
 def _kinds(*groups: str) -> frozenset[str]:
@@ -70,6 +72,7 @@ _LAYOUT = _kinds("Identity Cast Reshape Squeeze Unsqueeze Flatten Transpose Expa
 _COMPARISONS = _kinds("Equal Less LessOrEqual Greater GreaterOrEqual")
 # Whatever these read, they give valid positions and counts.
 _CHOICES = _COMPARISONS | _kinds("ArgMax ArgMin TopK NonZero NonMaxSuppression Unique Multinomial")
+_SIZED_BY_DATA = _kinds("NonZero NonMaxSuppression Unique Compress")
 TIE_BREAKERS = _kinds("ArgMax ArgMin TopK Hardmax MaxPool NonMaxSuppression Unique")
 _PRODUCTS = _kinds("MatMul Gemm Conv Einsum MatMulInteger QLinearMatMul")
 _LIMITS = _COMPARISONS | _kinds("Clip Min Max ThresholdedRelu Shrink")
@@ -126,6 +129,7 @@ def usage_of(graph: Graph) -> InputUsage:
         _expected(graph, flow),
         all(dtype == "float64" for dtype in dtypes if dtype and "float" in dtype),
         any(op.kind != "MaxPool" or len(op.results) > 1 for op in _ops(graph, TIE_BREAKERS)),
+        _is_steered(graph, has_sizes=not sizes.isdisjoint(inputs)),
     )
 
 
@@ -187,6 +191,29 @@ def _ops(graph: Graph, kinds: Iterable[str]) -> Iterator[Op]:
 def _operands(graph: Graph, slots: Mapping[str, tuple[int, ...]]) -> Iterator[Value]:
     for op in _ops(graph, slots):
         yield from (value for slot, value in enumerate(op.operands) if value and slot in slots[op.kind])
+
+
+def _is_steered(graph: Graph, has_sizes: bool) -> bool:
+    """False only if there is no `If`, and each loop's trips follow from constants and the inputs' shapes.
+
+    A model `has_sizes` if an input's numbers go into a size.
+    """
+    kinds, loops = graph.ops_by_kind, list(_ops(graph, ["Loop"]))
+    if "If" in kinds or (loops and (has_sizes or not _SIZED_BY_DATA.isdisjoint(kinds))):
+        return True
+    bodies = [body for loop in loops for body in loop.regions]
+    pending = [*_operands(graph, {"Loop": (0, 1)}), *(flag for body in bodies for flag in body.outputs[:1])]
+    # A body's counter and flag follow from those.
+    seen = {value for body in bodies for value in body.arguments[:2]}
+    for value in pending:
+        op = value.producer
+        if value in seen or value.is_const or (op and op.kind in MEASURES):
+            continue
+        if op is None or op.regions:
+            return True
+        seen.add(value)
+        pending += filter(None, op.operands)
+    return False
 
 
 def _hides(op: Op, flow: Flow) -> bool:

@@ -40,9 +40,6 @@ _PAST_BOUNDS = InputStyle(2)
 _SHOWN_ELEMENTS, _SHOWN_INPUTS = 16, 4
 _MARK = "logicmatch_branch_"
 
-_Raised = tuple[InputStyle, str | None, int]
-"""A style of inputs, a symbol, and how much that is raised."""
-
 
 class Trial(NamedTuple):
     """One run of the first model."""
@@ -210,44 +207,15 @@ class Runner:
         # The largest for a symbol passes every bound, unless the model fails there.
         ends = {symbol: rise for rise, _, symbol in rises}, {symbol: rise for rise, _, symbol in rises[::-1]}
         wanted = [(_PAST_BOUNDS, *pair) for end in ends for pair in end.items()]
-        trials = list(self._raised_trials(wanted).values())
         # So may the work of a loop or a fused attention, and an inner bound is only a guess.
         if any(kind in ("Loop", "Scan") or "Attention" in kind for kind in self._graph.ops_by_kind):
             most = _FARTHEST_IF_SQUARED
-        further = {rise for side in inner for rise in bounds.inner_rises(*side, most, _FARTHEST_IF_SQUARED)}
-        # Such runs are long, so a smaller rise is only tried where the model fails at the larger.
-        waiting = list(product(self._styles_that_reach(changes), probes)) if further else []
-        for rise in sorted(further, reverse=True):
-            ran = self._raised_trials([(*plan, rise) for plan in waiting])
-            trials += ran.values()
-            waiting = [plan for plan in waiting if (*plan, rise) not in ran]
-        return trials
-
-    def _styles_that_reach(self, changes: Changes) -> Sequence[InputStyle]:
-        """The styles of inputs that may be needed to reach the changed inner nodes.
-
-        Any data may choose a branch. Whether a loop starts is taken to rest on single flags and counts.
-        """
-        if len(self._graph.regions) == len(self._graph.functions):
-            return [_PAST_BOUNDS]
-        if changes.lie_in_a_branch():
-            return ORDINARY
-        by_switches: dict[object, InputStyle] = {}
-        for style, feeds, _ in (trial for trial in self.trials if trial.style in ORDINARY):
-            arrays = map(numpy.asarray, feeds.values())
-            switches = tuple(one.item() for one in arrays if one.size == 1 and one.dtype.kind in "biu")
-            by_switches.setdefault(switches, style)
-        return list(by_switches.values()) or ORDINARY
-
-    def _raised_trials(self, wanted: Sequence[_Raised]) -> dict[_Raised, Trial]:
-        """The first model's runs at these sizes, but for those that it fails at."""
-        plans = {plan: feeds for plan in wanted if (feeds := self._raised(*plan))}
-        results = zip(plans.items(), self.model.run(list(plans.values())) if plans else (), strict=True)
-        return {
-            plan: Trial(plan[0], feeds, result)
-            for (plan, feeds), result in results
-            if isinstance(result, dict)
-        }
+        further = [rise for side in inner for rise in bounds.inner_rises(*side, most, _FARTHEST_IF_SQUARED)]
+        # Such runs are long, so other numbers are only tried if they may take another way through the model.
+        wanted += product(ORDINARY if self._maker.usage.is_steered else [_PAST_BOUNDS], probes, further)
+        plans = [(plan[0], feeds) for plan in dict.fromkeys(wanted) if (feeds := self._raised(*plan))]
+        results = zip(plans, self.model.run([feeds for _, feeds in plans]) if plans else (), strict=True)
+        return [Trial(*plan, result) for plan, result in results if isinstance(result, dict)]
 
     def _probes(self) -> dict[str | None, Arrays]:
         """For each symbol that can be raised, the first inputs with it raised a little."""

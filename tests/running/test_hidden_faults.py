@@ -5,6 +5,7 @@ from fusing import ints, number
 from support import onnx_graph
 
 from logicmatch import Comparison, DivergenceError, load, rewrite
+from logicmatch.running.input_roles import usage_of
 from logicmatch.running.models import RunnableModel
 
 
@@ -104,14 +105,14 @@ def test_a_loop_is_not_run_far_past_a_bound(monkeypatch):
     assert is_caught(NO_SLICE, held("loop", 4096)) and 4096 < max(sizes) < 5000
 
 
-def looped(start, *before):
+def looped(start, *before, inputs=""):
     cut = " ".join([ints("s", 0), ints("a", -1), ints("e", 512), "t = Neg (v) cut = Slice (t, s, e, a)"])
     body = f"body (int64 i, bool go, float[?] v) => (bool on, float[?] out) {{ on = Not (go) {cut} out = Abs (cut) }}"
     nodes = ["k = Constant <value = int64 {2}> ()", *before, f"y = Loop (k, {start}, x) <body = {body}>"]
-    return onnx_graph("float[n] x" + ", bool c" * bool(start), "float[?] y", *nodes)
+    return onnx_graph(f"float[n] x{inputs}", "float[?] y", *nodes)
 
 
-def test_a_loop_is_run_past_a_bound_only_once(monkeypatch):
+def test_a_loop_that_no_number_steers_is_run_at_each_large_size_only_once(monkeypatch):
     sizes, run = [], RunnableModel.run
 
     def noting(model, all_feeds, *rest, **options):
@@ -120,16 +121,44 @@ def test_a_loop_is_run_past_a_bound_only_once(monkeypatch):
 
     monkeypatch.setattr(RunnableModel, "run", noting)
     assert not is_caught("y = Slice(Neg(x), *rest); replace(y, Neg(Slice(x, *rest)))", looped(""))
-    assert sum(size > 512 for size in sizes) == 2  # once in each model
+    assert {sizes.count(size) for size in sizes if size > 512} == {2}  # once in each model
 
 
-def test_a_bound_is_passed_in_a_loop_that_only_a_false_flag_starts():
-    assert is_caught(NO_SLICE, looped("go_on", "go_on = Not (c)"))
+@pytest.mark.parametrize(
+    ("inputs", "start"),
+    [
+        (", bool c", "go_on = Not (c)"),
+        (", bool c", "go_on = Identity (c)"),
+        (", int64[3] w", "h = ReduceMax <keepdims = 0> (w) go_on = GreaterOrEqual (h, k)"),
+        (", int64[3] w", "h = ReduceL1 <keepdims = 0> (w) m = Add (k, k) go_on = Less (h, m)"),
+        ("", "m = Constant <value = int64 {1000}> () n = Size (x) go_on = Less (n, m)"),
+    ],
+    ids=["false flag", "true flag", "large numbers", "small numbers", "short input"],
+)
+def test_a_bound_is_passed_in_a_loop_that_only_some_inputs_start(inputs, start):
+    assert is_caught(NO_SLICE, looped("go_on", start, inputs=inputs))
 
 
-def test_a_smaller_rise_is_tried_where_the_model_fails_at_the_larger():
+def test_a_bound_is_passed_where_the_model_fails_far_past_it():
     limit = [ints("one", 1000), "table = ConstantOfShape (one)", "n = Size (x)", "picked = Gather (table, n)"]
     assert is_caught(NO_SLICE, looped("go_on", *limit, "go_on = Equal (picked, picked)"))
+
+
+@pytest.mark.parametrize(
+    ("trips", "goes_on", "is_steered"),
+    [
+        ("k = Size (x)", "on = Identity (go)", False),
+        ("k = Size (x)", "on = Less (i, k)", False),
+        ("k = ArgMax <keepdims = 0> (x)", "on = Identity (go)", True),
+        ("found = NonZero (x) k = Size (found)", "on = Identity (go)", True),
+        ("made = ConstantOfShape (w) k = Size (made)", "on = Identity (go)", True),
+        ("k = Size (x)", "most = ReduceMax <keepdims = 0> (v) on = IsNaN (most)", True),
+    ],
+)
+def test_a_loop_is_steered_by_numbers_that_go_into_its_trips(trips, goes_on, is_steered):
+    body = f"body (int64 i, bool go, float[?] v) => (bool on, float[?] out) {{ {goes_on} out = Abs (v) }}"
+    graph = onnx_graph("float[n] x, int64[1] w", "float[?] y", trips, f"y = Loop (k, , x) <body = {body}>")
+    assert usage_of(graph).is_steered == is_steered
 
 
 def test_a_bound_on_a_measured_size_is_passed_in_a_branch():
