@@ -22,10 +22,18 @@ _ADVICE = "Write two sizes joined by ==, such as 'batch*seq == tokens'. Quote a 
 def assume(graph: Graph, ties: Sequence[str], nonzero: Sequence[str], infer: bool) -> None:
     """Add the assumptions to every scope of `graph`."""
     stated = stated_scope(ties, nonzero)
+    counts = {function.scope: len(function.scope.ties) for function in graph.functions}
     if infer:
         tie_reshapes(graph)
-    if not ties and not nonzero:
-        return
+    if ties or nonzero:
+        _add(graph, stated)
+    # Facts that were written with these assumptions have their ties already.
+    for scope, count in counts.items():
+        held = {tie._replace(line=None) for tie in scope.ties[:count]}
+        scope.ties[count:] = [tie for tie in scope.ties[count:] if tie._replace(line=None) not in held]
+
+
+def _add(graph: Graph, stated: ShapeScope) -> None:
     present = set().union(*symbols_by_scope(graph).values())
     for tie in stated.ties:
         graph.warnings += missing_symbols("--tie", (tie.left, tie.right), present)

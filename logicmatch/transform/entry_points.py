@@ -178,8 +178,7 @@ def to_a_fixpoint(
 def _loaded_like(original: Graph, outcome: Outcome) -> Graph:
     """The changed graph, with the original's flags. The driver has read a text already, but inferred nothing."""
     options = LoadOptions(outcome.format, **original.load_flags)
-    # A draft shares its ties with the original, so none may be added to it.
-    if outcome.draft and not (options.infer or options.ties or options.nonzero):
+    if outcome.draft:  # it still has the numbers that written facts would round
         return options.prepare(outcome.draft)
     if options.infer or outcome.graph.faults:
         return options.load(outcome.source())

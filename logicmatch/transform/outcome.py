@@ -31,6 +31,7 @@ class Outcome:
     `attached` holds the new weights of a model that keeps them in other files, until they are saved.
     `checked` says how far apart a comparison found the two models' numbers, if they were not all equal.
     `times` says how long each took, if the comparison was timed.
+    `draft` is set only between passes: the changed graph, where that is facts which have not been written yet.
     """
 
     original: Graph
@@ -45,9 +46,7 @@ class Outcome:
     times: str | None = field(default=None, repr=False)
     functions: Sequence[Lifted] = field(default=(), repr=False)
     patterns: Sequence[Pattern] = field(default=(), repr=False)
-    draft: Graph | None = field(
-        default=None, repr=False
-    )  # between passes, the graph of facts not yet written
+    draft: Graph | None = field(default=None, repr=False)
 
     @cached_property
     def data(self) -> bytes:

@@ -4,7 +4,7 @@ import random
 
 import onnx
 import pytest
-from support import DUMPS, EXAMPLES, onnx_text
+from support import DUMPS, EXAMPLES, onnx_graph, onnx_text
 
 from logicmatch import LogicmatchError, fix, load, new_op, rewrite
 from logicmatch.base import limits
@@ -46,7 +46,8 @@ def test_facts_need_not_be_read_back_between_passes(dump, monkeypatch):
     assert kept.graph.op_count <= graph.op_count
 
 
-def test_a_later_pass_on_facts_tells_doubles_apart_that_a_float_does_not():
+@pytest.mark.parametrize("flags", [{}, {"infer": True}, {"ties": ["n == 4"]}, {"nonzero": ["n"]}], ids=str)
+def test_a_later_pass_on_facts_tells_doubles_apart_that_a_float_does_not(flags):
     nodes = [f"k{at} = Constant <value = double {{{one}}}> ()" for at, one in enumerate((0.1, 0.1 + 1e-12))]
     nodes += (
         "d = Cast <to = 11> (x)",
@@ -55,8 +56,18 @@ def test_a_later_pass_on_facts_tells_doubles_apart_that_a_float_does_not():
         "b = Add (i, k1)",
         "s = Sub (a, b)",
     )
-    graph = load(onnx_text("x", "y", *nodes, "y = Cast <to = 1> (s)"))
+    graph = load(onnx_text("x", "y", *nodes, "y = Cast <to = 1> (s)"), **flags)
     assert len(fix(graph, as_facts=True).graph.ops_by_kind["Add"]) == 2
+
+
+def test_passes_on_facts_state_each_tie_once_and_add_none_to_the_original():
+    nodes = "r = Reshape (x, s)", "a = Neg (r)", "b = Neg (a)", "y = Neg (b)"
+    text = onnx_graph("float[n,m] x, int64[1] s", "float[k] y", *nodes).source.text
+    graph = load(text, infer=True, ties=["n == 4"])
+    ties = list(graph.functions[0].scope.ties)
+    outcome = rewrite("y = Neg(Neg(x)); replace(y, Neg(Abs(x)))", graph, as_facts=True, fixpoint=True)
+    assert outcome.applied and graph.functions[0].scope.ties == ties
+    assert [tie.origin for tie in outcome.graph.functions[0].scope.ties] == ["Reshape r", "--tie"]
 
 
 def test_a_new_op_that_facts_cannot_hold_is_refused():

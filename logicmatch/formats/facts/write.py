@@ -15,7 +15,7 @@ from logicmatch.formats.writing import Draft, Writer
 from logicmatch.ir.dialect import Callee, Dialect
 from logicmatch.ir.edits import Edit, FreshNames, Item, Lifted, NewConstant, NewOp, is_new
 from logicmatch.ir.graph import Graph
-from logicmatch.ir.parts import Function, Op, Region, Value
+from logicmatch.ir.parts import Function, Op, Region, ShapeScope, Value
 from logicmatch.ir.stated_dialect import StatedMeaning
 
 # What facts say of a dialect as a whole.
@@ -88,10 +88,17 @@ class _Copier:
         self._homes: dict[Op, dict[Value, Value]] = {}
         self._meaning = StatedMeaning()
         self._lifted: list[Function] = []
+        # A further pass adds its assumptions to these, and the old graph must stay as it was read.
+        self._scopes = {
+            scope: ShapeScope(list(scope.ties), dict(scope.known))
+            for scope in {function.scope for function in edit.graph.functions}
+        }
 
     def graph(self) -> Graph:
         old = self._edit.graph
-        functions = [replace(function, body=self._region(function.body)) for function in old.functions]
+        functions = [
+            replace(one, body=self._region(one.body), scope=self._scopes[one.scope]) for one in old.functions
+        ]
         for op, copy in self._ops.items():
             copy.control_inputs = [
                 self._ops[self._edit.heirs.get(source, source)] for source in op.control_inputs
@@ -147,7 +154,8 @@ class _Copier:
         body = Region(list(inner.values()), [self._op(op, inner) for op in lifted.ops])
         body.outputs = self._all(lifted.results, inner)
         owner = region.function
-        self._lifted.append(Function(lifted.name, body, owner.module, lifted.attributes, owner.scope))
+        scope = self._scopes[owner.scope]
+        self._lifted.append(Function(lifted.name, body, owner.module, lifted.attributes, scope))
         operands, results = self._all(lifted.operands, self._values), self._all(lifted.results, self._values)
         call = Op(lifted.name, operands, results, lifted.attributes)
         call.writes = [
@@ -183,9 +191,8 @@ class _Copier:
 
 def _copy(value: Value, name: str, edit: Edit) -> Value:
     type_ = edit.types.get(value, value.type)
-    if (
-        value.producer in edit.removed
-    ):  # a new op has taken it over, so it is no longer what its old op made it
+    # A result that a new op takes over is no longer what its old op made it.
+    if value.producer in edit.removed:
         return Value(name, type_)
     tensor = literal_tensor(value.literal, type_.dtype) if isinstance(value, NewConstant) else value.tensor
     return Value(name, type_, value.is_arg, value.is_const, value.scalar, tensor)
