@@ -4,6 +4,7 @@ import random
 
 import onnx
 import pytest
+from fusing import ints
 from support import DUMPS, EXAMPLES, onnx_graph, onnx_text
 
 from logicmatch import LogicmatchError, fix, load, new_op, rewrite
@@ -94,6 +95,23 @@ def test_only_a_true_twin_is_spared_the_check_of_its_shape(other):
             check=lambda match: match["a"].name == "a",
             build=lambda match: {match["a"]: named["b"]},
         )
+
+
+@pytest.mark.parametrize(
+    ("stated", "nodes"),
+    [
+        ("", f"{ints('s', 2, 8)} {ints('t', 4, 4)} a = Reshape (x, s) b = Reshape (x, t)"),
+        ("<float[2,8] a, float[4,4] b>", "s = own.One (x) t = own.Two (x) a = Relu (s) b = Relu (t)"),
+    ],
+    ids=["other numbers", "unknown shapes"],
+)
+def test_like_ops_are_no_twins_if_their_operands_are_none(stated, nodes):
+    graph = load(f"""<ir_version: 9, opset_import: ["": 18, "own": 1]>
+        g (float[16] x) => (float[?,?] y, float[?,?] z) {stated} {{ {nodes} y = Abs (a) z = Abs (b) }}""")
+    s, t, a, b = map({value.name: value for value in graph.values}.get, "stab")
+    pattern = f"s = {s.producer.kind}(...); a = {a.producer.kind}({'_, ' * a.producer.operands.index(s)}s)"
+    with pytest.raises(LogicmatchError, match=r"`a` is float32\[2, 8\], but its replacement is"):
+        rewrite(pattern, graph, check=lambda match: match["a"] is a, build=lambda match: {s: t, a: b})
 
 
 @pytest.mark.parametrize("seed", range(12))

@@ -19,7 +19,7 @@ from logicmatch.formats.onnx.write.inference import Types
 from logicmatch.formats.onnx.write.literals import STANDARD_DOMAINS, is_runtime_op
 from logicmatch.formats.onnx.write.model import Editor
 from logicmatch.ir.edits import NewOp, NewOpError, is_new
-from logicmatch.ir.parts import Function, Type, Value
+from logicmatch.ir.parts import Function, Op, Type, Value
 
 # What follows from another fault, or from the weights that the check leaves out.
 _FOLLOWING = re.compile(
@@ -62,7 +62,8 @@ def _check_shapes(editor: Editor, types: Mapping[Function, Types]) -> None:
     """Raises for a replacement of another shape, which the checker passes if its readers take that shape too."""
     edit = editor.edit
     remade = {value: value for op in editor.maker.made for value in op.results if value and not is_new(value)}
-    pairs = [pair for pair in (remade | edit.replacements).items() if not _are_twins(editor, *pair)]
+    twins = _twins(editor)
+    pairs = [(old, new) for old, new in (remade | edit.replacements).items() if old not in twins]
     early = editor.maker.types.of_early(value for pair in pairs for value in pair if _is_open(value))
     for old, new in pairs:
         if not old.producer:
@@ -86,26 +87,22 @@ def _is_open(value: Value) -> bool:
     return value.type.shape is None and not is_new(value)
 
 
-def _are_twins(editor: Editor, old: Value, new: Value) -> bool:
-    """Whether two of the model's nodes make these alike from the same operands, so that they have one type."""
-    one, other, replacements = old.producer, new.producer, editor.edit.replacements
-    if not (one and other) or is_new(new) or one is other or other in editor.edit.removed:
-        return False
-    first, second = (
-        (
-            op.kind,
-            op.results.index(value),
-            len(op.results),
-            [v and replacements.get(v, v) for v in op.operands],
-        )
-        for op, value in ((one, old), (other, new))
-    )
-    nodes = editor.node_of(one), editor.node_of(other)
-    return (
-        first == second
-        and nodes[0].overload == nodes[1].overload
-        and nodes[0].attribute == nodes[1].attribute
-    )
+def _twins(editor: Editor) -> dict[Value, Value]:
+    """The replacements that are computed just as what they replace is, so that no type need be inferred for them.
+
+    Only twins count as one operand: any other replacement may hold other numbers, and so lead to another shape.
+    """
+    twins: dict[Value, Value] = {}
+
+    def recipe(op: Op, value: Value) -> object:
+        node, operands = editor.node_of(op), [one and twins.get(one, one) for one in op.operands]
+        return op.kind, node.overload, op.results.index(value), len(op.results), operands, node.attribute
+
+    for old, new in sorted(editor.edit.replacements.items(), key=lambda pair: pair[0].id):
+        one, other = old.producer, None if is_new(new) else new.producer
+        if one and other and other not in editor.edit.removed and recipe(one, old) == recipe(other, new):
+            twins[old] = new
+    return twins
 
 
 def _checked_in_part(editor: Editor) -> dict[Function, Types] | None:
