@@ -76,6 +76,19 @@ def test_a_new_name_is_not_one_that_the_rest_has(monkeypatch):
     onnx.checker.check_model(bytes(part.source.data), full_check=True)
 
 
+@pytest.mark.parametrize(
+    ("nodes", "own", "opset"),
+    [
+        ('a, b = Split <axis = 1> (x, "") y = Concat <axis = 1> (b, a)', 13, 18),
+        ('a = DFT (x, "", "") y = Neg (x)', 20, 19),
+    ],
+)
+def test_an_omitted_operand_at_the_end_is_not_taken_for_a_given_one(nodes, own, opset):
+    text = f'<ir_version: 9, opset_import: ["": {own}]> g (float[2,4,1] x) => (float[2,4,1] y) {{ {nodes} }}'
+    result = converted(load(onnx.parser.parse_model(text).SerializeToString()), opset)
+    onnx.checker.check_model(bytes(result.source.data), full_check=True)
+
+
 @pytest.mark.skipif(version("onnx").startswith("1.23."), reason="that converter does not look at these types")
 def test_a_refusal_that_rests_on_types_stays(monkeypatch):
     nodes = ["i = Cast <to = 6> (x)", "t = Neg (i)", STEPS[-1].format(x="t", y="y")]

@@ -9,7 +9,7 @@ from typing import Any
 
 from logicmatch.base.errors import LogicmatchError
 from logicmatch.formats.common.source import Source
-from logicmatch.formats.onnx.attributes import canonical_domain
+from logicmatch.formats.onnx.attributes import canonical_domain, schema_of
 from logicmatch.formats.onnx.meaning import FIRST_IR_WITH_DEFAULTS
 from logicmatch.formats.onnx.write import inference, large_weights, protos
 from logicmatch.formats.onnx.write.literals import is_runtime_op
@@ -40,6 +40,7 @@ def converted(source: Source, has_external: bool, opset: int) -> tuple[Any, list
                 f"a GroupNormalization has a scale for each group before opset {_FIRST_OPSET_WITH_CHANNEL_SCALES}, "
                 "and for each channel from then on"
             )
+        _trim_operands(model, bodies, opset)
         if not convert_in_part(model, bodies, opset):
             _convert_whole(model, has_external, opset)
     except inference.faults() as fault:
@@ -77,6 +78,17 @@ def _changes_a_group_norm(model: Any, bodies: Sequence[Any], opset: int) -> bool
     return old < _FIRST_OPSET_WITH_CHANNEL_SCALES <= new and any(
         node.op_type == "GroupNormalization" and not canonical_domain(node.domain) for node in nodes
     )
+
+
+def _trim_operands(model: Any, bodies: Sequence[Any], opset: int) -> None:
+    """Takes omitted operands off the end of each node whose attributes change, as the converter counts them."""
+    own = protos.opsets_of(model).get("", 1)
+    for node in (node for body in bodies for node in body.node if "" in node.input):
+        before, after = (schema_of(node.op_type, one, "") for one in (own, opset))
+        is_standard = not canonical_domain(node.domain)
+        if is_standard and before and after and before.attributes.keys() != after.attributes.keys():
+            while len(node.input) > before.min_input and not node.input[-1]:
+                del node.input[-1]
 
 
 def _for_the_converter(model: Any, has_external: bool) -> Any:
