@@ -6,7 +6,7 @@ import math
 import re
 from collections.abc import Callable
 
-from logicmatch.facts.terms import as_float32
+from logicmatch.facts.terms import as_float32, is_rounded
 from logicmatch.ir import tensors
 from logicmatch.ir.parts import Attribute, Value
 
@@ -40,13 +40,15 @@ def without_weights(text: str) -> str:
 
 
 def content(
-    value: Value, with_weights: bool, spell: Callable[[Attribute], str], digest: Digest
+    value: Value, with_weights: bool, spell: Callable[[Attribute], str], digest: Digest, with_doubles: bool
 ) -> bytes | None:
     """A key for a constant that is equal for equal elements, however they are stored.
 
-    None if the dump does not hold them.
+    None if the dump does not hold them. `with_doubles` says that both sides hold all of a scalar's digits.
     """
     if (number := value.scalar) is not None:
+        if with_doubles and isinstance(number, float) and is_rounded(number, value.type.dtype):
+            return repr(number).encode()
         is_narrow = isinstance(number, float) and value.type.dtype in ("float32", "float16", "bfloat16")
         return spell(as_float32(number) if is_narrow else number).encode()
     # A list that is written as an operand has no dtype, so its facts may be read with another.

@@ -100,7 +100,15 @@ class IndexedGraph:
         self._value_ids: dict[int, int] = {}  # of the nodes that are values
         self._nodes = [-1] * graph.value_count + [self.omitted]  # by value; NONE finds the last
         self._columns = columns_of(graph)
-        self._content = cache(partial(content, with_weights=with_weights, spell=spell, digest=digest))
+        self._content = cache(
+            partial(
+                content,
+                with_weights=with_weights,
+                spell=spell,
+                digest=digest,
+                with_doubles=terms.with_details,
+            )
+        )
         ops, values = self.op_samples, self.value_samples = graph.samples()
         callers = set(ops) if graph.format in _WITH_KEYWORDS else ()
         self._by_keyword = {op: ordered for op in callers if (ordered := keywords.in_key_order(op))}

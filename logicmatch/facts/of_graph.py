@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from logicmatch.facts.schema import KEY_ROLES, VERSION
-from logicmatch.facts.terms import as_float32, attribute_term
+from logicmatch.facts.terms import attribute_term, is_rounded
 from logicmatch.ir import dims, keywords
 from logicmatch.ir.dialect import Dialect
 from logicmatch.ir.dtypes import Scalar
@@ -147,10 +147,7 @@ def _elements(value: Value) -> tuple[Scalar, ...] | None:
     if value.is_arg and value.tensor and value.tensor.shape != value.type.shape:
         return None  # the facts hold an input's declared shape, not its default's
     numbers = value.tensor.small() if value.tensor and value.tensor.shape else None
-    is_wide = value.type.dtype in ("float64", None) and any(
-        as_float32(number) != number for number in numbers or ()
-    )
-    return None if is_wide else numbers
+    return None if any(is_rounded(number, value.type.dtype) for number in numbers or ()) else numbers
 
 
 def _value_facts(value: Value, with_digests: bool) -> list[Fact]:
@@ -162,6 +159,8 @@ def _value_facts(value: Value, with_digests: bool) -> list[Fact]:
         facts.append(("is_const", id_))
     if value.scalar is not None:
         facts.append(("scalar", id_, value.scalar))
+    if isinstance(value.scalar, float) and is_rounded(value.scalar, dtype):
+        facts.append(("const_double", id_, repr(value.scalar)))
     if value.tensor and (elements := _elements(value)) is not None:
         facts.append(("const_elements", id_, elements))
     elif value.tensor and with_digests and value.scalar is None and (digest := _digest(value)) is not None:

@@ -44,6 +44,7 @@ PREDICATES: dict[str, tuple[type, ...]] = {
     # From version 3.
     "dump_key": (str, str),
     "const_digest": (int, str),
+    "const_double": (int, str),
     "value_detail": (int, str, object),
     "op_detail": (int, str, object),
     "op_state": (int, str),

@@ -92,6 +92,11 @@ def as_float32(value: float) -> float:
         return math.copysign(math.inf, value)
 
 
+def is_rounded(number: float, dtype: str | None) -> bool:
+    """Whether a term lacks digits that a number of this dtype has."""
+    return dtype in ("float64", None) and as_float32(number) != number
+
+
 def _shortest(value: float) -> str:
     spellings = (f"{value:.{digits}g}" for digits in range(1, 10))
     return next((text for text in spellings if as_float32(float(text)) == value), "nan")

@@ -8,6 +8,7 @@ import pytest
 from hypothesis import given, settings, strategies
 from support import DUMPS, EXAMPLES, run
 
+import logicmatch
 from logicmatch import DumpError, find, load
 from logicmatch.facts.of_graph import facts_text
 from logicmatch.facts.schema import PREDICATES
@@ -119,3 +120,29 @@ def test_damaged_facts_give_located_errors():
         except DumpError as fault:
             refused += fault.line is not None
     assert refused > 100
+
+
+def doubles(one, other):
+    return load(
+        f"""<ir_version: 10, opset_import: ["" : 18]>
+        main (double[4] x) => (double[4] y) {{
+            a = Constant <value = double {{{one}}}> ()
+            b = Constant <value = double {{{other}}}> ()
+            p = Mul(x, a)
+            q = Mul(x, b)
+            y = Sub(p, q)
+        }}""".encode()
+    )
+
+
+@pytest.mark.parametrize("numbers", [(0.1, 0.100000000001), (2, 1.000000000001), (1e300, 1e301)])
+def test_doubles_that_float32_would_round_stay_apart(numbers):
+    dump, saved = doubles(*numbers), load(facts_text(doubles(*numbers)))
+    assert {finding.rule for finding in logicmatch.lint(saved)} == {"float64"}
+    assert not logicmatch.diff(dump, saved)
+    assert logicmatch.diff(saved, load(facts_text(doubles(numbers[0], numbers[1] * (1 + 1e-12)))))
+
+
+def test_a_double_must_agree_with_its_scalar():
+    with pytest.raises(DumpError, match="`const_double` does not fit"):
+        load(facts_text(doubles(0.1, 2)).replace('scalar(1,float("0.1"))', "scalar(1,3)"))

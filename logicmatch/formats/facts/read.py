@@ -11,6 +11,7 @@ from typing import Any
 
 from logicmatch.base import limits
 from logicmatch.facts.schema import KEY_ROLES, PREDICATES
+from logicmatch.facts.terms import attribute_term
 from logicmatch.formats.common.source import Source
 from logicmatch.formats.facts.tables import ADVICE, Table, tables_of, version_of
 from logicmatch.ir import dims, keywords
@@ -290,6 +291,12 @@ class _Builder:
     def add_const_digest(self, value: int, digest: str) -> None:
         constant = self._values[value]
         constant.tensor = _digested(self._dtypes.get(constant), self._shapes.get(value), digest)
+
+    def add_const_double(self, value: int, digits: str) -> None:
+        # One who edits the `scalar` may overlook this fact, which would silently undo that.
+        if attribute_term(float(digits)) != attribute_term(self._values[value].scalar):
+            raise ValueError
+        self._values[value].scalar = float(digits)
 
     def add_value_detail(self, value: int, key: str, detail: Any) -> None:
         _define(self._meaning.details.setdefault(self._values[value], {}), key, detail)
