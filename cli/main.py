@@ -98,35 +98,43 @@ def _interrupt(_: int, frame: FrameType | None) -> None:
 
 
 def _seconds_shown() -> AbstractContextManager[None]:
-    if not (sys.stderr and sys.stderr.isatty()) or os.environ.get("TERM") == "dumb":
+    if not sys.stderr.isatty() or os.environ.get("TERM") == "dumb":
         return nullcontext()
     from .output.waiting import seconds_shown
 
     return seconds_shown()
 
 
-def _leave(statuses: list[int]) -> None:
+def _run() -> int:
+    """Runs the command, and gives its exit status."""
+    try:
+        with _seconds_shown():
+            logicmatch(prog_name="logicmatch")
+    except SystemExit as end:
+        return int(end.code or 0)
+    except OSError as fault:  # the help or an error's own message could not be written
+        with suppress(OSError):
+            terminal.error(str(fault))
+    return 2
+
+
+def _leave(status: int) -> None:
     """Ends the process without freeing its memory, which takes a second for a large graph or for clingo's symbols."""
-    for status in statuses:
-        # If a stream fails, Python's own exit reports that.
-        with suppress(AttributeError, OSError, ValueError):
-            sys.stdout.flush()
-            sys.stderr.flush()
-            os._exit(status)
+    for stream in (sys.stdout, sys.stderr):
+        with suppress(OSError):  # the command has met this fault already, and its status is 2
+            stream.flush()
+    os._exit(status)
 
 
 def main() -> None:
     if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
         signal.signal(signal.SIGINT, _interrupt)
+    pipes.open_missing()
     sys.stdout, sys.stderr = pipes.guarded(sys.stdout), pipes.guarded(sys.stderr)
     # Most commands hold one graph until they exit. Those that go through many turn the collector back on.
     gc.disable()
-    statuses: list[int] = []
-    atexit.register(_leave, statuses)  # first, so that it runs after the other handlers
-    try:
-        with _seconds_shown():
-            logicmatch(prog_name="logicmatch")
-    except SystemExit as end:
-        if isinstance(end.code, int):
-            statuses.append(end.code)
-        raise
+    status: int | None = None  # it stays so after an exception, which Python's own exit reports
+    # Handlers run in reverse, so this follows those that stop workers and delete temporary files.
+    atexit.register(lambda: None if status is None else _leave(status))
+    status = _run()
+    sys.exit(status)

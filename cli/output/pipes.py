@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import io
+import os
+import sys
 from typing import Any, TextIO
 
 
@@ -17,6 +19,15 @@ class _Pipe(io.FileIO):
         except BrokenPipeError:
             self.has_reader = False
             return len(data)
+
+
+def open_missing() -> None:
+    """Puts the null device in place of each stream that was closed before the start, as by `>&-`."""
+    for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
+        if getattr(sys, name) is None:
+            number = os.open(os.devnull, os.O_RDWR)  # the lowest that is free, which is the stream's own
+            os.set_inheritable(number, True)
+            setattr(sys, name, os.fdopen(number, mode, closefd=False))
 
 
 def guarded(stream: TextIO) -> TextIO:

@@ -1,4 +1,4 @@
-"""A reader that leaves early changes no exit status, and a dump may come down a pipe."""
+"""A reader that leaves early changes no exit status, a full disk is an error, and a dump may come down a pipe."""
 
 import os
 import subprocess
@@ -40,6 +40,44 @@ def test_the_status_survives_a_closed_pipe(folder, words, status):
     done = subprocess.run(command(*words), cwd=folder, stdout=writer, stderr=writer, timeout=120)
     os.close(writer)
     assert done.returncode == status
+
+
+def redirected(folder, words, redirection):
+    shell = ["sh", "-c", f'"$@" {redirection}', "sh", *command(*words)]
+    return subprocess.run(shell, cwd=folder, capture_output=True, text=True, timeout=120)
+
+
+@pytest.mark.parametrize(
+    ("words", "redirection", "status"),
+    [
+        (["query", "Relu(x)", "Relu.onnxtxt"], ">&-", 0),
+        (["query", "Neg(x)", "Relu.onnxtxt", "--count"], ">&-", 1),
+        (["query", "Relu(x)", "missing.onnx"], "2>&-", 2),
+        (["stats", "-"], "<&-", 2),
+        (["query", "Relu(x)", "Relu.onnxtxt", "Abs.onnxtxt", "--jobs", "2"], ">&- 2>&-", 0),
+    ],
+    ids=str,
+)
+def test_the_status_survives_a_closed_stream(folder, words, redirection, status):
+    done = redirected(folder, words, redirection)
+    assert (done.returncode, done.stdout) == (status, "")
+    assert "Traceback" not in done.stderr
+
+
+@pytest.mark.skipif(not os.path.exists("/dev/full"), reason="no device here is always full")
+@pytest.mark.parametrize(
+    ("words", "redirection", "errors"),
+    [
+        (["stats", "Relu.onnxtxt"], ">/dev/full", 1),
+        (["query", "Relu(x)", "Relu.onnxtxt"], ">/dev/full", 1),
+        (["--help"], ">/dev/full", 1),
+        (["stats", "missing.onnx"], "2>/dev/full", 0),
+    ],
+    ids=str,
+)
+def test_a_full_disk_is_one_error(folder, words, redirection, errors):
+    done = redirected(folder, words, redirection)
+    assert (done.returncode, done.stderr) == (2, "error: [Errno 28] No space left on device\n" * errors)
 
 
 @pytest.mark.parametrize(
