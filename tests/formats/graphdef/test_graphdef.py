@@ -123,6 +123,11 @@ def test_a_log_gives_a_module_for_each_graph():
     assert len(graph.ops) == len(load(CNN).ops) + len(load(LIBRARY).ops)
 
 
+def test_a_graph_of_a_log_may_start_with_an_empty_list_of_nodes():
+    graph = load(f"{CNN}node: []\n{CNN}")
+    assert [len(function.body.ops) for function in graph.functions] == [len(load(CNN).ops)] * 2
+
+
 @pytest.mark.parametrize(
     ("second_line", "cause"),
     [

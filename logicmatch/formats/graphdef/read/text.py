@@ -110,7 +110,8 @@ class _Reader(LogReader):
                     self._fields.graph_field(module, name, token)
                     # The printer puts `versions` after the nodes and the library; people may put it first.
                     self._is_finished |= name == "versions" and bool(module.top.nodes or module.library)
-            while module and name == "node" and scanner.opens_next("node"):  # as most of a dump does
+            # Most of a dump is node after node, with no line of a log to look for between them.
+            while module and name == "node" and not self._is_finished and scanner.opens_next(name):
                 self._fields.graph_field(module, name, "{")
         if awaits_meta_graph:
             raise self.source.cut_short("a SavedModel")
