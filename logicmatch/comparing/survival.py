@@ -11,7 +11,7 @@ from array import array
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import chain, pairwise
+from itertools import chain, count, pairwise
 from typing import NamedTuple
 
 from logicmatch.ir.columnar_body import OMITTED, ColumnarBody
@@ -59,8 +59,8 @@ def skeleton(function: Function, matches: Iterable[tuple[Op, str]], graph: Graph
     body, callers = function.body, function.body.walk()
     if isinstance(body, DeferredBody) and isinstance(columnar := body.content(), ColumnarBody):
         # Making each op's object would take longer than reading the dump.
-        first = next(body.ops_of(columnar.kinds[0]))
-        kinds = (kind for kind in body.kind_counts() if graph.dialect.callees(next(body.ops_of(kind))))
+        first, row_of_each_key = body.op_in_row(0), dict(zip(columnar.keys()[0], count()))
+        kinds = {op.kind for op in map(body.op_in_row, row_of_each_key.values()) if graph.dialect.callees(op)}
         callers = (op for kind in kinds for op in body.ops_of(kind))
     else:
         first, columnar = next(body.walk()), _columnar_of(body)

@@ -72,6 +72,22 @@ def test_a_match_that_is_outlined_or_renamed_lives_on():
     assert turnover(*both) == (0, 0)
 
 
+def test_a_match_is_followed_into_a_callee_that_only_a_later_op_of_a_kind_names():
+    def state(outer, inner):
+        return f"""node {{ name: "x" op: "Placeholder" }}
+node {{ name: "r" op: "{outer}" input: "x" }}
+node {{ name: "p" op: "Run" input: "r" }}
+node {{ name: "q" op: "Run" input: "p" attr {{ key: "f" value {{ func {{ name: "f" }} }} }} }}
+library {{ function {{
+  signature {{ name: "f" input_arg {{ name: "a" }} }} node_def {{ name: "s" op: "{inner}" input: "a" }}
+}} }}
+versions {{ producer: 1000 }}
+"""
+
+    last = logicmatch.passes(f"old\n{state('Relu', 'Neg')}new\n{state('Neg', 'Relu')}", "Relu(x)")[-1]
+    assert (last.count, sum(last.destroyed.values()), sum(last.made.values())) == (1, 0, 0)
+
+
 def test_an_idiom_that_moves_is_shown():
     old, new = (module(function("f", *chains)) for chains in (["exp", "log"], ["log", "exp"]))
     old, new = (dump.replace("math.", "stablehlo.").replace(".exp", ".exponential") for dump in (old, new))
