@@ -392,9 +392,8 @@ class IndexedGraph:
         for node, region in enumerate(self.graph.regions, self.op_count):
             kind = "region" if region.parent else "function"
             self.kinds[node] = self.numbers[(kind,)]
-            self.labels[node] = self.numbers[
-                kind, len(region.outputs), "" if region.parent else self._spelled(node)
-            ]
+            spelled = "" if region.parent else self._spelled(node)
+            self.labels[node] = self.numbers[kind, len(region.outputs), spelled]
             self.inputs[node] = tuple(map(self.node, self.outputs(node)))
             if region.parent:
                 self.homes[node] = self.op_count + region.parent.region.id

@@ -146,20 +146,19 @@ class Graph:
             self._deferred, self._first_ops, self._first_values, strict=True
         ):
             module = body.function.module
-            if not (own := by_content.get((module, body.content()))):
+            if (content := (module, body.content())) in by_content:
+                own_ops, own_values = by_content[content]
+            else:
                 op_keys, value_keys = body.keys()
                 if self._changed:
-                    value_keys = [
-                        self._changed.get(id_, key) for id_, key in enumerate(value_keys, first_value)
-                    ]
-                own = (
-                    _sampled(first_op, op_keys, op_ids[module], self.op_at),
-                    _sampled(first_value, value_keys, value_ids[module], self.value_at),
-                )
+                    value_keys = [self._changed.get(*entry) for entry in enumerate(value_keys, first_value)]
+                own_ops = _sampled(first_op, op_keys, op_ids[module], self.op_at)
+                own_values = _sampled(first_value, value_keys, value_ids[module], self.value_at)
+                # A retyped value and an op with regions are each their own sample, which no like body can share.
                 if not (self._changed or body.has_regions()):
-                    by_content[module, body.content()] = own
-            ops[first_op : first_op + len(own[0])] = own[0]
-            values[first_value : first_value + len(own[1])] = own[1]
+                    by_content[content] = own_ops, own_values
+            ops[first_op : first_op + len(own_ops)] = own_ops
+            values[first_value : first_value + len(own_values)] = own_values
         if self.spelling:
             _share_samples(ops, values, self.spelling)
         return cast(list[Op], ops), cast(list[Value], values)

@@ -66,7 +66,7 @@ class _Placed:
                 region.placed, region.block = self, block
                 region.id, region.function = len(numbering.regions), function
                 region.parent = None if parent < 0 else self.op(parent)
-                if parent >= 0 or region.origin is None:
+                if parent >= 0 or region.origin is None:  # a body keeps one that its reader gave it
                     region.origin = block.origin
                 numbering.regions.append(region)
 

@@ -83,7 +83,7 @@ class BodyLinker:
         self._first_results: list[int] = []  # for each row, and one past the last
         self._models: list[Value] = []  # for each value
         self._tensors: dict[str, int] = {}  # by the references that need no parsing
-        self._controls: dict[int, list[int]] = {}
+        self._controls: dict[int, list[int]] = {}  # the rows that each row waits for
 
     def region(self) -> Region:
         body, columnar, outputs = self._body, self._columnar, list[int]()
@@ -111,13 +111,13 @@ class BodyLinker:
         return ((op_in(row), list(map(op_in, sources))) for row, sources in self._controls.items())
 
     def _add_edges(self) -> None:
-        tensors, firsts, slots, bounds = self._tensors, self._first_results, list[int](), [0]
+        firsts, slots, bounds = self._first_results, list[int](), [0]
         for row, node in enumerate(self._body.nodes):
             if self._library_index is not None:
                 node.inputs = [each for name in node.inputs for each in self._spelled_out(name)]
             for name in node.inputs:
                 if name[:1] != "^":
-                    slots.append(tensors.get(name) or self._tensor(name, node.line))
+                    slots.append(self._tensor(name, node.line))
             if len(slots) - bounds[-1] < len(node.inputs):
                 self._controls[row] = self._control_inputs(node)
             bounds.append(len(slots))
@@ -295,20 +295,17 @@ class BodyLinker:
 
 
 def _describe_op(nodes: list[Node], layouts: list[_Layout], row: int, op: Op) -> None:
-    op.attributes, op.line, op.origin, op.own_name = (
-        layouts[row].attributes,
-        nodes[row].line,
-        row,
-        nodes[row].name,
-    )
+    node = nodes[row]
+    op.attributes, op.line, op.origin, op.own_name = layouts[row].attributes, node.line, row, node.name
     if _writes_first_operand(op.kind):
         op.writes = [value for value in op.operands[:1] if value is not None]
 
 
 def _keys(columnar: ColumnarBody, layouts: list[_Layout], models: list[Value], named: list[int]) -> Keys:
-    """Nodes of one layout are alike, but for the `named` rows. One without operands writes none."""
+    """Nodes of one layout are alike, but for the `named` rows."""
     bounds = columnar.bounds
-    ops: list[Hashable] = list(zip(layouts, map(eq, bounds[::2], bounds[1::2]), strict=True))
+    lacks_operands = map(eq, bounds[::2], bounds[1::2])  # such a node writes nothing, whatever its kind
+    ops: list[Hashable] = list(zip(layouts, lacks_operands, strict=True))
     values: list[Hashable] = list(models)
     for row in named:
         ops[row] = object()

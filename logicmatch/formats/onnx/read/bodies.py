@@ -75,6 +75,7 @@ class BodyReader:
         return NodeReader(table.nodes)
 
     def _inner(self, subgraphs: list[Subgraph]) -> Iterator[_Unread]:
+        """Yields each subgraph in the order in which `_add_region` meets them: parents first."""
         table = graph_table(taken_apart(b"".join([subgraph.encoded for subgraph in subgraphs])))
         reader, start = self._reader(table), (0,) * len(subgraphs[0].counts)
         for _, counts, holders in subgraphs:

@@ -48,7 +48,7 @@ def _read(encoded: bytes, source: Source, lines: Iterator[int] | None) -> Graph:
         proto, main, function_rows = _model_parts(inferred, source)
         main.initializers, main.initializer_names = initializers, names
     proto.graph.CopyFrom(main.proto)
-    defaults: dict[str, Mapping[str, Attribute]] = {}
+    defaults: dict[str, Mapping[str, Attribute]] = {}  # filled below, before any op is made
     model = Model(source, lines, defaults, b"location" in encoded, set(), can_be_fed)
     body = BodyReader(model, _opsets(proto), main).body(main.proto)
     functions = [Function(str(main.proto.name or "main"), body), *_functions(model, proto, function_rows)]

@@ -29,8 +29,11 @@ class NodeReader:
 
     def __init__(self, rows: Rows) -> None:
         self._chunks = rows.columns(("input", "output"), ("op_type", "domain"))
+        # Of the present chunk: its kinds, how many of them were read, and the names that were not.
         self._kinds: list[str] = []
         self._taken = 0
+        self._operands: Iterator[str] = iter(())
+        self._results: Iterator[str] = iter(())
 
     def read(self, count: int, names: list[str], numbers: dict[str, int]) -> tuple[Nodes, int]:
         """Reads nodes, and numbers the values that they first mention. Also gives how many results they name."""
