@@ -9,6 +9,7 @@ import signal
 import sys
 from contextlib import AbstractContextManager, nullcontext, suppress
 from importlib import import_module
+from pathlib import Path
 from types import FrameType
 from typing import Any
 
@@ -118,6 +119,12 @@ def _run() -> int:
     return 2
 
 
+def _owns_process() -> bool:
+    """Whether Python was started to run this command, and not a program that goes on after calling it."""
+    program = next((word for word in sys.orig_argv[1:] if not word.startswith("-")), "")
+    return Path(program).stem == "logicmatch"
+
+
 def _leave(status: int) -> None:
     """Ends the process without freeing its memory, which takes a second for a large graph or for clingo's symbols."""
     for stream in (sys.stdout, sys.stderr):
@@ -134,7 +141,8 @@ def main() -> None:
     # Most commands hold one graph until they exit. Those that go through many turn the collector back on.
     gc.disable()
     status: int | None = None  # it stays so after an exception, which Python's own exit reports
-    # Handlers run in reverse, so this follows those that stop workers and delete temporary files.
-    atexit.register(lambda: None if status is None else _leave(status))
+    if _owns_process():
+        # Handlers run in reverse, so this follows those that stop workers and delete temporary files.
+        atexit.register(lambda: None if status is None else _leave(status))
     status = _run()
     sys.exit(status)

@@ -194,6 +194,18 @@ def test_bad_rules_are_located(tmp_path, rules, cause):
     assert cause in result.err
 
 
+def test_a_program_that_runs_the_command_keeps_its_own_exit():
+    script = """
+import atexit, contextlib, runpy, sys
+atexit.register(print, "tidied")
+with contextlib.suppress(SystemExit):
+    runpy.run_module("logicmatch", run_name="__main__")
+sys.exit(5)
+"""
+    done = subprocess.run([sys.executable, "-c", script, "--version"], capture_output=True, text=True)
+    assert (done.returncode, done.stdout.splitlines()[-1]) == (5, "tidied")
+
+
 def test_ctrl_c_inside_the_solver_exits_130():
     script = """
 import signal, clingo.control
