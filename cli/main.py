@@ -2,14 +2,12 @@
 
 from __future__ import annotations
 
-import atexit
 import gc
 import os
 import signal
 import sys
 from contextlib import AbstractContextManager, nullcontext, suppress
 from importlib import import_module
-from pathlib import Path
 from types import FrameType
 from typing import Any
 
@@ -106,33 +104,6 @@ def _seconds_shown() -> AbstractContextManager[None]:
     return seconds_shown()
 
 
-def _run() -> int:
-    """Runs the command, and gives its exit status."""
-    try:
-        with _seconds_shown():
-            logicmatch(prog_name="logicmatch")
-    except SystemExit as end:
-        return int(end.code or 0)
-    except OSError as fault:  # the help or an error's own message could not be written
-        with suppress(OSError):
-            terminal.error(str(fault))
-    return 2
-
-
-def _owns_process() -> bool:
-    """Whether Python was started to run this command, and not a program that goes on after calling it."""
-    program = next((word for word in sys.orig_argv[1:] if not word.startswith("-")), "")
-    return Path(program).stem == "logicmatch"
-
-
-def _leave(status: int) -> None:
-    """Ends the process without freeing its memory, which takes a second for a large graph or for clingo's symbols."""
-    for stream in (sys.stdout, sys.stderr):
-        with suppress(OSError):  # the command has met this fault already, and its status is 2
-            stream.flush()
-    os._exit(status)
-
-
 def main() -> None:
     if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
         signal.signal(signal.SIGINT, _interrupt)
@@ -140,9 +111,12 @@ def main() -> None:
     sys.stdout, sys.stderr = pipes.guarded(sys.stdout), pipes.guarded(sys.stderr)
     # Most commands hold one graph until they exit. Those that go through many turn the collector back on.
     gc.disable()
-    status: int | None = None  # it stays so after an exception, which Python's own exit reports
-    if _owns_process():
-        # Handlers run in reverse, so this follows those that stop workers and delete temporary files.
-        atexit.register(lambda: None if status is None else _leave(status))
-    status = _run()
-    sys.exit(status)
+    try:
+        with _seconds_shown():
+            logicmatch(prog_name="logicmatch")
+    except OSError as fault:  # the help or an error's own message could not be written
+        with suppress(OSError):
+            terminal.error(str(fault))
+        sys.exit(2)
+    finally:
+        gc.freeze()  # spares the exit a last walk over a large graph

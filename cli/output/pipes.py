@@ -15,10 +15,13 @@ class _Pipe(io.FileIO):
 
     def write(self, data: Any) -> int:
         try:
-            return super().write(data)
+            return super().write(data) if self.has_reader else len(data)
         except BrokenPipeError:
             self.has_reader = False
             return len(data)
+        except OSError:  # such as a full disk, which Python's exit would otherwise meet and report again
+            self.has_reader = False
+            raise
 
 
 def open_missing() -> None:
