@@ -39,12 +39,24 @@ makes_scores(Value) :- may_score(Value), matmul(Value, Left, Right), not is_dens
 has_scores(Value) :- makes_scores(Value).
 has_scores(Value) :- score_step(Value, Origin, Other, How), has_scores(Origin).
 is_second(Value, Second) :-
-    may_score(Value), binary(Value, Operation, First, Second), First != Second, has_scores(First).
+    may_score(Value), binary(Value, Operation, First, Second), First != Second, has_scores(First),
+    not adds_carried(Value, First).
+is_second(Value, Carried) :- adds_carried(Value, Carried).
 is_second(Value, Second) :- may_score(Value), choice(Value, Mask, First, Second), First != Second, has_scores(First).
 scored(Value, Origin, Other, How) :-
     score_step(Value, Origin, Other, How), has_scores(Origin), not is_second(Value, Origin).
 scores_from(Value, Value) :- makes_scores(Value).
 scores_from(Value, Product) :- scored(Value, Origin, Other, How), scores_from(Origin, Product).
+
+% But some models add the scores of the layer before. Those go to their own softmax too, and here they are a mask.
+adds_scores(Value, Scores, Other) :- score_step(Value, Scores, Other, added), has_scores(Scores), has_scores(Other).
+added_scores(Scores) :- adds_scores(Value, Scores, Other).
+added_scores(Origin) :- added_scores(Value), score_step(Value, Origin, none, scale).
+score_use(Scores, softmax) :- added_scores(Scores), normalised(Id, Result, Scores).
+score_use(Scores, Class) :- added_scores(Scores), score_step(Value, Scores, Other, How), class(Value, Class).
+is_carried(Scores) :- added_scores(Scores), #count { Use : score_use(Scores, Use) } > 1.
+is_carried(Value) :- is_carried(Origin), score_step(Value, Origin, none, scale).
+adds_carried(Value, Carried) :- adds_scores(Value, Carried, Other), is_carried(Carried), not is_carried(Other).
 
 %%% From the softmax to the second product
 
@@ -84,9 +96,8 @@ holds_operand(Value, Origin) :-
     on_way(_, Value), node(Value, concat, First), joined(Value, Index, Operand), origin(Operand, Origin).
 holds_operand(Value, (Low; High)) :- on_way(_, Value), clipped(Value, _, Low, High).
 aside(Id, Other) :- beside(Id, Other).
-aside(Id, Copy) :-
-    beside(Id, Other), has_term(Other), class(Other, Class), needs(Id, Softmax), subject(Softmax, _),
-    class(Copy, Class), not is_transparent(Copy).
+aside_class(Id, Class) :-
+    beside(Id, Other), has_term(Other), class(Other, Class), needs(Id, Softmax), has_subject(Softmax).
 aside(Id, Other) :- needs(Id, Softmax), attention(Id, _, _, _, _, _), aside(Softmax, Other).
 
 %%% Which operand is the keys

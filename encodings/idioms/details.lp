@@ -49,9 +49,12 @@ instance_part(Query, qkv, Name, Value) :- qkv(Id, Query, _, _), qkv_layer(Id, Na
 
 is_outside(Id, Value) :- lead_in(Id, Name, Value).
 is_outside(Id, Value) :- before_entry(Id, Value).
-is_outside(Id, Origin) :- aside(Id, Origin).
 meets(Id, View, Origin) :- aside(Id, _), route(Id, View, Reader, Path), origin(View, Origin).
-is_outside(Id, View) :- meets(Id, View, Origin), aside(Id, Origin).
+met_class(Id, Origin, Class) :- has_aside_class(Id), meets(Id, View, Origin), class(Origin, Class).
+reads_aside(Id, Origin) :- aside(Id, Origin).
+reads_aside(Id, Origin) :- met_class(Id, Origin, Class), aside_class(Id, Class).
+is_outside(Id, Origin) :- reads_aside(Id, Origin).
+is_outside(Id, View) :- meets(Id, View, Origin), reads_aside(Id, Origin).
 is_outside(fused(Value), Operand) :-
     instance(fused(Value), Idiom, Value), route(fused(Value), Operand, Reader, Path), Operand != Value.
 has_member(Id, Value) :- instance(Id, Idiom, Result), visits(Id, Value, Path), not is_outside(Id, Value).
@@ -65,7 +68,7 @@ has_member(Id, View) :- is_packed(Id), has_member(Id, Value), passes(Value, View
 % A choice's condition or a reshape's sizes may be worked out from members. No function could hold those without them.
 probe(Id, Condition, 0) :- has_member(Id, Value), node(Value, where, Condition, _, _).
 probe(Id, Sizes, 0) :- has_member(Id, Value), node_attribute(Value, sizes, value(Sizes)).
-probe(Id, Origin, 0) :- instance(Id, Idiom, Result), aside(Id, Origin), not is_stored(Origin), Origin != none.
+probe(Id, Origin, 0) :- instance(Id, Idiom, Result), reads_aside(Id, Origin), not is_stored(Origin), Origin != none.
 probed(Id, Value, Operand, Depth) :-
     probe(Id, Value, Depth), Depth < 8, operand_of(Value, Operand), not has_member(Id, Value).
 probed(Id, Value, Operand, Depth) :- probe(Id, Value, Depth), Depth < 8, opaque_edge(Operand, Value).

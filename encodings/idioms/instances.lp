@@ -6,6 +6,7 @@
 %   part(Id, Name, Origin)               a part; one that the candidate lacks is `none`
 %   subject(Id, Class)                   the class of a part that its formula reads more than once
 %   aside(Id, Origin)                    a value that it reads, and that is no part
+%   aside_class(Id, Class)               the same of every value of a class, for a candidate that has no subject
 %   needs(Id, Other)                     it holds another candidate, and stands or falls with that
 %   extends(Id, Other)                   it is the other with one more step, and takes its place
 %   checked(Id, Value)                   where its routes must agree, if that is not at its subject
@@ -45,10 +46,16 @@ is_loose_end(Value) :- is_plain_number(Value).
 is_loose_end(Value) :- is_measure(Value).
 is_loose_end(none).
 has_subject(Id) :- subject(Id, Class).
+has_aside_class(Id) :- aside_class(Id, Class).
+ends_by_class(Id) :- has_subject(Id).
+ends_by_class(Id) :- has_aside_class(Id).
 
 % route(Id, Value, Reader, Path): the path leads from the value, through one of its readers, to the result.
 route(Id, Result, result, direct) :- is_walked(Id), candidate(Id, Idiom, Result, Core).
-visits(Id, Value, Path) :- route(Id, Value, Reader, Path), not has_subject(Id), not is_end(Id, Value).
+visits(Id, Value, Path) :- route(Id, Value, Reader, Path), not ends_by_class(Id), not is_end(Id, Value).
+visits(Id, Value, Path) :-
+    has_aside_class(Id), route(Id, Value, Reader, Path), not is_end(Id, Value),
+    #false : class(Value, Class), aside_class(Id, Class).
 visits(Id, Value, Path) :-
     route(Id, Value, Reader, Path), subject(Id, Class), not class(Value, Class), not is_end(Id, Value).
 visits(Id, Value, Path) :- route(Id, Value, Reader, Path), is_transparent(Value).

@@ -117,15 +117,22 @@ head_step(Value, Origin) :- is_head(Value), unary(Value, slice, Origin).
 head_step(Value, Origin) :- is_head(Value), joined(Value, Index, Operand), origin(Operand, Origin).
 is_head(Origin) :- attends(Id, Name, Origin).
 is_head(Origin) :- head_step(Value, Origin).
-head_of(Id, Name, Origin) :- attends(Id, Name, Origin).
-head_of(Id, Name, Origin) :- head_of(Id, Name, Value), head_step(Value, Origin).
+
+% Where decoding is unrolled, each step's cache holds that of the step before. The walk passes three of them at most.
+whole_head(Origin) :- attends(Id, Name, Origin).
+whole_head(Origin) :- whole_head(Value), head_step(Value, Origin), not node(Value, concat, _).
+is_cache(Value) :- whole_head(Value), node(Value, concat, First).
+head_of(Id, Name, Origin, 0) :- attends(Id, Name, Origin).
+head_of(Id, Name, Origin, Caches) :- head_of(Id, Name, Value, Caches), head_step(Value, Origin), not is_cache(Value).
+head_of(Id, Name, Origin, Caches + 1) :-
+    head_of(Id, Name, Value, Caches), head_step(Value, Origin), is_cache(Value), Caches < 3.
 
 projected(Id, Name, Value, Core, Class) :-
-    head_of(Id, Name, Value), linear(Value, Core, Bias), projection(Core, Input, Weight), class(Input, Class).
+    head_of(Id, Name, Value, Caches), linear(Value, Core, Bias), projection(Core, Input, Weight), class(Input, Class).
 three(Id, Query, Key, Values) :-
     projected(Id, q, Query, First, Class), projected(Id, k, Key, Second, Class), projected(Id, v, Values, Third, Class),
     First != Second, Second != Third, First != Third.
-third(Id, Name, Value, Core) :- head_of(Id, Name, Value), unary(Value, slice, Whole), linear(Whole, Core, Bias).
+third(Id, Name, Value, Core) :- head_of(Id, Name, Value, Caches), unary(Value, slice, Whole), linear(Whole, Core, Bias).
 three(Id, Query, Key, Values) :-
     third(Id, q, Query, Core), third(Id, k, Key, Core), third(Id, v, Values, Core), Query != Key, Key != Values,
     Query != Values.

@@ -23,38 +23,41 @@ counts_as(Value, 1, 1) :- is_fork(Value), is_dear(Value).
 counts_as(Value, 1, 0) :- is_fork(Value), not is_dear(Value).
 is_special(Value) :- counts_as(Value, Fork, Layer).
 is_special(Value) :- is_measure(Value).
+opaque_step(Value, Reader, 0) :- opaque_edge(Value, Reader), not is_dear(Value), not is_measure(Value).
+opaque_step(Value, Reader, 1) :- opaque_edge(Value, Reader), is_dear(Value), not is_measure(Value).
 
 %%% Where it ends
 
-% Most dumps number their values in the order of computing. The edges through an op's inside count as one.
-odd_edge(Operand, Value) :- operand_of(Value, Operand), Operand != none, not Operand < Value < ().
-odd_edge(Operand, Value) :- opaque_edge(Operand, Value), not Operand < Value < ().
-odd_edge(Operand, Value) :- odd_edge(Operand, inner(Op, Term)), Operand < (), odd_edge(inner(Op, Term), Value).
-is_read_early(Operand) :- odd_edge(Operand, Value), Value < Operand < ().
-is_unordered :- is_read_early(Value), operand_of(Value, Operand).
-is_unordered :- is_read_early(Value), opaque_edge(Operand, Value).
+% No value has an earlier place than one that it is computed from. A value's place is its own number, unless
+% result_place(Value, Place) says otherwise. What lies inside an op has that op's place, which is op_place(Op, Place).
+% Every value's number is less than ().
+#defined result_place/2. #defined op_place/2.
+has_stated_place(Value) :- result_place(Value, Place).
+counts_as(Value, 0, 0) :- has_stated_place(Value), not is_dear(Value), not is_fork(Value), not is_measure(Value).
+needs_place(Value) :- counts_as(Value, Fork, Layer).
+needs_place(Value) :- opaque_step(Value, Reader, Layer).
+needs_place(Value) :- is_join(Class, Value).
+place(Value, Value) :- needs_place(Value), Value < (), not has_stated_place(Value).
+place(Value, Place) :- result_place(Value, Place).
+place(Value, Place) :- op_place(Op, Place), shares_op(Value, Op).
 
 % No branch of x lies beyond the last sum that adds x. Without that end, x would be followed through every later layer.
-% Every value's number is less than (). In any order, the only sum is the last.
 is_forked(Class) :- first_reader(Class, Origin, Reader).
-last_join(Class, Last) :- is_forked(Class), Last = #max { Value : is_join(Class, Value); () : is_unordered }.
-has_opaque_join(Class) :- is_join(Class, Value), opaque_edge(Value, Reader).
-has_one_join(Class) :- has_opaque_join(Class), #count { Value : is_join(Class, Value) } = 1.
-is_only_join(Class, Value) :- has_one_join(Class), is_join(Class, Value).
+join_place(Class, Place) :- is_join(Class, Value), place(Value, Place).
+last_join(Class, Last) :- is_forked(Class), Last = #max { Place : join_place(Class, Place) }.
 
 %%% The walk
 
 % A state is (Class, Last, Forks, Layers). Layers is 1 once any has been passed.
 reached((Class, Last, 0, 0), Reader) :- first_reader(Class, Origin, Reader), last_join(Class, Last).
 reached((Class, Last, Forks, Layers), Reader) :-
-    reached((Class, Last, Forks, Layers), Value), not is_special(Value), not is_join(Class, Value),
-    operand_of(Reader, Value), not Last <= Reader < ().
+    reached((Class, Last, Forks, Layers), Value), not is_special(Value), not Last < Value < (),
+    not is_join(Class, Value), operand_of(Reader, Value).
 reached((Class, Last, Forks + Fork, Layers ? Layer), Reader) :-
     reached((Class, Last, Forks, Layers), Value), counts_as(Value, Fork, Layer), Forks + Fork <= 3,
-    not is_join(Class, Value), operand_of(Reader, Value), not Last <= Reader < ().
-reached((Class, Last, Forks, Layers), Reader) :-
-    opaque_edge(Value, Reader), reached((Class, Last, Forks, Layers), Value), not is_measure(Value),
-    not is_only_join(Class, Value), not Last <= Reader < ().
+    place(Value, Place), Place <= Last, not is_join(Class, Value), operand_of(Reader, Value).
+reached((Class, Last, Forks, Layers ? Layer), Reader) :-
+    opaque_step(Value, Reader, Layer), reached((Class, Last, Forks, Layers), Value), place(Value, Place), Place <= Last.
 
 is_branch(Class, Branch) :- addend(Class, Value, Origin, Branch), reached((Class, Last, Forks, 1), Branch).
 is_branch(Class, Branch) :-

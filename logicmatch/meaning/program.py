@@ -13,6 +13,7 @@ from logicmatch.meaning.block_view import with_blocks_opened
 from logicmatch.meaning.filling import Filling, Row
 from logicmatch.meaning.kernel_view import with_kernels_opened
 from logicmatch.meaning.nodes import Nodes
+from logicmatch.meaning.places import place_facts
 from logicmatch.meaning.repeats import Shortened
 from logicmatch.meaning.solving import Grounding, Runs, Term
 from logicmatch.meaning.value_facts import ValueFacts
@@ -91,6 +92,7 @@ class Meaning:
         vars(self).pop("grounding", None)  # so that two are never in memory
         kept, hidden, symbols = (short.rows, short.hidden, short.symbols) if short else (list, set(), {})
         runs = [*self.nodes.facts(_READ, kept), *self._values.runs(kept, hidden, symbols)]
+        runs += place_facts(self.nodes, kept) if Depth.LAYER_COUNTS in self.depth else ()
         files = map(library.encoding, (operations.FILE, *files_at(self.depth)))
         self.grounding = Grounding("".join(files), runs, is_lazy=True)
         for rules, facts in self._added.items():
@@ -181,9 +183,8 @@ def meaning_of(graph: Graph, depth: Depth, opened: frozenset[str] = frozenset())
     kept: dict[frozenset[str], Meaning] = vars(graph).setdefault("meaning", {})
     known = kept.get(opened)
     if not known or depth not in known.depth:
-        if (
-            known and known.depth != Depth.COUNTS
-        ):  # after a scan, a pattern that names no idiom still needs none
+        # After a scan, a pattern that names no idiom still needs none.
+        if known and known.depth != Depth.COUNTS:
             depth |= known.depth
         del known
         kept.pop(opened, None)

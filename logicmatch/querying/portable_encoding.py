@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from itertools import chain
 
 from logicmatch.compiler import asp
 from logicmatch.compiler.plan import Plan
@@ -13,7 +14,8 @@ from logicmatch.facts.terms import attribute_term, quote
 from logicmatch.ir.graph import Graph
 from logicmatch.ir.parts import Op
 from logicmatch.meaning.arithmetic import is_expression
-from logicmatch.meaning.program import files_at, position
+from logicmatch.meaning.places import place_facts
+from logicmatch.meaning.program import Depth, files_at, position
 from logicmatch.meaning.solving import Term, term_text
 from logicmatch.meaning.value_facts import ValueFacts
 from logicmatch.meaning.view import LITERAL, NORMAL, View
@@ -38,6 +40,8 @@ def sections(view: View, plans: Sequence[Plan], rules: str) -> Iterator[str]:
     yield heading(f"Facts: the ops of {meaning.graph.file}") + "\n".join(meaning.nodes.as_rules()) + "\n\n"
     yield heading("Facts: its values' types and numbers")
     yield "".join(f"{atom}.\n" for atoms in ValueFacts(meaning.nodes).runs() for atom in atoms) + "\n"
+    if Depth.LAYER_COUNTS in request.depth and (places := [*chain(*place_facts(meaning.nodes))]):
+        yield heading("Facts: the order of computing") + "".join(f"{atom}.\n" for atom in places) + "\n"
     yield heading("Numbers for the ops and values that a view may have, and what the dump states of each")
     yield "\n".join(_numbering(view)) + "\n\n"
     yield heading("Arithmetic that the rules leave as expressions")

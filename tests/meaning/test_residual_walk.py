@@ -32,25 +32,52 @@ def graphdef(nodes):
         "n{0} = my.Norm(v{0})  m{0} = MatMul(n{0}, w)  v{1} = Add(v{0}, m{0})",
         "m{0} = MatMul(v{0}, w)  v{1} = Add(v{0}, m{0})  s{0} = MatMul(m{0}, w)  skip{1} = Add(skip{0}, s{0})",
         "m{0} = MatMul(v{0}, w)  v{1} = Add(v{0}, m{0})  skip{1} = my.Join(skip{0}, m{0})",
+        "m{0} = MatMul(v{0}, w)  v{1} = Gemm(m{0}, w, v{0})  skip{1} = my.Join(skip{0}, m{0})",
+        "m{0} = MatMul(v{0}, w)  n{0}, a{0}, b{0}, v{1} = com.microsoft.SkipLayerNormalization(m{0}, v{0}, w)"
+        "  skip{1} = my.Join(skip{0}, m{0})",
     ],
-    ids=["an op with no meaning", "a sum of skips", "a chain of ops with no meaning"],
+    ids=[
+        "an op with no meaning",
+        "a sum of skips",
+        "a chain of ops with no meaning",
+        "a sum inside an op",
+        "a sum that is a later result",
+    ],
 )
 def test_x_is_not_followed_through_every_later_layer(layer):
     meaning = whole_meaning(
         onnx_graph("v0, skip0, w", "v50", *(layer.format(at, at + 1) for at in range(50)))
     )
     assert len(meaning.rows("residual", 3)) == 50
-    assert len(meaning.rows("reached", 2)) <= 3 * 50
+    assert len(meaning.rows("reached", 2)) <= 8 * 50
 
 
-def test_in_any_order_the_walk_ends_at_the_only_sum():
-    nodes = [("v0", "Placeholder", []), ("w", "Placeholder", [])]
+@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("has_loop", [False, True])
+def test_the_walk_ends_in_any_order(seed, has_loop):
+    nodes = [("w", "Placeholder", []), ("skip0", "Placeholder", []), ("again", "Unknown", ["v0"])]
+    nodes += [("v0", "Unknown", ["w", "again"] if has_loop else ["w"])]
     for at in range(50):
         nodes += [(f"n{at}", "Unknown", [f"v{at}"]), (f"m{at}", "MatMul", [f"n{at}", "w"])]
         nodes += [(f"v{at + 1}", "AddV2", [f"v{at}", f"m{at}"])]
-    meaning = whole_meaning(graphdef(nodes[::-1]))
+        nodes += [(f"skip{at + 1}", "AddV2", [f"skip{at}", f"m{at}"])]
+    meaning = whole_meaning(graphdef(random.Random(seed).sample(nodes, len(nodes))))
     assert len(meaning.rows("residual", 3)) == 50
-    assert len(meaning.rows("reached", 2)) <= 3 * 50
+    assert len(meaning.rows("reached", 2)) <= 8 * 50
+
+
+def test_a_branch_that_goes_round_a_loop():
+    nodes = [("x", "Placeholder", []), ("w", "Placeholder", []), ("h", "Unknown", ["w", "back"])]
+    nodes += [("y", "AddV2", ["x", "h"]), ("m", "MatMul", ["x", "y"]), ("back", "Relu", ["m"])]
+    for order in (nodes, nodes[::-1]):
+        assert [one.op.name for one in logicmatch.scan(graphdef(order), only="residual")] == ["y"]
+
+
+@pytest.mark.parametrize("branch", ["my.Op(m)", "my.Op(w, m)", "Relu(m)"])
+@pytest.mark.parametrize(("first", "count"), [("MatMul(x, w)", 1), ("Sin(x)", 0)])
+def test_a_layer_counts_whatever_reads_it(branch, first, count):
+    graph = onnx_graph("x, w", "y", f"m = {first}", f"b = {branch}", "y = Add(x, b)")
+    assert len(logicmatch.scan(graph, only="residual")) == count
 
 
 @pytest.mark.parametrize("seed", SEEDS)
