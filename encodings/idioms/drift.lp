@@ -4,6 +4,7 @@
 % worked_out(Value, What, Sign, Amount) must be the same in the few layers of a run that the rules see, or else they get
 % the whole run. A new rule that counts or adds up along a chain of any length needs a line here.
 #defined shares_op/2. #defined route/4. #defined trail/3. #defined may_route/2. #defined before/4. #defined after/3.
+#defined reached/2. #defined is_forked/1. #defined added_value/2. #defined head_of/4.
 
 has_node(Value) :- operand_of(Value, Operand).
 worked_out(Value, What, Sign, Amount) :- carried(Value, What, Sign, Amount), has_node(Value).
@@ -31,6 +32,12 @@ carried(Value, path, 1, Steps) :- walked(Value, Path), path_length(Path, Steps).
 carried(Value, to_top, 1, Steps) :- may_route(Value, Steps).
 carried(Value, to_expert, 1, Steps) :- before(Router, Later, Value, Steps).
 carried(Value, from_expert, 1, Steps) :- after(Router, Value, Steps).
+
+% These walks count only to 3, but may meet a cache or a fork in only every other layer.
+carried(Value, caches(Name), 1, Caches) :- head_of(Id, Name, Value, Caches).
+first_added(Class, First) :- is_forked(Class), First = #min { Origin : added_value(Class, Origin) }.
+carried(Value, forks(of(First), Layers), 1, Forks) :-
+    reached((Class, Last, Forks, Layers), Value), first_added(Class, First).
 
 %%% Classes
 %

@@ -180,3 +180,14 @@ def test_a_list_of_sizes_that_grows_from_layer_to_layer(monkeypatch):
         "float[1] x", "y", "l0 = Shape(x)", *nodes, "r = Reshape(x, l200)", "y = Softmax <axis = 0> (r)"
     )
     assert both_ways(dump.encode(), monkeypatch, counted)[1] == 0
+
+
+def test_a_residual_whose_walk_meets_a_fork_in_every_other_layer(monkeypatch):
+    """Each layer reads from the one before the last, so the walk from x outlasts the layers that are kept."""
+    nodes = ["v0 = MatMul(x, w)", "v1 = MatMul(x, w)"]
+    for at in range(30):
+        nodes += [f"v{at + 2} = Softmax(v{at})", f"own{at} = Add(v{at}, w{at})", f"far{at} = Add(x, v{at})"]
+        nodes += [f"w{at + 1} = Custom(w{at})", *(f"f{at}_{more} = Custom(w)" for more in range(13))]
+    dump = onnx_text("x, w, start", "v31", "w0 = Sin(start)", *nodes).encode()
+    found, _ = both_ways(dump, monkeypatch, counted)
+    assert [idiom for idiom, *_ in found].count("residual") == 8
