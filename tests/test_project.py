@@ -32,7 +32,7 @@ LAYERS = {
     "compiler": "ir facts patterns",
     "slicing": "ir patterns compiler",
     "engines": "ir facts patterns shapes compiler slicing",
-    "views": "ir facts patterns compiler engines",
+    "views": "ir facts patterns compiler slicing engines",
     "meaning": "ir facts slicing views",
     "dumps": "ir formats shapes views",
     "querying": "costing ir registries facts patterns compiler slicing engines views meaning",

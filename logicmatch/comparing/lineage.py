@@ -58,7 +58,7 @@ class FlatState:
 
     def nodes_of(self, value: Value) -> list[int]:
         """The nodes that stand for a value of the dump: one for each call of its function."""
-        called = (own for name, own in self.graph.other_names if name == value.name and own.id >= 0)
+        called = (own for name, own in self.graph.other_names if name == value.name)
         near = (own for own in self.graph.values if own.source is value or _inner(own) is value)
         return [
             self.indexed.node(own)

@@ -151,7 +151,8 @@ def _ops(graph: Graph, parts_named: set[str]) -> Iterator[tuple[Op, str, int]]:
     """
     for function in graph.functions:
         body = function.body
-        if isinstance(body, DeferredBody) and (function.name in parts_named or not parts_named):
+        is_whole = function.name in parts_named or not parts_named
+        if is_whole and isinstance(body, DeferredBody) and not graph.viewed:  # a view's ops lie apart
             counts = body.kind_counts()
             with suppress(StopIteration):
                 first = next(body.ops_of(next(iter(counts))))

@@ -12,7 +12,7 @@ from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain, count, pairwise
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 from logicmatch.ir.columnar_body import OMITTED, ColumnarBody
 from logicmatch.ir.deferred import DeferredBody
@@ -57,7 +57,9 @@ _ENDS = 256  # past so many arguments or results, some share a bit
 def skeleton(function: Function, matches: Iterable[tuple[Op, str]], graph: Graph) -> Skeleton:
     """The skeleton of a function. `matches` has the last op of each, with its pattern's name."""
     body, callers = function.body, function.body.walk()
-    if isinstance(body, DeferredBody) and isinstance(columnar := body.content(), ColumnarBody):
+    # A view numbers values that it then leaves out, so its columns could differ where its ops do not.
+    if isinstance(body, DeferredBody) and not graph.viewed:
+        columnar = cast(ColumnarBody, body.content())
         # Making each op's object would take longer than reading the dump.
         first, row_of_each_key = body.op_in_row(0), dict(zip(columnar.keys()[0], count()))
         kinds = {op.kind for op in map(body.op_in_row, row_of_each_key.values()) if graph.dialect.callees(op)}

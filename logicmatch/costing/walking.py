@@ -52,9 +52,8 @@ class Walk:
 
     def __init__(self, nodes: Nodes, given: Mapping[str, int]) -> None:
         self.nodes, self.graph, self._columns = nodes, nodes.graph, nodes.columns
-        self._is_inlined = self.graph.viewed is not None
         self.recipes = recipes_of(nodes)
-        calls = {call for op in self.graph.ops for call in op.via} if self._is_inlined else ()
+        calls = {call for via in self.graph.vias for call in via}
         self._kernels = {call for call in calls if is_kernel(call, dump_of(self.graph))}
         self.inference = Inference(nodes, self.recipes, given)
         self.uncounted: dict[Op, None] = {}
@@ -128,7 +127,7 @@ class Walk:
         kernels: defaultdict[tuple[Op, ...], list[Work]] = defaultdict(list)
         for op in ops:
             recipe, own, inside = recipes[op], within, kernel
-            if self._is_inlined and (via := self.graph.op_at(op).via):
+            if via := self.graph.vias[op]:
                 # The calls that lead to a loop lead to the ops of its regions too.
                 own = (*within, *[call for call in via if call not in within])
                 if kernel < 0 and not self._kernels.isdisjoint(via):

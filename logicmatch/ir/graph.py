@@ -58,7 +58,7 @@ class Graph:
         self.load_flags: dict[str, Any] = {}  # the ties and flags that it was loaded with
         self.companions: Sequence[str] = ()  # files that it refers to, relative to its own
         self.viewed: Graph | None = None  # the graph that this is a view of
-        self.other_names: Sequence[tuple[str, Value]] = ()  # in a view, what the dump also calls some values
+        self.other_names: list[tuple[str, Value]] = []  # in a view, what the dump also calls some values
         # A key that is equal for ops of one kind that the dump spells alike, so that `samples` can share them.
         self.spelling: Callable[[Op], Hashable] | None = None
         self.is_retyped = False  # whether its sizes were worked out, beyond what ONNX's own inference gives
@@ -109,6 +109,11 @@ class Graph:
     def values(self) -> list[Value]:
         ids = range(self.value_count)
         return list(map(self.value_at, ids)) if self._deferred else cast(list[Value], self._values)
+
+    @cached_property
+    def vias(self) -> Sequence[tuple[Op, ...]]:
+        """The `via` of each op. An inlined view states them, and so makes no op for this."""
+        return [op.via for op in self.ops] if self.viewed else [()] * self.op_count
 
     @cached_property
     def constant_kinds(self) -> frozenset[str]:

@@ -9,6 +9,7 @@ from bisect import bisect_right
 from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import fields
+from functools import cache
 from typing import Any, SupportsIndex
 
 from logicmatch.ir.columnar_body import Block, ColumnarBody, Keys
@@ -22,16 +23,18 @@ def lazy_body(
     columnar: ColumnarBody,
     describe_op: Callable[[int, Op], None],
     describe_value: Callable[[int, Value], None],
+    classes: tuple[Any, Any] = (Op, Value),
 ) -> DeferredBody:
     """Makes a function's body whose ops and values come from `columnar` when they are first touched.
 
-    The callbacks get a row or a value's number, and set the fields that the columns do not hold.
+    The callbacks get a row or a value's number, and set the fields that the columns do not hold. A view has its
+    own `classes` of ops and values.
 
     They may run long after loading, so a reader must have refused bad input by now. Functions that share
     `columnar` may each give their body its own `origin`.
     """
     body = _allocate(_Body)
-    body.placed = _Placed(columnar, describe_op, describe_value)
+    body.placed = _Placed(columnar, describe_op, describe_value, classes)
     body.block = columnar.blocks[0]
     body.origin, body.parent = body.block.origin, None
     return body
@@ -45,8 +48,12 @@ class _Placed:
         columnar: ColumnarBody,
         describe_op: Callable[[int, Op], None],
         describe_value: Callable[[int, Value], None],
+        classes: tuple[Any, Any],
     ) -> None:
         self.columnar, self._describe_op, self._describe_value = columnar, describe_op, describe_value
+        self._op_class, self._value_class = self._classes = classes
+        self._unfilled_op = _unfilled(self._op_class, _Placed.fill_op, "id", "kind")
+        self._unfilled_value = _unfilled(self._value_class, _Placed.fill_value, "id", "name")
 
     def __reduce__(self) -> Any:
         """Pickles as nothing. What is copied or pickled is filled first, and then needs no filler."""
@@ -71,13 +78,13 @@ class _Placed:
                 numbering.regions.append(region)
 
     def body_again(self) -> Region:
-        return lazy_body(self.columnar, self._describe_op, self._describe_value)
+        return lazy_body(self.columnar, self._describe_op, self._describe_value, self._classes)
 
     def op(self, row: int) -> Op:
         id_ = self.first_op + row
         op = self._ops[id_]
         if op is None:
-            op = _allocate(_UnfilledOp)
+            op = _allocate(self._unfilled_op)
             op.id, op.kind, op.filler = id_, self.columnar.kinds[row], self
             op = self._ops[id_] = self._ops[id_] or op  # another thread may have been first
         return op
@@ -86,7 +93,7 @@ class _Placed:
         id_ = self.first_value + self._places[number]
         value = self._values[id_]
         if value is None:
-            value = _allocate(_UnfilledValue)
+            value = _allocate(self._unfilled_value)
             value.id, value.name, value.filler = id_, self.columnar.names[number], self
             value = self._values[id_] = self._values[id_] or value
         return value
@@ -97,7 +104,7 @@ class _Placed:
         values = [None if number < 0 else value(number) for number in columnar.slots[start:end]]
         region = self.regions[columnar.block_of(row)]
         regions = [self.regions[block] for block in columnar.nested[row]] if row in columnar.nested else ()
-        op.__class__ = Op
+        op.__class__ = self._op_class
         op.operands, op.results = values[: middle - start], values[middle - start :]
         op.attributes, op.line, op.origin, op.own_name, op.control_inputs, op.writes = Op.UNSTATED
         op.region, op.regions = region, regions
@@ -107,7 +114,7 @@ class _Placed:
         """Fills every op and value at once, which for a walk over the whole function is quicker than one by one."""
         ops = list(map(self.op, range(len(self.columnar.kinds))))
         for op in ops:
-            if type(op) is not Op:
+            if type(op) is not self._op_class:
                 self.fill_op(op)
         values = list(map(self.value, self.order))
         users: dict[Value | None, list[Op]] = {value: [] for value in (*values, None)}
@@ -116,7 +123,7 @@ class _Placed:
                 users[operand].append(op)
         producers = {result: op for op in ops for result in op.results}
         for value, number in zip(values, self.order, strict=True):
-            if type(value) is not Value:
+            if type(value) is not self._value_class:
                 self._describe(value, number, producers.get(value), users[value])
 
     def fill_value(self, value: Value) -> None:
@@ -135,12 +142,13 @@ class _Placed:
 
     def _describe(self, value: Value, number: int, producer: Op | None, users: list[Op]) -> None:
         returned = number in self.columnar.returned
-        value.__class__ = Value
+        value.__class__ = self._value_class
         value.producer, value.users, value.returned = producer, users, returned
         value.type, value.is_arg, value.is_const, value.scalar, value.tensor = Value.UNSTATED
         self._describe_value(number, value)
 
 
+@cache
 def _unfilled(kind: Any, fill: Callable[[_Placed, Any], None], *known: str) -> Any:
     """A subclass of `kind` that has only the `known` fields. A touch of another fills it, and makes it a `kind`."""
 
@@ -159,12 +167,9 @@ def _unfilled(kind: Any, fill: Callable[[_Placed, Any], None], *known: str) -> A
         fill(part.filler, part)
         return part.__reduce_ex__(protocol)
 
-    lazy = {name: on_touch(name) for name in kind.__slots__ if name not in ("filler", *known)}
+    slots = (name for base in kind.__mro__[:-1] for name in base.__slots__)
+    lazy = {name: on_touch(name) for name in slots if name not in ("filler", *known)}
     return type(f"_Unfilled{kind.__name__}", (kind,), {"__slots__": (), "__reduce_ex__": reduced, **lazy})
-
-
-_UnfilledOp = _unfilled(Op, _Placed.fill_op, "id", "kind")
-_UnfilledValue = _unfilled(Value, _Placed.fill_value, "id", "name")
 
 
 class _Body(DeferredBody):

@@ -8,6 +8,7 @@ from functools import cache
 from logicmatch.ir.graph import Graph, dump_of
 from logicmatch.ir.parts import Op
 from logicmatch.meaning.kernel_view import DISPATCHES
+from logicmatch.slicing.columns import columns_of
 
 Kernel = tuple[Op, ...]
 """The dump's calls that lead to one run of a kernel, and then the op that runs it."""
@@ -54,12 +55,13 @@ def _held(graph: Graph) -> Iterator[tuple[int, Kernel]]:
     def kernel_among(calls: Kernel) -> Kernel:
         return next((calls[: depth + 1] for depth, call in enumerate(calls) if is_kernel(call, dump)), ())
 
-    held: dict[Op | None, Kernel] = {}
-    for op in graph.ops:
-        kernel = held.get(op.region.parent) or kernel_among(op.via)
-        if kernel := kernel or ((*op.via, op.source) if op.kind in _KINDS else ()):
-            held[op] = kernel
-            yield op.id, kernel
+    held, columns = dict[int, Kernel](), columns_of(graph)
+    for id_, (kind, region, via) in enumerate(zip(columns.kinds, columns.regions, graph.vias, strict=True)):
+        parent = graph.regions[region].parent
+        kernel = (parent and held.get(parent.id)) or kernel_among(via)
+        if kernel := kernel or ((*via, graph.op_at(id_).source) if kind in _KINDS else ()):
+            held[id_] = kernel
+            yield id_, kernel
 
 
 def is_kernel(call: Op, dump: Graph) -> bool:

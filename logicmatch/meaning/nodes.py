@@ -75,9 +75,9 @@ class Nodes:
     `rows` holds the ops of each sort, each as its id and then the ids of the sort's values.
     """
 
-    def __init__(self, graph: Graph, samples: tuple[list[Op], list[Value]] | None = None) -> None:
+    def __init__(self, graph: Graph) -> None:
         self.graph, self.vocabulary, self.columns = graph, vocabulary_for(graph), columns_of(graph)
-        self.op_samples, self.value_samples = samples or graph.samples()
+        self.op_samples, self.value_samples = graph.samples()
         self.rows: defaultdict[Sort, list[Sequence[int]]] = defaultdict(list)
         self._seen: dict[Value, ValueFacts] = {}
         self._group()

@@ -17,7 +17,7 @@ from logicmatch.meaning.places import place_facts
 from logicmatch.meaning.repeats import Shortened
 from logicmatch.meaning.solving import Grounding, Runs, Term
 from logicmatch.meaning.value_facts import ValueFacts
-from logicmatch.views.inlining import inlined, samples_of
+from logicmatch.views.inlining import inlined
 
 
 class Depth(Flag):
@@ -171,10 +171,7 @@ def nodes_of(graph: Graph, opened: frozenset[str] = frozenset()) -> Nodes:
     if opened not in kept:
         with collector.paused():
             raised = with_blocks_opened(with_kernels_opened(graph, opened), opened)
-            samples = raised.samples()
-            has_calls = any(map(raised.dialect.callees, set(samples[0])))
-            whole = inlined(raised, opened | COMPOSITES) if has_calls else raised
-            kept[opened] = Nodes(whole, samples if whole is raised else samples_of(whole, *samples))
+            kept[opened] = Nodes(inlined(raised, opened | COMPOSITES))
     return kept[opened]
 
 

@@ -129,8 +129,8 @@ class ValueFacts:
         """Gives the values that its ops with no meaning read."""
         graph, read = self._nodes.graph, set[int]()
         sorts: dict[object, int] = {}
-        for op in graph.ops if graph.viewed else ():
-            result = op.results[0] if op.via and op.via[-1].kind in _KERNELS and op.results else None
+        for op in (graph.op_at(at) for at, via in enumerate(graph.vias) if via and via[-1].kind in _KERNELS):
+            result = op.results[0] if op.results else None
             if not result or result.is_const:
                 continue
             if not result.source.returned:

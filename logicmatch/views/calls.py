@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Mapping, Sequence
+from collections import Counter
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from logicmatch.base import limits
@@ -10,6 +11,7 @@ from logicmatch.base.errors import DumpError
 from logicmatch.base.graphs import topological_order
 from logicmatch.ir.graph import Graph
 from logicmatch.ir.parts import Op, Region, Value
+from logicmatch.slicing.columns import columns_of
 
 
 class PlainCall(NamedTuple):
@@ -30,8 +32,10 @@ class InlinableCalls:
         self.entered: dict[Op, PlainCall] = {}
         named: set[Region] = set()
         understood: set[Region] = set()
-        for op in graph.ops:
-            for _, arguments, body in graph.callees(op) if graph.dialect.callees(op) else ():
+        samples = graph.samples()[0]
+        calling = set(filter(graph.dialect.callees, set(samples)))
+        for op in (graph.op_at(id_) for id_, sample in enumerate(samples) if sample in calling):
+            for _, arguments, body in graph.callees(op):
                 if body and op.kind.endswith(".composite") and op.attributes.get("name") in staying:
                     understood.add(body)
                 elif body and arguments is not None and op.kind not in staying and _fits(op, body, arguments):
@@ -62,16 +66,19 @@ class InlinableCalls:
 
     def _inner_bodies(self) -> dict[Region, list[Region]]:
         """Maps each callee to the bodies that it calls."""
-        entered = self.entered
-        return {
-            body: [entered[op].body for op in body.walk() if op in entered]
-            for body in dict.fromkeys(call.body for call in entered.values())
-        }
+        inner: dict[Region, list[Region]] = {call.body: [] for call in self.entered.values()}
+        for op, call in self.entered.items():
+            for region in filter(inner.__contains__, _enclosing(op.region)):
+                inner[region].append(call.body)
+        return inner
 
     def _check_size(self, graph: Graph, inner: Mapping[Region, Collection[Region]]) -> None:
-        sizes, depths = dict[Region, int](), dict[Region, int]()
+        sizes, depths = Counter[Region](), dict[Region, int]()
+        for id_, count in Counter(columns_of(graph).regions).items():
+            for region in _enclosing(graph.regions[id_]):
+                sizes[region] += count
         for body in _callees_first(inner):
-            sizes[body] = sum(1 for _ in body.walk()) + sum(map(sizes.__getitem__, inner[body]))
+            sizes[body] += sum(map(sizes.__getitem__, inner[body]))
             depths[body] = 1 + max(map(depths.__getitem__, inner[body]), default=0)
         outermost = (
             call for op, call in self.entered.items() if op.region.function.body not in self.absorbed
@@ -83,6 +90,13 @@ class InlinableCalls:
         else:
             return
         raise DumpError(cause, file=graph.file, advice="Leave out --inline, and name the dump's own ops.")
+
+
+def _enclosing(region: Region) -> Iterator[Region]:
+    """A region, and those that it lies in."""
+    yield region
+    while region.parent:
+        yield (region := region.parent.region)
 
 
 def _fits(op: Op, body: Region, arguments: Sequence[Value | None]) -> bool:

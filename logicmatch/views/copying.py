@@ -16,8 +16,12 @@ class ViewOp(Op):
     __slots__ = ("_via", "original")
 
     def __init__(self, original: Op, via: tuple[Op, ...] = ()) -> None:
-        super().__init__(original.kind, (), (), original.attributes, original.line)
-        self.original, self._via, self.own_name = original, via + original.via, original.own_name
+        super().__init__(original.kind, (), ())
+        self.copy_from(original, via + original.via)
+
+    def copy_from(self, original: Op, via: tuple[Op, ...]) -> None:
+        self.original, self._via = original, via
+        self.attributes, self.line, self.own_name = original.attributes, original.line, original.own_name
 
     @property
     def source(self) -> Op:

@@ -2,29 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Hashable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import partial, reduce
+from functools import reduce
 from itertools import count, zip_longest
-from typing import Any, TypeGuard, cast
 
 from logicmatch.base import collector
 from logicmatch.ir import dims
+from logicmatch.ir.columnar_body import OMITTED
 from logicmatch.ir.graph import Graph
-from logicmatch.ir.parts import (
-    NO_ATTRIBUTES,
-    Attribute,
-    Function,
-    Op,
-    Referred,
-    Region,
-    ShapeScope,
-    Type,
-    Value,
-)
-from logicmatch.ir.tensors import Listed
+from logicmatch.ir.parts import Attribute, Function, Op, Region, ShapeScope, Type, Value
+from logicmatch.slicing.columns import NONE
 from logicmatch.views.calls import InlinableCalls, PlainCall
-from logicmatch.views.copying import ViewOp, ViewValue, view_of
+from logicmatch.views.copied_body import CopiedBody, Original, Referring
+from logicmatch.views.copying import view_of
 
 
 def inlined(graph: Graph, staying: Collection[str] = ()) -> Graph:
@@ -36,33 +27,14 @@ def inlined(graph: Graph, staying: Collection[str] = ()) -> Graph:
         calls = InlinableCalls(graph, staying)
         if not (calls.entered or calls.absorbed):
             return graph
-        regions: dict[Region, Region] = {}
-        kept = (function for function in graph.functions if function.body not in calls.absorbed)
-        inliners = [_Inliner(calls, one, regions) for one in kept]
+        original, regions = Original(graph, calls), dict[Region, Region]()
+        inliners = [_Inliner(original, one) for one in graph.functions if one.body not in calls.absorbed]
         view = view_of(graph, [inliner.function() for inliner in inliners], graph.modules, regions)
-    view.other_names = [pair for inliner in inliners for pair in inliner.results_of_calls()]
+        view.vias = [via for inliner in inliners for via in inliner.copy.vias]
+        for inliner, ids in zip(inliners, view.value_spans, strict=True):
+            inliner.copy.link(view, ids, regions)
     view.module_lines, view.faults = graph.module_lines, graph.faults
     return view
-
-
-def samples_of(view: Graph, ops: Sequence[Op], values: Sequence[Value]) -> tuple[list[Op], list[Value]]:
-    """The samples of an inlined view, from those of the graph that it views.
-
-    Copies of like ops and values are alike, unless a call has given them attributes or types.
-    """
-    referring = {op for op in set(ops) if any(map(_is_reference, op.attributes.values()))}
-
-    def key_of_op(op: ViewOp) -> Hashable:
-        return op if (sample := ops[op.original.id]) in referring else sample
-
-    def key_of_value(value: ViewValue) -> Hashable:
-        return (values[value.original.id], value.type) if value.tensor is value.original.tensor else value
-
-    firsts: dict[Hashable, Any] = {}
-    return (
-        [firsts.setdefault(key_of_op(op), op) for op in cast(list[ViewOp], view.ops)],
-        [firsts.setdefault(key_of_value(value), value) for value in cast(list[ViewValue], view.values)],
-    )
 
 
 class _Symbols(dict[str, dims.Size]):
@@ -87,112 +59,99 @@ class _Frame:
     outer: _Frame | None = None
     symbols: _Symbols | None = None
     attributes: Mapping[str, Attribute] | None = None
-    values: dict[Value, Value | None] = field(default_factory=dict)
-
-    def new(self, value: Value) -> Value:
-        type_ = value.type
-        if self.symbols is not None and type_.shape:
-            type_ = Type(type_.dtype, tuple(dim and self.symbols.size(dim) for dim in type_.shape))
-        copy = self.values[value] = ViewValue(value, type_)
-        return copy
-
-    def copy_of(self, value: Value | None) -> Value | None:
-        frame = self
-        while value not in frame.values and frame.outer:
-            frame = frame.outer
-        return value and (frame.values[value] if value in frame.values else frame.new(value))
+    copies: dict[int, int] = field(default_factory=lambda: {NONE: OMITTED})
 
 
 class _Inliner:
-    """Copies one function with its calls inlined."""
+    """Copies one function with its calls inlined. It reads ids, and gives the rows and numbers of the copy."""
 
-    def __init__(self, calls: InlinableCalls, function: Function, regions: dict[Region, Region]) -> None:
-        self._calls, self._function, self._copied_regions = calls, function, regions
-        self._scope = function.scope
+    def __init__(self, original: Original, function: Function) -> None:
+        self._original, self._function, self._scope = original, function, function.scope
         self._numbers = count(1)
-        self._returned: dict[Value, Value | None] = {}  # for each result of a call, what its callee returns
-        self._regions: list[Region] = []
+        self.copy = CopiedBody(original)
 
     def function(self) -> Function:
-        body = self._region(self._function.body, _Frame())
-        # Ops may stand before the calls whose results they read, so those are put in last.
-        for region in self._regions if self._returned else ():
-            region.outputs = self._present(region.outputs)
-            for op in region.ops:
-                op.operands = list(map(self._resolved, op.operands))
-                op.writes = op.writes and self._present(op.writes)
-        return replace(self._function, body=body, scope=self._scope)
+        self._region(self._function.body, _Frame(), -1)
+        return replace(self._function, body=self.copy.finish(), scope=self._scope)
 
-    def results_of_calls(self) -> Iterator[tuple[str, Value]]:
-        """The name of each inlined call's result, with the value that stands for it."""
-        return ((result.name, value) for result in self._returned if (value := self._resolved(result)))
+    def _new(self, frame: _Frame, value: int) -> int:
+        type_ = self._original.value_samples[value].type
+        if frame.symbols is not None and type_.shape:
+            type_ = Type(type_.dtype, tuple(dim and frame.symbols.size(dim) for dim in type_.shape))
+        number = frame.copies[value] = self.copy.add_value(value, type_)
+        return number
 
-    def _present(self, values: Sequence[Value | None]) -> list[Value]:
-        return list(filter(None, map(self._resolved, values)))
+    def _copy_of(self, frame: _Frame, value: int) -> int:
+        while value not in frame.copies and frame.outer:
+            frame = frame.outer
+        return frame.copies[value] if value in frame.copies else self._new(frame, value)
 
-    def _resolved(self, value: Value | None) -> Value | None:
-        for _ in self._returned:  # bounded, as a malformed dump may feed a call its own result
-            if value is None or value not in self._returned:
-                break
-            value = self._returned[value]
-        return value
+    def _copies_of(self, frame: _Frame, values: Iterable[Value | None]) -> list[int]:
+        return [self._copy_of(frame, value.id) if value else OMITTED for value in values]
 
-    def _region(self, region: Region, frame: _Frame) -> Region:
-        copy = self._copied_regions[region] = Region(list(map(frame.new, region.arguments)))
-        copy.ops = self._ops(region, frame)
-        copy.outputs = list(filter(None, map(frame.copy_of, region.outputs)))
-        self._regions.append(copy)
-        return copy
+    def _region(self, region: Region, frame: _Frame, parent: int) -> None:
+        arguments = [self._new(frame, value.id) for value in region.arguments]
+        self.copy.blocks[region] = self.copy.columnar.open(arguments, parent)
+        self._ops(region, frame)
+        self.copy.columnar.close(self._copies_of(frame, region.outputs))
 
-    def _ops(self, region: Region, frame: _Frame) -> list[Op]:
-        for op in region.ops:
-            for result in filter(None, op.results):
-                frame.new(result)
-        parts = {op: list(self._standing_for(op, frame)) for op in region.ops}
-        for op, copies in parts.items():
-            if op.control_inputs:
-                sources = [copy for source in op.control_inputs for copy in parts.get(source, ())]
-                for copy in copies:
-                    copy.control_inputs = [*copy.control_inputs, *sources]
-        return [copy for copies in parts.values() for copy in copies]
+    def _ops(self, region: Region, frame: _Frame) -> list[int]:
+        original, columns = self._original, self._original.columns
+        ops = original.ops_in[region.id]
+        for op in ops:
+            for result in columns.slots[columns.middles[op] : columns.ends[op]]:
+                if result != NONE:
+                    self._new(frame, result)
+        parts = {op: self._standing_for(op, frame) for op in ops}
+        for op in parts.keys() & original.controlled:
+            earlier = original.graph.op_at(op).control_inputs
+            sources = [row for source in earlier for row in parts.get(source.id, ())]
+            for row in parts[op]:
+                self.copy.controls.setdefault(row, []).extend(sources)
+        return [row for rows in parts.values() for row in rows]
 
-    def _standing_for(self, op: Op, frame: _Frame) -> Iterator[Op]:
-        if op in self._calls.entered:
-            yield from self._enter(op, self._calls.entered[op], frame)
-        elif not (op.regions and self._calls.is_spent(op)):
-            copy = ViewOp(op, frame.via)
-            copy.operands = list(map(frame.copy_of, op.operands))
-            copy.results = list(map(frame.copy_of, op.results))
-            copy.writes = op.writes and list(filter(None, map(frame.copy_of, op.writes)))
-            copy.regions = op.regions and [self._region(region, frame) for region in op.regions]
-            if frame.attributes is not None and op.attributes is not NO_ATTRIBUTES:
-                copy.attributes = _Referring(op.attributes, frame.attributes)
-                _fill_constant(copy)
-            yield copy
+    def _standing_for(self, op: int, frame: _Frame) -> Sequence[int]:
+        original, columns = self._original, self._original.columns
+        if op in original.entered:
+            return self._enter(original.graph.op_at(op), original.entered[op], frame)
+        if op in original.spent:
+            return ()
+        sample, middle = original.op_samples[op], columns.middles[op]
+        operands = [self._copy_of(frame, value) for value in columns.slots[columns.starts[op] : middle]]
+        results = [frame.copies[value] for value in columns.slots[middle : columns.ends[op]]]
+        row = self.copy.add_op(op, operands, results, frame.via, frame.attributes)
+        if sample.writes:
+            self.copy.writes[row] = self._copies_of(frame, original.graph.op_at(op).writes)
+        for region in sample.regions:  # an op that has any is its own sample
+            self._region(region, frame, row)
+        if frame.attributes is not None and not operands and len(results) == 1 and results != [OMITTED]:
+            self.copy.fill_constant(results[0], sample.attributes, frame.attributes)
+        return (row,)
 
-    def _enter(self, op: Op, call: PlainCall, frame: _Frame) -> list[Op]:
-        body, via = call.body, (*frame.via, *op.via, op.source)
-        arguments = [self._resolved(frame.copy_of(value)) for value in call.arguments]
+    def _enter(self, op: Op, call: PlainCall, frame: _Frame) -> list[int]:
+        body, via, copy, types = call.body, (*frame.via, *op.via, op.source), self.copy, self.copy.types
+        arguments = list(map(copy.resolved, self._copies_of(frame, call.arguments)))
         if body.parent:
             inner = _Frame(via, frame, frame.symbols, frame.attributes)
         else:
-            given = op.attributes if frame.attributes is None else _Referring(op.attributes, frame.attributes)
+            given = op.attributes if frame.attributes is None else Referring(op.attributes, frame.attributes)
             always_runs = not any(caller.region.parent for caller in via)
             inner = _Frame(via, None, self._symbols(body, arguments, always_runs), given)
-        inner.values.update(zip_longest(body.arguments, arguments))
-        ops, passed = self._ops(body, inner), set(arguments)
-        for result, output in zip(map(frame.copy_of, op.results), body.outputs, strict=False):
-            if result:
-                returned = self._returned[result] = self._resolved(inner.copy_of(output))
-                if returned and returned not in passed:
-                    shape = returned.type.shape if result.type.shape is None else result.type.shape
-                    returned.type = Type(result.type.dtype or returned.type.dtype, shape)
-        return ops
+        inner.copies.update(zip_longest([value.id for value in body.arguments], arguments, fillvalue=OMITTED))
+        rows, passed = self._ops(body, inner), {*arguments, OMITTED}
+        for result, output in zip(self._copies_of(frame, op.results), body.outputs, strict=False):
+            if result != OMITTED:
+                returned = copy.returned[result] = copy.resolved(self._copy_of(inner, output.id))
+                if returned not in passed:
+                    shape = types[returned].shape if types[result].shape is None else types[result].shape
+                    types[returned] = Type(types[result].dtype or types[returned].dtype, shape)
+        return rows
 
-    def _symbols(self, body: Region, arguments: Sequence[Value | None], always_runs: bool) -> _Symbols:
+    def _symbols(self, body: Region, arguments: Sequence[int], always_runs: bool) -> _Symbols:
         symbols, scope = _Symbols(next(self._numbers)), body.function.scope
         for parameter, argument in zip(body.arguments, arguments, strict=False):
-            stated, given = parameter.type.shape or (), (argument.type.shape if argument else None) or ()
+            stated = self._original.value_samples[parameter.id].type.shape or ()
+            given = () if argument == OMITTED else self.copy.types[argument].shape or ()
             for own, size in zip(stated, given, strict=True) if len(stated) == len(given) else ():
                 for name in dims.symbols(own):
                     if own == dims.symbol(name) and size is not None:
@@ -207,47 +166,3 @@ class _Inliner:
             fresh = [name for name in scope.known if name not in symbols]
             self._scope.known.update((str(symbols[name]), scope.known[name]) for name in fresh)
         return symbols
-
-
-class _Referring(Mapping[str, Attribute]):
-    """An op's attributes, with each `@name` standing for that attribute of the call, as in ONNX's functions."""
-
-    __slots__ = ("_given", "own")
-
-    def __init__(self, own: Mapping[str, Attribute], given: Mapping[str, Attribute]) -> None:
-        self.own, self._given = own, given
-
-    def __getitem__(self, key: str) -> Attribute:
-        value = self.own[key]
-        if isinstance(value, Referred) and value[1:] not in self._given:
-            if value.default is None:
-                raise KeyError(key)
-            return value.default
-        return self._given.get(value[1:], value) if _is_reference(value) else value
-
-    def __iter__(self) -> Iterator[str]:
-        return (key for key in self.own if key in self)
-
-    def __len__(self) -> int:
-        return sum(1 for _ in self)
-
-
-def _is_reference(attribute: Attribute) -> TypeGuard[str]:
-    return isinstance(attribute, str) and attribute[:1] == "@"
-
-
-def _fill_constant(op: Op) -> None:
-    """Gives its numbers to a constant whose value was a reference."""
-    result = op.results[0] if len(op.results) == 1 and not op.operands else None
-    if not (result and result.is_const and result.tensor is None and isinstance(op.attributes, _Referring)):
-        return
-    for key, value in op.attributes.items():
-        items = value if isinstance(value, tuple) else (value,)
-        numbers = [item for item in items if isinstance(item, int | float)]
-        if value != op.attributes.own[key] and len(numbers) == len(items):
-            shape = (len(numbers),) if isinstance(value, tuple) else ()
-            dtype = "float32" if float in map(type, numbers) else "int64"
-            # A tensor attribute's numbers do not tell its dtype.
-            result.type = Type(result.type.dtype if key == "value" else dtype, shape)
-            result.tensor = Listed(dtype, shape, partial(list, numbers))
-            result.scalar = result.tensor.scalar()

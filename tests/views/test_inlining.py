@@ -101,3 +101,19 @@ def test_a_reference_that_the_call_leaves_unset_is_the_default():
     assert [dict(op.attributes) for op in graph.ops] == [{}, {"alpha": 1.0}]
     outer = "g <v> (a) => (b) { b = local.act<alpha: float = @v>(a) }"
     assert list(find("LeakyRelu(_, alpha=0.5)", load(model(["y = local.g(x)"], outer, ACT), inline=True)))
+
+
+def test_copies_share_a_sample_unless_a_call_sets_their_attributes():
+    negate = "negate (a) => (b) {\n b = Neg(a) }"
+    calls = [
+        "l = local.negate(x)",
+        "m = local.negate(l)",
+        "n = local.act(m)",
+        "y = local.act<alpha = 0.25>(n)",
+    ]
+    view = load(model(calls, negate, ACT), inline=True)
+    samples = view.samples()[0]
+    assert [sample.id for sample in samples] == [0, 0, 2, 3]
+    assert [sample.attributes["alpha"] for sample in samples[2:]] == [0.5, 0.25]
+    assert [call.name for (call,) in view.vias] == ["l", "m", "n", "y"]
+    assert [op.via for op in view.ops] == view.vias
