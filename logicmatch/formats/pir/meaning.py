@@ -153,8 +153,8 @@ DIALECT = Dialect(
 )
 
 
-def annotate(op: Op, floats_are_exact: bool) -> None:
-    """Mark the constants, arguments and in-place writes that `op` stands for."""
+def mark_leaves(op: Op, floats_are_exact: bool) -> None:
+    """Marks the constants and arguments that `op` stands for."""
     kind = op.kind
     if kind in _CONSTANTS:
         for result in filter(None, op.results):
@@ -164,7 +164,10 @@ def annotate(op: Op, floats_are_exact: bool) -> None:
     elif kind in _INPUTS:
         for result in filter(None, op.results):
             result.is_arg = True
-    if kind.endswith(("_", "_(phi_kernel)")):
+
+
+def mark_writes(op: Op) -> None:
+    if op.kind.endswith(("_", "_(phi_kernel)")):
         op.writes = [value for value in _written(op) if value is not None]
 
 
@@ -185,15 +188,9 @@ def make_graph(
         printed_digits=None if floats_are_exact else _PRINTED_DIGITS, restated=restated
     )
     graph = modules.graph(dialect, lambda: source.error("there is no PIR program with ops here", 1))
-    graph.spelling = _spelling
     if any(kind.startswith("shape.") for kind in graph.ops_by_kind):
         shape_dialect.apply(graph, source)
     return graph
-
-
-def _spelling(op: Op) -> int:
-    """Ops whose attributes have the same text share one mapping of them."""
-    return id(op.attributes)
 
 
 def _tensor(op: Op, result: Value, floats_are_exact: bool) -> Listed | None:

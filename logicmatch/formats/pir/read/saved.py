@@ -173,7 +173,8 @@ class _Reader:
         op.results = [
             None if result["%"] == _NULL_ID else self._define(result["%"], result["TT"]) for result in results
         ]
-        meaning.annotate(op, floats_are_exact=True)
+        meaning.mark_leaves(op, floats_are_exact=True)
+        meaning.mark_writes(op)
         return op
 
     def _operand(self, id: int) -> Value | None:

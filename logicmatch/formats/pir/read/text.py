@@ -8,19 +8,20 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
-from typing import NamedTuple
 
 from logicmatch.base import limits
 from logicmatch.base.errors import DumpError
-from logicmatch.formats.common.details import LazyTally, detailed, details_in, details_of, tally
+from logicmatch.formats.common.details import LazyTally, tally
 from logicmatch.formats.common.logs.reader import LogReader
 from logicmatch.formats.common.logs.splitter import Span
 from logicmatch.formats.common.scopes import Scopes
 from logicmatch.formats.common.source import Source
 from logicmatch.formats.pir import meaning, syntax
 from logicmatch.formats.pir.banners import find_banners
+from logicmatch.formats.pir.read.rows import Lines, Rows, apply_notes
+from logicmatch.ir.columnar_body import OMITTED
 from logicmatch.ir.graph import Graph
-from logicmatch.ir.parts import UNKNOWN_TYPE, Function, Op, Region, Type, Value
+from logicmatch.ir.parts import Function, Region, Value
 
 _LOOP_OPERANDS = re.compile(r"cond=([^,]+), inputs=(.*)")
 _ARGUMENT = re.compile(rf"({syntax.NAME})(?: ?\{{.*\}})?")
@@ -30,13 +31,6 @@ _STRAY_OP = re.compile(r'\((?:%[^()]*)?\) = "?[\w.]++(?!\(op_)|\^kw:')
 _WORD = (
     rf'{syntax.NAME}|"(?:[^"\\]|\\"?)*+"|//.*|\[id:\d++\]|\(op_\d++\)|origin_id:[^,}}]*+|S\d++\b|([\w.]++)'
 )
-
-
-class Lines(NamedTuple):
-    """The first and last line of an op or region, from 1. A region's are those of its braces."""
-
-    first: int
-    last: int
 
 
 def read(source: Source) -> Graph:
@@ -57,9 +51,8 @@ class _Reader(LogReader):
         self._line = 0  # the number of the last line taken
         self._last_line = 0  # that of the span
         self._is_skipping = self._follows_op = False
-        self._names: Scopes[Value] = Scopes(source)
-        # Block arguments and a loop's results are printed with no type; the ops that use them state it.
-        self._untyped: set[Value] = set()
+        self._names: Scopes[int] = Scopes(source)
+        self._rows = Rows()
 
     def enter_span(self, span: Span) -> None:
         self._line, self._last_line = span.first_line - 1, span.last_line
@@ -100,126 +93,100 @@ class _Reader(LogReader):
 
     def _program(self) -> None:
         self.modules.begin(self._line)
-        self._is_skipping = False
+        self._is_skipping, self._rows = False, Rows()
         try:
-            self.modules.functions.append(Function("main", self._region()[0], self.modules.current))
+            self._region(-1)
         except ValueError as fault:
             raise self._error(str(fault)) from None
+        self.modules.functions.append(Function("main", self._rows.body(), self.modules.current))
 
-    def _region(self, loop_inputs: Sequence[Value | None] = ()) -> tuple[Region, str]:
-        """The region that the last line opened, and what follows its `}`."""
-        region, first = Region(), self._line
+    def _region(self, parent: int, loop_inputs: Sequence[int] = ()) -> str:
+        """Reads the region that the last line opened, and gives what follows its `}`."""
+        rows, first, arguments, outputs = self._rows, self._line, list[int](), list[int]()
         with self._names.nested(first):
             text = self._take_code()
             while text.startswith(("^", "%")):
-                region.arguments += self._arguments(text)
+                arguments += self._arguments(text)
                 text = self._take_code()
-            for argument, initial in zip(region.arguments, loop_inputs, strict=False):
-                argument.type = Type(initial.type.dtype if initial else None)
+            for argument, initial in zip(arguments, loop_inputs, strict=False):
+                rows.values[argument].type = rows.dtype_only(initial)
+            block = rows.columnar.open(arguments, parent)
             while not text.startswith("}"):
-                op = self._op(text)
+                row, operands, results = self._op(text)
                 text = self._take_code()
-                while text == "{":
+                while text == "{" and row is not None:
                     # An op with no syntax of its own prints its regions below it.
-                    self._regions(op)
+                    self._regions(row, operands, results)
                     text = self._take_code()
-                if op.kind != meaning.TERMINATOR:
-                    region.ops.append(op)
-                elif text.startswith("}"):
-                    region.outputs = [value for value in op.operands if value is not None]
-                else:
-                    raise ValueError(f"expected `}}` after {meaning.TERMINATOR}")
-        region.origin = Lines(first, self._line)
-        return region, text[1:].strip()
+                if row is None:
+                    if not text.startswith("}"):
+                        raise ValueError(f"expected `}}` after {meaning.TERMINATOR}")
+                    outputs = [number for number in operands if number != OMITTED]
+        rows.columnar.close(outputs)
+        block.origin = Lines(first, self._line)
+        return text[1:].strip()
 
-    def _arguments(self, text: str) -> list[Value]:
-        arguments = []
+    def _arguments(self, text: str) -> Sequence[int]:
+        names = []
         for item in syntax.split(text.removeprefix("^kw:").removeprefix("^")):
             found = _ARGUMENT.fullmatch(item)
             if found is None:
                 raise ValueError("expected a block argument, like `%arg_0 {...}`")
-            arguments.append(Value(found[1], is_arg=True))
-        self._untyped.update(arguments)
+            names.append(found[1])
+        arguments = self._rows.add_values(names, [Value("", is_arg=True) for _ in names])
+        self._rows.untyped.update(arguments)
         self._define(arguments)
         return arguments
 
-    def _op(self, text: str) -> Op:
-        line = self._line
+    def _op(self, text: str) -> tuple[int | None, list[int], Sequence[int]]:
+        """Reads an op, and gives its row, operands and results. The terminator gets no row."""
+        rows, line = self._rows, self._line
         head = syntax.HEAD.match(text)
         if head is None:
             raise ValueError('expected an op, like `(%1) = "pd_op.relu" (%0) {...} : ...`')
-        names, quoted_kind, bare_kind, operand_text = head.groups()
+        result_text, quoted_kind, bare_kind, operand_text = head.groups()
         if operand_text.startswith("cond=") and (loop := _LOOP_OPERANDS.fullmatch(operand_text)):
             operand_text = f"{loop[1]}, {loop[2]}".removesuffix(", ")
         operands = list(map(self._operand, operand_text.split(", "))) if operand_text else []
-        results = list(map(Value, names.split(", ", limits.RESULTS_PER_OP))) if names else []
-        if len(results) > limits.RESULTS_PER_OP:
+        names = result_text.split(", ", limits.RESULTS_PER_OP) if result_text else []
+        if len(names) > limits.RESULTS_PER_OP:
             raise ValueError(f"an op may have {limits.RESULTS_PER_OP} results at most")
         if _leaves_string_open(text):
             text = self._with_rest_of_string(text)
         rest = text[head.end() :]
         if ": (" not in rest and not rest.endswith("{") and _without_comment(self._peek()) == "{":
             rest += " " + self._take_code()
-        attributes, operand_types, result_types, notes, has_regions = syntax.tail(rest)
-        op = Op(quoted_kind or bare_kind, operands, results, attributes, line, Lines(line, self._line))
-        if operand_types is not None:
-            self._type_operands(op, operand_types)
-        self._type_results(op, results, result_types)
-        if has_regions:
-            self._regions(op)
-        elif notes is not None:
-            _apply_notes(op, notes)
-        meaning.annotate(op, floats_are_exact=False)
+        kind, tail = quoted_kind or bare_kind, syntax.tail(rest)
+        if tail.operand_types is not None:
+            rows.type_operands(operands, tail.operand_types)
+        row, results = rows.add_op(kind, tail, operands, names, Lines(line, self._line))
+        if tail.has_regions and row is not None:
+            self._regions(row, operands, results)
         self._define(results)
-        return op
+        return row, operands, results
 
-    def _type_results(self, op: Op, results: list[Value], stated: Sequence[Type] | None) -> None:
-        if stated is None:
-            self._untyped.update(results)
-            for result, initial in zip(results, op.operands[1:], strict=False):
-                result.type = Type(initial.type.dtype if initial and op.kind == meaning.WHILE else None)
-        elif len(stated) != len(results):
-            raise ValueError(f"this op has {len(results)} results and {len(stated)} result types")
-        else:
-            for index, result in enumerate(results):
-                result.type = stated[index]
-
-    def _type_operands(self, op: Op, stated: Sequence[Type]) -> None:
-        if len(stated) != len(op.operands):
-            raise ValueError(f"this op has {len(op.operands)} operands and {len(stated)} operand types")
-        if not self._untyped.isdisjoint(op.operands):
-            for operand, type in zip(op.operands, stated, strict=True):
-                if operand is not None and operand in self._untyped:
-                    self._untyped.remove(operand)
-                    noted = operand.type.shape
-                    fits = noted is not None and type.shape is not None and len(noted) == len(type.shape)
-                    operand.type = detailed(Type(type.dtype, noted if fits else type.shape), details_in(type))
-
-    def _regions(self, op: Op) -> None:
-        regions = op.regions if isinstance(op.regions, list) else []
-        after = "{"
+    def _regions(self, row: int, operands: Sequence[int], results: Sequence[int]) -> None:
+        op, after = self._rows.own_model(row, results), "{"
         while after in ("{", "else {"):
-            region, after = self._region(op.operands[1:] if op.kind == meaning.WHILE else ())
-            regions.append(region)
+            after = self._region(row, operands[1:] if op.kind == meaning.WHILE else ())
             if not after and _without_comment(self._peek()) == "else {":
                 after = self._take_code()
-        op.regions, op.origin = regions, Lines(op.origin.first, self._line)
+        self._rows.last_lines[row] = self._line
         if notes := syntax.NOTES.match(after):
-            _apply_notes(op, notes[1])
+            apply_notes(op, notes[1])
         elif after:
             raise ValueError("expected `else {`, a shape note or nothing after `}`")
 
-    def _operand(self, name: str) -> Value | None:
+    def _operand(self, name: str) -> int:
         return self._names.innermost.get(name) or (
-            None if name == syntax.NULL else self._names.get(name, self._line)
+            OMITTED if name == syntax.NULL else self._names.get(name, self._line)
         )
 
-    def _define(self, values: list[Value]) -> None:
-        names = self._names.innermost
-        for value in values:
-            if value.name in names:
-                raise ValueError(f"`{value.name}` is defined twice")
-            names[value.name] = value
+    def _define(self, numbers: Sequence[int]) -> None:
+        defined, names = self._names.innermost, self._rows.columnar.names
+        for number in numbers:
+            if defined.setdefault(names[number], number) != number:
+                raise ValueError(f"`{names[number]}` is defined twice")
 
     def _with_rest_of_string(self, text: str) -> str:
         """The line joined to those that its open string runs on to. The printer does not escape newlines."""
@@ -265,16 +232,3 @@ def _without_comment(text: str) -> str:
 def _leaves_string_open(text: str) -> bool:
     escaped = text.count('\\"') if "\\" in text else 0
     return (text.count('"') - escaped) % 2 == 1
-
-
-def _apply_notes(op: Op, text: str) -> None:
-    shapes = syntax.noted_shapes(text)
-    if len(shapes) != len(op.results):
-        raise ValueError(f"this op has {len(op.results)} results and {len(shapes)} shape notes")
-    for result, shape in zip(op.results, shapes, strict=True):
-        if result is None or shape is None or result.type == UNKNOWN_TYPE:
-            continue
-        # Where the two disagree on a size, the note is the later and better answer.
-        stated = result.type.shape
-        if op.kind == meaning.WHILE if stated is None else len(stated) == len(shape):
-            result.type = detailed(Type(result.type.dtype, shape), details_of(result))
