@@ -7,13 +7,13 @@ is the same text but for the names, only adds a row that points to that op as it
 from __future__ import annotations
 
 from array import array
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from itertools import accumulate
 from operator import attrgetter
 
-from logicmatch.ir.columnar_body import OMITTED, ColumnarBody, int_array
+from logicmatch.ir.columnar_body import OMITTED, ColumnarBody, Keys, int_array
 from logicmatch.ir.lazy_body import lazy_body
 from logicmatch.ir.parts import Op, Region, Type, Value
 
@@ -127,8 +127,7 @@ class BodyBuilder:
         columnar.close(list(map(self.number, body.outputs)))
         for value, number in self._numbers.items():
             self.names[number] = value.name  # an item is named by the line that takes it
-        keys = self._all_ops, self.models
-        columnar.keys = lambda: keys
+        columnar.keys = partial(_keys, self._all_ops, self.models, columnar.blocks[0].arguments)
         describe_op = partial(_describe_op, self._all_ops, self._all_lines)
         describe_value = partial(describe_like, self.models)
         return lambda shift: lazy_body(columnar, partial(describe_op, shift), describe_value)
@@ -150,6 +149,15 @@ class BodyBuilder:
             for inner in region.ops:
                 self._add_op(inner)
             columnar.close(list(map(number, region.outputs)))
+
+
+def _keys(ops: Sequence[Op], models: Sequence[Value], arguments: Iterable[int]) -> Keys:
+    """Each function has its own models of its arguments, so plain ones go by their types' ids instead."""
+    values: list[Hashable] = list(models)
+    for number in arguments:
+        if (model := models[number]).is_arg and not (model.is_const or model.tensor):
+            values[number] = "argument", id(model.type)
+    return ops, values
 
 
 def _describe_op(models: Sequence[Op], lines: Sequence[int], shift: int, row: int, op: Op) -> None:
