@@ -8,6 +8,7 @@ from google.protobuf import text_format
 from tensorboard.compat.proto.graph_pb2 import GraphDef
 
 from logicmatch.base.errors import DumpError
+from logicmatch.facts.of_graph import facts_text
 from logicmatch.formats.common.source import Source
 from logicmatch.formats.graphdef import live, messages
 from logicmatch.formats.reading import open_source, read
@@ -115,6 +116,16 @@ def test_shapes_and_unregistered_ops():
     assert (graph.values[0].is_arg, graph.values[0].type) == (True, Type("float16"))
     assert named(graph, "r").results[0].type.shape == (None, 3)
     assert [v.name for v in named(graph, "m").results] == ["m", "m:1", "m:2"]
+
+
+@pytest.mark.parametrize("noted", ["dim { size: 3 }", "dim { size: -1 }", ""])
+def test_a_constants_tensor_wins_over_its_output_shapes(noted):
+    shapes = f'attr {{ key: "_output_shapes" value {{ list {{ shape {{ {noted} }} }} }} }}'
+    tensor = "tensor { dtype: DT_FLOAT tensor_shape { dim { size: 2 } } float_val: 1.5 float_val: 2 }"
+    graph = load(
+        f'node {{ name: "c" op: "Const" {shapes} attr {{ key: "value" value {{ {tensor} }} }} }}\n{END}'
+    )
+    assert graph.values[0].type.shape == load(facts_text(graph)).values[0].type.shape == (2,)
 
 
 def test_a_log_gives_a_module_for_each_graph():

@@ -205,7 +205,8 @@ class BodyLinker:
             shape = node.attributes.get("shape")
             if shape == () and self._linker.producer <= _LAST_PRODUCER_WITHOUT_SCALAR_PLACEHOLDERS:
                 shape = None
-        if result.type.shape is None:
+        # A constant's tensor wins over its `_output_shapes`, which may be stale.
+        if result.type.shape is None or result.tensor:
             result.type = self._linker.type(result.type.dtype, shape)
 
     def _defined_results(
