@@ -160,7 +160,9 @@ class _Reader(LogReader):
         if tail.operand_types is not None:
             rows.type_operands(operands, tail.operand_types)
         row, results = rows.add_op(kind, tail, operands, names, Lines(line, self._line))
-        if tail.has_regions and row is not None:
+        if tail.has_regions:
+            if row is None:
+                raise ValueError(f"expected `}}` after {meaning.TERMINATOR}")
             self._regions(row, operands, results)
         self._define(results)
         return row, operands, results
