@@ -84,6 +84,10 @@ class Inference:
             tensors[ids[at]] = result
         return counts
 
+    def forget_answers(self) -> None:
+        """Frees what only makes `run` quicker. With open sizes, that is most of the objects of a cost."""
+        self._seen, self._renamer = {}, Renamer()
+
     def _work_out(self, op: int, recipe: Recipe, key: tuple[Any, ...]) -> Answer:
         about, *stated = key
         # A result's symbol that is not trusted may give way to what has been learned of it.

@@ -67,6 +67,7 @@ class Walk:
         for function in self.entries:
             self.inference.enter(self._inputs(function))
             self.works += self._region(function.body, ())
+        self.inference.forget_answers()
 
     def _entries(self) -> list[Function]:
         """The entry functions: in each module, the one that is marked or named so, or else all that no op names."""
