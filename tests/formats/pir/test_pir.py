@@ -186,3 +186,19 @@ def test_live_programs_are_told_by_their_type():
     kind = type("Program", (), {"__module__": "paddle.base.libpaddle.pir", "__str__": lambda _: LOOP})
     assert outline(read(live.to_source(kind()))) == outline(load(LOOP))
     assert live.to_source(LOOP) is None
+
+
+def test_like_ops_share_a_sample_but_keep_their_own_lines_writes_and_notes():
+    tail = "{} : (tensor<-1x8xf32>) -> tensor<-1x8xf32>"
+    graph = program(
+        DATA,
+        f'(%1) = "pd_op.relu_" (%0) {tail}',
+        f'(%2) = "pd_op.relu_" (%1) {tail}',
+        f'(%3) = "pd_op.relu_" (<<NULL VALUE>>) {tail}',
+        f'(%4) = "pd_op.relu_" (%2) {tail}',
+        *("{", "} { (shape[4, 8], data[NULL]) }"),
+    )
+    assert [sample.id for sample in graph.samples()[0]] == [0, 1, 1, 3, 4]
+    assert [op.origin for op in graph.ops[1:]] == [(3, 3), (4, 4), (5, 5), (6, 8)]
+    assert [[value.name for value in op.writes] for op in graph.ops[1:]] == [["%0"], ["%1"], [], ["%2"]]
+    assert [value.type.shape for value in graph.values] == [(None, 8)] * 4 + [(4, 8)]
