@@ -128,6 +128,13 @@ def test_a_constants_tensor_wins_over_its_output_shapes(noted):
     assert graph.values[0].type.shape == load(facts_text(graph)).values[0].type.shape == (2,)
 
 
+@pytest.mark.parametrize("tensor", ["", "dtype: DT_FLOAT tensor_shape { dim { size: -1 } }"])
+def test_a_constant_whose_tensor_states_no_shape_keeps_its_output_shapes(tensor):
+    shapes = 'attr { key: "_output_shapes" value { list { shape { dim { size: 3 } } } } }'
+    value = f'attr {{ key: "value" value {{ tensor {{ {tensor} }} }} }}'
+    assert load(f'node {{ name: "c" op: "Const" {shapes} {value} }}\n{END}').values[0].type.shape == (3,)
+
+
 def test_a_log_gives_a_module_for_each_graph():
     graph = load(f"== before ==\n{CNN}== after ==\n{LIBRARY}")
     assert list(graph.modules) == ["before", "after"]

@@ -16,11 +16,12 @@ from logicmatch.base import limits
 from logicmatch.formats.common.body_builder import describe_like
 from logicmatch.formats.common.source import Source
 from logicmatch.formats.graphdef import registry
-from logicmatch.formats.graphdef.attributes import make_type
+from logicmatch.formats.graphdef.attributes import DTYPES, make_type
 from logicmatch.formats.graphdef.records import Body, Node, Ports
 from logicmatch.ir.columnar_body import ColumnarBody, Keys, int_array
 from logicmatch.ir.lazy_body import lazy_body
 from logicmatch.ir.parts import Attribute, Op, Region, Type, Value
+from logicmatch.ir.tensors import Tensor
 
 _CONSTANTS = frozenset({"Const", "HostConst"})
 _PLACEHOLDERS = frozenset({"Placeholder", "PlaceholderV2", "_Arg"})
@@ -206,7 +207,7 @@ class BodyLinker:
             if shape == () and self._linker.producer <= _LAST_PRODUCER_WITHOUT_SCALAR_PLACEHOLDERS:
                 shape = None
         # A constant's tensor wins over its `_output_shapes`, which may be stale.
-        if result.type.shape is None or result.tensor:
+        if result.type.shape is None or (result.tensor and _states_shape(result.tensor)):
             result.type = self._linker.type(result.type.dtype, shape)
 
     def _defined_results(
@@ -313,6 +314,11 @@ def _keys(columnar: ColumnarBody, layouts: list[_Layout], models: list[Value], n
         for number in columnar.slots[bounds[2 * row + 1] : bounds[2 * row + 2]]:
             values[number] = object()
     return ops, values
+
+
+def _states_shape(tensor: Tensor) -> bool:
+    """A tensor that was cleared to strip the weights has no dtype, and only looks like a scalar."""
+    return tensor.dtype != DTYPES[0] and all(size >= 0 for size in tensor.shape)
 
 
 def _item(items: Attribute, index: int) -> Attribute:
