@@ -77,8 +77,7 @@ def unknown_in_rules(file: str, text: str, graph: Graph) -> UnknownNames:
         for atom in sorted(empty, key=lambda atom: atom.signature in defined)[:1]
     }
     failing = set()
-    facts = (atom for rule in rules if not rule.reads for atom in rule.gives)
-    custom = {atom.arguments[0] for atom in facts if atom.signature == ("custom", 1)}
+    custom = {atom.arguments[0] for atom in _facts(rules) if atom.signature == ("custom", 1)}
     for atom, at, constant in _constants(rules, defined):
         if constant not in custom and (why := _impossible(atom.signature, at, constant, graph, span(atom))):
             found.setdefault(Name(term=f"{atom.signature[0]} {constant}"), why)
@@ -94,6 +93,10 @@ def unknown_in_rules(file: str, text: str, graph: Graph) -> UnknownNames:
 
 def derives(text: str, signature: Signature) -> bool:
     return any(atom.signature == signature for rule in _parsed(text) for atom in rule.gives)
+
+
+def _facts(rules: Sequence[_Rule]) -> Iterator[_Atom]:
+    return (atom for rule in rules if not rule.reads for atom in rule.gives)
 
 
 def _derivable(rules: Sequence[_Rule]) -> set[Signature]:
@@ -125,7 +128,7 @@ def _constants(
 ) -> Iterator[tuple[_Atom, int, clingo.Symbol]]:
     """The constants in the atoms about the dump. A name may also come from an equation or from a table of facts."""
     tables: defaultdict[Signature, list[_Atom]] = defaultdict(list)
-    for fact in (atom for rule in rules if not rule.reads for atom in rule.gives):
+    for fact in _facts(rules):
         tables[fact.signature].append(fact)
     # A constant that some rule looks up in a table, as in `follows(Kind, any)`, is a mark and no name.
     marks = {(atom.signature, one) for rule in rules for atom in rule.reads for one in atom.arguments}
