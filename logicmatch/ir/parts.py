@@ -244,6 +244,13 @@ class Region:
     parent: Op | None = field(default=None, init=False)
     function: Function = field(init=False)
 
+    def outwards(self) -> Iterator[Region]:
+        """This region, and those that it lies in."""
+        region = self
+        yield region
+        while region.parent:
+            yield (region := region.parent.region)
+
     def walk(self) -> Iterator[Op]:
         """Yields the region's ops and those nested in them, each parent before its regions."""
         pending = [iter(self.ops)]

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple
 
 from logicmatch.base import limits
@@ -68,14 +68,14 @@ class InlinableCalls:
         """Maps each callee to the bodies that it calls."""
         inner: dict[Region, list[Region]] = {call.body: [] for call in self.entered.values()}
         for op, call in self.entered.items():
-            for region in filter(inner.__contains__, _enclosing(op.region)):
+            for region in filter(inner.__contains__, op.region.outwards()):
                 inner[region].append(call.body)
         return inner
 
     def _check_size(self, graph: Graph, inner: Mapping[Region, Collection[Region]]) -> None:
         sizes, depths = Counter[Region](), dict[Region, int]()
         for id_, count in Counter(columns_of(graph).regions).items():
-            for region in _enclosing(graph.regions[id_]):
+            for region in graph.regions[id_].outwards():
                 sizes[region] += count
         for body in _callees_first(inner):
             sizes[body] += sum(map(sizes.__getitem__, inner[body]))
@@ -90,13 +90,6 @@ class InlinableCalls:
         else:
             return
         raise DumpError(cause, file=graph.file, advice="Leave out --inline, and name the dump's own ops.")
-
-
-def _enclosing(region: Region) -> Iterator[Region]:
-    """A region, and those that it lies in."""
-    yield region
-    while region.parent:
-        yield (region := region.parent.region)
 
 
 def _fits(op: Op, body: Region, arguments: Sequence[Value | None]) -> bool:

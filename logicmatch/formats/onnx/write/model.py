@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from typing import Any
 
 from logicmatch.base.errors import LogicmatchError
@@ -72,7 +72,7 @@ class Editor:
         dead: defaultdict[Region, set[str]] = defaultdict(set)
         declared: dict[Region, set[str]] = {}
         for value in self.edit.unused:
-            for region in _outwards(value.users[0].region):
+            for region in value.users[0].region.outwards():
                 if region not in declared:
                     body = self._bodies[region]
                     declared[region] = {tensor.name for tensor in getattr(body, "initializer", ())}
@@ -135,9 +135,3 @@ class Editor:
             old_count = len(proto.value_info)
             proto.value_info.extend([info for info in proto.value_info if info.name not in gone])
             del proto.value_info[:old_count]
-
-
-def _outwards(region: Region) -> Iterator[Region]:
-    yield region
-    while region.parent:
-        yield (region := region.parent.region)
